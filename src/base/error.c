@@ -1,0 +1,133 @@
+#include "base/error.h"
+
+#include "base/common.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct error_frame {
+    char *name;
+    uint32_t position;
+} error_frame;
+
+struct weft_error {
+    weft_status status;
+    bool is_constant;
+    uint64_t code;
+    char *message;
+    char *place;
+    error_frame *frames;
+    uint32_t frame_count;
+};
+
+weft_error *error_out_of_memory(void)
+{
+    static const weft_error constant = {
+        .status = WEFT_OUT_OF_MEMORY, .is_constant = true, .message = "out of memory"};
+    return (weft_error *)&constant;
+}
+
+weft_error *error_from_list(weft_status status, const char *format, va_list arguments)
+{
+    weft_error *error = calloc(1, sizeof *error);
+    if (!error || vasprintf(&error->message, format, arguments) < 0) {
+        free(error);
+        return error_out_of_memory();
+    }
+    error->status = status;
+    return error;
+}
+
+weft_error *weft_error_new(weft_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    weft_error *error = error_from_list(status, format, arguments);
+    va_end(arguments);
+    return error;
+}
+
+void weft_error_free(weft_error *error)
+{
+    if (!error || error->is_constant)
+        return;
+    for (uint32_t i = 0; i < error->frame_count; i++)
+        free(error->frames[i].name);
+    free(error->frames);
+    free(error->place);
+    free(error->message);
+    free(error);
+}
+
+weft_error *weft_error_set_code(weft_error *error, uint64_t code)
+{
+    if (!error->is_constant)
+        error->code = code;
+    return error;
+}
+
+weft_error *weft_error_set_place(weft_error *error, const char *format, ...)
+{
+    if (error->is_constant)
+        return error;
+
+    char *place;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&place, format, arguments) >= 0) {
+        free(error->place);
+        error->place = place;
+    }
+    va_end(arguments);
+    return error;
+}
+
+weft_error *weft_error_add_frame(weft_error *error, const char *name, uint32_t position)
+{
+    if (error->is_constant)
+        return error;
+
+    error_frame *frames = reallocarray(error->frames, error->frame_count + 1, sizeof *frames);
+    if (!frames)
+        return error;
+    error->frames = frames;
+    char *copy = strdup(name);
+    if (copy)
+        frames[error->frame_count++] = (error_frame){copy, position};
+    return error;
+}
+
+weft_status weft_error_status(const weft_error *error)
+{
+    return error->status;
+}
+
+uint64_t weft_error_code(const weft_error *error)
+{
+    return error->code;
+}
+
+const char *weft_error_message(const weft_error *error)
+{
+    return error->message;
+}
+
+const char *weft_error_place(const weft_error *error)
+{
+    return error->place ? error->place : "";
+}
+
+uint32_t weft_error_frame_count(const weft_error *error)
+{
+    return error->frame_count;
+}
+
+const char *weft_error_frame_name(const weft_error *error, uint32_t index)
+{
+    return index < error->frame_count ? error->frames[index].name : NULL;
+}
+
+uint32_t weft_error_frame_position(const weft_error *error, uint32_t index)
+{
+    return index < error->frame_count ? error->frames[index].position : 0;
+}

@@ -1,0 +1,12 @@
+/* What weft's own code needs of errors, beyond the public functions. */
+#pragma once
+
+#include "weft/error.h"
+
+#include <stdarg.h>
+
+/* Allocates nothing. Freeing or annotating the result is harmless. */
+weft_error *error_out_of_memory(void);
+
+weft_error *error_from_list(weft_status status, const char *format, va_list arguments)
+    WEFT_PRINTF(2, 0);

@@ -1,0 +1,14 @@
+/* Text that grows in an arena. All zeros is empty; once written to, `items` is terminated. */
+#pragma once
+
+#include "base/vector.h"
+#include "weft/error.h"
+
+#include <stdarg.h>
+
+typedef VECTOR(char) text_buffer;
+
+void text_append(arena *memory, text_buffer *text, const char *characters, size_t length);
+void text_print(arena *memory, text_buffer *text, const char *format, ...) WEFT_PRINTF(3, 4);
+void text_print_list(arena *memory, text_buffer *text, const char *format, va_list arguments)
+    WEFT_PRINTF(3, 0);

@@ -1,0 +1,31 @@
+find_library(CMOCKA cmocka REQUIRED)
+
+# weft_tests(FOLDER LIBRARY...) builds every *.c file of tests/FOLDER whose name ends in _test as the cmocka
+# program tests/FOLDER-NAME of the binary folder. The folder's other C files are linked into each.
+function(weft_tests folder)
+    file(GLOB programs CONFIGURE_DEPENDS ${folder}/*_test.c)
+    file(GLOB helpers CONFIGURE_DEPENDS ${folder}/*.c)
+    list(FILTER helpers EXCLUDE REGEX "_test\\.c$")
+
+    set(common tests-${folder}-common)
+    set(scope INTERFACE)
+    if(helpers)
+        set(scope PUBLIC)
+        add_library(${common} STATIC ${helpers})
+        set_target_properties(${common} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    else()
+        add_library(${common} INTERFACE)
+    endif()
+    target_include_directories(${common} ${scope} ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_definitions(${common} ${scope} TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+    target_link_libraries(${common} ${scope} ${ARGN} ${CMOCKA})
+
+    foreach(program ${programs})
+        get_filename_component(name ${program} NAME_WE)
+        add_executable(${folder}-${name} ${program})
+        target_link_libraries(${folder}-${name} PRIVATE ${common})
+        set_target_properties(${folder}-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    endforeach()
+endfunction()
+
+weft_tests(base weft)
