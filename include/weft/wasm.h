@@ -1,0 +1,261 @@
+/* Running WebAssembly: version 2.0, with tail calls and extended constant expressions.
+ *
+ * A *module* is validated bytes and the machine code made from them. It is immutable, and serves
+ * any number of instances on any number of threads. A *store* owns instances and all that they can
+ * share: functions, tables, memories and globals. It also holds the names that imports resolve to.
+ * One thread at a time may use a store; only weft_wasm_interrupt may come from another.
+ *
+ * Free stores first, then modules, then their engine. */
+#ifndef WEFT_WASM_H
+#define WEFT_WASM_H
+
+#include "weft/error.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct weft_engine weft_engine;
+typedef struct weft_wasm_module weft_wasm_module;
+typedef struct weft_wasm_store weft_wasm_store;
+typedef struct weft_wasm_instance weft_wasm_instance;
+typedef struct weft_wasm_function weft_wasm_function;
+typedef struct weft_wasm_table weft_wasm_table;
+typedef struct weft_wasm_memory weft_wasm_memory;
+typedef struct weft_wasm_global weft_wasm_global;
+
+/* ---- Types and values ---- */
+
+/* The numbers are those of the binary format. */
+typedef enum weft_wasm_type {
+    WEFT_WASM_I32 = 0x7f,
+    WEFT_WASM_I64 = 0x7e,
+    WEFT_WASM_F32 = 0x7d,
+    WEFT_WASM_F64 = 0x7c,
+    WEFT_WASM_V128 = 0x7b,
+    WEFT_WASM_FUNCREF = 0x70,
+    WEFT_WASM_EXTERNREF = 0x6f,
+} weft_wasm_type;
+
+/* As the text format spells it, such as "i32". */
+WEFT_API const char *weft_wasm_type_name(weft_wasm_type type);
+
+typedef struct weft_wasm_value {
+    weft_wasm_type type;
+    union {
+        int32_t i32;
+        int64_t i64;
+        float f32;
+        double f64;
+        uint8_t v128[16];
+        weft_wasm_function *funcref; /* NULL, or a function of the same store */
+        void *externref;             /* NULL, or anything: weft never looks behind it */
+    };
+} weft_wasm_value;
+
+typedef struct weft_wasm_signature {
+    const weft_wasm_type *parameters;
+    uint32_t parameter_count;
+    const weft_wasm_type *results;
+    uint32_t result_count;
+} weft_wasm_signature;
+
+typedef enum weft_wasm_kind {
+    WEFT_WASM_FUNCTION = 0,
+    WEFT_WASM_TABLE = 1,
+    WEFT_WASM_MEMORY = 2,
+    WEFT_WASM_GLOBAL = 3,
+} weft_wasm_kind;
+
+enum { WEFT_WASM_PAGE_SIZE = 65536 };
+
+/* In elements for a table, in pages for a memory. */
+typedef struct weft_wasm_bounds {
+    uint32_t minimum;
+    uint32_t maximum;
+    bool has_maximum;
+} weft_wasm_bounds;
+
+/* The type of an import or export. Fields that its kind does not have are zero. */
+typedef struct weft_wasm_description {
+    weft_wasm_kind kind;
+    weft_wasm_signature signature; /* function */
+    weft_wasm_bounds bounds;       /* table, memory */
+    weft_wasm_type type;           /* table, global */
+    bool is_mutable;               /* global */
+} weft_wasm_description;
+
+/* UTF-8 with a terminator after its `length` bytes, which may hold NUL characters too. */
+typedef struct weft_wasm_name {
+    const char *text;
+    size_t length;
+} weft_wasm_name;
+
+/* ---- Modules ---- */
+
+typedef struct weft_wasm_import {
+    weft_wasm_name module;
+    weft_wasm_name name;
+    weft_wasm_description description;
+} weft_wasm_import;
+
+typedef struct weft_wasm_export {
+    weft_wasm_name name;
+    weft_wasm_description description;
+} weft_wasm_export;
+
+/* Fails with WEFT_INVALID, WEFT_UNSUPPORTED (another proposal) or WEFT_LIMIT. The error's place is
+ * the offset, and its message names the function. */
+WEFT_API weft_error *weft_wasm_validate(const uint8_t *bytes, size_t size);
+
+/* Validates as above. Functions compile at their first call, from `bytes`, which are not copied:
+ * they must stay unchanged until the module is freed. */
+WEFT_API weft_error *weft_wasm_module_new(weft_engine *engine, const uint8_t *bytes, size_t size,
+                                          weft_wasm_module **module);
+WEFT_API void weft_wasm_module_free(weft_wasm_module *module);
+
+/* Compiles every function now. */
+WEFT_API weft_error *weft_wasm_module_compile(weft_wasm_module *module);
+
+/* The results live as long as the module, and are NULL past the end. */
+WEFT_API uint32_t weft_wasm_import_count(const weft_wasm_module *module);
+WEFT_API const weft_wasm_import *weft_wasm_import_at(const weft_wasm_module *module,
+                                                     uint32_t index);
+WEFT_API uint32_t weft_wasm_export_count(const weft_wasm_module *module);
+WEFT_API const weft_wasm_export *weft_wasm_export_at(const weft_wasm_module *module,
+                                                     uint32_t index);
+
+/* ---- Stores and linking ---- */
+
+WEFT_API weft_error *weft_wasm_store_new(weft_engine *engine, weft_wasm_store **store);
+
+/* Frees the store with all that it owns. None of its functions may be running. */
+WEFT_API void weft_wasm_store_free(weft_wasm_store *store);
+
+/* Ends the store's running call with WEFT_INTERRUPTED, or its next call if none is running. Any
+ * thread or signal handler may call this. The engine must be one that can be interrupted. */
+WEFT_API void weft_wasm_interrupt(weft_wasm_store *store);
+
+/* Something that can be imported or exported. */
+typedef struct weft_wasm_item {
+    weft_wasm_kind kind;
+    union {
+        weft_wasm_function *function;
+        weft_wasm_table *table;
+        weft_wasm_memory *memory;
+        weft_wasm_global *global;
+    };
+} weft_wasm_item;
+
+/* Makes later imports of `module`.`name` resolve to an item of this store, in place of any earlier
+ * definition. The names are copied. */
+WEFT_API weft_error *weft_wasm_define(weft_wasm_store *store, const char *module, const char *name,
+                                      weft_wasm_item item);
+
+/* Defines every export of an instance under the name `module`. */
+WEFT_API weft_error *weft_wasm_define_instance(weft_wasm_store *store, const char *module,
+                                               weft_wasm_instance *instance);
+
+/* A function of the host. `caller` is the instance that imported it, or NULL if it was reached
+ * without an import. The types of `results` are already set. It may call back into the store.
+ *
+ * An error that it returns ends the guest's frames up to the nearest weft_wasm_call, which returns
+ * that error: WEFT_TRAP for a trap, WEFT_EXIT with a code for an exit. */
+typedef weft_error *weft_wasm_callback(void *data, weft_wasm_instance *caller,
+                                       const weft_wasm_value *arguments, weft_wasm_value *results);
+
+/* The signature is copied. `data` stays the caller's. */
+WEFT_API weft_error *weft_wasm_function_new(weft_wasm_store *store, weft_wasm_signature signature,
+                                            weft_wasm_callback *callback, void *data,
+                                            weft_wasm_function **function);
+
+/* weft_wasm_function_new, then weft_wasm_define. */
+WEFT_API weft_error *weft_wasm_define_function(weft_wasm_store *store, const char *module,
+                                               const char *name, weft_wasm_signature signature,
+                                               weft_wasm_callback *callback, void *data);
+
+/* ---- Instances ---- */
+
+/* Caps on each memory and table that an instance defines; zero leaves weft's own. A module that
+ * starts with more fails to instantiate with WEFT_LIMIT, and growing past a cap fails with -1. */
+typedef struct weft_wasm_limits {
+    uint64_t memory_bytes;
+    uint32_t table_elements;
+} weft_wasm_limits;
+
+/* Resolves the imports by name, fills tables and memory, and runs the start function. `limits` may
+ * be NULL. A missing or ill-typed import is WEFT_INVALID, and is named. */
+WEFT_API weft_error *weft_wasm_instantiate(weft_wasm_store *store, weft_wasm_module *module,
+                                           const weft_wasm_limits *limits,
+                                           weft_wasm_instance **instance);
+
+/* The item behind weft_wasm_export_at(module, index). False past the end. */
+WEFT_API bool weft_wasm_instance_export(weft_wasm_instance *instance, uint32_t index,
+                                        weft_wasm_item *item);
+
+/* Exports by name: NULL if there is none of that name and kind. */
+WEFT_API weft_wasm_function *weft_wasm_find_function(weft_wasm_instance *instance,
+                                                     const char *name);
+WEFT_API weft_wasm_table *weft_wasm_find_table(weft_wasm_instance *instance, const char *name);
+WEFT_API weft_wasm_memory *weft_wasm_find_memory(weft_wasm_instance *instance, const char *name);
+WEFT_API weft_wasm_global *weft_wasm_find_global(weft_wasm_instance *instance, const char *name);
+
+/* The memory that the instance's code uses, exported or not. NULL if it has none. */
+WEFT_API weft_wasm_memory *weft_wasm_instance_memory(weft_wasm_instance *instance);
+
+/* ---- Functions ---- */
+
+WEFT_API weft_wasm_signature weft_wasm_function_signature(const weft_wasm_function *function);
+
+/* The arguments and the number of results must fit the signature. A trap's message is in the words
+ * of the WebAssembly tests, and its frames have function names and offsets in the module. Whatever
+ * the error, the store can be used again. */
+WEFT_API weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *arguments,
+                                    uint32_t argument_count, weft_wasm_value *results,
+                                    uint32_t result_count);
+
+/* ---- Memories ---- */
+
+WEFT_API weft_error *weft_wasm_memory_new(weft_wasm_store *store, weft_wasm_bounds pages,
+                                          weft_wasm_memory **memory);
+
+/* In bytes. */
+WEFT_API uint64_t weft_wasm_memory_size(const weft_wasm_memory *memory);
+
+/* The address of `size` bytes at `offset`, or NULL unless all are within bounds. A memory never
+ * moves or shrinks, so the address is good as long as the store. */
+WEFT_API uint8_t *weft_wasm_memory_span(weft_wasm_memory *memory, uint64_t offset, uint64_t size);
+
+/* Out of bounds, these copy nothing and return a trap that a host function can pass on. */
+WEFT_API weft_error *weft_wasm_memory_read(weft_wasm_memory *memory, uint64_t offset, void *bytes,
+                                           size_t size);
+WEFT_API weft_error *weft_wasm_memory_write(weft_wasm_memory *memory, uint64_t offset,
+                                            const void *bytes, size_t size);
+WEFT_API weft_error *weft_wasm_memory_grow(weft_wasm_memory *memory, uint32_t pages);
+
+/* ---- Tables ---- */
+
+/* Every element starts as a null reference of `type`. */
+WEFT_API weft_error *weft_wasm_table_new(weft_wasm_store *store, weft_wasm_type type,
+                                         weft_wasm_bounds elements, weft_wasm_table **table);
+WEFT_API uint32_t weft_wasm_table_size(const weft_wasm_table *table);
+WEFT_API weft_error *weft_wasm_table_get(const weft_wasm_table *table, uint32_t index,
+                                         weft_wasm_value *value);
+WEFT_API weft_error *weft_wasm_table_set(weft_wasm_table *table, uint32_t index,
+                                         weft_wasm_value value);
+WEFT_API weft_error *weft_wasm_table_grow(weft_wasm_table *table, uint32_t count,
+                                          weft_wasm_value value);
+
+/* ---- Globals ---- */
+
+WEFT_API weft_error *weft_wasm_global_new(weft_wasm_store *store, weft_wasm_value value,
+                                          bool is_mutable, weft_wasm_global **global);
+WEFT_API weft_wasm_value weft_wasm_global_get(const weft_wasm_global *global);
+WEFT_API weft_error *weft_wasm_global_set(weft_wasm_global *global, weft_wasm_value value);
+
+/* ---- WASI ---- */
+
+#ifdef __cplusplus
+}
+#endif
+#endif
