@@ -1,0 +1,114 @@
+/* Strings of UTF-16 code units, symbols, and the keys made of them.
+ *
+ * A string is narrow (Latin-1 bytes) or wide; a wide one may hold only narrow units. Concatenation
+ * makes a rope, whose units cannot be read until js_flatten. Only js_as_string and js_concatenate
+ * give ropes; all other functions return flat strings, and all with a `vm` accept ropes. */
+#pragma once
+
+#include "js/vm/heap.h"
+
+#define JS_MAX_STRING_LENGTH ((UINT32_C(1) << 30) - 1)
+
+enum {
+    JS_STRING_WIDE = 1,
+    JS_STRING_INTERNED = 2,
+    JS_STRING_FORWARDED = 4, /* `owner` is the interned string of the same units */
+};
+
+struct js_string {
+    js_cell cell;
+    union { /* NULL in a rope */
+        const uint8_t *narrow;
+        const uint16_t *wide;
+    };
+    union {
+        js_string *left;  /* of a rope */
+        js_string *owner; /* of the units, unless they follow this header */
+    };
+    union {
+        js_string *right;
+        uint32_t hash; /* 0 until it is known */
+    };
+};
+
+struct js_symbol {
+    js_cell cell;
+    js_string *description;  /* or NULL */
+    js_string *registry_key; /* of Symbol.for, or NULL */
+};
+
+static inline uint32_t js_string_length(const js_string *string)
+{
+    return string->cell.length;
+}
+
+static inline bool js_string_is_wide(const js_string *string)
+{
+    return string->cell.flags & JS_STRING_WIDE;
+}
+
+static inline uint16_t js_string_at(const js_string *flat, uint32_t index)
+{
+    return js_string_is_wide(flat) ? flat->wide[index] : flat->narrow[index];
+}
+
+void js_flatten_rope(js_vm *vm, js_string *rope);
+
+/* Flattens in place, and returns its argument. */
+static inline js_string *js_flatten(js_vm *vm, js_string *string)
+{
+    if (UNLIKELY(!string->narrow))
+        js_flatten_rope(vm, string);
+    return string;
+}
+
+/* A length past JS_MAX_STRING_LENGTH throws a RangeError, here and in the builder. */
+js_string *js_string_from_latin1(js_vm *vm, const uint8_t *units, size_t length);
+js_string *js_string_from_utf16(js_vm *vm, const uint16_t *units, size_t length);
+js_string *js_string_from_utf8(js_vm *vm, const char *bytes, size_t size);
+js_string *js_string_from_text(js_vm *vm, const char *terminated_utf8);
+js_string *js_string_from_unit(js_vm *vm, uint16_t unit);
+js_string *js_empty_string(js_vm *vm);
+
+/* Strings whose units the caller fills in at once. */
+js_string *js_string_new_narrow(js_vm *vm, size_t length, uint8_t **units);
+js_string *js_string_new_wide(js_vm *vm, size_t length, uint16_t **units);
+
+/* Terminated UTF-8 in the heap; a lone surrogate becomes U+FFFD. `size` may be NULL. */
+const char *js_string_to_utf8(js_vm *vm, js_string *string, size_t *size);
+
+js_string *js_concatenate(js_vm *vm, js_string *left, js_string *right);
+js_string *js_substring(js_vm *vm, js_string *string, uint32_t start, uint32_t end);
+bool js_string_equals(js_vm *vm, js_string *a, js_string *b);
+int js_string_compare(js_vm *vm, js_string *a, js_string *b);
+uint32_t js_string_hash(js_vm *vm, js_string *string);
+
+/* All zeros is empty. It lives on the C stack and needs no freeing. */
+typedef struct js_builder {
+    uint8_t *units;
+    uint32_t length;
+    uint32_t capacity;
+    bool wide;
+} js_builder;
+
+void js_append_unit(js_vm *vm, js_builder *builder, uint16_t unit);
+void js_append_code_point(js_vm *vm, js_builder *builder, uint32_t code_point);
+void js_append_latin1(js_vm *vm, js_builder *builder, const uint8_t *units, size_t length);
+void js_append_ascii(js_vm *vm, js_builder *builder, const char *terminated);
+void js_append_string(js_vm *vm, js_builder *builder, js_string *string);
+void js_append_substring(js_vm *vm, js_builder *builder, js_string *string, uint32_t start,
+                         uint32_t end);
+js_string *js_builder_finish(js_vm *vm, js_builder *builder);
+
+js_symbol *js_symbol_new(js_vm *vm, js_string *description);
+
+js_string *js_intern(js_vm *vm, js_string *string);
+js_key js_key_from_string(js_vm *vm, js_string *string);
+js_key js_key_from_text(js_vm *vm, const char *terminated_utf8);
+js_key js_key_from_integer(js_vm *vm, uint64_t integer); /* up to 2^53 */
+
+/* A string or a symbol. */
+js_value js_key_to_value(js_vm *vm, js_key key);
+
+/* For messages. */
+const char *js_key_to_utf8(js_vm *vm, js_key key);
