@@ -1,0 +1,60 @@
+/* ECMAScript's regular expressions, with the syntax of its Annex B. Knows nothing of the VM.
+ *
+ * A pattern is parsed to a tree (parse.c) and compiled to a program (compile.c), which a
+ * backtracking matcher runs (match.c). None of them recurses on the C stack without a limit. */
+#pragma once
+
+#include "base/arena.h"
+#include "js/text/span.h"
+
+typedef enum regexp_flag {
+    REGEXP_GLOBAL = 1 << 0,
+    REGEXP_IGNORE_CASE = 1 << 1,
+    REGEXP_MULTILINE = 1 << 2,
+    REGEXP_DOT_ALL = 1 << 3,
+    REGEXP_STICKY = 1 << 4,
+} regexp_flag;
+
+/* The letter of each flag, from the lowest bit up. */
+#define REGEXP_FLAG_LETTERS "gimsy"
+
+/* One block of `regexp_size` bytes without pointers, so it can be copied anywhere. */
+typedef struct regexp_program regexp_program;
+
+/* These return NULL, or a constant message that says what is wrong. */
+const char *regexp_parse_flags(text_span text, uint32_t *flags);
+const char *regexp_compile(arena *memory, text_span pattern, uint32_t flags,
+                           const regexp_program **program);
+
+/* Only checks a literal, for the parser's early errors. */
+const char *regexp_check(arena *memory, text_span pattern, text_span flags);
+
+size_t regexp_size(const regexp_program *program);
+
+/* The whole match counts as group 0. */
+uint32_t regexp_group_count(const regexp_program *program);
+
+/* The matcher's memory and limits, to be used for one match after another. */
+typedef struct regexp_matcher {
+    /* After a match, the start and end of each group; NO_INDEX where it took no part. */
+    uint32_t *registers;
+    uint32_t register_capacity;
+    struct regexp_choice *stack;
+    size_t stack_capacity;
+
+    size_t memory_limit;                /* for the stack, in bytes */
+    bool (*should_stop)(void *context); /* asked now and then during a long match, unless NULL */
+    void *context;
+} regexp_matcher;
+
+typedef enum regexp_outcome {
+    REGEXP_NO_MATCH,
+    REGEXP_MATCH,
+    REGEXP_STOPPED,
+    REGEXP_OUT_OF_MEMORY,
+} regexp_outcome;
+
+/* Finds the first match that begins at or after `start`; with REGEXP_STICKY, only at `start`. */
+regexp_outcome regexp_match(regexp_matcher *matcher, const regexp_program *program, text_span text,
+                            uint32_t start);
+void regexp_matcher_free(regexp_matcher *matcher);
