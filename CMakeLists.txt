@@ -32,7 +32,8 @@ include(cmake/layers.cmake)
 
 weft_layer(base)
 weft_layer(graph SEES base)
-weft_library(weft LAYERS base graph)
+weft_layer(ir SEES base graph)
+weft_library(weft LAYERS base graph ir)
 
 if(WEFT_TESTS)
     add_subdirectory(tests)

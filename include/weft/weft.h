@@ -1,0 +1,305 @@
+/* The engine, its functions, and the builder that describes them.
+ *
+ * A function is declared with a callback that builds its body. The engine calls that when it first
+ * needs the code, and again whenever it compiles the function anew, so the callback must build the
+ * same body each time. */
+#ifndef WEFT_WEFT_H
+#define WEFT_WEFT_H
+
+#include "error.h"
+#include "operations.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct weft_engine weft_engine;
+typedef struct weft_signature weft_signature;
+typedef struct weft_function weft_function;
+typedef struct weft_builder weft_builder;
+typedef struct weft_thread weft_thread;
+
+typedef enum weft_type {
+    WEFT_I32 = 1,
+    WEFT_I64 = 2, /* addresses too */
+    WEFT_F32 = 3,
+    WEFT_F64 = 4,
+    WEFT_V128 = 5,
+    WEFT_REF = 6, /* a word that the embedder's collector manages */
+} weft_type;
+
+/* An argument or a result, as C sees it. */
+typedef union weft_datum {
+    uint8_t v128[16];
+    int32_t i32;
+    int64_t i64;
+    float f32;
+    double f64;
+    void *pointer;
+} weft_datum;
+
+/* The code of a WEFT_TRAP error. Those from WEFT_TRAP_USER up are the embedder's. */
+typedef enum weft_trap_code {
+    WEFT_TRAP_UNREACHABLE = 1,
+    WEFT_TRAP_DIVIDE_BY_ZERO = 2,
+    WEFT_TRAP_OVERFLOW = 3,
+    WEFT_TRAP_INVALID_CONVERSION = 4,
+    WEFT_TRAP_MEMORY_BOUNDS = 5,
+    WEFT_TRAP_TABLE_BOUNDS = 6,
+    WEFT_TRAP_UNDEFINED_ELEMENT = 7,
+    WEFT_TRAP_UNINITIALIZED_ELEMENT = 8,
+    WEFT_TRAP_CALL_TYPE = 9,
+    WEFT_TRAP_STACK_EXHAUSTED = 10,
+    WEFT_TRAP_USER = 256,
+} weft_trap_code;
+
+/* A WEFT_TRAP error with that code and its usual message. */
+WEFT_API weft_error *weft_trap_error(uint32_t code);
+
+/* ---- Engines ---------------------------------------------------------------------------------
+ *
+ * An engine owns compiled code. Set its options before declaring functions; after that it may be
+ * used from any number of threads. */
+
+typedef enum weft_tier {
+    WEFT_TIER_AUTO = 0,
+    WEFT_TIER_QUICK = 1,
+    WEFT_TIER_OPTIMIZED = 2,
+} weft_tier;
+
+typedef enum weft_layout {
+    WEFT_LAYOUT_PETTIS_HANSEN = 0,
+    WEFT_LAYOUT_EXILE = 1,
+    WEFT_LAYOUT_SOURCE = 2,
+} weft_layout;
+
+WEFT_API const char *weft_version(void);
+
+WEFT_API weft_error *weft_engine_new(weft_engine **engine);
+
+/* Frees its signatures and remaining functions too. None of its code may be running. */
+WEFT_API void weft_engine_free(weft_engine *engine);
+
+WEFT_API void weft_engine_set_tier(weft_engine *engine, weft_tier tier);
+WEFT_API void weft_engine_set_layout(weft_engine *engine, weft_layout layout);
+
+/* How many threads may compile at once; 1, the default, means only the caller's. */
+WEFT_API void weft_engine_set_threads(weft_engine *engine, uint32_t count);
+
+/* Makes loops poll for weft_thread_interrupt, as function entries always do. */
+WEFT_API void weft_engine_set_interruptible(weft_engine *engine, bool is_interruptible);
+
+/* Verifies the IR after each pass, and checks each register allocation. Slow; the default only in a
+ * build with assertions, and there only for functions of moderate size. */
+WEFT_API void weft_engine_set_checking(weft_engine *engine, bool is_checking);
+
+/* The passes that can be disabled, by index from 0; NULL past the last. */
+WEFT_API const char *weft_pass_name(uint32_t index);
+WEFT_API weft_error *weft_engine_disable_pass(weft_engine *engine, const char *name);
+
+/* Counters such as "compile.seconds", by index from 0; the name is NULL past the last. */
+WEFT_API const char *weft_statistic_name(uint32_t index);
+WEFT_API double weft_engine_statistic(weft_engine *engine, uint32_t index);
+
+/* ---- Functions ------------------------------------------------------------------------------- */
+
+/* Equal signatures of one engine are the same pointer. NULL if memory ran out or a type is none. */
+WEFT_API const weft_signature *weft_signature_new(weft_engine *engine, const weft_type *parameters,
+                                                  uint32_t parameter_count,
+                                                  const weft_type *results, uint32_t result_count);
+
+typedef void weft_build_callback(weft_builder *builder, void *data);
+
+typedef enum weft_function_flag {
+    /* The callback may run on any thread, at the same time as other callbacks. */
+    WEFT_FUNCTION_THREAD_SAFE = 1,
+    /* It may tail-call with another context, or tail-call a function that has this flag. */
+    WEFT_FUNCTION_LEAVES_CONTEXT = 2,
+} weft_function_flag;
+
+/* Copies the name. NULL if memory ran out, or if `signature` is NULL. */
+WEFT_API weft_function *weft_function_new(weft_engine *engine, const char *name,
+                                          const weft_signature *signature, uint32_t flags,
+                                          weft_build_callback *build, void *data);
+
+/* Frees its code too. It must not be running, and nothing that calls it may run again. */
+WEFT_API void weft_function_free(weft_function *function);
+
+/* What weft_call_indirect takes as a target. It stays the same as the code is replaced. */
+WEFT_API uint64_t weft_function_address(const weft_function *function);
+
+/* Compiles now, on the engine's threads, what would be compiled at its first call. */
+WEFT_API weft_error *weft_compile(weft_function *const *functions, uint32_t count);
+
+/* ---- Running ---------------------------------------------------------------------------------
+ *
+ * A weft_thread is a handle on running code. It serves one system thread at a time. */
+
+WEFT_API weft_thread *weft_thread_new(void);
+WEFT_API void weft_thread_free(weft_thread *thread);
+
+/* For code that runs on a stack other than its system thread's own, such as a coroutine's. */
+WEFT_API void weft_thread_set_stack(weft_thread *thread, void *lowest, size_t size);
+
+/* From any thread: ends what runs now, and whatever is run next, with WEFT_INTERRUPTED, until
+ * weft_thread_resume. */
+WEFT_API void weft_thread_interrupt(weft_thread *thread);
+WEFT_API void weft_thread_resume(weft_thread *thread);
+WEFT_API bool weft_thread_is_interrupted(const weft_thread *thread);
+
+/* Runs a function. `context` is what weft_context gives it and its callees. `thread` may be NULL. C
+ * code that compiled code has called may call back in; then an interrupt of the outer call's thread
+ * ends the inner call too. A trap is an error with a backtrace. */
+WEFT_API weft_error *weft_run(weft_thread *thread, weft_function *function, void *context,
+                              const weft_datum *arguments, weft_datum *results);
+
+/* From C code that compiled code has called: abandons all frames, those of C too, up to the nearest
+ * weft_run, which returns `error` with a backtrace added. */
+WEFT_API __attribute__((noreturn)) void weft_raise(weft_error *error);
+
+/* A pointer that C can call, once cast to the function's type, for as long as the function lives.
+ * It has at most one result. A call that fails returns zero, and hands its error to `on_error`. */
+typedef void weft_c_function(void);
+typedef void weft_error_callback(weft_error *error, void *context);
+WEFT_API weft_error *weft_function_pointer(weft_function *function, void *context,
+                                           weft_error_callback *on_error,
+                                           weft_c_function **pointer);
+
+/* ---- Building --------------------------------------------------------------------------------
+ *
+ * The builder starts in the entry block. Each block is filled in one go, from weft_begin to a
+ * terminator, and blocks may be filled in any order. A value may be used wherever its definition
+ * dominates; constants, addresses, slots and the context, anywhere. Between a terminator and the
+ * next weft_begin, code is unreachable, and is dropped.
+ *
+ * Errors are sticky: after the first, calls do nothing, and the compilation fails with it. */
+
+typedef struct weft_value {
+    uint32_t id; /* 0 is no value */
+} weft_value;
+
+typedef struct weft_block {
+    uint32_t id;
+} weft_block;
+
+typedef struct weft_variable {
+    uint32_t id;
+} weft_variable;
+
+/* Fails the compilation with `error`, which the builder takes. */
+WEFT_API void weft_fail(weft_builder *builder, weft_error *error);
+WEFT_API bool weft_failed(const weft_builder *builder);
+
+/* What follows comes from this place in the source, in units of the front end's choice. */
+WEFT_API void weft_set_position(weft_builder *builder, uint32_t position);
+
+WEFT_API weft_type weft_type_of(const weft_builder *builder, weft_value value);
+
+/* Whether the value is known to be a scalar constant, and then its bits, extended with zeros. */
+WEFT_API bool weft_is_constant(const weft_builder *builder, weft_value value, uint64_t *bits);
+
+/* Blocks. One with parameters is entered only by weft_jump. */
+WEFT_API weft_block weft_block_new(weft_builder *builder, const weft_type *parameters,
+                                   uint32_t parameter_count);
+WEFT_API weft_value weft_block_parameter(weft_builder *builder, weft_block block, uint32_t index);
+WEFT_API void weft_block_set_cold(weft_builder *builder, weft_block block);
+WEFT_API void weft_begin(weft_builder *builder, weft_block block);
+
+/* Variables start as zero, and may be set anywhere; weft turns them into SSA values. */
+WEFT_API weft_variable weft_variable_new(weft_builder *builder, weft_type type);
+WEFT_API weft_value weft_get(weft_builder *builder, weft_variable variable);
+WEFT_API void weft_set(weft_builder *builder, weft_variable variable, weft_value value);
+
+WEFT_API weft_value weft_parameter(weft_builder *builder, uint32_t index);
+WEFT_API weft_value weft_context(weft_builder *builder);
+
+/* A scalar of any type, from its bits; those beyond the type's width are ignored. */
+WEFT_API weft_value weft_constant(weft_builder *builder, weft_type type, uint64_t bits);
+WEFT_API weft_value weft_i32(weft_builder *builder, int32_t value);
+WEFT_API weft_value weft_i64(weft_builder *builder, int64_t value);
+WEFT_API weft_value weft_f32(weft_builder *builder, float value);
+WEFT_API weft_value weft_f64(weft_builder *builder, double value);
+WEFT_API weft_value weft_v128(weft_builder *builder, const uint8_t bytes[16]);
+
+/* The address of C data or a C function. `name` stands for it in text and relocations. */
+WEFT_API weft_value weft_symbol(weft_builder *builder, const char *name, uintptr_t address);
+
+/* weft_function_address, as a value. */
+WEFT_API weft_value weft_address_of(weft_builder *builder, weft_function *function);
+
+/* The address of `size` bytes in the frame, aligned to 16 and not initialized. */
+WEFT_API weft_value weft_slot(weft_builder *builder, uint32_t size);
+
+/* Arithmetic, comparisons and conversions, as operations.h lists them. */
+WEFT_API weft_value weft_unary(weft_builder *builder, weft_op op, weft_value a);
+WEFT_API weft_value weft_binary(weft_builder *builder, weft_op op, weft_value a, weft_value b);
+
+/* WEFT_OP_SELECT gives `a` unless `c` is zero. A shuffle's `c` is a constant of lanes below 32. */
+WEFT_API weft_value weft_ternary(weft_builder *builder, weft_op op, weft_value a, weft_value b,
+                                 weft_value c);
+WEFT_API weft_value weft_extract_lane(weft_builder *builder, weft_op op, weft_value vector,
+                                      uint32_t lane);
+WEFT_API weft_value weft_replace_lane(weft_builder *builder, weft_op op, weft_value vector,
+                                      uint32_t lane, weft_value scalar);
+
+/* An access is an alias class, from 0 to 31, joined with these flags. Accesses of different classes
+ * never overlap, except that class 0 may overlap any. Addresses need no alignment. */
+typedef enum weft_access {
+    WEFT_ALIAS_ANY = 0,
+    WEFT_ALIAS_MASK = 31,
+    WEFT_MAY_FAULT = 32,  /* a fault is the trap WEFT_TRAP_MEMORY_BOUNDS */
+    WEFT_MOVABLE = 64,    /* safe to read even where the program would not have */
+    WEFT_INVARIANT = 128, /* does not change while the function runs */
+} weft_access;
+
+WEFT_API weft_value weft_load(weft_builder *builder, weft_op op, weft_type type, weft_value address,
+                              int32_t offset, uint32_t access);
+WEFT_API void weft_store(weft_builder *builder, weft_op op, weft_value address, int32_t offset,
+                         weft_value value, uint32_t access);
+
+/* Sequentially consistent, on an aligned i32 or i64; gives the old contents. `operands` holds what
+ * the operation's row lists, the address first. */
+WEFT_API weft_value weft_atomic(weft_builder *builder, weft_op op, weft_type type,
+                                const weft_value *operands, uint32_t access);
+
+/* Calls take as many arguments, and fill in as many results, as the signature has. A direct call
+ * passes on the caller's context. */
+WEFT_API void weft_call(weft_builder *builder, weft_function *callee, const weft_value *arguments,
+                        weft_value *results);
+WEFT_API void weft_call_indirect(weft_builder *builder, const weft_signature *signature,
+                                 weft_value target, weft_value context, const weft_value *arguments,
+                                 weft_value *results);
+
+/* Calls a C function, which may be variadic, with at most one result. */
+WEFT_API void weft_call_c(weft_builder *builder, const weft_signature *signature, weft_value target,
+                          const weft_value *arguments, weft_value *result);
+
+/* Traps unless `condition` is zero. */
+WEFT_API void weft_trap_if(weft_builder *builder, weft_value condition, uint32_t code);
+
+/* Terminators. */
+WEFT_API void weft_jump(weft_builder *builder, weft_block target, const weft_value *arguments);
+WEFT_API void weft_branch(weft_builder *builder, weft_value condition, weft_block if_true,
+                          weft_block if_false);
+
+/* The same, with the probability that the condition holds. */
+WEFT_API void weft_branch_likely(weft_builder *builder, weft_value condition, weft_block if_true,
+                                 weft_block if_false, float probability);
+
+/* Goes to `targets[index]`, or to `otherwise` if the unsigned index is not below `count`. */
+WEFT_API void weft_switch(weft_builder *builder, weft_value index, const weft_block *targets,
+                          uint32_t count, weft_block otherwise);
+WEFT_API void weft_return(weft_builder *builder, const weft_value *results);
+WEFT_API void weft_trap(weft_builder *builder, uint32_t code);
+
+/* The callee has the same results as the caller, whose frame and slots are gone. */
+WEFT_API void weft_tail_call(weft_builder *builder, weft_function *callee,
+                             const weft_value *arguments);
+WEFT_API void weft_tail_call_indirect(weft_builder *builder, const weft_signature *signature,
+                                      weft_value target, weft_value context,
+                                      const weft_value *arguments);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,112 @@
+/* Makes functions, folding constants and numbering values on the way.
+ *
+ * These calls trust their arguments, and unwind when memory runs out. The public ones, in
+ * public_builder.c, check first and then come here. */
+#pragma once
+
+#include "base/map.h"
+#include "ir/function.h"
+
+/* The instructions that are available for sharing. */
+typedef struct value_table {
+    struct numbered_value *entries;
+    uint32_t count;
+    uint32_t capacity;
+} value_table;
+
+enum { ALIAS_CLASS_COUNT = WEFT_ALIAS_MASK + 1 };
+
+/* Names the state of each class of memory: two loads at the same version read the same. */
+typedef struct memory_versions {
+    uint32_t of_class[ALIAS_CLASS_COUNT];
+} memory_versions;
+
+/* Where a block stands in a preorder of the dominator tree. */
+typedef struct dominance {
+    uint32_t enter;
+    uint32_t size;
+} dominance;
+
+typedef struct variable_state {
+    block_id block; /* in which the other two hold */
+    value_id value;
+    value_id last_set;
+} variable_state;
+
+struct weft_builder {
+    function *fn;
+    arena *memory;
+    block_id current; /* NO_BLOCK after a terminator */
+    source_position position;
+    bool is_literal; /* builds just what it is told, with no folding or sharing */
+
+    value_table values;
+    dominance scope; /* of the current block */
+    memory_versions versions;
+    uint32_t last_version;
+    VECTOR(variable_state) variables;
+    index_vector successor_places; /* by block, while a switch is built */
+    number_map symbol_indices;
+
+    block_id handler; /* where the public calls go when they throw, or NO_BLOCK */
+    weft_error *error;
+    jmp_buf entry; /* of the public call in progress */
+};
+
+/* Starts an empty function in its entry block, which has the declaration's parameters. */
+weft_builder *builder_new(arena *memory, weft_function *declaration);
+
+/* Runs the declaration's callback. On success `*result` has every reachable block terminated. */
+weft_error *build_function(arena *memory, weft_function *declaration, bool is_literal,
+                           function **result);
+
+block_id build_block(weft_builder *b, const uint8_t *parameter_types, uint32_t parameter_count);
+
+/* Begins a block of whose predecessors nothing is known, so that it shares nothing with others. */
+void build_begin(weft_builder *b, block_id id);
+
+/* Begins a block that shares the values of its dominators. The caller sets `b->versions`. */
+void build_begin_within(weft_builder *b, block_id id, dominance scope);
+
+/* Gives new versions to a set of alias classes, as a store of each would. */
+void build_clobber(weft_builder *b, uint32_t classes);
+
+value_id build_constant(weft_builder *b, uint32_t type, uint64_t bits);
+value_id build_datum(weft_builder *b, uint32_t type, weft_datum datum);
+value_id build_context(weft_builder *b);
+value_id build_slot(weft_builder *b, uint32_t size);
+value_id build_symbol(weft_builder *b, const char *name, uintptr_t address);
+value_id build_function_address(weft_builder *b, weft_function *callee);
+
+variable_id build_variable(weft_builder *b, uint32_t type);
+value_id build_get(weft_builder *b, variable_id variable);
+void build_set(weft_builder *b, variable_id variable, value_id value);
+
+/* Adds any instruction of fixed operands that is no terminator, or finds a value equal to it. */
+value_id build_instruction(weft_builder *b, instruction ins);
+value_id build_unary(weft_builder *b, weft_op op, value_id x);
+value_id build_binary(weft_builder *b, weft_op op, value_id x, value_id y);
+value_id build_load(weft_builder *b, uint32_t type, value_id address, int32_t offset,
+                    uint32_t access);
+void build_store(weft_builder *b, value_id address, int32_t offset, value_id value,
+                 uint32_t access);
+
+/* Any call, a tail call too; `callee` is NULL unless it is direct. Result i is the returned value
+ * plus 1 + i. */
+value_id build_call(weft_builder *b, weft_op op, weft_function *callee,
+                    const weft_signature *signature, value_span operands);
+
+/* `parent` is NO_VALUE for the outermost frame; `tag` is the embedder's. */
+value_id build_frame_state(weft_builder *b, uint32_t tag, value_id parent, value_span values);
+
+void build_jump(weft_builder *b, block_id target, const value_id *arguments);
+void build_branch(weft_builder *b, value_id condition, edge if_true, edge if_false);
+
+/* The last of the `count` targets is the default. Edges come out with unknown probabilities. */
+void build_switch(weft_builder *b, value_id index, const block_id *targets, uint32_t count);
+void build_return(weft_builder *b, const value_id *results);
+void build_trap(weft_builder *b, uint32_t code);
+void build_catch(weft_builder *b, block_id next, block_id handler);
+
+/* The alias classes, as a bit mask, whose contents an instruction may change. */
+uint32_t classes_written(const instruction *ins);

@@ -1,0 +1,25 @@
+/* Signatures and functions as the embedder declares them: all that one function knows of another.
+ */
+#pragma once
+
+#include "weft/weft.h"
+
+struct weft_signature {
+    uint32_t parameter_count;
+    uint32_t result_count;
+    const uint8_t *parameters; /* weft_types */
+    const uint8_t *results;
+};
+
+/* The runtime keeps a function's code in a larger record that starts with this one. */
+struct weft_function {
+    const char *name;
+    const weft_signature *signature;
+    uint32_t flags; /* weft_function_flags */
+    weft_build_callback *build;
+    void *data;
+    uint64_t address; /* of the cell that holds its current entry */
+};
+
+/* C calls it by its code's address, so it leaves its stack arguments for the caller to pop. */
+enum { FUNCTION_CALLED_FROM_C = 1 << 16 };

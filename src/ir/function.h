@@ -1,0 +1,237 @@
+/* A function's body: a control-flow graph in SSA form, with block parameters.
+ *
+ * All instructions are in one array, and a value is the index of the one that makes it. A block's
+ * code is a range of that array. Floating instructions (constants, parameters, ...) may lie
+ * anywhere, and are no part of a range that they happen to be in.
+ *
+ * Only a jump passes arguments, so a block with parameters is entered by jumps alone. Nothing
+ * enters the entry block, whose parameters are the function's. A branch or switch has each
+ * successor once. Blocks that the entry does not reach may be empty, and mean nothing.
+ *
+ * The builder makes functions. A pass that reshapes one copies it through the builder. */
+#pragma once
+
+#include "base/vector.h"
+#include "graph/graph.h"
+#include "ir/declaration.h"
+#include "ir/operation.h"
+
+typedef uint32_t value_id;
+typedef uint32_t block_id;
+typedef uint32_t variable_id;
+
+enum { NO_VALUE = 0, ENTRY_BLOCK = 0 };
+#define NO_BLOCK NO_INDEX
+
+typedef struct pool_list {
+    uint32_t start;
+    uint32_t count;
+} pool_list;
+
+/* An operation's fixed operands come first in `operands`. Words that it does not use are zero.
+ *
+ *   operation            fields
+ *   parameter            `block`, and its place there in `immediate`
+ *   const                `bits`, zero-extended; of a v128, `immediate` is where the pool has it
+ *   symbol, function     `immediate` indexes `symbols`
+ *   slot                 `immediate` indexes `slot_sizes`
+ *   get, set             `immediate` is the variable
+ *   loads, stores        `detail` is the weft_access; `offset` is added to the address
+ *   atomics              `detail` is the weft_access
+ *   lanes                `detail` is the lane
+ *   trap, trap_if        `immediate` is the code
+ *   jump, return         `list`
+ *   branch               the successors are for true, then for false
+ *   switch               `list` gives for each index, and last for all others, which of the block's
+ *                        successors is taken (by its place among them; these are not values)
+ *   call, tail_call      `symbol` has the callee; `list` is the arguments
+ *   ..._indirect         `symbol` has the signature; `list` is the target, context and arguments
+ *   call_c               `symbol` has the signature; `list` is the target and the arguments
+ *   result               `immediate` says which; a call is followed at once by all of its results
+ *   catch                follows a call's results; goes on at the first successor, or at the second
+ *                        if that call threw
+ */
+typedef struct instruction {
+    uint16_t op;  /* a weft_op */
+    uint8_t type; /* a weft_type, or TYPE_NONE */
+    uint8_t detail;
+    union {
+        value_id operands[3];
+        struct {
+            union {
+                uint32_t symbol;
+                block_id block;
+            };
+            pool_list list;
+        };
+        struct {
+            uint32_t bits[2];
+            union {
+                uint32_t immediate;
+                int32_t offset;
+            };
+        };
+    };
+} instruction;
+
+_Static_assert(sizeof(instruction) == 16, "four instructions share a cache line");
+
+#define UNKNOWN_PROBABILITY (-1.0F)
+
+typedef struct edge {
+    block_id target;
+    float probability; /* given that its source runs */
+} edge;
+
+typedef struct block {
+    value_id first; /* the code, from `first` up to `end`; the last is the terminator */
+    value_id end;
+    pool_list parameters;
+    uint32_t first_edge;
+    uint32_t edge_count;
+    float frequency; /* runs for each run of the entry; set by the analysis */
+    bool is_cold;
+} block;
+
+/* Something outside the function. */
+typedef struct symbol {
+    const char *name;
+    uintptr_t address;
+    weft_function *function;
+    const weft_signature *signature;
+} symbol;
+
+/* `frame` indexes `inlined_frames`; frame 0 is the function itself. */
+typedef struct source_position {
+    uint32_t offset;
+    uint32_t frame;
+} source_position;
+
+typedef struct inlined_frame {
+    weft_function *function;
+    source_position call_site;
+} inlined_frame;
+
+typedef struct function {
+    arena *memory;
+    weft_function *declaration;
+    VECTOR(instruction) code;
+    VECTOR(source_position) positions; /* one for each instruction */
+    VECTOR(block) blocks;
+    VECTOR(edge) edges;
+    index_vector pool;
+    VECTOR(symbol) symbols;
+    byte_vector variable_types;
+    index_vector slot_sizes;
+    VECTOR(inlined_frame) inlined_frames;
+} function;
+
+static inline instruction *instruction_at(const function *fn, value_id value)
+{
+    assert(value < fn->code.count);
+    return &fn->code.items[value];
+}
+
+static inline uint8_t type_of(const function *fn, value_id value)
+{
+    return instruction_at(fn, value)->type;
+}
+
+static inline block *block_at(const function *fn, block_id id)
+{
+    assert(id < fn->blocks.count);
+    return &fn->blocks.items[id];
+}
+
+static inline uint32_t *pool_items(const function *fn, pool_list list)
+{
+    return fn->pool.items + list.start;
+}
+
+static inline value_id *block_parameters(const function *fn, block_id id)
+{
+    return pool_items(fn, block_at(fn, id)->parameters);
+}
+
+static inline edge *block_edges(const function *fn, block_id id)
+{
+    return fn->edges.items + block_at(fn, id)->first_edge;
+}
+
+static inline instruction *block_terminator(const function *fn, block_id id)
+{
+    return instruction_at(fn, block_at(fn, id)->end - 1);
+}
+
+static inline const symbol *call_symbol(const function *fn, const instruction *call)
+{
+    return &fn->symbols.items[call->symbol];
+}
+
+/* How many operands of a call stand before its arguments. */
+static inline uint32_t call_prefix(uint32_t op)
+{
+    if (op == WEFT_OP_CALL_INDIRECT || op == WEFT_OP_TAIL_CALL_INDIRECT)
+        return 2;
+    return op == WEFT_OP_CALL_C;
+}
+
+static inline bool is_tail_call(uint32_t op)
+{
+    return op == WEFT_OP_TAIL_CALL || op == WEFT_OP_TAIL_CALL_INDIRECT;
+}
+
+static inline bool is_scalar_constant(const instruction *ins)
+{
+    return ins->op == WEFT_OP_CONST && ins->type != WEFT_V128;
+}
+
+static inline uint64_t constant_bits(const instruction *constant)
+{
+    return (uint64_t)constant->bits[1] << 32 | constant->bits[0];
+}
+
+static inline int64_t constant_signed(const instruction *constant)
+{
+    return constant->type == WEFT_I32 ? (int32_t)constant->bits[0]
+                                      : (int64_t)constant_bits(constant);
+}
+
+/* A constant of any type; the bytes beyond its size are zero. */
+weft_datum constant_datum(const function *fn, const instruction *constant);
+
+/* Whether the instruction stays even if its value is unused. */
+static inline bool has_effect(const instruction *ins)
+{
+    return op_is(ins->op, IS_EFFECT) || (op_is(ins->op, IS_LOAD) && ins->detail & WEFT_MAY_FAULT);
+}
+
+typedef struct value_span {
+    const value_id *items;
+    uint32_t count;
+} value_span;
+
+static inline value_span operands_of(const function *fn, const instruction *ins)
+{
+    if (op_is(ins->op, HAS_LIST))
+        return (value_span){pool_items(fn, ins->list), ins->list.count};
+    return (value_span){ins->operands, operations[ins->op].operand_count};
+}
+
+/* Declares `operand`, and runs through the values that an instruction uses. */
+#define for_each_operand(operand, fn, ins)                                       \
+    for (value_span operand##_span = operands_of(fn, ins); operand##_span.count; \
+         operand##_span.count = 0)                                               \
+        for (uint32_t operand##_at = 0, operand = 0;                             \
+             operand##_at < operand##_span.count &&                              \
+             (operand = operand##_span.items[operand##_at], 1);                  \
+             operand##_at++)
+
+/* Declares `value`, and runs through a block's code, the terminator included. */
+#define for_each_instruction(value, fn, id)                                             \
+    for (value_id value = block_at(fn, id)->first, value##_end = block_at(fn, id)->end; \
+         value < value##_end; value++)                                                  \
+        if (!op_is((fn)->code.items[value].op, IS_FLOATING))
+
+/* The control-flow graph, whose nodes are block ids, with successors in the order of the edges. */
+graph function_graph(arena *memory, const function *fn);

@@ -1,0 +1,123 @@
+/* What the compiler knows of each operation: the rows of weft/operations.h, as data. */
+#pragma once
+
+#include "base/common.h"
+#include "weft/weft.h"
+
+enum {
+    TYPE_NONE = 0, /* the type of an instruction that gives no value */
+    TYPE_LIMIT = WEFT_REF + 1,
+    OPERATION_LIMIT = 512,
+};
+
+/* What a row allows for a result or an operand: a set of types, or a rule. */
+typedef enum type_rule {
+    RULE_NONE = 0,
+    RULE_I32 = 1 << WEFT_I32,
+    RULE_I64 = 1 << WEFT_I64,
+    RULE_F32 = 1 << WEFT_F32,
+    RULE_F64 = 1 << WEFT_F64,
+    RULE_V128 = 1 << WEFT_V128,
+    RULE_REF = 1 << WEFT_REF,
+    RULE_INT = RULE_I32 | RULE_I64,
+    RULE_FLOAT = RULE_F32 | RULE_F64,
+    RULE_WORD = RULE_INT | RULE_REF,
+    RULE_ADDRESS = RULE_I64 | RULE_REF,
+    RULE_ANY = RULE_WORD | RULE_FLOAT | RULE_V128,
+    RULE_STATE = 1 << TYPE_NONE, /* a frame state */
+    RULE_SAME = 0x80,
+    RULE_GIVEN = 0x81,
+} type_rule;
+
+typedef enum operation_flag {
+    IS_FLOATING = 1 << 0, /* belongs to no block's code */
+    IS_PURE = 1 << 1,     /* a function of its operands: may be shared, moved or dropped */
+    IS_COMMUTATIVE = 1 << 2,
+    IS_EFFECT = 1 << 3, /* stays even if its value is unused */
+    IS_TERMINATOR = 1 << 4,
+    IS_CALL = 1 << 5, /* returns, and is followed by its results */
+    IS_LOAD = 1 << 6, /* an effect only with WEFT_MAY_FAULT */
+    IS_STORE = 1 << 7,
+    IS_ATOMIC = 1 << 8,
+    HAS_LIST = 1 << 9,       /* its operands are a list in the pool */
+    IS_ARITHMETIC = 1 << 10, /* `evaluate` computes it */
+} operation_flag;
+
+typedef struct operation {
+    char name[32];       /* empty for a number that no operation has */
+    uint8_t result;      /* a type_rule */
+    uint8_t operands[3]; /* type_rules */
+    uint8_t operand_count;
+    uint8_t lane_count; /* of an operation that names a lane, else 0 */
+    uint16_t flags;
+} operation;
+
+extern const operation operations[OPERATION_LIMIT];
+
+static inline bool op_is(uint32_t op, uint32_t flags)
+{
+    return operations[op].flags & flags;
+}
+
+static inline bool is_type(uint32_t type)
+{
+    return type > TYPE_NONE && type < TYPE_LIMIT;
+}
+
+static inline bool is_integer_type(uint32_t type)
+{
+    return type == WEFT_I32 || type == WEFT_I64;
+}
+
+/* In bytes. */
+static inline uint32_t type_size(uint32_t type)
+{
+    return type == WEFT_V128 ? 16 : type == WEFT_I32 || type == WEFT_F32 ? 4 : 8;
+}
+
+/* The bits that a scalar of this type has. */
+static inline uint64_t type_mask(uint32_t type)
+{
+    return type_size(type) == 4 ? UINT32_MAX : UINT64_MAX;
+}
+
+const char *type_name(uint32_t type);
+
+/* Whether an operation of fixed operands takes and gives these types. */
+bool operation_accepts(weft_op op, uint32_t result, const uint8_t operand_types[3]);
+
+/* The type of the result, for an operation whose row does not say GIVEN. */
+uint8_t operation_result(weft_op op, uint32_t first_operand_type);
+
+/* How many bytes a load or store of a value of this type touches. */
+uint32_t access_size(weft_op op, uint32_t type);
+
+static inline bool is_integer_comparison(uint32_t op)
+{
+    return op >= WEFT_OP_EQ && op <= WEFT_OP_LE_U;
+}
+
+static inline bool is_float_comparison(uint32_t op)
+{
+    return op >= WEFT_OP_FEQ && op <= WEFT_OP_FLE;
+}
+
+/* Any operation that gives 0 or 1 from two scalars. */
+static inline bool is_comparison(uint32_t op)
+{
+    return op >= WEFT_OP_EQ && op <= WEFT_OP_FLE;
+}
+
+static inline bool is_vector_operation(uint32_t op)
+{
+    return op >= WEFT_OP_V128_NOT;
+}
+
+/* The integer comparison with the opposite answer: the table has them in pairs. */
+static inline weft_op comparison_negated(uint32_t op)
+{
+    return (weft_op)(op ^ 1);
+}
+
+/* The comparison with the same answer when its operands change places. */
+weft_op comparison_mirrored(uint32_t op);
