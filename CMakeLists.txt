@@ -32,6 +32,7 @@ include(cmake/layers.cmake)
 
 weft_layer(base)
 weft_layer(graph SEES base)
+weft_layer(fuzz SEES base)
 weft_layer(ir SEES base graph)
 weft_library(weft LAYERS base graph ir)
 
