@@ -29,3 +29,4 @@ function(weft_tests folder)
 endfunction()
 
 weft_tests(base weft)
+weft_tests(graph weft)
