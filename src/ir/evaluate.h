@@ -7,3 +7,14 @@
  * the bytes beyond a value's size are zero. Returns the trap's code, or 0. */
 uint32_t evaluate(weft_op op, weft_type type, uint32_t lane, const weft_datum operands[3],
                   weft_datum *result);
+
+/* The two halves of `evaluate`. Scalars are given as bits, extended with zeros; the operation is
+ * not a select, and does not trap on these operands. */
+uint64_t evaluate_scalar(weft_op op, weft_type type, uint64_t a, uint64_t b);
+weft_datum evaluate_vector(weft_op op, uint32_t lane, const weft_datum operands[3]);
+
+/* The low `width` bits, read as a signed number. */
+static inline int64_t sign_extend(uint64_t bits, uint32_t width)
+{
+    return (int64_t)(bits << (64 - width)) >> (64 - width);
+}
