@@ -1,0 +1,24 @@
+/* What a command is. Each is defined in a file of its own and listed in main.c. */
+#pragma once
+
+#include "cli/options.h"
+
+typedef enum operand_shape {
+    ONE_FILE,
+    MANY_FILES,
+    FILE_AND_ARGUMENTS, /* options end at FILE; what follows is the program's */
+} operand_shape;
+
+typedef struct command {
+    const char *name;
+    const char *synopsis; /* what follows the name */
+    const char *summary;
+    const char *example;
+    operand_shape operands;
+    int (*perform)(const command_line *line); /* returns the exit status */
+} command;
+
+extern const command run_command;
+extern const command compile_command;
+extern const command check_command;
+extern const command opt_command;

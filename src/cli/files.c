@@ -1,0 +1,152 @@
+/* Reading and writing whole files. */
+
+#include "cli/files.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_INPUT = 1 << 30, READ_SIZE = 1 << 16 };
+
+static bool is_standard_stream(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+/* After a failed read or write: waits if the stream was only not ready. */
+static bool can_retry(int file, short event)
+{
+    return errno == EAGAIN && poll(&(struct pollfd){.fd = file, .events = event}, 1, -1) > 0;
+}
+
+static weft_error *unreadable(void)
+{
+    return weft_error_new(WEFT_SYSTEM, "cannot read the file: %s", strerror(errno));
+}
+
+static weft_error *too_large(void)
+{
+    return weft_error_new(WEFT_LIMIT, "the file is larger than the limit of 1 GiB");
+}
+
+static weft_error *read_all(arena *memory, int file, input_file *input)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return unreadable();
+    if (status.st_size > LARGEST_INPUT)
+        return too_large();
+
+    byte_vector bytes = {0};
+    vector_reserve(memory, &bytes,
+                   S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : READ_SIZE);
+    for (;;) {
+        vector_reserve(memory, &bytes, 1);
+        size_t room = MIN(bytes.capacity, LARGEST_INPUT + 1) - bytes.count;
+        ssize_t count = read(file, bytes.items + bytes.count, room);
+        if (count == 0)
+            break;
+        if (count < 0 && !can_retry(file, POLLIN))
+            return unreadable();
+        bytes.count += (uint32_t)MAX(count, 0);
+        if (bytes.count > LARGEST_INPUT)
+            return too_large();
+    }
+    bytes.items[bytes.count] = 0;
+    input->bytes = bytes.items;
+    input->size = bytes.count;
+    return NULL;
+}
+
+weft_error *file_read(arena *memory, const char *path, input_file *input)
+{
+    *input = (input_file){.path = path, .name = is_standard_stream(path) ? "<stdin>" : path};
+    if (is_standard_stream(path))
+        return read_all(memory, STDIN_FILENO, input);
+
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return unreadable();
+    weft_error *error = read_all(memory, file, input);
+    close(file);
+    return error;
+}
+
+static bool write_all(int file, const uint8_t *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(file, bytes + done, size - done);
+        if (count < 0 && !can_retry(file, POLLOUT))
+            return false;
+        done += (size_t)MAX(count, 0);
+    }
+    return true;
+}
+
+static bool write_and_close(int file, const uint8_t *bytes, size_t size)
+{
+    bool written = write_all(file, bytes, size);
+    return close(file) == 0 && written;
+}
+
+static bool write_in_place(const char *path, const uint8_t *bytes, size_t size)
+{
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    return file >= 0 && write_and_close(file, bytes, size);
+}
+
+/* Renames a finished copy over the file, or over the one that it links to. */
+static bool replace(arena *memory, const char *path, mode_t mode, const uint8_t *bytes, size_t size)
+{
+    char resolved[PATH_MAX];
+    if (realpath(path, resolved))
+        path = resolved;
+    const char *slash = strrchr(path, '/');
+    text_buffer copy = {0};
+    text_print(memory, &copy, "%.*s.weft-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
+
+    int file = mkostemp(copy.items, O_CLOEXEC);
+    if (file < 0)
+        return false;
+    fchmod(file, mode);
+    if (write_and_close(file, bytes, size) && rename(copy.items, path) == 0)
+        return true;
+    int cause = errno;
+    unlink(copy.items);
+    errno = cause;
+    return false;
+}
+
+static mode_t new_file_mode(void)
+{
+    mode_t mask = umask(0);
+    umask(mask);
+    return DEFFILEMODE & ~mask;
+}
+
+weft_error *file_write(arena *memory, const char *path, const void *bytes, size_t size)
+{
+    struct stat status;
+    bool written;
+    if (is_standard_stream(path))
+        written = fflush(stdout) == 0 && write_all(STDOUT_FILENO, bytes, size);
+    else if (stat(path, &status) != 0)
+        written = replace(memory, path, new_file_mode(), bytes, size);
+    else if (S_ISREG(status.st_mode))
+        written = access(path, W_OK) == 0 &&
+                  replace(memory, path, status.st_mode & ACCESSPERMS, bytes, size);
+    else
+        written = write_in_place(path, bytes, size);
+
+    if (written)
+        return NULL;
+    return weft_error_new(WEFT_SYSTEM, "cannot write %s: %s",
+                          is_standard_stream(path) ? "to standard output" : path, strerror(errno));
+}

@@ -1,0 +1,49 @@
+/* The text of --help, made from the tables of commands and options. */
+
+#include "cli/help.h"
+
+#include "cli/kind.h"
+
+#include <stdio.h>
+
+enum { HELP_COLUMN = 26 };
+
+void help_overview(const command *const *commands)
+{
+    puts("weft compiles programs to machine code and runs them.\n\n"
+         "usage: weft COMMAND [OPTIONS] FILE...\n"
+         "       weft --help | --version\n\n"
+         "commands:");
+    for (const command *const *each = commands; *each; each++)
+        printf("  %-9s%s\n%11s%s\n", (*each)->name, (*each)->summary, "$ ", (*each)->example);
+
+    puts("\nA file's kind is told by its magic number, else by its extension:");
+    for (const file_kind *const *each = file_kinds; *each; each++)
+        printf("  .%-8s%s\n", (*each)->extension, (*each)->name);
+    puts("\n- is standard input or output. 'weft COMMAND --help' lists a command's options.");
+}
+
+static void print_option(option_id option)
+{
+    const option_spec *spec = &option_specs[option];
+    const char *letter = option == OPTION_OUTPUT ? "-o, " : option == OPTION_HELP ? "-h, " : "";
+    int width = printf("  %s--%s", letter, spec->name);
+    if (spec->argument)
+        width += printf(" %s", spec->argument);
+    if (width + 2 > HELP_COLUMN) {
+        putchar('\n');
+        width = 0;
+    }
+    printf("%*s%s\n", HELP_COLUMN - width, "", spec->help);
+}
+
+void help_command(const command *action)
+{
+    printf("weft %s %s.\n\nusage: weft %s %s\n\noptions:\n", action->name, action->summary,
+           action->name, action->synopsis);
+    for (option_id option = 0; option < OPTION_COUNT; option++) {
+        if (option_is_for(option, action))
+            print_option(option);
+    }
+    printf("\nexample:\n  %s\n", action->example);
+}

@@ -1,0 +1,99 @@
+/* Tells a file's kind, by its magic number or else its extension, and hands it a job. */
+
+#include "cli/kind.h"
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/report.h"
+#include "cli/words.h"
+
+#include <strings.h>
+
+// clang-format off
+const file_kind *const file_kinds[] = {
+    NULL,
+};
+// clang-format on
+
+static const char *extension_of(const command_line *line, const input_file *input)
+{
+    const char *dot = strrchr(input->path, '.');
+    const char *extension = option_text(line, OPTION_KIND, dot ? dot : "");
+    return extension + (extension[0] == '.');
+}
+
+static const file_kind *find_kind(const input_file *input, const char *extension)
+{
+    const file_kind *by_extension = NULL;
+    for (const file_kind *const *each = file_kinds; *each; each++) {
+        if ((*each)->has_magic && (*each)->has_magic(input))
+            return *each;
+        if (strcasecmp(extension, (*each)->extension) == 0)
+            by_extension = *each;
+    }
+    return by_extension;
+}
+
+static weft_error *refuse_unknown(const command_line *line, const char *extension)
+{
+    if (words_contain("wat wast", extension))
+        return weft_error_new(WEFT_UNSUPPORTED, "weft does not read WebAssembly text; convert it "
+                                                "to a binary module with wat2wasm");
+    text_buffer known = {0};
+    for (const file_kind *const *each = file_kinds; *each; each++)
+        text_print(line->memory, &known, "%s%s", known.count ? "|" : "", (*each)->extension);
+    if (option_given(line, OPTION_KIND))
+        usage_error(line, "--kind takes %s, not '%s'", known.items, extension);
+    return weft_error_new(WEFT_INVALID,
+                          "neither a magic number nor an extension tells what kind of file this "
+                          "is; say it with --kind %s",
+                          known.items);
+}
+
+static void skip_byte_order_mark(input_file *input)
+{
+    static const uint8_t mark[] = {0xef, 0xbb, 0xbf};
+    if (input->size >= sizeof mark && memcmp(input->bytes, mark, sizeof mark) == 0) {
+        input->bytes += sizeof mark;
+        input->size -= sizeof mark;
+    }
+}
+
+static void refuse_foreign_options(const command_line *line, const file_kind *kind)
+{
+    for (option_id option = 0; option < OPTION_COUNT; option++) {
+        const option_spec *spec = &option_specs[option];
+        if (option_given(line, option) && spec->kinds &&
+            !words_contain(spec->kinds, kind->extension))
+            usage_error(line, "--%s does not apply to %s", spec->name, kind->name);
+    }
+}
+
+weft_error *input_open(const command_line *line, const char *path, input_file *input)
+{
+    weft_error *error = file_read(line->memory, path, input);
+    if (error)
+        return error;
+    const char *extension = extension_of(line, input);
+    input->kind = find_kind(input, extension);
+    if (!input->kind)
+        return refuse_unknown(line, extension);
+    if (input->kind->is_text)
+        skip_byte_order_mark(input);
+    if (line->command->operands != MANY_FILES)
+        refuse_foreign_options(line, input->kind);
+    return NULL;
+}
+
+int kind_perform(const command_line *line, const char *path, kind_job job)
+{
+    input_file input;
+    weft_error *error = input_open(line, path, &input);
+    if (error)
+        return report_error(input.name, error);
+    kind_handler *handler = input.kind->jobs[job];
+    if (!handler)
+        usage_error(line, "'%s' does not take %s, which %s is", line->command->name,
+                    input.kind->name, input.name);
+    return report_error(input.name, handler(line, &input));
+}

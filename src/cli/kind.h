@@ -1,0 +1,27 @@
+/* The kinds of file that weft reads. Each is defined under kinds/ and listed in kind.c. */
+#pragma once
+
+#include "cli/files.h"
+#include "cli/options.h"
+
+/* Does one command's work on one file. WEFT_EXIT carries a program's own status. */
+typedef weft_error *kind_handler(const command_line *line, const input_file *input);
+
+typedef enum kind_job { JOB_RUN, JOB_COMPILE, JOB_CHECK, JOB_OPT, JOB_COUNT } kind_job;
+
+typedef struct file_kind {
+    const char *name;
+    const char *extension; /* in lower case, without the dot; its word in the table of options */
+    bool is_text;          /* then a byte-order mark is skipped */
+    bool (*has_magic)(const input_file *input); /* NULL for a kind without a magic number */
+    kind_handler *jobs[JOB_COUNT];              /* NULL for a job that makes no sense */
+} file_kind;
+
+/* Ends with NULL. */
+extern const file_kind *const file_kinds[];
+
+/* Reads a file, tells its kind, and checks that the options given apply to that kind. */
+weft_error *input_open(const command_line *line, const char *path, input_file *input);
+
+/* Opens the file, has its kind do the job, reports any failure and returns the exit status. */
+int kind_perform(const command_line *line, const char *path, kind_job job);

@@ -1,0 +1,104 @@
+/* The weft command: finds the subcommand, parses its line and performs it. */
+
+#include "cli/command.h"
+#include "cli/help.h"
+#include "cli/report.h"
+#include "cli/words.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// clang-format off
+static const command *const commands[] = {
+    &run_command,
+    &compile_command,
+    &check_command,
+    &opt_command,
+    NULL,
+};
+// clang-format on
+
+static void print_help(void)
+{
+    help_overview(commands);
+}
+
+static void print_version(void)
+{
+    puts("weft " WEFT_VERSION);
+}
+
+/* Words that stand in place of a command. */
+static const struct query {
+    const char *word;
+    void (*answer)(void);
+} queries[] = {
+    {"--help", print_help},
+    {"-h", print_help},
+    {"help", print_help},
+    {"--version", print_version},
+};
+
+static const command *find_command(const char *name)
+{
+    suggestion nearest = {.typed = name};
+    for (const command *const *each = commands; *each; each++) {
+        if (strcmp((*each)->name, name) == 0)
+            return *each;
+        suggestion_offer(&nearest, (*each)->name);
+    }
+    for (uint32_t i = 0; i < COUNT_OF(queries); i++)
+        suggestion_offer(&nearest, queries[i].word);
+
+    const char *what = name[0] == '-' ? "option" : "command";
+    if (nearest.best)
+        usage_error(NULL, "unknown %s '%s'; did you mean '%s'?", what, name, nearest.best);
+    usage_error(NULL, "unknown %s '%s'", what, name);
+}
+
+static int dispatch(arena *memory, int count, char **words)
+{
+    if (count < 1)
+        usage_error(NULL, "a command is missing");
+    if (count > 1 && strcmp(words[0], "help") == 0) {
+        help_command(find_command(words[1]));
+        return EXIT_SUCCESS;
+    }
+    for (uint32_t i = 0; i < COUNT_OF(queries); i++) {
+        if (strcmp(words[0], queries[i].word) == 0) {
+            queries[i].answer();
+            return EXIT_SUCCESS;
+        }
+    }
+
+    command_line line = {.memory = memory, .command = find_command(words[0])};
+    options_parse(&line, count, words);
+    if (option_given(&line, OPTION_HELP)) {
+        help_command(line.command);
+        return EXIT_SUCCESS;
+    }
+    if (line.operand_count == 0)
+        usage_error(&line, "FILE is missing");
+    if (line.operand_count > 1 && line.command->operands == ONE_FILE)
+        usage_error(&line, "'%s' takes one FILE, and '%s' is a second", words[0], line.operands[1]);
+    return line.command->perform(&line);
+}
+
+int main(int count, char **words)
+{
+    static jmp_buf exhausted;
+    static arena memory = {.on_exhausted = &exhausted};
+    if (setjmp(exhausted))
+        fail(EXIT_INVALID, "out of memory");
+
+    /* A write that fails is reported, whatever the cause. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    int status = dispatch(&memory, count - 1, words + 1);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS)
+        fail(EXIT_USAGE, "cannot write to standard output: %s", strerror(errno));
+    return status;
+}

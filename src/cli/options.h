@@ -1,0 +1,75 @@
+/* Every option of every command, and a command line parsed against them. */
+#pragma once
+
+#include "base/vector.h"
+
+/* X(ID, name, argument, commands, kinds, help)
+ *
+ * `argument` is NULL for a switch; one like "a|b" lists the only values allowed. `commands` and
+ * `kinds` are lists of words, where NULL stands for all. */
+// clang-format off
+#define OPTIONS(X)                                                                                 \
+    X(OUTPUT, "output", "OUT", "opt", NULL,                                                        \
+      "where the result goes; - is standard output")                                               \
+    X(PASS, "pass", "NAME", "opt", NULL,                                                           \
+      "a pass to run in place of the default list; may be repeated")                               \
+    X(KIND, "kind", "EXTENSION", NULL, NULL,                                                       \
+      "read FILE as if it had this extension")                                                     \
+    X(HELP, "help", NULL, NULL, NULL,                                                              \
+      "show this help")
+// clang-format on
+
+typedef enum option_id {
+#define X(id, ...) OPTION_##id,
+    OPTIONS(X)
+#undef X
+        OPTION_COUNT
+} option_id;
+
+typedef struct option_spec {
+    const char *name;
+    const char *argument;
+    const char *commands;
+    const char *kinds;
+    const char *help;
+} option_spec;
+
+extern const option_spec option_specs[OPTION_COUNT];
+
+typedef VECTOR(const char *) word_vector;
+
+typedef struct command_line {
+    arena *memory; /* lasts until the process ends, which it does if memory runs out */
+    const struct command *command;
+    word_vector values[OPTION_COUNT]; /* of each option, in the order given; "" for a switch */
+    const char *const *operands;      /* FILE comes first */
+    uint32_t operand_count;
+} command_line;
+
+/* `words[0]` is the command's name. This and the functions below exit on a user's mistake. */
+void options_parse(command_line *line, int count, char **words);
+
+bool option_is_for(option_id option, const struct command *command);
+
+static inline bool option_given(const command_line *line, option_id option)
+{
+    return line->values[option].count > 0;
+}
+
+/* The last value given, or else `fallback`. */
+const char *option_text(const command_line *line, option_id option, const char *fallback);
+const char *option_required(const command_line *line, option_id option);
+uint64_t option_number(const command_line *line, option_id option, uint64_t least, uint64_t most,
+                       uint64_t fallback);
+
+/* A number of bytes, like 65536, 256M or 2GiB. */
+uint64_t option_size(const command_line *line, option_id option, uint64_t fallback);
+
+/* A positive duration, or 0 if the option was not given. */
+double option_seconds(const command_line *line, option_id option);
+
+/* The position of the value in the option's "a|b|c"; 0 if it was not given. */
+uint32_t option_choice(const command_line *line, option_id option);
+
+/* Reads all of `text` as a decimal number without a sign. */
+bool parse_number(const char *text, uint64_t *number);

@@ -1,0 +1,66 @@
+"""What tests of the command share. WEFT names the binary, and WEFT_CORPUS the public test sets."""
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+WEFT = Path(os.environ.get("WEFT", ROOT / "build/weft")).resolve()
+CORPUS = Path(os.environ.get("WEFT_CORPUS", ROOT / "../shared/corpus")).resolve()
+TIERS = ["quick", "optimized"]
+PATIENCE = 120  # seconds, after which a command counts as hung
+
+
+def needs_corpus(part):
+    """Skips a test or a class, saying why, if that folder of the corpus is absent."""
+    return unittest.skipUnless((CORPUS / part).is_dir(), f"no {part} in WEFT_CORPUS ({CORPUS})")
+
+
+class CommandTest(unittest.TestCase):
+    """Each test runs weft in a new, empty `self.folder`."""
+
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="weft-test-")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, content):
+        """Makes a file from text or bytes, and returns its name."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    def weft(self, *arguments, status=0, stdin=b"", **options):
+        """Runs weft and checks its status, unless that is None.
+
+        The result has `out` and `err` as text, beside the bytes of `stdout` and `stderr`.
+        """
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": self.folder, **options}
+        if isinstance(stdin, (str, bytes)):
+            options["input"] = stdin.encode() if isinstance(stdin, str) else stdin
+        else:
+            options["stdin"] = stdin
+        result = subprocess.run([WEFT, *map(str, arguments)], timeout=PATIENCE, **options)
+        result.out = (result.stdout or b"").decode(errors="replace")
+        result.err = (result.stderr or b"").decode(errors="replace")
+        self.assertNotRegex(result.err, r"ERROR: \w+Sanitizer|\.[ch]:\d+:\d+: runtime error")
+        if status is not None:
+            self.assertEqual(result.returncode, status, result.err)
+        return result
+
+    def refuses(self, *arguments, status, saying, **options):
+        """Checks that weft ends with that status and has those words on standard error."""
+        result = self.weft(*arguments, status=status, **options)
+        self.assertIn(saying, result.err)
+        return result
+
+    def wat(self, text, name="module.wasm", flags=()):
+        """Assembles WebAssembly text, with names, and returns the module's name."""
+        source = self.write("source.wat", text)
+        subprocess.run(["wat2wasm", "--enable-tail-call", "--enable-extended-const", "--debug-names",
+                        *flags, source, "-o", name], cwd=self.folder, check=True)
+        return name
