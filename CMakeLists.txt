@@ -36,6 +36,15 @@ weft_layer(fuzz SEES base)
 weft_layer(ir SEES base graph)
 weft_library(weft LAYERS base graph ir)
 
+# The command links its libraries statically, which keeps its start-up short.
+weft_layer(cli SEES base)
+target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+target_compile_options(layer-cli PRIVATE -ffunction-sections)
+add_executable(weft-command $<TARGET_OBJECTS:layer-cli>)
+set_target_properties(weft-command PROPERTIES OUTPUT_NAME weft)
+target_link_options(weft-command PRIVATE -Wl,--gc-sections)
+target_link_libraries(weft-command PRIVATE weft)
+
 if(WEFT_TESTS)
     add_subdirectory(tests)
 endif()

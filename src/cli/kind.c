@@ -40,6 +40,7 @@ static weft_error *refuse_unknown(const command_line *line, const char *extensio
         return weft_error_new(WEFT_UNSUPPORTED, "weft does not read WebAssembly text; convert it "
                                                 "to a binary module with wat2wasm");
     text_buffer known = {0};
+    text_append(line->memory, &known, "", 0);
     for (const file_kind *const *each = file_kinds; *each; each++)
         text_print(line->memory, &known, "%s%s", known.count ? "|" : "", (*each)->extension);
     if (option_given(line, OPTION_KIND))

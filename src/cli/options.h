@@ -9,6 +9,32 @@
  * `kinds` are lists of words, where NULL stands for all. */
 // clang-format off
 #define OPTIONS(X)                                                                                 \
+    X(DIR, "dir", "HOST[::GUEST]", "run compile", "wasm",                                          \
+      "let the program use this folder; may be repeated")                                          \
+    X(DIR_RO, "dir-ro", "HOST[::GUEST]", "run compile", "wasm",                                    \
+      "the same, for reading only")                                                                \
+    X(ENV, "env", "NAME=VALUE", "run compile", "wasm",                                             \
+      "give the program this variable; may be repeated")                                           \
+    X(INVOKE, "invoke", "NAME", "run compile", "wasm weft",                                        \
+      "call this function with the ARGs; print its results")                                       \
+    X(TIMEOUT, "timeout", "SECONDS", "run compile", NULL,                                          \
+      "stop after this long, with status 124")                                                     \
+    X(MAX_MEMORY, "max-memory", "SIZE", "run compile", NULL,                                       \
+      "cap the program's memory, as in 256M")                                                      \
+    X(TIER, "tier", "auto|quick|optimized", "run compile", NULL,                                   \
+      "how hard the compiler tries")                                                               \
+    X(DISABLE, "disable", "PASS", "run compile", NULL,                                             \
+      "leave out one of 'weft --list-passes'; may be repeated")                                    \
+    X(LAYOUT, "layout", "pettis-hansen|exile|source", "run compile", NULL,                         \
+      "how blocks are ordered")                                                                    \
+    X(THREADS, "threads", "N", "run compile", NULL,                                                \
+      "compile threads; 1 means none in the background")                                           \
+    X(NO_CACHE, "no-cache", NULL, "run compile", NULL,                                             \
+      "neither read nor write compiled code on disk")                                              \
+    X(VERIFY, "verify", NULL, "run compile", NULL,                                                 \
+      "check the compiler's work after each pass (slow)")                                          \
+    X(STATS, "stats", NULL, "run compile", NULL,                                                   \
+      "print the compiler's counters on standard error")                                           \
     X(OUTPUT, "output", "OUT", "opt", NULL,                                                        \
       "where the result goes; - is standard output")                                               \
     X(PASS, "pass", "NAME", "opt", NULL,                                                           \

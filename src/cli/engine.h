@@ -1,0 +1,20 @@
+/* The options that all kinds of program share: the engine's settings, --stats and --timeout. */
+#pragma once
+
+#include "cli/options.h"
+#include "weft/weft.h"
+
+weft_error *engine_open(const command_line *line, weft_engine **engine);
+
+/* Prints the engine's counters, if --stats was given. */
+void engine_print_statistics(const command_line *line, weft_engine *engine);
+
+/* Runs in a signal handler. */
+typedef void timeout_callback(void *data);
+
+/* Calls `interrupt` when --timeout, if given, runs out. A process that is still busy a second
+ * later, as in a long compilation, is ended. */
+void timeout_start(const command_line *line, timeout_callback *interrupt, void *data);
+
+/* Returns `outcome`, reworded if the timeout caused it. */
+weft_error *timeout_stop(weft_error *outcome);
