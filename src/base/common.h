@@ -21,7 +21,7 @@
     } while (0)
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define UNREACHABLE() (assert(!"unreachable"), __builtin_unreachable())
+#define UNREACHABLE() (assert(false), __builtin_unreachable())
 
 /* `alignment` is a power of two. */
 static inline uint64_t align_up(uint64_t value, uint64_t alignment)

@@ -1,0 +1,23 @@
+/* The reference interpreter: what a function means, with no folding, pass or machine code between.
+ *
+ * It is the oracle for the compiler's tests. Nothing in it is meant to be fast. */
+#pragma once
+
+#include "ir/function.h"
+
+typedef struct interpreter_options {
+    void *context;
+    uint64_t step_limit; /* instructions before WEFT_INTERRUPTED, or 0 for no limit */
+
+    /* An access with WEFT_MAY_FAULT traps unless it lies within these bytes. */
+    const uint8_t *mapped;
+    size_t mapped_size;
+
+    /* Targets of indirect calls, beyond those whose address the interpreted code takes. */
+    weft_function *const *targets;
+    uint32_t target_count;
+} interpreter_options;
+
+/* As weft_run, but C code that it calls must not use weft_raise. */
+weft_error *interpret(weft_function *entry, const interpreter_options *options,
+                      const weft_datum *arguments, weft_datum *results);
