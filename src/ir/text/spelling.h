@@ -1,0 +1,47 @@
+/* The words of the text form that the table of operations does not have. */
+#pragma once
+
+#include "ir/operation.h"
+
+typedef struct spelling {
+    char word[24];
+    uint32_t number;
+} spelling;
+
+static const spelling trap_spellings[] = {
+    {"unreachable", WEFT_TRAP_UNREACHABLE},
+    {"divide_by_zero", WEFT_TRAP_DIVIDE_BY_ZERO},
+    {"overflow", WEFT_TRAP_OVERFLOW},
+    {"invalid_conversion", WEFT_TRAP_INVALID_CONVERSION},
+    {"memory_bounds", WEFT_TRAP_MEMORY_BOUNDS},
+    {"table_bounds", WEFT_TRAP_TABLE_BOUNDS},
+    {"undefined_element", WEFT_TRAP_UNDEFINED_ELEMENT},
+    {"uninitialized_element", WEFT_TRAP_UNINITIALIZED_ELEMENT},
+    {"call_type", WEFT_TRAP_CALL_TYPE},
+    {"stack_exhausted", WEFT_TRAP_STACK_EXHAUSTED},
+};
+
+static const spelling access_spellings[] = {
+    {"may_fault", WEFT_MAY_FAULT},
+    {"movable", WEFT_MOVABLE},
+    {"invariant", WEFT_INVARIANT},
+};
+
+/* Of names, labels, keywords and numbers. */
+static inline bool is_word_character(char character)
+{
+    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
+           (character >= '0' && character <= '9') || (character && strchr("_.+-", character));
+}
+
+static inline bool has_access(uint32_t op)
+{
+    return op_is(op, IS_LOAD | IS_STORE | IS_ATOMIC) && op != WEFT_OP_FENCE;
+}
+
+/* Whether nothing but an annotation tells the types of its results. */
+static inline bool needs_annotation(uint32_t op)
+{
+    return op == WEFT_OP_CALL_INDIRECT || op == WEFT_OP_CALL_C ||
+           (operations[op].result == RULE_GIVEN && !op_is(op, IS_FLOATING) && op != WEFT_OP_GET);
+}
