@@ -6,9 +6,11 @@
 #include "cli/words.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 // clang-format off
 static const command *const commands[] = {
@@ -86,6 +88,20 @@ static int dispatch(arena *memory, int count, char **words)
     return line.command->perform(&line);
 }
 
+/* A closed standard stream would give its number to the next file that weft opens. Half a pipe
+ * takes its place: reading finds the end, and writing fails with EPIPE. */
+static void plug_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        int ends[2];
+        if (fcntl(stream, F_GETFD) >= 0 || pipe(ends) != 0)
+            continue;
+        if (stream != STDIN_FILENO)
+            dup2(ends[1], stream);
+        close(ends[1]);
+    }
+}
+
 int main(int count, char **words)
 {
     static jmp_buf exhausted;
@@ -96,6 +112,7 @@ int main(int count, char **words)
     /* A write that fails is reported, whatever the cause. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    plug_closed_streams();
 
     int status = dispatch(&memory, count - 1, words + 1);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS)
