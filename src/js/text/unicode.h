@@ -4,6 +4,8 @@
 #include "js/text/span.h"
 
 enum {
+    MAX_ASCII = 0x7f,
+    MAX_LATIN1 = 0xff,
     MAX_CODE_POINT = 0x10ffff,
     FIRST_SUPPLEMENTARY = 0x10000,
     FIRST_LEAD_SURROGATE = 0xd800,
@@ -38,7 +40,14 @@ static inline bool is_line_terminator(uint32_t code_point)
     return code_point == '\n' || code_point == '\r' || code_point == 0x2028 || code_point == 0x2029;
 }
 
-/* The grammar's WhiteSpace, which leaves out line terminators. */
+/* Inclusive. */
+typedef struct unit_range {
+    uint16_t first;
+    uint16_t last;
+} unit_range;
+
+/* The grammar's WhiteSpace, which leaves out line terminators. The ranges ascend. */
+extern const unit_range white_space_ranges[10];
 bool is_white_space(uint32_t code_point);
 bool is_identifier_start(uint32_t code_point);
 bool is_identifier_part(uint32_t code_point);
@@ -50,6 +59,9 @@ uint32_t encode_utf8(uint32_t code_point, uint8_t bytes[MAX_UTF8_LENGTH]);
 /* Reads one character from `size` > 0 bytes and returns how many it took. Bytes that are not UTF-8
  * give U+FFFD. */
 uint32_t decode_utf8(const uint8_t *bytes, size_t size, uint32_t *code_point);
+
+/* The same, but returns 0 for bytes that are not UTF-8. */
+uint32_t decode_utf8_strictly(const uint8_t *bytes, size_t size, uint32_t *code_point);
 
 /* The unit that stands for all those that a regular expression with the flag `i` takes as equal. */
 uint16_t canonical_case(uint16_t unit);

@@ -1,0 +1,430 @@
+/* The backtracking matcher.
+ *
+ * One stack holds both the choices still to be tried and the old values of the registers changed
+ * since, so failing restores the registers on its way to the latest choice. A run of one class is
+ * a single choice however long it is. All of it is inlined twice, for narrow and for wide text. */
+#include "js/regexp/program.h"
+
+#include <stdlib.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+enum { FIRST_STACK_CAPACITY = 256, KEPT_STACK_CAPACITY = 1 << 14, STEPS_BETWEEN_POLLS = 1 << 16 };
+
+typedef enum choice_kind {
+    CHOICE_BRANCH,
+    CHOICE_LOOKAHEAD, /* a branch, and where the lookahead's own choices begin */
+    CHOICE_SHORTER,   /* the run at `address` may end earlier, down to `bound` */
+    CHOICE_LONGER,    /* or later, up to `bound` */
+    CHOICE_UNDO,      /* register `address` held `position` */
+} choice_kind;
+
+typedef struct regexp_choice {
+    choice_kind kind;
+    uint32_t address;
+    uint32_t position;
+    uint32_t bound;
+} regexp_choice;
+
+typedef struct machine {
+    regexp_matcher *matcher;
+    const regexp_program *program;
+    const regexp_class *classes;
+    const regexp_filter *filters;
+    const unit_range *ranges;
+    text_span text;
+    uint32_t *registers;
+    regexp_choice *top;
+    regexp_choice *stack_end;
+    const regexp_instruction *next;
+    uint32_t position;
+    int64_t steps_left;
+    regexp_outcome outcome; /* REGEXP_NO_MATCH while the search goes on */
+} machine;
+
+static bool grow_stack(regexp_matcher *matcher)
+{
+    size_t capacity = MAX(2 * matcher->stack_capacity, (size_t)FIRST_STACK_CAPACITY);
+    if (capacity * sizeof(regexp_choice) > matcher->memory_limit)
+        return false;
+    regexp_choice *stack = realloc(matcher->stack, capacity * sizeof(regexp_choice));
+    if (!stack)
+        return false;
+    matcher->stack = stack;
+    matcher->stack_capacity = capacity;
+    return true;
+}
+
+/* This and all the steps below return false to backtrack; or to stop, having set the outcome. */
+INLINE bool push(machine *m, regexp_choice choice)
+{
+    if (UNLIKELY(m->top == m->stack_end)) {
+        size_t depth = m->matcher->stack_capacity;
+        if (!grow_stack(m->matcher)) {
+            m->outcome = REGEXP_OUT_OF_MEMORY;
+            return false;
+        }
+        m->top = m->matcher->stack + depth;
+        m->stack_end = m->matcher->stack + m->matcher->stack_capacity;
+    }
+    *m->top++ = choice;
+    return true;
+}
+
+INLINE bool may_go_on(machine *m)
+{
+    if (UNLIKELY(m->steps_left < 0)) {
+        m->steps_left = STEPS_BETWEEN_POLLS;
+        if (m->matcher->should_stop && m->matcher->should_stop(m->matcher->context))
+            m->outcome = REGEXP_STOPPED;
+    }
+    return m->outcome == REGEXP_NO_MATCH;
+}
+
+INLINE bool set_register(machine *m, uint32_t index, uint32_t value)
+{
+    uint32_t old = m->registers[index];
+    m->registers[index] = value;
+    return old == value || push(m, (regexp_choice){CHOICE_UNDO, index, old, 0});
+}
+
+INLINE bool clear_registers(machine *m, uint32_t first, uint32_t end)
+{
+    m->steps_left -= end - first;
+    for (uint32_t i = first; i < end; i++) {
+        if (!set_register(m, i, NO_INDEX))
+            return false;
+    }
+    return true;
+}
+
+INLINE uint32_t ahead_of(const machine *m, uint32_t position)
+{
+    if (position == m->text.length)
+        return AHEAD_END;
+    uint32_t unit = span_at(m->text, position);
+    return MIN(unit, (uint32_t)AHEAD_WIDE);
+}
+
+INLINE bool class_has(const machine *m, const regexp_class *class, uint16_t unit)
+{
+    if (unit <= MAX_LATIN1)
+        return filter_has(&class->filter, unit);
+    return class_ranges_have(class, m->ranges, unit);
+}
+
+/* Where the members of a class that begin at `position` end, at the latest at `limit`. */
+INLINE uint32_t skip_class(machine *m, uint32_t class, uint32_t position, uint32_t limit)
+{
+    uint32_t end = position;
+    while (end < limit && class_has(m, &m->classes[class], span_at(m->text, end)))
+        end++;
+    m->steps_left -= end - position;
+    return end;
+}
+
+INLINE uint32_t position_after(const machine *m, uint32_t count)
+{
+    return m->position + MIN(count, m->text.length - m->position);
+}
+
+INLINE uint32_t address_of(const machine *m, const regexp_instruction *instruction)
+{
+    return (uint32_t)(instruction - m->program->code);
+}
+
+/* Ends a greedy run at the last place from `end` down to `floor` where the rest may match. */
+INLINE bool end_run_late(machine *m, const regexp_instruction *run, uint32_t end, uint32_t floor)
+{
+    while (!filter_has(&m->filters[run->filter], ahead_of(m, end))) {
+        if (end-- == floor)
+            return false;
+    }
+    m->position = end;
+    m->next = run + 1;
+    return end == floor ||
+           push(m, (regexp_choice){CHOICE_SHORTER, address_of(m, run), end - 1, floor});
+}
+
+/* Ends a lazy run at the first such place from `end` up to `ceiling`. */
+INLINE bool end_run_early(machine *m, const regexp_instruction *run, uint32_t end, uint32_t ceiling)
+{
+    for (;; end++) {
+        m->steps_left--;
+        bool can_grow =
+            end < ceiling && class_has(m, &m->classes[run->operand], span_at(m->text, end));
+        if (filter_has(&m->filters[run->filter], ahead_of(m, end))) {
+            m->position = end;
+            m->next = run + 1;
+            return !can_grow ||
+                   push(m, (regexp_choice){CHOICE_LONGER, address_of(m, run), end + 1, ceiling});
+        }
+        if (!can_grow)
+            return false;
+    }
+}
+
+INLINE bool match_run(machine *m, const regexp_instruction *run, regexp_opcode opcode)
+{
+    uint32_t start = m->position;
+    uint32_t limit = position_after(m, opcode == RE_LAZY_RUN ? run->min : run->max);
+    uint32_t end = skip_class(m, run->operand, start, limit);
+    if (end - start < run->min)
+        return false;
+    if (opcode == RE_LAZY_RUN)
+        return end_run_early(m, run, end, position_after(m, run->max));
+    if (opcode == RE_GREEDY_RUN)
+        return end_run_late(m, run, end, start + run->min);
+    m->position = end;
+    return true;
+}
+
+INLINE bool match_split(machine *m, const regexp_instruction *split)
+{
+    uint32_t ahead = ahead_of(m, m->position);
+    bool other_may_match = filter_has(&m->filters[split->other_filter], ahead);
+    if (!filter_has(&m->filters[split->filter], ahead)) {
+        m->next = m->program->code + split->other_target;
+        return other_may_match;
+    }
+    m->next = m->program->code + split->target;
+    return !other_may_match ||
+           push(m, (regexp_choice){CHOICE_BRANCH, split->other_target, m->position, 0});
+}
+
+INLINE bool match_reference(machine *m, size_t group)
+{
+    uint32_t start = m->registers[2 * group];
+    uint32_t end = m->registers[2 * group + 1];
+    if (end == NO_INDEX)
+        return true;
+    if (end - start > m->text.length - m->position)
+        return false;
+    m->steps_left -= end - start;
+    for (uint32_t i = start; i < end; i++) {
+        uint16_t a = span_at(m->text, i);
+        uint16_t b = span_at(m->text, m->position++);
+        if (a != b && !(m->program->ignores_case && canonical_case(a) == canonical_case(b)))
+            return false;
+    }
+    return true;
+}
+
+/* `index` may lie just outside the text, at either end. */
+INLINE bool is_word_at(const machine *m, uint32_t index)
+{
+    if (index >= m->text.length)
+        return false;
+    uint32_t unit = span_at(m->text, index);
+    return (unit | ('a' - 'A')) - 'a' < 26 || unit - '0' < 10 || unit == '_';
+}
+
+INLINE bool is_line_edge_at(const machine *m, uint32_t index)
+{
+    return index >= m->text.length || is_line_terminator(span_at(m->text, index));
+}
+
+/* The groups that a lookahead set stay set, so their old values stay on the stack. */
+INLINE void accept_lookahead(machine *m)
+{
+    regexp_choice *base = m->top - 1;
+    while (base->kind != CHOICE_LOOKAHEAD)
+        base--;
+    m->position = base->position;
+    m->steps_left -= m->top - base;
+    regexp_choice *kept = base;
+    for (const regexp_choice *choice = base + 1; choice < m->top; choice++) {
+        if (choice->kind == CHOICE_UNDO)
+            *kept++ = *choice;
+    }
+    m->top = kept;
+}
+
+INLINE void reject_lookahead(machine *m)
+{
+    while ((--m->top)->kind != CHOICE_LOOKAHEAD) {
+        if (m->top->kind == CHOICE_UNDO)
+            m->registers[m->top->address] = m->top->position;
+    }
+}
+
+INLINE bool step(machine *m)
+{
+    const regexp_instruction *instruction = m->next++;
+    uint32_t position = m->position;
+    m->steps_left--;
+    switch (instruction->opcode) {
+    case RE_UNIT:
+        m->position++;
+        return position < m->text.length && (span_at(m->text, position) == instruction->unit ||
+                                             span_at(m->text, position) == instruction->other_case);
+    case RE_CLASS:
+        m->position++;
+        return position < m->text.length &&
+               class_has(m, &m->classes[instruction->operand], span_at(m->text, position));
+    case RE_GREEDY_RUN:
+        return match_run(m, instruction, RE_GREEDY_RUN);
+    case RE_LAZY_RUN:
+        return match_run(m, instruction, RE_LAZY_RUN);
+    case RE_WHOLE_RUN:
+        return match_run(m, instruction, RE_WHOLE_RUN);
+    case RE_SPLIT:
+        return match_split(m, instruction);
+    case RE_JUMP:
+        m->next = m->program->code + instruction->target;
+        return may_go_on(m);
+    case RE_SAVE:
+        return set_register(m, instruction->operand, position);
+    case RE_CLEAR:
+        return clear_registers(m, instruction->min, instruction->max);
+    case RE_COUNT_START:
+        return set_register(m, instruction->operand, 0);
+    case RE_COUNT_TEST:
+        if (m->registers[instruction->operand] < instruction->min)
+            m->next++;
+        else if (m->registers[instruction->operand] == instruction->max)
+            m->next = m->program->code + instruction->target;
+        return true;
+    case RE_COUNT_STEP:
+        return set_register(m, instruction->operand, m->registers[instruction->operand] + 1);
+    case RE_PROGRESS:
+        return m->registers[instruction->operand] != position ||
+               m->registers[instruction->operand + 1] < instruction->min;
+    case RE_REFERENCE:
+        return match_reference(m, instruction->operand);
+    case RE_TEXT_START:
+        return position == 0;
+    case RE_TEXT_END:
+        return position == m->text.length;
+    case RE_LINE_START:
+        return is_line_edge_at(m, position - 1);
+    case RE_LINE_END:
+        return is_line_edge_at(m, position);
+    case RE_BOUNDARY:
+        return is_word_at(m, position - 1) != is_word_at(m, position);
+    case RE_NOT_BOUNDARY:
+        return is_word_at(m, position - 1) == is_word_at(m, position);
+    case RE_LOOK:
+        return push(m, (regexp_choice){CHOICE_LOOKAHEAD, instruction->target, position, 0});
+    case RE_LOOK_ACCEPT:
+        accept_lookahead(m);
+        m->next = m->program->code + instruction->target;
+        return true;
+    case RE_LOOK_REJECT:
+        reject_lookahead(m);
+        return false;
+    case RE_FAIL:
+        return false;
+    case RE_MATCH:
+        m->outcome = REGEXP_MATCH;
+        return false;
+    }
+    UNREACHABLE();
+}
+
+/* Resumes at the latest choice that is left. */
+INLINE bool backtrack(machine *m)
+{
+    while (may_go_on(m) && m->top > m->matcher->stack) {
+        regexp_choice choice = *--m->top;
+        if (choice.kind == CHOICE_UNDO) {
+            m->registers[choice.address] = choice.position;
+            continue;
+        }
+        m->next = m->program->code + choice.address;
+        m->position = choice.position;
+        if (choice.kind == CHOICE_SHORTER) {
+            if (end_run_late(m, m->next, choice.position, choice.bound))
+                return true;
+        } else if (choice.kind != CHOICE_LONGER ||
+                   end_run_early(m, m->next, choice.position, choice.bound)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The first place from `start` on where a match may begin, or else the end of the text. */
+INLINE uint32_t find_candidate(const machine *m, uint32_t start)
+{
+    const regexp_program *program = m->program;
+    if (!m->text.is_wide && program->only_start != NO_INDEX) {
+        const uint8_t *found =
+            memchr(m->text.narrow + start, (int)program->only_start, m->text.length - start);
+        return found ? (uint32_t)(found - m->text.narrow) : m->text.length;
+    }
+    while (start < m->text.length && !filter_has(&program->start, ahead_of(m, start)))
+        start++;
+    return start;
+}
+
+INLINE regexp_outcome search(regexp_matcher *matcher, const regexp_program *program, text_span text,
+                             uint32_t start, bool is_wide)
+{
+    const uint8_t *bytes = (const uint8_t *)program;
+    machine m = {
+        .matcher = matcher,
+        .program = program,
+        .classes = (const regexp_class *)(bytes + program->classes_offset),
+        .filters = (const regexp_filter *)(bytes + program->filters_offset),
+        .ranges = (const unit_range *)(bytes + program->ranges_offset),
+        .text = {.narrow = text.narrow, .length = text.length, .is_wide = is_wide},
+        .registers = matcher->registers,
+        .top = matcher->stack,
+        .stack_end = matcher->stack + matcher->stack_capacity,
+        .steps_left = STEPS_BETWEEN_POLLS,
+    };
+    for (; start <= text.length; start++) {
+        if (!program->is_anchored)
+            start = find_candidate(&m, start);
+        m.next = program->code;
+        m.position = start;
+        while (step(&m) || backtrack(&m))
+            continue;
+        if (m.outcome != REGEXP_NO_MATCH || program->is_anchored)
+            break;
+    }
+    m.registers[0] = start;
+    m.registers[1] = m.position;
+    return m.outcome;
+}
+
+static bool prepare(regexp_matcher *matcher, uint32_t register_count)
+{
+    if (register_count > matcher->register_capacity) {
+        uint32_t *registers = realloc(matcher->registers, register_count * sizeof(uint32_t));
+        if (!registers)
+            return false;
+        matcher->registers = registers;
+        matcher->register_capacity = register_count;
+    }
+    memset(matcher->registers, UINT8_MAX, register_count * sizeof(uint32_t));
+    return matcher->stack || grow_stack(matcher);
+}
+
+static void free_stack(regexp_matcher *matcher)
+{
+    free(matcher->stack);
+    matcher->stack = NULL;
+    matcher->stack_capacity = 0;
+}
+
+regexp_outcome regexp_match(regexp_matcher *matcher, const regexp_program *program, text_span text,
+                            uint32_t start)
+{
+    if (!prepare(matcher, program->register_count))
+        return REGEXP_OUT_OF_MEMORY;
+    regexp_outcome outcome = text.is_wide ? search(matcher, program, text, start, true)
+                                          : search(matcher, program, text, start, false);
+    if (matcher->stack_capacity > KEPT_STACK_CAPACITY)
+        free_stack(matcher);
+    return outcome;
+}
+
+void regexp_matcher_free(regexp_matcher *matcher)
+{
+    free_stack(matcher);
+    free(matcher->registers);
+    matcher->registers = NULL;
+    matcher->register_capacity = 0;
+}

@@ -1,0 +1,98 @@
+/* The compiled form of a pattern: what compile.c writes and match.c runs. */
+#pragma once
+
+#include "js/regexp/regexp.h"
+#include "js/text/unicode.h"
+
+/* What lies ahead in the text is a Latin-1 unit or one of these. */
+enum { AHEAD_WIDE = MAX_LATIN1 + 1, AHEAD_END, FILTER_WORDS = AHEAD_END / 64 + 1 };
+
+/* A set of the things that may lie ahead. */
+typedef struct regexp_filter {
+    uint64_t words[FILTER_WORDS];
+} regexp_filter;
+
+static inline bool filter_has(const regexp_filter *filter, uint32_t ahead)
+{
+    return filter->words[ahead / 64] >> (ahead % 64) & 1;
+}
+
+static inline void filter_add(regexp_filter *filter, uint32_t ahead)
+{
+    filter->words[ahead / 64] |= UINT64_C(1) << (ahead % 64);
+}
+
+/* A character class. The filter decides for Latin-1, and says whether any wider unit may belong. */
+typedef struct regexp_class {
+    regexp_filter filter;
+    uint32_t first_range; /* ascending and apart */
+    uint32_t range_count;
+    bool is_inverted;
+    bool is_folded; /* the ranges are to be asked for a unit's canonical case */
+} regexp_class;
+
+bool class_ranges_have(const regexp_class *class, const unit_range *ranges, uint16_t unit);
+
+#define REGEXP_UNBOUNDED UINT32_MAX
+
+typedef enum regexp_opcode {
+    RE_UNIT,        /* `unit` or `other_case` */
+    RE_CLASS,       /* `operand` */
+    RE_GREEDY_RUN,  /* `min` to `max` of class `operand`, ending where `filter` holds */
+    RE_LAZY_RUN,    /* the same, shortest first */
+    RE_WHOLE_RUN,   /* a greedy run to which giving units back would be no use */
+    RE_SPLIT,       /* goes to `target` if `filter` holds, and else or later to `other_target` */
+    RE_JUMP,        /* to `target` */
+    RE_SAVE,        /* the position, in register `operand` */
+    RE_CLEAR,       /* the registers from `min` up to `max` */
+    RE_COUNT_START, /* zeroes register `operand` */
+    RE_COUNT_TEST,  /* below `min`, skips the split that follows; at `max`, goes to `target` */
+    RE_COUNT_STEP,  /* increments register `operand` */
+    RE_PROGRESS,    /* fails at the position in register `operand`, once the next counts `min` */
+    RE_REFERENCE,   /* the text of group `operand` */
+    RE_TEXT_START,
+    RE_TEXT_END,
+    RE_LINE_START,
+    RE_LINE_END,
+    RE_BOUNDARY,
+    RE_NOT_BOUNDARY,
+    RE_LOOK,        /* opens a lookahead; if its body fails, goes to `target` */
+    RE_LOOK_ACCEPT, /* forgets the body's choices, steps back to its start, goes to `target` */
+    RE_LOOK_REJECT, /* undoes the body, and fails */
+    RE_FAIL,
+    RE_MATCH,
+} regexp_opcode;
+
+typedef struct regexp_instruction {
+    regexp_opcode opcode;
+    union {
+        uint32_t operand;
+        uint32_t other_filter; /* must hold for `other_target` */
+        struct {
+            uint16_t unit;
+            uint16_t other_case;
+        };
+    };
+    uint32_t target;
+    uint32_t filter;
+    union {
+        uint32_t min;
+        uint32_t other_target;
+    };
+    uint32_t max;
+} regexp_instruction;
+
+/* Followed by the instructions, and by the three tables at their offsets. */
+struct regexp_program {
+    regexp_filter start; /* holds where a match begins */
+    uint32_t only_start; /* the one Latin-1 unit that passes it, or NO_INDEX */
+    bool is_anchored;    /* can match only where the search begins */
+    bool ignores_case;
+    uint32_t group_count;
+    uint32_t register_count;
+    size_t classes_offset;
+    size_t filters_offset;
+    size_t ranges_offset;
+    size_t size;
+    regexp_instruction code[];
+};

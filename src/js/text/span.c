@@ -1,0 +1,102 @@
+#include "js/text/span.h"
+
+#include "js/text/unicode.h"
+
+bool span_matches_at(text_span text, uint32_t index, text_span part)
+{
+    if (index > text.length || part.length > text.length - index)
+        return false;
+    text_span there = span_slice(text, index, index + part.length);
+    if (text.is_wide == part.is_wide)
+        return memcmp(there.narrow, part.narrow, (size_t)part.length << part.is_wide) == 0;
+    for (uint32_t i = 0; i < part.length; i++) {
+        if (span_at(there, i) != span_at(part, i))
+            return false;
+    }
+    return true;
+}
+
+/* The C library searches in linear time. In wide text it may find bytes that straddle units. */
+static uint32_t find_bytes(text_span text, text_span part, uint32_t from)
+{
+    size_t size = (size_t)text.length << text.is_wide;
+    for (size_t offset = (size_t)from << text.is_wide;; offset++) {
+        const uint8_t *found = memmem(text.narrow + offset, size - offset, part.narrow,
+                                      (size_t)part.length << part.is_wide);
+        if (!found)
+            return NO_INDEX;
+        offset = (size_t)(found - text.narrow);
+        if (!text.is_wide || offset % 2 == 0)
+            return (uint32_t)(offset >> text.is_wide);
+    }
+}
+
+/* Rabin and Karp's rolling sum, which keeps a search linear whatever the widths and direction. */
+static uint32_t find_by_hash(text_span text, text_span part, uint32_t from, bool backwards)
+{
+    const uint64_t base = 0x9e3779b1;
+    uint64_t wanted = 0;
+    uint64_t window = 0;
+    uint64_t leaving_weight = 1;
+    for (uint32_t i = 0; i < part.length; i++) {
+        uint32_t offset = backwards ? part.length - 1 - i : i;
+        wanted = wanted * base + span_at(part, offset);
+        window = window * base + span_at(text, from + offset);
+        leaving_weight *= base;
+    }
+    uint32_t last = backwards ? 0 : text.length - part.length;
+    for (uint32_t at = from;; at = backwards ? at - 1 : at + 1) {
+        if (window == wanted && span_matches_at(text, at, part))
+            return at;
+        if (at == last)
+            return NO_INDEX;
+        uint16_t leaving = span_at(text, backwards ? at + part.length - 1 : at);
+        uint16_t entering = span_at(text, backwards ? at - 1 : at + part.length);
+        window = window * base + entering - leaving * leaving_weight;
+    }
+}
+
+uint32_t span_find(text_span text, text_span part, uint32_t from)
+{
+    if (from > text.length || part.length > text.length - from)
+        return NO_INDEX;
+    if (text.is_wide == part.is_wide)
+        return find_bytes(text, part, from);
+    return find_by_hash(text, part, from, false);
+}
+
+uint32_t span_find_last(text_span text, text_span part, uint32_t from)
+{
+    if (part.length > text.length)
+        return NO_INDEX;
+    return find_by_hash(text, part, MIN(from, text.length - part.length), true);
+}
+
+static bool is_blank(uint16_t unit)
+{
+    return is_white_space(unit) || is_line_terminator(unit);
+}
+
+text_span span_trim_start(text_span text)
+{
+    uint32_t start = 0;
+    while (start < text.length && is_blank(span_at(text, start)))
+        start++;
+    return span_slice(text, start, text.length);
+}
+
+text_span span_trim_end(text_span text)
+{
+    while (text.length > 0 && is_blank(span_at(text, text.length - 1)))
+        text.length--;
+    return text;
+}
+
+uint32_t span_code_point_at(text_span text, uint32_t index)
+{
+    uint16_t unit = span_at(text, index);
+    if (is_lead_surrogate(unit) && index + 1 < text.length &&
+        is_trail_surrogate(span_at(text, index + 1)))
+        return join_surrogates(unit, span_at(text, index + 1));
+    return unit;
+}
