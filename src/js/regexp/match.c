@@ -75,8 +75,7 @@ INLINE bool may_go_on(machine *m)
 {
     if (UNLIKELY(m->steps_left < 0)) {
         m->steps_left = STEPS_BETWEEN_POLLS;
-        if (m->matcher->should_stop && m->matcher->should_stop(m->matcher->context))
-            m->outcome = REGEXP_STOPPED;
+        m->matcher->poll(m->matcher->context);
     }
     return m->outcome == REGEXP_NO_MATCH;
 }

@@ -2,7 +2,7 @@
 #include "js/regexp/tree.h"
 #include "js/text/number.h"
 
-enum { MAX_PATTERN_LENGTH = 1 << 20, END_OF_PATTERN = UINT16_MAX + 1 };
+enum { MAX_PATTERN_LENGTH = 1 << 18, END_OF_PATTERN = UINT16_MAX + 1 };
 
 typedef struct open_group {
     regexp_node_kind kind; /* NODE_SEQUENCE if it only brackets */
@@ -349,7 +349,7 @@ static uint32_t end_group(parser *p)
 const char *regexp_parse(arena *memory, text_span pattern, uint32_t flags, regexp_tree *tree)
 {
     if (pattern.length > MAX_PATTERN_LENGTH)
-        return "the pattern is longer than 1,048,576 characters";
+        return "the pattern is longer than 262,144 characters";
     parser p = {memory, tree, pattern, .total_groups = count_groups(pattern)};
     *tree = (regexp_tree){.group_count = 1, .flags = flags};
     begin_group(&p, NODE_SEQUENCE);

@@ -1,7 +1,7 @@
 /* ECMAScript's regular expressions, with the syntax of its Annex B. Knows nothing of the VM.
  *
  * A pattern is parsed to a tree (parse.c) and compiled to a program (compile.c), which a
- * backtracking matcher runs (match.c). None of them recurses on the C stack without a limit. */
+ * backtracking matcher runs (match.c). None of them recurses. */
 #pragma once
 
 #include "base/arena.h"
@@ -42,15 +42,15 @@ typedef struct regexp_matcher {
     struct regexp_choice *stack;
     size_t stack_capacity;
 
-    size_t memory_limit;                /* for the stack, in bytes */
-    bool (*should_stop)(void *context); /* asked now and then during a long match, unless NULL */
+    size_t memory_limit; /* for the stack, in bytes */
+    /* Called now and then during a long match. It may end the match by unwinding. */
+    void (*poll)(void *context);
     void *context;
 } regexp_matcher;
 
 typedef enum regexp_outcome {
     REGEXP_NO_MATCH,
     REGEXP_MATCH,
-    REGEXP_STOPPED,
     REGEXP_OUT_OF_MEMORY,
 } regexp_outcome;
 
