@@ -34,7 +34,8 @@ weft_layer(base)
 weft_layer(graph SEES base)
 weft_layer(fuzz SEES base)
 weft_layer(ir SEES base graph)
-weft_library(weft LAYERS base graph ir)
+weft_layer(codegen SEES base graph ir)
+weft_library(weft LAYERS base graph ir codegen)
 
 # The command links its libraries statically, which keeps its start-up short.
 weft_layer(cli SEES base)

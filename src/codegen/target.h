@@ -1,0 +1,113 @@
+/* All that the rest of weft knows of the CPU. */
+#pragma once
+
+#include "codegen/machine.h"
+#include "ir/analysis.h"
+
+/* ---- Registers ---- */
+
+typedef struct target_registers {
+    register_set integers; /* the allocator's to use, as are the vectors */
+    register_set vectors;
+    register_set preserved; /* by a callee */
+    uint32_t context;
+    uint32_t scratch; /* a vector register that holds any value between two moves of a sequence */
+} target_registers;
+
+extern const target_registers target;
+
+static inline register_set registers_for_type(uint32_t type)
+{
+    return type >= WEFT_F32 && type <= WEFT_V128 ? target.vectors : target.integers;
+}
+
+/* NULL if this CPU can run what the target emits. */
+weft_error *target_check_cpu(void);
+
+/* ---- What compiled code expects of the runtime ---- */
+
+/* Thread-local words that compiled code reads and writes. */
+typedef struct thread_words {
+    _Atomic uintptr_t stack_limit; /* UINTPTR_MAX to interrupt */
+    uintptr_t exit_frame;          /* the stack pointer at the latest call to C */
+    uint64_t exception;
+} thread_words;
+
+typedef enum runtime_routine {
+    ROUTINE_TRAP,    /* called from a trap site; does not return */
+    ROUTINE_COMPILE, /* jumped to from the stub of a function that has no code */
+    ROUTINE_COUNT,
+} runtime_routine;
+
+/* ---- Code ---- */
+
+typedef enum relocation_kind {
+    RELOCATE_RELATIVE32, /* adds the distance from the field to the address */
+    RELOCATE_ABSOLUTE32,
+    RELOCATE_ABSOLUTE64,
+} relocation_kind;
+
+typedef struct relocation {
+    uint32_t offset;
+    uint8_t kind;      /* a relocation_kind */
+    uint8_t reference; /* a reference_kind */
+    uint32_t index;
+} relocation;
+
+/* A place where code can be found stopped: an instruction that may fault, or a return address. */
+typedef struct code_site {
+    uint32_t offset;
+    uint32_t trap;    /* the code, or 0 at the return from a call */
+    uint32_t handler; /* the offset where an exception lands, or 0 */
+    source_position position;
+} code_site;
+
+/* The trap code of a function's check of the stack, made before its frame is built. */
+#define TRAP_ON_ENTRY UINT32_MAX
+
+typedef struct machine_code {
+    byte_vector bytes;
+    VECTOR(relocation) relocations;
+    VECTOR(code_site) sites; /* by rising offset */
+    uint32_t frame_size;     /* from the stack pointer up to the return address */
+    index_vector references; /* where, from the stack pointer, the frame has managed references */
+} machine_code;
+
+enum { CODE_ALIGNMENT = 32 };
+
+typedef struct selection_options {
+    bool polls_in_loops;
+} selection_options;
+
+machine_function *select_instructions(const function *fn, const analysis *facts,
+                                      selection_options options);
+
+/* Requires an allocated function with its layout and forwarding applied. */
+machine_code emit_code(const machine_function *fn, bool is_thorough);
+
+/* ---- The border with C ---- */
+
+/* Calls compiled code. */
+void target_call(uintptr_t code, const weft_signature *signature, void *context,
+                 const weft_datum *arguments, weft_datum *results);
+
+/* The code that a function's cell first points to. It passes the cell to ROUTINE_COMPILE. */
+enum { STUB_SIZE = 16 };
+void target_write_stub(uint8_t bytes[STUB_SIZE], uintptr_t address, uintptr_t cell,
+                       uintptr_t compile_routine_cell);
+
+/* The routines. They call the two hooks, which the runtime defines, with the address of the return
+ * address on the stack. */
+void target_trap_routine(void);
+void target_compile_routine(void);
+_Noreturn void runtime_trap_hook(uintptr_t *return_address);
+uintptr_t runtime_compile_hook(uintptr_t *return_address, uintptr_t cell);
+
+/* For a signal handler, whose third argument is `machine_context`: where the thread stopped, and a
+ * way to resume as if that instruction were a call to ROUTINE_TRAP that returns to its second byte.
+ */
+uintptr_t target_fault_address(const void *machine_context);
+void target_divert_to_trap(void *machine_context);
+
+/* The offset by which compiled code reaches a thread-local object. */
+intptr_t target_thread_offset(const thread_words *words);

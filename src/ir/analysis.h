@@ -1,0 +1,25 @@
+/* The facts about a function's graph that passes and the back end share. */
+#pragma once
+
+#include "graph/dominators.h"
+#include "graph/loops.h"
+#include "ir/function.h"
+
+typedef struct analysis {
+    graph flow; /* without the edges of unreachable blocks */
+    graph_order order;
+    dominator_tree dominators;
+    loop_forest loops;
+} analysis;
+
+/* Finds `flow` and `order` alone, and empties the blocks that cannot be reached. */
+analysis analyze_order(function *fn);
+
+/* Finds all the facts. Also gives every edge a probability and every block its frequency, and marks
+ * as cold the blocks that only lead to cold ones or only follow them. */
+analysis analyze(function *fn);
+
+static inline uint32_t predecessor_count(const analysis *facts, block_id id)
+{
+    return adjacency_count(facts->flow.predecessors, id);
+}
