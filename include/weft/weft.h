@@ -113,7 +113,7 @@ typedef void weft_build_callback(weft_builder *builder, void *data);
 typedef enum weft_function_flag {
     /* The callback may run on any thread, at the same time as other callbacks. */
     WEFT_FUNCTION_THREAD_SAFE = 1,
-    /* It may tail-call with another context, or tail-call a function that has this flag. */
+    /* It may make indirect tail calls, or tail-call a function that has this flag. */
     WEFT_FUNCTION_LEAVES_CONTEXT = 2,
 } weft_function_flag;
 

@@ -5,14 +5,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "ir/function.h"
-
-/* The instructions that are available for sharing. */
-typedef struct value_table {
-    struct numbered_value *entries;
-    uint32_t count;
-    uint32_t capacity;
-} value_table;
+#include "ir/value_table.h"
 
 enum { ALIAS_CLASS_COUNT = WEFT_ALIAS_MASK + 1 };
 
@@ -20,12 +13,6 @@ enum { ALIAS_CLASS_COUNT = WEFT_ALIAS_MASK + 1 };
 typedef struct memory_versions {
     uint32_t of_class[ALIAS_CLASS_COUNT];
 } memory_versions;
-
-/* Where a block stands in a preorder of the dominator tree. */
-typedef struct dominance {
-    uint32_t enter;
-    uint32_t size;
-} dominance;
 
 typedef struct variable_state {
     block_id block; /* in which the other two hold */
@@ -49,6 +36,7 @@ struct weft_builder {
     number_map symbol_indices;
 
     block_id handler; /* where the public calls go when they throw, or NO_BLOCK */
+    block_id dropped; /* takes the code between a terminator and the next block */
     weft_error *error;
     jmp_buf entry; /* of the public call in progress */
 };
@@ -70,6 +58,10 @@ void build_begin_within(weft_builder *b, block_id id, dominance scope);
 
 /* Gives new versions to a set of alias classes, as a store of each would. */
 void build_clobber(weft_builder *b, uint32_t classes);
+
+/* Records that a condition is, or is not, zero from here on and in the blocks that this dominates.
+ */
+void build_fact(weft_builder *b, value_id condition, bool holds);
 
 value_id build_constant(weft_builder *b, uint32_t type, uint64_t bits);
 value_id build_datum(weft_builder *b, uint32_t type, weft_datum datum);

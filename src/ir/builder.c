@@ -1,0 +1,467 @@
+#include "ir/builder.h"
+
+#include "ir/fold.h"
+
+static value_id append(weft_builder *b, instruction ins)
+{
+    function *fn = b->fn;
+    assert(op_is(ins.op, IS_FLOATING) || b->current != NO_BLOCK);
+    vector_push(b->memory, &fn->code, ins);
+    vector_push(b->memory, &fn->positions, b->position);
+    return fn->code.count - 1;
+}
+
+static pool_list append_list(weft_builder *b, const uint32_t *items, uint32_t count)
+{
+    pool_list list = {b->fn->pool.count, count};
+    vector_append(b->memory, &b->fn->pool, items, count);
+    return list;
+}
+
+/* ---- Blocks ---- */
+
+weft_builder *builder_new(arena *memory, weft_function *declaration)
+{
+    function *fn = arena_zeroed(memory, function, 1);
+    fn->memory = memory;
+    fn->declaration = declaration;
+    vector_reserve(memory, &fn->pool, 1);
+    vector_reserve(memory, &fn->edges, 1);
+    vector_push(memory, &fn->inlined_frames, (inlined_frame){.function = declaration});
+
+    weft_builder *b = arena_zeroed(memory, weft_builder, 1);
+    b->fn = fn;
+    b->memory = memory;
+    b->current = b->handler = b->dropped = NO_BLOCK;
+    append(b, (instruction){.op = WEFT_OP_NOP});
+
+    const weft_signature *signature = declaration->signature;
+    build_begin(b, build_block(b, signature->parameters, signature->parameter_count));
+    return b;
+}
+
+block_id build_block(weft_builder *b, const uint8_t *parameter_types, uint32_t parameter_count)
+{
+    function *fn = b->fn;
+    block_id id = fn->blocks.count;
+    vector_push(b->memory, &fn->blocks, (block){.parameters = {fn->pool.count, parameter_count}});
+    for (uint32_t i = 0; i < parameter_count; i++) {
+        instruction parameter = {.op = WEFT_OP_PARAMETER, .type = parameter_types[i]};
+        parameter.block = id;
+        parameter.immediate = i;
+        value_id value = append(b, parameter);
+        vector_push(b->memory, &fn->pool, value);
+    }
+    return id;
+}
+
+void build_begin_within(weft_builder *b, block_id id, dominance scope)
+{
+    assert(b->current == NO_BLOCK && block_at(b->fn, id)->first == NO_VALUE);
+    b->current = id;
+    b->scope = scope;
+    block_at(b->fn, id)->first = b->fn->code.count;
+}
+
+void build_begin(weft_builder *b, block_id id)
+{
+    build_begin_within(b, id, (dominance){id, 1});
+}
+
+static void terminate(weft_builder *b, instruction terminator, const edge *edges, uint32_t count)
+{
+    append(b, terminator);
+    block *finished = block_at(b->fn, b->current);
+    finished->end = b->fn->code.count;
+    finished->first_edge = b->fn->edges.count;
+    finished->edge_count = count;
+    vector_append(b->memory, &b->fn->edges, edges, count);
+    b->current = NO_BLOCK;
+}
+
+/* ---- Floating values ---- */
+
+static value_id share_floating(weft_builder *b, instruction ins)
+{
+    numbered_value *entry = value_table_at(b->memory, &b->values, &ins, 0);
+    if (!entry->value) {
+        entry->value = append(b, ins);
+        entry->scope = EVERYWHERE;
+    }
+    return entry->value;
+}
+
+value_id build_constant(weft_builder *b, uint32_t type, uint64_t bits)
+{
+    if (type == WEFT_V128)
+        return build_datum(b, type, (weft_datum){.i64 = (int64_t)bits});
+
+    bits &= type_mask(type);
+    return share_floating(b, (instruction){.op = WEFT_OP_CONST,
+                                           .type = (uint8_t)type,
+                                           .operands = {(uint32_t)bits, (uint32_t)(bits >> 32)}});
+}
+
+value_id build_datum(weft_builder *b, uint32_t type, weft_datum datum)
+{
+    if (type != WEFT_V128)
+        return build_constant(b, type, (uint64_t)datum.i64);
+
+    /* Three words fit in the key, and the fourth stands in for the version. */
+    uint32_t words[4];
+    memcpy(words, datum.v128, sizeof words);
+    instruction key = {WEFT_OP_CONST, WEFT_V128, .operands = {words[0], words[1], words[2]}};
+    numbered_value *entry = value_table_at(b->memory, &b->values, &key, words[3]);
+    if (!entry->value) {
+        uint32_t start = append_list(b, words, COUNT_OF(words)).start;
+        entry->value = append(b, (instruction){WEFT_OP_CONST, WEFT_V128, .immediate = start});
+        entry->scope = EVERYWHERE;
+    }
+    return entry->value;
+}
+
+value_id build_context(weft_builder *b)
+{
+    return share_floating(b, (instruction){.op = WEFT_OP_CONTEXT, .type = WEFT_I64});
+}
+
+value_id build_slot(weft_builder *b, uint32_t size)
+{
+    vector_push(b->memory, &b->fn->slot_sizes, size);
+    return append(b,
+                  (instruction){WEFT_OP_SLOT, WEFT_I64, .immediate = b->fn->slot_sizes.count - 1});
+}
+
+/* Symbols, functions and signatures share one table. The top bits of the key tell them apart. */
+static uint32_t intern_symbol(weft_builder *b, symbol wanted)
+{
+    uint64_t key = wanted.function    ? (uintptr_t)wanted.function | UINT64_C(1) << 62
+                   : wanted.signature ? (uintptr_t)wanted.signature | UINT64_C(1) << 63
+                                      : wanted.address;
+    uint32_t *index = number_map_at(b->memory, &b->symbol_indices, key);
+    if (*index != NO_INDEX) {
+        const symbol *known = &b->fn->symbols.items[*index];
+        if (known->function == wanted.function && known->signature == wanted.signature)
+            return *index;
+    }
+    if (!wanted.signature)
+        wanted.name = arena_string(b->memory, wanted.name, strlen(wanted.name));
+    *index = b->fn->symbols.count;
+    vector_push(b->memory, &b->fn->symbols, wanted);
+    return *index;
+}
+
+static uint32_t intern_function(weft_builder *b, weft_function *callee)
+{
+    return intern_symbol(b, (symbol){callee->name, callee->address, callee, callee->signature});
+}
+
+value_id build_symbol(weft_builder *b, const char *name, uintptr_t address)
+{
+    uint32_t index = intern_symbol(b, (symbol){.name = name, .address = address});
+    return share_floating(b, (instruction){WEFT_OP_SYMBOL, WEFT_I64, .immediate = index});
+}
+
+value_id build_function_address(weft_builder *b, weft_function *callee)
+{
+    uint32_t index = intern_function(b, callee);
+    return share_floating(b, (instruction){WEFT_OP_FUNCTION, WEFT_I64, .immediate = index});
+}
+
+/* ---- Variables: within a block, at most one get and then one set survive ---- */
+
+variable_id build_variable(weft_builder *b, uint32_t type)
+{
+    vector_push(b->memory, &b->variables, (variable_state){.block = NO_BLOCK});
+    vector_push(b->memory, &b->fn->variable_types, (uint8_t)type);
+    return b->variables.count - 1;
+}
+
+static variable_state *state_here(weft_builder *b, variable_id variable)
+{
+    variable_state *state = &b->variables.items[variable];
+    if (state->block != b->current || b->is_literal)
+        *state = (variable_state){.block = b->current};
+    return state;
+}
+
+value_id build_get(weft_builder *b, variable_id variable)
+{
+    variable_state *state = state_here(b, variable);
+    uint8_t type = b->fn->variable_types.items[variable];
+    if (!state->value)
+        state->value = append(b, (instruction){WEFT_OP_GET, type, .immediate = variable});
+    return state->value;
+}
+
+void build_set(weft_builder *b, variable_id variable, value_id value)
+{
+    variable_state *state = state_here(b, variable);
+    if (state->value == value)
+        return;
+    if (state->last_set)
+        *instruction_at(b->fn, state->last_set) = (instruction){.op = WEFT_OP_NOP};
+    state->value = value;
+    state->last_set = append(b, (instruction){WEFT_OP_SET, .operands = {value, 0, variable}});
+}
+
+/* ---- Facts about conditions ---- */
+
+static numbered_value *fact_about(weft_builder *b, value_id condition)
+{
+    instruction key = {WEFT_OP_BRANCH, .operands = {condition}};
+    return value_table_at(b->memory, &b->values, &key, 0);
+}
+
+void build_fact(weft_builder *b, value_id condition, bool holds)
+{
+    value_id truth = build_constant(b, WEFT_I32, holds);
+    numbered_value *entry = fact_about(b, condition);
+    entry->value = truth;
+    entry->scope = b->scope;
+}
+
+/* Whether it is known here if the condition holds. */
+static bool is_decided(weft_builder *b, value_id condition, bool *holds)
+{
+    if (b->is_literal)
+        return false;
+    if (instruction_at(b->fn, condition)->op != WEFT_OP_CONST)
+        condition = available_value(fact_about(b, condition), b->scope);
+    *holds = instruction_at(b->fn, condition)->bits[0] != 0;
+    return condition != NO_VALUE;
+}
+
+/* A trap_if or a check: past it, its condition is zero. */
+static void append_guard(weft_builder *b, instruction guard)
+{
+    bool holds;
+    if (is_decided(b, guard.operands[0], &holds) && !holds)
+        return;
+    append(b, guard);
+    build_fact(b, guard.operands[0], false);
+}
+
+/* ---- Memory ---- */
+
+uint32_t classes_written(const instruction *ins)
+{
+    if (op_is(ins->op, IS_CALL | IS_ATOMIC))
+        return UINT32_MAX;
+    if (!op_is(ins->op, IS_STORE))
+        return 0;
+    uint32_t alias = ins->detail & WEFT_ALIAS_MASK;
+    return alias == WEFT_ALIAS_ANY ? UINT32_MAX : 1U << alias | 1U << WEFT_ALIAS_ANY;
+}
+
+void build_clobber(weft_builder *b, uint32_t classes)
+{
+    uint32_t version = ++b->last_version;
+    if (classes == UINT32_MAX) {
+        for (uint32_t alias = 0; alias < ALIAS_CLASS_COUNT; alias++)
+            b->versions.of_class[alias] = version;
+        return;
+    }
+    for_each_bit (alias, classes)
+        b->versions.of_class[alias] = version;
+}
+
+static numbered_value *entry_for_load(weft_builder *b, instruction load)
+{
+    bool is_invariant = load.detail & WEFT_INVARIANT;
+    load.detail &= WEFT_ALIAS_MASK;
+    uint32_t version = is_invariant ? NO_INDEX : b->versions.of_class[load.detail];
+    return value_table_at(b->memory, &b->values, &load, version);
+}
+
+static void remember_store(weft_builder *b, const instruction *store)
+{
+    value_id value = store->operands[1];
+    instruction load = {WEFT_OP_LOAD, type_of(b->fn, value), store->detail & WEFT_ALIAS_MASK,
+                        .operands = {store->operands[0], 0, store->immediate}};
+    numbered_value *entry = entry_for_load(b, load);
+    entry->value = value;
+    entry->scope = b->scope;
+}
+
+/* ---- Instructions ---- */
+
+static value_id share(weft_builder *b, numbered_value *entry, instruction ins)
+{
+    if (!available_value(entry, b->scope)) {
+        entry->value = append(b, ins);
+        entry->scope = b->scope;
+    }
+    return entry->value;
+}
+
+value_id build_instruction(weft_builder *b, instruction ins)
+{
+    if (b->is_literal)
+        return append(b, ins);
+
+    if (op_is(ins.op, IS_ARITHMETIC)) {
+        value_id simpler = fold(b, &ins);
+        return simpler ? simpler : share(b, value_table_at(b->memory, &b->values, &ins, 0), ins);
+    }
+    if (op_is(ins.op, IS_LOAD))
+        return share(b, entry_for_load(b, ins), ins);
+    if (ins.op == WEFT_OP_TRAP_IF || ins.op == WEFT_OP_CHECK) {
+        append_guard(b, ins);
+        return NO_VALUE;
+    }
+
+    if (op_is(ins.op, IS_STORE | IS_ATOMIC))
+        build_clobber(b, classes_written(&ins));
+    if (ins.op == WEFT_OP_STORE)
+        remember_store(b, &ins);
+    return append(b, ins);
+}
+
+value_id build_binary(weft_builder *b, weft_op op, value_id x, value_id y)
+{
+    uint8_t type = operation_result(op, type_of(b->fn, x));
+    return build_instruction(b, (instruction){(uint16_t)op, type, .operands = {x, y}});
+}
+
+value_id build_unary(weft_builder *b, weft_op op, value_id x)
+{
+    return build_binary(b, op, x, NO_VALUE);
+}
+
+value_id build_load(weft_builder *b, uint32_t type, value_id address, int32_t offset,
+                    uint32_t access)
+{
+    return build_instruction(b, (instruction){WEFT_OP_LOAD, (uint8_t)type, (uint8_t)access,
+                                              .operands = {address, 0, (uint32_t)offset}});
+}
+
+void build_store(weft_builder *b, value_id address, int32_t offset, value_id value, uint32_t access)
+{
+    build_instruction(b, (instruction){WEFT_OP_STORE, TYPE_NONE, (uint8_t)access,
+                                       .operands = {address, value, (uint32_t)offset}});
+}
+
+/* The callee of an indirect call whose target and context are both known, or NULL. */
+static weft_function *known_callee(const weft_builder *b, const weft_signature *signature,
+                                   value_span operands)
+{
+    const instruction *target = instruction_at(b->fn, operands.items[0]);
+    if (target->op != WEFT_OP_FUNCTION ||
+        instruction_at(b->fn, operands.items[1])->op != WEFT_OP_CONTEXT)
+        return NULL;
+    weft_function *callee = b->fn->symbols.items[target->immediate].function;
+    return callee->signature == signature ? callee : NULL;
+}
+
+value_id build_call(weft_builder *b, weft_op op, weft_function *callee,
+                    const weft_signature *signature, value_span operands)
+{
+    if (call_prefix(op) == 2 && !b->is_literal) {
+        callee = known_callee(b, signature, operands);
+        if (callee) {
+            op = is_tail_call(op) ? WEFT_OP_TAIL_CALL : WEFT_OP_CALL;
+            operands = (value_span){operands.items + 2, operands.count - 2};
+        }
+    }
+
+    instruction call = {.op = (uint16_t)op};
+    call.symbol =
+        callee ? intern_function(b, callee) : intern_symbol(b, (symbol){.signature = signature});
+    call.list = append_list(b, operands.items, operands.count);
+    if (is_tail_call(op)) {
+        terminate(b, call, NULL, 0);
+        return NO_VALUE;
+    }
+
+    build_clobber(b, UINT32_MAX);
+    value_id made = append(b, call);
+    for (uint32_t i = 0; i < signature->result_count; i++)
+        append(b, (instruction){WEFT_OP_RESULT, signature->results[i], .immediate = i});
+    return made;
+}
+
+value_id build_frame_state(weft_builder *b, uint32_t tag, value_id parent, value_span values)
+{
+    instruction state = {.op = WEFT_OP_FRAME_STATE};
+    state.symbol = tag;
+    state.detail = parent != NO_VALUE;
+    state.list = append_list(b, &parent, state.detail);
+    state.list.count += append_list(b, values.items, values.count).count;
+    return append(b, state);
+}
+
+/* ---- Terminators ---- */
+
+void build_jump(weft_builder *b, block_id target, const value_id *arguments)
+{
+    instruction jump = {.op = WEFT_OP_JUMP};
+    jump.list = append_list(b, arguments, block_at(b->fn, target)->parameters.count);
+    terminate(b, jump, &(edge){target, 1}, 1);
+}
+
+void build_branch(weft_builder *b, value_id condition, edge if_true, edge if_false)
+{
+    if (!b->is_literal && fold_condition(b->fn, &condition))
+        SWAP(if_true, if_false);
+
+    bool holds = true;
+    if (if_true.target == if_false.target || is_decided(b, condition, &holds))
+        build_jump(b, holds ? if_true.target : if_false.target, NULL);
+    else
+        terminate(b, (instruction){WEFT_OP_BRANCH, .operands = {condition}},
+                  (edge[]){if_true, if_false}, 2);
+}
+
+void build_switch(weft_builder *b, value_id index, const block_id *targets, uint32_t count)
+{
+    const instruction *chosen = instruction_at(b->fn, index);
+    if (chosen->op == WEFT_OP_CONST && !b->is_literal) {
+        build_jump(b, targets[MIN(chosen->bits[0], count - 1)], NULL);
+        return;
+    }
+
+    /* Every place is NO_INDEX again when this returns. */
+    while (b->successor_places.count < b->fn->blocks.count)
+        vector_push(b->memory, &b->successor_places, NO_INDEX);
+    uint32_t *places = b->successor_places.items;
+    uint32_t *table = arena_array(b->memory, uint32_t, count);
+    edge *edges = arena_array(b->memory, edge, count);
+    uint32_t edge_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (places[targets[i]] == NO_INDEX) {
+            places[targets[i]] = edge_count;
+            edges[edge_count++] = (edge){targets[i], UNKNOWN_PROBABILITY};
+        }
+        table[i] = places[targets[i]];
+    }
+    for (uint32_t i = 0; i < edge_count; i++)
+        places[edges[i].target] = NO_INDEX;
+
+    if (edge_count == 1) {
+        build_jump(b, targets[0], NULL);
+    } else if (count == 2 && !b->is_literal) {
+        build_branch(b, index, edges[1], edges[0]);
+    } else {
+        instruction choice = {WEFT_OP_SWITCH, .operands = {index}};
+        choice.list = append_list(b, table, count);
+        terminate(b, choice, edges, edge_count);
+    }
+}
+
+void build_return(weft_builder *b, const value_id *results)
+{
+    instruction ins = {.op = WEFT_OP_RETURN};
+    ins.list = append_list(b, results, b->fn->declaration->signature->result_count);
+    terminate(b, ins, NULL, 0);
+}
+
+void build_trap(weft_builder *b, uint32_t code)
+{
+    terminate(b, (instruction){WEFT_OP_TRAP, .immediate = code}, NULL, 0);
+}
+
+void build_catch(weft_builder *b, block_id next, block_id handler)
+{
+    terminate(b, (instruction){.op = WEFT_OP_CATCH}, (edge[]){{next, 1}, {handler, 0}}, 2);
+}

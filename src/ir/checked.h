@@ -1,0 +1,41 @@
+/* What the public calls of the builder share: they check what they are given, and a failure or an
+ * exhausted arena unwinds to the call itself, never across the embedder's frames. */
+#pragma once
+
+#include "ir/builder.h"
+
+/* Opens a public call. The argument is what it returns once the builder has failed. */
+#define BUILDER_CALL(b, ...)      \
+    do {                          \
+        if ((b)->error)           \
+            return __VA_ARGS__;   \
+        if (setjmp((b)->entry)) { \
+            builder_unwound(b);   \
+            return __VA_ARGS__;   \
+        }                         \
+    } while (0)
+
+#define FAILED_VALUE ((weft_value){NO_VALUE})
+
+void builder_unwound(weft_builder *b);
+
+/* Fails with WEFT_INVALID. */
+_Noreturn void builder_reject(weft_builder *b, const char *format, ...) WEFT_PRINTF(2, 3);
+
+/* Makes sure that there is a current block, if only one that nothing reaches. */
+void require_block(weft_builder *b);
+
+uint8_t checked_type(weft_builder *b, weft_type type);
+value_id checked_value(weft_builder *b, weft_value value);
+value_id checked_typed(weft_builder *b, weft_value value, uint32_t type);
+
+/* A block that an edge without arguments may enter. */
+block_id checked_target(weft_builder *b, weft_block target);
+
+/* Checks a call's arguments, and leaves room for `prefix` operands before them. */
+value_id *checked_list(weft_builder *b, const weft_value *values, const uint8_t *types,
+                       uint32_t count, uint32_t prefix);
+
+/* Adds a call, with its exception edge if there is a handler, and fills in `results`. */
+void finish_call(weft_builder *b, weft_op op, weft_function *callee,
+                 const weft_signature *signature, const value_id *operands, weft_value *results);
