@@ -37,6 +37,9 @@ weft_layer(ir SEES base graph)
 weft_layer(codegen SEES base graph ir)
 weft_library(weft LAYERS base graph ir codegen)
 
+weft_layer(wasm SEES base)
+weft_library(weft-wasm LAYERS base wasm NEEDS weft)
+
 # The command links its libraries statically, which keeps its start-up short.
 weft_layer(cli SEES base)
 target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

@@ -136,6 +136,11 @@ WEFT_API void weft_wasm_store_free(weft_wasm_store *store);
  * thread or signal handler may call this. The engine must be one that can be interrupted. */
 WEFT_API void weft_wasm_interrupt(weft_wasm_store *store);
 
+/* For a host function that blocks: a file descriptor that is readable while an interrupt is
+ * pending, upon which the function should return WEFT_INTERRUPTED. Poll it, and neither read nor
+ * close it. It is opened at the first call; -1 with errno set if that fails. */
+WEFT_API int weft_wasm_interrupt_descriptor(weft_wasm_store *store);
+
 /* Something that can be imported or exported. */
 typedef struct weft_wasm_item {
     weft_wasm_kind kind;

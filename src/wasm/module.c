@@ -1,0 +1,140 @@
+/* The life of a module: from bytes, through validation, to functions declared to the engine. */
+#include "base/error.h"
+#include "wasm/limits.h"
+#include "wasm/translate/translate.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void declare_function(weft_wasm_module *module, uint32_t index)
+{
+    module_function *function = &module->functions.items[index];
+    module_type *type = &module->types.items[function->type];
+    char number[sizeof "function 4294967295"];
+    const char *name = function->name.text;
+    if (!function->name.length) {
+        (void)snprintf(number, sizeof number, "function %u", index);
+        name = number;
+    }
+
+    uint32_t flags = WEFT_FUNCTION_THREAD_SAFE;
+    if (function->has_tail_call && module->has_foreign_tail_call)
+        flags |= WEFT_FUNCTION_LEAVES_CONTEXT;
+    if (is_imported(module, WEFT_WASM_FUNCTION, index))
+        function->code =
+            wasm_declare_host_entry(module->engine, name, &type->signature, &module->memory);
+    else
+        function->code =
+            weft_function_new(module->engine, name, type->ir, flags, wasm_translate, function);
+    if (!function->code)
+        arena_exhausted(&module->memory);
+}
+
+static void declare_functions(weft_wasm_module *module)
+{
+    for (uint32_t i = 0; i < module->types.count; i++) {
+        module_type *type = &module->types.items[i];
+        type->ir = wasm_ir_signature(module->engine, type->signature);
+        if (!type->ir)
+            arena_exhausted(&module->memory);
+    }
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        declare_function(module, i);
+}
+
+/* Without an engine, this only validates. */
+static weft_error *load(weft_wasm_module *module, wasm_source *source, size_t size, arena *scratch)
+{
+    jmp_buf failed;
+    source->on_error = &failed;
+    scratch->on_exhausted = &failed;
+    module->memory.on_exhausted = &failed;
+    if (setjmp(failed))
+        return source->error ? source->error : error_out_of_memory();
+
+    if (size > WASM_MAX_MODULE_BYTES)
+        wasm_fail(source, source->bytes, WEFT_LIMIT, "a module of %zu bytes: the limit is %d", size,
+                  WASM_MAX_MODULE_BYTES);
+    wasm_reader reader = reader_of_span(source, (wasm_span){0, (uint32_t)size});
+    wasm_decode(module, &reader, scratch);
+    wasm_validate_bodies(module, source, scratch);
+    if (module->engine) {
+        wasm_lay_out_instance(module);
+        declare_functions(module);
+    }
+    return NULL;
+}
+
+weft_error *weft_wasm_module_new(weft_engine *engine, const uint8_t *bytes, size_t size,
+                                 weft_wasm_module **module)
+{
+    *module = calloc(1, sizeof **module);
+    if (!*module)
+        return error_out_of_memory();
+    (*module)->engine = engine;
+    (*module)->bytes = size ? bytes : (const uint8_t *)"";
+
+    arena scratch = {0};
+    wasm_source source = {.bytes = (*module)->bytes, .function = NO_INDEX};
+    weft_error *error = load(*module, &source, size, &scratch);
+    arena_free(&scratch);
+    if (error) {
+        weft_wasm_module_free(*module);
+        *module = NULL;
+    }
+    return error;
+}
+
+weft_error *weft_wasm_validate(const uint8_t *bytes, size_t size)
+{
+    weft_wasm_module *module;
+    weft_error *error = weft_wasm_module_new(NULL, bytes, size, &module);
+    weft_wasm_module_free(module);
+    return error;
+}
+
+void weft_wasm_module_free(weft_wasm_module *module)
+{
+    if (!module)
+        return;
+    for (uint32_t i = 0; i < module->functions.count && module->functions.items[i].code; i++)
+        weft_function_free(module->functions.items[i].code);
+    arena_free(&module->memory);
+    free(module);
+}
+
+weft_error *weft_wasm_module_compile(weft_wasm_module *module)
+{
+    uint32_t first = module->imported[WEFT_WASM_FUNCTION];
+    uint32_t count = module->functions.count - first;
+    if (count == 0)
+        return NULL;
+    weft_function **functions = (weft_function **)calloc(count, sizeof(weft_function *));
+    if (!functions)
+        return error_out_of_memory();
+    for (uint32_t i = 0; i < count; i++)
+        functions[i] = module->functions.items[first + i].code;
+    weft_error *error = weft_compile(functions, count);
+    free((void *)functions);
+    return error;
+}
+
+uint32_t weft_wasm_import_count(const weft_wasm_module *module)
+{
+    return module->imports.count;
+}
+
+const weft_wasm_import *weft_wasm_import_at(const weft_wasm_module *module, uint32_t index)
+{
+    return index < module->imports.count ? &module->imports.items[index] : NULL;
+}
+
+uint32_t weft_wasm_export_count(const weft_wasm_module *module)
+{
+    return module->exports.count;
+}
+
+const weft_wasm_export *weft_wasm_export_at(const weft_wasm_module *module, uint32_t index)
+{
+    return index < module->exports.count ? &module->exports.items[index] : NULL;
+}

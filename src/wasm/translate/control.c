@@ -1,0 +1,214 @@
+/* Structured control flow, as blocks and edges.
+ *
+ * What a branch carries becomes the parameters of its target. A block that nothing branches to
+ * costs no IR block, and unreachable code is never built. */
+#include "wasm/translate/translator.h"
+
+static weft_block plain_block(const translator *t)
+{
+    return weft_block_new(t->builder, NULL, 0);
+}
+
+static type_list label_of(const control_frame *frame)
+{
+    return label_types(frame->form, frame->type);
+}
+
+static weft_block label_block(translator *t, control_frame *frame)
+{
+    if (!frame->label.exists) {
+        type_list label = label_of(frame);
+        vector_reserve(t->scratch, &t->types, label.count);
+        for (uint32_t i = 0; i < label.count; i++)
+            t->types.items[i] = ir_type(label.types[i]);
+        frame->label = (lazy_block){weft_block_new(t->builder, t->types.items, label.count), true};
+    }
+    return frame->label.block;
+}
+
+static void jump_to(translator *t, control_frame *frame)
+{
+    const weft_value *values = top(t, label_of(frame).count);
+    if (frame == t->frames.items)
+        weft_return(t->builder, values);
+    else
+        weft_jump(t->builder, label_block(t, frame), values);
+}
+
+static void begin_label(translator *t, const control_frame *frame)
+{
+    weft_begin(t->builder, frame->label.block);
+    t->is_reachable = true;
+    t->operands.count = frame->height;
+    for (uint32_t i = 0; i < label_of(frame).count; i++)
+        push(t, weft_block_parameter(t->builder, frame->label.block, i));
+}
+
+/* ---- Blocks ---- */
+
+static control_frame *open_frame(translator *t, wasm_form form)
+{
+    const weft_wasm_signature *type = wasm_read_block_type(t->module, &t->reader);
+    uint32_t height = t->operands.count - type->parameter_count;
+    vector_push(t->scratch, &t->frames,
+                (control_frame){.type = type, .form = (uint8_t)form, .height = height});
+    return &vector_last(&t->frames);
+}
+
+static void translate_loop(translator *t)
+{
+    control_frame *frame = open_frame(t, FORM_LOOP);
+    jump_to(t, frame);
+    begin_label(t, frame);
+}
+
+static void translate_if(translator *t)
+{
+    weft_value condition = pop(t);
+    control_frame *frame = open_frame(t, FORM_IF);
+    uint32_t count = frame->type->parameter_count;
+    vector_append(t->scratch, &t->if_parameters, top(t, count), count);
+
+    weft_block then = plain_block(t);
+    frame->otherwise = plain_block(t);
+    weft_branch(t->builder, condition, then, frame->otherwise);
+    weft_begin(t->builder, then);
+}
+
+static void translate_else(translator *t)
+{
+    control_frame *frame = &vector_last(&t->frames);
+    if (t->is_reachable)
+        jump_to(t, frame);
+    weft_begin(t->builder, frame->otherwise);
+    t->is_reachable = true;
+    frame->form = FORM_ELSE;
+
+    uint32_t count = frame->type->parameter_count;
+    t->operands.count = frame->height;
+    t->if_parameters.count -= count;
+    vector_append(t->scratch, &t->operands, t->if_parameters.items + t->if_parameters.count, count);
+}
+
+static void translate_end(translator *t)
+{
+    control_frame *frame = &vector_last(&t->frames);
+    if (frame->form == FORM_IF) {
+        if (!frame->label.exists && frame->type->result_count == 0)
+            frame->label = (lazy_block){frame->otherwise, true};
+        else
+            translate_else(t);
+    }
+
+    if (frame->label.exists && frame->form != FORM_LOOP) {
+        if (t->is_reachable)
+            jump_to(t, frame);
+        begin_label(t, frame);
+    }
+    if (--t->frames.count == 0 && t->is_reachable)
+        weft_return(t->builder, top(t, frame->type->result_count));
+}
+
+void wasm_skip_unreachable(translator *t)
+{
+    for (uint32_t depth = 0;;) {
+        const wasm_opcode *opcode = read_opcode(&t->reader);
+        wasm_form form = opcode->form;
+        if (depth == 0 && (form == FORM_ELSE || form == FORM_END)) {
+            wasm_translate_control(t, form);
+            return;
+        }
+        depth += form == FORM_BLOCK || form == FORM_LOOP || form == FORM_IF;
+        depth -= form == FORM_END;
+        wasm_skip_immediates(&t->reader, opcode);
+    }
+}
+
+/* ---- Branches ---- */
+
+static control_frame *read_label(translator *t)
+{
+    return &t->frames.items[t->frames.count - 1 - read_u32(&t->reader)];
+}
+
+static void translate_branch_if(translator *t)
+{
+    control_frame *frame = read_label(t);
+    bool carries_values = label_of(frame).count > 0;
+    weft_block taken = carries_values ? plain_block(t) : label_block(t, frame);
+    weft_block next = plain_block(t);
+    weft_branch(t->builder, pop(t), taken, next);
+    if (carries_values) {
+        weft_begin(t->builder, taken);
+        jump_to(t, frame);
+    }
+    weft_begin(t->builder, next);
+}
+
+/* A target that takes values is reached through one block, however often the table names it. */
+static weft_block table_target(translator *t, control_frame *frame, uint32_t table)
+{
+    if (label_of(frame).count == 0)
+        return label_block(t, frame);
+    if (frame->last_table != table) {
+        frame->last_table = table;
+        frame->table_target = plain_block(t);
+        vector_push(t->scratch, &t->edges, (uint32_t)(frame - t->frames.items));
+    }
+    return frame->table_target;
+}
+
+static void translate_branch_table(translator *t)
+{
+    uint32_t table = reader_offset(&t->reader);
+    uint32_t count = read_u32(&t->reader);
+    vector_reserve(t->scratch, &t->targets, count + 1);
+    for (uint32_t i = 0; i <= count; i++)
+        t->targets.items[i] = table_target(t, read_label(t), table);
+    weft_switch(t->builder, pop(t), t->targets.items, count, t->targets.items[count]);
+
+    for (uint32_t i = 0; i < t->edges.count; i++) {
+        control_frame *frame = &t->frames.items[t->edges.items[i]];
+        weft_begin(t->builder, frame->table_target);
+        jump_to(t, frame);
+    }
+    t->edges.count = 0;
+}
+
+static void translate_exit(translator *t, wasm_form form)
+{
+    if (form == FORM_UNREACHABLE)
+        weft_trap(t->builder, WEFT_TRAP_UNREACHABLE);
+    else if (form == FORM_BR_TABLE)
+        translate_branch_table(t);
+    else
+        jump_to(t, form == FORM_RETURN ? t->frames.items : read_label(t));
+    t->is_reachable = false;
+}
+
+void wasm_translate_control(translator *t, wasm_form form)
+{
+    switch (form) {
+    case FORM_BLOCK:
+        open_frame(t, FORM_BLOCK);
+        break;
+    case FORM_LOOP:
+        translate_loop(t);
+        break;
+    case FORM_IF:
+        translate_if(t);
+        break;
+    case FORM_ELSE:
+        translate_else(t);
+        break;
+    case FORM_END:
+        translate_end(t);
+        break;
+    case FORM_BR_IF:
+        translate_branch_if(t);
+        break;
+    default:
+        translate_exit(t, form);
+        break;
+    }
+}
