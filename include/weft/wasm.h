@@ -258,7 +258,57 @@ WEFT_API weft_error *weft_wasm_global_new(weft_wasm_store *store, weft_wasm_valu
 WEFT_API weft_wasm_value weft_wasm_global_get(const weft_wasm_global *global);
 WEFT_API weft_error *weft_wasm_global_set(weft_wasm_global *global, weft_wasm_value value);
 
-/* ---- WASI ---- */
+/* ---- WASI ----
+ *
+ * Preview 1. A guest starts with nothing: no arguments, variables or directories, an empty standard
+ * input, and output that is thrown away. Give it what it may have before it runs. */
+
+typedef struct weft_wasi weft_wasi;
+
+typedef enum weft_wasi_stream {
+    WEFT_WASI_STDIN = 0,
+    WEFT_WASI_STDOUT = 1,
+    WEFT_WASI_STDERR = 2,
+} weft_wasi_stream;
+
+/* Defines the functions of "wasi_snapshot_preview1" in the store. */
+WEFT_API weft_error *weft_wasi_new(weft_wasm_store *store, weft_wasi **wasi);
+
+/* Closes what the guest left open. Nothing of its store may run afterwards. */
+WEFT_API void weft_wasi_free(weft_wasi *wasi);
+
+/* Strings are copied. The first argument is the program's name. A variable replaces an earlier one
+ * of its name. */
+WEFT_API weft_error *weft_wasi_add_argument(weft_wasi *wasi, const char *argument);
+WEFT_API weft_error *weft_wasi_set_variable(weft_wasi *wasi, const char *name, const char *value);
+
+/* Shows the guest what is beneath `host_path`, and nothing else, as `guest_path`. */
+WEFT_API weft_error *weft_wasi_add_directory(weft_wasi *wasi, const char *host_path,
+                                             const char *guest_path, bool is_writable);
+
+/* Connects a stream to a descriptor of the host, which weft neither closes nor reconfigures. */
+WEFT_API weft_error *weft_wasi_connect(weft_wasi *wasi, weft_wasi_stream stream, int descriptor);
+
+/* Makes standard input a copy of these bytes. */
+WEFT_API weft_error *weft_wasi_set_input(weft_wasi *wasi, const void *bytes, size_t size);
+
+/* Collects an output stream in memory, starting from empty. Past `limit` bytes, the guest's writes
+ * fail with ENOSPC. */
+WEFT_API weft_error *weft_wasi_capture(weft_wasi *wasi, weft_wasi_stream stream, size_t limit);
+
+/* What has been collected, with a terminator after it; valid until the guest runs again or the
+ * stream is set anew. `size` may be NULL. */
+WEFT_API const char *weft_wasi_captured(const weft_wasi *wasi, weft_wasi_stream stream,
+                                        size_t *size);
+
+/* weft_wasm_instantiate in the store of `wasi`; then runs a reactor's `_initialize`. */
+WEFT_API weft_error *weft_wasi_instantiate(weft_wasi *wasi, weft_wasm_module *module,
+                                           const weft_wasm_limits *limits,
+                                           weft_wasm_instance **instance);
+
+/* Runs a command's `_start`. `status` is what it gave proc_exit, or 0 if it returned. In any other
+ * call, proc_exit is a WEFT_EXIT error with the status as its code. */
+WEFT_API weft_error *weft_wasi_start(weft_wasm_instance *instance, uint32_t *status);
 
 #ifdef __cplusplus
 }
