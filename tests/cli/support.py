@@ -1,4 +1,5 @@
 """What tests of the command share. WEFT names the binary, and WEFT_CORPUS the public test sets."""
+import functools
 import os
 import subprocess
 import tempfile
@@ -15,6 +16,19 @@ PATIENCE = 120  # seconds, after which a command counts as hung
 def needs_corpus(part):
     """Skips a test or a class, saying why, if that folder of the corpus is absent."""
     return unittest.skipUnless((CORPUS / part).is_dir(), f"no {part} in WEFT_CORPUS ({CORPUS})")
+
+
+@functools.cache
+def scratch_folder():
+    return tempfile.TemporaryDirectory(prefix="weft-test-")
+
+
+@functools.cache
+def compile_guest(*sources):
+    """Builds C files for WASI, once in each suite, and returns the module's path."""
+    module = Path(scratch_folder().name, sources[0].stem + ".wasm")
+    subprocess.run(["clang", "--target=wasm32-wasi", "-O1", *sources, "-o", module], check=True)
+    return module
 
 
 class CommandTest(unittest.TestCase):
