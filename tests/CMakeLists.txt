@@ -30,3 +30,4 @@ endfunction()
 
 weft_tests(base weft)
 weft_tests(graph weft)
+weft_tests(encoder weft Zydis)

@@ -113,6 +113,10 @@ void add_store(selector *s, operand memory, value_id value);
 x64_condition select_condition(selector *s, value_id condition);
 x64_condition select_comparison(selector *s, const instruction *comparison, bool may_fold_loads);
 
+/* The same for `any_true` and the `all_true`s. */
+bool is_vector_test(uint32_t op);
+x64_condition select_vector_test(selector *s, const instruction *test);
+
 void select_integer(selector *s, const instruction *ins);
 void select_choice(selector *s, const instruction *ins);
 void select_float(selector *s, const instruction *ins);

@@ -1,0 +1,104 @@
+/* Selects the moves between scalars and lanes, straight from memory where the scalar is loaded. */
+
+#include "codegen/x64/select_vector.h"
+
+/* A narrower load would read too much in its user's place, and a wider one might not fault. */
+static bool can_fold_lane(const selector *s, value_id scalar, uint32_t lane_size)
+{
+    const instruction *load = definition(s, scalar);
+    return can_fold_load(s, scalar) && access_size(load->op, load->type) == lane_size;
+}
+
+/* The scalar that an instruction puts in the first lane, or NO_VALUE. */
+static value_id first_lane_of(const instruction *ins)
+{
+    if (!is_vector_operation(ins->op))
+        return NO_VALUE;
+    vector_method *method = vector_recipe_of(ins->op)->method;
+    if (method == vector_splat)
+        return ins->operands[0];
+    return method == vector_replace_lane && ins->detail == 0 ? ins->operands[1] : NO_VALUE;
+}
+
+operand use_low_half(selector *s, value_id vector)
+{
+    value_id scalar = first_lane_of(definition(s, vector));
+    if (scalar && type_size(type_of(s->fn, scalar)) == 8 && is_exclusive(s, vector) &&
+        can_fold_lane(s, scalar, 8))
+        return fold_load(s, scalar);
+    return in_register(use(s, vector));
+}
+
+/* What VPSHUFD takes to fill a vector with one lane, of four or eight bytes. */
+static int32_t repeating(int32_t lane, uint32_t lane_size)
+{
+    if (lane_size == 4)
+        return PICK(lane, lane, lane, lane);
+    return lane ? PICK(2, 3, 2, 3) : PICK(0, 1, 0, 1);
+}
+
+static bool is_wide_extraction(const instruction *ins)
+{
+    return ins->op >= WEFT_OP_I32X4_EXTRACT_LANE && ins->op <= WEFT_OP_F64X2_EXTRACT_LANE;
+}
+
+void vector_splat(selector *s, const instruction *ins, const vector_recipe *recipe)
+{
+    uint32_t size = recipe->lane_size;
+    value_id scalar = ins->operands[0];
+    const instruction *source = definition(s, scalar);
+    if (can_fold_lane(s, scalar, size)) {
+        packed_from(s, recipe->opcode, size, NO_OPERAND, fold_load(s, scalar), 0);
+    } else if (size >= 4 && is_wide_extraction(source) && is_exclusive(s, scalar)) {
+        packed_unary(s, X64_VPSHUFD, use(s, source->operands[0]), repeating(source->detail, size));
+    } else {
+        virtual_register lane = use(s, scalar);
+        if (is_integer_type(source->type))
+            lane = compute(s, X64_VMOVD, type_size(source->type), WEFT_V128, NO_OPERAND, lane, 0);
+        packed_unary(s, recipe->opcode, lane, 0);
+    }
+}
+
+/* `other_opcode`, if there is one, extends the sign. */
+void vector_extract_integer(selector *s, const instruction *ins, const vector_recipe *recipe)
+{
+    uint32_t opcode = recipe->lane_size >= 4 && ins->detail == 0 ? X64_VMOVD_OUT : recipe->opcode;
+    virtual_register lane = compute(s, opcode, type_size(ins->type), ins->type,
+                                    use(s, ins->operands[0]), NO_OPERAND, ins->detail);
+    if (recipe->other_opcode)
+        compute(s, recipe->other_opcode, 4, WEFT_I32, NO_OPERAND, lane, 0);
+}
+
+void vector_extract_float(selector *s, const instruction *ins, const vector_recipe *recipe)
+{
+    compute(s, ins->detail ? X64_VPSHUFD : X64_VMOVUPS, VECTOR_SIZE, ins->type, NO_OPERAND,
+            use(s, ins->operands[0]), repeating(ins->detail, recipe->lane_size));
+}
+
+static void insert_float(selector *s, virtual_register vector, virtual_register scalar,
+                         uint32_t lane_size, int32_t lane)
+{
+    enum { INSERTION_SHIFT = 4, LOW_DOUBLEWORDS = 0x3 };
+    if (lane_size == 4)
+        compute(s, X64_VINSERTPS, VECTOR_SIZE, WEFT_V128, vector, scalar, lane << INSERTION_SHIFT);
+    else if (lane == 0)
+        compute(s, X64_VPBLENDD, VECTOR_SIZE, WEFT_V128, vector, scalar, LOW_DOUBLEWORDS);
+    else
+        packed(s, X64_VPUNPCKLQDQ, vector, scalar);
+}
+
+void vector_replace_lane(selector *s, const instruction *ins, const vector_recipe *recipe)
+{
+    uint32_t size = recipe->lane_size;
+    value_id vector = ins->operands[0];
+    value_id scalar = ins->operands[1];
+    operand lane =
+        can_fold_lane(s, scalar, size) ? fold_load(s, scalar) : in_register(use(s, scalar));
+
+    if (lane.addressing == ADDRESS_NONE && !is_integer_type(type_of(s->fn, scalar)))
+        insert_float(s, use(s, vector), lane.value, size, ins->detail);
+    else if (size >= 4 && ins->detail == 0 && is_zero_vector(s, vector))
+        packed_from(s, X64_VMOVD, size, NO_OPERAND, lane, 0);
+    else
+        packed_from(s, recipe->opcode, size, use(s, vector), lane, ins->detail);
+}
