@@ -140,6 +140,8 @@ typedef struct machine_block {
     pool_list arguments;  /* of its jump, likewise */
     float frequency;
     bool is_cold;
+    block_id loop;       /* the header of the innermost loop that holds it, or NO_BLOCK */
+    block_id outer_loop; /* of a header: that of the enclosing loop, or NO_BLOCK */
 
     /* Set by apply_forwarding. */
     bool is_skipped; /* emits no bytes */

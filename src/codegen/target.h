@@ -3,6 +3,7 @@
 
 #include "codegen/machine.h"
 #include "ir/analysis.h"
+#include "ir/compilation.h"
 
 /* ---- Registers ---- */
 
@@ -59,6 +60,7 @@ typedef struct code_site {
     uint32_t offset;
     uint32_t trap;    /* the code, or 0 at the return from a call */
     uint32_t handler; /* the offset where an exception lands, or 0 */
+    uint32_t popped;  /* how far above the frame's base a call returns the stack pointer */
     source_position position;
 } code_site;
 
@@ -75,15 +77,12 @@ typedef struct machine_code {
 
 enum { CODE_ALIGNMENT = 32 };
 
-typedef struct selection_options {
-    bool polls_in_loops;
-} selection_options;
-
-machine_function *select_instructions(const function *fn, const analysis *facts,
-                                      selection_options options);
+/* Splits critical edges if the job is optimizing. */
+machine_function *select_instructions(const compilation *job, const function *fn,
+                                      const analysis *facts);
 
 /* Requires an allocated function with its layout and forwarding applied. */
-machine_code emit_code(const machine_function *fn, bool is_thorough);
+machine_code emit_code(const compilation *job, const machine_function *fn);
 
 /* ---- The border with C ---- */
 

@@ -1,0 +1,36 @@
+/* What the stages that compile one function share: its settings, and what they count. */
+#pragma once
+
+#include "ir/function.h"
+
+/* X(name, text), in the order in which they run. */
+#define PASSES(X)           \
+    X(DISPATCH, "dispatch") \
+    X(PROMOTE, "promote")   \
+    X(SIMPLIFY, "simplify") \
+    X(HOIST, "hoist")       \
+    X(LAYOUT, "layout")     \
+    X(THREAD, "thread")     \
+    X(DUPLICATE, "duplicate")
+
+typedef enum pass_id {
+#define PASS_ENUMERATOR(name, text) PASS_##name,
+    PASSES(PASS_ENUMERATOR)
+#undef PASS_ENUMERATOR
+        PASS_COUNT,
+} pass_id;
+
+typedef struct compilation {
+    bool is_optimizing; /* else this is the quick tier */
+    bool is_checking;   /* verifies the IR after each pass, and checks the allocation */
+    bool polls_in_loops;
+    uint32_t disabled_passes; /* a bit for each pass_id */
+    weft_layout layout;
+
+    uint32_t threaded_blocks; /* counted by the stages */
+} compilation;
+
+static inline bool is_enabled(const compilation *job, pass_id pass)
+{
+    return !(job->disabled_passes >> pass & 1);
+}
