@@ -1,0 +1,127 @@
+/* The checks and conversions with which many built-in functions begin. */
+#include "js/builtins/builtins.h"
+
+const char *js_callee_name(js_vm *vm, const js_arguments *arguments)
+{
+    return js_string_to_utf8(vm, arguments->callee->name, NULL);
+}
+
+void js_throw_wrong_this(js_vm *vm, const js_arguments *arguments, const char *expected)
+{
+    js_throw_type_error(vm, "%s needs %s as `this`, not %s", js_callee_name(vm, arguments),
+                        expected, js_describe(vm, arguments->this_value));
+}
+
+js_object *js_this_instance(js_vm *vm, const js_arguments *arguments, const js_class *class)
+{
+    if (!js_has_class(arguments->this_value, class))
+        js_throw_type_error(vm, "%s was called on %s, which is no %s",
+                            js_callee_name(vm, arguments), js_describe(vm, arguments->this_value),
+                            class->name);
+    return js_as_object(arguments->this_value);
+}
+
+js_object *js_this_object(js_vm *vm, const js_arguments *arguments)
+{
+    if (!js_is_object(arguments->this_value))
+        js_throw_wrong_this(vm, arguments, "an object");
+    return js_as_object(arguments->this_value);
+}
+
+js_string *js_coerce_this_to_string(js_vm *vm, const js_arguments *arguments)
+{
+    if (js_is_nullish(arguments->this_value))
+        js_throw_wrong_this(vm, arguments, "a string");
+    return js_to_string(vm, arguments->this_value);
+}
+
+js_value js_function_argument(js_vm *vm, const js_arguments *arguments, uint32_t index)
+{
+    js_value function = js_argument(arguments, index);
+    if (!js_is_callable(function))
+        js_throw_type_error(vm, "%s needs a function, not %s", js_callee_name(vm, arguments),
+                            js_describe(vm, function));
+    return function;
+}
+
+js_value js_optional_function_argument(js_vm *vm, const js_arguments *arguments, uint32_t index)
+{
+    js_value function = js_argument(arguments, index);
+    return js_is_undefined(function) ? function : js_function_argument(vm, arguments, index);
+}
+
+js_object *js_object_argument(js_vm *vm, const js_arguments *arguments, uint32_t index)
+{
+    js_value object = js_argument(arguments, index);
+    if (!js_is_object(object))
+        js_throw_type_error(vm, "%s needs an object, not %s", js_callee_name(vm, arguments),
+                            js_describe(vm, object));
+    return js_as_object(object);
+}
+
+void js_require_new(js_vm *vm, const js_arguments *arguments)
+{
+    if (!arguments->new_target)
+        js_throw_type_error(vm, "%s must be called with `new`", js_callee_name(vm, arguments));
+}
+
+js_value js_this_primitive(const js_arguments *arguments, js_kind wrapper_kind)
+{
+    js_value value = arguments->this_value;
+    return js_has_kind(value, wrapper_kind) ? ((js_wrapper *)js_as_object(value))->primitive
+                                            : value;
+}
+
+js_object *js_new_prototype(js_vm *vm, const js_arguments *arguments, uint32_t intrinsic)
+{
+    /* A built-in constructor's `prototype` cannot change. */
+    if (arguments->new_target == &arguments->callee->object)
+        return vm->intrinsics[intrinsic];
+    return js_prototype_for(vm, arguments->new_target, vm->intrinsics[intrinsic]);
+}
+
+js_value js_wrap_if_new(js_vm *vm, const js_arguments *arguments, js_value primitive,
+                        uint32_t prototype)
+{
+    if (!arguments->new_target)
+        return primitive;
+    return js_object_value(
+        js_wrapper_new(vm, js_new_prototype(vm, arguments, prototype), primitive));
+}
+
+uint64_t js_relative_index(js_vm *vm, js_value position, uint64_t length, uint64_t if_undefined)
+{
+    if (js_is_undefined(position))
+        return if_undefined;
+    double index = js_is_int32(position) ? js_as_int32(position) : js_to_integer(vm, position);
+    if (index < 0)
+        index += (double)length;
+    return index <= 0 ? 0 : index >= (double)length ? length : (uint64_t)index;
+}
+
+js_range js_range_arguments(js_vm *vm, const js_arguments *arguments, uint32_t first,
+                            uint64_t length)
+{
+    uint64_t start = js_relative_index(vm, js_argument(arguments, first), length, 0);
+    uint64_t end = js_relative_index(vm, js_argument(arguments, first + 1), length, length);
+    return (js_range){start, end > start ? end - start : 0};
+}
+
+js_value js_species_of(js_vm *vm, js_object *object, const js_object *base)
+{
+    js_value constructor = js_get(vm, object, vm->names.constructor);
+    if (js_is_undefined(constructor))
+        return constructor;
+    if (!js_is_object(constructor))
+        js_throw_type_error(vm, "`constructor` is %s, not an object", js_describe(vm, constructor));
+    for (js_object *link = js_as_object(constructor); link; link = js_get_prototype(link)) {
+        if (link == base)
+            return constructor;
+    }
+    return JS_UNDEFINED;
+}
+
+js_value js_invoke(js_vm *vm, js_value receiver, js_key method)
+{
+    return js_call(vm, js_get_of_value(vm, receiver, method), receiver, NULL, 0);
+}

@@ -1,0 +1,44 @@
+/* What arrays, typed arrays and other objects with a length have in common. */
+#pragma once
+
+#include "js/builtins/builtins.h"
+
+typedef struct js_array_like {
+    js_object *object;
+    uint64_t length;
+} js_array_like;
+
+/* Get. Since loops over elements may be of any length, this and the next one poll. */
+static inline js_value js_element(js_vm *vm, js_object *object, uint64_t index)
+{
+    js_poll(vm);
+    if (index < object->element_count && !js_is_hole(object->elements[index]))
+        return object->elements[index];
+    return js_get_index(vm, object, index);
+}
+
+/* HasProperty and Get: JS_HOLE if there is no such element. */
+static inline js_value js_element_or_hole(js_vm *vm, js_object *object, uint64_t index)
+{
+    js_poll(vm);
+    if (index < object->element_count && !js_is_hole(object->elements[index]))
+        return object->elements[index];
+    return js_has_index(vm, object, index) ? js_get_index(vm, object, index) : JS_HOLE;
+}
+
+js_array_like js_to_array_like(js_vm *vm, js_value value);
+
+/* Defines the methods of array_like.c on the prototype of arrays or of all typed arrays. */
+void js_define_array_like_methods(js_vm *vm, js_object *prototype, bool is_typed);
+
+/* ArraySpeciesCreate, in array.c. */
+js_object *js_array_derive(js_vm *vm, js_object *original, uint64_t length);
+
+/* TypedArraySpeciesCreate and ValidateTypedArray, in typed_array.c. */
+js_typed_array *js_typed_array_derive(js_vm *vm, js_typed_array *original, uint64_t length);
+js_typed_array *js_this_typed_array(js_vm *vm, const js_arguments *arguments);
+
+/* A stable sort, in sort.c. With `comparator` undefined, the order is that of the values' texts or,
+ * if `are_numbers`, their own. Returns the values in their new order. */
+js_value *js_sort(js_vm *vm, const js_value *values, uint32_t count, js_value comparator,
+                  bool are_numbers);

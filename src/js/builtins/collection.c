@@ -1,0 +1,210 @@
+/* Map and Set. A set is a map in which each key is its own value. */
+#include "js/builtins/iterator.h"
+#include "js/builtins/ordered_table.h"
+
+/* The low bit of every variant. Above it, an iterating method has its js_iteration. */
+enum { MAP, SET };
+#define ITERATING(family, iteration) ((family) | (iteration) << 1)
+
+typedef struct collection {
+    js_instance instance;
+    js_ordered_table table;
+} collection;
+
+typedef struct collection_iterator {
+    js_instance instance;
+    collection *source; /* NULL once it has ended */
+    js_cursor cursor;
+    js_iteration iteration;
+} collection_iterator;
+
+static void mark_collection(js_vm *vm, js_object *object)
+{
+    js_ordered_mark(vm, &((collection *)object)->table);
+}
+
+static void mark_iterator(js_vm *vm, js_object *object)
+{
+    js_mark_cell(vm, ((collection_iterator *)object)->source);
+}
+
+static const js_class classes[] = {
+    [MAP] = {"Map", sizeof(collection), mark_collection, NULL},
+    [SET] = {"Set", sizeof(collection), mark_collection, NULL},
+};
+
+static const js_class iterator_classes[] = {
+    [MAP] = {"Map Iterator", sizeof(collection_iterator), mark_iterator, NULL},
+    [SET] = {"Set Iterator", sizeof(collection_iterator), mark_iterator, NULL},
+};
+
+static uint32_t family_of(const js_arguments *arguments)
+{
+    return arguments->variant & 1;
+}
+
+static collection *this_collection(js_vm *vm, const js_arguments *arguments)
+{
+    return (collection *)js_this_instance(vm, arguments, &classes[family_of(arguments)]);
+}
+
+static js_value value_of(const js_entry *entry, uint32_t family)
+{
+    return family == MAP ? entry->value : entry->key;
+}
+
+typedef struct filling {
+    js_value target;
+    js_value adder;
+} filling;
+
+static void add_value(js_vm *vm, js_value value, void *context)
+{
+    const filling *f = context;
+    js_call(vm, f->adder, f->target, &value, 1);
+}
+
+static void add_pair(js_vm *vm, js_value pair, void *context)
+{
+    const filling *f = context;
+    if (!js_is_object(pair))
+        js_throw_type_error(vm, "an entry of a Map must be an object, not %s",
+                            js_describe(vm, pair));
+    js_value key = js_get_index(vm, js_as_object(pair), 0);
+    js_value value = js_get_index(vm, js_as_object(pair), 1);
+    js_call(vm, f->adder, f->target, (js_value[]){key, value}, 2);
+}
+
+static js_value collection_construct(js_vm *vm, const js_arguments *arguments)
+{
+    js_require_new(vm, arguments);
+    uint32_t family = family_of(arguments);
+    js_object *object = js_instance_new(vm, &classes[family],
+                                        js_new_prototype(vm, arguments, JS_MAP_PROTOTYPE + family));
+    if (js_is_nullish(js_argument(arguments, 0)))
+        return js_object_value(object);
+    js_key adder = family == MAP ? vm->names.set : vm->names.add;
+    filling f = {js_object_value(object), js_get(vm, object, adder)};
+    if (!js_is_callable(f.adder))
+        js_throw_type_error(vm, "`%s` of the new %s is not a function", js_key_to_utf8(vm, adder),
+                            classes[family].name);
+    js_iterator iterator = js_iterator_open(vm, arguments->values[0]);
+    js_iterate(vm, &iterator, family == MAP ? add_pair : add_value, &f);
+    return f.target;
+}
+
+static js_value collection_get(js_vm *vm, const js_arguments *arguments)
+{
+    const js_entry *entry =
+        js_ordered_find(vm, &this_collection(vm, arguments)->table, js_argument(arguments, 0));
+    return entry ? entry->value : JS_UNDEFINED;
+}
+
+static js_value collection_has(js_vm *vm, const js_arguments *arguments)
+{
+    return js_boolean(js_ordered_find(vm, &this_collection(vm, arguments)->table,
+                                      js_argument(arguments, 0)) != NULL);
+}
+
+static js_value collection_put(js_vm *vm, const js_arguments *arguments)
+{
+    js_value value = family_of(arguments) == MAP ? js_argument(arguments, 1) : JS_UNDEFINED;
+    js_ordered_put(vm, &this_collection(vm, arguments)->table, js_argument(arguments, 0), value);
+    return arguments->this_value;
+}
+
+static js_value collection_delete(js_vm *vm, const js_arguments *arguments)
+{
+    return js_boolean(
+        js_ordered_delete(vm, &this_collection(vm, arguments)->table, js_argument(arguments, 0)));
+}
+
+static js_value collection_clear(js_vm *vm, const js_arguments *arguments)
+{
+    js_ordered_clear(&this_collection(vm, arguments)->table);
+    return JS_UNDEFINED;
+}
+
+static js_value collection_size(js_vm *vm, const js_arguments *arguments)
+{
+    return js_integer(this_collection(vm, arguments)->table.size);
+}
+
+static js_value collection_for_each(js_vm *vm, const js_arguments *arguments)
+{
+    const js_ordered_table *table = &this_collection(vm, arguments)->table;
+    js_value callback = js_function_argument(vm, arguments, 0);
+    js_cursor cursor = {0};
+    for (const js_entry *entry; (entry = js_ordered_next(table, &cursor));) {
+        js_value values[] = {value_of(entry, family_of(arguments)), entry->key,
+                             arguments->this_value};
+        js_call(vm, callback, js_argument(arguments, 1), values, COUNT_OF(values));
+    }
+    return JS_UNDEFINED;
+}
+
+static js_value collection_iterate(js_vm *vm, const js_arguments *arguments)
+{
+    collection *source = this_collection(vm, arguments);
+    uint32_t family = family_of(arguments);
+    collection_iterator *iterator = (collection_iterator *)js_instance_new(
+        vm, &iterator_classes[family], vm->intrinsics[JS_MAP_ITERATOR_PROTOTYPE + family]);
+    iterator->source = source;
+    iterator->iteration = arguments->variant >> 1;
+    return js_object_value(&iterator->instance.object);
+}
+
+static js_value iterator_next(js_vm *vm, const js_arguments *arguments)
+{
+    uint32_t family = family_of(arguments);
+    collection_iterator *iterator =
+        (collection_iterator *)js_this_instance(vm, arguments, &iterator_classes[family]);
+    const js_entry *entry =
+        iterator->source ? js_ordered_next(&iterator->source->table, &iterator->cursor) : NULL;
+    if (entry)
+        return js_iterator_result(
+            vm, js_iteration_item(vm, iterator->iteration, entry->key, value_of(entry, family)),
+            false);
+    iterator->source = NULL;
+    return js_iterator_result(vm, JS_UNDEFINED, true);
+}
+
+static js_object *install_family(js_vm *vm, int32_t family)
+{
+    const js_native_entry methods[] = {
+        VARIANT("clear", collection_clear, 0, family),
+        VARIANT("delete", collection_delete, 1, family),
+        VARIANT("entries", collection_iterate, 0, ITERATING(family, JS_ITERATE_ENTRIES)),
+        VARIANT("forEach", collection_for_each, 1, family),
+        VARIANT("has", collection_has, 1, family),
+        GETTER("size", collection_size, family),
+        VARIANT("values", collection_iterate, 0, ITERATING(family, JS_ITERATE_VALUES)),
+    };
+    js_object *prototype = js_new_intrinsic(vm, JS_MAP_PROTOTYPE + (uint32_t)family);
+    js_define_constructor(vm, classes[family].name, collection_construct, 0, family, prototype);
+    DEFINE_NATIVES(vm, prototype, methods);
+    js_define_tag(vm, prototype, classes[family].name);
+    js_define_iterator_prototype(vm, JS_MAP_ITERATOR_PROTOTYPE + (uint32_t)family,
+                                 &iterator_classes[family], iterator_next, family);
+    return prototype;
+}
+
+static const js_native_entry map_methods[] = {
+    VARIANT("get", collection_get, 1, MAP),
+    VARIANT("keys", collection_iterate, 0, ITERATING(MAP, JS_ITERATE_KEYS)),
+    VARIANT("set", collection_put, 2, MAP),
+};
+
+static const js_native_entry set_methods[] = {VARIANT("add", collection_put, 1, SET)};
+
+void js_install_collections(js_vm *vm)
+{
+    js_object *map = install_family(vm, MAP);
+    DEFINE_NATIVES(vm, map, map_methods);
+    js_define_alias(vm, map, vm->symbols.iterator, "entries");
+
+    js_object *set = install_family(vm, SET);
+    DEFINE_NATIVES(vm, set, set_methods);
+    js_define_alias(vm, set, js_key_from_text(vm, "keys"), "values");
+    js_define_alias(vm, set, vm->symbols.iterator, "values");
+}

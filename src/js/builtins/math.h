@@ -1,0 +1,5 @@
+/* The functions of Math that differ from C's, for compiled code to call too. */
+#pragma once
+
+double js_math_pow(double base, double exponent);
+double js_math_round(double number);

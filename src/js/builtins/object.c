@@ -1,0 +1,416 @@
+/* Object. */
+#include "js/builtins/builtins.h"
+#include "js/builtins/date.h"
+#include "js/builtins/iterator.h"
+#include "js/builtins/regexp.h"
+
+static js_object *coerced_argument(js_vm *vm, const js_arguments *arguments)
+{
+    return js_to_object(vm, js_argument(arguments, 0));
+}
+
+static js_value object_construct(js_vm *vm, const js_arguments *arguments)
+{
+    bool is_derived = arguments->new_target && arguments->new_target != &arguments->callee->object;
+    if (!is_derived && !js_is_nullish(js_argument(arguments, 0)))
+        return js_object_value(coerced_argument(vm, arguments));
+    js_object *prototype = js_new_prototype(vm, arguments, JS_OBJECT_PROTOTYPE);
+    return js_object_value(js_object_with_prototype(vm, prototype));
+}
+
+static js_value read_field(js_vm *vm, js_object *source, js_key key, uint32_t field,
+                           js_descriptor *descriptor)
+{
+    if (!js_has_property(vm, source, key))
+        return JS_UNDEFINED;
+    descriptor->present |= field;
+    js_value value = js_get(vm, source, key);
+    if (field & JS_PLAIN && js_to_boolean(value))
+        descriptor->attributes |= field;
+    if (field & (JS_HAS_GETTER | JS_HAS_SETTER) && !js_is_undefined(value) &&
+        !js_is_callable(value))
+        js_throw_type_error(vm, "`%s` must be a function, not %s", js_key_to_utf8(vm, key),
+                            js_describe(vm, value));
+    return value;
+}
+
+static js_descriptor to_descriptor(js_vm *vm, js_value value)
+{
+    if (!js_is_object(value))
+        js_throw_type_error(vm, "a property descriptor must be an object, not %s",
+                            js_describe(vm, value));
+    js_object *source = js_as_object(value);
+    js_descriptor descriptor = {0};
+    read_field(vm, source, vm->names.enumerable, JS_ENUMERABLE, &descriptor);
+    read_field(vm, source, vm->names.configurable, JS_CONFIGURABLE, &descriptor);
+    descriptor.value = read_field(vm, source, vm->names.value, JS_HAS_VALUE, &descriptor);
+    read_field(vm, source, vm->names.writable, JS_WRITABLE, &descriptor);
+    descriptor.getter = read_field(vm, source, vm->names.get, JS_HAS_GETTER, &descriptor);
+    descriptor.setter = read_field(vm, source, vm->names.set, JS_HAS_SETTER, &descriptor);
+    if (js_descriptor_is_accessor(&descriptor) && descriptor.present & (JS_HAS_VALUE | JS_WRITABLE))
+        js_throw_type_error(vm, "a property with accessors cannot have `value` or `writable`");
+    return descriptor;
+}
+
+static void put_attribute(js_vm *vm, js_object *object, js_key key, uint32_t bit)
+{
+    js_define(vm, object, key, js_boolean(bit != 0), JS_PLAIN);
+}
+
+static js_value object_get_own_property_descriptor(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = coerced_argument(vm, arguments);
+    js_descriptor descriptor;
+    if (!js_get_own_property(vm, object, js_to_key(vm, js_argument(arguments, 1)), &descriptor))
+        return JS_UNDEFINED;
+    js_object *result = js_object_new(vm);
+    if (js_descriptor_is_accessor(&descriptor)) {
+        js_define(vm, result, vm->names.get, descriptor.getter, JS_PLAIN);
+        js_define(vm, result, vm->names.set, descriptor.setter, JS_PLAIN);
+    } else {
+        js_define(vm, result, vm->names.value, descriptor.value, JS_PLAIN);
+        put_attribute(vm, result, vm->names.writable, descriptor.attributes & JS_WRITABLE);
+    }
+    put_attribute(vm, result, vm->names.enumerable, descriptor.attributes & JS_ENUMERABLE);
+    put_attribute(vm, result, vm->names.configurable, descriptor.attributes & JS_CONFIGURABLE);
+    return js_object_value(result);
+}
+
+static js_value object_define_property(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = js_object_argument(vm, arguments, 0);
+    js_key key = js_to_key(vm, js_argument(arguments, 1));
+    js_descriptor descriptor = to_descriptor(vm, js_argument(arguments, 2));
+    js_define_property(vm, object, key, &descriptor, JS_OR_THROW);
+    return js_object_value(object);
+}
+
+/* To be asked just before each use of a listed key, since a getter may have changed the rest. */
+static bool is_enumerable(js_vm *vm, js_object *object, js_key key)
+{
+    js_descriptor descriptor;
+    return js_get_own_property(vm, object, key, &descriptor) &&
+           descriptor.attributes & JS_ENUMERABLE;
+}
+
+/* Reads all descriptors before it defines any. They wait as values, where the collector sees them.
+ */
+static js_value define_properties(js_vm *vm, js_object *object, js_value properties)
+{
+    enum { PENDING_FIELDS = 6 };
+    js_object *source = js_to_object(vm, properties);
+    js_key_list keys = js_own_keys(vm, source, JS_STRING_KEYS | JS_SYMBOL_KEYS);
+    js_list pending = {0};
+    for (uint32_t i = 0; i < keys.count; i++) {
+        if (!is_enumerable(vm, source, keys.items[i]))
+            continue;
+        js_descriptor read = to_descriptor(vm, js_get(vm, source, keys.items[i]));
+        js_value row[PENDING_FIELDS] = {js_integer(i),
+                                        js_integer(read.present),
+                                        js_integer(read.attributes),
+                                        read.value,
+                                        read.getter,
+                                        read.setter};
+        for (uint32_t field = 0; field < PENDING_FIELDS; field++)
+            js_list_push(vm, &pending, row[field]);
+    }
+    for (uint32_t i = 0; i < pending.count; i += PENDING_FIELDS) {
+        const js_value *row = pending.items + i;
+        js_descriptor descriptor = {(uint32_t)js_as_int32(row[1]), (uint32_t)js_as_int32(row[2]),
+                                    row[3], row[4], row[5]};
+        js_define_property(vm, object, keys.items[js_as_int32(row[0])], &descriptor, JS_OR_THROW);
+    }
+    return js_object_value(object);
+}
+
+static js_value object_define_properties(js_vm *vm, const js_arguments *arguments)
+{
+    return define_properties(vm, js_object_argument(vm, arguments, 0), js_argument(arguments, 1));
+}
+
+static js_object *to_prototype(js_vm *vm, js_value value)
+{
+    if (!js_is_object(value) && !js_is_null(value))
+        js_throw_type_error(vm, "a prototype must be an object or null, not %s",
+                            js_describe(vm, value));
+    return js_is_null(value) ? NULL : js_as_object(value);
+}
+
+static js_value object_create(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = js_object_with_prototype(vm, to_prototype(vm, js_argument(arguments, 0)));
+    js_value properties = js_argument(arguments, 1);
+    return js_is_undefined(properties) ? js_object_value(object)
+                                       : define_properties(vm, object, properties);
+}
+
+static js_value object_assign(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *target = coerced_argument(vm, arguments);
+    for (uint32_t i = 1; i < arguments->count; i++) {
+        if (js_is_nullish(arguments->values[i]))
+            continue;
+        js_object *source = js_to_object(vm, arguments->values[i]);
+        js_key_list keys = js_own_keys(vm, source, JS_STRING_KEYS | JS_SYMBOL_KEYS);
+        for (uint32_t k = 0; k < keys.count; k++) {
+            if (is_enumerable(vm, source, keys.items[k]))
+                js_set(vm, target, keys.items[k], js_get(vm, source, keys.items[k]));
+        }
+    }
+    return js_object_value(target);
+}
+
+/* The variant says which keys. */
+static js_value object_keys(js_vm *vm, const js_arguments *arguments)
+{
+    js_key_list keys =
+        js_own_keys(vm, coerced_argument(vm, arguments), (uint32_t)arguments->variant);
+    js_object *array = js_array_new(vm);
+    for (uint32_t i = 0; i < keys.count; i++) {
+        js_poll(vm);
+        js_array_push(vm, array, js_key_to_value(vm, keys.items[i]));
+    }
+    return js_object_value(array);
+}
+
+static js_value object_entries(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = coerced_argument(vm, arguments);
+    js_key_list keys = js_own_keys(vm, object, JS_STRING_KEYS);
+    js_object *array = js_array_new(vm);
+    for (uint32_t i = 0; i < keys.count; i++) {
+        js_poll(vm);
+        if (!is_enumerable(vm, object, keys.items[i]))
+            continue;
+        js_value value = js_get(vm, object, keys.items[i]);
+        js_value key = js_key_to_value(vm, keys.items[i]);
+        js_array_push(vm, array, js_iteration_item(vm, arguments->variant, key, value));
+    }
+    return js_object_value(array);
+}
+
+static js_value prototype_value(js_vm *vm, js_value value)
+{
+    js_object *prototype = js_get_prototype(js_to_object(vm, value));
+    return prototype ? js_object_value(prototype) : JS_NULL;
+}
+
+static js_value object_get_prototype_of(js_vm *vm, const js_arguments *arguments)
+{
+    return prototype_value(vm, js_argument(arguments, 0));
+}
+
+static js_value object_set_prototype_of(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = coerced_argument(vm, arguments);
+    js_object *prototype = to_prototype(vm, js_argument(arguments, 1));
+    if (js_is_object(arguments->values[0]))
+        js_set_prototype(vm, object, prototype, JS_OR_THROW);
+    return arguments->values[0];
+}
+
+static js_value object_is(js_vm *vm, const js_arguments *arguments)
+{
+    return js_boolean(js_same_value(vm, js_argument(arguments, 0), js_argument(arguments, 1)));
+}
+
+/* A level of integrity is the attributes that it takes from every property. */
+enum { INEXTENSIBLE = 0, SEALED = JS_CONFIGURABLE, FROZEN = JS_CONFIGURABLE | JS_WRITABLE };
+
+static uint32_t attributes_beyond(js_vm *vm, js_object *object, js_key key, int32_t level)
+{
+    js_descriptor descriptor;
+    js_get_own_property(vm, object, key, &descriptor);
+    return descriptor.attributes & descriptor.present & (uint32_t)level;
+}
+
+static js_value object_restrict(js_vm *vm, const js_arguments *arguments)
+{
+    js_value value = js_argument(arguments, 0);
+    if (!js_is_object(value))
+        return value;
+    js_object *object = js_as_object(value);
+    js_prevent_extensions(vm, object);
+    if (arguments->variant == INEXTENSIBLE)
+        return value;
+    js_key_list keys = js_own_keys(vm, object, JS_STRING_KEYS | JS_SYMBOL_KEYS);
+    for (uint32_t i = 0; i < keys.count; i++) {
+        js_poll(vm);
+        uint32_t taken = attributes_beyond(vm, object, keys.items[i], arguments->variant);
+        js_descriptor change = {taken, 0, JS_UNDEFINED, JS_UNDEFINED, JS_UNDEFINED};
+        js_define_property(vm, object, keys.items[i], &change, JS_OR_THROW);
+    }
+    return value;
+}
+
+static js_value object_is_extensible(js_vm *vm, const js_arguments *arguments)
+{
+    (void)vm;
+    js_value value = js_argument(arguments, 0);
+    return js_boolean(js_is_object(value) && js_is_extensible(js_as_object(value)));
+}
+
+static js_value object_is_restricted(js_vm *vm, const js_arguments *arguments)
+{
+    if (!js_is_object(js_argument(arguments, 0)))
+        return JS_TRUE;
+    js_object *object = js_as_object(arguments->values[0]);
+    if (js_is_extensible(object))
+        return JS_FALSE;
+    js_key_list keys = js_own_keys(vm, object, JS_STRING_KEYS | JS_SYMBOL_KEYS);
+    for (uint32_t i = 0; i < keys.count; i++) {
+        if (attributes_beyond(vm, object, keys.items[i], arguments->variant))
+            return JS_FALSE;
+    }
+    return JS_TRUE;
+}
+
+static js_value object_has_own_property(js_vm *vm, const js_arguments *arguments)
+{
+    js_key key = js_to_key(vm, js_argument(arguments, 0));
+    return js_boolean(js_get_own_property(vm, js_to_object(vm, arguments->this_value), key, NULL));
+}
+
+static js_value object_property_is_enumerable(js_vm *vm, const js_arguments *arguments)
+{
+    js_key key = js_to_key(vm, js_argument(arguments, 0));
+    return js_boolean(is_enumerable(vm, js_to_object(vm, arguments->this_value), key));
+}
+
+static js_value object_is_prototype_of(js_vm *vm, const js_arguments *arguments)
+{
+    if (!js_is_object(js_argument(arguments, 0)))
+        return JS_FALSE;
+    js_object *object = js_to_object(vm, arguments->this_value);
+    js_object *link = js_get_prototype(js_as_object(arguments->values[0]));
+    while (link && link != object)
+        link = js_get_prototype(link);
+    return js_boolean(link != NULL);
+}
+
+static const char *builtin_tag(js_value object)
+{
+    static const char *const tags[JS_KIND_BOUND + 1] = {
+        [JS_KIND_ARRAY] = "Array",           [JS_KIND_ARGUMENTS] = "Arguments",
+        [JS_KIND_ERROR] = "Error",           [JS_KIND_BOOLEAN_WRAPPER] = "Boolean",
+        [JS_KIND_NUMBER_WRAPPER] = "Number", [JS_KIND_STRING_WRAPPER] = "String",
+    };
+    if (js_is_callable(object))
+        return "Function";
+    if (js_has_class(object, &js_date_class) || js_has_class(object, &js_regexp_class))
+        return ((const js_instance *)js_as_object(object))->class->name;
+    const char *tag = tags[js_kind_of(js_as_object(object))];
+    return tag ? tag : "Object";
+}
+
+static js_value object_to_string(js_vm *vm, const js_arguments *arguments)
+{
+    if (js_is_nullish(arguments->this_value))
+        return js_text_value(vm, js_is_null(arguments->this_value) ? "[object Null]"
+                                                                   : "[object Undefined]");
+    js_object *object = js_to_object(vm, arguments->this_value);
+    js_value tag = js_get(vm, object, vm->symbols.toStringTag);
+    js_builder text = {0};
+    js_append_ascii(vm, &text, "[object ");
+    if (js_is_string(tag))
+        js_append_string(vm, &text, js_as_string(tag));
+    else
+        js_append_ascii(vm, &text, builtin_tag(js_object_value(object)));
+    js_append_unit(vm, &text, ']');
+    return js_string_value(js_builder_finish(vm, &text));
+}
+
+static js_value object_to_locale_string(js_vm *vm, const js_arguments *arguments)
+{
+    return js_invoke(vm, arguments->this_value, vm->names.toString);
+}
+
+static js_value object_value_of(js_vm *vm, const js_arguments *arguments)
+{
+    return js_object_value(js_to_object(vm, arguments->this_value));
+}
+
+static js_value object_get_proto(js_vm *vm, const js_arguments *arguments)
+{
+    return prototype_value(vm, arguments->this_value);
+}
+
+static js_value object_set_proto(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = js_to_object(vm, arguments->this_value);
+    js_value prototype = js_argument(arguments, 0);
+    if (js_is_object(arguments->this_value) && (js_is_object(prototype) || js_is_null(prototype)))
+        js_set_prototype(vm, object, to_prototype(vm, prototype), JS_OR_THROW);
+    return JS_UNDEFINED;
+}
+
+static js_value object_define_accessor(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = js_to_object(vm, arguments->this_value);
+    js_value function = js_function_argument(vm, arguments, 1);
+    uint32_t attributes = JS_ENUMERABLE | JS_CONFIGURABLE;
+    bool is_getter = arguments->variant == JS_HAS_GETTER;
+    js_descriptor descriptor = js_accessor_descriptor(
+        is_getter ? function : JS_UNDEFINED, is_getter ? JS_UNDEFINED : function, attributes);
+    descriptor.present = attributes | (uint32_t)arguments->variant;
+    js_define_property(vm, object, js_to_key(vm, arguments->values[0]), &descriptor, JS_OR_THROW);
+    return JS_UNDEFINED;
+}
+
+static js_value object_look_up_accessor(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = js_to_object(vm, arguments->this_value);
+    js_key key = js_to_key(vm, js_argument(arguments, 0));
+    js_descriptor descriptor;
+    while (object && !js_get_own_property(vm, object, key, &descriptor))
+        object = js_get_prototype(object);
+    if (!object || !js_descriptor_is_accessor(&descriptor))
+        return JS_UNDEFINED;
+    return arguments->variant == JS_HAS_GETTER ? descriptor.getter : descriptor.setter;
+}
+
+static const js_native_entry functions[] = {
+    METHOD("assign", object_assign, 2),
+    METHOD("create", object_create, 2),
+    METHOD("defineProperties", object_define_properties, 2),
+    METHOD("defineProperty", object_define_property, 3),
+    VARIANT("entries", object_entries, 1, JS_ITERATE_ENTRIES),
+    VARIANT("freeze", object_restrict, 1, FROZEN),
+    METHOD("getOwnPropertyDescriptor", object_get_own_property_descriptor, 2),
+    VARIANT("getOwnPropertyNames", object_keys, 1, JS_STRING_KEYS),
+    VARIANT("getOwnPropertySymbols", object_keys, 1, JS_SYMBOL_KEYS),
+    METHOD("getPrototypeOf", object_get_prototype_of, 1),
+    METHOD("is", object_is, 2),
+    METHOD("isExtensible", object_is_extensible, 1),
+    VARIANT("isFrozen", object_is_restricted, 1, FROZEN),
+    VARIANT("isSealed", object_is_restricted, 1, SEALED),
+    VARIANT("keys", object_keys, 1, JS_STRING_KEYS | JS_ONLY_ENUMERABLE),
+    VARIANT("preventExtensions", object_restrict, 1, INEXTENSIBLE),
+    VARIANT("seal", object_restrict, 1, SEALED),
+    METHOD("setPrototypeOf", object_set_prototype_of, 2),
+    VARIANT("values", object_entries, 1, JS_ITERATE_VALUES),
+};
+
+static const js_native_entry methods[] = {
+    METHOD("hasOwnProperty", object_has_own_property, 1),
+    METHOD("isPrototypeOf", object_is_prototype_of, 1),
+    METHOD("propertyIsEnumerable", object_property_is_enumerable, 1),
+    METHOD("toLocaleString", object_to_locale_string, 0),
+    METHOD("toString", object_to_string, 0),
+    METHOD("valueOf", object_value_of, 0),
+    GETTER("__proto__", object_get_proto, 0),
+    SETTER("__proto__", object_set_proto, 0),
+    VARIANT("__defineGetter__", object_define_accessor, 2, JS_HAS_GETTER),
+    VARIANT("__defineSetter__", object_define_accessor, 2, JS_HAS_SETTER),
+    VARIANT("__lookupGetter__", object_look_up_accessor, 1, JS_HAS_GETTER),
+    VARIANT("__lookupSetter__", object_look_up_accessor, 1, JS_HAS_SETTER),
+};
+
+void js_install_object(js_vm *vm)
+{
+    js_object *prototype = vm->intrinsics[JS_OBJECT_PROTOTYPE];
+    js_object *constructor = js_define_constructor(vm, "Object", object_construct, 1, 0, prototype);
+    DEFINE_NATIVES(vm, constructor, functions);
+    DEFINE_NATIVES(vm, prototype, methods);
+    vm->intrinsics[JS_OBJECT_TO_STRING] = js_as_object(js_get(vm, prototype, vm->names.toString));
+}

@@ -1,0 +1,151 @@
+/* Entries in an array, chained from buckets by their indices. */
+#include "js/builtins/ordered_table.h"
+
+#include <math.h>
+
+enum { MIN_CAPACITY = 4, MAX_CAPACITY = 1 << 27, SPARSEST = 8 };
+
+typedef struct js_entry_link {
+    uint64_t serial;
+    uint32_t hash;
+    uint32_t next; /* in its bucket, counted from 1 */
+} js_entry_link;
+
+/* Gives equal numbers equal bits. */
+static js_value normalize(js_value key)
+{
+    if (!js_is_double(key))
+        return key;
+    return isnan(js_as_double(key)) ? js_double(NAN) : js_number(js_as_double(key) + 0.0);
+}
+
+/* No cell moves, so its address serves. */
+static uint32_t hash_of(js_vm *vm, js_value key)
+{
+    if (js_is_string(key))
+        return js_string_hash(vm, js_as_string(key));
+    return (uint32_t)((key.bits ^ key.bits >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+static uint32_t *bucket_of(const js_ordered_table *table, uint32_t hash)
+{
+    return (uint32_t *)(table->links + table->capacity) + (hash & (table->capacity - 1));
+}
+
+/* The index, counted from 1, that leads to the key's entry; or the 0 that ends its chain. */
+static uint32_t *find_link(js_vm *vm, const js_ordered_table *table, js_value key, uint32_t hash)
+{
+    uint32_t *at = bucket_of(table, hash);
+    for (; *at; at = &table->links[*at - 1].next) {
+        js_value other = table->entries[*at - 1].key;
+        if (js_identical(other, key) ||
+            (js_is_string(key) && table->links[*at - 1].hash == hash && js_is_string(other) &&
+             js_string_equals(vm, js_as_string(other), js_as_string(key))))
+            break;
+    }
+    return at;
+}
+
+static void append(js_ordered_table *table, js_entry entry, uint64_t serial, uint32_t hash)
+{
+    uint32_t *bucket = bucket_of(table, hash);
+    table->entries[table->used] = entry;
+    table->links[table->used] = (js_entry_link){serial, hash, *bucket};
+    *bucket = ++table->used;
+    table->size++;
+}
+
+static void rebuild(js_vm *vm, js_ordered_table *table)
+{
+    uint32_t capacity = MIN_CAPACITY;
+    while (capacity < 2 * table->size)
+        capacity *= 2;
+    if (capacity > MAX_CAPACITY)
+        js_throw_range_error(vm, "a Map or Set cannot have more than %u entries", MAX_CAPACITY);
+    js_ordered_table fresh = {.capacity = capacity, .last_serial = table->last_serial};
+    fresh.entries = (js_entry *)js_allocate_values(vm, 2 * (size_t)capacity);
+    fresh.links = js_allocate_bytes(vm, capacity * (sizeof(js_entry_link) + sizeof(uint32_t)));
+    for (uint32_t i = 0; i < table->used; i++) {
+        if (!js_is_hole(table->entries[i].key))
+            append(&fresh, table->entries[i], table->links[i].serial, table->links[i].hash);
+    }
+    *table = fresh;
+}
+
+js_entry *js_ordered_find(js_vm *vm, const js_ordered_table *table, js_value key)
+{
+    if (table->size == 0)
+        return NULL;
+    key = normalize(key);
+    uint32_t at = *find_link(vm, table, key, hash_of(vm, key));
+    return at ? &table->entries[at - 1] : NULL;
+}
+
+void js_ordered_put(js_vm *vm, js_ordered_table *table, js_value key, js_value value)
+{
+    js_entry *entry = js_ordered_find(vm, table, key);
+    if (entry) {
+        entry->value = value;
+        return;
+    }
+    if (table->used == table->capacity)
+        rebuild(vm, table);
+    key = normalize(key);
+    append(table, (js_entry){key, value}, ++table->last_serial, hash_of(vm, key));
+}
+
+bool js_ordered_delete(js_vm *vm, js_ordered_table *table, js_value key)
+{
+    if (table->size == 0)
+        return false;
+    key = normalize(key);
+    uint32_t *at = find_link(vm, table, key, hash_of(vm, key));
+    if (*at == 0)
+        return false;
+    uint32_t index = *at - 1;
+    table->entries[index] = (js_entry){JS_HOLE, JS_UNDEFINED};
+    *at = table->links[index].next;
+    while (table->first < table->used && js_is_hole(table->entries[table->first].key))
+        table->first++;
+    if (--table->size < table->capacity / SPARSEST)
+        rebuild(vm, table);
+    return true;
+}
+
+void js_ordered_clear(js_ordered_table *table)
+{
+    *table = (js_ordered_table){.last_serial = table->last_serial};
+}
+
+static uint32_t count_up_to_serial(const js_ordered_table *table, uint64_t serial)
+{
+    uint32_t low = 0;
+    for (uint32_t high = table->used; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (table->links[middle].serial <= serial)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const js_entry *js_ordered_next(const js_ordered_table *table, js_cursor *cursor)
+{
+    uint32_t index = cursor->passed;
+    if (index > 0 && (index > table->used || table->links[index - 1].serial != cursor->serial))
+        index = count_up_to_serial(table, cursor->serial);
+    for (index = MAX(index, table->first); index < table->used; index++) {
+        if (!js_is_hole(table->entries[index].key)) {
+            *cursor = (js_cursor){index + 1, table->links[index].serial};
+            return &table->entries[index];
+        }
+    }
+    return NULL;
+}
+
+void js_ordered_mark(js_vm *vm, const js_ordered_table *table)
+{
+    js_mark_allocation(vm, table->entries);
+    js_mark_allocation(vm, table->links);
+}

@@ -1,0 +1,215 @@
+/* Making RegExp objects and running them. An engine has one matcher, and remembers the programs of
+ * recent patterns, since scripts build the same ones again and again. */
+#include "js/builtins/regexp.h"
+
+#include "js/vm/shape.h"
+
+enum { RECENT_PATTERNS = 128, MAX_BACKTRACKING_BYTES = 1 << 28, COMPILER_BYTES_PER_UNIT = 256 };
+enum { LAST_INDEX_SLOT };
+enum { INDEX_SLOT, INPUT_SLOT, GROUPS_SLOT, RESULT_SLOTS };
+
+typedef struct compiled_pattern {
+    js_string *source;
+    const regexp_program *program;
+    uint32_t flags;
+} compiled_pattern;
+
+typedef struct regexp_state {
+    js_instance instance;
+    regexp_matcher matcher;
+    arena scratch;
+    js_match latest;
+    uint32_t latest_capacity; /* in groups */
+    js_shape *result_shape;
+    compiled_pattern recent[RECENT_PATTERNS];
+} regexp_state;
+
+static regexp_state *state_of(const js_vm *vm)
+{
+    return (regexp_state *)vm->intrinsics[JS_REGEXP_STATE];
+}
+
+static void mark_state(js_vm *vm, js_object *object)
+{
+    const regexp_state *state = (regexp_state *)object;
+    js_mark_cell(vm, state->latest.subject);
+    js_mark_allocation(vm, state->latest.bounds);
+    js_mark_cell(vm, state->result_shape);
+    for (uint32_t i = 0; i < RECENT_PATTERNS; i++) {
+        js_mark_cell(vm, state->recent[i].source);
+        js_mark_allocation(vm, state->recent[i].program);
+    }
+}
+
+static void finalize_state(js_object *object)
+{
+    regexp_state *state = (regexp_state *)object;
+    regexp_matcher_free(&state->matcher);
+    arena_free(&state->scratch);
+}
+
+static void mark_regexp(js_vm *vm, js_object *object)
+{
+    js_mark_cell(vm, ((js_regexp *)object)->source);
+    js_mark_allocation(vm, ((js_regexp *)object)->program);
+}
+
+static const js_class state_class = {"RegExp state", sizeof(regexp_state), mark_state,
+                                     finalize_state};
+const js_class js_regexp_class = {"RegExp", sizeof(js_regexp), mark_regexp, NULL};
+
+static void poll_during_match(void *vm)
+{
+    js_poll(vm);
+}
+
+void js_install_regexp_state(js_vm *vm)
+{
+    vm->intrinsics[JS_REGEXP_STATE] = js_instance_new(vm, &state_class, NULL);
+    regexp_state *state = state_of(vm);
+    state->matcher.poll = poll_during_match;
+    state->matcher.context = vm;
+    state->result_shape = vm->shapes[JS_SHAPE_ARRAY];
+    const js_key keys[] = {[INDEX_SLOT] = vm->names.index,
+                           [INPUT_SLOT] = vm->names.input,
+                           [GROUPS_SLOT] = vm->names.groups};
+    for (uint32_t slot = 0; slot < RESULT_SLOTS; slot++)
+        state->result_shape = js_shape_with(vm, state->result_shape, keys[slot], JS_PLAIN);
+}
+
+static const regexp_program *compile(js_vm *vm, js_string *source, uint32_t flags)
+{
+    js_heap_require(vm, (size_t)js_string_length(source) * COMPILER_BYTES_PER_UNIT);
+    arena *scratch = &state_of(vm)->scratch;
+    jmp_buf exhausted;
+    scratch->on_exhausted = &exhausted;
+    if (setjmp(exhausted))
+        js_terminate(vm, JS_OUT_OF_MEMORY);
+    const regexp_program *program;
+    const char *problem = regexp_compile(scratch, js_span(source), flags, &program);
+    if (!problem)
+        program =
+            memcpy(js_allocate_bytes(vm, regexp_size(program)), program, regexp_size(program));
+    arena_reset(scratch);
+    if (problem)
+        js_throw_error(vm, JS_SYNTAX_ERROR, "invalid regular expression /%.200s/: %s",
+                       js_string_to_utf8(vm, source, NULL), problem);
+    return program;
+}
+
+void js_regexp_set_pattern(js_vm *vm, js_regexp *regexp, js_string *source, uint32_t flags)
+{
+    compiled_pattern *recent =
+        &state_of(vm)->recent[(js_string_hash(vm, source) + flags) % RECENT_PATTERNS];
+    if (!recent->source || recent->flags != flags || !js_string_equals(vm, recent->source, source))
+        *recent = (compiled_pattern){source, compile(vm, source, flags), flags};
+    regexp->source = source;
+    regexp->program = recent->program;
+    regexp->flags = flags;
+}
+
+static js_regexp *allocate_regexp(js_vm *vm, js_shape *shape)
+{
+    js_regexp *regexp = (js_regexp *)js_object_allocate(vm, shape, sizeof *regexp, 1);
+    regexp->instance.class = &js_regexp_class;
+    regexp->instance.object.slots[LAST_INDEX_SLOT] = js_int32(0);
+    return regexp;
+}
+
+js_regexp *js_regexp_new(js_vm *vm, js_object *prototype, js_string *source, uint32_t flags)
+{
+    js_shape *empty = js_root_shape(vm, JS_KIND_INSTANCE, prototype);
+    js_regexp *regexp =
+        allocate_regexp(vm, js_shape_with(vm, empty, vm->names.lastIndex, JS_WRITABLE));
+    js_regexp_set_pattern(vm, regexp, source, flags);
+    return regexp;
+}
+
+js_object *js_regexp_instantiate(js_vm *vm, js_object *compiled)
+{
+    const js_regexp *model = (js_regexp *)compiled;
+    js_regexp *regexp = allocate_regexp(vm, compiled->shape);
+    regexp->source = model->source;
+    regexp->program = model->program;
+    regexp->flags = model->flags;
+    return &regexp->instance.object;
+}
+
+void js_regexp_set_last_index(js_vm *vm, js_regexp *regexp, uint32_t index)
+{
+    js_object *object = &regexp->instance.object;
+    if (js_shape_property(object->shape, LAST_INDEX_SLOT)->attributes & JS_WRITABLE)
+        object->slots[LAST_INDEX_SLOT] = js_integer(index);
+    else
+        js_set(vm, object, vm->names.lastIndex, js_integer(index));
+}
+
+const js_match *js_latest_match(const js_vm *vm)
+{
+    return &state_of(vm)->latest;
+}
+
+const js_match *js_regexp_search(js_vm *vm, const js_regexp *regexp, js_string *subject,
+                                 uint32_t start)
+{
+    regexp_state *state = state_of(vm);
+    js_poll(vm);
+    state->matcher.memory_limit = MIN(vm->heap.limit, (size_t)MAX_BACKTRACKING_BYTES);
+    regexp_outcome outcome =
+        regexp_match(&state->matcher, regexp->program, js_span(subject), start);
+    if (outcome == REGEXP_NO_MATCH)
+        return NULL;
+    if (outcome == REGEXP_OUT_OF_MEMORY && vm->heap.limit < MAX_BACKTRACKING_BYTES)
+        js_terminate(vm, JS_PAST_MEMORY_LIMIT);
+    if (outcome == REGEXP_OUT_OF_MEMORY)
+        js_throw_range_error(vm, "a regular expression has too many choices to go back to");
+
+    uint32_t group_count = regexp_group_count(regexp->program);
+    size_t size = 2 * sizeof(uint32_t) * group_count;
+    if (group_count > state->latest_capacity) {
+        state->latest.bounds = js_allocate_bytes(vm, size);
+        state->latest_capacity = group_count;
+    }
+    memcpy(state->latest.bounds, state->matcher.registers, size);
+    state->latest.subject = subject;
+    state->latest.group_count = group_count;
+    return &state->latest;
+}
+
+const js_match *js_regexp_advance(js_vm *vm, js_regexp *regexp, js_string *subject)
+{
+    js_value last_index = regexp->instance.object.slots[LAST_INDEX_SLOT];
+    uint64_t start = js_is_int32(last_index) ? (uint64_t)MAX(js_as_int32(last_index), 0)
+                                             : js_to_length(vm, last_index);
+    if (!(regexp->flags & (REGEXP_GLOBAL | REGEXP_STICKY)))
+        return js_regexp_search(vm, regexp, subject, 0);
+    const js_match *match = start <= js_string_length(subject)
+                                ? js_regexp_search(vm, regexp, subject, (uint32_t)start)
+                                : NULL;
+    js_regexp_set_last_index(vm, regexp, match ? match->bounds[1] : 0);
+    return match;
+}
+
+js_value js_match_group(js_vm *vm, const js_match *match, uint32_t group)
+{
+    const uint32_t *bounds = match->bounds + 2 * (size_t)group;
+    if (bounds[1] == NO_INDEX)
+        return JS_UNDEFINED;
+    return js_string_value(js_substring(vm, match->subject, bounds[0], bounds[1]));
+}
+
+js_value js_match_array(js_vm *vm, const js_match *match)
+{
+    if (!match)
+        return JS_NULL;
+    js_object *array =
+        js_object_allocate(vm, state_of(vm)->result_shape, sizeof *array, RESULT_SLOTS);
+    array->slots[INDEX_SLOT] = js_integer(match->bounds[0]);
+    array->slots[INPUT_SLOT] = js_string_value(match->subject);
+    array->slots[GROUPS_SLOT] = JS_UNDEFINED;
+    array->elements = js_allocate_values(vm, match->group_count);
+    for (uint32_t group = 0; group < match->group_count; group++)
+        array->elements[group] = js_match_group(vm, match, group);
+    array->element_count = array->array_length = match->group_count;
+    return js_object_value(array);
+}
