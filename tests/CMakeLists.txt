@@ -30,4 +30,6 @@ endfunction()
 
 weft_tests(base weft)
 weft_tests(graph weft)
+weft_tests(text weft)
+weft_tests(codegen weft)
 weft_tests(encoder weft Zydis)
