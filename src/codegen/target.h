@@ -37,6 +37,7 @@ typedef struct thread_words {
 typedef enum runtime_routine {
     ROUTINE_TRAP,    /* called from a trap site; does not return */
     ROUTINE_COMPILE, /* jumped to from the stub of a function that has no code */
+    ROUTINE_C_ENTRY, /* jumped to from a stub that C has called */
     ROUTINE_COUNT,
 } runtime_routine;
 
@@ -90,21 +91,32 @@ machine_code emit_code(const compilation *job, const machine_function *fn);
 void target_call(uintptr_t code, const weft_signature *signature, void *context,
                  const weft_datum *arguments, weft_datum *results);
 
-/* The code that a function's cell first points to. It passes the cell to ROUTINE_COMPILE. */
-enum { STUB_SIZE = 16 };
-void target_write_stub(uint8_t bytes[STUB_SIZE], uintptr_t address, uintptr_t cell,
-                       uintptr_t compile_routine_cell);
+/* The bytes of arguments that a compiled function pops as it returns. */
+uint32_t target_popped_size(const weft_signature *signature);
 
-/* The routines. They call the two hooks, which the runtime defines, with the address of the return
- * address on the stack. */
-void target_trap_routine(void);
-void target_compile_routine(void);
+/* Code that jumps through `routine_cell`, and passes it `argument`, an address within reach. */
+enum { STUB_SIZE = 16 };
+void target_write_stub(uint8_t bytes[STUB_SIZE], uintptr_t address, uintptr_t argument,
+                       uintptr_t routine_cell);
+
+/* The registers and stack of a call that C has made. */
+typedef struct c_call c_call;
+void target_read_c_arguments(const c_call *call, const weft_signature *signature,
+                             weft_datum *arguments);
+void target_write_c_result(c_call *call, weft_datum result);
+
+/* A routine's code. Each calls its hook, which the runtime defines; `return_address` is where the
+ * stack has it. ROUTINE_COMPILE then jumps to what its hook returns. */
+uintptr_t target_routine(runtime_routine routine);
 _Noreturn void runtime_trap_hook(uintptr_t *return_address);
 uintptr_t runtime_compile_hook(uintptr_t *return_address, uintptr_t cell);
+void runtime_c_entry_hook(uintptr_t argument, c_call *call);
+
+/* The site of an instruction that may fault is this far into it, so it is no return address. */
+enum { FAULT_SITE_OFFSET = 1 };
 
 /* For a signal handler, whose third argument is `machine_context`: where the thread stopped, and a
- * way to resume as if that instruction were a call to ROUTINE_TRAP that returns to its second byte.
- */
+ * way to resume as if that instruction were a call to ROUTINE_TRAP that returns to its site. */
 uintptr_t target_fault_address(const void *machine_context);
 void target_divert_to_trap(void *machine_context);
 

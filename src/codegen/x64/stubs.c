@@ -1,0 +1,165 @@
+/* The border between C and compiled code. stubs_routines.S has the parts that C cannot say. */
+#include "codegen/target.h"
+#include "codegen/x64/convention.h"
+
+#include <sys/platform/x86.h>
+#include <ucontext.h>
+
+/* The registers that carry arguments and results, by their numbers. */
+typedef struct passing_registers {
+    uint64_t integers[R9 + 1];
+    weft_datum vectors[8];
+} passing_registers;
+
+struct c_call {
+    passing_registers registers;
+    uint64_t padding;
+    uintptr_t return_address;
+    uint8_t stack[];
+};
+
+_Static_assert(offsetof(passing_registers, vectors) == 80 && offsetof(c_call, stack) == 224,
+               "the routines know these offsets");
+
+/* Copies the arguments from the front of `stack`, and the results to just behind them. */
+void x64_enter(uintptr_t code, void *context, passing_registers *registers, uint8_t *stack,
+               size_t arguments_size, size_t results_size);
+void x64_trap_routine(void);
+void x64_compile_routine(void);
+void x64_c_entry_routine(void);
+
+/* libc has already asked the CPU, which takes long in a virtual machine. */
+weft_error *target_check_cpu(void)
+{
+    if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(BMI1) && CPU_FEATURE_ACTIVE(BMI2) &&
+        CPU_FEATURE_ACTIVE(LZCNT) && CPU_FEATURE_ACTIVE(POPCNT))
+        return NULL;
+    return weft_error_new(WEFT_UNSUPPORTED,
+                          "this CPU lacks AVX2 or BMI2; weft needs x86-64-v3 or later");
+}
+
+uintptr_t target_routine(runtime_routine routine)
+{
+    static void (*const routines[ROUTINE_COUNT])(void) = {
+        [ROUTINE_TRAP] = x64_trap_routine,
+        [ROUTINE_COMPILE] = x64_compile_routine,
+        [ROUTINE_C_ENTRY] = x64_c_entry_routine,
+    };
+    return (uintptr_t)routines[routine];
+}
+
+uint32_t target_popped_size(const weft_signature *signature)
+{
+    return stack_arguments_size(signature);
+}
+
+/* ---- Arguments and results ---- */
+
+static void put_datum(passing_registers *registers, uint8_t *stack, passing_place place,
+                      uint32_t type, const weft_datum *datum)
+{
+    uint8_t *to = place.physical == NO_REGISTER ? stack + place.offset
+                  : place.physical >= XMM0      ? registers->vectors[place.physical - XMM0].v128
+                                                : (uint8_t *)&registers->integers[place.physical];
+    if (type == WEFT_V128) {
+        memcpy(to, datum, sizeof *datum);
+    } else {
+        uint64_t word = type_size(type) == 4 ? (uint32_t)datum->i32 : (uint64_t)datum->i64;
+        memcpy(to, &word, sizeof word);
+    }
+}
+
+static weft_datum get_datum(const passing_registers *registers, const uint8_t *stack,
+                            passing_place place, uint32_t type)
+{
+    const uint8_t *from = place.physical == NO_REGISTER ? stack + place.offset
+                          : place.physical >= XMM0
+                              ? registers->vectors[place.physical - XMM0].v128
+                              : (const uint8_t *)&registers->integers[place.physical];
+    weft_datum datum = {0};
+    if (type == WEFT_V128) {
+        memcpy(&datum, from, sizeof datum);
+    } else {
+        uint64_t word;
+        memcpy(&word, from, sizeof word);
+        datum.i64 = (int64_t)(word & type_mask(type));
+    }
+    return datum;
+}
+
+void target_call(uintptr_t code, const weft_signature *signature, void *context,
+                 const weft_datum *arguments, weft_datum *results)
+{
+    passing_registers registers;
+    uint8_t stack[((size_t)signature->parameter_count + signature->result_count + 1) *
+                  sizeof(weft_datum)];
+    passing_cursor cursor = {0};
+    for (uint32_t i = 0; i < signature->parameter_count; i++) {
+        uint8_t type = signature->parameters[i];
+        put_datum(&registers, stack, place_argument(&cursor, type), type, &arguments[i]);
+    }
+
+    size_t arguments_size = align_up(cursor.stack_size, STACK_ALIGNMENT);
+    size_t results_size = signature->result_count > 1 ? stack_results_size(signature) : 0;
+    x64_enter(code, context, &registers, stack, arguments_size, results_size);
+
+    cursor = (passing_cursor){0};
+    for (uint32_t i = 0; i < signature->result_count; i++) {
+        uint8_t type = signature->results[i];
+        results[i] =
+            get_datum(&registers, stack + arguments_size, place_result(&cursor, type), type);
+    }
+}
+
+void target_read_c_arguments(const c_call *call, const weft_signature *signature,
+                             weft_datum *arguments)
+{
+    passing_cursor cursor = {0};
+    for (uint32_t i = 0; i < signature->parameter_count; i++) {
+        uint8_t type = signature->parameters[i];
+        arguments[i] =
+            get_datum(&call->registers, call->stack, place_argument(&cursor, type), type);
+    }
+}
+
+void target_write_c_result(c_call *call, weft_datum result)
+{
+    call->registers.integers[RAX] = (uint64_t)result.i64;
+    call->registers.vectors[0] = result;
+}
+
+/* ---- Stubs and faults ---- */
+
+void target_write_stub(uint8_t bytes[STUB_SIZE], uintptr_t address, uintptr_t argument,
+                       uintptr_t routine_cell)
+{
+    static const uint8_t pattern[STUB_SIZE] = {
+        0x4c, 0x8d, 0x1d, 0, 0, 0, 0, /* lea r11, [rip + argument] */
+        0xff, 0x25, 0,    0, 0, 0,    /* jmp [rip + routine_cell] */
+        0xcc, 0xcc, 0xcc,
+    };
+    enum { LEA_END = 7, JUMP_END = 13 };
+    uint32_t to_argument = (uint32_t)(argument - address - LEA_END);
+    uint32_t to_routine = (uint32_t)(routine_cell - address - JUMP_END);
+    memcpy(bytes, pattern, STUB_SIZE);
+    memcpy(bytes + LEA_END - sizeof to_argument, &to_argument, sizeof to_argument);
+    memcpy(bytes + JUMP_END - sizeof to_routine, &to_routine, sizeof to_routine);
+}
+
+uintptr_t target_fault_address(const void *machine_context)
+{
+    return (uintptr_t)((const ucontext_t *)machine_context)->uc_mcontext.gregs[REG_RIP];
+}
+
+void target_divert_to_trap(void *machine_context)
+{
+    greg_t *registers = ((ucontext_t *)machine_context)->uc_mcontext.gregs;
+    registers[REG_RSP] -= (greg_t)sizeof(greg_t);
+    *(greg_t *)registers[REG_RSP] = registers[REG_RIP] + FAULT_SITE_OFFSET;
+    registers[REG_RIP] = (greg_t)x64_trap_routine;
+}
+
+intptr_t target_thread_offset(const thread_words *words)
+{
+    return (intptr_t)words - (intptr_t)__builtin_thread_pointer();
+}

@@ -1,0 +1,37 @@
+/* What the runtime keeps of each function. */
+#pragma once
+
+#include "runtime/engine.h"
+
+typedef struct function_record function_record;
+
+/* Every call goes through `entry`, so storing there replaces the code. */
+typedef struct function_cell {
+    _Atomic uintptr_t entry;
+    function_record *record;
+} function_cell;
+
+struct function_record {
+    weft_function declaration;
+    weft_engine *engine;
+    uintptr_t stub; /* the entry while it has no code */
+    installed_code *code;
+    list c_entries;
+    list_link in_engine;
+    char name[];
+};
+
+static inline function_record *record_of(weft_function *declaration)
+{
+    return (function_record *)declaration;
+}
+
+static inline function_cell *cell_of(const function_record *record)
+{
+    return (function_cell *)record->declaration.address;
+}
+
+/* Code that passes `argument`, which lies in the engine's data, to a routine; 0 without memory.
+ * Requires the engine's lock. */
+uintptr_t stub_new(weft_engine *engine, runtime_routine routine, uintptr_t argument);
+void stub_free(weft_engine *engine, uintptr_t stub);

@@ -1,0 +1,54 @@
+/* An engine's memory for code, and for the data that code reaches by short offsets.
+ *
+ * Both lie in one reservation of less than 2 GB. Code is a memfd that is mapped twice: executable
+ * in the reservation, and writable elsewhere. The caller locks all but `space_owner`. */
+#pragma once
+
+#include "base/common.h"
+#include "weft/error.h"
+
+enum { SIZE_CLASS_COUNT = 192 };
+
+/* Blocks are cut from the front, never split or joined, and reused within their size class. */
+typedef struct region {
+    uint8_t *bytes; /* writable */
+    size_t used;
+    size_t size;
+    uint32_t free_blocks[SIZE_CLASS_COUNT]; /* offsets; 0 ends a list */
+} region;
+
+typedef struct code_space {
+    uint8_t *executable; /* the start of the reservation */
+    region code;
+    region data;
+    size_t data_mapped;
+    _Atomic uint64_t *starts; /* a bit for each aligned place at which a block of code starts */
+    int copy;                 /* the child's file, during a fork */
+    bool is_borrowed;         /* by a child that could not get a copy, and must not write */
+} code_space;
+
+typedef struct installed_code installed_code;
+
+weft_error *space_open(code_space *space);
+void space_close(code_space *space);
+
+/* The executable address of `size` bytes, aligned to CODE_ALIGNMENT, or 0. `owner` may be NULL. */
+uintptr_t space_allocate_code(code_space *space, size_t size, installed_code *owner);
+void space_free_code(code_space *space, uintptr_t address, size_t size);
+
+static inline uint8_t *space_writable(const code_space *space, uintptr_t address)
+{
+    return space->code.bytes + (address - (uintptr_t)space->executable);
+}
+
+/* The owner of the code at an address that a thread is running or will return to; NULL for any
+ * address outside the space. Safe in a signal handler. */
+installed_code *space_owner(const code_space *space, uintptr_t address);
+
+/* Zeroed and aligned to 16, or NULL. */
+void *space_allocate_data(code_space *space, size_t size);
+void space_free_data(code_space *space, void *data, size_t size);
+
+/* A shared mapping stays shared across `fork`, so the child is given a copy made beforehand. */
+void space_before_fork(code_space *space);
+void space_after_fork(code_space *space, bool is_child);

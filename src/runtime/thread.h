@@ -1,0 +1,46 @@
+/* What the runtime keeps for each system thread, and for each weft_run in progress on it. */
+#pragma once
+
+#include "codegen/target.h"
+
+#include <setjmp.h>
+
+typedef struct stack_bounds {
+    uintptr_t lowest;
+    size_t size;
+} stack_bounds;
+
+struct weft_thread {
+    stack_bounds stack; /* of size 0 for the system thread's own */
+    _Atomic bool is_interrupted;
+    _Atomic(thread_words *) running_on;
+    _Atomic uint32_t interrupters; /* calls of weft_thread_interrupt in progress */
+};
+
+/* One weft_run. */
+typedef struct activation {
+    struct activation *outer;
+    weft_engine *engine;
+    weft_thread *handle; /* may be NULL */
+    stack_bounds stack;
+    uintptr_t outer_exit_frame;
+    weft_error *volatile error;
+    jmp_buf abandoned;
+} activation;
+
+typedef struct system_thread {
+    thread_words words;
+    activation *innermost;
+    stack_bounds stack; /* of size 0 until the thread is prepared */
+} system_thread;
+
+/* Compiled code reaches it at one offset on every thread, which only this model promises. */
+extern _Thread_local system_thread this_thread __attribute__((tls_model("initial-exec")));
+
+#define INTERRUPTING_LIMIT UINTPTR_MAX
+
+/* Makes `run` the innermost, given its engine and handle. Unless this fails, leave it. */
+weft_error *activation_enter(activation *run);
+void activation_leave(activation *run);
+
+weft_error *interruption_error(void);
