@@ -45,6 +45,7 @@ bool js_same_value(js_vm *vm, js_value a, js_value b);
 bool js_same_value_zero(js_vm *vm, js_value a, js_value b);
 bool js_instance_of(js_vm *vm, js_value value, js_value constructor);
 bool js_ordinary_has_instance(js_vm *vm, js_value constructor, js_value value);
+bool js_inherits_from(js_vm *vm, const js_object *object, js_value prototype);
 
 /* A short text for messages. It runs no script. */
 const char *js_describe(js_vm *vm, js_value value);

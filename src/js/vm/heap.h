@@ -15,7 +15,10 @@ typedef enum js_kind {
     JS_KIND_STRING,
     JS_KIND_SYMBOL,
     JS_KIND_SHAPE,
+    JS_KIND_TABLE,
     JS_KIND_CODE,
+    JS_KIND_SCRIPT,
+    JS_KIND_LAYOUT,
     /* Objects. */
     JS_KIND_OBJECT,
     JS_KIND_ARRAY,
@@ -45,7 +48,7 @@ typedef enum js_kind {
 /* The first word of everything in the heap. */
 typedef struct js_cell {
     uint8_t kind; /* js_kind */
-    bool marked;
+    uint8_t state; /* the collector's */
     uint16_t flags;  /* the kind's own */
     uint32_t length; /* of a string; how many values fit in a js_values, or in an object's slots */
 } js_cell;
@@ -59,6 +62,22 @@ void *js_allocate_bytes(js_vm *vm, size_t size);
 /* Values that keep what they refer to alive. They start as zero bits, which is no valid value but
  * which the collector skips. */
 js_value *js_allocate_values(js_vm *vm, size_t count);
+
+typedef struct js_values {
+    js_cell cell;
+    js_value items[];
+} js_values;
+
+static inline js_values *js_values_of(const js_value *items)
+{
+    return (js_values *)((uintptr_t)items - sizeof(js_cell));
+}
+
+/* The items of a js_values that is held as an internal value. */
+static inline js_value *js_as_items(js_value value)
+{
+    return ((js_values *)(uintptr_t)(value.bits - JS_TAG_BITS(JS_TAG_INTERNAL)))->items;
+}
 
 /* A growable array for locals and payloads. All zeros is empty. */
 typedef struct js_list {

@@ -13,6 +13,8 @@ enum {
     JS_STRING_WIDE = 1,
     JS_STRING_INTERNED = 2,
     JS_STRING_FORWARDED = 4, /* `owner` is the interned string of the same units */
+    JS_STRING_BUFFER = 8,    /* holds the units of flattened ropes */
+    JS_STRING_KEYWORD_SHIFT = 8, /* above here, the lexer notes which keyword it is */
 };
 
 struct js_string {
@@ -103,6 +105,7 @@ js_string *js_builder_finish(js_vm *vm, js_builder *builder);
 js_symbol *js_symbol_new(js_vm *vm, js_string *description);
 
 js_string *js_intern(js_vm *vm, js_string *string);
+js_string *js_intern_substring(js_vm *vm, js_string *flat, uint32_t start, uint32_t end);
 js_key js_key_from_string(js_vm *vm, js_string *string);
 js_key js_key_from_text(js_vm *vm, const char *terminated_utf8);
 js_key js_key_from_integer(js_vm *vm, uint64_t integer); /* up to 2^53 */

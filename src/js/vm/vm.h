@@ -2,6 +2,7 @@
 #pragma once
 
 #include "js/vm/array.h"
+#include "js/vm/blocks.h"
 #include "js/vm/convert.h"
 #include "js/vm/error.h"
 #include "js/vm/function.h"
@@ -9,11 +10,31 @@
 #include "js/vm/library.h"
 #include "js/vm/names.h"
 #include "js/vm/string.h"
+#include "js/vm/weak_set.h"
 
 #include <stdatomic.h>
 
 #define JS_DECLARE_KEY(name) js_key name;
 #define JS_DECLARE_SPELLED_KEY(name, spelling) js_key name;
+
+typedef struct js_frame js_frame;
+typedef struct js_script js_script;
+
+typedef struct js_place {
+    js_script *script; /* NULL if the place is not known */
+    uint32_t position;
+} js_place;
+
+typedef enum js_common_shape {
+    JS_SHAPE_OBJECT,
+    JS_SHAPE_ARRAY,
+    JS_SHAPE_CLOSURE,
+    JS_SHAPE_NATIVE,
+    JS_SHAPE_ITERATOR_RESULT,
+    JS_SHAPE_SLOPPY_ARGUMENTS,
+    JS_SHAPE_STRICT_ARGUMENTS,
+    JS_COMMON_SHAPE_COUNT,
+} js_common_shape;
 
 struct js_vm {
     /* The C stack may not grow below this. An interrupt raises it to the top of memory. */
@@ -28,6 +49,30 @@ struct js_vm {
     struct {
         JS_WELL_KNOWN_SYMBOLS(JS_DECLARE_KEY)
     } symbols;
+
+    /* The rest is the VM's own. */
+    js_frame *frame; /* the innermost */
+    js_value *stack_start;
+    js_value *stack_end;
+    uintptr_t c_stack_base; /* of the outermost entry from the embedder */
+    uintptr_t c_stack_floor;
+    struct js_catcher *catcher;
+    js_frame *throwing_frame; /* the innermost when js_protect last caught something */
+    js_place throw_place;
+
+    uint64_t prototype_epoch; /* advances when a watched object changes shape */
+    struct js_shared_cache *shared_cache;
+    js_weak_set interned;
+    js_weak_set transitions;
+    js_heap heap;
+
+    js_object *global_lexicals;
+    js_shape *shapes[JS_COMMON_SHAPE_COUNT];
+    js_value thrower_accessors;
+    js_string *empty_string;
+    js_string *unit_strings[256];
+    js_list permanent; /* what lives as long as the engine */
+    js_list handles;   /* what the embedder holds */
 };
 
 void js_stack_limit_reached(js_vm *vm);

@@ -1,0 +1,149 @@
+/* Lookups in scripts, code and layouts. */
+
+#include "js/vm/code.h"
+
+#define JS_OPCODE_FORMAT(name, format) format,
+const char *const js_opcode_formats[JS_OPCODE_COUNT] = {JS_OPCODES(JS_OPCODE_FORMAT)};
+
+js_script *js_script_new(js_vm *vm, js_string *name, js_string *source)
+{
+    js_script *script = js_allocate_cell(vm, JS_KIND_SCRIPT, sizeof *script);
+    script->name = name;
+    script->source = js_flatten(vm, source);
+    return script;
+}
+
+static js_value *function_entry(js_value *table, uint32_t parameters_start)
+{
+    uint32_t mask = js_values_of(table)->cell.length - 1;
+    for (uint32_t at = js_key_hash(js_index_key(parameters_start));; at++) {
+        const js_code *code = js_as_cell(table[at & mask]);
+        if (!code || code->parameters_start == parameters_start)
+            return &table[at & mask];
+    }
+}
+
+js_code *js_script_find_function(const js_script *script, uint32_t parameters_start)
+{
+    if (!script->functions)
+        return NULL;
+    return js_as_cell(*function_entry(script->functions, parameters_start));
+}
+
+void js_script_add_function(js_vm *vm, js_script *script, js_code *code)
+{
+    uint32_t capacity = script->functions ? js_values_of(script->functions)->cell.length : 0;
+    if (script->function_count >= capacity / 2) {
+        js_value *grown = js_allocate_values(vm, MAX(capacity * 2, 4));
+        for (uint32_t i = 0; i < capacity; i++) {
+            const js_code *old = js_as_cell(script->functions[i]);
+            if (old)
+                *function_entry(grown, old->parameters_start) = script->functions[i];
+        }
+        script->functions = grown;
+    }
+    *function_entry(script->functions, code->parameters_start) = js_internal_value(code);
+    script->function_count++;
+}
+
+static bool ends_line(const js_string *source, uint32_t at)
+{
+    uint16_t unit = js_string_at(source, at);
+    if (unit == '\r')
+        return at + 1 == js_string_length(source) || js_string_at(source, at + 1) != '\n';
+    return unit == '\n' || unit == 0x2028 || unit == 0x2029;
+}
+
+static void find_lines(js_vm *vm, js_script *script)
+{
+    uint32_t length = js_string_length(script->source);
+    uint32_t count = 1;
+    for (uint32_t at = 0; at < length; at++)
+        count += ends_line(script->source, at);
+    script->line_starts = js_allocate_bytes(vm, count * sizeof(uint32_t));
+    script->line_count = 1;
+    for (uint32_t at = 0; at < length; at++)
+        if (ends_line(script->source, at))
+            script->line_starts[script->line_count++] = at + 1;
+}
+
+js_line_and_column js_locate(js_vm *vm, js_place place)
+{
+    js_script *script = place.script;
+    if (!script->line_starts)
+        find_lines(vm, script);
+    uint32_t low = 0;
+    uint32_t high = script->line_count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (script->line_starts[middle] <= place.position)
+            low = middle;
+        else
+            high = middle;
+    }
+    return (js_line_and_column){low + 1, place.position - script->line_starts[low] + 1};
+}
+
+static uint32_t frame_offset(const js_frame *frame)
+{
+    return (uint32_t)((uintptr_t)frame->instruction - (uintptr_t)frame->callee->code->instructions);
+}
+
+js_place js_frame_place(const js_frame *frame)
+{
+    const js_code *code = frame->callee->code;
+    const js_body *body = js_body_of(code);
+    uint32_t offset = frame_offset(frame);
+    uint32_t low = 0;
+    uint32_t high = body->position_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (body->positions[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (js_place){code->script, low ? body->positions[low - 1].position : code->source_start};
+}
+
+const js_handler *js_frame_handler(const js_frame *frame)
+{
+    const js_body *body = js_body_of(frame->callee->code);
+    uint32_t offset = frame_offset(frame);
+    for (uint32_t i = 0; i < body->handler_count; i++)
+        if (offset >= body->handlers[i].start && offset < body->handlers[i].end)
+            return &body->handlers[i];
+    return NULL;
+}
+
+js_layout *js_layout_new(js_vm *vm, js_layout *parent, uint32_t count)
+{
+    uint32_t capacity = 2;
+    while (capacity <= count + count / 3)
+        capacity *= 2;
+    js_layout *layout =
+        js_allocate_cell(vm, JS_KIND_LAYOUT, sizeof *layout + capacity * sizeof(js_layout_entry));
+    layout->cell.length = capacity;
+    layout->parent = parent;
+    return layout;
+}
+
+static uint32_t layout_index(const js_layout *layout, js_key name)
+{
+    uint32_t mask = layout->cell.length - 1;
+    uint32_t at = js_key_hash(name) & mask;
+    while (layout->entries[at].name.bits && !js_key_equals(layout->entries[at].name, name))
+        at = (at + 1) & mask;
+    return at;
+}
+
+void js_layout_add(js_layout *layout, js_layout_entry entry)
+{
+    layout->entries[layout_index(layout, entry.name)] = entry;
+}
+
+const js_layout_entry *js_layout_find(const js_layout *layout, js_key name)
+{
+    const js_layout_entry *entry = &layout->entries[layout_index(layout, name)];
+    return entry->name.bits ? entry : NULL;
+}

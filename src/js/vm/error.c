@@ -1,0 +1,130 @@
+/* Error objects, their stacks, and unwinding. */
+
+#include "js/vm/code.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { MAX_STACK_LINES = 100, MAX_MESSAGE_SIZE = 512 };
+
+typedef struct js_catcher {
+    jmp_buf target;
+    struct js_catcher *outer;
+    uint32_t pauses;
+} js_catcher;
+
+bool js_protect(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context)
+{
+    js_frame *frame = vm->frame;
+    js_catcher catcher;
+    catcher.outer = vm->catcher;
+    catcher.pauses = vm->heap.pauses;
+    if (setjmp(catcher.target)) {
+        vm->catcher = catcher.outer;
+        vm->heap.pauses = catcher.pauses;
+        vm->throwing_frame = vm->frame;
+        vm->frame = frame;
+        return false;
+    }
+    vm->catcher = &catcher;
+    body(vm, context);
+    vm->catcher = catcher.outer;
+    return true;
+}
+
+void js_rethrow(js_vm *vm)
+{
+    longjmp(vm->catcher->target, 1);
+}
+
+void js_throw(js_vm *vm, js_value exception)
+{
+    vm->exception = exception;
+    vm->throw_place = vm->frame ? js_frame_place(vm->frame) : (js_place){0};
+    js_rethrow(vm);
+}
+
+void js_terminate(js_vm *vm, js_termination reason)
+{
+    vm->termination = reason;
+    js_throw(vm, JS_UNDEFINED);
+}
+
+void js_stack_limit_reached(js_vm *vm)
+{
+    if (atomic_load(&vm->stack_limit) == UINTPTR_MAX)
+        js_terminate(vm, JS_INTERRUPTED);
+    js_throw_range_error(vm, "maximum call stack size exceeded");
+}
+
+static void append_stack_line(js_vm *vm, js_builder *stack, js_string *function, js_place place)
+{
+    js_append_ascii(vm, stack, "\n    at ");
+    if (function && js_string_length(function)) {
+        js_append_string(vm, stack, function);
+        js_append_ascii(vm, stack, " ");
+    }
+    js_append_string(vm, stack, place.script->name);
+    js_line_and_column where = js_locate(vm, place);
+    char numbers[32];
+    (void)snprintf(numbers, sizeof numbers, ":%u:%u", where.line, where.column);
+    js_append_ascii(vm, stack, numbers);
+}
+
+/* The `name` that objects with this prototype inherit, as far as it can be had without a script. */
+static js_string *inherited_name(js_vm *vm, js_object *prototype)
+{
+    js_descriptor name;
+    for (; prototype; prototype = js_get_prototype(prototype))
+        if (js_get_own_property(vm, prototype, vm->names.name, &name) && js_is_string(name.value))
+            return js_as_string(name.value);
+    return js_string_from_text(vm, "Error");
+}
+
+static js_object *error_at(js_vm *vm, js_object *prototype, js_string *message, js_place source)
+{
+    js_builder stack = {0};
+    js_append_string(vm, &stack, inherited_name(vm, prototype));
+    if (message && js_string_length(message)) {
+        js_append_ascii(vm, &stack, ": ");
+        js_append_string(vm, &stack, message);
+    }
+    if (source.script)
+        append_stack_line(vm, &stack, NULL, source);
+    const js_frame *frame = vm->frame;
+    for (uint32_t lines = 0; frame && lines < MAX_STACK_LINES; lines++, frame = frame->caller)
+        append_stack_line(vm, &stack, frame->callee->code->name, js_frame_place(frame));
+
+    js_shape *shape = js_root_shape(vm, JS_KIND_ERROR, prototype);
+    js_object *error = js_object_allocate(vm, shape, sizeof *error, 2);
+    js_value text = js_string_value(js_builder_finish(vm, &stack));
+    js_add_slot(vm, error, vm->names.stack, JS_HIDDEN, text);
+    if (message)
+        js_add_slot(vm, error, vm->names.message, JS_HIDDEN, js_string_value(message));
+    return error;
+}
+
+js_object *js_error_new(js_vm *vm, js_object *prototype, js_string *message)
+{
+    return error_at(vm, prototype, message, (js_place){0});
+}
+
+void js_throw_error(js_vm *vm, js_error_type type, const char *format, ...)
+{
+    char message[MAX_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    js_object *prototype = vm->intrinsics[JS_ERROR_PROTOTYPE + type];
+    js_throw(vm, js_object_value(js_error_new(vm, prototype, js_string_from_text(vm, message))));
+}
+
+void js_throw_syntax_error_at(js_vm *vm, js_place place, js_string *message)
+{
+    js_object *prototype = vm->intrinsics[JS_ERROR_PROTOTYPE + JS_SYNTAX_ERROR];
+    vm->exception = js_object_value(error_at(vm, prototype, message, place));
+    vm->throw_place = place;
+    js_rethrow(vm);
+}
