@@ -42,6 +42,8 @@ weft_library(weft LAYERS base graph ir codegen runtime)
 weft_layer(wasm SEES base)
 weft_library(weft-wasm LAYERS base wasm NEEDS weft)
 
+weft_layer(js SEES base graph)
+
 # The command links its libraries statically, which keeps its start-up short.
 weft_layer(cli SEES base)
 target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
