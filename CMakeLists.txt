@@ -44,6 +44,10 @@ weft_library(weft-wasm LAYERS base wasm NEEDS weft)
 
 weft_layer(js SEES base graph)
 
+weft_layer(spirv SEES base graph fuzz)
+include(cmake/spirv_grammar.cmake)
+weft_library(weft-spirv LAYERS base graph fuzz spirv NEEDS weft SYSTEM m)
+
 # The command links its libraries statically, which keeps its start-up short.
 weft_layer(cli SEES base)
 target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
