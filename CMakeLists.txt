@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(weft VERSION 0.1.0 LANGUAGES C ASM)
+project(weft VERSION 0.1.0 DESCRIPTION "A small, embeddable optimizing JIT compiler" LANGUAGES C ASM)
 
 option(WEFT_TESTS "Build the tests" OFF)
 option(WEFT_WERROR "Treat warnings as errors" OFF)
@@ -19,7 +19,8 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                    -ffp-contract=off -fno-semantic-interposition)
+                    -ffp-contract=off -fno-semantic-interposition -ffunction-sections -fdata-sections)
+add_link_options(-Wl,--gc-sections)
 if(WEFT_WERROR)
     add_compile_options(-Werror)
 endif()
@@ -28,6 +29,12 @@ if(WEFT_SANITIZE)
     add_link_options(-fsanitize=${WEFT_SANITIZE})
 endif()
 
+# Inside another project, only what that links is built, and nothing is installed.
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/install.cmake)
+else()
+    set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 include(cmake/layers.cmake)
 
 weft_layer(base)
@@ -51,12 +58,13 @@ weft_library(weft-spirv LAYERS base graph fuzz spirv NEEDS weft SYSTEM m)
 # The command links its libraries statically, which keeps its start-up short.
 weft_layer(cli SEES base)
 target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-target_compile_options(layer-cli PRIVATE -ffunction-sections)
 add_executable(weft-command $<TARGET_OBJECTS:layer-cli>)
 set_target_properties(weft-command PROPERTIES OUTPUT_NAME weft)
-target_link_options(weft-command PRIVATE -Wl,--gc-sections)
 target_link_libraries(weft-command PRIVATE weft)
 
+if(PROJECT_IS_TOP_LEVEL)
+    weft_install_project()
+endif()
 if(WEFT_TESTS)
     add_subdirectory(tests)
 endif()

@@ -7,18 +7,35 @@ export CMAKE_GENERATOR ?= Ninja
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
 
-TEST_NEEDS = build wasi test $(if $(wildcard $(WEFT_CORPUS)/wasm/spec),wabt)
+TEST_NEEDS = build wasi test package $(if $(wildcard $(WEFT_CORPUS)/wasm/spec),wabt)
 
 # $(call build,FOLDER,CMAKE-OPTIONS)
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $1 --parallel $$(nproc)
 
-.PHONY: all test sanitize lint clean
+.PHONY: all demo package bench test sanitize lint clean
 .NOTPARALLEL:
 
 all:
 	@scripts/setup build
 	@$(call build,build,-DWEFT_TESTS=OFF)
+
+demo: all
+	@scripts/setup wasi demo
+	clang --target=wasm32-wasi -O2 -isystem /usr/include/stb examples/wasi/banner.c -o build/banner.wasm
+	build/weft run --dir-ro /usr/share/fonts/truetype/dejavu::/fonts --dir build \
+	    build/banner.wasm /fonts/DejaVuSans-Bold.ttf weft build/banner.png
+
+package: all
+	@scripts/setup package
+	@cmake --build build --target package
+
+# TABLES names some of those that `bench/run.py --help` lists.
+bench: all
+	@scripts/setup wasi bench peers
+	@bench/wasm-programs.sh build-bench/wasm
+	@bench/js-programs.sh build-bench/js >&2
+	@bench/run.py $(TABLES)
 
 test:
 	@scripts/setup $(TEST_NEEDS)
@@ -34,9 +51,9 @@ sanitize:
 
 CLANG = -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-O0
 lint:
-	@scripts/setup build wasi test lint
+	@scripts/setup build wasi demo test lint
 	@$(call build,build-clang,-DWEFT_TESTS=ON -DWEFT_WERROR=ON $(CLANG))
 	@scripts/lint build-clang
 
 clean:
-	rm -rf build build-sanitize build-clang
+	rm -rf build build-*

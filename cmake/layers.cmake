@@ -14,22 +14,42 @@ function(weft_layer name)
     target_include_directories(layer-${name} PRIVATE ${view} ${PROJECT_SOURCE_DIR}/include)
 endfunction()
 
-# weft_library(NAME LAYERS LAYER... [NEEDS LIBRARY...] [SYSTEM LIBRARY...]) makes libNAME.a (the target
-# NAME) and libNAME.so (NAME-shared). NEEDS names other libraries of weft. Only the public API leaves a
-# shared library, so a front end lists base and graph among its own layers too.
+# weft_library(NAME LAYERS LAYER... [NEEDS LIBRARY...] [SYSTEM LIBRARY...]) makes three targets:
+#   NAME          an archive with every symbol, for the command and the tests
+#   NAME-static   libNAME.a, known to users as weft::NAME
+#   NAME-shared   libNAME.so, known as weft::NAME-shared
+# NEEDS names other libraries of weft. Only the public API leaves the last two, so that no name of
+# ours collides with an embedder's; a front end therefore lists base and graph among its own layers.
 function(weft_library name)
     cmake_parse_arguments(PARSE_ARGV 1 library "" "" "LAYERS;NEEDS;SYSTEM")
     list(TRANSFORM library_LAYERS REPLACE "(.+)" "$<TARGET_OBJECTS:layer-\\1>" OUTPUT_VARIABLE objects)
+    list(TRANSFORM library_NEEDS APPEND -static OUTPUT_VARIABLE static_needs)
     list(TRANSFORM library_NEEDS APPEND -shared OUTPUT_VARIABLE shared_needs)
 
     add_library(${name} STATIC ${objects})
     target_link_libraries(${name} PUBLIC ${library_NEEDS} ${library_SYSTEM})
+    set_target_properties(${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
+
+    set(sealed ${PROJECT_BINARY_DIR}/layers/${name}.o)
+    add_custom_command(OUTPUT ${sealed} DEPENDS ${name}
+        COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:${name}> -o ${sealed}
+        COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=weft_* ${sealed} VERBATIM)
+    add_library(${name}-static STATIC ${sealed})
+    target_link_libraries(${name}-static PUBLIC ${static_needs} ${library_SYSTEM})
+    set_target_properties(${name}-static PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${name})
+    add_library(weft::${name} ALIAS ${name}-static)
+
     add_library(${name}-shared SHARED ${objects})
     target_link_libraries(${name}-shared PUBLIC ${shared_needs} PRIVATE ${library_SYSTEM})
-    target_link_options(${name}-shared PRIVATE -Wl,--gc-sections)
-    set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name})
-    foreach(target ${name} ${name}-shared)
-        target_include_directories(${target} INTERFACE ${PROJECT_SOURCE_DIR}/include)
+    set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name} INSTALL_RPATH $ORIGIN
+                          VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    add_library(weft::${name}-shared ALIAS ${name}-shared)
+
+    foreach(target ${name} ${name}-static ${name}-shared)
+        target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
         set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
     endforeach()
+    if(PROJECT_IS_TOP_LEVEL)
+        weft_install_library(${name} "${library_NEEDS}" "${library_SYSTEM}")
+    endif()
 endfunction()

@@ -12,7 +12,7 @@ void help_overview(const command *const *commands)
 {
     puts("weft compiles programs to machine code and runs them.\n\n"
          "usage: weft COMMAND [OPTIONS] FILE...\n"
-         "       weft --help | --version\n\n"
+         "       weft --help | --version | --list-passes\n\n"
          "commands:");
     for (const command *const *each = commands; *each; each++)
         printf("  %-9s%s\n%11s%s\n", (*each)->name, (*each)->summary, "$ ", (*each)->example);
@@ -20,6 +20,11 @@ void help_overview(const command *const *commands)
     puts("\nA file's kind is told by its magic number, else by its extension:");
     for (const file_kind *const *each = file_kinds; *each; each++)
         printf("  .%-8s%s\n", (*each)->extension, (*each)->name);
+    puts("\nexit status:\n"
+         "  1        the input is invalid or past a limit, or an exception was not caught\n"
+         "  2        the command line is wrong, or a file cannot be read or written\n"
+         "  124      --timeout ran out\n"
+         "  134      the program trapped");
     puts("\n- is standard input or output. 'weft COMMAND --help' lists a command's options.");
 }
 
