@@ -1,0 +1,201 @@
+/* Adapting while running: profiles, guarded inlining, deoptimization, and what the runtime of a
+ * language needs besides. docs/speculation.md is the manual, and examples/objects the tutorial.
+ *
+ * Under WEFT_TIER_AUTO a front end gets much of this for nothing: quick code counts edges and the
+ * targets of indirect calls, hot functions are optimized with those counts, likely targets are
+ * inlined behind guards, and hot loops are entered. That needs a callback that builds the same body
+ * each time. One that builds another is still compiled correctly, without the counts. */
+#ifndef WEFT_SPECULATE_H
+#define WEFT_SPECULATE_H
+
+#include "weft.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Tiers and profiles ---------------------------------------------------------------------- */
+
+/* Optimizes, enters loops and gives up on guesses as early and as often as it can. */
+WEFT_API void weft_engine_set_stress(weft_engine *engine, bool is_stressed);
+
+/* Makes every tier start with code that counts, so that there is a profile to save. */
+WEFT_API void weft_engine_set_profiling(weft_engine *engine, bool is_profiling);
+
+/* The profile of the functions that live now, as text that the caller frees with `free`. `program`
+ * is any bytes that tell this program from others, such as its source. */
+WEFT_API weft_error *weft_engine_save_profile(weft_engine *engine, const void *program,
+                                              size_t program_size, char **text, size_t *size);
+
+/* Before any function is declared; they must then be declared in the order of the run that saved
+ * it. Refuses a damaged profile, and that of another program. */
+WEFT_API weft_error *weft_engine_load_profile(weft_engine *engine, const void *program,
+                                              size_t program_size, const char *text, size_t size);
+
+/* Skips the quick tier, for a front end that has a first tier and a profile of its own. */
+WEFT_API void weft_function_set_hot(weft_function *function);
+
+/* Roughly how many instructions it has, which saves building it to learn that it is too large to
+ * inline. */
+WEFT_API void weft_function_set_size(weft_function *function, uint32_t size);
+
+/* Forgets its code, and all code into which it was inlined, so that the next call builds it anew.
+ * Frames that are running go on, and the code is freed after them. */
+WEFT_API void weft_function_discard(weft_function *function);
+
+/* ---- Assumptions ------------------------------------------------------------------------------
+ *
+ * An assumption is a token for a fact such as "this method was never replaced". */
+
+typedef struct weft_assumption weft_assumption;
+
+/* NULL if memory ran out. The engine frees those that remain. */
+WEFT_API weft_assumption *weft_assumption_new(weft_engine *engine);
+
+/* Invalidates it first. */
+WEFT_API void weft_assumption_free(weft_assumption *assumption);
+WEFT_API bool weft_assumption_holds(const weft_assumption *assumption);
+
+/* For good. Rewrites its patch points, in running frames too, and discards the code that has them.
+ */
+WEFT_API void weft_assumption_invalidate(weft_assumption *assumption);
+
+/* An i32 that is 1 while the assumption holds. As the condition of a branch, guard or check that
+ * follows at once, it is a patch point, and costs no test. Ask again after each call. */
+WEFT_API weft_value weft_assume(weft_builder *builder, weft_assumption *assumption);
+
+/* ---- Inlining ---------------------------------------------------------------------------------
+ *
+ * The optimizing tier inlines direct calls by their size and frequency, by calling the callee's
+ * callback. An inlined body throws to the handler of its call, and shows in backtraces. */
+
+typedef enum weft_guard {
+    WEFT_GUARD_NONE = 0,        /* the target is certain */
+    WEFT_GUARD_CLASS = 1,       /* the receiver's class, or any other word, is the expected one */
+    WEFT_GUARD_METHOD = 2,      /* lookup gave the expected target */
+    WEFT_GUARD_PATCH_POINT = 3, /* an assumption holds */
+} weft_guard;
+
+/* One link of a chain of guarded calls; a terminator. Unless `holds` is zero, calls `callee`, which
+ * is inlined if it can be, and jumps to `join` with its results. Else goes to `otherwise`, which
+ * may start the next link, or make tests of the embedder's own.
+ *
+ * The chain ends in a block that has been marked cold beforehand, and which either deoptimizes or
+ * makes the original call and jumps to `join`. Each arrival there counts as a failed guard. weft
+ * may take `otherwise` even where `holds` is true, so the chain must be right for every case. */
+WEFT_API void weft_call_guarded(weft_builder *builder, weft_guard guard, weft_value holds,
+                                weft_function *callee, const weft_value *arguments, weft_block join,
+                                weft_block otherwise);
+
+/* For a front end that builds a callee into its caller itself: between these two, which nest,
+ * positions and frame states are the callee's. Its own callback is not called. */
+WEFT_API void weft_inline_begin(weft_builder *builder, weft_function *callee, weft_guard guard);
+WEFT_API void weft_inline_end(weft_builder *builder);
+
+typedef struct weft_inlining {
+    const char *callee;
+    const char *caller;
+    uint32_t position; /* in the caller */
+    weft_guard guard;
+    bool is_inlined;
+    const char *reason;
+} weft_inlining;
+
+/* Hears each decision as code is installed. It runs on any thread, one call at a time, and must not
+ * use the engine. */
+typedef void weft_inlining_callback(const weft_inlining *decision, void *data);
+WEFT_API void weft_engine_report_inlining(weft_engine *engine, weft_inlining_callback *report,
+                                          void *data);
+
+/* Lists the places where guards or checks have failed. `visit` must not use the engine. */
+typedef void weft_failure_callback(const char *function, uint32_t position, uint64_t failed_guards,
+                                   uint64_t failed_checks, void *data);
+WEFT_API void weft_engine_list_failures(weft_engine *engine, weft_failure_callback *visit,
+                                        void *data);
+
+/* ---- Deoptimization ---------------------------------------------------------------------------
+ *
+ * A frame state lists the values from which the embedder can finish a function in its own way. It
+ * may be used wherever it dominates, and costs nothing unless a check carries it. */
+
+typedef struct weft_state {
+    uint32_t id; /* 0 is no state */
+} weft_state;
+
+/* `tag` is the embedder's, such as where to resume. `parent` is the state of the caller, between
+ * weft_inline_begin and weft_inline_end, and otherwise none. */
+WEFT_API weft_state weft_frame_state(weft_builder *builder, weft_state parent, uint32_t tag,
+                                     const weft_value *values, uint32_t count);
+
+/* The caller's state during the calls that follow, or none. A callee that has checks is inlined
+ * only at a call that has a state, which becomes the parent of its own. */
+WEFT_API void weft_set_call_state(weft_builder *builder, weft_state state);
+
+/* Deoptimizes if `holds` is zero. A check that an earlier one implies is dropped. */
+WEFT_API void weft_check(weft_builder *builder, weft_value holds, weft_state state);
+
+/* A terminator. */
+WEFT_API void weft_deoptimize(weft_builder *builder, weft_state state);
+
+/* Whether checks at the current position have kept failing. weft then discards the code, once for
+ * each position, and the front end should build it without that guess. */
+WEFT_API bool weft_has_failed_here(const weft_builder *builder);
+
+typedef struct weft_frame {
+    weft_function *function;
+    void *data; /* of its callback */
+    uint32_t tag;
+    uint32_t count;
+    const weft_datum *values;
+    const uint8_t *types; /* weft_types */
+} weft_frame;
+
+/* Finishes all the frames, which come innermost first, and gives the outermost's results. It runs
+ * as a C function that the compiled frame has called, with no handler: it may run code, throw or
+ * raise. A collector does not see `values`, so copy references out before one can run. */
+typedef void weft_deoptimize_callback(const weft_frame *frames, uint32_t count, void *context,
+                                      weft_datum *results);
+
+/* A function that has checks, of its own or by inlining, needs this before it is compiled. */
+WEFT_API void weft_function_set_deoptimizer(weft_function *function,
+                                            weft_deoptimize_callback *finish);
+
+/* ---- Exceptions -------------------------------------------------------------------------------
+ *
+ * An exception is one word. If no compiled frame catches it, the nearest weft_run returns a
+ * WEFT_EXCEPTION error, whose code is that word. Traps cannot be caught. */
+
+/* The calls and throws that follow go to `handler`, a block without parameters, when they throw. */
+WEFT_API void weft_set_handler(weft_builder *builder, weft_block handler);
+WEFT_API void weft_clear_handler(weft_builder *builder);
+
+/* In a handler, before any call: what was thrown, as an i64 or a ref. */
+WEFT_API weft_value weft_caught(weft_builder *builder, weft_type type);
+
+/* A terminator, for an i64 or a ref. */
+WEFT_API void weft_throw(weft_builder *builder, weft_value exception);
+
+/* From C code that compiled code has called, whose frames are abandoned. */
+WEFT_API __attribute__((noreturn)) void weft_throw_from_c(uint64_t exception);
+
+/* ---- Stack walks ------------------------------------------------------------------------------
+ *
+ * For C code that compiled code has called. They cover this thread's compiled frames, innermost
+ * first, through all nested runs. */
+
+/* Lists inlined frames too, until `visit` returns false. `run` counts the weft_runs left behind. */
+typedef bool weft_frame_callback(weft_function *function, void *function_data, uint32_t position,
+                                 uint32_t run, void *data);
+WEFT_API void weft_walk_frames(weft_frame_callback *visit, void *data);
+
+/* Lists each word of type WEFT_REF, which `visit` may change. weft never looks inside one, so it
+ * may be zero, or tagged in any way. Code holds no references: a constant of that type must not be
+ * one that can move or die, so load it from a root. An address made from WEFT_OP_REF_BITS is good
+ * until the next call, and weft moves none across one. A build callback must not collect. */
+typedef void weft_reference_callback(uint64_t *reference, void *data);
+WEFT_API void weft_walk_references(weft_reference_callback *visit, void *data);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
