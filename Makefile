@@ -13,7 +13,7 @@ TEST_NEEDS = build wasi test package $(if $(wildcard $(WEFT_CORPUS)/wasm/spec),w
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $1 --parallel $$(nproc)
 
-.PHONY: all demo package bench test sanitize lint clean
+.PHONY: all demo package bench test spec sanitize lint clean
 .NOTPARALLEL:
 
 all:
@@ -41,6 +41,11 @@ test:
 	@scripts/setup $(TEST_NEEDS)
 	@$(call build,build,-DWEFT_TESTS=ON)
 	@tests/run.py --build build
+
+spec:
+	@scripts/setup build test wabt
+	@$(call build,build,-DWEFT_TESTS=ON) --target spec-player
+	@tests/spec/wast.py --build build
 
 # Assertions stay on here, and with them the IR's verifier and the register allocator's checker.
 SANITIZE = -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" -DWEFT_SANITIZE=address,undefined

@@ -46,6 +46,16 @@ static ir_place place_in_memory(const translator *t, weft_value index, uint32_t 
     return (ir_place){binary(t, WEFT_OP_ADD, start.base, distance), start.offset + (int32_t)offset};
 }
 
+/* A memory never shrinks, so a constant address within its least size cannot fault. */
+static uint32_t access_at(const translator *t, weft_value index, uint32_t offset, uint32_t size)
+{
+    uint64_t least = (uint64_t)t->module->memories.items[0].minimum * WEFT_WASM_PAGE_SIZE;
+    uint64_t constant;
+    if (weft_is_constant(t->builder, index, &constant) && constant + offset + size <= least)
+        return ALIAS_MEMORY | WEFT_MOVABLE;
+    return ACCESS_MEMORY;
+}
+
 /* ---- Loads and stores ---- */
 
 /* How to move 1, 2, 4, 8 or 16 bytes that have no type of their own, by the size's logarithm. */
@@ -97,11 +107,12 @@ void wasm_translate_access(translator *t, const wasm_opcode *opcode)
     read_u32(&t->reader); /* the alignment is only a hint */
     uint32_t offset = read_u32(&t->reader);
     weft_value operand = opcode->first ? pop(t) : (weft_value){0};
-    ir_place place = place_in_memory(t, pop(t), offset);
+    weft_value index = pop(t);
+    ir_place place = place_in_memory(t, index, offset);
     switch (opcode->form) {
     case FORM_LOAD:
         push(t, weft_load(builder, opcode->op, ir_type(opcode->result), place.base, place.offset,
-                          ACCESS_MEMORY));
+                          access_at(t, index, offset, opcode->size)));
         break;
     case FORM_STORE:
         weft_store(builder, opcode->op, place.base, place.offset, operand, ACCESS_MEMORY);

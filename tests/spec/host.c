@@ -1,0 +1,64 @@
+#include "host.h"
+
+#include "base/common.h"
+
+static const struct {
+    const char *name;
+    uint32_t count;
+    weft_wasm_type parameters[2];
+} functions[] = {
+    {"print", 0, {0}},
+    {"print_i32", 1, {WEFT_WASM_I32}},
+    {"print_i64", 1, {WEFT_WASM_I64}},
+    {"print_f32", 1, {WEFT_WASM_F32}},
+    {"print_f64", 1, {WEFT_WASM_F64}},
+    {"print_i32_f32", 2, {WEFT_WASM_I32, WEFT_WASM_F32}},
+    {"print_f64_f64", 2, {WEFT_WASM_F64, WEFT_WASM_F64}},
+};
+
+static const struct {
+    const char *name;
+    weft_wasm_value value;
+} globals[] = {
+    {"global_i32", {WEFT_WASM_I32, .i32 = 666}},
+    {"global_i64", {WEFT_WASM_I64, .i64 = 666}},
+    {"global_f32", {WEFT_WASM_F32, .f32 = 666.6F}},
+    {"global_f64", {WEFT_WASM_F64, .f64 = 666.6}},
+};
+
+static weft_error *do_nothing(void *data, weft_wasm_instance *caller,
+                              const weft_wasm_value *arguments, weft_wasm_value *results)
+{
+    (void)data, (void)caller, (void)arguments, (void)results;
+    return NULL;
+}
+
+/* Defines an item, unless making it failed. */
+static weft_error *define(weft_wasm_store *store, const char *name, const weft_wasm_item *item,
+                          weft_error *making)
+{
+    return making ? making : weft_wasm_define(store, "spectest", name, *item);
+}
+
+weft_error *define_spectest(weft_wasm_store *store)
+{
+    weft_wasm_item item = {.kind = WEFT_WASM_TABLE};
+    weft_wasm_bounds elements = {10, 20, true};
+    weft_error *error =
+        define(store, "table", &item,
+               weft_wasm_table_new(store, WEFT_WASM_FUNCREF, elements, &item.table));
+    item.kind = WEFT_WASM_MEMORY;
+    if (!error)
+        error = define(store, "memory", &item,
+                       weft_wasm_memory_new(store, (weft_wasm_bounds){1, 2, true}, &item.memory));
+    item.kind = WEFT_WASM_GLOBAL;
+    for (uint32_t i = 0; i < COUNT_OF(globals) && !error; i++)
+        error = define(store, globals[i].name, &item,
+                       weft_wasm_global_new(store, globals[i].value, false, &item.global));
+    for (uint32_t i = 0; i < COUNT_OF(functions) && !error; i++) {
+        weft_wasm_signature signature = {functions[i].parameters, functions[i].count, NULL, 0};
+        error = weft_wasm_define_function(store, "spectest", functions[i].name, signature,
+                                          do_nothing, NULL);
+    }
+    return error;
+}

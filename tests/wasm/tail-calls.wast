@@ -1,0 +1,70 @@
+;; Tail calls take no stack, whatever their arguments and wherever they go.
+(module $ping
+  (type $step (func (param i64 i64) (result i64)))
+  (table (export "table") 2 funcref)
+  (elem (i32.const 0) $ping)
+  (global $weight (mut i64) (i64.const 1))
+  (func $ping (export "ping") (param $n i64) (param $sum i64) (result i64)
+    (if (i64.eqz (local.get $n)) (then (return (local.get $sum))))
+    (return_call_indirect (type $step)
+      (i64.sub (local.get $n) (i64.const 1)) (i64.add (local.get $sum) (global.get $weight))
+      (i32.const 1))))
+(register "ping" $ping)
+(assert_trap (invoke "ping" (i64.const 1) (i64.const 0)) "uninitialized element")
+
+(module $pong
+  (import "ping" "ping" (func $ping (param i64 i64) (result i64)))
+  (import "ping" "table" (table 2 funcref))
+  (import "spectest" "print_i32" (func $print (param i32)))
+  (elem (i32.const 1) $pong)
+  (memory 1)
+  (data (i32.const 8) "\07")
+  (global $weight (mut i64) (i64.const 1000))
+  (func $pong (param $n i64) (param $sum i64) (result i64)
+    (return_call $ping (local.get $n) (i64.add (local.get $sum) (global.get $weight))))
+
+  ;; The caller has its own memory again after a callee that left for another instance.
+  (func $leaves (param i64) (result i64) (return_call $pong (local.get 0) (i64.const 0)))
+  (func (export "returns home") (param i64) (result i64)
+    (i64.add (call $leaves (local.get 0)) (i64.load (i32.const 8))))
+  (func $prints (return_call $print (i32.const 1)))
+  (func (export "to the host") (result i32) (call $prints) (i32.load (i32.const 8))))
+(assert_return (invoke $ping "ping" (i64.const 1000000) (i64.const 0)) (i64.const 1001000000))
+(assert_return (invoke "returns home" (i64.const 2)) (i64.const 3009))
+(assert_return (invoke "to the host") (i32.const 7))
+
+(module
+  (type $many (func (param i32 i64 i64 i64 i64 i64 i64 i64 i64 i64 i64 i64 f64 v128) (result i64 f64)))
+  (type $few (func (param i32 i64 f64) (result i64 f64)))
+  (table funcref (elem $few $many))
+
+  ;; The arguments on the stack grow, shrink and change places.
+  (func $few (export "few") (type $few)
+    (if (i32.eqz (local.get 0)) (then (return (local.get 1) (local.get 2))))
+    (return_call_indirect (type $many) (i32.const 3)
+      (local.get 1) (i64.const 1) (i64.const 2) (i64.const 3) (i64.const 4) (i64.const 5) (i64.const 6)
+      (i64.const 7) (i64.const 8) (i64.const 9) (i64.const 10) (local.get 2) (i32x4.splat (local.get 0))
+      (i32.const 1)))
+  (func $many (type $many)
+    (if (local.get 0) (then
+      (return_call $many (i32.sub (local.get 0) (i32.const 1))
+        (local.get 11) (local.get 1) (local.get 2) (local.get 3) (local.get 4) (local.get 5) (local.get 6)
+        (local.get 7) (local.get 8) (local.get 9) (local.get 10) (local.get 12) (local.get 13))))
+    (return_call $few (i32.sub (i32x4.extract_lane 3 (local.get 13)) (i32.const 1))
+      (i64.add (local.get 4) (i64.mul (local.get 1) (local.get 11)))
+      (f64.add (local.get 12) (f64.const 0.5))))
+
+  (func $through (param i32) (result i64 f64)
+    (return_call_indirect (type $few) (i32.const 0) (i64.const 1) (f64.const 2) (local.get 0)))
+  (func (export "through") (param i32) (result i64) (drop (call $through (local.get 0)))))
+(assert_return (invoke "few" (i32.const 200000) (i64.const 0) (f64.const 0))
+  (i64.const 11200000) (f64.const 100000))
+(assert_return (invoke "through" (i32.const 0)) (i64.const 1))
+(assert_trap (invoke "through" (i32.const 1)) "indirect call type mismatch")
+(assert_trap (invoke "through" (i32.const 2)) "undefined element")
+
+(assert_invalid (module (func $f (result i32) (i32.const 0)) (func (result i64) (return_call $f)))
+  "type mismatch")
+(assert_invalid (module (func $f (param i32)) (func (return_call $f))) "type mismatch")
+(assert_invalid (module (type (func)) (func (return_call_indirect (type 0) (i32.const 0))))
+  "unknown table")
