@@ -1,0 +1,96 @@
+#!/usr/bin/env python3
+"""Runs generated WebAssembly programs on weft, in each tier, and on node, and keeps any that differ.
+
+A seed and the generator's version determine a program, so machines share a range by --shard."""
+import argparse
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import binaryen
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+TIERS = [["--tier", "quick"], ["--tier", "optimized"], ["--tier", "auto"]]
+NODE_PATIENCE = 2  # seconds, after which a program counts as endless
+WEFT_PATIENCE = 60
+CLANG_FEATURES = ["-msimd128", "-mbulk-memory", "-msign-ext", "-mnontrapping-fptoint", "-mtail-call"]
+
+
+def outcome(command: list[str | Path], patience: int) -> tuple[int, bytes] | None:
+    try:
+        done = subprocess.run(command, capture_output=True, timeout=patience)
+    except subprocess.TimeoutExpired:
+        return None
+    return done.returncode, done.stdout
+
+
+def try_csmith(seed: int, folder: Path, build: Path) -> tuple[str, Path]:
+    chance = random.Random(seed)
+    level = chance.choice(["-O0", "-O1", "-O2", "-O3", "-Os"])
+    features = [feature for feature in CLANG_FEATURES if chance.random() < 0.5]
+    module = folder / "program.wasm"
+    subprocess.run(["csmith", "--seed", str(seed), "--no-argc", "--no-packed-struct", "--max-funcs", "6",
+                    "--output", "program.c"], cwd=folder, check=True)
+    subprocess.run(["clang", "--target=wasm32-wasi", "-w", "-I/usr/include/csmith", level, *features,
+                    folder / "program.c", "-o", module], check=True)
+    expected = outcome(["node", "--no-warnings", ROOT / "bench/run-wasi.mjs", module], NODE_PATIENCE)
+    if not expected:
+        return "endless", module
+    agrees = all(outcome([build / "weft", "run", "--no-cache", *tier, module], WEFT_PATIENCE) == expected
+                 for tier in TIERS)
+    return "agree" if agrees else "differ", module
+
+
+def try_binaryen(seed: int, folder: Path, build: Path) -> tuple[str, Path]:
+    """What is kept is a script with node's answers, which can become a test as it is."""
+    script = folder / "program.wast"
+    text = binaryen.generate(seed, folder)
+    script.write_text(text)
+    subprocess.run(["wat2wasm", "--enable-tail-call", script, "-o", folder / "program.wasm"], check=True)
+    answers = subprocess.check_output(["node", HERE / "answers.mjs", folder / "program.wasm"], text=True)
+    script.write_text(text + answers)
+    played = outcome([sys.executable, ROOT / "tests/spec/wast.py", "--build", build, script], WEFT_PATIENCE)
+    return "agree" if played and played[0] == 0 else "differ", script
+
+
+GENERATORS = {"csmith": try_csmith, "binaryen": try_binaryen}
+
+
+def try_seed(generator: str, seed: int, build: Path) -> str:
+    with tempfile.TemporaryDirectory(prefix="weft-differ-") as folder:
+        verdict, program = GENERATORS[generator](seed, Path(folder), build)
+        if verdict == "differ":
+            kept = build / f"{generator}-{seed}{program.suffix}"
+            shutil.copy(program, kept)
+            print(f"differs: {kept}", flush=True)
+    return verdict
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--generator", action="append", choices=GENERATORS, help="only this one")
+    parser.add_argument("--seeds", nargs=2, type=int, default=[1, 1000], metavar=("FIRST", "LAST"))
+    parser.add_argument("--shard", nargs=2, type=int, default=[0, 1], metavar=("K", "N"),
+                        help="only seeds that leave K when divided by N")
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the binary folder")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+
+    (first, last), (shard, shards) = options.seeds, options.shard
+    trials = [(generator, seed, options.build.resolve()) for seed in range(first, last + 1)
+              if seed % shards == shard for generator in options.generator or GENERATORS]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        verdicts = Counter(pool.map(lambda trial: try_seed(*trial), trials))
+    print(f"{verdicts['agree']} agree, {verdicts['differ']} differ, {verdicts['endless']} endless on node")
+    return 0 if verdicts["agree"] and not verdicts["differ"] else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

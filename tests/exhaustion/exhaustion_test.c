@@ -1,0 +1,191 @@
+/* Each request for memory is refused in turn. The job then gives its right result or an error that
+ * says so, and leaks nothing. Under AddressSanitizer every allocation from an arena is a request. */
+#include "test.h"
+
+#include "failing.h"
+#include "generated/program.h"
+#include "ir/interpret.h"
+#include "ir/text/read.h"
+#include "weft/wasm.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { FILE_LIMIT = 8192, SMALL_PROGRAM = 31 };
+
+static struct {
+    char bytes[FILE_LIMIT];
+    size_t size;
+} input;
+
+static void read_input(FILE *file)
+{
+    assert_non_null(file);
+    input.size = fread(input.bytes, 1, sizeof input.bytes, file);
+    assert_in_range(input.size, 1, sizeof input.bytes - 1);
+}
+
+static void check_job(weft_error *(*job)(void))
+{
+    assert_null(job()); /* which also makes what lasts as long as the thread */
+    uint64_t blocks = held_blocks();
+    uint64_t mappings = held_mappings();
+    uint64_t errors = 0;
+    for (uint64_t request = 0;; request++) {
+        refuse_after(request);
+        weft_error *error = job();
+        if (!stop_refusing()) {
+            assert_null(error);
+            break;
+        }
+        if (error && weft_error_status(error) != WEFT_OUT_OF_MEMORY)
+            fail_msg("refusing request %" PRIu64 " gave: %s", request, weft_error_message(error));
+        errors += error != NULL;
+        weft_error_free(error);
+        if (held_blocks() != blocks || held_mappings() != mappings)
+            fail_msg("refusing request %" PRIu64 " leaked", request);
+    }
+    assert_true(errors > 0);
+}
+
+static weft_error *out_of_memory(void)
+{
+    return weft_error_new(WEFT_OUT_OF_MEMORY, "a declaration failed");
+}
+
+/* ---- The core ---- */
+
+static weft_error *run_program(const program *p, bool is_interpreted, universe *after)
+{
+    random_source random = {1};
+    universe_reset(p->universe, &random);
+    weft_datum arguments[PARAMETER_LIMIT] = {0};
+    weft_datum results[RESULT_LIMIT];
+    interpreter_options options = {.context = p->universe->worlds,
+                                   .mapped = (const uint8_t *)p->universe,
+                                   .mapped_size = sizeof(universe)};
+    weft_error *error = is_interpreted
+                            ? interpret(p->functions[0], &options, arguments, results)
+                            : weft_run(NULL, p->functions[0], options.context, arguments, results);
+    memcpy(after, p->universe, sizeof *after);
+    return error;
+}
+
+static weft_tier tier;
+static universe expected;
+
+/* After a failure the engine is as good as before. */
+static weft_error *compile_and_run(void)
+{
+    weft_engine *engine = NULL;
+    weft_error *error = weft_engine_new(&engine);
+    if (error)
+        return error;
+    weft_engine_set_tier(engine, tier);
+    weft_engine_set_checking(engine, false);
+
+    program p;
+    if (program_declare(&p, engine, SMALL_PROGRAM)) {
+        universe after;
+        error = run_program(&p, false, &after);
+        if (error)
+            assert_null(run_program(&p, false, &after));
+        assert_memory_equal(&after, &expected, sizeof after);
+    } else {
+        error = out_of_memory();
+    }
+    weft_engine_free(engine);
+    return error;
+}
+
+static void compiling_survives(void **state)
+{
+    (void)state;
+    weft_engine *engine = NULL;
+    program p;
+    assert_null(weft_engine_new(&engine));
+    assert_true(program_declare(&p, engine, SMALL_PROGRAM));
+    assert_null(run_program(&p, true, &expected));
+    weft_engine_free(engine);
+    for (tier = WEFT_TIER_AUTO; tier <= WEFT_TIER_OPTIMIZED; tier++)
+        check_job(compile_and_run);
+}
+
+static weft_error *read_ir(void)
+{
+    arena memory = {0};
+    text_module module = {0};
+    weft_error *error = read_text(&memory, input.bytes, input.size, &module);
+    arena_free(&memory);
+    return error;
+}
+
+static void reading_text_survives(void **state)
+{
+    (void)state;
+    FILE *file = fopen(TESTS_FOLDER "/text/version-1.weft", "r");
+    read_input(file);
+    fclose(file);
+    check_job(read_ir);
+}
+
+/* ---- WebAssembly ---- */
+
+static weft_error *run_guest_in(weft_wasi *wasi, weft_wasm_module *module)
+{
+    weft_wasm_instance *instance = NULL;
+    uint32_t status = 0;
+    weft_error *error = weft_wasi_add_argument(wasi, "guest");
+    error = error ? error : weft_wasi_set_variable(wasi, "NAME", "value");
+    error = error ? error : weft_wasi_add_directory(wasi, TESTS_FOLDER, "/", false);
+    error = error ? error : weft_wasi_set_input(wasi, "input", 5);
+    error = error ? error : weft_wasi_capture(wasi, WEFT_WASI_STDOUT, FILE_LIMIT);
+    error = error ? error : weft_wasi_instantiate(wasi, module, NULL, &instance);
+    error = error ? error : weft_wasi_start(instance, &status);
+    if (!error) {
+        assert_int_equal(status, 7);
+        assert_string_equal(weft_wasi_captured(wasi, WEFT_WASI_STDOUT, NULL), "ok");
+    }
+    return error;
+}
+
+static weft_error *run_guest(void)
+{
+    weft_engine *engine = NULL;
+    weft_wasm_module *module = NULL;
+    weft_wasm_store *store = NULL;
+    weft_wasi *wasi = NULL;
+    weft_error *error = weft_engine_new(&engine);
+    if (error)
+        return error;
+    weft_engine_set_checking(engine, false);
+    error = weft_wasm_module_new(engine, (const uint8_t *)input.bytes, input.size, &module);
+    error = error ? error : weft_wasm_store_new(engine, &store);
+    error = error ? error : weft_wasi_new(store, &wasi);
+    error = error ? error : run_guest_in(wasi, module);
+    weft_wasi_free(wasi);
+    weft_wasm_store_free(store);
+    weft_wasm_module_free(module);
+    weft_engine_free(engine);
+    return error;
+}
+
+static void webassembly_survives(void **state)
+{
+    (void)state;
+    /* NOLINTNEXTLINE(cert-env33-c) */
+    FILE *pipe = popen("wat2wasm --debug-names --output=- '" TESTS_FOLDER "/exhaustion/guest.wat'", "r");
+    read_input(pipe);
+    assert_int_equal(pclose(pipe), 0);
+    check_job(run_guest);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(compiling_survives),
+        cmocka_unit_test(reading_text_survives),
+        cmocka_unit_test(webassembly_survives),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

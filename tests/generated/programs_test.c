@@ -1,0 +1,228 @@
+/* Generated programs do the same compiled, in every tier and layout, as interpreted.
+ *
+ * WEFT_SEEDS=FIRST-LAST or WEFT_SEEDS=SEED chooses the programs. WEFT_DUMP=1 prints them as IR
+ * text, and WEFT_DISABLE=PASS,... leaves passes out, to find the one at fault. */
+#include "test.h"
+
+#include "ir/builder.h"
+#include "ir/interpret.h"
+#include "ir/text/print.h"
+#include "program.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DEFAULT_SEEDS = 600, INPUTS = 3, STEP_LIMIT = 50000000, REPORT_LIMIT = 10 };
+
+typedef struct setting {
+    weft_tier tier;
+    weft_layout layout;
+    bool is_interruptible;
+    const char *disabled_pass;
+} setting;
+
+typedef struct outcome {
+    weft_error *error;
+    weft_datum results[RESULT_LIMIT];
+    universe after;
+} outcome;
+
+/* What is being tried, to be named after a crash. */
+static char trying[128];
+
+static const char *pass_of_seed(uint64_t seed)
+{
+    uint32_t count = 1;
+    while (weft_pass_name(count))
+        count++;
+    return weft_pass_name((uint32_t)(seed % count));
+}
+
+static void disable_passes(weft_engine *engine)
+{
+    const char *wanted = getenv("WEFT_DISABLE");
+    char names[256];
+    snprintf(names, sizeof names, "%s", wanted ? wanted : "");
+    for (char *name = strtok(names, ","); name; name = strtok(NULL, ","))
+        assert_null(weft_engine_disable_pass(engine, name));
+}
+
+static void open_program(program *result, uint64_t seed, const setting *chosen)
+{
+    weft_engine *engine = NULL;
+    assert_null(weft_engine_new(&engine));
+    weft_engine_set_tier(engine, chosen->tier);
+    weft_engine_set_layout(engine, chosen->layout);
+    weft_engine_set_interruptible(engine, chosen->is_interruptible);
+    weft_engine_set_checking(engine, true);
+    if (chosen->disabled_pass)
+        assert_null(weft_engine_disable_pass(engine, chosen->disabled_pass));
+    disable_passes(engine);
+    assert_true(program_declare(result, engine, seed));
+}
+
+static void run(const program *p, uint32_t input, bool is_interpreted, outcome *result)
+{
+    const routine *entry = &p->routines[0];
+    random_source random = {entry->seed + input};
+    weft_datum arguments[PARAMETER_LIMIT];
+    for (uint32_t i = 0; i < entry->parameter_count; i++)
+        arguments[i] = sample(&random, entry->parameters[i]);
+    universe_reset(p->universe, &random);
+
+    interpreter_options options = {.context = p->universe->worlds,
+                                   .step_limit = STEP_LIMIT,
+                                   .mapped = (const uint8_t *)p->universe,
+                                   .mapped_size = sizeof(universe)};
+    result->error =
+        is_interpreted
+            ? interpret(p->functions[0], &options, arguments, result->results)
+            : weft_run(NULL, p->functions[0], options.context, arguments, result->results);
+    memcpy(&result->after, p->universe, sizeof(universe));
+}
+
+static const char *ending(const outcome *result)
+{
+    return result->error ? weft_error_message(result->error) : "a return";
+}
+
+static bool traps_agree(const weft_error *expected, const weft_error *actual)
+{
+    uint32_t depth = weft_error_frame_count(expected);
+    if (weft_error_status(expected) != WEFT_TRAP || weft_error_status(actual) != WEFT_TRAP ||
+        weft_error_code(expected) != weft_error_code(actual) ||
+        weft_error_frame_count(actual) != depth)
+        return false;
+    for (uint32_t i = 0; i < depth; i++) {
+        if (strcmp(weft_error_frame_name(expected, i), weft_error_frame_name(actual, i)) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* NULL if there is none. */
+static const char *difference(const routine *entry, const outcome *expected, const outcome *actual)
+{
+    if (!expected->error != !actual->error)
+        return "ending";
+    if (expected->error && !traps_agree(expected->error, actual->error))
+        return "trap or backtrace";
+    for (uint32_t i = 0; !expected->error && i < entry->result_count; i++) {
+        if (!data_agree(entry->results[i], 0, expected->results[i], actual->results[i]))
+            return "results";
+    }
+    if (expected->after.trace != actual->after.trace)
+        return "calls to C";
+    const uint8_t *bytes = (const uint8_t *)&expected->after;
+    return memcmp(bytes, (const uint8_t *)&actual->after, sizeof(universe)) != 0 ? "memory" : NULL;
+}
+
+static void dump(const program *p)
+{
+    jmp_buf exhausted;
+    arena memory = {0};
+    function *bodies[FUNCTION_LIMIT];
+    for (uint32_t i = 0; i < p->function_count; i++)
+        assert_null(build_function(&memory, p->functions[i], true, &bodies[i]));
+    memory.on_exhausted = &exhausted;
+    if (setjmp(exhausted))
+        abort();
+    text_buffer text = {0};
+    print_functions(&memory, &text, (const function *const *)bodies, p->function_count);
+    fputs(text.items, stdout);
+    fflush(stdout);
+    arena_free(&memory);
+}
+
+static bool agrees_in_setting(uint64_t seed, const setting *chosen, const outcome expected[INPUTS])
+{
+    snprintf(trying, sizeof trying, "seed %" PRIu64 " (tier %d, layout %d, without %s)", seed,
+             chosen->tier, chosen->layout, chosen->disabled_pass ? chosen->disabled_pass : "none");
+    program p;
+    open_program(&p, seed, chosen);
+    weft_error *refusal = weft_compile(p.functions, seed % 2 ? p.function_count : 0);
+    const char *differs = refusal ? weft_error_message(refusal) : NULL;
+    if (refusal)
+        print_error("%s: %s\n", trying, differs);
+
+    for (uint32_t input = 0; !differs && input < INPUTS; input++) {
+        outcome actual;
+        run(&p, input, false, &actual);
+        differs = difference(&p.routines[0], &expected[input], &actual);
+        if (differs)
+            print_error("%s, input %u: wrong %s; expected %s, got %s\n", trying, input, differs, ending(&expected[input]), ending(&actual));
+        weft_error_free(actual.error);
+    }
+    weft_error_free(refusal);
+    weft_engine_free(p.engine);
+    return !differs;
+}
+
+static bool program_agrees(uint64_t seed, uint32_t *returns)
+{
+    const setting settings[] = {
+        {WEFT_TIER_OPTIMIZED, WEFT_LAYOUT_PETTIS_HANSEN, false, NULL},
+        {WEFT_TIER_OPTIMIZED, (weft_layout)(WEFT_LAYOUT_EXILE + seed % 2), true, NULL},
+        {WEFT_TIER_OPTIMIZED, WEFT_LAYOUT_PETTIS_HANSEN, false, pass_of_seed(seed)},
+        {WEFT_TIER_QUICK, (weft_layout)(seed % 3), seed % 2, NULL},
+    };
+    program p;
+    outcome expected[INPUTS];
+    open_program(&p, seed, settings);
+    if (getenv("WEFT_DUMP"))
+        dump(&p);
+    for (uint32_t input = 0; input < INPUTS; input++) {
+        run(&p, input, true, &expected[input]);
+        *returns += !expected[input].error;
+    }
+    weft_engine_free(p.engine);
+
+    bool agrees = true;
+    for (uint32_t i = 0; agrees && i < COUNT_OF(settings); i++)
+        agrees = agrees_in_setting(seed, &settings[i], expected);
+    trying[0] = '\0';
+    for (uint32_t input = 0; input < INPUTS; input++)
+        weft_error_free(expected[input].error);
+    return agrees;
+}
+
+static void compiled_programs_agree_with_the_interpreter(void **state)
+{
+    (void)state;
+    uint64_t first = 1;
+    uint64_t last = DEFAULT_SEEDS;
+    char *range = getenv("WEFT_SEEDS");
+    if (range) {
+        first = strtoull(range, &range, 10);
+        last = *range == '-' ? strtoull(range + 1, NULL, 10) : first;
+    }
+
+    uint32_t failures = 0;
+    uint32_t returns = 0;
+    for (uint64_t seed = first; seed <= last && failures < REPORT_LIMIT; seed++)
+        failures += !program_agrees(seed, &returns);
+    assert_int_equal(failures, 0);
+
+    /* Programs that mostly trapped would test little. */
+    assert_true(range || returns > DEFAULT_SEEDS * INPUTS / 2);
+}
+
+static void name_unfinished_seed(int signal_number)
+{
+    (void)signal_number;
+    if (trying[0])
+        print_error("stopped in %s\n", trying);
+}
+
+int main(void)
+{
+    signal(SIGABRT, name_unfinished_seed);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(compiled_programs_agree_with_the_interpreter),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    name_unfinished_seed(0);
+    return failures;
+}
