@@ -1,5 +1,6 @@
 /* Each request for memory is refused in turn. The job then gives its right result or an error that
- * says so, and leaks nothing. Under AddressSanitizer every allocation from an arena is a request. */
+ * says so, and leaks nothing. Under AddressSanitizer every allocation from an arena is a request.
+ */
 #include "test.h"
 
 #include "failing.h"
@@ -174,7 +175,8 @@ static void webassembly_survives(void **state)
 {
     (void)state;
     /* NOLINTNEXTLINE(cert-env33-c) */
-    FILE *pipe = popen("wat2wasm --debug-names --output=- '" TESTS_FOLDER "/exhaustion/guest.wat'", "r");
+    FILE *pipe =
+        popen("wat2wasm --debug-names --output=- '" TESTS_FOLDER "/exhaustion/guest.wat'", "r");
     read_input(pipe);
     assert_int_equal(pclose(pipe), 0);
     check_job(run_guest);

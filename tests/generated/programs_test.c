@@ -152,7 +152,8 @@ static bool agrees_in_setting(uint64_t seed, const setting *chosen, const outcom
         run(&p, input, false, &actual);
         differs = difference(&p.routines[0], &expected[input], &actual);
         if (differs)
-            print_error("%s, input %u: wrong %s; expected %s, got %s\n", trying, input, differs, ending(&expected[input]), ending(&actual));
+            print_error("%s, input %u: wrong %s; expected %s, got %s\n", trying, input, differs,
+                        ending(&expected[input]), ending(&actual));
         weft_error_free(actual.error);
     }
     weft_error_free(refusal);
