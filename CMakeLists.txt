@@ -56,11 +56,16 @@ include(cmake/spirv_grammar.cmake)
 weft_library(weft-spirv LAYERS base graph fuzz spirv NEEDS weft SYSTEM m)
 
 # The command links its libraries statically, which keeps its start-up short.
-weft_layer(cli SEES base)
+weft_layer(tools SEES base graph fuzz ir opt codegen runtime)
+add_library(weft-tools STATIC $<TARGET_OBJECTS:layer-tools> $<TARGET_OBJECTS:layer-fuzz>)
+target_link_libraries(weft-tools PUBLIC weft)
+set_target_properties(weft-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
+
+weft_layer(cli SEES base fuzz tools)
 target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 add_executable(weft-command $<TARGET_OBJECTS:layer-cli>)
 set_target_properties(weft-command PROPERTIES OUTPUT_NAME weft)
-target_link_libraries(weft-command PRIVATE weft)
+target_link_libraries(weft-command PRIVATE weft-tools weft)
 
 if(PROJECT_IS_TOP_LEVEL)
     weft_install_project()

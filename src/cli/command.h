@@ -7,6 +7,7 @@ typedef enum operand_shape {
     ONE_FILE,
     MANY_FILES,
     FILE_AND_ARGUMENTS, /* options end at FILE; what follows is the program's */
+    FILE_AND_OPERANDS,  /* options may stand anywhere */
 } operand_shape;
 
 typedef struct command {
@@ -22,3 +23,5 @@ extern const command run_command;
 extern const command compile_command;
 extern const command check_command;
 extern const command opt_command;
+extern const command fuzz_command;
+extern const command reduce_command;

@@ -12,7 +12,7 @@
 
 enum { MOST_THREADS = 256, MICROSECONDS = 1000000, LONGEST_TIMEOUT = INT32_MAX };
 
-static void require_pass(const command_line *line, const char *name)
+void engine_require_pass(const command_line *line, const char *name)
 {
     suggestion nearest = {.typed = name};
     for (uint32_t i = 0; weft_pass_name(i); i++) {
@@ -29,7 +29,7 @@ weft_error *engine_open(const command_line *line, weft_engine **engine)
 {
     const word_vector *disabled = &line->values[OPTION_DISABLE];
     for (uint32_t i = 0; i < disabled->count; i++)
-        require_pass(line, disabled->items[i]);
+        engine_require_pass(line, disabled->items[i]);
     bool has_timeout = option_seconds(line, OPTION_TIMEOUT) > 0;
     uint64_t threads = option_number(line, OPTION_THREADS, 1, MOST_THREADS, 0);
     if (threads == 0)

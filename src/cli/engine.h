@@ -4,6 +4,9 @@
 #include "cli/options.h"
 #include "weft/weft.h"
 
+/* Exits unless `name` is one of weft_pass_name. */
+void engine_require_pass(const command_line *line, const char *name);
+
 weft_error *engine_open(const command_line *line, weft_engine **engine);
 
 /* Prints the engine's counters, if --stats was given. */

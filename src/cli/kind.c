@@ -11,6 +11,7 @@
 
 // clang-format off
 const file_kind *const file_kinds[] = {
+    &ir_kind,
     NULL,
 };
 // clang-format on

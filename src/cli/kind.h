@@ -7,7 +7,7 @@
 /* Does one command's work on one file. WEFT_EXIT carries a program's own status. */
 typedef weft_error *kind_handler(const command_line *line, const input_file *input);
 
-typedef enum kind_job { JOB_RUN, JOB_COMPILE, JOB_CHECK, JOB_OPT, JOB_COUNT } kind_job;
+typedef enum kind_job { JOB_RUN, JOB_COMPILE, JOB_CHECK, JOB_OPT, JOB_VARY, JOB_COUNT } kind_job;
 
 typedef struct file_kind {
     const char *name;
@@ -16,6 +16,8 @@ typedef struct file_kind {
     bool (*has_magic)(const input_file *input); /* NULL for a kind without a magic number */
     kind_handler *jobs[JOB_COUNT];              /* NULL for a job that makes no sense */
 } file_kind;
+
+extern const file_kind ir_kind;
 
 /* Ends with NULL. */
 extern const file_kind *const file_kinds[];

@@ -26,6 +26,13 @@ bool option_is_for(option_id option, const command *action)
     return !commands || words_contain(commands, action->name);
 }
 
+/* A command with --compare takes the options of `run` too, and passes them on. */
+static bool is_accepted(option_id option, const command *action)
+{
+    return option_is_for(option, action) ||
+           (option_is_for(OPTION_COMPARE, action) && option_is_for(option, &run_command));
+}
+
 static _Noreturn void refuse_unknown(const command_line *line, const char *word)
 {
     if (strncmp(word, "--", 2) != 0)
@@ -34,7 +41,7 @@ static _Noreturn void refuse_unknown(const command_line *line, const char *word)
     const char *name = arena_string(line->memory, word + 2, strcspn(word + 2, "="));
     suggestion nearest = {.typed = name};
     for (option_id option = 0; option < OPTION_COUNT; option++) {
-        if (option_is_for(option, line->command))
+        if (is_accepted(option, line->command))
             suggestion_offer(&nearest, option_specs[option].name);
         else if (strcmp(name, option_specs[option].name) == 0)
             usage_error(line, "--%s is not an option of '%s'", name, line->command->name);
@@ -66,7 +73,7 @@ void options_parse(command_line *line, int count, char **words)
     struct option *next = accepted;
     for (option_id option = 0; option < OPTION_COUNT; option++) {
         const option_spec *spec = &option_specs[option];
-        if (option_is_for(option, line->command))
+        if (is_accepted(option, line->command))
             *next++ = (struct option){spec->name, spec->argument ? required_argument : no_argument,
                                       NULL, FIRST_LONG_CODE + (int)option};
     }

@@ -35,10 +35,28 @@
       "check the compiler's work after each pass (slow)")                                          \
     X(STATS, "stats", NULL, "run compile", NULL,                                                   \
       "print the compiler's counters on standard error")                                           \
-    X(OUTPUT, "output", "OUT", "opt", NULL,                                                        \
+    X(OUTPUT, "output", "OUT", "opt fuzz reduce", NULL,                                            \
       "where the result goes; - is standard output")                                               \
     X(PASS, "pass", "NAME", "opt", NULL,                                                           \
       "a pass to run in place of the default list; may be repeated")                               \
+    X(SEED, "seed", "N", "fuzz", NULL,                                                             \
+      "the same seed gives the same variant")                                                      \
+    X(STEPS, "steps", "N", "fuzz", NULL,                                                           \
+      "how many transformations a variant has; 50 by default")                                     \
+    X(ONLY, "only", "KIND", "fuzz", NULL,                                                          \
+      "use this kind of transformation alone; may be repeated")                                    \
+    X(HOW_MANY, "count", "N", "fuzz", NULL,                                                        \
+      "hunt: try the variants of this many seeds")                                                 \
+    X(REPLAY, "replay", "LOG", "fuzz reduce", NULL,                                                \
+      "take the steps from this log")                                                              \
+    X(RECORD, "record", "LOG", "fuzz reduce", NULL,                                                \
+      "write OUT's steps to this log")                                                             \
+    X(TEST, "test", "COMMAND", "fuzz reduce", NULL,                                                \
+      "exits with 0 if the variant, at {}, shows the fault")                                       \
+    X(COMPARE, "compare", NULL, "fuzz reduce", NULL,                                               \
+      "the fault is another result under 'weft run' and its options")                              \
+    X(TEST_TIMEOUT, "test-timeout", "SECONDS", "fuzz reduce", NULL,                                \
+      "the limit for each run of the test; 10 by default")                                         \
     X(KIND, "kind", "EXTENSION", NULL, NULL,                                                       \
       "read FILE as if it had this extension")                                                     \
     X(HELP, "help", NULL, NULL, NULL,                                                              \

@@ -1,0 +1,53 @@
+#include "tools/fuzz/language.h"
+
+#include "tools/fuzz/transformations.h"
+
+static const transformation *const kinds[] = {
+    &ir_move_block_down, &ir_split_block,      &ir_merge_blocks,          &ir_add_loop_preheader,
+    &ir_add_dead_edge,   &ir_toggle_cold,      &ir_swap_branch_operands,  &ir_set_branch_weights,
+    &ir_swap_parameters, &ir_select_to_branch, &ir_pass_through_variable, &ir_pass_through_slot,
+};
+
+static const fuzz_catalogue catalogue = {kinds, COUNT_OF(kinds)};
+
+static weft_error *open_file(arena *memory, fuzz_file original, fuzz_subject *subject)
+{
+    text_module module;
+    weft_error *error = read_text(memory, (const char *)original.bytes, original.size, &module);
+    subject_open(subject, memory, &module);
+    if (!error && subject->entries.count == 0)
+        return weft_error_new(WEFT_INVALID, "the file has no function to transform");
+    return error;
+}
+
+static weft_error *close_file(fuzz_subject *subject, weft_error *error, fuzz_file *variant)
+{
+    arena_free(&subject->scratch);
+    text_buffer text = {0};
+    if (!error)
+        error = subject_print(subject, &text);
+    *variant = (fuzz_file){(const uint8_t *)text.items, text.count};
+    return error;
+}
+
+static weft_error *generate(arena *memory, fuzz_file original, const fuzz_plan *plan,
+                            text_buffer *log, fuzz_file *variant)
+{
+    fuzz_subject subject;
+    weft_error *error = open_file(memory, original, &subject);
+    if (!error)
+        error = fuzz_generate(memory, catalogue, &subject, plan, log);
+    return close_file(&subject, error, variant);
+}
+
+static weft_error *replay(arena *memory, fuzz_file original, const char *log, size_t size,
+                          skip_listener listener, fuzz_file *variant)
+{
+    fuzz_subject subject;
+    weft_error *error = open_file(memory, original, &subject);
+    if (!error)
+        error = fuzz_replay(memory, catalogue, &subject, log, size, listener);
+    return close_file(&subject, error, variant);
+}
+
+const fuzz_language ir_fuzz_language = {generate, replay};
