@@ -18,6 +18,9 @@ def needs_corpus(part):
     return unittest.skipUnless((CORPUS / part).is_dir(), f"no {part} in WEFT_CORPUS ({CORPUS})")
 
 
+needs_plain_build = unittest.skipIf(b"__asan_init" in WEFT.read_bytes(), "not for a build with sanitizers")
+
+
 @functools.cache
 def scratch_folder():
     return tempfile.TemporaryDirectory(prefix="weft-test-")
