@@ -33,7 +33,8 @@ function(weft_library name)
     set(sealed ${PROJECT_BINARY_DIR}/layers/${name}.o)
     add_custom_command(OUTPUT ${sealed} DEPENDS ${name}
         COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:${name}> -o ${sealed}
-        COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=weft_* ${sealed} VERBATIM)
+        COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=weft_* --keep-global-symbol=__jit_debug_*
+                ${sealed} VERBATIM)
     add_library(${name}-static STATIC ${sealed})
     target_link_libraries(${name}-static PUBLIC ${static_needs} ${library_SYSTEM})
     set_target_properties(${name}-static PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${name})

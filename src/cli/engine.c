@@ -2,6 +2,7 @@
 
 #include "cli/engine.h"
 
+#include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/words.h"
 
@@ -54,6 +55,7 @@ weft_error *engine_open(const command_line *line, weft_engine **engine)
 
 void engine_print_statistics(const command_line *line, weft_engine *engine)
 {
+    progress_clear();
     if (!option_given(line, OPTION_STATS))
         return;
     fflush(stdout);

@@ -3,6 +3,7 @@
 #include "cli/report.h"
 
 #include "cli/command.h"
+#include "cli/progress.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -43,6 +44,7 @@ static void print_harmless(const char *text)
 
 static void print_prefix(const char *file, const char *place, const char *label)
 {
+    progress_clear();
     fflush(stdout);
     fprintf(stderr, "%s%s%s: %s: ", file, *place ? ":" : "", place, label);
 }

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/kind.h"
+#include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/trial.h"
 
@@ -124,6 +125,7 @@ typedef struct session {
     const variant_source *source;
     trial test;
     fuzz_search search;
+    uint32_t tried_count;
 } session;
 
 static fuzz_verdict judge_with(session *s, fuzz_verdict (*judge)(trial *, fuzz_file),
@@ -138,7 +140,14 @@ static fuzz_verdict judge_with(session *s, fuzz_verdict (*judge)(trial *, fuzz_f
 
 static fuzz_verdict judge_variant(void *context, fuzz_file variant)
 {
-    return judge_with(context, trial_judge, variant);
+    session *s = context;
+    s->tried_count++;
+    if (s->search.is_found)
+        progress_show("reducing: %u of %u steps left, trying variant %u", s->search.length,
+                      s->search.first_length, s->tried_count);
+    else
+        progress_show("trying variant %u", s->tried_count);
+    return judge_with(s, trial_judge, variant);
 }
 
 static weft_error *hunt(session *s, fuzz_plan plan, uint64_t count)
@@ -150,6 +159,7 @@ static weft_error *hunt(session *s, fuzz_plan plan, uint64_t count)
         return weft_error_new(WEFT_INVALID, "the original already shows the fault");
 
     weft_error *error = fuzz_hunt(&s->search, &plan, count);
+    progress_clear();
     if (s->search.is_found)
         fprintf(stderr, "seed %ju shows the fault\n", (uintmax_t)plan.seed);
     else if (!error && !s->search.is_stopped)
@@ -167,6 +177,7 @@ static weft_error *reduce(session *s, const input_file *log)
         report_warning(s->source->input->name, "", "the original already shows the fault");
 
     weft_error *error = fuzz_reduce(&s->search, (const char *)log->bytes, log->size);
+    progress_clear();
     if (!error && !s->search.is_found && !s->search.is_stopped)
         return weft_error_new(WEFT_INVALID, "the whole log does not show the fault");
     return error;
