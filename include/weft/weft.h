@@ -101,6 +101,12 @@ WEFT_API weft_error *weft_engine_disable_pass(weft_engine *engine, const char *n
 WEFT_API const char *weft_statistic_name(uint32_t index);
 WEFT_API double weft_engine_statistic(weft_engine *engine, uint32_t index);
 
+/* Calls `job` with each index below `count`, on the engine's threads, or without an engine on this
+ * one. The result is the error of the lowest index that fails; later jobs may be left undone. */
+typedef weft_error *weft_job_callback(uint32_t index, void *data);
+WEFT_API weft_error *weft_engine_share_work(weft_engine *engine, uint32_t count,
+                                            weft_job_callback *job, void *data);
+
 /* ---- Functions ------------------------------------------------------------------------------- */
 
 /* Equal signatures of one engine are the same pointer. NULL if memory ran out or a type is none. */

@@ -2,6 +2,8 @@
  * evaluated for each instance. */
 #include "wasm/instance.h"
 
+enum { END = 0x0b, I32_CONST = 0x41 };
+
 static bool is_constant_arithmetic(const wasm_opcode *opcode)
 {
     return opcode->form == FORM_BINARY &&
@@ -41,6 +43,15 @@ static weft_wasm_type read_leaf(weft_wasm_module *module, wasm_reader *reader, c
 module_constant wasm_decode_constant(weft_wasm_module *module, wasm_reader *reader,
                                      weft_wasm_type type, index_vector *stack, arena *scratch)
 {
+    wasm_reader ahead = *reader;
+    if (type == WEFT_WASM_I32 && read_byte(&ahead) == I32_CONST) {
+        uint32_t value = (uint32_t)read_signed(&ahead, 32);
+        if (read_byte(&ahead) == END) {
+            *reader = ahead;
+            return (module_constant){value, 0};
+        }
+    }
+
     uint32_t first = module->constant_steps.count;
     stack->count = 0;
     for (;;) {
@@ -90,6 +101,8 @@ static uint64_t evaluate_arithmetic(weft_op op, uint64_t a, uint64_t b)
 weft_datum wasm_evaluate_constant(weft_wasm_instance *instance, module_constant constant,
                                   weft_datum *stack)
 {
+    if (constant.count == 0)
+        return (weft_datum){.i64 = constant.first};
     uint32_t height = 0;
     for (uint32_t i = 0; i < constant.count; i++) {
         constant_step step = instance->module->constant_steps.items[constant.first + i];

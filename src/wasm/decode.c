@@ -8,6 +8,7 @@ typedef struct decoder {
     arena *scratch;
     wasm_reader *reader; /* over the current section */
     index_vector constant_stack;
+    uint32_t items_left; /* in the section, with the one that is being read */
     uint32_t body_count;
     uint32_t data_count;
     wasm_span names;
@@ -83,6 +84,7 @@ static weft_wasm_bounds read_bounds(wasm_reader *reader)
 static void read_function(decoder *d)
 {
     uint32_t type = read_index(d->reader, d->module->types.count, "type");
+    vector_reserve(d->memory, &d->module->functions, d->items_left);
     vector_push(d->memory, &d->module->functions,
                 (module_function){.module = d->module, .type = type});
 }
@@ -301,6 +303,7 @@ static void read_data_segment(decoder *d)
         segment.offset = read_constant(d, WEFT_WASM_I32);
     }
     segment.bytes = wasm_read_span(d->reader);
+    vector_reserve(d->memory, &d->module->data_segments, d->items_left);
     vector_push(d->memory, &d->module->data_segments, segment);
 }
 
@@ -371,7 +374,7 @@ static void read_section(decoder *d, const section_kind *kind, wasm_reader *file
     /* A code section that is cut short is read up to the cut, to name the function there. */
     if (present == size || kind == &section_kinds[SECTION_CODE]) {
         uint32_t count = kind->items ? wasm_read_count(d->reader, kind->limit, kind->items) : 1;
-        for (uint32_t i = 0; i < count; i++)
+        for (d->items_left = count; d->items_left > 0; d->items_left--)
             kind->read_item(d);
     }
     if (present < size)

@@ -34,6 +34,13 @@ static void place_tables(weft_wasm_module *module)
     }
 }
 
+static void place_key(weft_wasm_module *module, uint32_t index)
+{
+    module_type *type = &module->types.items[index];
+    if (type->key == NO_SIGNATURE && !type->slot)
+        type->slot = place(module, sizeof(signature_key));
+}
+
 static void place_functions(weft_wasm_module *module)
 {
     for (uint32_t i = 0; i < module->functions.count; i++) {
@@ -43,7 +50,7 @@ static void place_functions(weft_wasm_module *module)
         else if (function->is_referenced || i == module->start)
             function->slot = place(module, sizeof(weft_wasm_function));
         if (function->slot)
-            module->types.items[function->type].needs_key = true;
+            place_key(module, function->type);
     }
 }
 
@@ -58,9 +65,8 @@ void wasm_lay_out_instance(weft_wasm_module *module)
     place_tables(module);
     place_functions(module);
     for (uint32_t i = 0; i < module->types.count; i++) {
-        module_type *type = &module->types.items[i];
-        if (type->needs_key && type->key == NO_SIGNATURE)
-            type->slot = place(module, sizeof(signature_key));
+        if (module->notes.types[i] & NOTE_TESTED)
+            place_key(module, i);
     }
     module->dropped_elements = place(module, module->element_segments.count);
     module->dropped_data = place(module, module->data_segments.count);

@@ -18,7 +18,7 @@ static void declare_function(weft_wasm_module *module, uint32_t index)
     }
 
     uint32_t flags = WEFT_FUNCTION_THREAD_SAFE;
-    if (function->has_tail_call && module->has_foreign_tail_call)
+    if ((module->notes.functions[index] & NOTE_MAKES_TAIL_CALL) && module->has_foreign_tail_call)
         flags |= WEFT_FUNCTION_LEAVES_CONTEXT;
     if (is_imported(module, WEFT_WASM_FUNCTION, index))
         function->code =
@@ -42,6 +42,30 @@ static void declare_functions(weft_wasm_module *module)
         declare_function(module, i);
 }
 
+static body_notes blank_notes(weft_wasm_module *module)
+{
+    body_notes notes = {.count = module->functions.count + module->tables.count + module->types.count};
+    notes.functions = arena_zeroed(&module->memory, module_notes, notes.count);
+    notes.tables = notes.functions + module->functions.count;
+    notes.types = notes.tables + module->tables.count;
+    return notes;
+}
+
+static void apply_notes(weft_wasm_module *module)
+{
+    for (uint32_t i = 0; i < module->imported[WEFT_WASM_FUNCTION]; i++) {
+        if (module->notes.functions[i] & NOTE_TAIL_CALLED)
+            module->has_foreign_tail_call = true;
+    }
+    for (uint32_t i = 0; i < module->tables.count; i++) {
+        module_table *table = &module->tables.items[i];
+        uint8_t notes = module->notes.tables[i];
+        table->may_grow |= (notes & NOTE_GROWN) != 0;
+        table->may_hold_foreign |= (notes & NOTE_WRITTEN) != 0;
+        module->has_foreign_tail_call |= (notes & NOTE_TAIL_CALLED) && table->may_hold_foreign;
+    }
+}
+
 /* Without an engine, this only validates. */
 static weft_error *load(weft_wasm_module *module, wasm_source *source, size_t size, arena *scratch)
 {
@@ -57,11 +81,13 @@ static weft_error *load(weft_wasm_module *module, wasm_source *source, size_t si
                   WASM_MAX_MODULE_BYTES);
     wasm_reader reader = reader_of_span(source, (wasm_span){0, (uint32_t)size});
     wasm_decode(module, &reader, scratch);
-    wasm_validate_bodies(module, source, scratch);
-    if (module->engine) {
-        wasm_lay_out_instance(module);
-        declare_functions(module);
-    }
+    module->notes = blank_notes(module);
+    weft_error *error = wasm_validate_bodies(module, scratch);
+    if (error || !module->engine)
+        return error;
+    apply_notes(module);
+    wasm_lay_out_instance(module);
+    declare_functions(module);
     return NULL;
 }
 

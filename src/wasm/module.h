@@ -15,7 +15,6 @@ typedef struct module_type {
     weft_wasm_signature signature;
     signature_key key;   /* NO_SIGNATURE for a long one, whose key is at `slot` */
     context_offset slot; /* 0 unless the type is long and something needs its key */
-    bool needs_key;
     const weft_signature *ir;
 } module_type;
 
@@ -27,7 +26,6 @@ typedef struct module_function {
     uint32_t type;
     context_offset slot; /* of an import's wasm_entry, or a referenced weft_wasm_function */
     bool is_referenced;  /* named outside of function bodies, so that it can become a value */
-    bool has_tail_call;
 } module_function;
 
 typedef struct module_table {
@@ -37,7 +35,6 @@ typedef struct module_table {
     context_offset entries; /* 0 unless the entries are in the instance too */
     bool may_grow;
     bool may_hold_foreign; /* functions of other instances, or of the host */
-    bool has_tail_call;
 } module_table;
 
 /* One instruction of a constant expression. */
@@ -46,7 +43,8 @@ typedef struct constant_step {
     uint64_t operand; /* a scalar's bits, an index, or the offset of a vector's bytes */
 } constant_step;
 
-/* A range of `constant_steps`, in postfix order. */
+/* A range of `constant_steps`, in postfix order. A lone i32.const, of which a module may have a
+ * hundred thousand, has no steps: its value is `first`. */
 typedef struct module_constant {
     uint32_t first;
     uint32_t count;
@@ -82,6 +80,25 @@ typedef struct data_segment {
     wasm_span bytes;
 } data_segment;
 
+/* What the bodies do to a function, table or type. Validation finds it out, on any thread. */
+typedef _Atomic uint8_t module_notes;
+
+enum {
+    NOTE_MAKES_TAIL_CALL = 1, /* a function */
+    NOTE_TAIL_CALLED = 2,     /* a function, or the elements of a table */
+    NOTE_WRITTEN = 4,         /* a table */
+    NOTE_GROWN = 8,           /* a table */
+    NOTE_TESTED = 16,         /* a type, by call_indirect */
+};
+
+/* One array of `count`, in three parts. */
+typedef struct body_notes {
+    module_notes *functions;
+    module_notes *tables;
+    module_notes *types;
+    uint32_t count;
+} body_notes;
+
 struct weft_wasm_module {
     arena memory;
     weft_engine *engine;
@@ -105,6 +122,7 @@ struct weft_wasm_module {
     VECTOR(constant_step) constant_steps;
     uint32_t constant_depth; /* the most values that a constant expression holds at once */
 
+    body_notes notes;
     bool has_data_count;
     bool has_foreign_tail_call; /* one that may go to another instance */
 
@@ -134,8 +152,8 @@ module_constant wasm_decode_constant(weft_wasm_module *module, wasm_reader *read
 /* Names functions by the name section, as far as that is sound, and the rest by their exports. */
 void wasm_decode_names(weft_wasm_module *module, wasm_span section);
 
-/* Validates the bodies, and notes what they do to tables and with tail calls. */
-void wasm_validate_bodies(weft_wasm_module *module, wasm_source *source, arena *scratch);
+/* Validates the bodies, and fills in the module's notes. */
+weft_error *wasm_validate_bodies(const weft_wasm_module *module, arena *scratch);
 
 /* Gives each part of an instance its place. */
 void wasm_lay_out_instance(weft_wasm_module *module);

@@ -44,7 +44,10 @@ static weft_value get_global(const translator *t, uint32_t index)
 {
     const module_global *global = &t->module->globals.items[index];
     weft_type type = ir_type(global->type);
-    if (!global->is_mutable && global->initial.count == 1) {
+    bool is_known = !global->is_mutable && !is_imported(t->module, WEFT_WASM_GLOBAL, index);
+    if (is_known && global->initial.count == 0)
+        return weft_constant(t->builder, type, global->initial.first);
+    if (is_known && global->initial.count == 1) {
         constant_step step = t->module->constant_steps.items[global->initial.first];
         if (step.opcode->form == FORM_INTEGER || step.opcode->form == FORM_FLOAT)
             return weft_constant(t->builder, type, step.operand);

@@ -1,33 +1,7 @@
-/* Type-checks function bodies in one pass, by the algorithm in the specification's appendix.
- *
- * Every body is checked before anything runs, so this is on the path of each start. It also notes
- * what translation will want to know of the whole module: which tables change, and where tail
- * calls go. */
-#include "wasm/body.h"
+/* Type-checks a function's body in one pass, by the algorithm in the specification's appendix, and
+ * notes what it does that the rest of the module must allow for. */
 #include "wasm/limits.h"
-
-/* The type of an operand that unreachable code takes from an empty stack. */
-#define ANY_TYPE ((weft_wasm_type)0)
-
-typedef struct control_frame {
-    const weft_wasm_signature *type;
-    uint32_t height;
-    uint32_t last_table; /* the offset of the last br_table that was checked against this label */
-    uint8_t form;
-    bool is_unreachable;
-} control_frame;
-
-typedef struct validator {
-    wasm_reader reader;
-    weft_wasm_module *module;
-    module_function *function;
-    arena *scratch;
-    wasm_locals locals;
-    VECTOR(weft_wasm_type) operands;
-    VECTOR(control_frame) frames;
-    uint32_t floor; /* the height of the innermost frame */
-    const uint8_t *instruction;
-} validator;
+#include "wasm/validate/validator.h"
 
 #define invalid(v, ...) wasm_fail((v)->reader.source, (v)->instruction, WEFT_INVALID, __VA_ARGS__)
 
@@ -109,7 +83,7 @@ static inline void push_frame(validator *v, wasm_form form, const weft_wasm_sign
 {
     v->floor = v->operands.count;
     vector_push(v->scratch, &v->frames,
-                (control_frame){.type = type, .height = v->floor, .form = (uint8_t)form});
+                (open_block){.type = type, .height = v->floor, .form = (uint8_t)form});
 }
 
 static void mark_unreachable(validator *v)
@@ -137,7 +111,7 @@ static inline void pop_results(validator *v, const weft_wasm_signature *type)
 
 static void check_else(validator *v)
 {
-    control_frame *frame = &vector_last(&v->frames);
+    open_block *frame = &vector_last(&v->frames);
     if (frame->form != FORM_IF)
         invalid(v, "else without if");
     pop_results(v, frame->type);
@@ -159,12 +133,12 @@ static inline void check_end(validator *v)
     push_all(v, type->results, type->result_count);
 }
 
-static inline control_frame *read_label(validator *v)
+static inline open_block *read_label(validator *v)
 {
     return &v->frames.items[v->frames.count - 1 - read_index(&v->reader, v->frames.count, "label")];
 }
 
-static inline type_list label_of(const control_frame *frame)
+static inline type_list label_of(const open_block *frame)
 {
     return label_types(frame->form, frame->type);
 }
@@ -188,7 +162,7 @@ static void check_branch_table(validator *v)
     uint32_t arity = 0;
     pop(v, WEFT_WASM_I32);
     for (uint32_t i = 0; i <= count; i++) {
-        control_frame *frame = read_label(v);
+        open_block *frame = read_label(v);
         if (frame->last_table == table)
             continue;
         frame->last_table = table;
@@ -211,9 +185,19 @@ static void check_return(validator *v)
 
 /* ---- Calls ---- */
 
-static module_table *read_table(validator *v)
+/* Reading first keeps the threads from fighting over a note that is already made. */
+static void note(module_notes *notes, uint32_t index, uint8_t fact)
 {
-    return &v->module->tables.items[read_index(&v->reader, v->module->tables.count, "table")];
+    if ((notes[index] & fact) != fact)
+        notes[index] |= fact;
+}
+
+/* Gives the type of its elements. */
+static weft_wasm_type read_table(validator *v, uint8_t facts)
+{
+    uint32_t index = read_index(&v->reader, v->module->tables.count, "table");
+    note(v->module->notes.tables, index, facts);
+    return v->module->tables.items[index].type;
 }
 
 static void finish_call(validator *v, const weft_wasm_signature *callee, bool is_tail)
@@ -227,29 +211,26 @@ static void finish_call(validator *v, const weft_wasm_signature *callee, bool is
     if (!wasm_same_types(callee->results, callee->result_count, caller->results,
                          caller->result_count))
         mismatch(v, "a callee with the results of this function", "one with others");
-    v->function->has_tail_call = true;
+    note(v->module->notes.functions, v->function, NOTE_MAKES_TAIL_CALL);
     mark_unreachable(v);
 }
 
 static void check_call(validator *v, bool is_tail)
 {
     uint32_t index = read_index(&v->reader, v->module->functions.count, "function");
-    if (is_tail && is_imported(v->module, WEFT_WASM_FUNCTION, index))
-        v->module->has_foreign_tail_call = true;
+    if (is_tail)
+        note(v->module->notes.functions, index, NOTE_TAIL_CALLED);
     finish_call(v, &type_of_function(v->module, index)->signature, is_tail);
 }
 
 static void check_indirect_call(validator *v, bool is_tail)
 {
-    weft_wasm_module *module = v->module;
-    module_type *type = &module->types.items[read_index(&v->reader, module->types.count, "type")];
-    module_table *table = read_table(v);
-    if (table->type != WEFT_WASM_FUNCREF)
+    uint32_t type = read_index(&v->reader, v->module->types.count, "type");
+    if (read_table(v, is_tail ? NOTE_TAIL_CALLED : 0) != WEFT_WASM_FUNCREF)
         mismatch(v, "a table of funcref", "one of externref");
-    type->needs_key = true;
-    table->has_tail_call |= is_tail;
+    note(v->module->notes.types, type, NOTE_TESTED);
     pop(v, WEFT_WASM_I32);
-    finish_call(v, &type->signature, is_tail);
+    finish_call(v, &v->module->types.items[type].signature, is_tail);
 }
 
 /* ---- Values ---- */
@@ -398,34 +379,32 @@ static weft_wasm_type read_element_segment(validator *v)
     return v->module->element_segments.items[index].type;
 }
 
-static void check_table_transfer(validator *v, module_table *target, weft_wasm_type source)
+static void check_table_transfer(validator *v, weft_wasm_type target, weft_wasm_type source)
 {
-    if (target->type != source)
-        mismatch(v, weft_wasm_type_name(target->type), weft_wasm_type_name(source));
+    if (target != source)
+        mismatch(v, weft_wasm_type_name(target), weft_wasm_type_name(source));
     pop_integers(v, 3);
 }
 
 static void check_table_write(validator *v, wasm_form form)
 {
     weft_wasm_type segment = form == FORM_TABLE_INIT ? read_element_segment(v) : ANY_TYPE;
-    module_table *table = read_table(v);
-    table->may_hold_foreign = true;
+    weft_wasm_type table = read_table(v, NOTE_WRITTEN | (form == FORM_TABLE_GROW ? NOTE_GROWN : 0));
     switch (form) {
     case FORM_TABLE_INIT:
         check_table_transfer(v, table, segment);
         break;
     case FORM_TABLE_COPY:
-        check_table_transfer(v, table, read_table(v)->type);
+        check_table_transfer(v, table, read_table(v, 0));
         break;
     case FORM_TABLE_GROW:
-        table->may_grow = true;
         pop(v, WEFT_WASM_I32);
-        pop(v, table->type);
+        pop(v, table);
         push(v, WEFT_WASM_I32);
         break;
     default:
         pop_integers(v, form == FORM_TABLE_FILL);
-        pop(v, table->type);
+        pop(v, table);
         pop(v, WEFT_WASM_I32);
         break;
     }
@@ -566,10 +545,10 @@ static inline void check_instruction(validator *v, const wasm_opcode *opcode)
         break;
     case FORM_TABLE_GET:
         pop(v, WEFT_WASM_I32);
-        push(v, read_table(v)->type);
+        push(v, read_table(v, 0));
         break;
     case FORM_TABLE_SIZE:
-        read_table(v);
+        read_table(v, 0);
         push(v, WEFT_WASM_I32);
         break;
     case FORM_TABLE_SET:
@@ -585,8 +564,9 @@ static inline void check_instruction(validator *v, const wasm_opcode *opcode)
     }
 }
 
-static void check_body(validator *v, const weft_wasm_signature *signature)
+void wasm_check_body(validator *v)
 {
+    const weft_wasm_signature *signature = &type_of_function(v->module, v->function)->signature;
     wasm_read_locals(&v->locals, &v->reader, *signature, v->scratch);
     v->operands.count = 0;
     push_frame(v, FORM_BLOCK, signature);
@@ -596,21 +576,4 @@ static void check_body(validator *v, const weft_wasm_signature *signature)
     }
     if (reader_remaining(&v->reader))
         invalid(v, "%u bytes follow the end of the function", reader_remaining(&v->reader));
-}
-
-void wasm_validate_bodies(weft_wasm_module *module, wasm_source *source, arena *scratch)
-{
-    validator v = {.module = module, .scratch = scratch};
-    for (uint32_t i = module->imported[WEFT_WASM_FUNCTION]; i < module->functions.count; i++) {
-        v.function = &module->functions.items[i];
-        v.reader = reader_of_span(source, v.function->body);
-        source->function = i;
-        source->function_name = v.function->name;
-        check_body(&v, &type_of_function(module, i)->signature);
-    }
-
-    for (uint32_t i = 0; i < module->tables.count; i++) {
-        const module_table *table = &module->tables.items[i];
-        module->has_foreign_tail_call |= table->has_tail_call && table->may_hold_foreign;
-    }
 }
