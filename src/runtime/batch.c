@@ -1,30 +1,22 @@
-/* weft_compile: threads take the functions of a list in turn. Those whose callbacks are not
- * thread-safe are left to the caller's thread. */
+/* Work that the engine's threads share, by taking the jobs of a list in turn. */
 #include "runtime/compile.h"
 #include "runtime/signals.h"
 
-enum { MOST_HELPERS = 63, FUNCTIONS_PER_HELPER = 8 };
+enum { MOST_HELPERS = 63, JOBS_PER_HELPER = 2 };
 
 typedef struct batch {
-    weft_function *const *functions;
+    weft_job_callback *job;
+    void *data;
     _Atomic uint64_t next;
 
-    /* The error is that of the first function in the list to fail, however the threads run. */
+    /* The error is that of the first job in the list to fail, however the threads run. */
     pthread_mutex_t lock;
     _Atomic uint32_t failed_index;
     weft_error *error;
 } batch;
 
-static bool is_thread_safe(const batch *work, uint64_t index)
+static void record_failure(batch *work, uint32_t index, weft_error *error)
 {
-    return work->functions[index]->flags & WEFT_FUNCTION_THREAD_SAFE;
-}
-
-static void compile_one(batch *work, uint32_t index)
-{
-    weft_error *error = ensure_compiled(record_of(work->functions[index]));
-    if (!error)
-        return;
     pthread_mutex_lock(&work->lock);
     if (index < work->failed_index) {
         work->failed_index = index;
@@ -34,32 +26,51 @@ static void compile_one(batch *work, uint32_t index)
     weft_error_free(error);
 }
 
-static void *compile_shared(void *data)
+static void *take_jobs(void *data)
 {
     batch *work = data;
-    for (uint64_t index = work->next++; index < work->failed_index; index = work->next++)
-        if (is_thread_safe(work, index))
-            compile_one(work, (uint32_t)index);
+    for (uint64_t index = work->next++; index < work->failed_index; index = work->next++) {
+        weft_error *error = work->job((uint32_t)index, work->data);
+        if (error)
+            record_failure(work, (uint32_t)index, error);
+    }
     return NULL;
 }
 
-weft_error *weft_compile(weft_function *const *functions, uint32_t count)
+weft_error *weft_engine_share_work(weft_engine *engine, uint32_t count, weft_job_callback *job,
+                                   void *data)
 {
-    if (count == 0)
-        return NULL;
-    batch work = {functions, .lock = PTHREAD_MUTEX_INITIALIZER, .failed_index = count};
-    uint32_t wanted = record_of(functions[0])->engine->options.thread_count - 1;
-    wanted = MIN(wanted, MIN(count / FUNCTIONS_PER_HELPER, MOST_HELPERS));
+    batch work = {job, data, .lock = PTHREAD_MUTEX_INITIALIZER, .failed_index = count};
+    uint32_t wanted = engine ? engine->options.thread_count - 1 : 0;
+    wanted = MIN(wanted, MIN(count / JOBS_PER_HELPER, MOST_HELPERS));
 
     pthread_t helpers[MOST_HELPERS];
     uint32_t started = 0;
-    while (started < wanted && start_deaf_thread(&helpers[started], compile_shared, &work))
+    while (started < wanted && start_deaf_thread(&helpers[started], take_jobs, &work))
         started++;
-    for (uint32_t i = 0; i < work.failed_index; i++)
-        if (!is_thread_safe(&work, i))
-            compile_one(&work, i);
-    compile_shared(&work);
+    take_jobs(&work);
     for (uint32_t i = 0; i < started; i++)
         pthread_join(helpers[i], NULL);
     return work.error;
+}
+
+static weft_error *compile_listed(uint32_t index, void *data)
+{
+    weft_function *const *const *functions = data;
+    return ensure_compiled(record_of((*functions)[index]));
+}
+
+/* Callbacks that are not thread-safe run on the caller's thread, before any helper starts. */
+weft_error *weft_compile(weft_function *const *functions, uint32_t count)
+{
+    uint32_t shared_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_shared = functions[i]->flags & WEFT_FUNCTION_THREAD_SAFE;
+        weft_error *error = is_shared ? NULL : ensure_compiled(record_of(functions[i]));
+        if (error)
+            return error;
+        shared_count += is_shared;
+    }
+    weft_engine *engine = shared_count > 1 ? record_of(functions[0])->engine : NULL;
+    return weft_engine_share_work(engine, count, compile_listed, (void *)&functions);
 }
