@@ -65,7 +65,7 @@ weft_layer(cli SEES base fuzz tools)
 target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 add_executable(weft-command $<TARGET_OBJECTS:layer-cli>)
 set_target_properties(weft-command PROPERTIES OUTPUT_NAME weft)
-target_link_libraries(weft-command PRIVATE weft-tools weft)
+target_link_libraries(weft-command PRIVATE weft-spirv weft-tools weft)
 
 if(PROJECT_IS_TOP_LEVEL)
     weft_install_project()

@@ -23,5 +23,7 @@ extern const command run_command;
 extern const command compile_command;
 extern const command check_command;
 extern const command opt_command;
+extern const command asm_command;
+extern const command dis_command;
 extern const command fuzz_command;
 extern const command reduce_command;

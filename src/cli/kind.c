@@ -11,6 +11,8 @@
 
 // clang-format off
 const file_kind *const file_kinds[] = {
+    &spirv_binary_kind,
+    &spirv_text_kind,
     &ir_kind,
     NULL,
 };

@@ -7,7 +7,15 @@
 /* Does one command's work on one file. WEFT_EXIT carries a program's own status. */
 typedef weft_error *kind_handler(const command_line *line, const input_file *input);
 
-typedef enum kind_job { JOB_RUN, JOB_COMPILE, JOB_CHECK, JOB_OPT, JOB_VARY, JOB_COUNT } kind_job;
+typedef enum kind_job {
+    JOB_RUN,
+    JOB_COMPILE,
+    JOB_CHECK,
+    JOB_OPT,
+    JOB_DIS,
+    JOB_VARY,
+    JOB_COUNT
+} kind_job;
 
 typedef struct file_kind {
     const char *name;
@@ -18,6 +26,8 @@ typedef struct file_kind {
 } file_kind;
 
 extern const file_kind ir_kind;
+extern const file_kind spirv_binary_kind;
+extern const file_kind spirv_text_kind;
 
 /* Ends with NULL. */
 extern const file_kind *const file_kinds[];

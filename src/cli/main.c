@@ -18,6 +18,8 @@ static const command *const commands[] = {
     &compile_command,
     &check_command,
     &opt_command,
+    &asm_command,
+    &dis_command,
     &fuzz_command,
     &reduce_command,
     NULL,

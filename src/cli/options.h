@@ -35,8 +35,14 @@
       "check the compiler's work after each pass (slow)")                                          \
     X(STATS, "stats", NULL, "run compile", NULL,                                                   \
       "print the compiler's counters on standard error")                                           \
-    X(OUTPUT, "output", "OUT", "opt fuzz reduce", NULL,                                            \
+    X(OUTPUT, "output", "OUT", "opt asm dis fuzz reduce", NULL,                                    \
       "where the result goes; - is standard output")                                               \
+    X(TARGET_ENV, "target-env", "ENV", "check opt asm fuzz reduce run", "spv spvasm",              \
+      "SPIR-V's version or client, as in spv1.3 or vulkan1.2")                                     \
+    X(KEEP_IDS, "preserve-numeric-ids", NULL, "asm", NULL,                                         \
+      "make %7 the id 7")                                                                          \
+    X(RAW_ID, "raw-id", NULL, "dis", "spv spvasm",                                                 \
+      "show SPIR-V's ids as numbers, not by name")                                                 \
     X(PASS, "pass", "NAME", "opt", NULL,                                                           \
       "a pass to run in place of the default list; may be repeated")                               \
     X(SEED, "seed", "N", "fuzz", NULL,                                                             \

@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-enum { VERSION_WORD = 1, GENERATOR_WORD, BOUND_WORD, SCHEMA_WORD };
-
 static uint32_t first_word(const uint8_t *bytes, size_t size)
 {
     uint32_t word = 0;
@@ -51,16 +49,16 @@ spirv_words spirv_load_words(spirv_failure *failure, const uint8_t *bytes, size_
 
 static void decode_header(spirv_failure *failure, spirv_module *module, const uint32_t *words)
 {
-    module->version = words[VERSION_WORD];
-    module->generator = words[GENERATOR_WORD];
-    module->bound = words[BOUND_WORD];
-    module->schema = words[SCHEMA_WORD];
+    module->version = words[SPIRV_VERSION_WORD];
+    module->generator = words[SPIRV_GENERATOR_WORD];
+    module->bound = words[SPIRV_BOUND_WORD];
+    module->schema = words[SPIRV_SCHEMA_WORD];
     if (module->version < SPIRV_VERSION(1, 0) || module->version > SPIRV_VERSION(1, 6) ||
         (module->version & 0xff))
-        spirv_fail_at(failure, WEFT_UNSUPPORTED, VERSION_WORD,
+        spirv_fail_at(failure, WEFT_UNSUPPORTED, SPIRV_VERSION_WORD,
                       "the version is 0x%08x, and weft reads SPIR-V 1.0 to 1.6", module->version);
     if (module->bound > SPIRV_MOST_BOUND)
-        spirv_fail_at(failure, WEFT_LIMIT, module->is_from_text ? 1 : BOUND_WORD,
+        spirv_fail_at(failure, WEFT_LIMIT, module->is_from_text ? 1 : SPIRV_BOUND_WORD,
                       "the id bound is %u, and the limit is %u", module->bound, SPIRV_MOST_BOUND);
 }
 
@@ -134,12 +132,14 @@ static spirv_instruction *decode_instruction(spirv_failure *failure, spirv_modul
 }
 
 void spirv_decode(spirv_failure *failure, spirv_module *module, spirv_words words,
-                  const uint32_t *lines, spirv_list *flat)
+                  const index_vector *lines, spirv_list *flat)
 {
     decode_header(failure, module, words.items);
     vector_reserve(module->memory, &module->definitions, MIN(module->bound, words.count));
+    uint32_t count = 0;
     for (uint32_t at = SPIRV_HEADER_WORDS; at < words.count; at += words.items[at] >> 16) {
-        uint32_t place = lines ? *lines++ : at;
+        uint32_t place = lines ? lines->items[MIN(count, lines->count - 1)] : at;
+        count++;
         spirv_append(
             flat, decode_instruction(failure, module, words.items + at, words.count - at, place));
     }

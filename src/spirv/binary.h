@@ -4,6 +4,8 @@
 
 #include "spirv/failure.h"
 
+enum { SPIRV_VERSION_WORD = 1, SPIRV_GENERATOR_WORD, SPIRV_BOUND_WORD, SPIRV_SCHEMA_WORD };
+
 typedef VECTOR(uint32_t) spirv_words;
 
 bool spirv_has_magic(const uint8_t *bytes, size_t size);
@@ -27,7 +29,7 @@ spirv_words spirv_load_words(spirv_failure *failure, const uint8_t *bytes, size_
  * whatever order they come. They point into `words`. `lines`, by instruction, is NULL for a binary.
  */
 void spirv_decode(spirv_failure *failure, spirv_module *module, spirv_words words,
-                  const uint32_t *lines, spirv_list *flat);
+                  const index_vector *lines, spirv_list *flat);
 
 /* Moves the instructions of `flat` into sections, functions and blocks. */
 void spirv_arrange(spirv_failure *failure, spirv_module *module, spirv_list *flat);

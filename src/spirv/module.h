@@ -18,6 +18,7 @@ enum {
 };
 
 #define SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
+#define SPIRV_MINOR_VERSION(version) ((version) >> 8 & 0xff)
 
 typedef struct spirv_instruction spirv_instruction;
 typedef struct spirv_block spirv_block;

@@ -1,0 +1,66 @@
+/* SPIR-V 1.0 to 1.6: assembling, disassembling, checking and transforming modules.
+ *
+ * Binary input may be in either byte order; output is in this machine's. An error's place is "word
+ * N" in a binary and a line's number in text. One thread at a time may use a module. */
+#ifndef WEFT_SPIRV_H
+#define WEFT_SPIRV_H
+
+#include "weft/error.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct weft_spirv_module weft_spirv_module;
+
+/* A result, whose `bytes` are the caller's to free(). A zero follows them, which `size` does not
+ * count. After a failure `bytes` is NULL. */
+typedef struct weft_spirv_output {
+    uint8_t *bytes;
+    size_t size;
+} weft_spirv_output;
+
+/* Whether the bytes start with SPIR-V's magic number. */
+WEFT_API bool weft_spirv_is_binary(const uint8_t *bytes, size_t size);
+
+/* Whether the text opens as assembly does: with OpCapability, after any comments. */
+WEFT_API bool weft_spirv_is_text(const char *text, size_t size);
+
+/* Lists the names of target environments, such as "spv1.3" and "vulkan1.2"; NULL past the last.
+ * Wherever an environment is asked for, NULL stands for the latest version of SPIR-V, or for the
+ * one that a text's "; Version:" comment gives. */
+WEFT_API const char *weft_spirv_environment_name(uint32_t index);
+
+/* ---- Text ---- */
+
+typedef enum weft_spirv_flag {
+    WEFT_SPIRV_PRESERVE_NUMERIC_IDS = 1, /* in reading text, %7 becomes the id 7 */
+    WEFT_SPIRV_RAW_IDS = 2,              /* in writing text, every id is shown as its number */
+} weft_spirv_flag;
+
+/* As spirv-as and spirv-dis do. Neither asks that the module be valid. */
+WEFT_API weft_error *weft_spirv_assemble(const char *text, size_t size, const char *environment,
+                                         uint32_t flags, weft_spirv_output *binary);
+WEFT_API weft_error *weft_spirv_disassemble(const uint8_t *bytes, size_t size, uint32_t flags,
+                                            weft_spirv_output *text);
+
+/* ---- Modules ---- */
+
+/* These two copy what they need, and refuse a module whose instructions, sections or blocks are
+ * malformed. After a failure `*module` is NULL. */
+WEFT_API weft_error *weft_spirv_load(const uint8_t *bytes, size_t size, weft_spirv_module **module);
+WEFT_API weft_error *weft_spirv_parse(const char *text, size_t size, const char *environment,
+                                      uint32_t flags, weft_spirv_module **module);
+WEFT_API void weft_spirv_free(weft_spirv_module *module);
+
+/* Gives the first broken rule of control flow, SSA, layout or the universal limits. The manual
+ * lists the rules, and those of spirv-val that are not among them. */
+WEFT_API weft_error *weft_spirv_check(weft_spirv_module *module, const char *environment);
+
+/* A module that was loaded and not changed is saved word for word. */
+WEFT_API weft_error *weft_spirv_save(weft_spirv_module *module, weft_spirv_output *binary);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

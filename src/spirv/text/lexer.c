@@ -1,0 +1,54 @@
+#include "spirv/text/lexer.h"
+
+static bool is_space(char character)
+{
+    return character == ' ' || character == '\n' || character == '\t' || character == '\r';
+}
+
+static void skip_space(spirv_lexer *lexer)
+{
+    bool is_comment = false;
+    for (; lexer->next < lexer->end; lexer->next++) {
+        char character = *lexer->next;
+        lexer->line += character == '\n';
+        is_comment = character == ';' || (is_comment && character != '\n');
+        if (!is_comment && !is_space(character))
+            return;
+    }
+}
+
+static spirv_token scan(spirv_lexer *lexer)
+{
+    skip_space(lexer);
+    spirv_token token = {lexer->next, 0, lexer->line};
+    bool is_quoted = false, is_escaped = false;
+    for (; lexer->next < lexer->end; lexer->next++) {
+        char character = *lexer->next;
+        if (!is_quoted && !is_escaped && (is_space(character) || character == ';'))
+            break;
+        lexer->line += character == '\n';
+        is_quoted ^= character == '"' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+    }
+    token.length = (uint32_t)(lexer->next - token.start);
+    return token;
+}
+
+spirv_lexer spirv_lexer_new(const char *text, size_t size)
+{
+    static const char mark[] = {'\xef', '\xbb', '\xbf'};
+    spirv_lexer lexer = {.next = text, .end = text + size, .line = 1};
+    if (size >= sizeof mark && memcmp(text, mark, sizeof mark) == 0)
+        lexer.next += sizeof mark;
+    lexer.token = scan(&lexer);
+    lexer.ahead = scan(&lexer);
+    return lexer;
+}
+
+spirv_token spirv_lexer_take(spirv_lexer *lexer)
+{
+    spirv_token taken = lexer->token;
+    lexer->token = lexer->ahead;
+    lexer->ahead = scan(lexer);
+    return taken;
+}
