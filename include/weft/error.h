@@ -52,6 +52,9 @@ WEFT_API uint32_t weft_error_frame_count(const weft_error *error);
 WEFT_API const char *weft_error_frame_name(const weft_error *error, uint32_t index);
 WEFT_API uint32_t weft_error_frame_position(const weft_error *error, uint32_t index);
 
+/* Takes the next piece of something that weft is writing out. */
+typedef weft_error *weft_write_callback(const void *bytes, size_t size, void *data);
+
 #ifdef __cplusplus
 }
 #endif

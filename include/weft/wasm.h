@@ -117,6 +117,19 @@ WEFT_API void weft_wasm_module_free(weft_wasm_module *module);
 /* Compiles every function now. */
 WEFT_API weft_error *weft_wasm_module_compile(weft_wasm_module *module);
 
+/* As weft_wasm_module_new, for a module whose code can be saved. `saved` is NULL, or what
+ * weft_wasm_module_save wrote for these same bytes, with an engine of the same fingerprint (see
+ * image.h). Then bodies are not validated again, and functions with saved code are not compiled.
+ * It is machine code, which weft trusts; like `bytes`, it must outlive the module. */
+WEFT_API weft_error *weft_wasm_module_restore(weft_engine *engine, const uint8_t *bytes, size_t size,
+                                              const uint8_t *saved, size_t saved_size,
+                                              weft_wasm_module **module);
+
+/* Whether there is more to save than the module was restored from. */
+WEFT_API bool weft_wasm_module_has_new_code(const weft_wasm_module *module);
+WEFT_API weft_error *weft_wasm_module_save(weft_wasm_module *module, weft_write_callback *write,
+                                           void *data);
+
 /* The results live as long as the module, and are NULL past the end. */
 WEFT_API uint32_t weft_wasm_import_count(const weft_wasm_module *module);
 WEFT_API const weft_wasm_import *weft_wasm_import_at(const weft_wasm_module *module,

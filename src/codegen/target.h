@@ -25,6 +25,9 @@ static inline register_set registers_for_type(uint32_t type)
 /* NULL if this CPU can run what the target emits. */
 weft_error *target_check_cpu(void);
 
+/* A bit for each of the extensions by which CPUs differ. */
+uint64_t target_cpu_features(void);
+
 /* ---- What compiled code expects of the runtime ---- */
 
 /* Thread-local words that compiled code reads and writes. */
@@ -51,8 +54,8 @@ typedef enum relocation_kind {
 
 typedef struct relocation {
     uint32_t offset;
-    uint8_t kind;      /* a relocation_kind */
-    uint8_t reference; /* a reference_kind */
+    uint16_t kind;      /* a relocation_kind */
+    uint16_t reference; /* a reference_kind */
     uint32_t index;
 } relocation;
 

@@ -5,6 +5,7 @@
 #include "ir/builder.h"
 #include "opt/pipeline.h"
 #include "runtime/code.h"
+#include "runtime/image.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -23,6 +24,7 @@ typedef struct attempt {
     compilation job;
     function *fn;
     machine_code code;
+    bool is_restored; /* from the function's image, and not compiled */
     bool holds_callback_lock;
 } attempt;
 
@@ -86,12 +88,23 @@ static weft_error *translate(attempt *work)
     return error ? error : generate_code(&work->job, work->fn, &work->code);
 }
 
+static weft_error *restore_or_translate(attempt *work)
+{
+    work->is_restored = image_restore(work->record, work->memory, &work->fn, &work->code);
+    if (work->is_restored)
+        return NULL;
+    weft_error *error = translate(work);
+    if (!error)
+        image_keep(work->record, work->fn, &work->code);
+    return error;
+}
+
 static weft_error *translate_within_memory(attempt *work)
 {
     jmp_buf exhausted;
     work->memory->on_exhausted = &exhausted;
     if (!setjmp(exhausted))
-        return translate(work);
+        return restore_or_translate(work);
     release_callback_lock(work);
     return error_out_of_memory();
 }
@@ -107,8 +120,8 @@ static weft_error *install(const attempt *work)
         return error_out_of_memory();
 
     cell_of(record)->entry = record->code->start;
-    engine->statistics[STATISTIC_COMPILE_FUNCTIONS]++;
-    engine->statistics[STATISTIC_COMPILE_OPTIMIZED] += work->job.is_optimizing;
+    engine->statistics[work->is_restored ? STATISTIC_CACHE_FUNCTIONS : STATISTIC_COMPILE_FUNCTIONS]++;
+    engine->statistics[STATISTIC_COMPILE_OPTIMIZED] += work->job.is_optimizing && !work->is_restored;
     engine->statistics[STATISTIC_CODE_BYTES] += record->code->size;
     engine->statistics[STATISTIC_THREAD_BLOCKS] += work->job.threaded_blocks;
     return NULL;

@@ -13,6 +13,7 @@
     X(COMPILE_NANOSECONDS, "compile.seconds") \
     X(COMPILE_FUNCTIONS, "compile.functions") \
     X(COMPILE_OPTIMIZED, "compile.optimized") \
+    X(CACHE_FUNCTIONS, "cache.functions") \
     X(CODE_BYTES, "code.bytes")               \
     X(THREAD_BLOCKS, "thread.blocks")         \
     X(INLINE_DIRECT, "inline.direct")         \

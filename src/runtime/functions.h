@@ -16,6 +16,8 @@ struct function_record {
     weft_engine *engine;
     uintptr_t stub; /* the entry while it has no code */
     installed_code *code;
+    struct weft_image *image; /* may be NULL */
+    uint32_t place_in_image;
     list c_entries;
     list_link in_engine;
     char name[];

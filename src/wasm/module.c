@@ -66,8 +66,9 @@ static void apply_notes(weft_wasm_module *module)
     }
 }
 
-/* Without an engine, this only validates. */
-static weft_error *load(weft_wasm_module *module, wasm_source *source, size_t size, arena *scratch)
+/* Without an engine, this only validates. Without `saved`, the code cannot be saved either. */
+static weft_error *load(weft_wasm_module *module, wasm_source *source, size_t size,
+                        const saved_code *saved, arena *scratch)
 {
     jmp_buf failed;
     source->on_error = &failed;
@@ -82,17 +83,17 @@ static weft_error *load(weft_wasm_module *module, wasm_source *source, size_t si
     wasm_reader reader = reader_of_span(source, (wasm_span){0, (uint32_t)size});
     wasm_decode(module, &reader, scratch);
     module->notes = blank_notes(module);
-    weft_error *error = wasm_validate_bodies(module, scratch);
+    weft_error *error = saved && saved->bytes ? wasm_restore_notes(module, *saved) : wasm_validate_bodies(module, scratch);
     if (error || !module->engine)
         return error;
     apply_notes(module);
     wasm_lay_out_instance(module);
     declare_functions(module);
-    return NULL;
+    return saved ? wasm_restore_code(module, *saved, scratch) : NULL;
 }
 
-weft_error *weft_wasm_module_new(weft_engine *engine, const uint8_t *bytes, size_t size,
-                                 weft_wasm_module **module)
+static weft_error *make_module(weft_engine *engine, const uint8_t *bytes, size_t size,
+                               const saved_code *saved, weft_wasm_module **module)
 {
     *module = calloc(1, sizeof **module);
     if (!*module)
@@ -102,13 +103,26 @@ weft_error *weft_wasm_module_new(weft_engine *engine, const uint8_t *bytes, size
 
     arena scratch = {0};
     wasm_source source = {.bytes = (*module)->bytes, .function = NO_INDEX};
-    weft_error *error = load(*module, &source, size, &scratch);
+    weft_error *error = load(*module, &source, size, saved, &scratch);
     arena_free(&scratch);
     if (error) {
         weft_wasm_module_free(*module);
         *module = NULL;
     }
     return error;
+}
+
+weft_error *weft_wasm_module_new(weft_engine *engine, const uint8_t *bytes, size_t size,
+                                 weft_wasm_module **module)
+{
+    return make_module(engine, bytes, size, NULL, module);
+}
+
+weft_error *weft_wasm_module_restore(weft_engine *engine, const uint8_t *bytes, size_t size,
+                                     const uint8_t *saved, size_t saved_size,
+                                     weft_wasm_module **module)
+{
+    return make_module(engine, bytes, size, &(saved_code){saved, saved_size}, module);
 }
 
 weft_error *weft_wasm_validate(const uint8_t *bytes, size_t size)
@@ -125,23 +139,35 @@ void weft_wasm_module_free(weft_wasm_module *module)
         return;
     for (uint32_t i = 0; i < module->functions.count && module->functions.items[i].code; i++)
         weft_function_free(module->functions.items[i].code);
+    weft_image_free(module->image);
     arena_free(&module->memory);
     free(module);
 }
 
+static int by_falling_size(const void *a, const void *b)
+{
+    uint32_t first = ((const module_function *)a)->body.size;
+    uint32_t second = ((const module_function *)b)->body.size;
+    return (first < second) - (first > second);
+}
+
+/* The largest come first, so that no thread is left with one of them when the others are done. */
 weft_error *weft_wasm_module_compile(weft_wasm_module *module)
 {
-    uint32_t first = module->imported[WEFT_WASM_FUNCTION];
-    uint32_t count = module->functions.count - first;
+    uint32_t count = module->functions.count;
     if (count == 0)
         return NULL;
-    weft_function **functions = (weft_function **)calloc(count, sizeof(weft_function *));
-    if (!functions)
+    module_function *sorted = calloc(count, sizeof *sorted + sizeof(weft_function *));
+    if (!sorted)
         return error_out_of_memory();
+    memcpy(sorted, module->functions.items, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, by_falling_size);
+
+    weft_function **functions = (weft_function **)(sorted + count);
     for (uint32_t i = 0; i < count; i++)
-        functions[i] = module->functions.items[first + i].code;
+        functions[i] = sorted[i].code;
     weft_error *error = weft_compile(functions, count);
-    free((void *)functions);
+    free(sorted);
     return error;
 }
 

@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "wasm/opcodes.h"
 #include "wasm/types.h"
-#include "weft/weft.h"
+#include "weft/image.h"
 
 /* A place in an instance, as a (negative) distance from its context. See instance.h. */
 typedef int32_t context_offset;
@@ -102,6 +102,7 @@ typedef struct body_notes {
 struct weft_wasm_module {
     arena memory;
     weft_engine *engine;
+    weft_image *image; /* NULL unless its code can be saved */
     const uint8_t *bytes;
 
     VECTOR(module_type) types;
@@ -157,3 +158,15 @@ weft_error *wasm_validate_bodies(const weft_wasm_module *module, arena *scratch)
 
 /* Gives each part of an instance its place. */
 void wasm_lay_out_instance(weft_wasm_module *module);
+
+/* What weft_wasm_module_save wrote. `bytes` is NULL if there is nothing yet. */
+typedef struct saved_code {
+    const uint8_t *bytes;
+    size_t size;
+} saved_code;
+
+/* Stands in for validating the bodies. */
+weft_error *wasm_restore_notes(weft_wasm_module *module, saved_code saved);
+
+/* Gives the declared functions their image. */
+weft_error *wasm_restore_code(weft_wasm_module *module, saved_code saved, arena *scratch);

@@ -43,6 +43,9 @@ class CommandTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory(prefix="weft-test-")
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
+        cache = tempfile.TemporaryDirectory(prefix="weft-test-")
+        self.addCleanup(cache.cleanup)
+        os.environ["XDG_CACHE_HOME"] = cache.name
 
     def write(self, name, content):
         """Makes a file from text or bytes, and returns its name."""

@@ -1,6 +1,7 @@
 /* WebAssembly modules: checked, compiled, or run under WASI. */
 
 #include "weft/wasm.h"
+#include "cli/cache.h"
 #include "cli/engine.h"
 #include "cli/kind.h"
 #include "cli/report.h"
@@ -12,6 +13,7 @@
 typedef struct guest {
     const command_line *line;
     weft_engine *engine;
+    cache_entry *cached; /* NULL without a cache */
     weft_wasm_module *module;
     weft_wasm_store *store;
     weft_wasi *wasi;
@@ -186,6 +188,21 @@ static void interrupt(void *store)
     weft_wasm_interrupt(store);
 }
 
+static weft_error *load(guest *program, const input_file *input)
+{
+    program->cached = cache_open(program->line, program->engine, input);
+    if (!program->cached)
+        return weft_wasm_module_new(program->engine, input->bytes, input->size, &program->module);
+    return weft_wasm_module_restore(program->engine, input->bytes, input->size,
+                                    program->cached->content, program->cached->size,
+                                    &program->module);
+}
+
+static weft_error *save(void *module, weft_write_callback *write, void *data)
+{
+    return weft_wasm_module_save(module, write, data);
+}
+
 static weft_error *with_guest(const command_line *line, const input_file *input,
                               weft_error *(*work)(guest *program))
 {
@@ -196,17 +213,20 @@ static weft_error *with_guest(const command_line *line, const input_file *input,
     error = weft_wasm_store_new(program.engine, &program.store);
     if (!error) {
         timeout_start(line, interrupt, program.store);
-        error = weft_wasm_module_new(program.engine, input->bytes, input->size, &program.module);
+        error = load(&program, input);
         if (!error)
             error = work(&program);
         error = timeout_stop(error);
     }
     if (program.module)
         engine_print_statistics(line, program.engine);
+    if (program.module && weft_wasm_module_has_new_code(program.module))
+        cache_store(program.cached, save, program.module);
 
     weft_wasi_free(program.wasi);
     weft_wasm_store_free(program.store);
     weft_wasm_module_free(program.module);
+    cache_close(program.cached);
     weft_engine_free(program.engine);
     return error;
 }

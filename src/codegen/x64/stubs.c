@@ -38,6 +38,18 @@ weft_error *target_check_cpu(void)
                           "this CPU lacks AVX2 or BMI2; weft needs x86-64-v3 or later");
 }
 
+uint64_t target_cpu_features(void)
+{
+    static const unsigned int extensions[] = {
+        x86_cpu_AVX2,  x86_cpu_BMI1, x86_cpu_BMI2,    x86_cpu_LZCNT,    x86_cpu_POPCNT,
+        x86_cpu_MOVBE, x86_cpu_FMA,  x86_cpu_AVX512F, x86_cpu_AVX512VL, x86_cpu_GFNI,
+    };
+    uint64_t features = 0;
+    for (uint32_t i = 0; i < COUNT_OF(extensions); i++)
+        features |= (uint64_t)x86_cpu_active(extensions[i]) << i;
+    return features;
+}
+
 uintptr_t target_routine(runtime_routine routine)
 {
     static void (*const routines[ROUTINE_COUNT])(void) = {

@@ -1,0 +1,45 @@
+/* Saving compiled code, so that a later process need not compile it again.
+ *
+ * An image belongs to a list of functions, and keeps the code that is made for them in a form that
+ * holds no addresses. Saved bytes are machine code, which weft trusts: the embedder must make sure
+ * that they are whole, and are loaded for functions that would be built the same. */
+#ifndef WEFT_IMAGE_H
+#define WEFT_IMAGE_H
+
+#include "weft.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct weft_image weft_image;
+
+/* Differs between engines whose code may differ: by weft's build, their options or the CPU. */
+WEFT_API uint64_t weft_engine_fingerprint(const weft_engine *engine);
+
+/* Before any of the functions is compiled; each can be in one image. `symbols` lists what their
+ * callbacks give to weft_symbol. Code that names another function or symbol, or that has checks or
+ * patch points, is not kept. The lists are copied. */
+WEFT_API weft_error *weft_image_new(weft_engine *engine, weft_function *const *functions,
+                                    uint32_t function_count, const uintptr_t *symbols,
+                                    uint32_t symbol_count, weft_image **image);
+
+/* After its functions have been freed. */
+WEFT_API void weft_image_free(weft_image *image);
+
+/* Before any of the functions is compiled. Each then takes its saved code, if there is any, in
+ * place of being compiled. The bytes are not copied, and must outlive the image. Refuses those of
+ * another fingerprint, or of lists of other lengths. */
+WEFT_API weft_error *weft_image_load(weft_image *image, const uint8_t *bytes, size_t size);
+
+/* Whether it has code that it was not loaded with. */
+WEFT_API bool weft_image_has_grown(const weft_image *image);
+
+/* Hands `write` all that the image holds, piece by piece, and stops at its first error. The
+ * functions may be running. */
+WEFT_API weft_error *weft_image_save(weft_image *image, weft_write_callback *write, void *data);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
