@@ -11,6 +11,7 @@
 
 // clang-format off
 const file_kind *const file_kinds[] = {
+    &wasm_kind,
     &spirv_binary_kind,
     &spirv_text_kind,
     &ir_kind,

@@ -25,6 +25,7 @@ typedef struct file_kind {
     kind_handler *jobs[JOB_COUNT];              /* NULL for a job that makes no sense */
 } file_kind;
 
+extern const file_kind wasm_kind;
 extern const file_kind ir_kind;
 extern const file_kind spirv_binary_kind;
 extern const file_kind spirv_text_kind;

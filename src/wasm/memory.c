@@ -1,5 +1,6 @@
 /* Linear memories: a reservation of addresses, of which the first pages are accessible. */
 #include "base/error.h"
+#include "base/pages.h"
 #include "wasm/instance.h"
 #include "wasm/limits.h"
 
@@ -7,9 +8,26 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static size_t whole_pages(size_t size)
+/* The bytes that are reserved before and after a memory's start. */
+#define RESERVED_AFTER (MEMORY_SPAN + MEMORY_GUARD)
+#define RESERVED_BEFORE(prefix) align_up(prefix, (size_t)getpagesize())
+
+/* Gives the start of the memory, or NULL. That is aligned for huge pages, which spare a large
+ * program most of its page faults and TLB misses. A small one stays below the first of them. */
+static uint8_t *reserve(size_t prefix)
 {
-    return align_up(size, (size_t)getpagesize());
+    size_t size = prefix + RESERVED_AFTER + HUGE_PAGE_SIZE;
+    uint8_t *mapping =
+        mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    size_t skipped = -((uintptr_t)mapping + prefix) % HUGE_PAGE_SIZE;
+    uint8_t *start = mapping + skipped + prefix;
+    if (skipped)
+        munmap(mapping, skipped);
+    munmap(start + RESERVED_AFTER, HUGE_PAGE_SIZE - skipped);
+    prefer_huge_pages(start + HUGE_PAGE_SIZE, MEMORY_SPAN - HUGE_PAGE_SIZE);
+    return start;
 }
 
 weft_error *wasm_memory_reserve(weft_wasm_store *store, weft_wasm_bounds pages, uint64_t byte_cap,
@@ -23,28 +41,26 @@ weft_error *wasm_memory_reserve(weft_wasm_store *store, weft_wasm_bounds pages, 
         return weft_error_new(WEFT_LIMIT, "the memory starts with %llu bytes: the limit is %llu",
                               (unsigned long long)size, (unsigned long long)byte_cap);
 
-    prefix = whole_pages(prefix);
-    size_t reserved = prefix + MEMORY_SPAN + MEMORY_GUARD;
-    uint8_t *start =
-        mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED)
+    prefix = RESERVED_BEFORE(prefix);
+    uint8_t *start = reserve(prefix);
+    if (!start)
         return weft_error_new(WEFT_OUT_OF_MEMORY,
                               "cannot reserve 6 GiB of addresses for a memory: %s",
                               strerror(errno));
-    if (mprotect(start, prefix + size, PROT_READ | PROT_WRITE) != 0) {
-        munmap(start, reserved);
+    if (mprotect(start - prefix, prefix + size, PROT_READ | PROT_WRITE) != 0) {
+        munmap(start - prefix, prefix + RESERVED_AFTER);
         return weft_error_new(WEFT_OUT_OF_MEMORY, "out of memory for a linear memory of %u pages",
                               pages.minimum);
     }
-    *memory = (weft_wasm_memory *)(start + prefix) - 1;
+    *memory = (weft_wasm_memory *)start - 1;
     **memory = (weft_wasm_memory){store, size, page_limit, pages.maximum, pages.has_maximum};
     return NULL;
 }
 
 void wasm_memory_release(weft_wasm_memory *memory, size_t prefix)
 {
-    prefix = whole_pages(prefix);
-    munmap(memory_bytes(memory) - prefix, prefix + MEMORY_SPAN + MEMORY_GUARD);
+    prefix = RESERVED_BEFORE(prefix);
+    munmap(memory_bytes(memory) - prefix, prefix + RESERVED_AFTER);
 }
 
 int32_t wasm_memory_grow(weft_wasm_memory *memory, uint32_t pages)

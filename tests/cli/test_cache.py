@@ -12,7 +12,7 @@ from support import WEFT, CommandTest
 PROGRAM = """(module (import "wasi_snapshot_preview1" "sched_yield" (func $yield (result i32)))
   (memory 1) (table 1 funcref) (elem declare func $scale) (data $text "\\05")
   (func $scale (param i32) (result i32) (i32.div_u (i32.const FACTOR) (local.get 0)))
-  (func $other (export "other") (result i32) (i32.const 1))
+  (func $other (export "other") (result i32) (i32.const 0) LOADS)
   (func $main (export "f") (param i32) (result i32)
     (memory.init $text (i32.const 0) (i32.const 0) (i32.const 1))
     (memory.copy (i32.const 1) (i32.const 0) (memory.grow (i32.const 1)))
@@ -28,7 +28,7 @@ class Cache(CommandTest):
         self.make(60)
 
     def make(self, factor):
-        self.wat(PROGRAM.replace("FACTOR", str(factor)))
+        self.wat(PROGRAM.replace("FACTOR", str(factor)).replace("LOADS", "(i32.load) " * 3000))
         self.expected = f"{5 + factor // 2}\n"
 
     def entries(self):
@@ -124,8 +124,10 @@ class Cache(CommandTest):
         self.compiled()
 
     def test_a_disk_without_room(self):
-        self.compiled(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
-        self.assertEqual(self.entries(), [])
+        self.weft("run", "--invoke", "other", "module.wasm", env=self.environment)
+        before = {entry: entry.read_bytes() for entry in self.entries()}
+        self.compiled(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000)))
+        self.assertEqual({entry: entry.read_bytes() for entry in self.entries()}, before)
 
     def test_many_processes_at_once(self):
         runs = [subprocess.Popen([WEFT, "run", "--invoke", "f", "module.wasm", "2"], cwd=self.folder, text=True,
