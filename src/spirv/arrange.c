@@ -65,8 +65,8 @@ static bool is_aside(const spirv_module *module, const spirv_instruction *instru
 
 static bool may_be_global(const spirv_module *module, const spirv_instruction *instruction)
 {
-    return instruction->opcode == SpvOpVariable || instruction->opcode == SpvOpUntypedVariableKHR ||
-           instruction->opcode == SpvOpUndef || is_aside(module, instruction);
+    return spirv_is_variable(instruction) || instruction->opcode == SpvOpUndef ||
+           is_aside(module, instruction);
 }
 
 static _Noreturn void fail_misplaced(spirv_failure *failure, const spirv_instruction *instruction,

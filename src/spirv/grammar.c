@@ -59,6 +59,15 @@ bool spirv_set_is_non_semantic(const char *name)
     return strncmp(name, prefix, sizeof prefix - 1) == 0;
 }
 
+bool spirv_capability_implies(uint32_t declared, uint32_t capability)
+{
+    const spirv_entry *entry = spirv_entry_of(SPIRV_KIND_Capability, declared);
+    const uint32_t *implied = &spirv_implied_capabilities[entry->implied];
+    while (*implied != NO_INDEX && !spirv_capability_implies(*implied, capability))
+        implied++;
+    return declared == capability || *implied != NO_INDEX;
+}
+
 bool spirv_is_terminator(uint32_t opcode)
 {
     switch (opcode) {

@@ -47,7 +47,8 @@ typedef struct spirv_form {
 typedef struct spirv_entry {
     uint32_t value;
     uint32_t name;
-    uint16_t forms; /* of its operands, other than the result and its type */
+    uint16_t forms;   /* of its operands, other than the result and its type */
+    uint16_t implied; /* of a capability: where those that it implies start in their table */
     uint8_t family;
     bool has_type : 1;
     bool has_result : 1;
@@ -68,6 +69,7 @@ extern const spirv_entry spirv_entries[];
 extern const uint16_t spirv_entries_by_name[];
 extern const uint16_t spirv_entries_by_opcode[SPIRV_COMMON_OPCODES]; /* counting from 1 */
 extern const spirv_kind spirv_kinds[];
+extern const uint32_t spirv_implied_capabilities[]; /* each list ends in NO_INDEX */
 
 /* Both give NULL if there is none. */
 const spirv_entry *spirv_entry_of(uint32_t kind, uint32_t value);
@@ -104,6 +106,9 @@ static inline spirv_family spirv_family_of(uint32_t opcode)
 {
     return (spirv_family)spirv_opcode_entry(opcode)->family;
 }
+
+/* Whether to declare the one is to declare the other. The first must exist. */
+bool spirv_capability_implies(uint32_t declared, uint32_t capability);
 
 bool spirv_is_terminator(uint32_t opcode);
 

@@ -45,7 +45,7 @@ spirv_targets spirv_targets_of(const spirv_module *module, const spirv_instructi
 bool spirv_declares(const spirv_module *module, uint32_t capability)
 {
     for_each_in_list (declaration, &module->sections[SPIRV_CAPABILITIES]) {
-        if (declaration->operands[0] == capability)
+        if (spirv_capability_implies(declaration->operands[0], capability))
             return true;
     }
     return false;

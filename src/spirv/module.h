@@ -164,12 +164,17 @@ static inline const char *spirv_string(const spirv_instruction *instruction, uin
     return (const char *)(instruction->operands + operand);
 }
 
-/* Whether an OpCapability names it; implied ones do not count. */
+/* Whether an OpCapability names it, or one that implies it. */
 bool spirv_declares(const spirv_module *module, uint32_t capability);
 
 static inline bool spirv_is_line(const spirv_instruction *instruction)
 {
     return instruction->opcode == SpvOpLine || instruction->opcode == SpvOpNoLine;
+}
+
+static inline bool spirv_is_variable(const spirv_instruction *instruction)
+{
+    return instruction->opcode == SpvOpVariable || instruction->opcode == SpvOpUntypedVariableKHR;
 }
 
 /* For an OpExtInst, the name by which its set was imported; else NULL. */

@@ -48,6 +48,7 @@ class Entry:
     value: int
     operands: list[Json]
     family: str = "OTHER"
+    capabilities: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -63,6 +64,10 @@ def load(path: Path) -> Json:
     return grammar
 
 
+def name_of(item: Json) -> str:
+    return str(item.get("opname", item.get("enumerant")))
+
+
 def family_of(item: Json) -> str:
     name: str = item.get("opname", "")
     if name.startswith("OpType"):
@@ -75,12 +80,14 @@ def family_of(item: Json) -> str:
 def entries_of(items: list[Json], scope: str = "") -> list[Entry]:
     """By value, each value's usual name before its aliases. The first item of a name wins."""
     entries: dict[str, Entry] = {}
-    for item in items:
+    # An older grammar lists aliases as items, and a vendor's name before the standard one.
+    for item in sorted(items, key=lambda item: name_of(item).endswith(("NV", "GOOGLE"))):
         value = int(str(item.get("opcode", item.get("value"))), 0)
         operands = [{**operand, "scope": scope}
                     for operand in item.get("operands", item.get("parameters", []))]
-        for name in [item.get("opname", item.get("enumerant")), *item.get("aliases", [])]:
-            entries.setdefault(name, Entry(name, value, operands, family_of(item)))
+        for name in [name_of(item), *item.get("aliases", [])]:
+            entries.setdefault(name, Entry(name, value, operands, family_of(item),
+                                           item.get("capabilities", [])))
     return sorted(entries.values(), key=lambda entry: entry.value)
 
 
@@ -153,7 +160,7 @@ class Pool:
 
 
 def write_tables(kinds: dict[str, Kind]) -> str:
-    names, forms = Pool(), Pool()
+    names, forms, implications = Pool(), Pool(), Pool()
     kind_rows: list[str] = []
     entry_rows: list[str] = []
     by_name: list[str] = []
@@ -176,8 +183,11 @@ def write_tables(kinds: dict[str, Kind]) -> str:
             given = {operand["kind"] for operand in entry.operands}
             rest = [form(operand) for operand in entry.operands
                     if operand["kind"] not in ("IdResultType", "IdResult")]
+            implied = [f"SpvCapability{name}" for name in entry.capabilities
+                       if kind.name == "Capability"]
             entry_rows.append(
                 f"{{{entry.value}u, {text(entry.name)}, {forms.add(rest + ['{0, SPIRV_END}'])}, "
+                f"{implications.add(implied + ['NO_INDEX'])}, "
                 f"SPIRV_FAMILY_{entry.family}, {int('IdResultType' in given)}, "
                 f"{int('IdResult' in given)}}}")
 
@@ -189,6 +199,7 @@ def write_tables(kinds: dict[str, Kind]) -> str:
         "spirv_entry spirv_entries[]": entry_rows,
         "uint16_t spirv_entries_by_name[]": by_name,
         "spirv_kind spirv_kinds[]": kind_rows,
+        "uint32_t spirv_implied_capabilities[]": implications.items,
         "uint16_t spirv_entries_by_opcode[SPIRV_COMMON_OPCODES]":
             [f"[{opcode}] = {index}" for opcode, index in opcodes.items() if opcode < 512],
     }
