@@ -20,6 +20,3 @@ struct weft_function {
     void *data;
     uint64_t address; /* of the cell that holds its current entry */
 };
-
-/* C calls it by its code's address, so it leaves its stack arguments for the caller to pop. */
-enum { FUNCTION_CALLED_FROM_C = 1 << 16 };

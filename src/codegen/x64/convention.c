@@ -56,9 +56,3 @@ uint32_t stack_results_size(const weft_signature *signature)
         place_result(&cursor, signature->results[i]);
     return (uint32_t)align_up(cursor.stack_size, STACK_ALIGNMENT);
 }
-
-uint32_t popped_size(const weft_function *declaration)
-{
-    bool caller_pops = declaration->flags & FUNCTION_CALLED_FROM_C;
-    return caller_pops ? 0 : stack_arguments_size(declaration->signature);
-}

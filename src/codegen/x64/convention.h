@@ -27,6 +27,3 @@ passing_place place_result(passing_cursor *cursor, uint32_t type);
 /* In bytes, and multiples of STACK_ALIGNMENT. */
 uint32_t stack_arguments_size(const weft_signature *signature);
 uint32_t stack_results_size(const weft_signature *signature);
-
-/* The bytes of arguments that a function pops as it returns. */
-uint32_t popped_size(const weft_function *declaration);

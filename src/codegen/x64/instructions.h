@@ -168,6 +168,8 @@ typedef enum x64_immediate {
     X(CMPXCHG,     MR,     0xf0, 1, 0xb1, 0, SIZED,   NO_IMM) \
     X(CALL,        M,      0x00, 0, 0xff, 2, W0,      NO_IMM) \
     X(JMP,         M,      0x00, 0, 0xff, 4, W0,      NO_IMM) \
+    X(PUSH,        M,      0x00, 0, 0xff, 6, W0,      NO_IMM) \
+    X(POP,         M,      0x00, 0, 0x8f, 0, W0,      NO_IMM) \
     X(VMOVSS,      V_RM,   0x00, 1, 0x10, 0, SCALAR,  NO_IMM) /* from memory */ \
     X(VMOVSS_STORE, V_MR,  0x00, 1, 0x11, 0, SCALAR,  NO_IMM) \
     X(VMOVUPS,     V_RM,   0x00, 1, 0x10, 0, W0,      NO_IMM) \

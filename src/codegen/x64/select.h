@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "base/map.h"
 #include "codegen/target.h"
 #include "codegen/x64/instructions.h"
 
@@ -26,8 +27,12 @@ typedef struct selector {
     value_facts *values;
     uint32_t *slot_offsets;     /* in the frame's locals */
     uint32_t *variable_offsets; /* likewise; NO_INDEX for a variable that nothing reads */
+    uint32_t zeroed_size;       /* the first bytes of the locals, which the entry clears */
+    number_map constants;       /* from a hash of type and bits to a register */
+    virtual_register context;
     block_id block;
     value_id current;
+    bool is_catching; /* the next call to be selected has a handler */
 } selector;
 
 /* An r/m operand: a register, or memory if `addressing` is not ADDRESS_NONE. */
@@ -69,6 +74,9 @@ virtual_register scalar_register(selector *s, weft_type type, uint64_t bits);
 /* Whether the value is an integer constant that fits a sign-extended immediate. */
 bool is_immediate(const selector *s, value_id value, int32_t *immediate);
 
+/* Whether the value is computed in this block. */
+bool is_nearby(const selector *s, value_id value);
+
 /* Whether only one instruction uses the value, and it is computed in this block. */
 bool is_exclusive(const selector *s, value_id value);
 
@@ -80,8 +88,16 @@ operand fold_load(selector *s, value_id load);
 /* Memory, if the value is a whole load of its own type that can be folded; else its register. */
 operand use_any(selector *s, value_id value);
 
-/* The memory that a load, store or atomic touches. */
+/* The memory that a load, store, atomic, get or set touches. */
 operand address_of_access(selector *s, value_id access);
+
+/* Whether the value shifts left by a count that an address can have as its scale. */
+bool is_scaling(const selector *s, value_id value, uint8_t *scale);
+
+static inline operand in_frame(x64_addressing area, uint32_t offset)
+{
+    return (operand){.addressing = area, .displacement = (int32_t)offset};
+}
 
 /* ---- Adding code ---- */
 
@@ -100,7 +116,17 @@ void define_current(selector *s);
 machine_instruction *add_fixed(selector *s, uint32_t opcode, const fixed_operand *inputs,
                                uint32_t input_count, const fixed_operand *outputs,
                                uint32_t output_count, register_set clobbers);
+
+/* An instruction that works on rax, rcx and rdx, and leaves the current value in `result`. */
+machine_instruction *add_on_rcx(selector *s, x64_opcode opcode, uint32_t size,
+                                const fixed_operand *inputs, uint32_t input_count,
+                                x64_register result);
+
+/* Defines the current value as `if_true` on the condition, and else as `if_false`. */
+void add_choice(selector *s, x64_condition condition, virtual_register if_true,
+                virtual_register if_false);
 void add_set(selector *s, virtual_register def, x64_condition condition);
+void add_compare(selector *s, uint32_t size, virtual_register value, int32_t immediate);
 void add_trap_if(selector *s, x64_condition condition, uint32_t code);
 
 /* Moves a whole value of any type. */
@@ -108,6 +134,9 @@ void add_load(selector *s, weft_type type, virtual_register def, operand memory)
 void add_store(selector *s, operand memory, value_id value);
 
 /* ---- The parts ---- */
+
+/* Gives the slots and variables their offsets. Requires the use counts. */
+void lay_out_locals(selector *s);
 
 /* Sets the flags, and returns the condition that holds if the i32 is not zero. */
 x64_condition select_condition(selector *s, value_id condition);
@@ -118,8 +147,10 @@ bool is_vector_test(uint32_t op);
 x64_condition select_vector_test(selector *s, const instruction *test);
 
 void select_integer(selector *s, const instruction *ins);
+void select_division(selector *s, const instruction *ins);
 void select_choice(selector *s, const instruction *ins);
 void select_float(selector *s, const instruction *ins);
+void select_conversion(selector *s, const instruction *ins);
 void select_vector(selector *s, const instruction *ins);
 void select_memory(selector *s, const instruction *ins);
 void select_entry(selector *s);

@@ -1,0 +1,268 @@
+/* Finds where each value is live, by walking back from its uses to its definition, one value at a
+ * time (Brandner and others, "Computing Liveness Sets for SSA-Form Programs", 2011). */
+#include "codegen/allocate/allocator.h"
+
+enum {
+    BUDGET_BASE = 1 << 16, /* in edges walked */
+    BUDGET_PER_INSTRUCTION = 32,
+    BUDGET_PER_VALUE = 16,
+};
+
+/* The last read of a value in some block other than its own, or its passing by a jump. */
+typedef struct reading {
+    block_id block;
+    point at;
+    bool is_passed;
+    uint32_t previous; /* of the same value */
+} reading;
+
+typedef struct survey {
+    allocator *a;
+    VECTOR(reading) readings;
+    uint32_t *latest_reading; /* by value */
+    point *last_home_read;    /* by value: in its own block */
+    uint32_t *occurrence_at;  /* by block: the latest one made there */
+    int64_t budget;
+} survey;
+
+/* ---- Definitions and uses ---- */
+
+static void describe_values(allocator *a)
+{
+    static const uint8_t kinds[] = {[VIRTUAL_VALUE] = VALUE_LOCAL,
+                                    [VIRTUAL_CONSTANT] = VALUE_CONSTANT,
+                                    [VIRTUAL_CONTEXT] = VALUE_CONTEXT};
+    a->values = arena_array(a->memory, value_record, a->fn->registers.count);
+    for (virtual_register value = 0; value < a->fn->registers.count; value++) {
+        register_info info = a->fn->registers.items[value];
+        a->values[value] = (value_record){
+            .kind = kinds[info.kind],
+            .type = info.type,
+            .web = value,
+            .physical = info.kind == VIRTUAL_CONTEXT ? (uint8_t)target.context : NO_PHYSICAL,
+            .planned = NO_PHYSICAL,
+            .hint = NO_PHYSICAL,
+        };
+    }
+}
+
+static void note_birth(allocator *a, virtual_register value, block_id id, point at)
+{
+    value_record *record = &a->values[value];
+    record->block = record->last_block = id;
+    record->birth = at;
+}
+
+static void note_reading(survey *s, virtual_register value, reading found)
+{
+    uint32_t *latest = &s->latest_reading[value];
+    if (*latest == NO_INDEX || s->readings.items[*latest].block != found.block) {
+        found.previous = *latest;
+        *latest = s->readings.count;
+        vector_push(s->a->memory, &s->readings, found);
+    } else if (found.is_passed) {
+        s->readings.items[*latest].is_passed = true;
+    } else {
+        s->readings.items[*latest].at = found.at;
+    }
+}
+
+static inline void note_read(survey *s, virtual_register value, block_id id, point at)
+{
+    value_record *record = &s->a->values[value];
+    if (record->kind >= VALUE_CONSTANT)
+        return;
+    record->last_read = at;
+    record->last_block = id;
+    if (!s->a->is_thorough) {
+        if (record->block != id)
+            record->kind = VALUE_RESIDENT;
+    } else if (record->block == id) {
+        s->last_home_read[value] = at;
+    } else {
+        record->kind = VALUE_TRACKED;
+        note_reading(s, value, (reading){.block = id, .at = at});
+    }
+}
+
+static void note_argument(survey *s, virtual_register value, block_id id, point at)
+{
+    value_record *record = &s->a->values[value];
+    if (!s->a->is_thorough) {
+        note_read(s, value, id, at);
+    } else if (record->kind < VALUE_CONSTANT) {
+        record->kind = VALUE_TRACKED;
+        record->last_read = at;
+        record->last_block = id;
+        note_reading(s, value, (reading){.block = id, .is_passed = true});
+    }
+}
+
+static void survey_fixed(survey *s, block_id id, uint32_t at)
+{
+    const machine_function *fn = s->a->fn;
+    const constraint *rule = &fn->constraints.items[fn->code.items[at].fixed];
+    for (uint32_t i = 0; i < rule->input_count; i++) {
+        fixed_operand input = fixed_inputs(fn, rule)[i];
+        note_read(s, input.value, id, 2 * at);
+        s->a->values[input.value].hint =
+            MIN(s->a->values[input.value].hint, (uint8_t)input.physical);
+    }
+    for (uint32_t i = 0; i < rule->output_count; i++) {
+        fixed_operand output = fixed_outputs(fn, rule)[i];
+        note_birth(s->a, output.value, id, 2 * at + 1);
+        s->a->values[output.value].hint = (uint8_t)output.physical;
+    }
+}
+
+static void survey_block(survey *s, block_id id)
+{
+    allocator *a = s->a;
+    const machine_block *source = &a->fn->blocks.items[id];
+    for (uint32_t i = 0; i < source->parameters.count; i++) {
+        virtual_register parameter = machine_list(a->fn, source->parameters)[i];
+        note_birth(a, parameter, id, 2 * source->first);
+        a->values[parameter].is_parameter = true;
+        a->values[parameter].kind = a->is_thorough ? VALUE_TRACKED : VALUE_RESIDENT;
+    }
+    for (uint32_t at = source->first; at < source->end; at++) {
+        const machine_instruction *ins = &a->fn->code.items[at];
+        if (ins->flags & HAS_FIXED) {
+            survey_fixed(s, id, at);
+            continue;
+        }
+        for (uint32_t i = 0; i < USE_COUNT; i++)
+            if (ins->uses[i])
+                note_read(s, ins->uses[i], id, 2 * at);
+        if (ins->def)
+            note_birth(a, ins->def, id, 2 * at + 1);
+    }
+    for (uint32_t i = 0; i < source->arguments.count; i++)
+        note_argument(s, machine_list(a->fn, source->arguments)[i], id, 2 * source->end - 2);
+}
+
+/* ---- Occurrences ---- */
+
+static occurrence *occurrence_in(survey *s, virtual_register value, block_id id)
+{
+    allocator *a = s->a;
+    uint32_t known = s->occurrence_at[id];
+    if (known < a->occurrences.count && a->occurrences.items[known].value == value &&
+        a->occurrences.items[known].block == id)
+        return &a->occurrences.items[known];
+
+    const value_record *record = &a->values[value];
+    bool is_home = record->block == id;
+    point from = is_home ? record->birth : 2 * a->fn->blocks.items[id].first;
+    s->occurrence_at[id] = a->occurrences.count;
+    vector_push(a->memory, &a->occurrences,
+                (occurrence){value, id, from, is_home ? MAX(from, s->last_home_read[value]) : from,
+                             .planned = NO_PHYSICAL, .is_live_in = !is_home,
+                             .is_read = is_home && s->last_home_read[value] != 0});
+    return &vector_last(&a->occurrences);
+}
+
+static void make_live_out(const allocator *a, occurrence *here)
+{
+    here->is_live_out = true;
+    here->to = 2 * a->fn->blocks.items[here->block].end - 1;
+}
+
+/* The occurrences themselves are the work list. Returns false if the budget runs out. */
+static bool track(survey *s, virtual_register value)
+{
+    allocator *a = s->a;
+    uint32_t first = a->occurrences.count;
+    occurrence_in(s, value, a->values[value].block);
+    for (uint32_t i = s->latest_reading[value]; i != NO_INDEX; i = s->readings.items[i].previous) {
+        const reading *found = &s->readings.items[i];
+        occurrence *here = occurrence_in(s, value, found->block);
+        here->is_read |= found->at != 0;
+        here->to = MAX(here->to, found->at);
+        if (found->is_passed)
+            make_live_out(a, here);
+    }
+
+    s->budget = MAX(s->budget, BUDGET_PER_VALUE);
+    for (uint32_t next = first + 1; next < a->occurrences.count; next++) {
+        block_id id = a->occurrences.items[next].block;
+        s->budget -= adjacency_count(a->flow.predecessors, id);
+        if (s->budget < 0) {
+            a->occurrences.count = first;
+            return false;
+        }
+        for_each_neighbour (predecessor, a->flow.predecessors, id)
+            make_live_out(a, occurrence_in(s, value, predecessor));
+    }
+    return true;
+}
+
+static void track_values(survey *s)
+{
+    allocator *a = s->a;
+    uint32_t value_count = a->fn->registers.count;
+    s->occurrence_at = arena_unset(a->memory, uint32_t, a->fn->blocks.count);
+    s->budget = BUDGET_BASE + (int64_t)BUDGET_PER_INSTRUCTION * a->fn->code.count;
+    a->occurrences_of.starts = arena_array(a->memory, uint32_t, value_count + 1);
+    vector_reserve(a->memory, &a->occurrences, 8 * (size_t)a->fn->blocks.count);
+    for (virtual_register value = 0; value < value_count; value++) {
+        a->occurrences_of.starts[value] = a->occurrences.count;
+        if (a->values[value].kind == VALUE_TRACKED && !track(s, value))
+            a->values[value].kind = VALUE_RESIDENT;
+    }
+    a->occurrences_of.starts[value_count] = a->occurrences.count;
+}
+
+static void index_by_block(allocator *a)
+{
+    uint32_t *starts = arena_zeroed(a->memory, uint32_t, a->fn->blocks.count + 1);
+    uint32_t *items = arena_array(a->memory, uint32_t, a->occurrences.count);
+    for (uint32_t i = 0; i < a->occurrences.count; i++)
+        starts[a->occurrences.items[i].block]++;
+    for (block_id id = 0; id < a->fn->blocks.count; id++)
+        starts[id + 1] += starts[id];
+    for (uint32_t i = a->occurrences.count; i-- > 0;)
+        items[--starts[a->occurrences.items[i].block]] = i;
+    a->occurrences_in = (adjacency){starts, items};
+}
+
+/* ---- Clobbers ---- */
+
+static void find_clobbers(allocator *a)
+{
+    next_clobbers next = {NO_INDEX, NO_INDEX};
+    a->clobbers = arena_array(a->memory, next_clobbers, a->fn->code.count + 1);
+    a->clobbers[a->fn->code.count] = next;
+    for (uint32_t at = a->fn->code.count; at-- > 0;) {
+        const machine_instruction *ins = &a->fn->code.items[at];
+        if (ins->flags & HAS_FIXED)
+            *(ins->opcode == MACHINE_CALL ? &next.call : &next.fixed) = at;
+        a->clobbers[at] = next;
+    }
+}
+
+register_set clobbered_between(const allocator *a, uint32_t first, uint32_t end, uint32_t type)
+{
+    const machine_function *fn = a->fn;
+    next_clobbers next = a->clobbers[first];
+    if (next.call < end && type == WEFT_REF)
+        return UINT32_MAX;
+    uint32_t worst = next.call < end ? next.call : next.fixed;
+    return worst < end ? fn->constraints.items[fn->code.items[worst].fixed].clobbers : 0;
+}
+
+void find_liveness(allocator *a)
+{
+    survey s = {.a = a};
+    describe_values(a);
+    if (a->is_thorough) {
+        s.latest_reading = arena_unset(a->memory, uint32_t, a->fn->registers.count);
+        s.last_home_read = arena_zeroed(a->memory, point, a->fn->registers.count);
+    }
+    for (block_id id = 0; id < a->fn->blocks.count; id++)
+        survey_block(&s, id);
+    if (a->is_thorough)
+        track_values(&s);
+    index_by_block(a);
+    find_clobbers(a);
+}

@@ -1,0 +1,289 @@
+/* Chooses, for each web in each loop, the register that it should have there, or none.
+ *
+ * Benefits and costs are in loads and stores for each run of the function. */
+#include "base/heap.h"
+#include "codegen/allocate/allocator.h"
+
+#define WRITE_COST 1.5F /* a store, and the wait for it of the next load */
+#define SAVE_COST 1.5F  /* a push and a pop */
+#define MOVE_COST 0.5F
+#define TIE_BREAK 0.01F
+
+enum { LONGEST_SCAN = 64 };
+
+/* The occurrences of one web in the blocks whose innermost loop is the same. */
+typedef struct piece {
+    virtual_register web;
+    block_id loop;  /* the entry block stands for the code outside all loops */
+    uint32_t first; /* an occurrence, which starts a list in `next_in_piece` */
+    float benefit;
+    float length; /* weighted by frequency */
+} piece;
+
+/* The latest piece of a web that got a register. */
+typedef struct precedent {
+    uint32_t physical;
+    block_id loop;
+} precedent;
+
+typedef struct block_room {
+    register_set wished; /* by webs that have that register in another loop */
+    uint8_t integers;    /* how many more values leave enough registers for the local ones */
+    uint8_t vectors;
+    float entries; /* of a header: how often its loop is entered */
+} block_room;
+
+typedef struct planner {
+    allocator *a;
+    VECTOR(piece) pieces;
+    uint32_t *next_in_piece;
+    precedent *precedents; /* by leader */
+    block_room *rooms;
+} planner;
+
+static block_id loop_or_entry(block_id loop)
+{
+    return loop == NO_BLOCK ? ENTRY_BLOCK : loop;
+}
+
+/* ---- What each block has room for ---- */
+
+typedef struct pressure {
+    int32_t integers;
+    int32_t vectors;
+} pressure;
+
+/* By instruction: how many more local values are live after it than before. */
+static pressure *find_pressure_changes(const allocator *a)
+{
+    pressure *changes = arena_zeroed(a->memory, pressure, a->fn->code.count);
+    for (virtual_register value = 0; value < a->fn->registers.count; value++) {
+        const value_record *record = &a->values[value];
+        if (record->kind != VALUE_LOCAL || record->last_read == 0)
+            continue;
+        pressure *born = &changes[record->birth / 2];
+        pressure *dead = &changes[record->last_read / 2];
+        bool is_vector = registers_for_type(record->type) == target.vectors;
+        *(is_vector ? &born->vectors : &born->integers) += 1;
+        *(is_vector ? &dead->vectors : &dead->integers) -= 1;
+    }
+    return changes;
+}
+
+static uint8_t room_beside(register_set registers, int32_t local_count)
+{
+    return (uint8_t)MAX(__builtin_popcount(registers) - local_count, 0);
+}
+
+static void measure_rooms(planner *p)
+{
+    const allocator *a = p->a;
+    const pressure *changes = find_pressure_changes(a);
+    for (block_id id = 0; id < a->fn->blocks.count; id++) {
+        const machine_block *source = &a->fn->blocks.items[id];
+        pressure now = {0};
+        pressure most = {0};
+        for (uint32_t at = source->first; at < source->end; at++) {
+            now.integers += changes[at].integers;
+            now.vectors += changes[at].vectors;
+            most = (pressure){MAX(most.integers, now.integers), MAX(most.vectors, now.vectors)};
+        }
+        p->rooms[id] = (block_room){.integers = room_beside(target.integers, most.integers),
+                                    .vectors = room_beside(target.vectors, most.vectors)};
+        if (source->loop == id)
+            for_each_neighbour (predecessor, a->flow.predecessors, id)
+                p->rooms[id].entries += predecessor < id ? frequency_of(a, predecessor) : 0;
+    }
+}
+
+static uint8_t *room_for(const planner *p, block_id id, register_set registers)
+{
+    return registers == target.vectors ? &p->rooms[id].vectors : &p->rooms[id].integers;
+}
+
+/* ---- Pieces ---- */
+
+static float benefit_of(const allocator *a, const occurrence *here)
+{
+    bool is_written = !here->is_live_in && !a->values[here->value].is_parameter;
+    return frequency_of(a, here->block) * (is_written ? WRITE_COST : (float)here->is_read);
+}
+
+static void cut_web(planner *p, virtual_register web, uint32_t *piece_in_loop)
+{
+    const allocator *a = p->a;
+    uint32_t first_piece = p->pieces.count;
+    for_each_occurrence_of_web(index, a, web)
+    {
+        const occurrence *here = &a->occurrences.items[index];
+        block_id loop = loop_or_entry(a->fn->blocks.items[here->block].loop);
+        if (piece_in_loop[loop] == NO_INDEX || piece_in_loop[loop] < first_piece) {
+            piece_in_loop[loop] = p->pieces.count;
+            vector_push(a->memory, &p->pieces, (piece){web, loop, .first = NO_INDEX});
+        }
+        piece *part = &p->pieces.items[piece_in_loop[loop]];
+        p->next_in_piece[index] = part->first;
+        part->first = index;
+        part->benefit += benefit_of(a, here);
+        part->length += frequency_of(a, here->block) * (float)(here->to - here->from + 1);
+    }
+}
+
+/* ---- Choosing ---- */
+
+static bool is_throughout(const occurrence *here)
+{
+    return here->is_live_in && here->is_live_out;
+}
+
+/* The registers that the value would have to leave, in one block. */
+static register_set find_obstacles(const allocator *a, const occurrence *here, uint32_t type)
+{
+    register_set taken = a->blocks[here->block].planned;
+    if (taken && !is_throughout(here) &&
+        adjacency_count(a->occurrences_in, here->block) <= LONGEST_SCAN) {
+        taken = 0;
+        for_each_occurrence_in(other, a, here->block) taken |=
+            overlap(here, other) ? only(other->planned) : 0;
+    }
+    return taken | clobbered_between(a, (here->from + 1) / 2, here->to / 2, type);
+}
+
+static void charge(float costs[REGISTER_LIMIT], register_set registers, float amount)
+{
+    for_each_bit (physical, registers)
+        costs[physical] += amount;
+}
+
+/* Returns the registers that other webs wish for. */
+static register_set charge_obstacles(const planner *p, const piece *part,
+                                     float costs[REGISTER_LIMIT])
+{
+    const allocator *a = p->a;
+    uint32_t type = a->values[part->web].type;
+    register_set registers = registers_for_type(type);
+    register_set wished = 0;
+    register_set run = 0;
+    float run_cost = 0;
+    for (uint32_t index = part->first; index != NO_INDEX; index = p->next_in_piece[index]) {
+        const occurrence *here = &a->occurrences.items[index];
+        bool is_crowded_out = is_throughout(here) && *room_for(p, here->block, registers) == 0;
+        register_set obstacles =
+            is_crowded_out ? registers : find_obstacles(a, here, type) & registers;
+        if (obstacles != run) {
+            charge(costs, run, run_cost);
+            run = obstacles;
+            run_cost = 0;
+        }
+        run_cost += frequency_of(a, here->block);
+        wished |= p->rooms[here->block].wished;
+    }
+    charge(costs, run, run_cost);
+    return wished;
+}
+
+/* The registers that are in the way in any of the web's loops. */
+static register_set find_distant_obstacles(const planner *p, virtual_register web)
+{
+    const allocator *a = p->a;
+    register_set obstacles = 0;
+    for_each_occurrence_of_web(index, a, web)
+    {
+        const occurrence *here = &a->occurrences.items[index];
+        if (is_throughout(here))
+            obstacles |= find_obstacles(a, here, a->values[web].type);
+    }
+    return obstacles;
+}
+
+/* How often the web passes between this piece and the one that set its precedent. */
+static float border_frequency(const planner *p, const piece *part)
+{
+    block_id other = p->precedents[part->web].loop;
+    bool is_inner = other != ENTRY_BLOCK &&
+                    loop_or_entry(p->a->fn->blocks.items[other].outer_loop) == part->loop;
+    return p->rooms[is_inner ? other : part->loop].entries;
+}
+
+static uint32_t choose(const planner *p, const piece *part)
+{
+    const allocator *a = p->a;
+    const value_record *leader = &a->values[part->web];
+    register_set registers = registers_for_type(leader->type);
+    uint32_t usual = p->precedents[part->web].physical;
+    float border = usual == NO_INDEX ? 0 : border_frequency(p, part);
+    float benefit = part->benefit + border;
+    if (benefit == 0)
+        return NO_PHYSICAL;
+
+    float costs[REGISTER_LIMIT] = {0};
+    float tie_break = TIE_BREAK * MIN(benefit, 1);
+    register_set wished = charge_obstacles(p, part, costs);
+    charge(costs, registers & ~a->paid, SAVE_COST);
+    charge(costs, registers & (wished | target.preserved) & ~only(usual), tie_break);
+    charge(costs, registers & ~only(leader->hint), tie_break);
+    if (usual != NO_INDEX)
+        charge(costs, registers & ~only(usual), MOVE_COST * border + 2 * tie_break);
+    else if (part->loop != ENTRY_BLOCK)
+        charge(costs, registers & find_distant_obstacles(p, part->web), 2 * tie_break);
+
+    /* Among equals the highest wins, since local values start from the lowest. */
+    uint32_t best = NO_PHYSICAL;
+    for_each_bit (physical, registers)
+        if (costs[physical] <= (best == NO_PHYSICAL ? benefit : costs[best]))
+            best = (uint32_t)physical;
+    return best;
+}
+
+static void adopt(planner *p, const piece *part, uint32_t physical, uint32_t rank)
+{
+    allocator *a = p->a;
+    register_set registers = registers_for_type(a->values[part->web].type);
+    for (uint32_t index = part->first; index != NO_INDEX; index = p->next_in_piece[index]) {
+        occurrence *here = &a->occurrences.items[index];
+        here->planned = (uint8_t)physical;
+        here->rank = rank;
+        uint8_t *room = room_for(p, here->block, registers);
+        if (*room > 0 && !(a->blocks[here->block].planned & only(physical)) && here->is_live_out)
+            --*room;
+        a->blocks[here->block].planned |= only(physical);
+    }
+
+    if (p->precedents[part->web].physical == NO_INDEX && part->loop != ENTRY_BLOCK)
+        for_each_occurrence_of_web(index, a, part->web) p->rooms[a->occurrences.items[index].block]
+            .wished |= only(physical);
+    p->precedents[part->web] = (precedent){physical, part->loop};
+    a->paid |= only(physical);
+}
+
+void plan_registers(allocator *a)
+{
+    const machine_function *fn = a->fn;
+    planner p = {
+        .a = a,
+        .next_in_piece = arena_array(a->memory, uint32_t, a->occurrences.count),
+        .precedents = arena_unset(a->memory, precedent, fn->registers.count),
+        .rooms = arena_array(a->memory, block_room, fn->blocks.count),
+    };
+    measure_rooms(&p);
+    uint32_t *piece_in_loop = arena_unset(a->memory, uint32_t, fn->blocks.count);
+    for (virtual_register value = 0; value < fn->registers.count; value++)
+        if (a->values[value].kind == VALUE_TRACKED && a->values[value].web == value)
+            cut_web(&p, value, piece_in_loop);
+
+    /* By benefit alone, long idle lives would crowd out many short busy ones. By benefit over
+     * length, short lives in rare blocks would go before an interpreter's program counter. The
+     * order is by the product of the two. */
+    heap order = {0};
+    for (uint32_t i = 0; i < p.pieces.count; i++) {
+        const piece *part = &p.pieces.items[i];
+        double benefit = part->benefit;
+        heap_push(a->memory, &order, benefit > 0 ? benefit * benefit / part->length : 0, i);
+    }
+    for (uint32_t rank = 0; order.count > 0; rank++) {
+        const piece *part = &p.pieces.items[heap_pop(&order).index];
+        uint32_t physical = choose(&p, part);
+        if (physical != NO_PHYSICAL)
+            adopt(&p, part, physical, rank);
+    }
+}

@@ -1,0 +1,80 @@
+/* Joins each parameter with its arguments, hottest edge first, unless their webs are live at once.
+ */
+#include "base/heap.h"
+#include "codegen/allocate/allocator.h"
+
+enum { BUDGET_BASE = 1 << 16, BUDGET_PER_OCCURRENCE = 64 }; /* in occurrences compared */
+
+typedef struct weaver {
+    allocator *a;
+    uint32_t *sizes; /* by leader, in occurrences */
+    int64_t budget;
+} weaver;
+
+/* When the budget has run out, all webs seem to meet. */
+static bool meet(weaver *w, virtual_register smaller, virtual_register larger)
+{
+    const allocator *a = w->a;
+    for_each_occurrence_of_web(index, a, smaller)
+    {
+        const occurrence *own = &a->occurrences.items[index];
+        w->budget -= adjacency_count(a->occurrences_in, own->block);
+        if (w->budget < 0)
+            return true;
+        for_each_occurrence_in(other, a, own->block) if (a->values[other->value].web == larger &&
+                                                         overlap(own, other)) return true;
+    }
+    return false;
+}
+
+static void join(weaver *w, virtual_register smaller, virtual_register larger)
+{
+    allocator *a = w->a;
+    if (w->sizes[smaller] > w->sizes[larger])
+        SWAP(smaller, larger);
+    if (smaller == larger || meet(w, smaller, larger))
+        return;
+
+    virtual_register last = smaller;
+    for (virtual_register member = smaller; member; member = a->next_in_web[member]) {
+        a->values[member].web = larger;
+        last = member;
+    }
+    a->next_in_web[last] = a->next_in_web[larger];
+    a->next_in_web[larger] = smaller;
+    a->values[larger].hint = MIN(a->values[larger].hint, a->values[smaller].hint);
+    w->sizes[larger] += w->sizes[smaller];
+}
+
+static void join_across(weaver *w, block_id from)
+{
+    const allocator *a = w->a;
+    const machine_function *fn = a->fn;
+    pool_list arguments = fn->blocks.items[from].arguments;
+    pool_list parameters = fn->blocks.items[machine_edges(fn, from)[0].target].parameters;
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        const value_record *argument = &a->values[machine_list(fn, arguments)[i]];
+        const value_record *parameter = &a->values[machine_list(fn, parameters)[i]];
+        if (argument->kind == VALUE_TRACKED && parameter->kind == VALUE_TRACKED)
+            join(w, argument->web, parameter->web);
+    }
+}
+
+void join_webs(allocator *a)
+{
+    const machine_function *fn = a->fn;
+    a->next_in_web = arena_zeroed(a->memory, virtual_register, fn->registers.count);
+    heap jumps = {0};
+    for (block_id id = 0; id < fn->blocks.count; id++)
+        if (fn->blocks.items[id].arguments.count > 0)
+            heap_push(a->memory, &jumps, frequency_of(a, id), id);
+    if (jumps.count == 0)
+        return;
+
+    weaver w = {a, arena_array(a->memory, uint32_t, fn->registers.count),
+                BUDGET_BASE + (int64_t)BUDGET_PER_OCCURRENCE * a->occurrences.count};
+    for (virtual_register value = 0; value < fn->registers.count; value++)
+        w.sizes[value] = adjacency_count(a->occurrences_of, value);
+    while (jumps.count > 0)
+        join_across(&w, heap_pop(&jumps).index);
+}

@@ -1,0 +1,235 @@
+/* Emits the blocks in their layout, and behind them the stubs, the constants and the jump tables.
+ */
+#include "codegen/x64/emit.h"
+
+void add_site(emitter *e, uint32_t offset, uint32_t trap, value_id source)
+{
+    source_position position = e->fn->source->positions.items[source];
+    vector_push(e->as.memory, &e->as.code.sites, (code_site){offset, trap, .position = position});
+}
+
+static label add_stub(emitter *e, stub wanted)
+{
+    wanted.name = new_labels(&e->as, 1);
+    vector_push(e->as.memory, &e->stubs, wanted);
+    return wanted.name;
+}
+
+label trap_stub(emitter *e, uint32_t code, value_id source)
+{
+    return add_stub(e, (stub){.trap = code, .source = source});
+}
+
+static void emit_trap(emitter *e, uint32_t code, value_id source)
+{
+    put_with_register(&e->as, X64_CALL, 4, 0, at_reference(REFERENCE_ROUTINE, ROUTINE_TRAP));
+    add_site(e, code_offset(&e->as), code, source);
+}
+
+/* ---- Terminators: each returns the block that must follow, or NO_BLOCK ---- */
+
+static block_id emit_branch(emitter *e, const machine_instruction *ins, const edge *edges,
+                            block_id next)
+{
+    if (edges[0].target == edges[1].target)
+        return edges[0].target;
+    bool is_negated = edges[0].target == next ||
+                      (edges[1].target != next && edges[1].probability > edges[0].probability);
+    put_jump(&e->as, ins->condition ^ is_negated, edges[is_negated].target);
+    return edges[!is_negated].target;
+}
+
+static const uint32_t *switch_places(const emitter *e, const machine_instruction *ins)
+{
+    return e->fn->source->pool.items + ins->displacement;
+}
+
+static void emit_switch(emitter *e, const machine_instruction *ins, block_id id)
+{
+    assembler *as = &e->as;
+    if (!e->table_labels)
+        e->table_labels = arena_unset(as->memory, label, e->fn->blocks.count);
+    if (e->table_labels[id] == NO_INDEX) {
+        e->table_labels[id] = new_labels(as, 1);
+        vector_push(as->memory, &e->tables, (jump_table){e->table_labels[id], id});
+    }
+
+    uint8_t index = (uint8_t)physical_of(ins->uses[USE_FIRST]);
+    uint8_t table = (uint8_t)physical_of(ins->def);
+    int32_t last = ins->immediate - 1;
+    put_with_immediate(as, X64_CMP_IMM, 4, at_register(index), last);
+    put_jump(as, IF_ABOVE_EQUAL, machine_edges(e->fn, id)[switch_places(e, ins)[last]].target);
+    put_with_register(as, X64_LEA, 8, table, at_reference(REFERENCE_CODE, e->table_labels[id]));
+    put_with_register(as, X64_JMP, 4, 0, (rm_target){.rm = {RM_MEMORY, table, index, 3, 0}});
+}
+
+/* The call is the latest site that is no trap. */
+static void attach_handler(emitter *e, block_id handler)
+{
+    label landing = add_stub(e, (stub){.handler = handler});
+    code_site *site = &vector_last(&e->as.code.sites);
+    while (site->trap)
+        site--;
+    site->handler = landing + 1;
+}
+
+/* `next` is the block that will stand behind this code. */
+static block_id emit_code_of(emitter *e, block_id id, block_id next)
+{
+    const machine_block *source = &e->fn->blocks.items[id];
+    const edge *edges = machine_edges(e->fn, id);
+    e->block_end = e->fn->code.items + source->end;
+    for (const machine_instruction *ins = e->fn->code.items + source->first; ins < e->block_end;
+         ins++) {
+        switch (ins->opcode) {
+        case MACHINE_NOP:
+        case MACHINE_JUMP:
+            break;
+        case MACHINE_ENTER:
+            emit_enter(e, ins);
+            break;
+        case MACHINE_CALL:
+            emit_call(e, ins);
+            break;
+        case MACHINE_TRAP_IF:
+            put_jump(&e->as, ins->condition, trap_stub(e, (uint32_t)ins->immediate, ins->source));
+            break;
+        case MACHINE_BRANCH:
+            return emit_branch(e, ins, edges, next);
+        case MACHINE_SWITCH:
+            emit_switch(e, ins, id);
+            return NO_BLOCK;
+        case MACHINE_CATCH:
+            attach_handler(e, edges[1].target);
+            break;
+        case MACHINE_RETURN:
+            emit_return(e, ins);
+            break;
+        case MACHINE_TAIL_CALL:
+            emit_tail_call(e, ins);
+            break;
+        case MACHINE_TRAP:
+            emit_trap(e, (uint32_t)ins->immediate, ins->source);
+            break;
+        default:
+            emit_instruction(e, ins);
+        }
+    }
+    return source->edge_count > 0 ? edges[0].target : NO_BLOCK;
+}
+
+/* ---- Blocks ---- */
+
+/* A copy in place of a jump saves a taken branch. It also turns a loop round so that its test is at
+ * the bottom, and gives each handler of an interpreter a dispatch of its own. */
+static bool is_worth_copying(const emitter *e, block_id from, block_id to)
+{
+    enum { LONGEST_DISPATCH = 20, LONGEST_TEST = 6, LONGEST_RETURN = 3 };
+    const machine_block *source = &e->fn->blocks.items[from];
+    const machine_block *copied = &e->fn->blocks.items[to];
+    if (!e->job->is_optimizing || !is_enabled(e->job, PASS_DUPLICATE) || source->is_cold ||
+        from == to)
+        return false;
+    uint32_t length = copied->end - copied->first;
+    switch (e->fn->code.items[copied->end - 1].opcode) {
+    case MACHINE_SWITCH:
+        return length <= LONGEST_DISPATCH && copied->loop != NO_BLOCK;
+    case MACHINE_BRANCH:
+        return length <= LONGEST_TEST && source->frequency >= MAX(copied->frequency / 4, 1);
+    case MACHINE_RETURN:
+        return length <= LONGEST_RETURN && source->frequency >= 0.25F;
+    default:
+        return false;
+    }
+}
+
+static void emit_block(emitter *e, block_id id, block_id next)
+{
+    bind_label(&e->as, id);
+    block_id follower = emit_code_of(e, id, next);
+    if (follower != NO_BLOCK && follower != next && e->fn->blocks.items[id].edge_count == 1 &&
+        is_worth_copying(e, id, follower))
+        follower = emit_code_of(e, follower, next);
+    if (follower != NO_BLOCK && follower != next)
+        put_jump(&e->as, ALWAYS, follower);
+}
+
+/* By block: how often it is reached by a jump from further down. */
+static float *weigh_backward_jumps(const machine_function *fn)
+{
+    float *weights = arena_zeroed(fn->memory, float, fn->blocks.count);
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        const machine_block *source = &fn->blocks.items[id];
+        for (uint32_t i = 0; i < source->edge_count && !source->is_skipped; i++) {
+            edge out = machine_edges(fn, id)[i];
+            if (fn->blocks.items[out.target].number <= source->number)
+                weights[out.target] += source->frequency * out.probability;
+        }
+    }
+    return weights;
+}
+
+static void emit_blocks(emitter *e)
+{
+    enum { LOOP_ALIGNMENT = 16, FEWEST_TURNS = 3 };
+    const machine_function *fn = e->fn;
+    const float *backward = e->job->is_optimizing ? weigh_backward_jumps(fn) : NULL;
+    for (uint32_t place = 0; place < fn->blocks.count;) {
+        block_id id = fn->layout[place++];
+        while (place < fn->blocks.count && fn->blocks.items[fn->layout[place]].is_skipped)
+            place++;
+        const machine_block *current = &fn->blocks.items[id];
+        if (backward && !current->is_cold &&
+            backward[id] >= MAX(current->frequency * 0.7F, FEWEST_TURNS))
+            put_padding(&e->as, LOOP_ALIGNMENT, LOOP_ALIGNMENT - 1);
+        emit_block(e, id, place < fn->blocks.count ? fn->layout[place] : NO_BLOCK);
+    }
+}
+
+/* ---- Behind the blocks ---- */
+
+static void emit_stubs(emitter *e)
+{
+    for (uint32_t i = 0; i < e->stubs.count; i++) {
+        const stub *next = &e->stubs.items[i];
+        bind_label(&e->as, next->name);
+        if (next->trap) {
+            emit_trap(e, next->trap, next->source);
+        } else {
+            emit_context_reload(e);
+            put_jump(&e->as, ALWAYS, next->handler);
+        }
+    }
+}
+
+static void emit_tables(emitter *e)
+{
+    for (uint32_t i = 0; i < e->tables.count; i++) {
+        block_id id = e->tables.items[i].block;
+        const machine_instruction *ins = &e->fn->code.items[e->fn->blocks.items[id].end - 1];
+        put_padding(&e->as, sizeof(uint64_t), sizeof(uint64_t) - 1);
+        bind_label(&e->as, e->tables.items[i].name);
+        for (int32_t index = 0; index < ins->immediate - 1; index++)
+            put_address(&e->as, REFERENCE_CODE,
+                        machine_edges(e->fn, id)[switch_places(e, ins)[index]].target);
+    }
+}
+
+machine_code emit_code(const compilation *job, const machine_function *fn)
+{
+    enum { USUAL_LENGTH = 6 };
+    emitter e = {
+        .as.memory = fn->memory,
+        .job = job,
+        .fn = fn,
+        .literal_labels = arena_unset(fn->memory, label, fn->constants.count),
+    };
+    vector_reserve(fn->memory, &e.as.code.bytes, (size_t)USUAL_LENGTH * fn->code.count + 64);
+    new_labels(&e.as, fn->blocks.count);
+    lay_out_frame(&e);
+    emit_blocks(&e);
+    emit_stubs(&e);
+    emit_literals(&e);
+    emit_tables(&e);
+    return finish_assembly(&e.as);
+}

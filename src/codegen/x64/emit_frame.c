@@ -1,0 +1,192 @@
+/* Emits what builds and leaves a frame: the entry, calls and returns. */
+#include "codegen/x64/convention.h"
+#include "codegen/x64/emit.h"
+
+enum { WORD = 8, PUSH = 0x50, POP = 0x58, RETURN = 0xc3, RETURN_AND_POP = 0xc2 };
+
+/* The runtime leaves room below the stack limit for a frame of either size. */
+enum { LARGEST_UNCHECKED_LEAF = 256, LARGEST_UNCOUNTED_FRAME = 4096 };
+
+void lay_out_frame(emitter *e)
+{
+    const machine_frame *frame = &e->fn->frame;
+    machine_code *code = &e->as.code;
+    e->saved = frame->used_registers & (target.preserved | 1U << CONTEXT_REGISTER);
+    uint32_t saved_size = WORD * (uint32_t)__builtin_popcount(e->saved);
+    e->locals_offset = frame->outgoing_size;
+    e->spills_offset = e->locals_offset + (uint32_t)align_up(frame->locals_size, WORD);
+    code->frame_size = e->spills_offset + frame->spill_size + saved_size;
+    if (frame->makes_calls || frame->locals_size > 0)
+        code->frame_size = (uint32_t)align_up(code->frame_size + WORD, STACK_ALIGNMENT) - WORD;
+    e->saved_offset = code->frame_size - saved_size;
+
+    for (uint32_t i = 0; i < frame->reference_locals.count; i++)
+        vector_push(e->as.memory, &code->references,
+                    e->locals_offset + frame->reference_locals.items[i]);
+    for (uint32_t i = 0; i < frame->reference_spills.count; i++)
+        vector_push(e->as.memory, &code->references,
+                    e->spills_offset + frame->reference_spills.items[i]);
+}
+
+static void move_stack_pointer(emitter *e, x64_opcode opcode, uint32_t distance)
+{
+    if (distance > 0)
+        put_with_immediate(&e->as, opcode, WORD, at_register(RSP), (int32_t)distance);
+}
+
+/* Registers are pushed in rising order. */
+static rm_target saved_place(const emitter *e, uint32_t physical)
+{
+    return at_stack(e->saved_offset +
+                    WORD * (uint32_t)__builtin_popcount(e->saved >> physical >> 1));
+}
+
+/* ---- The entry ---- */
+
+void emit_poll(emitter *e, uint32_t physical)
+{
+    put_with_register(&e->as, X64_CMP, WORD, physical,
+                      at_reference(REFERENCE_THREAD, offsetof(thread_words, stack_limit)));
+}
+
+static void check_stack(emitter *e, value_id source)
+{
+    uint32_t size = e->as.code.frame_size;
+    if (!e->fn->frame.makes_calls && size <= LARGEST_UNCHECKED_LEAF)
+        return;
+    if (size > LARGEST_UNCOUNTED_FRAME)
+        put_with_register(&e->as, X64_LEA, WORD, RAX, at_stack(-size));
+    emit_poll(e, size > LARGEST_UNCOUNTED_FRAME ? RAX : RSP);
+    put_jump(&e->as, IF_BELOW, trap_stub(e, TRAP_ON_ENTRY, source));
+}
+
+static void clear_locals(emitter *e, uint32_t size)
+{
+    enum { STEP = 16, LONGEST_UNROLLED = 12 * STEP };
+    assembler *as = &e->as;
+    put_encoded(as, X64_VXORPS, (x64_operands){.reg = XMM15, .vvvv = XMM15}, at_register(XMM15));
+    if (size <= LONGEST_UNROLLED) {
+        for (uint32_t offset = 0; offset < size; offset += STEP)
+            put_with_register(as, X64_VMOVUPS_STORE, STEP, XMM15,
+                              at_stack(e->locals_offset + offset));
+        return;
+    }
+    label again = new_labels(as, 1);
+    rm_target last = at_stack(e->locals_offset - STEP);
+    last.rm.index = RAX;
+    put_with_immediate(as, X64_MOV_IMM, 4, at_register(RAX), (int32_t)size);
+    bind_label(as, again);
+    put_with_register(as, X64_VMOVUPS_STORE, STEP, XMM15, last);
+    put_with_immediate(as, X64_SUB_IMM, 4, at_register(RAX), STEP);
+    put_jump(as, IF_NOT_EQUAL, again);
+}
+
+void emit_enter(emitter *e, const machine_instruction *ins)
+{
+    check_stack(e, ins->source);
+    for_each_bit (physical, e->saved)
+        put_in_opcode(&e->as, 0, PUSH, 4, (uint32_t)physical);
+    move_stack_pointer(e, X64_SUB_IMM, e->saved_offset);
+    if (ins->immediate > 0)
+        clear_locals(e, (uint32_t)ins->immediate);
+    const index_vector *references = &e->fn->frame.reference_spills;
+    for (uint32_t i = 0; i < references->count; i++)
+        put_with_immediate(&e->as, X64_MOV_IMM, WORD,
+                           at_stack(e->spills_offset + references->items[i]), 0);
+}
+
+/* ---- Calls ---- */
+
+static rm_target callee_of(const machine_instruction *ins)
+{
+    if (ins->flags & CALL_TO_C)
+        return at_register(TARGET_REGISTER);
+    if (ins->flags & CALL_THROUGH_TARGET)
+        return (rm_target){.rm = rm_memory(TARGET_REGISTER, 0)};
+    return at_reference(REFERENCE_SYMBOL, (uint32_t)ins->displacement);
+}
+
+static void transfer(emitter *e, x64_opcode opcode, const machine_instruction *ins)
+{
+    if (ins->flags & CALL_SETS_CONTEXT)
+        put_with_register(&e->as, X64_MOV, WORD, CONTEXT_REGISTER,
+                          at_register(NEW_CONTEXT_REGISTER));
+    put_with_register(&e->as, opcode, 4, 0, callee_of(ins));
+}
+
+void emit_context_reload(emitter *e)
+{
+    assert(e->saved & 1U << CONTEXT_REGISTER);
+    put_with_register(&e->as, X64_MOV, WORD, CONTEXT_REGISTER, saved_place(e, CONTEXT_REGISTER));
+}
+
+void emit_call(emitter *e, const machine_instruction *ins)
+{
+    enum { MOVE_TO_AL = 0xb0 };
+    assembler *as = &e->as;
+    if (ins->flags & CALL_TO_C) {
+        put_with_register(as, X64_MOV_STORE, WORD, RSP,
+                          at_reference(REFERENCE_THREAD, offsetof(thread_words, exit_frame)));
+        PUT(as, MOVE_TO_AL, ins->scale);
+    }
+    transfer(e, X64_CALL, ins);
+
+    uint32_t popped = ins->flags & CALL_TO_C ? 0 : (uint32_t)ins->immediate;
+    add_site(e, code_offset(as), 0, ins->source);
+    vector_last(&as->code.sites).popped = popped;
+    move_stack_pointer(e, X64_SUB_IMM, popped);
+    if (ins->flags & CALL_RESTORES_CONTEXT)
+        emit_context_reload(e);
+}
+
+/* ---- Leaving ---- */
+
+static void tear_down(emitter *e)
+{
+    move_stack_pointer(e, X64_ADD_IMM, e->saved_offset);
+    for (uint32_t physical = R15 + 1; physical-- > 0;)
+        if (e->saved >> physical & 1)
+            put_in_opcode(&e->as, 0, POP, 4, physical);
+}
+
+void emit_return(emitter *e, const machine_instruction *ins)
+{
+    tear_down(e);
+    uint32_t popped = (uint32_t)ins->immediate;
+    if (popped > UINT16_MAX) {
+        put_in_opcode(&e->as, 0, POP, 4, RCX);
+        move_stack_pointer(e, X64_ADD_IMM, popped);
+        put_in_opcode(&e->as, 0, PUSH, 4, RCX);
+        popped = 0;
+    }
+    PUT(&e->as, popped ? RETURN_AND_POP : RETURN);
+    put_number(&e->as, popped, popped ? sizeof(uint16_t) : 0);
+}
+
+/* The new arguments end where the old ones did. They may cover the frame, so what is wanted of that
+ * is read first. */
+static void replace_arguments(emitter *e, uint32_t old_size, uint32_t new_size)
+{
+    assembler *as = &e->as;
+    uint32_t new_top = as->code.frame_size + old_size - new_size;
+    for_each_bit (physical, e->saved)
+        put_with_register(as, X64_MOV, WORD, (uint32_t)physical,
+                          saved_place(e, (uint32_t)physical));
+    put_with_register(as, X64_MOV, WORD, RAX, at_stack(as->code.frame_size));
+    for (uint32_t offset = new_size; offset > 0; offset -= WORD) {
+        put_with_register(as, X64_VMOVSS, WORD, XMM15, at_stack(offset - WORD));
+        put_with_register(as, X64_VMOVSS_STORE, WORD, XMM15, at_stack(new_top + offset));
+    }
+    put_with_register(as, X64_MOV_STORE, WORD, RAX, at_stack(new_top));
+    move_stack_pointer(e, X64_ADD_IMM, new_top);
+}
+
+void emit_tail_call(emitter *e, const machine_instruction *ins)
+{
+    uint32_t own_size = stack_arguments_size(e->fn->source->declaration->signature);
+    if (own_size > 0 || ins->immediate > 0)
+        replace_arguments(e, own_size, (uint32_t)ins->immediate);
+    else
+        tear_down(e);
+    transfer(e, X64_JMP, ins);
+}

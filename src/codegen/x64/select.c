@@ -1,0 +1,286 @@
+/* Instruction selection: the walk over a function, its blocks and edges, and its terminators. */
+#include "codegen/x64/select.h"
+
+/* ---- The survey of values ---- */
+
+static void survey_block(selector *s, block_id id)
+{
+    value_id barrier = NO_VALUE;
+    for_each_instruction (value, s->fn, id) {
+        const instruction *ins = definition(s, value);
+        for_each_operand (used, s->fn, ins)
+            s->values[used].use_count++;
+        s->values[value].barrier = barrier;
+        if (op_is(ins->op, IS_EFFECT))
+            barrier = value;
+    }
+}
+
+static void survey(selector *s)
+{
+    const function *fn = s->fn;
+    machine_function *out = s->out;
+    s->values = arena_zeroed(fn->memory, value_facts, fn->code.count);
+    for (uint32_t i = 0; i < s->facts->order.count; i++)
+        survey_block(s, s->facts->order.reverse_postorder[i]);
+
+    vector_reserve(fn->memory, &out->code, fn->code.count);
+    vector_reserve(fn->memory, &out->registers, fn->code.count + fn->code.count / 4);
+    for (value_id value = 0; value < fn->code.count; value++)
+        out->registers.items[value] = (register_info){.type = type_of(fn, value)};
+    out->registers.count = fn->code.count;
+    s->context = temporary(s, WEFT_I64);
+    out->registers.items[s->context].kind = VIRTUAL_CONTEXT;
+}
+
+/* ---- Blocks and edges: each block is followed by those that split its edges ---- */
+
+typedef struct block_numbers {
+    block_id *of; /* by IR block */
+    bool splits_edges;
+} block_numbers;
+
+static bool is_split(const selector *s, const block_numbers *numbers, block_id from, block_id to)
+{
+    return numbers->splits_edges && block_at(s->fn, from)->edge_count > 1 &&
+           predecessor_count(s->facts, to) > 1;
+}
+
+static block_id machine_number(const block_numbers *numbers, block_id id)
+{
+    return id == NO_BLOCK ? NO_BLOCK : numbers->of[id];
+}
+
+static void add_edge_block(selector *s, const block_numbers *numbers, block_id from, edge split)
+{
+    const loop_forest *loops = &s->facts->loops;
+    block_id loop = loops->header[split.target];
+    if (loop == split.target && !loop_contains(loops, loop, from))
+        loop = loops->parent[loop];
+
+    const block *source = block_at(s->fn, from);
+    machine_function *out = s->out;
+    vector_push(out->memory, &out->blocks,
+                (machine_block){
+                    .first_edge = out->edges.count,
+                    .edge_count = 1,
+                    .frequency = source->frequency * split.probability,
+                    .is_cold = source->is_cold || block_at(s->fn, split.target)->is_cold,
+                    .loop = machine_number(numbers, loop),
+                    .outer_loop = NO_BLOCK,
+                });
+    vector_push(out->memory, &out->edges, (edge){numbers->of[split.target], 1});
+}
+
+static void add_block(selector *s, const block_numbers *numbers, block_id id)
+{
+    const loop_forest *loops = &s->facts->loops;
+    const block *source = block_at(s->fn, id);
+    const edge *edges = block_edges(s->fn, id);
+    machine_function *out = s->out;
+    uint32_t parameter_count = id == ENTRY_BLOCK ? 0 : source->parameters.count;
+    block_id outer_loop = is_loop_header(loops, id) ? loops->parent[id] : NO_BLOCK;
+    vector_push(out->memory, &out->blocks,
+                (machine_block){
+                    .first_edge = out->edges.count,
+                    .edge_count = source->edge_count,
+                    .parameters = {out->pool.count, parameter_count},
+                    .frequency = source->frequency,
+                    .is_cold = source->is_cold,
+                    .loop = machine_number(numbers, loops->header[id]),
+                    .outer_loop = machine_number(numbers, outer_loop),
+                });
+    vector_append(out->memory, &out->pool, block_parameters(s->fn, id), parameter_count);
+
+    block_id next = out->blocks.count;
+    for (uint32_t i = 0; i < source->edge_count; i++) {
+        block_id to = edges[i].target;
+        to = is_split(s, numbers, id, to) ? next++ : numbers->of[to];
+        vector_push(out->memory, &out->edges, (edge){to, edges[i].probability});
+    }
+    for (uint32_t i = 0; i < source->edge_count; i++)
+        if (is_split(s, numbers, id, edges[i].target))
+            add_edge_block(s, numbers, id, edges[i]);
+}
+
+static block_id *add_blocks(selector *s, bool splits_edges)
+{
+    const graph_order *order = &s->facts->order;
+    arena *memory = s->out->memory;
+    block_numbers numbers = {arena_array(memory, block_id, s->fn->blocks.count), splits_edges};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < order->count; i++) {
+        block_id id = order->reverse_postorder[i];
+        numbers.of[id] = count++;
+        for_each_neighbour (successor, s->facts->flow.successors, id)
+            count += is_split(s, &numbers, id, successor);
+    }
+
+    vector_reserve(memory, &s->out->blocks, count);
+    vector_reserve(memory, &s->out->edges, s->fn->edges.count + count - order->count + 1);
+    vector_reserve(memory, &s->out->pool, 1);
+    for (uint32_t i = 0; i < order->count; i++)
+        add_block(s, &numbers, order->reverse_postorder[i]);
+    return numbers.of;
+}
+
+/* ---- Instructions ---- */
+
+static machine_instruction *add_bare(selector *s, uint32_t opcode)
+{
+    return add(s, opcode, 0, NO_OPERAND, NO_OPERAND, in_register(NO_OPERAND));
+}
+
+static void select_jump(selector *s, const instruction *jump, machine_block *result)
+{
+    machine_function *out = s->out;
+    result->arguments = (pool_list){out->pool.count, jump->list.count};
+    for_each_operand (argument, s->fn, jump) {
+        virtual_register passed = use(s, argument);
+        vector_push(out->memory, &out->pool, passed);
+    }
+    add_bare(s, MACHINE_JUMP);
+}
+
+static void select_branch(selector *s, const instruction *branch)
+{
+    x64_condition condition = select_condition(s, branch->operands[0]);
+    machine_instruction *ins = add_bare(s, MACHINE_BRANCH);
+    ins->condition = (uint8_t)condition;
+    ins->flags |= READS_FLAGS;
+}
+
+static void select_switch(selector *s, const instruction *choice)
+{
+    virtual_register index = use(s, choice->operands[0]);
+    machine_instruction *ins =
+        add(s, MACHINE_SWITCH, 4, temporary(s, WEFT_I64), index, in_register(NO_OPERAND));
+    ins->flags |= EARLY_DEF;
+    ins->displacement = (int32_t)choice->list.start;
+    ins->immediate = (int32_t)choice->list.count;
+}
+
+static void select_arithmetic(selector *s, const instruction *ins)
+{
+    uint32_t op = ins->op;
+    if (is_vector_operation(op))
+        select_vector(s, ins);
+    else if (op >= WEFT_OP_DIV_S && op <= WEFT_OP_REM_U)
+        select_division(s, ins);
+    else if (op == WEFT_OP_SELECT)
+        select_choice(s, ins);
+    else if (op < WEFT_OP_SELECT)
+        select_integer(s, ins);
+    else if (is_comparison(op))
+        add_set(s, s->current, select_comparison(s, ins, true));
+    else if (op < WEFT_OP_WRAP)
+        select_float(s, ins);
+    else
+        select_conversion(s, ins);
+}
+
+static void select_instruction(selector *s, const instruction *ins, machine_block *result)
+{
+    switch (ins->op) {
+    case WEFT_OP_JUMP:
+        select_jump(s, ins, result);
+        break;
+    case WEFT_OP_BRANCH:
+        select_branch(s, ins);
+        break;
+    case WEFT_OP_SWITCH:
+        select_switch(s, ins);
+        break;
+    case WEFT_OP_RETURN:
+        select_return(s, ins);
+        break;
+    case WEFT_OP_TRAP:
+        add_bare(s, MACHINE_TRAP)->immediate = (int32_t)ins->immediate;
+        break;
+    case WEFT_OP_TRAP_IF:
+        add_trap_if(s, select_condition(s, ins->operands[0]), ins->immediate);
+        break;
+    case WEFT_OP_CATCH:
+        add_bare(s, MACHINE_CATCH);
+        s->is_catching = true;
+        break;
+    case WEFT_OP_RESULT:
+        break;
+    default:
+        if (ins->op >= WEFT_OP_ADD)
+            select_arithmetic(s, ins);
+        else if (op_is(ins->op, IS_CALL) || is_tail_call(ins->op))
+            select_call(s, ins);
+        else
+            select_memory(s, ins);
+    }
+}
+
+/* ---- The walk: code is kept last to first, until the whole is turned round ---- */
+
+static void reverse_from(machine_function *out, uint32_t first)
+{
+    for (uint32_t end = out->code.count; first + 1 < end; first++, end--)
+        SWAP(out->code.items[first], out->code.items[end - 1]);
+}
+
+static void select_block(selector *s, block_id id, machine_block *result, bool polls)
+{
+    const block *source = block_at(s->fn, id);
+    s->block = id;
+    for (value_id value = source->end; value-- > source->first;) {
+        const instruction *ins = definition(s, value);
+        const value_facts *facts = &s->values[value];
+        if (op_is(ins->op, IS_FLOATING) || facts->is_covered ||
+            !(facts->is_wanted || has_effect(ins)))
+            continue;
+        uint32_t first = s->out->code.count;
+        s->current = value;
+        select_instruction(s, ins, result);
+        reverse_from(s->out, first);
+    }
+
+    uint32_t first = s->out->code.count;
+    s->current = source->first;
+    if (id == ENTRY_BLOCK) {
+        select_entry(s);
+    } else if (polls && is_loop_header(&s->facts->loops, id)) {
+        add_bare(s, X64_POLL);
+        add_trap_if(s, IF_BELOW, WEFT_TRAP_STACK_EXHAUSTED);
+    }
+    reverse_from(s->out, first);
+}
+
+machine_function *select_instructions(const compilation *job, const function *fn,
+                                      const analysis *facts)
+{
+    machine_function *out = arena_zeroed(fn->memory, machine_function, 1);
+    out->memory = fn->memory;
+    out->source = fn;
+    selector s = {.fn = fn, .facts = facts, .out = out};
+    survey(&s);
+    lay_out_locals(&s);
+    const block_id *numbers = add_blocks(&s, job->is_optimizing);
+
+    uint32_t rank = facts->order.count;
+    for (block_id number = out->blocks.count; number-- > 0;) {
+        machine_block *result = &out->blocks.items[number];
+        block_id id = facts->order.reverse_postorder[rank - 1];
+        result->end = out->code.count;
+        if (numbers[id] == number) {
+            select_block(&s, id, result, job->polls_in_loops);
+            rank--;
+        } else {
+            add_bare(&s, MACHINE_JUMP);
+        }
+        result->first = out->code.count;
+    }
+
+    reverse_from(out, 0);
+    for (block_id number = 0; number < out->blocks.count; number++) {
+        machine_block *result = &out->blocks.items[number];
+        result->first = out->code.count - result->first;
+        result->end = out->code.count - result->end;
+    }
+    return out;
+}

@@ -1,0 +1,211 @@
+/* Selects loads, stores and atomics, and keeps slots and unpromoted variables in the frame. */
+#include "base/bitset.h"
+#include "codegen/x64/convention.h"
+#include "codegen/x64/select.h"
+
+/* ---- The frame's locals ---- */
+
+static uint32_t claim_local(selector *s, uint32_t size, uint32_t alignment)
+{
+    enum { LARGEST_LOCALS = 1 << 29 };
+    machine_frame *frame = &s->out->frame;
+    uint64_t offset = align_up(frame->locals_size, alignment);
+    if (offset + size > LARGEST_LOCALS)
+        arena_exhausted(s->out->memory);
+    frame->locals_size = (uint32_t)offset + size;
+    return (uint32_t)offset;
+}
+
+static void claim_variable(selector *s, variable_id variable)
+{
+    uint32_t type = s->fn->variable_types.items[variable];
+    s->variable_offsets[variable] = claim_local(s, type_size(type), type_size(type));
+    if (type == WEFT_REF)
+        vector_push(s->out->memory, &s->out->frame.reference_locals, s->variable_offsets[variable]);
+}
+
+/* The variables that the entry block sets before it reads them need no zero to start with. */
+static bitset find_initialized(const selector *s)
+{
+    bitset seen = bitset_new(s->out->memory, s->fn->variable_types.count);
+    bitset initialized = bitset_new(s->out->memory, s->fn->variable_types.count);
+    for_each_instruction (value, s->fn, ENTRY_BLOCK) {
+        const instruction *ins = definition(s, value);
+        if ((ins->op == WEFT_OP_GET || ins->op == WEFT_OP_SET) &&
+            bitset_insert(seen, ins->immediate) && ins->op == WEFT_OP_SET &&
+            s->fn->variable_types.items[ins->immediate] != WEFT_REF)
+            bitset_add(initialized, ins->immediate);
+    }
+    return initialized;
+}
+
+void lay_out_locals(selector *s)
+{
+    const function *fn = s->fn;
+    uint32_t variable_count = fn->variable_types.count;
+    s->variable_offsets = arena_unset(fn->memory, uint32_t, variable_count);
+    s->slot_offsets = arena_unset(fn->memory, uint32_t, fn->slot_sizes.count);
+    if (variable_count == 0 && fn->slot_sizes.count == 0)
+        return;
+
+    bitset initialized = find_initialized(s);
+    index_vector later = {0};
+    for (value_id value = 0; value < fn->code.count; value++) {
+        const instruction *ins = definition(s, value);
+        if ((ins->op != WEFT_OP_GET && ins->op != WEFT_OP_SLOT) || !s->values[value].use_count)
+            continue;
+        if (ins->op == WEFT_OP_SLOT || bitset_has(initialized, ins->immediate))
+            vector_push(fn->memory, &later, value);
+        else if (s->variable_offsets[ins->immediate] == NO_INDEX)
+            claim_variable(s, ins->immediate);
+    }
+    s->zeroed_size = claim_local(s, 0, STACK_ALIGNMENT);
+
+    for (uint32_t i = 0; i < later.count; i++) {
+        const instruction *ins = definition(s, later.items[i]);
+        if (ins->op == WEFT_OP_SLOT)
+            s->slot_offsets[ins->immediate] =
+                claim_local(s, fn->slot_sizes.items[ins->immediate], STACK_ALIGNMENT);
+        else if (s->variable_offsets[ins->immediate] == NO_INDEX)
+            claim_variable(s, ins->immediate);
+    }
+}
+
+/* ---- Loads and stores ---- */
+
+void add_load(selector *s, weft_type type, virtual_register def, operand memory)
+{
+    uint32_t opcode = type == WEFT_V128                            ? X64_VMOVUPS
+                      : registers_for_type(type) == target.vectors ? X64_VMOVSS
+                                                                   : X64_MOV;
+    add(s, opcode, type_size(type), def, NO_OPERAND, memory);
+}
+
+static void select_load(selector *s, const instruction *load)
+{
+    static const uint16_t narrow[] = {X64_MOVSX_8,  X64_MOVZX_8, X64_MOVSX_16,
+                                      X64_MOVZX_16, X64_MOVSXD,  X64_MOV};
+    operand memory = address_of_access(s, s->current);
+    uint32_t row = (uint32_t)load->op - WEFT_OP_LOAD8_S;
+    if (row >= COUNT_OF(narrow)) {
+        add_load(s, load->type, s->current, memory);
+        return;
+    }
+    bool is_signed = row % 2 == 0;
+    add(s, narrow[row], is_signed ? type_size(load->type) : 4, s->current, NO_OPERAND, memory);
+}
+
+static void add_integer_store(selector *s, operand memory, value_id value, uint32_t size)
+{
+    /* An immediate of two bytes would stall the CPU's decoder. */
+    int32_t immediate;
+    if (size != 2 && is_immediate(s, value, &immediate))
+        add(s, X64_MOV_IMM, size, NO_OPERAND, NO_OPERAND, memory)->immediate = immediate;
+    else
+        add(s, X64_MOV_STORE, size, NO_OPERAND, use_low(s, value), memory);
+}
+
+void add_store(selector *s, operand memory, value_id value)
+{
+    uint32_t type = type_of(s->fn, value);
+    if (registers_for_type(type) == target.integers)
+        add_integer_store(s, memory, value, type_size(type));
+    else
+        add(s, type == WEFT_V128 ? X64_VMOVUPS_STORE : X64_VMOVSS_STORE, type_size(type),
+            NO_OPERAND, use(s, value), memory);
+}
+
+static bool reads_same_memory(const selector *s, value_id value, const instruction *store,
+                              uint32_t size)
+{
+    const instruction *load = definition(s, value);
+    return can_fold_load(s, value) && load->operands[0] == store->operands[0] &&
+           load->offset == store->offset && access_size(load->op, load->type) == size &&
+           !((load->detail ^ store->detail) & WEFT_MAY_FAULT);
+}
+
+/* A load, an operation and a store back, as one instruction. */
+static bool select_update(selector *s, const instruction *store, uint32_t size)
+{
+    static const uint16_t updates[][3] = {
+        {WEFT_OP_ADD, X64_ADD_STORE, X64_ADD_IMM}, {WEFT_OP_SUB, X64_SUB_STORE, X64_SUB_IMM},
+        {WEFT_OP_AND, X64_AND_STORE, X64_AND_IMM}, {WEFT_OP_OR, X64_OR_STORE, X64_OR_IMM},
+        {WEFT_OP_XOR, X64_XOR_STORE, X64_XOR_IMM},
+    };
+    const instruction *change = definition(s, store->operands[1]);
+    uint32_t row = 0;
+    while (row < COUNT_OF(updates) && updates[row][0] != change->op)
+        row++;
+    if (row == COUNT_OF(updates) || size == 2 || !is_exclusive(s, store->operands[1]))
+        return false;
+
+    value_id load = change->operands[0];
+    value_id other = change->operands[1];
+    if (op_is(change->op, IS_COMMUTATIVE) && reads_same_memory(s, other, store, size))
+        SWAP(load, other);
+    if (!reads_same_memory(s, load, store, size))
+        return false;
+
+    operand memory = fold_load(s, load);
+    int32_t immediate;
+    if (is_immediate(s, other, &immediate))
+        add(s, updates[row][2], size, NO_OPERAND, NO_OPERAND, memory)->immediate = immediate;
+    else
+        add(s, updates[row][1], size, NO_OPERAND, use_low(s, other), memory);
+    return true;
+}
+
+static void select_store(selector *s, const instruction *store)
+{
+    value_id value = store->operands[1];
+    uint32_t size = access_size(store->op, type_of(s->fn, value));
+    if (select_update(s, store, size))
+        return;
+    if (store->op == WEFT_OP_STORE)
+        add_store(s, address_of_access(s, s->current), value);
+    else
+        add_integer_store(s, address_of_access(s, s->current), value, size);
+}
+
+/* ---- Atomics ---- */
+
+static void select_exchange(selector *s, const instruction *ins)
+{
+    uint8_t type = type_of(s->fn, ins->operands[1]);
+    virtual_register old = ins->type == TYPE_NONE ? temporary(s, type) : s->current;
+    operand memory = address_of_access(s, s->current);
+    add(s, ins->op == WEFT_OP_ATOMIC_ADD ? X64_XADD : X64_XCHG, type_size(type), old,
+        use(s, ins->operands[1]), memory)
+        ->flags |= EARLY_DEF;
+}
+
+static void select_compare_swap(selector *s, const instruction *ins)
+{
+    fixed_operand inputs[] = {{NO_OPERAND, RDX}, {NO_OPERAND, RAX}, {NO_OPERAND, RCX}};
+    for (uint32_t i = 0; i < COUNT_OF(inputs); i++)
+        inputs[i].value = use(s, ins->operands[i]);
+    machine_instruction *swap =
+        add_on_rcx(s, X64_CMPXCHG, type_size(ins->type), inputs, COUNT_OF(inputs), RAX);
+    if (ins->detail & WEFT_MAY_FAULT)
+        swap->flags |= MAY_FAULT;
+}
+
+void select_memory(selector *s, const instruction *ins)
+{
+    if (ins->op == WEFT_OP_SET) {
+        if (s->variable_offsets[ins->immediate] != NO_INDEX)
+            add_store(s, address_of_access(s, s->current), ins->operands[0]);
+    } else if (ins->op == WEFT_OP_GET || ins->op == WEFT_OP_ATOMIC_LOAD ||
+               op_is(ins->op, IS_LOAD)) {
+        select_load(s, ins);
+    } else if (op_is(ins->op, IS_STORE)) {
+        select_store(s, ins);
+    } else if (ins->op == WEFT_OP_FENCE) {
+        add(s, X64_FENCE, 0, NO_OPERAND, NO_OPERAND, in_register(NO_OPERAND));
+    } else if (ins->op == WEFT_OP_ATOMIC_COMPARE_SWAP) {
+        select_compare_swap(s, ins);
+    } else {
+        assert(op_is(ins->op, IS_ATOMIC));
+        select_exchange(s, ins);
+    }
+}

@@ -1,0 +1,307 @@
+/* Turns IR values into registers, immediates and addresses, and adds instructions that use them. */
+#include "codegen/x64/encode.h"
+#include "codegen/x64/select.h"
+
+/* ---- Registers ---- */
+
+virtual_register temporary(selector *s, weft_type type)
+{
+    machine_function *out = s->out;
+    vector_push(out->memory, &out->registers, (register_info){.type = (uint8_t)type});
+    return out->registers.count - 1;
+}
+
+static void make_constant(selector *s, virtual_register value, machine_constant constant)
+{
+    machine_function *out = s->out;
+    out->registers.items[value].kind = VIRTUAL_CONSTANT;
+    out->registers.items[value].constant = out->constants.count;
+    vector_push(out->memory, &out->constants, constant);
+}
+
+virtual_register constant_register(selector *s, weft_type type, weft_datum bits)
+{
+    machine_function *out = s->out;
+    uint64_t halves[2];
+    memcpy(halves, bits.v128, sizeof halves);
+    uint64_t key = halves[0] + hash_number(halves[1] + type);
+    uint32_t *known = number_map_at(out->memory, &s->constants, key);
+    if (*known != NO_INDEX) {
+        const register_info *info = &out->registers.items[*known];
+        const uint8_t *bytes = out->constants.items[info->constant].bits.v128;
+        if (info->type == type && memcmp(bytes, bits.v128, sizeof bits.v128) == 0)
+            return *known;
+    }
+    *known = temporary(s, type);
+    make_constant(s, *known, (machine_constant){.bits = bits});
+    return *known;
+}
+
+virtual_register scalar_register(selector *s, weft_type type, uint64_t bits)
+{
+    weft_datum datum = {0};
+    datum.i64 = (int64_t)(bits & type_mask(type));
+    return constant_register(s, type, datum);
+}
+
+static operand slot_address(const selector *s, const instruction *slot)
+{
+    return in_frame(ADDRESS_LOCALS, s->slot_offsets[slot->immediate]);
+}
+
+virtual_register use(selector *s, value_id value)
+{
+    const instruction *ins = definition(s, value);
+    switch (ins->op) {
+    case WEFT_OP_CONST:
+        return constant_register(s, ins->type, constant_datum(s->fn, ins));
+    case WEFT_OP_CONTEXT:
+        return s->context;
+    case WEFT_OP_EXTEND_U:
+        return use(s, ins->operands[0]);
+    case WEFT_OP_SLOT: {
+        virtual_register address = temporary(s, WEFT_I64);
+        add(s, X64_LEA, 8, address, NO_OPERAND, slot_address(s, ins));
+        return address;
+    }
+    case WEFT_OP_SYMBOL:
+    case WEFT_OP_FUNCTION:
+        if (!s->values[value].is_wanted)
+            make_constant(
+                s, value,
+                (machine_constant){.reference = REFERENCE_SYMBOL, .index = ins->immediate});
+        break;
+    default:
+        break;
+    }
+    s->values[value].is_wanted = true;
+    return value;
+}
+
+virtual_register use_low(selector *s, value_id value)
+{
+    const instruction *ins = definition(s, value);
+    return use(s, ins->op == WEFT_OP_WRAP ? ins->operands[0] : value);
+}
+
+bool is_immediate(const selector *s, value_id value, int32_t *immediate)
+{
+    const instruction *ins = definition(s, value);
+    if (ins->op != WEFT_OP_CONST || registers_for_type(ins->type) != target.integers)
+        return false;
+    int64_t number = constant_signed(ins);
+    *immediate = (int32_t)number;
+    return number == *immediate;
+}
+
+bool is_nearby(const selector *s, value_id value)
+{
+    return value >= block_at(s->fn, s->block)->first && value < s->current &&
+           !op_is(definition(s, value)->op, IS_FLOATING);
+}
+
+bool is_exclusive(const selector *s, value_id value)
+{
+    return s->values[value].use_count == 1 && is_nearby(s, value);
+}
+
+/* ---- Memory ---- */
+
+static bool can_move_here(const selector *s, value_id read)
+{
+    return is_exclusive(s, read) && s->values[s->current].barrier < read;
+}
+
+bool can_fold_load(const selector *s, value_id value)
+{
+    return op_is(definition(s, value)->op, IS_LOAD) && can_move_here(s, value);
+}
+
+operand fold_load(selector *s, value_id load)
+{
+    s->values[load].is_covered = true;
+    return address_of_access(s, load);
+}
+
+operand use_any(selector *s, value_id value)
+{
+    uint32_t op = definition(s, value)->op;
+    if ((op == WEFT_OP_LOAD || op == WEFT_OP_GET) && can_move_here(s, value))
+        return fold_load(s, value);
+    return in_register(use_low(s, value));
+}
+
+bool is_scaling(const selector *s, value_id value, uint8_t *scale)
+{
+    const instruction *ins = definition(s, value);
+    int32_t count;
+    if (ins->op != WEFT_OP_SHL || !is_immediate(s, ins->operands[1], &count) || count < 1 ||
+        count > 3)
+        return false;
+    *scale = (uint8_t)count;
+    return true;
+}
+
+/* Moves the constants that are added to `address` into the displacement. */
+static value_id strip_constants(const selector *s, value_id address, operand *memory)
+{
+    enum { DEEPEST = 3, LARGEST = 1 << 30 };
+    for (uint32_t depth = 0; depth < DEEPEST; depth++) {
+        const instruction *sum = definition(s, address);
+        int32_t addend;
+        if (sum->op != WEFT_OP_ADD || !is_immediate(s, sum->operands[1], &addend))
+            break;
+        int64_t total = (int64_t)memory->displacement + addend;
+        if (total < -LARGEST || total > LARGEST)
+            break;
+        memory->displacement = (int32_t)total;
+        address = sum->operands[0];
+    }
+    return address;
+}
+
+static void add_index(selector *s, value_id index, operand *memory)
+{
+    index = strip_constants(s, index, memory);
+    if (is_nearby(s, index) && is_scaling(s, index, &memory->scale))
+        index = definition(s, index)->operands[0];
+    memory->index = use(s, index);
+}
+
+static void add_base(selector *s, value_id base, operand *memory)
+{
+    enum { LARGEST_IN_SLOT = 1 << 28 };
+    const instruction *ins = definition(s, base);
+    if (ins->op == WEFT_OP_SLOT && (uint32_t)memory->displacement < LARGEST_IN_SLOT) {
+        memory->addressing = ADDRESS_LOCALS;
+        memory->displacement += slot_address(s, ins).displacement;
+    } else {
+        memory->base = use(s, base);
+    }
+}
+
+/* Such a base costs no register, however far away its sum was computed. */
+static bool is_free_base(const selector *s, value_id value)
+{
+    uint32_t op = definition(s, value)->op;
+    return op == WEFT_OP_CONTEXT || op == WEFT_OP_SLOT;
+}
+
+operand address_of_access(selector *s, value_id access)
+{
+    const instruction *ins = definition(s, access);
+    if (ins->op == WEFT_OP_GET || ins->op == WEFT_OP_SET)
+        return in_frame(ADDRESS_LOCALS, s->variable_offsets[ins->immediate]);
+
+    operand memory = {
+        .addressing = ADDRESS_REGISTERS,
+        .displacement = op_is(ins->op, IS_ATOMIC) ? 0 : ins->offset,
+        .may_fault = ins->detail & WEFT_MAY_FAULT,
+        .access = access,
+    };
+    value_id base = strip_constants(s, ins->operands[0], &memory);
+    const instruction *sum = definition(s, base);
+    if (sum->op == WEFT_OP_ADD) {
+        value_id left = sum->operands[0];
+        value_id right = sum->operands[1];
+        uint8_t scale;
+        if (is_free_base(s, right) || is_scaling(s, left, &scale))
+            SWAP(left, right);
+        if (is_free_base(s, left) || is_nearby(s, base)) {
+            add_index(s, right, &memory);
+            base = strip_constants(s, left, &memory);
+        }
+    }
+    add_base(s, base, &memory);
+    return memory;
+}
+
+/* ---- Adding code ---- */
+
+static uint32_t operand_rules(uint32_t opcode, bool has_def, bool has_second)
+{
+    if (opcode < MACHINE_FIRST_TARGET_OPCODE)
+        return 0;
+    uint32_t second = has_second ? SECOND_IN_MEMORY : 0;
+    switch (x64_encodings[opcode].form) {
+    case FORM_ALU:
+        return TWO_ADDRESS | second;
+    case FORM_ALU_C:
+        return TWO_ADDRESS | second | (has_second ? COMMUTES : 0);
+    case FORM_UPDATE:
+        return has_def ? TWO_ADDRESS : 0;
+    case FORM_V_VM:
+    case FORM_V_RR:
+    case FORM_SPECIAL:
+        return 0;
+    default:
+        return second;
+    }
+}
+
+machine_instruction *add(selector *s, uint32_t opcode, uint32_t size, virtual_register def,
+                         virtual_register first, operand second)
+{
+    machine_function *out = s->out;
+    uint32_t flags = operand_rules(opcode, def != NO_OPERAND, second.value != NO_OPERAND);
+    vector_push(out->memory, &out->code,
+                (machine_instruction){
+                    .opcode = (uint16_t)opcode,
+                    .flags = (uint16_t)(flags | (second.may_fault ? MAY_FAULT : 0)),
+                    .size = (uint8_t)size,
+                    .addressing = second.addressing,
+                    .scale = second.scale,
+                    .def = def,
+                    .uses = {first, second.value, second.base, second.index},
+                    .displacement = second.displacement,
+                    .source = second.may_fault ? second.access : s->current,
+                });
+    return &vector_last(&out->code);
+}
+
+virtual_register compute(selector *s, uint32_t opcode, uint32_t size, weft_type type,
+                         virtual_register first, virtual_register second, int32_t immediate)
+{
+    virtual_register result = temporary(s, type);
+    add(s, opcode, size, result, first, in_register(second))->immediate = immediate;
+    return result;
+}
+
+void define_current(selector *s)
+{
+    vector_last(&s->out->code).def = s->current;
+}
+
+machine_instruction *add_fixed(selector *s, uint32_t opcode, const fixed_operand *inputs,
+                               uint32_t input_count, const fixed_operand *outputs,
+                               uint32_t output_count, register_set clobbers)
+{
+    machine_function *out = s->out;
+    vector_reserve(out->memory, &out->fixed_operands, 1);
+    vector_push(out->memory, &out->constraints,
+                (constraint){out->fixed_operands.count, (uint16_t)input_count,
+                             (uint16_t)output_count, clobbers});
+    vector_append(out->memory, &out->fixed_operands, inputs, input_count);
+    vector_append(out->memory, &out->fixed_operands, outputs, output_count);
+
+    machine_instruction *ins = add(s, opcode, 0, NO_OPERAND, NO_OPERAND, in_register(NO_OPERAND));
+    ins->flags = HAS_FIXED;
+    ins->fixed = out->constraints.count - 1;
+    return ins;
+}
+
+void add_set(selector *s, virtual_register def, x64_condition condition)
+{
+    machine_instruction *ins = add(s, X64_SET, 4, def, NO_OPERAND, in_register(NO_OPERAND));
+    ins->condition = (uint8_t)condition;
+    ins->flags |= READS_FLAGS;
+}
+
+void add_trap_if(selector *s, x64_condition condition, uint32_t code)
+{
+    machine_instruction *ins =
+        add(s, MACHINE_TRAP_IF, 0, NO_OPERAND, NO_OPERAND, in_register(NO_OPERAND));
+    ins->condition = (uint8_t)condition;
+    ins->immediate = (int32_t)code;
+    ins->flags |= READS_FLAGS;
+}
