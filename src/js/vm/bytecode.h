@@ -28,19 +28,13 @@
 #define JS_COMPARISON_FORMS(X, name)                                                               \
     X(name, "wrr") X(jump_##name, "jrrn") X(jump_##name##_int, "jrin")
 
-/* Those that the interpreter's loop carries out itself. */
-#define JS_COMMON_OPCODES(X)                                                                       \
-    JS_ARITHMETIC_OPERATORS(JS_ARITHMETIC_FORMS, X)                                                \
-    JS_COMPARISONS(JS_COMPARISON_FORMS, X)                                                         \
+/* Those that the interpreter's loop carries out whole. */
+#define JS_SIMPLE_OPCODES(X)                                                                       \
     X(move, "wr")                                                                                  \
     X(move_two, "wrwr")                                                                            \
     X(load_int, "wi")                                                                              \
     X(load_constant, "wk")                                                                         \
     X(clear, "fn")                   /* sets registers to undefined */                             \
-    X(to_number, "wr")                                                                             \
-    X(increment, "wri")              /* ToNumber, plus 1 or -1 */                                  \
-    X(post_increment, "wmi")                                                                       \
-    X(negate, "wr")                                                                                \
     X(logical_not, "wr")                                                                           \
     X(jump, "j")                                                                                   \
     X(jump_true, "jr")                                                                             \
@@ -49,12 +43,26 @@
     X(jump_identical, "jrkn")                                                                      \
     X(jump_type, "jrnn")             /* typeof is a js_type */                                     \
     X(jump_table, "jrin")            /* default, value, lowest, count; that many jumps follow */   \
-    X(loop, "n")                     /* polls, and counts its iterations in its operand */         \
+    X(loop, "n")                     /* the only target of backward jumps; polls and counts */     \
     X(get_local, "wrn")              /* scope, slot */                                             \
     X(set_local, "rnr")                                                                            \
     X(get_outer, "wnn")              /* hops from the closure's scope, slot */                     \
-    X(get_outer_checked, "wnnk")                                                                   \
     X(set_outer, "nnr")                                                                            \
+    X(call, "wfnkrr")                /* callee's frame, arguments, profile, callee, this */        \
+    X(call_function, "wfnkrn")       /* without `this`, but as long as the others */               \
+    X(construct, "wfnkrr")           /* ..., new.target; `this` is in the callee's frame */        \
+    X(return_value, "r")                                                                           \
+    X(return_undefined, "")                                                                        \
+    X(protect, "")                   /* opens a function that has handlers */
+
+/* Those for which it has a short cut, and otherwise calls a js_operation. */
+#define JS_COMMON_OPCODES(X)                                                                       \
+    JS_ARITHMETIC_OPERATORS(JS_ARITHMETIC_FORMS, X)                                                \
+    JS_COMPARISONS(JS_COMPARISON_FORMS, X)                                                         \
+    X(to_number, "wr")                                                                             \
+    X(increment, "wri")              /* ToNumber, plus 1 or -1 */                                  \
+    X(post_increment, "wmi")                                                                       \
+    X(negate, "wr")                                                                                \
     X(check_initialized, "rk")                                                                     \
     X(get_global, "wcn")             /* whether a missing name gives undefined */                  \
     X(set_global, "cr")                                                                            \
@@ -64,15 +72,10 @@
     X(get_element, "wrr")                                                                          \
     X(get_element_int, "wri")                                                                      \
     X(set_element, "rrr")                                                                          \
-    X(coerce_this, "")                                                                             \
-    X(call, "wfnkrr")                /* callee's frame, arguments, profile, callee, this */        \
-    X(call_function, "wfnkr")                                                                      \
-    X(construct, "wfnkrrc")          /* ..., new.target, the cache of its `prototype` */           \
-    X(return_value, "r")                                                                           \
-    X(return_undefined, "")                                                                        \
-    X(protect, "")                   /* opens a function that has handlers */
+    X(to_element_key, "wrr")         /* converts a key that is an object, if the base is fit */    \
+    X(coerce_this, "m")
 
-/* Those for which it calls a js_operation. */
+/* Those for which it always calls one. */
 #define JS_RARE_OPCODES(X)                                                                         \
     X(type_of, "wr")                                                                               \
     X(instance_of, "wrrcc")          /* the caches of Symbol.hasInstance and `prototype` */        \
@@ -80,11 +83,10 @@
     X(delete_property, "wrr")                                                                      \
     X(to_string, "wr")                                                                             \
     X(to_key, "wr")                                                                                \
-    X(to_element_key, "wrr")         /* the same, after a check of the base */                     \
     X(to_object, "wr")                                                                             \
     X(require_coercible, "r")                                                                      \
     X(new_scope, "wrnn")             /* parent, slots, how many of them start as holes */          \
-    X(copy_scope, "m")                                                                             \
+    X(copy_scope, "wr")                                                                            \
     X(jump_lacks, "jrk")             /* for `with` and eval's variables */                         \
     X(get_binding, "wrk")                                                                          \
     X(set_binding, "rkr")                                                                          \
@@ -94,20 +96,22 @@
     X(initialize_global, "kr")                                                                     \
     X(delete_global, "wk")                                                                         \
     X(new_object, "wn")              /* whether it has no prototype */                             \
-    X(new_literal, "wfk")            /* the values of a shape's slots */                           \
+    X(new_literal, "wfnk")           /* the values of a shape's slots */                           \
     X(new_array, "wfn")                                                                            \
     X(append, "rfn")                                                                               \
     X(append_spread, "rr")                                                                         \
     X(define_property, "rrrn")       /* object, key, value, js_definition */                       \
     X(copy_properties, "rrr")        /* target, source, an array of keys to leave out */           \
     X(set_prototype, "rr")                                                                         \
-    X(new_regexp, "wk")                                                                            \
+    X(new_regexp, "wk")              /* the pattern, and in the next constant the flags */         \
     X(new_closure, "wkr")                                                                          \
     X(name_function, "rrn")                                                                        \
     X(set_home, "rr")                                                                              \
     X(new_class, "wrr")              /* the prototype, for a constructor and a heritage */         \
-    X(new_arguments, "wrk")          /* the scope and slots of mapped parameters */                \
-    X(new_rest, "wn")                                                                              \
+    X(new_arguments, "w")                                                                          \
+    X(map_arguments, "rrk")          /* the scope and slots of the parameters */                   \
+    X(new_rest, "wrn")               /* from the arguments object, or else from the frame */       \
+    X(create_this, "wrrc")           /* constructor, new.target, the cache of its `prototype` */   \
     X(load_home, "w")                                                                              \
     X(load_new_target, "w")                                                                        \
     X(get_prototype, "wr")                                                                         \
@@ -131,7 +135,7 @@
     X(rethrow, "r")                                                                                \
     X(throw_error, "nk")
 
-#define JS_OPCODES(X) JS_COMMON_OPCODES(X) JS_RARE_OPCODES(X)
+#define JS_OPCODES(X) JS_SIMPLE_OPCODES(X) JS_COMMON_OPCODES(X) JS_RARE_OPCODES(X)
 /* clang-format on */
 
 #define JS_OPCODE_ENUMERATOR(name, format) OP_##name,
@@ -141,18 +145,38 @@ typedef enum js_opcode { JS_OPCODES(JS_OPCODE_ENUMERATOR) JS_OPCODE_COUNT } js_o
 #define JS_OPCODE_SIZE(name, format) SIZE_OF_##name = sizeof(format) * sizeof(int32_t),
 enum { JS_OPCODES(JS_OPCODE_SIZE) };
 
-extern const char *const js_opcode_formats[JS_OPCODE_COUNT];
+extern const char js_opcode_formats[JS_OPCODE_COUNT][8];
+extern const uint8_t js_opcode_sizes[JS_OPCODE_COUNT];
 
-/* What an instruction has met beyond its fastest case, which is int32 operands and result for an
- * operator, and a dense element that is there for an access. Bits are only ever added. */
+/* An instruction's feedback: what it has met. Bits are only ever added. A test of truth has one for
+ * each js_tag. */
 enum {
-    JS_SAW_DOUBLE = 1, /* as an operand or as the result */
-    JS_SAW_STRING = 2,
-    JS_SAW_OTHER = 4,
-    JS_SAW_APPEND = 8,
-    JS_SAW_MANY_CALLEES = 16,
+    /* Operators, beyond int32 operands and an int32 result. */
+    JS_SAW_DOUBLE = 1, /* on the left, or as an index */
+    JS_SAW_RIGHT_DOUBLE = 2,
+    JS_SAW_OVERFLOW = 4, /* int32 operands whose result is none */
+    JS_SAW_STRING = 8,   /* two strings; the base of an access */
+    JS_SAW_OTHER = 16,
+    JS_SAW_ODDBALL = 32,  /* a boolean, null or undefined, with another or with a number */
+    JS_SAW_IDENTITY = 64, /* operands that are equal only if their bits are */
+
+    /* Elements and lengths, besides the above. */
+    JS_SAW_DENSE = 2,
+    JS_SAW_MISSING = 4,     /* a hole, or an index past the end */
     JS_SAW_INT8_ARRAY = 32, /* and so on, in the order of js_kind */
+
+    /* Calls. */
+    JS_SAW_MANY_CLOSURES = 1, /* of one code */
+    JS_SAW_MANY_CALLEES = 2,
+
+    /* From the compiler, on get_outer: a value that is neither undefined nor a hole stays. */
+    JS_IS_SET_ONCE = 1,
+
+    /* From the optimizing tier: its guess here has failed. */
+    JS_GUESS_FAILED = 1 << 15,
 };
+
+enum { JS_ITERATION_REGISTERS = 3 };
 
 typedef struct js_instruction {
     uint16_t opcode;
@@ -199,4 +223,9 @@ static inline js_value *js_constant_operand(js_instruction *instruction, uint32_
 static inline js_key js_key_operand(js_instruction *instruction, uint32_t operand)
 {
     return (js_key){js_constant_operand(instruction, operand)->bits};
+}
+
+static inline uint32_t js_instruction_size(const js_instruction *instruction)
+{
+    return js_opcode_sizes[instruction->opcode];
 }

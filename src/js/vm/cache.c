@@ -71,8 +71,11 @@ static bool locate(js_vm *vm, js_object *object, js_key key, js_cache_entry *ent
     for (js_object *holder = object; holder; holder = holder->shape->prototype) {
         if (js_key_is_exotic(vm, holder, key))
             return false;
-        if (holder != object)
+        if (holder != object) {
+            if (!js_shape_is_unique(holder->shape))
+                js_detach_shape(vm, holder);
             holder->cell.flags |= JS_OBJECT_WATCHED;
+        }
         uint32_t slot = js_shape_find(holder->shape, key);
         if (slot == NO_INDEX)
             continue;
@@ -135,7 +138,8 @@ static __attribute__((noinline)) void set_and_remember(js_vm *vm, js_cache *cach
                         locate(vm, object, cache->key, &entry, &attributes) &&
                         attributes & (JS_WRITABLE | JS_ACCESSOR);
     bool adds = is_cacheable && entry.access != JS_ACCESS_OWN && entry.access != JS_ACCESS_ACCESSOR;
-    if (is_cacheable && !adds)
+    if (is_cacheable && !adds &&
+        (entry.access != JS_ACCESS_OWN || js_note_overwrite(vm, object, entry.slot)))
         remember(vm, cache, entry, true);
 
     js_set_with_receiver(vm, object, cache->key, value, js_object_value(object), refusal);
@@ -164,7 +168,6 @@ void js_cached_set(js_vm *vm, js_cache *cache, js_value base, js_value value, js
         js_call_setter(vm, *slot_of(found, object), cache->key, base, value, refusal);
     } else {
         js_cache_entry entry = *found; /* a collection empties the shared table */
-        js_notify_watchers(vm, object);
         js_reserve_slots(vm, object, entry.slot + 1);
         object->slots[entry.slot] = value;
         object->shape = entry.next_shape;

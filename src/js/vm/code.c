@@ -3,7 +3,10 @@
 #include "js/vm/code.h"
 
 #define JS_OPCODE_FORMAT(name, format) format,
-const char *const js_opcode_formats[JS_OPCODE_COUNT] = {JS_OPCODES(JS_OPCODE_FORMAT)};
+const char js_opcode_formats[JS_OPCODE_COUNT][8] = {JS_OPCODES(JS_OPCODE_FORMAT)};
+
+#define JS_SIZE_ROW(name, format) SIZE_OF_##name,
+const uint8_t js_opcode_sizes[JS_OPCODE_COUNT] = {JS_OPCODES(JS_SIZE_ROW)};
 
 js_script *js_script_new(js_vm *vm, js_string *name, js_string *source)
 {

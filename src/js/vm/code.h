@@ -32,7 +32,8 @@ typedef enum js_binding_kind {
 typedef struct js_layout_entry {
     js_key name;
     uint32_t slot;
-    js_binding_kind kind;
+    uint8_t kind; /* js_binding_kind */
+    bool is_set_once;
 } js_layout_entry;
 
 enum { JS_LAYOUT_TAKES_VARS = 1, JS_LAYOUT_IS_DYNAMIC = 2 };
@@ -68,6 +69,8 @@ enum {
     JS_CODE_CONTAINS_EVAL = 32, /* at any depth */
     JS_CODE_NEEDS_HOME = 64,
     JS_CODE_IMPLICIT = 128, /* the constructor of a class that declares none */
+    JS_CODE_ENDS_AT_IN = 256, /* an arrow in the head of a `for` */
+    JS_CODE_HAS_PATTERNS = 512, /* or defaults, or a rest parameter */
 };
 
 /* Offsets are in bytes from the first instruction. Inner handlers come first. */
@@ -94,6 +97,7 @@ typedef struct js_body {
     uint32_t cache_count;
     uint32_t handler_count;
     uint32_t position_count;
+    uint32_t size; /* of the instructions, in bytes */
 } js_body;
 
 struct js_code {
@@ -101,7 +105,7 @@ struct js_code {
     js_instruction *instructions; /* behind a js_body; NULL until it is compiled */
     uint32_t parameter_count;
     uint32_t frame_size; /* in values */
-    uint32_t calls;      /* wraps around */
+    int32_t countdown;   /* of calls; below zero, a call goes by js_prepare_call */
     uint32_t instance_slots; /* how many its objects have had when `new` returned */
     js_code_kind kind;
     uint32_t declared_length;
@@ -109,6 +113,7 @@ struct js_code {
     uint32_t parameters_start;
     uint32_t body_end;
     uint32_t source_end;
+    uint32_t closure_count; /* 2 stands for more too */
     js_script *script;
     js_string *name;
     js_layout *outer;
@@ -129,6 +134,9 @@ typedef struct js_bound {
     js_value this_value;
     js_value *values;
 } js_bound;
+
+/* So many values lie beyond vm->stack_end, for optimized frames that call nothing. */
+enum { JS_STACK_SLACK = 1024 };
 
 enum { JS_FRAME_CONSTRUCTS = 1, JS_FRAME_RETURNS_TO_C = 2 };
 
@@ -207,8 +215,21 @@ js_closure *js_closure_new(js_vm *vm, js_code *code, js_value scope);
 /* Makes the `length`, `name` and `prototype` of a function that is JS_OBJECT_LAZY. */
 void js_function_materialize(js_vm *vm, js_object *function);
 
+/* The `name` of a function that is defined under a key, which is a primitive. */
+js_string *js_function_name(js_vm *vm, js_value key, js_definition definition);
+
+js_value js_type_name(const js_vm *vm, js_type type);
+
 /* What `new` passes as `this`, given new.target's `prototype`. */
 js_object *js_this_new(js_vm *vm, const js_code *code, js_object *new_target, js_value prototype);
 
-/* Runs a frame that is filled in and is vm->frame, from its instruction until it returns. */
-js_value js_run_frame(js_vm *vm, js_frame *frame);
+/* Calls a closure from C. `new_target` is NULL unless it is to construct. */
+js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value, const js_value *values,
+                         uint32_t count, js_object *new_target);
+
+/* js_call, or with a `new_target` js_construct, for a function that is known to be fit. */
+js_value js_call_object(js_vm *vm, js_object *function, js_value this_value, const js_value *values,
+                        uint32_t count, js_object *new_target);
+
+/* Interprets from vm->frame's instruction, until `outermost` returns. */
+js_value js_interpret(js_vm *vm, js_frame *outermost);

@@ -94,9 +94,10 @@ static void trace_payload(js_vm *vm, js_object *object)
 static void trace_object(js_vm *vm, js_object *object)
 {
     mark(vm, object->shape);
-    mark_values(vm, object->slots, js_shape_size(object->shape));
     if (object->cell.flags & JS_OBJECT_OUTER_SLOTS)
         js_mark_allocation(vm, object->slots);
+    else
+        mark_values(vm, object->slots, js_shape_size(object->shape));
     if (object->cell.flags & JS_OBJECT_SHIFTED)
         js_mark_allocation(vm, object->elements - js_as_int32(object->elements[-1]));
     else

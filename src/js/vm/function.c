@@ -2,6 +2,7 @@
 
 #include "js/parse/compile.h"
 #include "js/vm/property.h"
+#include "js/vm/tier.h"
 
 enum { MIN_INSTANCE_SLOTS = 2 };
 
@@ -11,6 +12,7 @@ js_closure *js_closure_new(js_vm *vm, js_code *code, js_value scope)
         (js_closure *)js_object_allocate(vm, vm->shapes[JS_SHAPE_CLOSURE], sizeof *closure, 0);
     bool constructs = code->kind == JS_CODE_FUNCTION || code->kind >= JS_CODE_BASE_CONSTRUCTOR;
     closure->object.cell.flags = JS_OBJECT_LAZY | (constructs ? JS_OBJECT_CONSTRUCTOR : 0);
+    code->closure_count += code->closure_count < 2;
     closure->code = code;
     closure->scope = scope;
     return closure;
@@ -152,14 +154,13 @@ js_object *js_this_new(js_vm *vm, const js_code *code, js_object *new_target, js
                               MAX(slots, MIN_INSTANCE_SLOTS));
 }
 
-static js_value call_closure(js_vm *vm, js_closure *closure, js_value this_value,
-                             const js_value *values, uint32_t count, js_object *new_target)
+js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value, const js_value *values,
+                         uint32_t count, js_object *new_target)
 {
     js_code *code = closure->code;
-    if (UNLIKELY(!code->instructions))
-        js_compile_function(vm, code);
+    bool is_optimized = --code->countdown < 0 && js_prepare_call(vm, closure);
     js_value *top = js_stack_top(vm);
-    if (UNLIKELY((size_t)code->frame_size + count > (size_t)(vm->stack_end - top)))
+    if (UNLIKELY((ptrdiff_t)code->frame_size + count > vm->stack_end - top))
         js_stack_limit_reached(vm);
 
     js_frame *frame = (js_frame *)top;
@@ -175,9 +176,15 @@ static js_value call_closure(js_vm *vm, js_closure *closure, js_value this_value
     };
     for (uint32_t i = 0; i < MAX(count, code->parameter_count); i++)
         frame->arguments[i] = i < count ? values[i] : JS_UNDEFINED;
-    code->calls++;
     vm->frame = frame;
-    return js_run_frame(vm, frame);
+    return is_optimized ? js_run_optimized(vm, frame) : js_interpret(vm, frame);
+}
+
+js_value js_evaluate(js_vm *vm, js_string *name, js_string *source)
+{
+    js_closure *closure = js_closure_new(vm, js_compile_script(vm, name, source), JS_UNDEFINED);
+    return js_call_closure(vm, closure, js_object_value(vm->intrinsics[JS_GLOBAL_OBJECT]), NULL, 0,
+                           NULL);
 }
 
 /* The bound arguments and then the given ones. */
@@ -196,7 +203,7 @@ static const js_value *join_arguments(js_vm *vm, const js_bound *bound, const js
     return joined;
 }
 
-static js_value invoke(js_vm *vm, js_object *function, js_value this_value, const js_value *values,
+js_value js_call_object(js_vm *vm, js_object *function, js_value this_value, const js_value *values,
                        uint32_t count, js_object *new_target)
 {
     js_poll(vm);
@@ -221,7 +228,7 @@ static js_value invoke(js_vm *vm, js_object *function, js_value this_value, cons
         js_value prototype = js_get(vm, new_target, vm->names.prototype);
         this_value = js_object_value(js_this_new(vm, closure->code, new_target, prototype));
     }
-    return call_closure(vm, closure, this_value, values, count, new_target);
+    return js_call_closure(vm, closure, this_value, values, count, new_target);
 }
 
 js_value js_call(js_vm *vm, js_value callee, js_value this_value, const js_value *values,
@@ -229,7 +236,7 @@ js_value js_call(js_vm *vm, js_value callee, js_value this_value, const js_value
 {
     if (UNLIKELY(!js_is_callable(callee)))
         js_throw_type_error(vm, "%s is not a function", js_describe(vm, callee));
-    return invoke(vm, js_as_object(callee), this_value, values, count, NULL);
+    return js_call_object(vm, js_as_object(callee), this_value, values, count, NULL);
 }
 
 js_object *js_construct(js_vm *vm, js_value constructor, const js_value *values, uint32_t count,
@@ -239,5 +246,5 @@ js_object *js_construct(js_vm *vm, js_value constructor, const js_value *values,
         js_throw_type_error(vm, "%s is not a constructor", js_describe(vm, constructor));
     js_object *function = js_as_object(constructor);
     return js_as_object(
-        invoke(vm, function, JS_UNDEFINED, values, count, new_target ? new_target : function));
+        js_call_object(vm, function, JS_UNDEFINED, values, count, new_target ? new_target : function));
 }

@@ -318,6 +318,7 @@ static void replace(js_vm *vm, js_object *object, js_key key, const own_property
                     const own_property *wanted)
 {
     if (own->storage == IN_SLOT) {
+        js_note_overwrite(vm, object, own->slot);
         js_change_slot(vm, object, own->slot, wanted->attributes);
         *own->location = wanted->value;
         return;
@@ -409,6 +410,8 @@ bool js_set_with_receiver(js_vm *vm, js_object *object, js_key key, js_value val
         if (!(own.attributes & JS_WRITABLE))
             return js_refuse(vm, refusal, "the property %s is read-only", key);
         if (is_receiver && own.location) {
+            if (own.storage == IN_SLOT)
+                js_note_overwrite(vm, holder, own.slot);
             *own.location = value;
             return true;
         }

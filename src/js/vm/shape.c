@@ -3,13 +3,14 @@
 #include "js/vm/shape.h"
 
 #include "base/map.h"
+#include "js/vm/tier.h"
 
 enum { MIN_TABLE_CAPACITY = 4 };
 
 static void table_append(js_table *table, js_key key, uint32_t attributes)
 {
     uint32_t *bucket = js_table_bucket(table, key);
-    table->properties[table->count++] = (js_property){key, attributes, *bucket};
+    table->properties[table->count++] = (js_property){key, (uint16_t)attributes, 0, *bucket};
     *bucket = table->count;
 }
 
@@ -30,8 +31,10 @@ static js_table *copy_table(js_vm *vm, const js_shape *shape, uint32_t extra)
     table->cell.length = (uint32_t)capacity;
     for (uint32_t slot = 0; slot < js_shape_size(shape); slot++) {
         const js_property *property = js_shape_property(shape, slot);
-        if (property->key.bits)
+        if (property->key.bits) {
             table_append(table, property->key, property->attributes);
+            table->properties[table->count - 1].overwrites = property->overwrites;
+        }
     }
     return table;
 }
@@ -98,12 +101,29 @@ void js_detach_shape(js_vm *vm, js_object *object)
     object->shape = shape;
 }
 
+void js_note_change(js_vm *vm, js_object *object, js_key key)
+{
+    if (UNLIKELY(object->cell.flags & JS_OBJECT_ASSUMED))
+        js_break_assumptions(vm, object, key);
+}
+
+bool js_note_overwrite(js_vm *vm, js_object *object, uint32_t slot)
+{
+    js_property *property = js_shape_property(object->shape, slot);
+    if (!js_shape_is_unique(object->shape) || property->overwrites >= JS_VOLATILE_OVERWRITES)
+        return true;
+    js_note_change(vm, object, property->key);
+    property->overwrites = js_is_undefined(object->slots[slot]) ? property->overwrites + 1
+                                                                : JS_VOLATILE_OVERWRITES;
+    return false;
+}
+
 void js_reserve_slots(js_vm *vm, js_object *object, uint32_t count)
 {
     if (count <= object->cell.length)
         return;
     uint32_t capacity = MAX(count + count / 2, 5);
-    js_value *slots = js_allocate_bytes(vm, capacity * sizeof *slots);
+    js_value *slots = js_allocate_values(vm, capacity);
     memcpy(slots, object->slots, js_shape_size(object->shape) * sizeof *slots);
     object->slots = slots;
     object->cell.length = capacity;
@@ -113,8 +133,10 @@ void js_reserve_slots(js_vm *vm, js_object *object, uint32_t count)
 /* Rebuilds a unique shape's table, which closes the gaps that deletions left among the slots. */
 static void rebuild_table(js_vm *vm, js_object *object)
 {
-    if (object->shape->table->deleted)
+    if (object->shape->table->deleted) {
+        js_note_change(vm, object, (js_key){0});
         js_detach_shape(vm, object);
+    }
     js_shape *shape = object->shape;
     js_table *table = copy_table(vm, shape, (js_shape_size(shape) - shape->table->deleted) / 2 + 1);
     uint32_t kept = 0;
@@ -138,6 +160,7 @@ static void add_to_unique_shape(js_vm *vm, js_object *object, js_key key, uint32
 void js_add_slot(js_vm *vm, js_object *object, js_key key, uint32_t attributes, js_value value)
 {
     uint32_t size = js_shape_size(object->shape);
+    js_note_change(vm, object, key);
     js_notify_watchers(vm, object);
     js_reserve_slots(vm, object, size + 1);
     if (js_shape_is_unique(object->shape) || size >= JS_MAX_SHARED_PROPERTIES ||
@@ -152,6 +175,7 @@ void js_add_slot(js_vm *vm, js_object *object, js_key key, uint32_t attributes, 
 
 void js_remove_slot(js_vm *vm, js_object *object, uint32_t slot)
 {
+    js_note_change(vm, object, js_shape_property(object->shape, slot)->key);
     js_notify_watchers(vm, object);
     js_detach_shape(vm, object);
     js_table *table = object->shape->table;
@@ -170,13 +194,15 @@ void js_change_slot(js_vm *vm, js_object *object, uint32_t slot, uint32_t attrib
 {
     if (js_shape_property(object->shape, slot)->attributes == attributes)
         return;
+    js_note_change(vm, object, js_shape_property(object->shape, slot)->key);
     js_notify_watchers(vm, object);
     js_detach_shape(vm, object);
-    js_shape_property(object->shape, slot)->attributes = attributes;
+    js_shape_property(object->shape, slot)->attributes = (uint16_t)attributes;
 }
 
 void js_change_prototype(js_vm *vm, js_object *object, js_object *prototype)
 {
+    js_note_change(vm, object, (js_key){0});
     js_notify_watchers(vm, object);
     const js_shape *old = object->shape;
     if (js_shape_is_unique(old)) {

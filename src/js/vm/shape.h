@@ -12,7 +12,8 @@ enum { JS_MAX_SHARED_PROPERTIES = 96 };
 
 typedef struct js_property {
     js_key key; /* zero bits once it is deleted */
-    uint32_t attributes;
+    uint16_t attributes;
+    uint16_t overwrites; /* in a unique shape; see js_note_overwrite */
     uint32_t next; /* in its bucket, counted from 1 */
 } js_property;
 
@@ -105,6 +106,17 @@ void js_change_prototype(js_vm *vm, js_object *object, js_object *prototype);
 
 /* Gives the object a unique shape that no cache knows. */
 void js_detach_shape(js_vm *vm, js_object *object);
+
+/* Optimized code may take a property of an object with a unique shape for a constant, or rely on
+ * its absence. It then marks the object as JS_OBJECT_ASSUMED. */
+enum { JS_VOLATILE_OVERWRITES = 2 };
+
+/* To be called before a property is added, removed or redefined. Zero bits stand for all. */
+void js_note_change(js_vm *vm, js_object *object, js_key key);
+
+/* To be called before a slot is overwritten. True once its property is known as one that changes,
+ * so that a cache may overwrite it without calling this. */
+bool js_note_overwrite(js_vm *vm, js_object *object, uint32_t slot);
 
 /* Tells the caches that look through `object` to a holder, or hold it, that it is changing. */
 static inline void js_notify_watchers(js_vm *vm, js_object *object)

@@ -12,6 +12,9 @@
 #include "js/vm/string.h"
 #include "js/vm/weak_set.h"
 
+#include "weft/weft.h"
+
+#include <pthread.h>
 #include <stdatomic.h>
 
 #define JS_DECLARE_KEY(name) js_key name;
@@ -36,6 +39,14 @@ typedef enum js_common_shape {
     JS_COMMON_SHAPE_COUNT,
 } js_common_shape;
 
+typedef struct js_options {
+    weft_engine *engine; /* for the optimizing tier; without one, all is interpreted */
+    weft_tier tier;
+    size_t max_memory; /* 0 for no limit */
+    bool stress;
+    bool collect_often;
+} js_options;
+
 struct js_vm {
     /* The C stack may not grow below this. An interrupt raises it to the top of memory. */
     _Atomic uintptr_t stack_limit;
@@ -56,6 +67,7 @@ struct js_vm {
     js_value *stack_end;
     uintptr_t c_stack_base; /* of the outermost entry from the embedder */
     uintptr_t c_stack_floor;
+    pthread_t c_stack_owner;
     struct js_catcher *catcher;
     js_frame *throwing_frame; /* the innermost when js_protect last caught something */
     js_place throw_place;
@@ -73,9 +85,28 @@ struct js_vm {
     js_string *unit_strings[256];
     js_list permanent; /* what lives as long as the engine */
     js_list handles;   /* what the embedder holds */
+
+    js_options options;
+    struct js_jit *jit; /* NULL until something is hot */
 };
 
-void js_stack_limit_reached(js_vm *vm);
+/* NULL if memory ran out. */
+js_vm *js_vm_new(const js_options *options);
+void js_vm_free(js_vm *vm);
+
+/* js_protect for the embedder's calls, which may nest: the outermost marks out the C stack. */
+bool js_enter(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context);
+
+/* From any thread: terminates what runs now, and whatever is run next, until js_resume. */
+void js_interrupt(js_vm *vm);
+void js_resume(js_vm *vm);
+
+_Noreturn void js_stack_limit_reached(js_vm *vm);
+
+static inline bool js_is_interrupted(js_vm *vm)
+{
+    return atomic_load_explicit(&vm->stack_limit, memory_order_relaxed) == UINTPTR_MAX;
+}
 
 /* Throws a RangeError if the C stack is nearly used up, and terminates if an interrupt is pending.
  * Every recursion calls it, and every loop whose length a script chooses. */

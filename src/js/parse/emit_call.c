@@ -1,0 +1,136 @@
+/* Code for calls. The callee's frame begins among the temporaries, so that the arguments are
+ * computed right into their places. */
+
+#include "js/parse/emit.h"
+
+typedef struct argument_list {
+    const js_node *first;
+    uint32_t count;
+    bool spreads;
+    bool may_assign;
+} argument_list;
+
+static argument_list survey(const js_node *first)
+{
+    argument_list arguments = {.first = first};
+    for (const js_node *each = first; each; each = each->next) {
+        arguments.count++;
+        arguments.spreads |= each->kind == NODE_SPREAD;
+        arguments.may_assign |= each->may_assign;
+    }
+    return arguments;
+}
+
+/* Starts the callee's frame above all that is in use. */
+static js_register push_arguments(js_emitter *e, const argument_list *arguments)
+{
+    js_register frame = js_reserve(e, JS_REGISTER_ARGUMENTS);
+    for (const js_node *each = arguments->first; each; each = each->next)
+        js_emit_pushed(e, each);
+    return frame;
+}
+
+static uint32_t new_profile(js_emitter *e)
+{
+    return js_add_constant(e, JS_HOLE);
+}
+
+/* `receiver` is ANY_REGISTER unless the callee is a method. */
+static js_register emit_callee(js_emitter *e, const js_node *node, bool may_assign,
+                               js_register *receiver)
+{
+    *receiver = ANY_REGISTER;
+    bool is_reference = node->kind == NODE_MEMBER || node->kind == NODE_SUPER_MEMBER ||
+                        (node->kind == NODE_NAME && js_resolve(e, node->name).is_dynamic);
+    if (!is_reference)
+        return js_emit_operand(e, node, may_assign);
+    js_target target = js_prepare_target(
+        e, node, TARGET_IS_CALLED | (may_assign ? TARGET_OUTLASTS_ASSIGNMENTS : 0));
+    *receiver = target.receiver;
+    return js_load_target(e, &target, e->top, ANY_REGISTER);
+}
+
+/* Leaves for `done` if the callee is the real `eval`. */
+static void emit_direct_eval(js_emitter *e, js_register result, js_register callee,
+                             js_register source, js_label done)
+{
+    js_label other = js_label_new(e);
+    EMIT(e, jump_unless_eval, other, callee);
+    EMIT(e, direct_eval, result, source, js_scope_register(e),
+         js_share_constant(e, js_internal_value(js_current_layout(e))));
+    EMIT(e, jump, done);
+    js_place_label(e, other);
+}
+
+js_register js_emit_call(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register mark = e->top;
+    argument_list arguments = survey(node->second);
+    bool may_be_eval = js_node_is_named(node->first, e->vm->names.eval) && arguments.count > 0 &&
+                       arguments.first->kind != NODE_TEMPLATE_OBJECT;
+    js_register receiver;
+    js_register callee = emit_callee(e, node->first, arguments.may_assign, &receiver);
+    if (arguments.spreads && receiver == ANY_REGISTER)
+        receiver = js_emit_constant(e, JS_UNDEFINED, ANY_REGISTER);
+    js_register values = arguments.spreads ? js_emit_list(e, arguments.first, ANY_REGISTER)
+                                           : push_arguments(e, &arguments);
+    js_register source = values + JS_REGISTER_ARGUMENTS;
+    if (may_be_eval && arguments.spreads) {
+        source = js_reserve(e, 1);
+        EMIT(e, get_element_int, source, values, 0);
+    }
+
+    js_register result = js_result(e, mark, hint);
+    js_label done = js_label_new(e);
+    js_set_position(e, node->position);
+    if (may_be_eval)
+        emit_direct_eval(e, result, callee, source, done);
+    if (arguments.spreads)
+        EMIT(e, call_spread, result, callee, receiver, values);
+    else if (receiver == ANY_REGISTER)
+        EMIT(e, call_function, result, values, arguments.count, new_profile(e), callee, 0);
+    else
+        EMIT(e, call, result, values, arguments.count, new_profile(e), callee, receiver);
+    js_place_label(e, done);
+    return result;
+}
+
+static js_register emit_construct(js_emitter *e, const js_node *node, js_register callee,
+                                  js_register new_target, js_register mark, js_register hint)
+{
+    argument_list arguments = survey(node->second);
+    js_register values = arguments.spreads ? js_emit_list(e, arguments.first, ANY_REGISTER)
+                                           : push_arguments(e, &arguments);
+    js_register result = js_result(e, mark, hint);
+    js_set_position(e, node->position);
+    if (arguments.spreads) {
+        EMIT(e, construct_spread, result, callee, new_target, values);
+    } else {
+        EMIT(e, create_this, values + JS_REGISTER_THIS, callee, new_target,
+             js_add_cache(e, e->vm->names.prototype));
+        EMIT(e, construct, result, values, arguments.count, new_profile(e), callee, new_target);
+    }
+    return result;
+}
+
+js_register js_emit_new(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register mark = e->top;
+    js_register callee = js_emit_operand(e, node->first, survey(node->second).may_assign);
+    return emit_construct(e, node, callee, callee, mark, hint);
+}
+
+js_register js_emit_super_call(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register result = js_scratch(e, hint);
+    js_register parent = js_reserve(e, 1);
+    EMIT(e, get_prototype, parent, js_load_special(e, e->vm->names.active_function, parent));
+    js_register new_target = js_load_special(e, e->vm->names.new_target, ANY_REGISTER);
+    emit_construct(e, node, parent, new_target, e->top, result);
+
+    js_binding receiver = js_resolve(e, e->vm->names.this_);
+    receiver.may_be_hole = false;
+    EMIT(e, check_unbound, js_load_binding(e, &receiver, parent));
+    js_initialize_name(e, e->vm->names.this_, result);
+    return result;
+}

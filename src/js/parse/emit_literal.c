@@ -1,0 +1,211 @@
+/* Code that makes things: closures, arrays, objects, classes, templates and regular expressions. */
+
+#include "js/parse/emit.h"
+
+enum { MAX_VALUES_AT_ONCE = 64 };
+
+/* The code whose name an anonymous function or class would take, or NULL. */
+static js_code *anonymous_code(const js_node *node)
+{
+    if (node->kind == NODE_CLASS)
+        return node->fourth ? NULL : node->third->code;
+    if (node->kind == NODE_FUNCTION && !(node->code->cell.flags & JS_CODE_BINDS_OWN_NAME))
+        return node->code;
+    return NULL;
+}
+
+void js_name_anonymous(const js_node *value, const js_node *target)
+{
+    js_code *code = anonymous_code(value);
+    if (code && target->kind == NODE_NAME && !target->is_parenthesized)
+        code->name = js_as_string(target->value);
+}
+
+js_register js_emit_closure(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register result = js_result(e, e->top, hint);
+    node->code->outer = js_current_layout(e);
+    EMIT(e, new_closure, result, js_add_constant(e, js_internal_value(node->code)),
+         js_scope_register(e));
+    return result;
+}
+
+/* Computes the nodes from `*next` into consecutive registers, up to a spread or the limit. */
+static uint32_t push_elements(js_emitter *e, const js_node **next)
+{
+    uint32_t count = 0;
+    for (; *next && (*next)->kind != NODE_SPREAD && count < MAX_VALUES_AT_ONCE; count++) {
+        js_emit_pushed(e, *next);
+        *next = (*next)->next;
+    }
+    return count;
+}
+
+js_register js_emit_list(js_emitter *e, const js_node *first, js_register hint)
+{
+    js_register mark = e->top;
+    uint32_t count = push_elements(e, &first);
+    js_register array = js_result(e, mark, first ? ANY_REGISTER : hint);
+    EMIT(e, new_array, array, mark, count);
+    for (mark = e->top; first; e->top = mark) {
+        if (first->kind == NODE_SPREAD) {
+            js_register iterable = js_emit_expression(e, first->first, ANY_REGISTER);
+            js_set_position(e, first->position);
+            EMIT(e, append_spread, array, iterable);
+            first = first->next;
+        } else {
+            count = push_elements(e, &first);
+            EMIT(e, append, array, mark, count);
+        }
+    }
+    return array;
+}
+
+js_register js_emit_array(js_emitter *e, const js_node *node, js_register hint)
+{
+    return js_emit_list(e, node->first, hint);
+}
+
+static js_definition definition_of(const js_node *property)
+{
+    if (property->role == PROPERTY_GETTER)
+        return JS_DEFINE_GETTER;
+    return property->role == PROPERTY_SETTER ? JS_DEFINE_SETTER : JS_DEFINE_VALUE;
+}
+
+static void name_after_key(js_emitter *e, const js_node *property)
+{
+    js_code *code = anonymous_code(property->second);
+    if (code)
+        code->name = js_function_name(e->vm, property->first->value, definition_of(property));
+}
+
+static bool needs_home(const js_node *value)
+{
+    return value->kind == NODE_FUNCTION && value->code->kind >= JS_CODE_METHOD &&
+           value->code->cell.flags & JS_CODE_NEEDS_HOME;
+}
+
+static void emit_property(js_emitter *e, const js_node *property, js_register object, uint32_t flags)
+{
+    js_register mark = e->top;
+    js_register key = js_emit_pushed(e, property->first);
+    if (property->is_computed)
+        EMIT(e, to_key, key, key);
+    else
+        name_after_key(e, property);
+    js_register value = js_emit_expression(e, property->second, ANY_REGISTER);
+    js_set_position(e, property->position);
+    if (property->is_computed && anonymous_code(property->second))
+        EMIT(e, name_function, value, key, definition_of(property));
+    if (needs_home(property->second))
+        EMIT(e, set_home, value, object);
+    EMIT(e, define_property, object, key, value, definition_of(property) | flags);
+    e->top = mark;
+}
+
+/* Computes the values of the leading properties whose shape can be known now, and gives that. */
+static js_shape *push_plain_properties(js_emitter *e, const js_node **next)
+{
+    js_shape *shape = e->vm->shapes[JS_SHAPE_OBJECT];
+    for (; *next && js_shape_size(shape) < MAX_VALUES_AT_ONCE; *next = (*next)->next) {
+        const js_node *property = *next;
+        if (property->kind == NODE_SPREAD || property->is_computed || needs_home(property->second) ||
+            (property->role != PROPERTY_VALUE && property->role != PROPERTY_METHOD))
+            break;
+        js_key key = js_to_key(e->vm, property->first->value);
+        if (js_key_is_index(key) || js_shape_find(shape, key) != NO_INDEX)
+            break;
+        shape = js_shape_with(e->vm, shape, key, JS_PLAIN);
+        name_after_key(e, property);
+        js_emit_pushed(e, property->second);
+    }
+    return shape;
+}
+
+js_register js_emit_object(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register mark = e->top;
+    const js_node *next = node->first;
+    js_shape *shape = push_plain_properties(e, &next);
+    js_register object = js_result(e, mark, next ? ANY_REGISTER : hint);
+    EMIT(e, new_literal, object, mark, js_shape_size(shape),
+         js_share_constant(e, js_internal_value(shape)));
+    for (mark = e->top; next; next = next->next, e->top = mark) {
+        if (next->kind == NODE_SPREAD) {
+            js_register source = js_emit_expression(e, next->first, ANY_REGISTER);
+            js_register none = js_emit_constant(e, JS_UNDEFINED, ANY_REGISTER);
+            EMIT(e, copy_properties, object, source, none);
+        } else if (next->role == PROPERTY_PROTOTYPE) {
+            EMIT(e, set_prototype, object, js_emit_expression(e, next->second, ANY_REGISTER));
+        } else {
+            emit_property(e, next, object, 0);
+        }
+    }
+    return object;
+}
+
+js_register js_emit_class(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register constructor = js_scratch(e, hint);
+    js_scope_mark mark = js_enter_scope(e, node->scope);
+    js_register prototype =
+        node->first ? js_emit_pushed(e, node->first) : js_emit_constant(e, JS_HOLE, ANY_REGISTER);
+    js_emit_closure(e, node->third, constructor);
+    js_set_position(e, node->position);
+    EMIT(e, new_class, prototype, constructor, prototype);
+    for (const js_node *member = node->second; member; member = member->next)
+        emit_property(e, member, member->is_static ? constructor : prototype, JS_DEFINE_HIDDEN);
+    if (node->fourth)
+        js_initialize_name(e, node->fourth->name, constructor);
+    js_leave_scope(e, mark);
+    return constructor;
+}
+
+js_register js_emit_regexp(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register result = js_result(e, e->top, hint);
+    js_set_position(e, node->position);
+    EMIT(e, new_regexp, result, js_add_constant(e, node->first->value));
+    js_add_constant(e, node->second->value);
+    return result;
+}
+
+js_register js_emit_template(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register result = js_emit_constant(e, node->first->value, js_scratch(e, hint));
+    js_register piece = js_reserve(e, 1);
+    for (const js_node *each = node->first->next; each; each = each->next, e->top = piece + 1) {
+        js_register value = js_emit_expression(e, each, piece);
+        js_set_position(e, each->position);
+        if (each->kind != NODE_CONSTANT || !js_is_string(each->value))
+            EMIT(e, to_string, piece, value);
+        else if (js_string_length(js_as_string(each->value)) == 0)
+            continue;
+        EMIT(e, add, result, result, piece);
+    }
+    return result;
+}
+
+static void freeze_array(js_vm *vm, js_object *array)
+{
+    js_descriptor fixed = {.present = JS_WRITABLE};
+    js_define_property(vm, array, vm->names.length, &fixed, JS_OR_THROW);
+    js_prevent_extensions(vm, array);
+}
+
+js_register js_emit_template_object(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_vm *vm = e->vm;
+    js_object *cooked = js_array_new(vm);
+    js_object *raw = js_array_new(vm);
+    uint32_t index = 0;
+    for (const js_node *each = node->first; each; each = each->next->next, index++) {
+        js_define(vm, cooked, js_index_key(index), each->value, JS_ENUMERABLE);
+        js_define(vm, raw, js_index_key(index), each->next->value, JS_ENUMERABLE);
+    }
+    js_define(vm, cooked, vm->names.raw, js_object_value(raw), 0);
+    freeze_array(vm, raw);
+    freeze_array(vm, cooked);
+    return js_emit_constant(e, js_object_value(cooked), hint);
+}
