@@ -61,7 +61,7 @@ add_library(weft-tools STATIC $<TARGET_OBJECTS:layer-tools> $<TARGET_OBJECTS:lay
 target_link_libraries(weft-tools PUBLIC weft)
 set_target_properties(weft-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
 
-weft_layer(cli SEES base fuzz tools)
+weft_layer(cli SEES base fuzz spirv tools)
 target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 add_executable(weft-command $<TARGET_OBJECTS:layer-cli>)
 set_target_properties(weft-command PROPERTIES OUTPUT_NAME weft)

@@ -60,6 +60,42 @@ WEFT_API weft_error *weft_spirv_check(weft_spirv_module *module, const char *env
 /* A module that was loaded and not changed is saved word for word. */
 WEFT_API weft_error *weft_spirv_save(weft_spirv_module *module, weft_spirv_output *binary);
 
+/* ---- Transformations ----
+ *
+ * Each refuses a module that weft_spirv_check refuses, and leaves a valid one that computes the
+ * same. After WEFT_OUT_OF_MEMORY the module can only be freed; other failures leave it as it was. */
+
+/* These two list the optimizer's passes and the fuzzer's kinds of step; NULL past the last. */
+WEFT_API const char *weft_spirv_pass_name(uint32_t index);
+WEFT_API const char *weft_spirv_step_name(uint32_t index);
+
+/* Runs these passes in order; if `count` is 0, all of them while they find work. */
+WEFT_API weft_error *weft_spirv_optimize(weft_spirv_module *module, const char *const *passes,
+                                         uint32_t count);
+
+/* Takes up to `step_count` random steps, of the kinds named, or of any if `kind_count` is 0. `log`,
+ * unless it is NULL, gets them as text with one step a line. */
+WEFT_API weft_error *weft_spirv_fuzz(weft_spirv_module *module, uint64_t seed, uint32_t step_count,
+                                     const char *const *kinds, uint32_t kind_count,
+                                     weft_spirv_output *log);
+
+/* Hears of a step that does not apply. Lines count from 1, and the strings last. */
+typedef void weft_spirv_skip_callback(void *data, uint32_t line, const char *kind,
+                                      const char *reason);
+
+/* Takes those steps of the log that apply. `on_skip` may be NULL. */
+WEFT_API weft_error *weft_spirv_replay(weft_spirv_module *module, const char *log, size_t size,
+                                       weft_spirv_skip_callback *on_skip, void *data);
+
+/* Whether this binary shows the fault. The bytes last until it returns. */
+typedef bool weft_spirv_test_callback(void *data, const uint8_t *bytes, size_t size);
+
+/* Shrinks a log until no step can be dropped without losing the fault. Leaves the module as it is,
+ * and fails if the whole log does not show the fault. */
+WEFT_API weft_error *weft_spirv_reduce(weft_spirv_module *module, const char *log, size_t size,
+                                       weft_spirv_test_callback *shows_fault, void *data,
+                                       weft_spirv_output *reduced);
+
 #ifdef __cplusplus
 }
 #endif

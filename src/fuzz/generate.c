@@ -24,18 +24,15 @@ static weft_error *check_kind(arena *memory, fuzz_catalogue catalogue, const cha
                           known.items);
 }
 
-static bool try_kind(arena *memory, const transformation *kind, fuzz_subject *subject,
-                     random_source *random, index_vector *operands)
+/* Looks for the operands of a step that applies. */
+static bool find_step(const transformation *kind, fuzz_subject *subject,
+                      random_source *random, index_vector *operands)
 {
     for (uint32_t attempt = 0; attempt < ATTEMPTS_PER_TURN; attempt++) {
         operands->count = 0;
-        if (!kind->propose(subject, random, memory, operands))
-            continue;
-        fuzz_step step = {operands->items, operands->count};
-        if (!kind->obstacle(subject, step)) {
-            kind->apply(subject, step);
+        if (kind->propose(subject, random, operands) &&
+            !kind->obstacle(subject, (fuzz_step){operands->items, operands->count}))
             return true;
-        }
     }
     return false;
 }
@@ -66,7 +63,8 @@ weft_error *fuzz_generate(arena *memory, fuzz_catalogue catalogue, fuzz_subject 
     uint32_t failures = 0;
     for (uint32_t done = 0; done < plan->step_count && failures < PATIENCE * pool.count;) {
         const transformation *kind = catalogue.kinds[pool.items[random_below(&random, pool.count)]];
-        if (try_kind(memory, kind, subject, &random, &operands)) {
+        if (find_step(kind, subject, &random, &operands)) {
+            fuzz_apply(catalogue, kind, subject, (fuzz_step){operands.items, operands.count});
             record(memory, log, kind->name, &operands);
             failures = 0;
             done++;

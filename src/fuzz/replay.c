@@ -94,7 +94,7 @@ weft_error *fuzz_replay(arena *memory, fuzz_catalogue catalogue, fuzz_subject *s
         fuzz_step step = {steps[i].operands.items, steps[i].operands.count};
         const char *reason = steps[i].kind->obstacle(subject, step);
         if (!reason)
-            steps[i].kind->apply(subject, step);
+            fuzz_apply(catalogue, steps[i].kind, subject, step);
         else if (listener.hear)
             listener.hear(listener.context, lines.items[i].number, steps[i].kind->name, reason);
     }

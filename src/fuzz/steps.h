@@ -21,9 +21,9 @@ typedef struct transformation {
     uint32_t operand_count;
     bool takes_more; /* than `operand_count` operands */
 
-    /* Draws the operands of a step that is likely to apply, or finds none. */
-    bool (*propose)(fuzz_subject *subject, random_source *random, arena *memory,
-                    index_vector *operands);
+    /* Draws the operands of a step that is likely to apply, or finds none. They grow in an arena
+     * of the subject's. */
+    bool (*propose)(fuzz_subject *subject, random_source *random, index_vector *operands);
 
     /* The precondition: why the step does not apply, or NULL. The operands may be any numbers. */
     const char *(*obstacle)(fuzz_subject *subject, fuzz_step step);
@@ -36,7 +36,16 @@ typedef struct transformation {
 typedef struct fuzz_catalogue {
     const transformation *const *kinds;
     uint32_t count;
+    void (*settle)(fuzz_subject *subject); /* called after each effect, unless it is NULL */
 } fuzz_catalogue;
+
+static inline void fuzz_apply(fuzz_catalogue catalogue, const transformation *kind,
+                              fuzz_subject *subject, fuzz_step step)
+{
+    kind->apply(subject, step);
+    if (catalogue.settle)
+        catalogue.settle(subject);
+}
 
 typedef struct fuzz_plan {
     uint64_t seed;

@@ -52,12 +52,17 @@ weft_error *spirv_deliver(const command_line *line, weft_error *error, weft_spir
     return error;
 }
 
+bool spirv_names_text(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot + 1, spirv_text_kind.extension) == 0;
+}
+
 weft_error *spirv_save(const command_line *line, weft_spirv_module *module, const char *path)
 {
     weft_spirv_output output;
     weft_error *error = weft_spirv_save(module, &output);
-    const char *dot = strrchr(path, '.');
-    if (!error && dot && strcasecmp(dot + 1, spirv_text_kind.extension) == 0) {
+    if (!error && spirv_names_text(path)) {
         weft_spirv_output binary = output;
         error = weft_spirv_disassemble(binary.bytes, binary.size, WEFT_SPIRV_RAW_IDS, &output);
         free(binary.bytes);
@@ -96,6 +101,8 @@ static bool is_text(const input_file *input)
 // clang-format off
 #define SPIRV_JOBS {                                                                               \
     [JOB_CHECK] = check,                                                                           \
+    [JOB_OPT] = spirv_opt_job,                                                                     \
+    [JOB_VARY] = spirv_vary_job,                                                                   \
     [JOB_DIS] = disassemble,                                                                       \
 }
 // clang-format on

@@ -8,7 +8,7 @@ static const transformation *const kinds[] = {
     &ir_swap_parameters, &ir_select_to_branch, &ir_pass_through_variable, &ir_pass_through_slot,
 };
 
-static const fuzz_catalogue catalogue = {kinds, COUNT_OF(kinds)};
+static const fuzz_catalogue catalogue = {kinds, COUNT_OF(kinds), NULL};
 
 static weft_error *open_file(arena *memory, fuzz_file original, fuzz_subject *subject)
 {

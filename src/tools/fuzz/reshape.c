@@ -1,10 +1,8 @@
 /* Steps that change the order of blocks, or the graph. */
 #include "tools/fuzz/transformations.h"
 
-bool propose_any_block(fuzz_subject *subject, random_source *random, arena *memory,
-                       index_vector *operands)
+bool propose_any_block(fuzz_subject *subject, random_source *random, index_vector *operands)
 {
-    (void)memory;
     propose_block(subject, random, operands);
     return true;
 }
@@ -47,11 +45,10 @@ const transformation ir_move_block_down = {"move-block-down", 1,        false, p
 
 /* ---- split-block BLOCK POSITION NEW ---- */
 
-static bool propose_split(fuzz_subject *subject, random_source *random, arena *memory,
-                          index_vector *operands)
+static bool propose_split(fuzz_subject *subject, random_source *random, index_vector *operands)
 {
     uint32_t position = random_below(random, propose_block(subject, random, operands)->code.count);
-    vector_push(memory, operands, position);
+    vector_push(subject->memory, operands, position);
     propose_fresh_ids(subject, 1, operands);
     return true;
 }
@@ -118,10 +115,9 @@ const transformation ir_merge_blocks = {"merge-blocks", 1,    false, propose_any
 
 /* ---- add-loop-preheader BLOCK NEW ---- */
 
-static bool propose_preheader(fuzz_subject *subject, random_source *random, arena *memory,
-                              index_vector *operands)
+static bool propose_preheader(fuzz_subject *subject, random_source *random, index_vector *operands)
 {
-    propose_any_block(subject, random, memory, operands);
+    propose_any_block(subject, random, operands);
     propose_fresh_ids(subject, 1, operands);
     return true;
 }
@@ -152,8 +148,7 @@ const transformation ir_add_loop_preheader = {
  * With no structure to keep, this one step is a dead block, break or continue, or a second way into
  * a loop. */
 
-static bool propose_dead_edge(fuzz_subject *subject, random_source *random, arena *memory,
-                              index_vector *operands)
+static bool propose_dead_edge(fuzz_subject *subject, random_source *random, index_vector *operands)
 {
     enum { FARTHEST = 8 };
     const loose_block *target = propose_block(subject, random, operands);
@@ -162,7 +157,7 @@ static bool propose_dead_edge(fuzz_subject *subject, random_source *random, aren
         const loose_block *neighbour = goes_up ? target->previous : target->next;
         target = neighbour ? neighbour : target;
     }
-    vector_push(memory, operands, target->id);
+    vector_push(subject->memory, operands, target->id);
     propose_fresh_ids(subject, 2, operands);
     return true;
 }

@@ -27,12 +27,11 @@ static void swap_arms(fuzz_subject *subject, fuzz_step step)
 const transformation ir_swap_branch_operands = {
     "swap-branch-operands", 1, false, propose_any_block, branch_obstacle, swap_arms};
 
-static bool propose_weights(fuzz_subject *subject, random_source *random, arena *memory,
-                            index_vector *operands)
+static bool propose_weights(fuzz_subject *subject, random_source *random, index_vector *operands)
 {
     static const uint8_t percentages[] = {0, 1, 30, 50, 70, 99, 100};
     propose_block(subject, random, operands);
-    vector_push(memory, operands, percentages[random_below(random, COUNT_OF(percentages))]);
+    vector_push(subject->memory, operands, percentages[random_below(random, COUNT_OF(percentages))]);
     return true;
 }
 
@@ -53,11 +52,10 @@ const transformation ir_set_branch_weights = {
 
 /* ---- swap-parameters BLOCK PLACE: that parameter and the first ---- */
 
-static bool propose_parameter(fuzz_subject *subject, random_source *random, arena *memory,
-                              index_vector *operands)
+static bool propose_parameter(fuzz_subject *subject, random_source *random, index_vector *operands)
 {
     uint32_t count = propose_block(subject, random, operands)->parameters.count;
-    vector_push(memory, operands, random_below(random, count));
+    vector_push(subject->memory, operands, random_below(random, count));
     return count > 1;
 }
 
@@ -91,14 +89,13 @@ const transformation ir_swap_parameters = {
 
 /* ---- select-to-branch BLOCK POSITION NEW NEW NEW ---- */
 
-static bool propose_select(fuzz_subject *subject, random_source *random, arena *memory,
-                           index_vector *operands)
+static bool propose_select(fuzz_subject *subject, random_source *random, index_vector *operands)
 {
     const loose_block *holder = propose_block(subject, random, operands);
     uint32_t position = random_below(random, holder->code.count);
     while (position > 0 && instruction_in(holder, position)->op != WEFT_OP_SELECT)
         position--;
-    vector_push(memory, operands, position);
+    vector_push(subject->memory, operands, position);
     propose_fresh_ids(subject, 3, operands);
     return true;
 }
@@ -139,14 +136,13 @@ const transformation ir_select_to_branch = {
  *
  * Both put the value away just before its use; later steps may part the two. */
 
-static bool propose_operand(fuzz_subject *subject, random_source *random, arena *memory,
-                            index_vector *operands)
+static bool propose_operand(fuzz_subject *subject, random_source *random, index_vector *operands)
 {
     const loose_block *holder = propose_block(subject, random, operands);
     uint32_t position = random_below(random, holder->code.count);
     uint32_t count = operands_of(holder->fn, instruction_in(holder, position)).count;
-    vector_push(memory, operands, position);
-    vector_push(memory, operands, random_below(random, count));
+    vector_push(subject->memory, operands, position);
+    vector_push(subject->memory, operands, random_below(random, count));
     return count > 0;
 }
 

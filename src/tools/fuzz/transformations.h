@@ -18,5 +18,4 @@ static inline loose_block *block_of(const fuzz_subject *subject, fuzz_step step)
 }
 
 /* The proposal of a step that takes a block and nothing else. */
-bool propose_any_block(fuzz_subject *subject, random_source *random, arena *memory,
-                       index_vector *operands);
+bool propose_any_block(fuzz_subject *subject, random_source *random, index_vector *operands);

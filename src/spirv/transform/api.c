@@ -1,0 +1,111 @@
+/* The public functions that transform modules. Each checks the module first, since passes and steps
+ * rely on its being valid. */
+#include "spirv/api.h"
+
+#include "fuzz/search.h"
+#include "spirv/binary.h"
+#include "spirv/check/check.h"
+#include "spirv/transform/fuzz/language.h"
+#include "spirv/transform/opt/optimize.h"
+
+typedef struct request {
+    spirv_job *job;
+    const char *const *names;
+    uint32_t name_count;
+    fuzz_plan plan;
+    const char *log;
+    size_t size;
+    weft_spirv_skip_callback *on_skip;
+    weft_spirv_test_callback *shows_fault;
+    void *data;
+    weft_spirv_output *output;
+} request;
+
+static weft_error *check_first(weft_spirv_module *handle, arena *scratch, void *context)
+{
+    weft_error *error = spirv_check(scratch, handle->module, NULL);
+    arena_reset(scratch);
+    return error ? error : ((const request *)context)->job(handle, scratch, context);
+}
+
+static weft_error *perform(weft_spirv_module *module, request asked)
+{
+    if (asked.output)
+        *asked.output = (weft_spirv_output){0};
+    return spirv_guarded(module, check_first, &asked);
+}
+
+static weft_error *optimize(weft_spirv_module *handle, arena *scratch, void *context)
+{
+    (void)scratch;
+    const request *asked = context;
+    return spirv_optimize(handle->module, asked->names, asked->name_count);
+}
+
+weft_error *weft_spirv_optimize(weft_spirv_module *module, const char *const *passes, uint32_t count)
+{
+    return perform(module, (request){optimize, .names = passes, .name_count = count});
+}
+
+static weft_error *fuzz(weft_spirv_module *handle, arena *scratch, void *context)
+{
+    (void)scratch;
+    const request *asked = context;
+    text_buffer log = {0};
+    weft_error *error = spirv_generate(handle->module, &asked->plan, &log);
+    return error || !asked->output ? error : spirv_give(asked->output, log.items, log.count);
+}
+
+weft_error *weft_spirv_fuzz(weft_spirv_module *module, uint64_t seed, uint32_t step_count,
+                            const char *const *kinds, uint32_t kind_count, weft_spirv_output *log)
+{
+    return perform(module,
+                   (request){fuzz, .plan = {seed, step_count, kinds, kind_count}, .output = log});
+}
+
+static weft_error *replay(weft_spirv_module *handle, arena *scratch, void *context)
+{
+    (void)scratch;
+    const request *asked = context;
+    return spirv_replay(handle->module, asked->log, asked->size,
+                        (skip_listener){asked->on_skip, asked->data});
+}
+
+weft_error *weft_spirv_replay(weft_spirv_module *module, const char *log, size_t size,
+                              weft_spirv_skip_callback *on_skip, void *data)
+{
+    return perform(module,
+                   (request){replay, .log = log, .size = size, .on_skip = on_skip, .data = data});
+}
+
+static fuzz_verdict judge(void *context, fuzz_file variant)
+{
+    const request *asked = context;
+    return asked->shows_fault(asked->data, variant.bytes, variant.size) ? VERDICT_FAULT
+                                                                        : VERDICT_FINE;
+}
+
+static weft_error *reduce(weft_spirv_module *handle, arena *scratch, void *context)
+{
+    const request *asked = context;
+    spirv_words words = spirv_write(scratch, handle->module);
+    fuzz_search search = {
+        .memory = scratch,
+        .language = &spirv_fuzz_language,
+        .original = {(const uint8_t *)words.items, words.count * sizeof *words.items},
+        .judge = judge,
+        .context = context,
+    };
+    weft_error *error = fuzz_reduce(&search, asked->log, asked->size);
+    if (!error && !search.is_found)
+        error = weft_error_new(WEFT_INVALID, "the whole log does not show the fault");
+    return error ? error : spirv_give(asked->output, search.log.items, search.log.count);
+}
+
+weft_error *weft_spirv_reduce(weft_spirv_module *module, const char *log, size_t size,
+                              weft_spirv_test_callback *shows_fault, void *data,
+                              weft_spirv_output *reduced)
+{
+    return perform(module, (request){reduce, .log = log, .size = size, .shows_fault = shows_fault,
+                                     .data = data, .output = reduced});
+}

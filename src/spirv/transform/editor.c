@@ -1,0 +1,128 @@
+#include "spirv/transform/editor.h"
+
+#include "spirv/transform/collective.h"
+
+static void close_editor(spirv_editor *editor, jmp_buf *outer)
+{
+    arena_free(&editor->scratch);
+    arena_free(&editor->analysis);
+    editor->module->memory->on_exhausted = outer;
+}
+
+weft_error *spirv_with_editor(spirv_module *module, spirv_edit *work, void *context)
+{
+    jmp_buf exhausted;
+    jmp_buf *outer = module->memory->on_exhausted;
+    spirv_editor *editor = arena_array(module->memory, spirv_editor, 1);
+    *editor = (spirv_editor){.module = module,
+                             .is_structured = spirv_declares(module, SpvCapabilityShader),
+                             .has_collectives = spirv_has_collectives(module),
+                             .scratch.on_exhausted = &exhausted,
+                             .analysis.on_exhausted = &exhausted};
+    module->memory->on_exhausted = &exhausted;
+    if (setjmp(exhausted)) {
+        close_editor(editor, outer);
+        arena_exhausted(module->memory);
+    }
+    weft_error *error = work(editor, context);
+    close_editor(editor, outer);
+    return error;
+}
+
+const spirv_structure *spirv_structure_of(spirv_editor *editor, const spirv_function *function)
+{
+    if (editor->analyzed != function) {
+        arena_reset(&editor->analysis);
+        editor->structure = spirv_structure_new(&editor->analysis, editor->module, function);
+        editor->analyzed = function;
+    }
+    return &editor->structure;
+}
+
+/* ---- Phis and branches ---- */
+
+spirv_instruction *spirv_next_phi(const spirv_instruction *previous)
+{
+    spirv_instruction *next = previous->next;
+    while (next && (spirv_is_line(next) || next->opcode == SpvOpExtInst))
+        next = next->next;
+    return next && next->opcode == SpvOpPhi ? next : NULL;
+}
+
+void spirv_add_incoming(spirv_module *module, spirv_instruction *phi, spirv_id value,
+                        spirv_id parent)
+{
+    uint32_t *operands = arena_array(module->memory, uint32_t, phi->count + 2U);
+    memcpy(operands, phi->operands, phi->count * sizeof *operands);
+    operands[phi->count++] = value;
+    operands[phi->count++] = parent;
+    phi->operands = operands;
+}
+
+void spirv_succeed(spirv_editor *editor, const spirv_block *block, spirv_id former)
+{
+    arena_reset(&editor->scratch);
+    bitset is_told = bitset_new(&editor->scratch, editor->module->definitions.count);
+    spirv_targets targets = spirv_targets_of(editor->module, spirv_terminator(block));
+    for (uint32_t i = 0; i < targets.count; i++) {
+        spirv_id target = targets.first[i * targets.stride];
+        if (!bitset_insert(is_told, target))
+            continue;
+        for_each_phi (phi, spirv_block_of(editor->module, target))
+            for (uint32_t parent = 1; parent < phi->count; parent += 2)
+                if (phi->operands[parent] == former)
+                    phi->operands[parent] = block->id;
+    }
+}
+
+void spirv_branch_only_to(spirv_module *module, spirv_block *block, spirv_id target)
+{
+    if (spirv_heads(block, SpvOpSelectionMerge))
+        spirv_delete(module, spirv_merge(block));
+    spirv_instruction *terminator = spirv_terminator(block);
+    terminator->opcode = SpvOpBranch;
+    spirv_set_operands(module, terminator, &target, 1);
+}
+
+/* ---- Names and decorations ---- */
+
+/* Where the ids that it names or decorates start and end among its operands. */
+static uint32_t first_target(const spirv_instruction *note)
+{
+    return note->opcode == SpvOpGroupDecorate;
+}
+
+static uint32_t end_of_targets(const spirv_instruction *note)
+{
+    return note->opcode == SpvOpGroupDecorate ? note->count : MIN(note->count, 1U);
+}
+
+bitset spirv_decorated_ids(arena *memory, const spirv_module *module)
+{
+    bitset decorated = bitset_new(memory, module->bound);
+    for_each_in_list (note, &module->sections[SPIRV_ANNOTATIONS])
+        for (uint32_t i = first_target(note); i < end_of_targets(note); i++)
+            bitset_add(decorated, note->operands[i]);
+    return decorated;
+}
+
+static void drop_orphans_of(spirv_module *module, spirv_section section)
+{
+    for_each_in_list (note, &module->sections[section]) {
+        uint32_t end = end_of_targets(note);
+        uint32_t kept = first_target(note);
+        for (uint32_t i = kept; i < end; i++)
+            if (spirv_definition(module, note->operands[i]))
+                note->operands[kept++] = note->operands[i];
+        if (kept < end && kept == first_target(note))
+            spirv_delete(module, note);
+        else if (kept < end)
+            note->count = (uint16_t)kept;
+    }
+}
+
+void spirv_drop_orphans(spirv_module *module)
+{
+    drop_orphans_of(module, SPIRV_NAMES);
+    drop_orphans_of(module, SPIRV_ANNOTATIONS);
+}
