@@ -25,8 +25,8 @@ static weft_error *check_kind(arena *memory, fuzz_catalogue catalogue, const cha
 }
 
 /* Looks for the operands of a step that applies. */
-static bool find_step(const transformation *kind, fuzz_subject *subject,
-                      random_source *random, index_vector *operands)
+static bool find_step(const transformation *kind, fuzz_subject *subject, random_source *random,
+                      index_vector *operands)
 {
     for (uint32_t attempt = 0; attempt < ATTEMPTS_PER_TURN; attempt++) {
         operands->count = 0;

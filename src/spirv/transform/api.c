@@ -42,7 +42,8 @@ static weft_error *optimize(weft_spirv_module *handle, arena *scratch, void *con
     return spirv_optimize(handle->module, asked->names, asked->name_count);
 }
 
-weft_error *weft_spirv_optimize(weft_spirv_module *module, const char *const *passes, uint32_t count)
+weft_error *weft_spirv_optimize(weft_spirv_module *module, const char *const *passes,
+                                uint32_t count)
 {
     return perform(module, (request){optimize, .names = passes, .name_count = count});
 }

@@ -33,8 +33,9 @@ static inline void spirv_forget_structure(spirv_editor *editor)
 spirv_instruction *spirv_next_phi(const spirv_instruction *previous);
 
 /* Declares `phi`. The body must leave it in its block. */
-#define for_each_phi(phi, block) \
-    for (spirv_instruction *phi = spirv_next_phi((block)->body.first); phi; phi = spirv_next_phi(phi))
+#define for_each_phi(phi, block)                                            \
+    for (spirv_instruction *phi = spirv_next_phi((block)->body.first); phi; \
+         phi = spirv_next_phi(phi))
 
 /* The merge instruction or else the terminator: new code at a block's end goes before it. */
 static inline spirv_instruction *spirv_exit(const spirv_block *block)

@@ -1,5 +1,5 @@
-/* Joins a block, the head, with the one that it branches to, the tail. The head keeps its label, and
- * takes over the tail's part as a merge block or a continue target. */
+/* Joins a block, the head, with the one that it branches to, the tail. The head keeps its label,
+ * and takes over the tail's part as a merge block or a continue target. */
 #pragma once
 
 #include "spirv/transform/editor.h"

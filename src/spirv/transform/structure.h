@@ -3,8 +3,8 @@
 
 #include "spirv/cfg.h"
 
-/* The merge instructions that concern a block, each NULL if there is none. An instruction stands for
- * its construct, because it outlives the joining of blocks. */
+/* The merge instructions that concern a block, each NULL if there is none. An instruction stands
+ * for its construct, because it outlives the joining of blocks. */
 typedef struct spirv_role {
     spirv_instruction *merges;    /* that names it as the merge block */
     spirv_instruction *continues; /* that names it as the continue target */

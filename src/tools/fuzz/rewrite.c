@@ -31,7 +31,8 @@ static bool propose_weights(fuzz_subject *subject, random_source *random, index_
 {
     static const uint8_t percentages[] = {0, 1, 30, 50, 70, 99, 100};
     propose_block(subject, random, operands);
-    vector_push(subject->memory, operands, percentages[random_below(random, COUNT_OF(percentages))]);
+    vector_push(subject->memory, operands,
+                percentages[random_below(random, COUNT_OF(percentages))]);
     return true;
 }
 

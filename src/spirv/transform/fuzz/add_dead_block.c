@@ -10,7 +10,8 @@ enum { ARM = SPIRV_CONDITION_IDS, MERGE, ZERO, IDS_NEEDED };
 
 static bool propose(fuzz_subject *subject, random_source *random, index_vector *operands)
 {
-    const spirv_block *block = spirv_propose_block(subject, random, spirv_labels_any_block, operands);
+    const spirv_block *block =
+        spirv_propose_block(subject, random, spirv_labels_any_block, operands);
     if (spirv_liveness_obstacle(subject, block))
         return false;
     spirv_propose_witness(subject, random, spirv_exit(block), operands);
@@ -63,7 +64,8 @@ static void apply(fuzz_subject *subject, fuzz_step step)
 {
     spirv_module *module = subject->module;
     spirv_block *header = spirv_step_block(subject, step, 0);
-    bool may_return = !spirv_structure_around(subject, header)->nestings[header->index].is_under_continue;
+    bool may_return =
+        !spirv_structure_around(subject, header)->nestings[header->index].is_under_continue;
     spirv_id fresh = spirv_step_fresh(step);
     const spirv_block *merge = spirv_cut(subject, spirv_exit(header), fresh + MERGE);
 
@@ -71,7 +73,8 @@ static void apply(fuzz_subject *subject, fuzz_step step)
     if (add_store(module, header, arm, fresh + ZERO) || !may_return ||
         !add_return(module, arm, fresh + ZERO))
         spirv_end_with_jump(module, arm, merge);
-    spirv_id never = spirv_hidden_condition(module, spirv_exit(header), step.operands[1], false, fresh);
+    spirv_id never =
+        spirv_hidden_condition(module, spirv_exit(header), step.operands[1], false, fresh);
     spirv_make_selection(module, header, never, arm->id, merge->id, merge);
 }
 

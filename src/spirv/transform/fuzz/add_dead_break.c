@@ -1,5 +1,5 @@
-/* add-dead-break BLOCK TARGET WITNESS FRESH: adds a branch that is never taken, to the merge block of
- * the innermost construct, switch or loop around the block. */
+/* add-dead-break BLOCK TARGET WITNESS FRESH: adds a branch that is never taken, to the merge block
+ * of the innermost construct, switch or loop around the block. */
 #include "spirv/transform/fuzz/steps.h"
 
 #include "spirv/transform/fuzz/dead_edge.h"

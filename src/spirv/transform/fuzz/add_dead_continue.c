@@ -21,7 +21,8 @@ static bool propose(fuzz_subject *subject, random_source *random, index_vector *
 static const char *target_rule(const spirv_structure *structure, const spirv_block *source,
                                const spirv_block *target)
 {
-    spirv_id legal = continue_target(structure, spirv_nesting_at_exit(structure, source->index), NULL);
+    spirv_id legal =
+        continue_target(structure, spirv_nesting_at_exit(structure, source->index), NULL);
     if (!legal)
         return "the block is not in the body of a loop";
     return legal == target->id ? NULL : "the target does not continue the innermost loop";

@@ -1,5 +1,5 @@
-/* add-loop-preheader HEADER FRESH: puts a new block before a loop, and sends every edge into the loop
- * through it. It takes over the header's part in outer constructs. */
+/* add-loop-preheader HEADER FRESH: puts a new block before a loop, and sends every edge into the
+ * loop through it. It takes over the header's part in outer constructs. */
 #include "spirv/transform/fuzz/steps.h"
 
 /* Each phi of the header may need one in the preheader. */
@@ -19,7 +19,8 @@ static bool propose(fuzz_subject *subject, random_source *random, index_vector *
     return header;
 }
 
-static bool enters_loop(const spirv_structure *structure, const spirv_block *header, uint32_t source)
+static bool enters_loop(const spirv_structure *structure, const spirv_block *header,
+                        uint32_t source)
 {
     return !dominates(&structure->structural.dominators, header->index, source);
 }
@@ -80,8 +81,9 @@ static void split_phi(fuzz_subject *subject, spirv_instruction *phi, spirv_id fr
     }
     phi->count = kept;
     if (entering.count > 2)
-        spirv_append(&header->previous->body, spirv_instruction_new(module, SpvOpPhi, phi->type, fresh,
-                                                                    entering.items, entering.count));
+        spirv_append(&header->previous->body,
+                     spirv_instruction_new(module, SpvOpPhi, phi->type, fresh, entering.items,
+                                           entering.count));
     spirv_add_incoming(module, phi, entering.count > 2 ? fresh : entering.items[0],
                        header->previous->id);
 }

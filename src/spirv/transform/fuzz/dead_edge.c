@@ -134,7 +134,8 @@ void spirv_add_dead_edge(fuzz_subject *subject, fuzz_step step)
     spirv_id fresh = spirv_step_fresh(step);
     spirv_id never =
         spirv_hidden_condition(module, spirv_exit(source), step.operands[WITNESS], false, fresh);
-    spirv_make_conditional(module, source, never, target->id, spirv_terminator(source)->operands[0]);
+    spirv_make_conditional(module, source, never, target->id,
+                           spirv_terminator(source)->operands[0]);
 
     fresh += SPIRV_CONDITION_IDS;
     for_each_phi (phi, target)

@@ -15,5 +15,6 @@ bool spirv_propose_dead_edge(fuzz_subject *subject, random_source *random,
 typedef const char *spirv_target_rule(const spirv_structure *structure, const spirv_block *source,
                                       const spirv_block *target);
 
-const char *spirv_dead_edge_obstacle(fuzz_subject *subject, fuzz_step step, spirv_target_rule *rule);
+const char *spirv_dead_edge_obstacle(fuzz_subject *subject, fuzz_step step,
+                                     spirv_target_rule *rule);
 void spirv_add_dead_edge(fuzz_subject *subject, fuzz_step step);

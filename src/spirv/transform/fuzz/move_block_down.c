@@ -8,7 +8,8 @@ static bool propose(fuzz_subject *subject, random_source *random, index_vector *
     return spirv_propose_block(subject, random, spirv_labels_any_block, operands);
 }
 
-static bool uses_ids_of(const spirv_module *module, const spirv_list *users, const spirv_block *home)
+static bool uses_ids_of(const spirv_module *module, const spirv_list *users,
+                        const spirv_block *home)
 {
     for_each_in_list (user, users) {
         for_each_id (id, module, user) {

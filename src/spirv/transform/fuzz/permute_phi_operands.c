@@ -1,5 +1,5 @@
-/* permute-phi-operands PHI PLACE...: reorders a phi's pairs. Each PLACE, counted from 0, says which of
- * the old pairs comes next. */
+/* permute-phi-operands PHI PLACE...: reorders a phi's pairs. Each PLACE, counted from 0, says which
+ * of the old pairs comes next. */
 #include "spirv/transform/fuzz/steps.h"
 
 static bool is_choice(const spirv_instruction *instruction)

@@ -35,7 +35,8 @@ static bool may_precede_collective(fuzz_subject *subject, const spirv_instructio
     const spirv_block *home = select->list->block;
     if (!subject->editor->has_collectives)
         return false;
-    if (!is_entry_point(module, home->body.function) || spirv_may_be_collective_from(module, select))
+    if (!is_entry_point(module, home->body.function) ||
+        spirv_may_be_collective_from(module, select))
         return true;
 
     const spirv_cfg *cfg = &spirv_structure_around(subject, home)->branches;

@@ -1,5 +1,5 @@
-/* set-loop-control HEADER CONTROL PEEL PARTIAL: replaces a loop's control with hints. The last two are
- * the counts for PeelCount and PartialCount. Controls that make a promise are never set. */
+/* set-loop-control HEADER CONTROL PEEL PARTIAL: replaces a loop's control with hints. The last two
+ * are the counts for PeelCount and PartialCount. Controls that make a promise are never set. */
 #include "spirv/transform/fuzz/steps.h"
 
 enum { HEADER, CONTROL, PEEL, PARTIAL };

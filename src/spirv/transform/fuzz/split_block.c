@@ -1,5 +1,5 @@
-/* split-block ID OFFSET FRESH: starts a new block at the instruction that stands OFFSET places after
- * the definition of ID. */
+/* split-block ID OFFSET FRESH: starts a new block at the instruction that stands OFFSET places
+ * after the definition of ID. */
 #include "spirv/transform/fuzz/steps.h"
 
 static bool may_start_block(const spirv_instruction *instruction)

@@ -57,7 +57,8 @@ bool spirv_labels_any_block(const spirv_instruction *instruction)
 
 bool spirv_labels_jump(const spirv_instruction *instruction)
 {
-    return instruction->opcode == SpvOpLabel && spirv_ends_in(instruction->list->block, SpvOpBranch);
+    return instruction->opcode == SpvOpLabel &&
+           spirv_ends_in(instruction->list->block, SpvOpBranch);
 }
 
 bool spirv_labels_branch(const spirv_instruction *instruction)
@@ -68,7 +69,8 @@ bool spirv_labels_branch(const spirv_instruction *instruction)
 
 bool spirv_labels_loop(const spirv_instruction *instruction)
 {
-    return instruction->opcode == SpvOpLabel && spirv_heads(instruction->list->block, SpvOpLoopMerge);
+    return instruction->opcode == SpvOpLabel &&
+           spirv_heads(instruction->list->block, SpvOpLoopMerge);
 }
 
 /* ---- Obstacles ---- */
@@ -88,8 +90,9 @@ const char *spirv_liveness_obstacle(fuzz_subject *subject, const spirv_block *bl
 {
     if (!block)
         return "there is no such block";
-    return spirv_is_live(spirv_structure_around(subject, block), block) ? NULL
-                                                                        : "the block is unreachable";
+    return spirv_is_live(spirv_structure_around(subject, block), block)
+               ? NULL
+               : "the block is unreachable";
 }
 
 const char *spirv_depth_obstacle(fuzz_subject *subject, const spirv_block *block)

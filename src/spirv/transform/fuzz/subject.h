@@ -81,7 +81,8 @@ static inline spirv_id spirv_step_fresh(fuzz_step step)
 spirv_block *spirv_add_block(spirv_module *module, spirv_block *previous, spirv_id id);
 void spirv_end_with_jump(spirv_module *module, spirv_block *block, const spirv_block *target);
 
-/* Moves the instructions from `first` on to a new block, and gives that. The old one branches to it.
+/* Moves the instructions from `first` on to a new block, and gives that. The old one branches to
+ * it.
  */
 spirv_block *spirv_cut(fuzz_subject *subject, spirv_instruction *first, spirv_id id);
 

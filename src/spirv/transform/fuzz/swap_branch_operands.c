@@ -1,4 +1,5 @@
-/* swap-branch-operands BLOCK FRESH: negates a branch's condition, and swaps its arms and weights. */
+/* swap-branch-operands BLOCK FRESH: negates a branch's condition, and swaps its arms and weights.
+ */
 #include "spirv/transform/fuzz/steps.h"
 
 static bool propose(fuzz_subject *subject, random_source *random, index_vector *operands)

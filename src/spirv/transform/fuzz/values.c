@@ -27,8 +27,8 @@ bool spirv_has_zero(const spirv_module *module, spirv_id type)
     const spirv_instruction *inner = spirv_definition(module, type);
     while (inner && (inner->opcode == SpvOpTypeVector || inner->opcode == SpvOpTypeMatrix))
         inner = spirv_definition(module, inner->operands[0]);
-    return inner &&
-           (inner->opcode == SpvOpTypeBool || (is_number(inner) && inner->operands[0] >= WORD_BITS));
+    return inner && (inner->opcode == SpvOpTypeBool ||
+                     (is_number(inner) && inner->operands[0] >= WORD_BITS));
 }
 
 spirv_id spirv_zero(spirv_module *module, spirv_id type, spirv_id fresh)
@@ -46,8 +46,8 @@ static const spirv_instruction *scalar_type_of(const spirv_module *module, spirv
                                                    : type;
 }
 
-/* Compilers treat a branch on what differs between invocations as divergent, even if it never is. So
- * near collective operations a witness is the same for all. */
+/* Compilers treat a branch on what differs between invocations as divergent, even if it never is.
+ * So near collective operations a witness is the same for all. */
 static bool is_witness(const fuzz_subject *subject, const spirv_instruction *load)
 {
     const spirv_module *module = subject->module;
@@ -60,7 +60,8 @@ static bool is_witness(const fuzz_subject *subject, const spirv_instruction *loa
     const spirv_instruction *pointer = spirv_definition(module, load->operands[0]);
     while (pointer->opcode == SpvOpAccessChain || pointer->opcode == SpvOpInBoundsAccessChain) {
         for (uint32_t i = 1; i < pointer->count; i++)
-            is_uniform = is_uniform && spirv_definition_as(module, pointer->operands[i], SpvOpConstant);
+            is_uniform =
+                is_uniform && spirv_definition_as(module, pointer->operands[i], SpvOpConstant);
         pointer = spirv_definition(module, pointer->operands[0]);
     }
     if (pointer->opcode != SpvOpVariable)
@@ -122,7 +123,8 @@ static spirv_id bits_of(spirv_module *module, spirv_instruction *place, spirv_id
 {
     spirv_id scalar = scalar_type_of(module, value)->result;
     if (spirv_definition(module, value)->type != scalar)
-        value = emit(place, SPIRV_NEW(module, SpvOpCompositeExtract, scalar, fresh + LANE, value, 0));
+        value =
+            emit(place, SPIRV_NEW(module, SpvOpCompositeExtract, scalar, fresh + LANE, value, 0));
     return scalar == word ? value
                           : emit(place, SPIRV_NEW(module, SpvOpBitcast, word, fresh + BITS, value));
 }

@@ -1,8 +1,8 @@
 /* The values that steps make: zeros, and conditions whose outcome is known only to us.
  *
- * A hidden condition asks whether x * (x + k) is odd, for an odd k. It never is, but constant folding
- * cannot know. x is the step's WITNESS, a number that the program has loaded from its inputs anyway;
- * if that is 0, x is a specialization constant. */
+ * A hidden condition asks whether x * (x + k) is odd, for an odd k. It never is, but constant
+ * folding cannot know. x is the step's WITNESS, a number that the program has loaded from its
+ * inputs anyway; if that is 0, x is a specialization constant. */
 #pragma once
 
 #include "spirv/transform/fuzz/subject.h"

@@ -1,9 +1,9 @@
-/* wrap-in-selection FIRST LAST WITNESS FRESH: puts the code from the first block to the last inside an
- * `if` that is always taken.
+/* wrap-in-selection FIRST LAST WITNESS FRESH: puts the code from the first block to the last inside
+ * an `if` that is always taken.
  *
  * The two lie on one path at one level: from each block it goes on to the only successor, or over a
- * whole construct to its merge block. A value that is used after the region reaches its uses through
- * a new phi. */
+ * whole construct to its merge block. A value that is used after the region reaches its uses
+ * through a new phi. */
 #include "spirv/transform/fuzz/steps.h"
 
 #include "spirv/operands.h"
@@ -85,7 +85,8 @@ static bitset values_inside(const region *r)
     return inside;
 }
 
-/* A phi uses a value at the end of its parent, and the last block's branch is outside the region. */
+/* A phi uses a value at the end of its parent, and the last block's branch is outside the region.
+ */
 static void find_escapees(region *r)
 {
     const spirv_module *module = r->subject->module;
@@ -196,7 +197,8 @@ static void apply(fuzz_subject *subject, fuzz_step step)
         spirv_id type = spirv_definition(module, r.escapees.items[i])->type;
         spirv_id result = fresh + FIRST_PHI + IDS_PER_PHI * i;
         spirv_id zero = spirv_zero(module, type, result + 1);
-        spirv_append(&phis, SPIRV_NEW(module, SpvOpPhi, type, result, r.escapees.items[i], end, zero, header->id));
+        spirv_append(&phis, SPIRV_NEW(module, SpvOpPhi, type, result, r.escapees.items[i], end,
+                                      zero, header->id));
     }
 
     const spirv_block *merge = spirv_cut(subject, spirv_exit(r.last), fresh + MERGE);

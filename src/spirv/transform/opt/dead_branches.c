@@ -72,7 +72,8 @@ static spirv_id taken_target(const spirv_editor *editor, uint32_t node)
     spirv_id taken = branch->opcode == SpvOpBranchConditional ? taken_arm(editor->module, branch)
                      : branch->opcode == SpvOpSwitch          ? taken_case(editor->module, branch)
                                                               : 0;
-    return editor->is_structured && would_lose_back_edge(&editor->structure, node, taken) ? 0 : taken;
+    return editor->is_structured && would_lose_back_edge(&editor->structure, node, taken) ? 0
+                                                                                          : taken;
 }
 
 /* ---- What is left alive ---- */
@@ -90,7 +91,8 @@ static void note_break(const spirv_structure *structure, folding *foldings, uint
         foldings[header].first_break = structure->branches.blocks[node];
 }
 
-/* In a kernel's irreducible loop a block may come to life after its turn, and is then left alone. */
+/* In a kernel's irreducible loop a block may come to life after its turn, and is then left alone.
+ */
 static void follow_live_edges(const spirv_editor *editor, folding *foldings)
 {
     const spirv_cfg *cfg = &editor->structure.branches;

@@ -1,8 +1,9 @@
 /* Orders blocks by branch weights.
  *
- * SPIR-V wants each block after its dominator, and drivers expect each construct in one piece, which
- * rules out free chains. So the order is the reverse postorder of a walk that takes a header's merge
- * block first, then its continue target, then its lighter arm. Other arms keep their order. */
+ * SPIR-V wants each block after its dominator, and drivers expect each construct in one piece,
+ * which rules out free chains. So the order is the reverse postorder of a walk that takes a
+ * header's merge block first, then its continue target, then its lighter arm. Other arms keep their
+ * order. */
 #include "spirv/transform/opt/passes.h"
 
 enum { TRUE_WEIGHT = 3, FALSE_WEIGHT = 4 };
@@ -24,14 +25,16 @@ static void add_edge(spirv_optimizer *optimizer, pair_vector *edges, const spirv
                 (index_pair){source->index, spirv_node_of(optimizer->module, target)});
 }
 
-/* A kernel's merge instructions promise nothing, so they are no edges here. Its stubs end up last. */
+/* A kernel's merge instructions promise nothing, so they are no edges here. Its stubs end up last.
+ */
 void spirv_order_blocks(spirv_optimizer *optimizer)
 {
     const spirv_cfg *cfg = &spirv_begin_pass(optimizer)->branches;
     arena *scratch = &optimizer->editor->scratch;
     pair_vector edges = {0};
     for_each_block (block, optimizer->function) {
-        const spirv_instruction *merge = optimizer->editor->is_structured ? spirv_merge(block) : NULL;
+        const spirv_instruction *merge =
+            optimizer->editor->is_structured ? spirv_merge(block) : NULL;
         if (merge)
             add_edge(optimizer, &edges, block, merge->operands[0]);
         if (merge && merge->opcode == SpvOpLoopMerge)

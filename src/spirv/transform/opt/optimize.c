@@ -12,10 +12,8 @@ static const struct pass {
     bool repeats;
 } passes[] = {
     {"unreachable-blocks", NULL, false}, /* tidying, which comes before and after every pass */
-    {"dead-branches", spirv_fold_branches, true},
-    {"merge-blocks", spirv_merge_blocks, true},
-    {"thread", spirv_thread_jumps, true},
-    {"layout", spirv_lay_out, false},
+    {"dead-branches", spirv_fold_branches, true}, {"merge-blocks", spirv_merge_blocks, true},
+    {"thread", spirv_thread_jumps, true},         {"layout", spirv_lay_out, false},
 };
 
 typedef struct pass_list {

@@ -26,7 +26,8 @@ bool spirv_lay_out(spirv_optimizer *optimizer);
  * nothing, and puts each block after its dominator. */
 void spirv_tidy(spirv_optimizer *optimizer);
 
-/* Puts the blocks in an order that follows the structure, with the heavier arm of a branch first. */
+/* Puts the blocks in an order that follows the structure, with the heavier arm of a branch first.
+ */
 void spirv_order_blocks(spirv_optimizer *optimizer);
 
 /* Whether a shader's branch has no merge instruction although neither arm leaves a construct. That

@@ -136,7 +136,8 @@ static void tidy_phis(spirv_optimizer *optimizer)
             }
         }
     }
-    for (spirv_block *each = optimizer->function->first; each && needless.count; each = each->next) {
+    for (spirv_block *each = optimizer->function->first; each && needless.count;
+         each = each->next) {
         replace_values(optimizer, &each->leading);
         replace_values(optimizer, &each->body);
     }
@@ -174,7 +175,8 @@ bool spirv_is_tangled(spirv_optimizer *optimizer)
 {
     const spirv_structure *structure = spirv_structure_of(optimizer->editor, optimizer->function);
     for_each_block (block, optimizer->function) {
-        if (!spirv_ends_in(block, SpvOpBranchConditional) || spirv_heads(block, SpvOpSelectionMerge))
+        if (!spirv_ends_in(block, SpvOpBranchConditional) ||
+            spirv_heads(block, SpvOpSelectionMerge))
             continue;
         uint32_t inner_arms = 0;
         for_each_neighbour (arm, structure->branches.flow.successors, block->index)
