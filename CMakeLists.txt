@@ -50,6 +50,7 @@ weft_layer(wasm SEES base)
 weft_library(weft-wasm LAYERS base wasm NEEDS weft)
 
 weft_layer(js SEES base graph)
+weft_library(weft-js LAYERS base graph js NEEDS weft SYSTEM unistring m)
 
 weft_layer(spirv SEES base graph fuzz)
 include(cmake/spirv_grammar.cmake)
@@ -66,7 +67,7 @@ target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 add_executable(weft-command $<TARGET_OBJECTS:layer-cli>)
 set_target_properties(weft-command PROPERTIES OUTPUT_NAME weft)
 find_library(NETTLE libnettle.a REQUIRED)
-target_link_libraries(weft-command PRIVATE weft-wasm weft-spirv weft-tools weft ${NETTLE})
+target_link_libraries(weft-command PRIVATE weft-wasm weft-spirv weft-js weft-tools weft ${NETTLE})
 
 if(PROJECT_IS_TOP_LEVEL)
     weft_install_project()

@@ -48,3 +48,4 @@ foreach(name malloc calloc realloc reallocarray strdup asprintf vasprintf free m
     target_link_options(tests-exhaustion-common INTERFACE -Wl,--wrap=${name})
 endforeach()
 weft_tests(tools weft-tools)
+weft_tests(js_api weft-js)

@@ -81,6 +81,7 @@ WEFT_API weft_error *weft_engine_new(weft_engine **engine);
 WEFT_API void weft_engine_free(weft_engine *engine);
 
 WEFT_API void weft_engine_set_tier(weft_engine *engine, weft_tier tier);
+WEFT_API weft_tier weft_engine_tier(const weft_engine *engine);
 WEFT_API void weft_engine_set_layout(weft_engine *engine, weft_layout layout);
 
 /* How many threads may compile at once; 1, the default, means only the caller's. */

@@ -14,6 +14,7 @@ const file_kind *const file_kinds[] = {
     &wasm_kind,
     &spirv_binary_kind,
     &spirv_text_kind,
+    &js_file_kind,
     &ir_kind,
     NULL,
 };

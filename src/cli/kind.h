@@ -26,6 +26,7 @@ typedef struct file_kind {
 } file_kind;
 
 extern const file_kind wasm_kind;
+extern const file_kind js_file_kind;
 extern const file_kind ir_kind;
 extern const file_kind spirv_binary_kind;
 extern const file_kind spirv_text_kind;

@@ -33,6 +33,8 @@
       "neither read nor write compiled code on disk")                                              \
     X(VERIFY, "verify", NULL, "run compile", NULL,                                                 \
       "check the compiler's work after each pass (slow)")                                          \
+    X(STRESS_GC, "stress-gc", NULL, "run", "js",                                                   \
+      "collect garbage at every allocation (very slow)")                                           \
     X(STATS, "stats", NULL, "run compile", NULL,                                                   \
       "print the compiler's counters on standard error")                                           \
     X(OUTPUT, "output", "OUT", "opt asm dis fuzz reduce", NULL,                                    \

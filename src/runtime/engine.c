@@ -65,6 +65,11 @@ void weft_engine_set_tier(weft_engine *engine, weft_tier tier)
     engine->options.tier = tier;
 }
 
+weft_tier weft_engine_tier(const weft_engine *engine)
+{
+    return engine->options.tier;
+}
+
 void weft_engine_set_layout(weft_engine *engine, weft_layout layout)
 {
     engine->options.layout = layout;

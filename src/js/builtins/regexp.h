@@ -8,7 +8,7 @@
 typedef struct js_regexp {
     js_instance instance;
     js_string *source;
-    const regexp_program *program; /* from js_allocate_bytes */
+    struct js_pattern *pattern;
     uint32_t flags;
 } js_regexp;
 

@@ -8,9 +8,15 @@ enum { RECENT_PATTERNS = 128, MAX_BACKTRACKING_BYTES = 1 << 28, COMPILER_BYTES_P
 enum { LAST_INDEX_SLOT };
 enum { INDEX_SLOT, INPUT_SLOT, GROUPS_SLOT, RESULT_SLOTS };
 
+/* What the RegExp objects of one source and flags share. No script sees it. */
+typedef struct js_pattern {
+    js_instance instance;
+    regexp_pattern runnable; /* its program is from js_allocate_bytes */
+} js_pattern;
+
 typedef struct compiled_pattern {
     js_string *source;
-    const regexp_program *program;
+    js_pattern *pattern;
     uint32_t flags;
 } compiled_pattern;
 
@@ -37,7 +43,7 @@ static void mark_state(js_vm *vm, js_object *object)
     js_mark_cell(vm, state->result_shape);
     for (uint32_t i = 0; i < RECENT_PATTERNS; i++) {
         js_mark_cell(vm, state->recent[i].source);
-        js_mark_allocation(vm, state->recent[i].program);
+        js_mark_cell(vm, state->recent[i].pattern);
     }
 }
 
@@ -51,11 +57,23 @@ static void finalize_state(js_object *object)
 static void mark_regexp(js_vm *vm, js_object *object)
 {
     js_mark_cell(vm, ((js_regexp *)object)->source);
-    js_mark_allocation(vm, ((js_regexp *)object)->program);
+    js_mark_cell(vm, ((js_regexp *)object)->pattern);
+}
+
+static void mark_pattern(js_vm *vm, js_object *object)
+{
+    js_mark_allocation(vm, ((js_pattern *)object)->runnable.program);
+}
+
+static void finalize_pattern(js_object *object)
+{
+    regexp_pattern_free(&((js_pattern *)object)->runnable);
 }
 
 static const js_class state_class = {"RegExp state", sizeof(regexp_state), mark_state,
                                      finalize_state};
+static const js_class pattern_class = {"pattern", sizeof(js_pattern), mark_pattern,
+                                       finalize_pattern};
 const js_class js_regexp_class = {"RegExp", sizeof(js_regexp), mark_regexp, NULL};
 
 static void poll_during_match(void *vm)
@@ -69,6 +87,9 @@ void js_install_regexp_state(js_vm *vm)
     regexp_state *state = state_of(vm);
     state->matcher.poll = poll_during_match;
     state->matcher.context = vm;
+    state->matcher.engine = vm->options.tier == WEFT_TIER_QUICK ? NULL : vm->options.engine;
+    state->matcher.is_eager = vm->options.stress;
+    state->matcher.interrupt = &vm->stack_limit;
     state->result_shape = vm->shapes[JS_SHAPE_ARRAY];
     const js_key keys[] = {[INDEX_SLOT] = vm->names.index,
                            [INPUT_SLOT] = vm->names.input,
@@ -77,7 +98,7 @@ void js_install_regexp_state(js_vm *vm)
         state->result_shape = js_shape_with(vm, state->result_shape, keys[slot], JS_PLAIN);
 }
 
-static const regexp_program *compile(js_vm *vm, js_string *source, uint32_t flags)
+static js_pattern *compile(js_vm *vm, js_string *source, uint32_t flags)
 {
     js_heap_require(vm, (size_t)js_string_length(source) * COMPILER_BYTES_PER_UNIT);
     arena *scratch = &state_of(vm)->scratch;
@@ -94,7 +115,9 @@ static const regexp_program *compile(js_vm *vm, js_string *source, uint32_t flag
     if (problem)
         js_throw_error(vm, JS_SYNTAX_ERROR, "invalid regular expression /%.200s/: %s",
                        js_string_to_utf8(vm, source, NULL), problem);
-    return program;
+    js_pattern *pattern = (js_pattern *)js_instance_new(vm, &pattern_class, NULL);
+    pattern->runnable.program = program;
+    return pattern;
 }
 
 void js_regexp_set_pattern(js_vm *vm, js_regexp *regexp, js_string *source, uint32_t flags)
@@ -104,7 +127,7 @@ void js_regexp_set_pattern(js_vm *vm, js_regexp *regexp, js_string *source, uint
     if (!recent->source || recent->flags != flags || !js_string_equals(vm, recent->source, source))
         *recent = (compiled_pattern){source, compile(vm, source, flags), flags};
     regexp->source = source;
-    regexp->program = recent->program;
+    regexp->pattern = recent->pattern;
     regexp->flags = flags;
 }
 
@@ -130,7 +153,7 @@ js_object *js_regexp_instantiate(js_vm *vm, js_object *compiled)
     const js_regexp *model = (js_regexp *)compiled;
     js_regexp *regexp = allocate_regexp(vm, compiled->shape);
     regexp->source = model->source;
-    regexp->program = model->program;
+    regexp->pattern = model->pattern;
     regexp->flags = model->flags;
     return &regexp->instance.object;
 }
@@ -156,7 +179,7 @@ const js_match *js_regexp_search(js_vm *vm, const js_regexp *regexp, js_string *
     js_poll(vm);
     state->matcher.memory_limit = MIN(vm->heap.limit, (size_t)MAX_BACKTRACKING_BYTES);
     regexp_outcome outcome =
-        regexp_match(&state->matcher, regexp->program, js_span(subject), start);
+        regexp_match(&state->matcher, &regexp->pattern->runnable, js_span(subject), start);
     if (outcome == REGEXP_NO_MATCH)
         return NULL;
     if (outcome == REGEXP_OUT_OF_MEMORY && vm->heap.limit < MAX_BACKTRACKING_BYTES)
@@ -164,7 +187,7 @@ const js_match *js_regexp_search(js_vm *vm, const js_regexp *regexp, js_string *
     if (outcome == REGEXP_OUT_OF_MEMORY)
         js_throw_range_error(vm, "a regular expression has too many choices to go back to");
 
-    uint32_t group_count = regexp_group_count(regexp->program);
+    uint32_t group_count = regexp_group_count(regexp->pattern->runnable.program);
     size_t size = 2 * sizeof(uint32_t) * group_count;
     if (group_count > state->latest_capacity) {
         state->latest.bounds = js_allocate_bytes(vm, size);

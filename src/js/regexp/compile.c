@@ -19,6 +19,7 @@ typedef struct node_plan {
     uint32_t address;
     bool may_be_empty;
     bool is_anchored;
+    bool is_certain; /* every match goes through it once */
 } node_plan;
 
 typedef struct compiler {
@@ -225,6 +226,7 @@ static void emit_sequence(compiler *c, const regexp_node *node, const node_plan 
     for (uint32_t i = node->last_child; i != NO_INDEX; i = c->tree->nodes.items[i].previous) {
         address -= c->plans[i].size;
         place(c, i, address, follow);
+        c->plans[i].is_certain = plan->is_certain;
         follow = followed_by(c->plans[i].first, follow);
     }
 }
@@ -300,6 +302,16 @@ static void emit_lookahead(compiler *c, const regexp_node *node, const node_plan
     }
 }
 
+static void emit_group(compiler *c, const regexp_node *node, const node_plan *plan)
+{
+    regexp_opcode opcode = plan->is_certain ? RE_MARK : RE_SAVE;
+    c->code[plan->address] = (regexp_instruction){opcode, .operand = 2 * node->value};
+    place(c, node->last_child, plan->address + 1, plan->follow);
+    c->plans[node->last_child].is_certain = plan->is_certain;
+    c->code[plan->address + plan->size - 1] =
+        (regexp_instruction){opcode, .operand = 2 * node->value + 1};
+}
+
 static void emit(compiler *c, const regexp_node *node, const node_plan *plan)
 {
     switch (node->kind) {
@@ -317,10 +329,7 @@ static void emit(compiler *c, const regexp_node *node, const node_plan *plan)
         emit_lookahead(c, node, plan);
         break;
     case NODE_GROUP:
-        c->code[plan->address] = (regexp_instruction){RE_SAVE, .operand = 2 * node->value};
-        place(c, node->last_child, plan->address + 1, plan->follow);
-        c->code[plan->address + plan->size - 1] =
-            (regexp_instruction){RE_SAVE, .operand = 2 * node->value + 1};
+        emit_group(c, node, plan);
         break;
     default:
         c->code[plan->address] = leaf_instruction(c, node, plan->follow);
@@ -348,6 +357,7 @@ static const regexp_program *assemble(const compiler *c, const node_plan *root)
         .only_start = only_latin1_member(filter_of(root->first)),
         .is_anchored = root->is_anchored || tree->flags & REGEXP_STICKY,
         .ignores_case = tree->flags & REGEXP_IGNORE_CASE,
+        .instruction_count = root->size + 1,
         .group_count = tree->group_count,
         .register_count = c->register_count,
     };
@@ -377,13 +387,17 @@ const char *regexp_compile(arena *memory, text_span pattern, uint32_t flags,
 
     compiler c = {memory, &tree, arena_array(memory, node_plan, tree.nodes.count),
                   .register_count = 2 * tree.group_count};
-    for (uint32_t i = 0; i < tree.nodes.count; i++)
+    bool has_references = false; /* which could see what an abandoned attempt saved */
+    for (uint32_t i = 0; i < tree.nodes.count; i++) {
         c.plans[i] = measure(&c, &tree.nodes.items[i]);
+        has_references |= tree.nodes.items[i].kind == NODE_REFERENCE;
+    }
 
     uint32_t root = tree.nodes.count - 1;
     c.code = arena_array(memory, regexp_instruction, c.plans[root].size + 1);
     c.code[c.plans[root].size] = (regexp_instruction){.opcode = RE_MATCH};
     place(&c, root, 0, ANYTHING);
+    c.plans[root].is_certain = !has_references;
     for (uint32_t i = tree.nodes.count; i-- > 0;)
         emit(&c, &tree.nodes.items[i], &c.plans[i]);
 

@@ -5,26 +5,9 @@
  * a single choice however long it is. All of it is inlined twice, for narrow and for wide text. */
 #include "js/regexp/program.h"
 
-#include <stdlib.h>
-
 #define INLINE static inline __attribute__((always_inline))
 
-enum { FIRST_STACK_CAPACITY = 256, KEPT_STACK_CAPACITY = 1 << 14, STEPS_BETWEEN_POLLS = 1 << 16 };
-
-typedef enum choice_kind {
-    CHOICE_BRANCH,
-    CHOICE_LOOKAHEAD, /* a branch, and where the lookahead's own choices begin */
-    CHOICE_SHORTER,   /* the run at `address` may end earlier, down to `bound` */
-    CHOICE_LONGER,    /* or later, up to `bound` */
-    CHOICE_UNDO,      /* register `address` held `position` */
-} choice_kind;
-
-typedef struct regexp_choice {
-    choice_kind kind;
-    uint32_t address;
-    uint32_t position;
-    uint32_t bound;
-} regexp_choice;
+enum { STEPS_BETWEEN_POLLS = 1 << 16 };
 
 typedef struct machine {
     regexp_matcher *matcher;
@@ -42,30 +25,17 @@ typedef struct machine {
     regexp_outcome outcome; /* REGEXP_NO_MATCH while the search goes on */
 } machine;
 
-static bool grow_stack(regexp_matcher *matcher)
-{
-    size_t capacity = MAX(2 * matcher->stack_capacity, (size_t)FIRST_STACK_CAPACITY);
-    if (capacity * sizeof(regexp_choice) > matcher->memory_limit)
-        return false;
-    regexp_choice *stack = realloc(matcher->stack, capacity * sizeof(regexp_choice));
-    if (!stack)
-        return false;
-    matcher->stack = stack;
-    matcher->stack_capacity = capacity;
-    return true;
-}
-
 /* This and all the steps below return false to backtrack; or to stop, having set the outcome. */
 INLINE bool push(machine *m, regexp_choice choice)
 {
     if (UNLIKELY(m->top == m->stack_end)) {
-        size_t depth = m->matcher->stack_capacity;
-        if (!grow_stack(m->matcher)) {
+        ptrdiff_t depth = m->top - m->matcher->stack;
+        if (!regexp_grow_stack(m->matcher)) {
             m->outcome = REGEXP_OUT_OF_MEMORY;
             return false;
         }
         m->top = m->matcher->stack + depth;
-        m->stack_end = m->matcher->stack + m->matcher->stack_capacity;
+        m->stack_end = m->matcher->stack_end;
     }
     *m->top++ = choice;
     return true;
@@ -74,6 +44,7 @@ INLINE bool push(machine *m, regexp_choice choice)
 INLINE bool may_go_on(machine *m)
 {
     if (UNLIKELY(m->steps_left < 0)) {
+        m->matcher->steps += STEPS_BETWEEN_POLLS;
         m->steps_left = STEPS_BETWEEN_POLLS;
         m->matcher->poll(m->matcher->context);
     }
@@ -95,14 +66,6 @@ INLINE bool clear_registers(machine *m, uint32_t first, uint32_t end)
             return false;
     }
     return true;
-}
-
-INLINE uint32_t ahead_of(const machine *m, uint32_t position)
-{
-    if (position == m->text.length)
-        return AHEAD_END;
-    uint32_t unit = span_at(m->text, position);
-    return MIN(unit, (uint32_t)AHEAD_WIDE);
 }
 
 INLINE bool class_has(const machine *m, const regexp_class *class, uint16_t unit)
@@ -135,7 +98,7 @@ INLINE uint32_t address_of(const machine *m, const regexp_instruction *instructi
 /* Ends a greedy run at the last place from `end` down to `floor` where the rest may match. */
 INLINE bool end_run_late(machine *m, const regexp_instruction *run, uint32_t end, uint32_t floor)
 {
-    while (!filter_has(&m->filters[run->filter], ahead_of(m, end))) {
+    while (!filter_has(&m->filters[run->filter], ahead_in(m->text, end))) {
         if (end-- == floor)
             return false;
     }
@@ -152,7 +115,7 @@ INLINE bool end_run_early(machine *m, const regexp_instruction *run, uint32_t en
         m->steps_left--;
         bool can_grow =
             end < ceiling && class_has(m, &m->classes[run->operand], span_at(m->text, end));
-        if (filter_has(&m->filters[run->filter], ahead_of(m, end))) {
+        if (filter_has(&m->filters[run->filter], ahead_in(m->text, end))) {
             m->position = end;
             m->next = run + 1;
             return !can_grow ||
@@ -180,7 +143,7 @@ INLINE bool match_run(machine *m, const regexp_instruction *run, regexp_opcode o
 
 INLINE bool match_split(machine *m, const regexp_instruction *split)
 {
-    uint32_t ahead = ahead_of(m, m->position);
+    uint32_t ahead = ahead_in(m->text, m->position);
     bool other_may_match = filter_has(&m->filters[split->other_filter], ahead);
     if (!filter_has(&m->filters[split->filter], ahead)) {
         m->next = m->program->code + split->other_target;
@@ -272,6 +235,9 @@ INLINE bool step(machine *m)
     case RE_JUMP:
         m->next = m->program->code + instruction->target;
         return may_go_on(m);
+    case RE_MARK:
+        m->registers[instruction->operand] = position;
+        return true;
     case RE_SAVE:
         return set_register(m, instruction->operand, position);
     case RE_CLEAR:
@@ -343,39 +309,24 @@ INLINE bool backtrack(machine *m)
     return false;
 }
 
-/* The first place from `start` on where a match may begin, or else the end of the text. */
-INLINE uint32_t find_candidate(const machine *m, uint32_t start)
-{
-    const regexp_program *program = m->program;
-    if (!m->text.is_wide && program->only_start != NO_INDEX) {
-        const uint8_t *found =
-            memchr(m->text.narrow + start, (int)program->only_start, m->text.length - start);
-        return found ? (uint32_t)(found - m->text.narrow) : m->text.length;
-    }
-    while (start < m->text.length && !filter_has(&program->start, ahead_of(m, start)))
-        start++;
-    return start;
-}
-
 INLINE regexp_outcome search(regexp_matcher *matcher, const regexp_program *program, text_span text,
                              uint32_t start, bool is_wide)
 {
-    const uint8_t *bytes = (const uint8_t *)program;
     machine m = {
         .matcher = matcher,
         .program = program,
-        .classes = (const regexp_class *)(bytes + program->classes_offset),
-        .filters = (const regexp_filter *)(bytes + program->filters_offset),
-        .ranges = (const unit_range *)(bytes + program->ranges_offset),
+        .classes = program_classes(program),
+        .filters = program_filters(program),
+        .ranges = program_ranges(program),
         .text = {.narrow = text.narrow, .length = text.length, .is_wide = is_wide},
         .registers = matcher->registers,
         .top = matcher->stack,
-        .stack_end = matcher->stack + matcher->stack_capacity,
+        .stack_end = matcher->stack_end,
         .steps_left = STEPS_BETWEEN_POLLS,
     };
     for (; start <= text.length; start++) {
         if (!program->is_anchored)
-            start = find_candidate(&m, start);
+            start = find_candidate(program, m.text, start);
         m.next = program->code;
         m.position = start;
         while (step(&m) || backtrack(&m))
@@ -383,47 +334,15 @@ INLINE regexp_outcome search(regexp_matcher *matcher, const regexp_program *prog
         if (m.outcome != REGEXP_NO_MATCH || program->is_anchored)
             break;
     }
+    matcher->steps += (uint64_t)(STEPS_BETWEEN_POLLS - m.steps_left);
     m.registers[0] = start;
     m.registers[1] = m.position;
     return m.outcome;
 }
 
-static bool prepare(regexp_matcher *matcher, uint32_t register_count)
+regexp_outcome regexp_interpret(regexp_matcher *matcher, const regexp_program *program,
+                                text_span text, uint32_t start)
 {
-    if (register_count > matcher->register_capacity) {
-        uint32_t *registers = realloc(matcher->registers, register_count * sizeof(uint32_t));
-        if (!registers)
-            return false;
-        matcher->registers = registers;
-        matcher->register_capacity = register_count;
-    }
-    memset(matcher->registers, UINT8_MAX, register_count * sizeof(uint32_t));
-    return matcher->stack || grow_stack(matcher);
-}
-
-static void free_stack(regexp_matcher *matcher)
-{
-    free(matcher->stack);
-    matcher->stack = NULL;
-    matcher->stack_capacity = 0;
-}
-
-regexp_outcome regexp_match(regexp_matcher *matcher, const regexp_program *program, text_span text,
-                            uint32_t start)
-{
-    if (!prepare(matcher, program->register_count))
-        return REGEXP_OUT_OF_MEMORY;
-    regexp_outcome outcome = text.is_wide ? search(matcher, program, text, start, true)
-                                          : search(matcher, program, text, start, false);
-    if (matcher->stack_capacity > KEPT_STACK_CAPACITY)
-        free_stack(matcher);
-    return outcome;
-}
-
-void regexp_matcher_free(regexp_matcher *matcher)
-{
-    free_stack(matcher);
-    free(matcher->registers);
-    matcher->registers = NULL;
-    matcher->register_capacity = 0;
+    return text.is_wide ? search(matcher, program, text, start, true)
+                        : search(matcher, program, text, start, false);
 }

@@ -22,6 +22,14 @@ static inline void filter_add(regexp_filter *filter, uint32_t ahead)
     filter->words[ahead / 64] |= UINT64_C(1) << (ahead % 64);
 }
 
+static inline uint32_t ahead_in(text_span text, uint32_t position)
+{
+    if (position == text.length)
+        return AHEAD_END;
+    uint32_t unit = span_at(text, position);
+    return MIN(unit, (uint32_t)AHEAD_WIDE);
+}
+
 /* A character class. The filter decides for Latin-1, and says whether any wider unit may belong. */
 typedef struct regexp_class {
     regexp_filter filter;
@@ -36,11 +44,18 @@ bool class_ranges_have(const regexp_class *class, const unit_range *ranges, uint
 #define REGEXP_UNBOUNDED UINT32_MAX
 
 typedef enum regexp_opcode {
-    RE_UNIT,        /* `unit` or `other_case` */
-    RE_CLASS,       /* `operand` */
+    RE_UNIT,      /* `unit` or `other_case` */
+    RE_CLASS,     /* `operand` */
+    RE_WHOLE_RUN, /* a greedy run to which giving units back would be no use */
+    RE_MARK,      /* a save that every match makes, so that it needs no undoing */
+    RE_TEXT_START,
+    RE_TEXT_END,
+    RE_LINE_START,
+    RE_LINE_END,
+    RE_BOUNDARY,
+    RE_NOT_BOUNDARY,
     RE_GREEDY_RUN,  /* `min` to `max` of class `operand`, ending where `filter` holds */
     RE_LAZY_RUN,    /* the same, shortest first */
-    RE_WHOLE_RUN,   /* a greedy run to which giving units back would be no use */
     RE_SPLIT,       /* goes to `target` if `filter` holds, and else or later to `other_target` */
     RE_JUMP,        /* to `target` */
     RE_SAVE,        /* the position, in register `operand` */
@@ -50,18 +65,15 @@ typedef enum regexp_opcode {
     RE_COUNT_STEP,  /* increments register `operand` */
     RE_PROGRESS,    /* fails at the position in register `operand`, once the next counts `min` */
     RE_REFERENCE,   /* the text of group `operand` */
-    RE_TEXT_START,
-    RE_TEXT_END,
-    RE_LINE_START,
-    RE_LINE_END,
-    RE_BOUNDARY,
-    RE_NOT_BOUNDARY,
     RE_LOOK,        /* opens a lookahead; if its body fails, goes to `target` */
     RE_LOOK_ACCEPT, /* forgets the body's choices, steps back to its start, goes to `target` */
     RE_LOOK_REJECT, /* undoes the body, and fails */
     RE_FAIL,
     RE_MATCH,
 } regexp_opcode;
+
+/* Those before it only test, and go on to the next. */
+#define RE_FIRST_WITH_CHOICES RE_GREEDY_RUN
 
 typedef struct regexp_instruction {
     regexp_opcode opcode;
@@ -88,6 +100,7 @@ struct regexp_program {
     uint32_t only_start; /* the one Latin-1 unit that passes it, or NO_INDEX */
     bool is_anchored;    /* can match only where the search begins */
     bool ignores_case;
+    uint32_t instruction_count;
     uint32_t group_count;
     uint32_t register_count;
     size_t classes_offset;
@@ -96,3 +109,53 @@ struct regexp_program {
     size_t size;
     regexp_instruction code[];
 };
+
+static inline const regexp_class *program_classes(const regexp_program *program)
+{
+    return (const regexp_class *)((const uint8_t *)program + program->classes_offset);
+}
+
+static inline const regexp_filter *program_filters(const regexp_program *program)
+{
+    return (const regexp_filter *)((const uint8_t *)program + program->filters_offset);
+}
+
+static inline const unit_range *program_ranges(const regexp_program *program)
+{
+    return (const unit_range *)((const uint8_t *)program + program->ranges_offset);
+}
+
+typedef enum choice_kind {
+    CHOICE_BRANCH,
+    CHOICE_LOOKAHEAD, /* a branch, and where the lookahead's own choices begin */
+    CHOICE_SHORTER,   /* the run at `address` may end earlier, down to `bound` */
+    CHOICE_LONGER,    /* or later, up to `bound` */
+    CHOICE_UNDO,      /* register `address` held `position` */
+} choice_kind;
+
+typedef struct regexp_choice {
+    choice_kind kind;
+    uint32_t address;
+    uint32_t position;
+    uint32_t bound;
+} regexp_choice;
+
+/* The first place from `start` on where a match may begin, or else the end of the text. */
+static inline uint32_t find_candidate(const regexp_program *program, text_span text, uint32_t start)
+{
+    if (!text.is_wide && program->only_start != NO_INDEX) {
+        const uint8_t *found =
+            memchr(text.narrow + start, (int)program->only_start, text.length - start);
+        return found ? (uint32_t)(found - text.narrow) : text.length;
+    }
+    while (start < text.length && !filter_has(&program->start, ahead_in(text, start)))
+        start++;
+    return start;
+}
+
+/* False if there is no memory, or the limit is reached. */
+bool regexp_grow_stack(regexp_matcher *matcher);
+
+/* The matcher has a stack, and room for the registers, which are clear. */
+regexp_outcome regexp_interpret(regexp_matcher *matcher, const regexp_program *program,
+                                text_span text, uint32_t start);

@@ -1,11 +1,13 @@
 /* ECMAScript's regular expressions, with the syntax of its Annex B. Knows nothing of the VM.
  *
  * A pattern is parsed to a tree (parse.c) and compiled to a program (compile.c), which a
- * backtracking matcher runs (match.c). None of them recurses. */
+ * backtracking interpreter runs (match.c) until it has earned machine code (search.c, native.c).
+ * None of them recurses. */
 #pragma once
 
 #include "base/arena.h"
 #include "js/text/span.h"
+#include "weft/weft.h"
 
 typedef enum regexp_flag {
     REGEXP_GLOBAL = 1 << 0,
@@ -40,7 +42,12 @@ typedef struct regexp_matcher {
     uint32_t *registers;
     uint32_t register_capacity;
     struct regexp_choice *stack;
-    size_t stack_capacity;
+    struct regexp_choice *stack_end;
+    uint64_t steps; /* that the interpreter last took */
+
+    weft_engine *engine;                /* or NULL, for no machine code */
+    bool is_eager;                      /* makes machine code at once */
+    const _Atomic uintptr_t *interrupt; /* all ones when it is time to poll */
 
     size_t memory_limit; /* for the stack, in bytes */
     /* Called now and then during a long match. It may end the match by unwinding. */
@@ -52,9 +59,27 @@ typedef enum regexp_outcome {
     REGEXP_NO_MATCH,
     REGEXP_MATCH,
     REGEXP_OUT_OF_MEMORY,
+    REGEXP_UNDECIDED, /* only from machine code */
 } regexp_outcome;
 
+typedef struct regexp_code {
+    const regexp_program *program; /* NULL until it has been tried */
+    bool is_wide;
+    const weft_signature *class_signature;
+    weft_function *function;
+} regexp_code;
+
+/* A program, and what running it has made. It starts as zeros but for the program, and must stay in
+ * place. */
+typedef struct regexp_pattern {
+    const regexp_program *program;
+    uint64_t steps;
+    regexp_code codes[2]; /* for narrow and for wide text */
+} regexp_pattern;
+
+void regexp_pattern_free(regexp_pattern *pattern);
+
 /* Finds the first match that begins at or after `start`; with REGEXP_STICKY, only at `start`. */
-regexp_outcome regexp_match(regexp_matcher *matcher, const regexp_program *program, text_span text,
+regexp_outcome regexp_match(regexp_matcher *matcher, regexp_pattern *pattern, text_span text,
                             uint32_t start);
 void regexp_matcher_free(regexp_matcher *matcher);

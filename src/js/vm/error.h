@@ -24,6 +24,7 @@ typedef enum js_termination {
     JS_INTERRUPTED,
     JS_PAST_MEMORY_LIMIT,
     JS_OUT_OF_MEMORY,
+    JS_ENDED_BY_HOST,
 } js_termination;
 
 /* An object of JS_KIND_ERROR with `stack`, and with `message` unless that is NULL. */

@@ -39,7 +39,7 @@ void js_function_materialize(js_vm *vm, js_object *function)
 
 static js_key key_of_entry(js_vm *vm, const js_native_entry *entry)
 {
-#define MATCH_SYMBOL(symbol)                               \
+#define MATCH_SYMBOL(symbol)                              \
     if (strcmp(entry->name, "[Symbol." #symbol "]") == 0) \
         return vm->symbols.symbol;
     if (entry->name[0] == '[') {
@@ -154,8 +154,8 @@ js_object *js_this_new(js_vm *vm, const js_code *code, js_object *new_target, js
                               MAX(slots, MIN_INSTANCE_SLOTS));
 }
 
-js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value, const js_value *values,
-                         uint32_t count, js_object *new_target)
+js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value,
+                         const js_value *values, uint32_t count, js_object *new_target)
 {
     js_code *code = closure->code;
     bool is_optimized = --code->countdown < 0 && js_prepare_call(vm, closure);
@@ -180,13 +180,6 @@ js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value, co
     return is_optimized ? js_run_optimized(vm, frame) : js_interpret(vm, frame);
 }
 
-js_value js_evaluate(js_vm *vm, js_string *name, js_string *source)
-{
-    js_closure *closure = js_closure_new(vm, js_compile_script(vm, name, source), JS_UNDEFINED);
-    return js_call_closure(vm, closure, js_object_value(vm->intrinsics[JS_GLOBAL_OBJECT]), NULL, 0,
-                           NULL);
-}
-
 /* The bound arguments and then the given ones. */
 static const js_value *join_arguments(js_vm *vm, const js_bound *bound, const js_value *values,
                                       uint32_t *count)
@@ -204,7 +197,7 @@ static const js_value *join_arguments(js_vm *vm, const js_bound *bound, const js
 }
 
 js_value js_call_object(js_vm *vm, js_object *function, js_value this_value, const js_value *values,
-                       uint32_t count, js_object *new_target)
+                        uint32_t count, js_object *new_target)
 {
     js_poll(vm);
     while (js_kind_of(function) == JS_KIND_BOUND) {
@@ -245,6 +238,6 @@ js_object *js_construct(js_vm *vm, js_value constructor, const js_value *values,
     if (UNLIKELY(!js_is_constructor(constructor)))
         js_throw_type_error(vm, "%s is not a constructor", js_describe(vm, constructor));
     js_object *function = js_as_object(constructor);
-    return js_as_object(
-        js_call_object(vm, function, JS_UNDEFINED, values, count, new_target ? new_target : function));
+    return js_as_object(js_call_object(vm, function, JS_UNDEFINED, values, count,
+                                       new_target ? new_target : function));
 }

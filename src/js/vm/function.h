@@ -48,9 +48,6 @@ js_value js_call(js_vm *vm, js_value callee, js_value this_value, const js_value
 js_object *js_construct(js_vm *vm, js_value constructor, const js_value *values, uint32_t count,
                         js_object *new_target);
 
-/* Runs a script, and gives its completion value. */
-js_value js_evaluate(js_vm *vm, js_string *name, js_string *source);
-
 /* GetPrototypeFromConstructor. A NULL `new_target` gives the fallback. */
 js_object *js_prototype_for(js_vm *vm, js_object *new_target, js_object *fallback);
 

@@ -35,8 +35,8 @@ static void make_names(js_vm *vm)
         keys[i] = permanent_key(vm, js_key_from_text(vm, names[i]));
     memcpy(&vm->names, keys, sizeof vm->names);
     for (uint32_t i = 0; i < COUNT_OF(symbols); i++)
-        keys[i] =
-            permanent_key(vm, js_symbol_key(js_symbol_new(vm, js_string_from_text(vm, symbols[i]))));
+        keys[i] = permanent_key(
+            vm, js_symbol_key(js_symbol_new(vm, js_string_from_text(vm, symbols[i]))));
     memcpy(&vm->symbols, keys, sizeof vm->symbols);
     js_register_keywords(vm);
 }
@@ -70,7 +70,8 @@ static void make_function_prototype(js_vm *vm, js_object *root)
     js_define(vm, thrower, vm->names.length, js_int32(0), 0);
     js_define(vm, thrower, vm->names.name, js_string_value(vm->empty_string), 0);
     js_prevent_extensions(vm, thrower);
-    vm->thrower_accessors = js_accessors_new(vm, js_object_value(thrower), js_object_value(thrower));
+    vm->thrower_accessors =
+        js_accessors_new(vm, js_object_value(thrower), js_object_value(thrower));
     js_add_slot(vm, prototype, vm->names.caller, JS_ACCESSOR | JS_CONFIGURABLE,
                 vm->thrower_accessors);
     js_add_slot(vm, prototype, vm->names.arguments, JS_ACCESSOR | JS_CONFIGURABLE,
@@ -123,7 +124,8 @@ static void make_realm(js_vm *vm, void *context)
     vm->heap.pauses++;
     make_names(vm);
     make_prototypes(vm);
-    js_shape *with_value = js_shape_with(vm, vm->shapes[JS_SHAPE_OBJECT], vm->names.value, JS_PLAIN);
+    js_shape *with_value =
+        js_shape_with(vm, vm->shapes[JS_SHAPE_OBJECT], vm->names.value, JS_PLAIN);
     vm->shapes[JS_SHAPE_ITERATOR_RESULT] = js_shape_with(vm, with_value, vm->names.done, JS_PLAIN);
     vm->shapes[JS_SHAPE_SLOPPY_ARGUMENTS] = arguments_shape(vm, JS_HIDDEN);
     vm->shapes[JS_SHAPE_STRICT_ARGUMENTS] = arguments_shape(vm, JS_ACCESSOR);
@@ -151,9 +153,6 @@ js_vm *js_vm_new(const js_options *options)
         js_vm_free(vm);
         return NULL;
     }
-    vm->heap.collect_always = options->collect_often;
-    if (options->max_memory)
-        vm->heap.limit = options->max_memory;
     return vm;
 }
 

@@ -42,9 +42,7 @@ typedef enum js_common_shape {
 typedef struct js_options {
     weft_engine *engine; /* for the optimizing tier; without one, all is interpreted */
     weft_tier tier;
-    size_t max_memory; /* 0 for no limit */
     bool stress;
-    bool collect_often;
 } js_options;
 
 struct js_vm {

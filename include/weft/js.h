@@ -1,0 +1,162 @@
+/* Running JavaScript. docs/javascript.md says which of the language there is.
+ *
+ * A weft_js is one global object and its heap. One thread at a time may use it; only
+ * weft_js_interrupt may come from another. A script can reach nothing outside but the functions
+ * that the embedder gives it. Text is UTF-8 throughout.
+ *
+ * Free it before its engine. */
+#ifndef WEFT_JS_H
+#define WEFT_JS_H
+
+#include "error.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct weft_engine weft_engine;
+typedef struct weft_js weft_js;
+
+/* `engine` compiles what grows hot, under its own options. With NULL, all is interpreted. */
+WEFT_API weft_error *weft_js_new(weft_engine *engine, weft_js **js);
+WEFT_API void weft_js_free(weft_js *js);
+
+/* ---- Limits ----------------------------------------------------------------------------------
+ *
+ * No `catch` or `finally` sees a script end in these ways. Other scripts may run afterwards. */
+
+/* Caps the heap, strings and buffers included. Past the cap, a script ends with WEFT_LIMIT. */
+WEFT_API void weft_js_set_memory_limit(weft_js *js, size_t bytes);
+WEFT_API size_t weft_js_memory_used(const weft_js *js);
+
+/* From any thread or a signal handler: ends what runs now, and whatever is run next, with
+ * WEFT_INTERRUPTED, until weft_js_resume. */
+WEFT_API void weft_js_interrupt(weft_js *js);
+WEFT_API void weft_js_resume(weft_js *js);
+
+/* ---- Values ----------------------------------------------------------------------------------
+ *
+ * The heap holds each value and text that it hands out. In a callback, that lasts until the
+ * callback returns; elsewhere, until weft_js_release. Where a function has a `result`, NULL means
+ * that it is not wanted. A value belongs to the weft_js that made it. */
+
+typedef struct weft_js_value {
+    uint64_t bits; /* opaque, but zero is undefined */
+} weft_js_value;
+
+typedef enum weft_js_type {
+    WEFT_JS_UNDEFINED = 0,
+    WEFT_JS_NULL = 1,
+    WEFT_JS_BOOLEAN = 2,
+    WEFT_JS_NUMBER = 3,
+    WEFT_JS_STRING = 4,
+    WEFT_JS_SYMBOL = 5,
+    WEFT_JS_OBJECT = 6, /* other than these two: */
+    WEFT_JS_ARRAY = 7,
+    WEFT_JS_FUNCTION = 8,
+} weft_js_type;
+
+WEFT_API weft_js_type weft_js_type_of(weft_js_value value);
+
+WEFT_API weft_js_value weft_js_undefined(void);
+WEFT_API weft_js_value weft_js_null(void);
+WEFT_API weft_js_value weft_js_boolean(bool truth);
+WEFT_API weft_js_value weft_js_number(double number);
+WEFT_API weft_js_value weft_js_global(const weft_js *js);
+
+/* These copy what they are given. The last makes a Uint8Array. */
+WEFT_API weft_error *weft_js_string(weft_js *js, const char *text, size_t size,
+                                    weft_js_value *result);
+WEFT_API weft_error *weft_js_object(weft_js *js, weft_js_value *result);
+WEFT_API weft_error *weft_js_array(weft_js *js, const weft_js_value *elements, uint32_t count,
+                                   weft_js_value *result);
+WEFT_API weft_error *weft_js_bytes(weft_js *js, const uint8_t *bytes, size_t size,
+                                   weft_js_value *result);
+
+/* As Boolean(), Number() and String() convert. The text ends in a zero that `size`, which may be
+ * NULL, does not count. */
+WEFT_API bool weft_js_to_boolean(weft_js_value value);
+WEFT_API weft_error *weft_js_to_number(weft_js *js, weft_js_value value, double *number);
+WEFT_API weft_error *weft_js_to_text(weft_js *js, weft_js_value value, const char **text,
+                                     size_t *size);
+
+/* The storage of an ArrayBuffer or a typed array, which stays in place while the value is held.
+ * NULL for any other value. */
+WEFT_API uint8_t *weft_js_bytes_of(weft_js_value value, size_t *size);
+
+/* As in strict code. */
+WEFT_API weft_error *weft_js_get(weft_js *js, weft_js_value object, const char *name,
+                                 weft_js_value *result);
+WEFT_API weft_error *weft_js_set(weft_js *js, weft_js_value object, const char *name,
+                                 weft_js_value value);
+WEFT_API weft_error *weft_js_get_element(weft_js *js, weft_js_value object, weft_js_value key,
+                                         weft_js_value *result);
+WEFT_API weft_error *weft_js_set_element(weft_js *js, weft_js_value object, weft_js_value key,
+                                         weft_js_value value);
+
+/* Releasing lets go of all that was handed out since the mark. */
+WEFT_API size_t weft_js_mark(const weft_js *js);
+WEFT_API void weft_js_release(weft_js *js, size_t mark);
+
+/* Holds a value beyond that, until it has been dropped as often as it was kept. */
+WEFT_API weft_error *weft_js_keep(weft_js *js, weft_js_value value);
+WEFT_API void weft_js_drop(weft_js *js, weft_js_value value);
+
+/* Collection happens by itself. Making it happen at every allocation is very slow, and soon shows
+ * the use of a value that is not held. */
+WEFT_API void weft_js_collect(weft_js *js);
+WEFT_API void weft_js_set_collecting_always(weft_js *js, bool is_always);
+
+/* ---- Running ---------------------------------------------------------------------------------
+ *
+ * What a script throws and does not catch, a SyntaxError too, is a WEFT_EXCEPTION error. Its
+ * message is the value as text, its place is LINE:COLUMN, and its frames are named as in `stack`.
+ */
+
+/* `name` stands for the script in stacks. The result is that of its last statement. */
+WEFT_API weft_error *weft_js_evaluate(weft_js *js, const char *name, const char *source,
+                                      size_t size, weft_js_value *result);
+
+/* Finds syntax errors, and runs nothing. */
+WEFT_API weft_error *weft_js_check(weft_js *js, const char *name, const char *source, size_t size);
+
+WEFT_API weft_error *weft_js_call(weft_js *js, weft_js_value function, weft_js_value this_value,
+                                  const weft_js_value *arguments, uint32_t count,
+                                  weft_js_value *result);
+WEFT_API weft_error *weft_js_construct(weft_js *js, weft_js_value constructor,
+                                       const weft_js_value *arguments, uint32_t count,
+                                       weft_js_value *result);
+
+/* The value that was thrown, while it is held; else undefined. */
+WEFT_API weft_js_value weft_js_thrown(const weft_js *js, const weft_error *error);
+
+/* ---- Functions of the host --------------------------------------------------------------------
+ */
+
+/* `result` starts as undefined. The callback may call back in.
+ *
+ * An error that it returns is thrown if it is a WEFT_EXCEPTION (as the value that it stands for, or
+ * else as an Error with its message) or WEFT_INVALID (as a TypeError). Any other ends the script,
+ * and is returned by the call that ran it. */
+typedef weft_error *weft_js_callback(weft_js *js, void *data, weft_js_value this_value,
+                                     const weft_js_value *arguments, uint32_t count,
+                                     weft_js_value *result);
+
+/* `length` is the function's `length`. The callback may read that many arguments whatever `count`
+ * is: missing ones are undefined. `data` stays the caller's. */
+WEFT_API weft_error *weft_js_function(weft_js *js, const char *name, uint32_t length,
+                                      weft_js_callback *callback, void *data,
+                                      weft_js_value *result);
+
+/* weft_js_function, then makes it a method of `object` that is not enumerable. */
+WEFT_API weft_error *weft_js_define_function(weft_js *js, weft_js_value object, const char *name,
+                                             uint32_t length, weft_js_callback *callback,
+                                             void *data);
+
+/* The error by which a callback throws that value. */
+WEFT_API weft_error *weft_js_throw(weft_js *js, weft_js_value value);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,158 @@
+/* JavaScript: a script, with the few globals by which it sees the outside. */
+
+#include "weft/js.h"
+
+#include "cli/engine.h"
+#include "cli/kind.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* ---- Globals ---- */
+
+typedef struct piece {
+    const char *text;
+    size_t size;
+} piece;
+
+/* Converting may throw or print, so all of it comes before any writing. */
+static weft_error *print(weft_js *js, void *stream, weft_js_value this_value,
+                         const weft_js_value *arguments, uint32_t count, weft_js_value *result)
+{
+    (void)this_value, (void)result;
+    piece *pieces = calloc(count + 1, sizeof *pieces);
+    weft_error *error = pieces ? NULL : weft_error_new(WEFT_OUT_OF_MEMORY, "out of memory");
+    for (uint32_t i = 0; i < count && pieces && !error; i++)
+        error = weft_js_to_text(js, arguments[i], &pieces[i].text, &pieces[i].size);
+    if (pieces && !error) {
+        if (stream == stderr)
+            fflush(stdout);
+        for (uint32_t i = 0; i < count; i++) {
+            fputs(i ? " " : "", stream);
+            fwrite(pieces[i].text, 1, pieces[i].size, stream);
+        }
+        if (fputc('\n', stream) == EOF || ferror(stream))
+            error = weft_error_new(WEFT_SYSTEM, "cannot write the output: %s", strerror(errno));
+    }
+    free(pieces);
+    return error;
+}
+
+static double milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static weft_error *now(weft_js *js, void *origin, weft_js_value this_value,
+                       const weft_js_value *arguments, uint32_t count, weft_js_value *result)
+{
+    (void)js, (void)this_value, (void)arguments, (void)count;
+    *result = weft_js_number(milliseconds() - *(const double *)origin);
+    return NULL;
+}
+
+/* A NULL `holder` is the global object. Another is made when it is first named. */
+static weft_error *define(weft_js *js, const char *holder, const char *name,
+                          weft_js_callback *callback, void *data)
+{
+    weft_js_value object = weft_js_global(js);
+    weft_error *error = holder ? weft_js_get(js, object, holder, &object) : NULL;
+    if (!error && weft_js_type_of(object) == WEFT_JS_UNDEFINED) {
+        error = weft_js_object(js, &object);
+        if (!error)
+            error = weft_js_set(js, weft_js_global(js), holder, object);
+    }
+    return error ? error : weft_js_define_function(js, object, name, 0, callback, data);
+}
+
+static weft_error *define_arguments(weft_js *js, const command_line *line)
+{
+    weft_js_value *words = arena_zeroed(line->memory, weft_js_value, line->operand_count);
+    weft_error *error = NULL;
+    for (uint32_t i = 0; i < line->operand_count && !error; i++)
+        error = weft_js_string(js, line->operands[i], strlen(line->operands[i]), &words[i]);
+    weft_js_value array;
+    if (!error)
+        error = weft_js_array(js, words, line->operand_count, &array);
+    return error ? error : weft_js_set(js, weft_js_global(js), "scriptArgs", array);
+}
+
+static weft_error *furnish(weft_js *js, const command_line *line, double *origin)
+{
+    const struct {
+        const char *holder;
+        const char *name;
+        weft_js_callback *callback;
+        void *data;
+    } functions[] = {
+        {NULL, "print", print, stdout},      {"console", "log", print, stdout},
+        {"console", "info", print, stdout},  {"console", "debug", print, stdout},
+        {"console", "warn", print, stderr},  {"console", "error", print, stderr},
+        {"performance", "now", now, origin},
+    };
+    weft_error *error = define_arguments(js, line);
+    for (uint32_t i = 0; i < COUNT_OF(functions) && !error; i++)
+        error = define(js, functions[i].holder, functions[i].name, functions[i].callback,
+                       functions[i].data);
+    return error;
+}
+
+/* ---- Jobs ---- */
+
+static void interrupt(void *js)
+{
+    weft_js_interrupt(js);
+}
+
+static weft_error *evaluate(weft_js *js, const command_line *line, const input_file *input)
+{
+    double origin = milliseconds();
+    weft_error *error = furnish(js, line, &origin);
+    if (error)
+        return error;
+    weft_js_set_memory_limit(js, option_size(line, OPTION_MAX_MEMORY, SIZE_MAX));
+    if (option_given(line, OPTION_STRESS_GC))
+        weft_js_set_collecting_always(js, true);
+    timeout_start(line, interrupt, js);
+    return timeout_stop(
+        weft_js_evaluate(js, input->name, (const char *)input->bytes, input->size, NULL));
+}
+
+static weft_error *run(const command_line *line, const input_file *input)
+{
+    weft_engine *engine;
+    weft_error *error = engine_open(line, &engine);
+    if (error)
+        return error;
+    weft_js *js;
+    error = weft_js_new(engine, &js);
+    if (!error)
+        error = evaluate(js, line, input);
+    engine_print_statistics(line, engine);
+    weft_js_free(js);
+    weft_engine_free(engine);
+    return error;
+}
+
+static weft_error *check(const command_line *line, const input_file *input)
+{
+    (void)line;
+    weft_js *js;
+    weft_error *error = weft_js_new(NULL, &js);
+    if (!error)
+        error = weft_js_check(js, input->name, (const char *)input->bytes, input->size);
+    weft_js_free(js);
+    return error;
+}
+
+/* Machine code needs the types that a run shows, so compiling ahead can only check. */
+const file_kind js_file_kind = {
+    .name = "JavaScript",
+    .extension = "js",
+    .is_text = true,
+    .jobs = {[JOB_RUN] = run, [JOB_COMPILE] = check, [JOB_CHECK] = check},
+};

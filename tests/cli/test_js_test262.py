@@ -1,0 +1,20 @@
+"""A sample of test262. `make test262` runs all of it."""
+import subprocess
+import sys
+import unittest
+
+from support import ROOT, WEFT, needs_corpus
+
+
+@needs_corpus("js")
+class Test262(unittest.TestCase):
+    def sample(self, every, *options):
+        command = [sys.executable, ROOT / "tests/test262/run.py", "--every", str(every), "--", WEFT, "run", *options]
+        result = subprocess.run(command, capture_output=True, text=True)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
+    def test_sample(self):
+        self.sample(23)
+
+    def test_sample_under_stress(self):
+        self.sample(29, "--stress")

@@ -1,0 +1,23 @@
+show(
+  () => /(z)((a+)?(b+)?(c))*/.exec("zaacbbbcac"),
+  () => [/(a*)*/.exec("b"), /(a*)b\1+/.exec("baaaac"), /(?:a*?)*/.exec("aa"), /(a|ab)(c|bcd)(d*)/.exec("abcd")],
+  () => [/(?=(a+))a*b\1/.exec("baaabac"), /(.*?)a(?!(a+)b\2c)\2(.*)/.exec("baaabaac")],
+  () => [/a{2,3}?/.exec("aaaa"), /(ab){2}/.exec("ababab"), /a{,2}/.exec("a{,2}"), /(?:a|b){0}c/.exec("c")],
+  () => [/^b$/m.test("a\r\nb\u2028"), /^b/.test("a\nb"), /a.b/.test("a\nb"), /[^]/.test("\n"), /[]/.test("a")],
+  () => [/\u00b5/i.test("\u039c"), /\u017f/i.test("s"), /[^k]/i.test("K"), /[\u0430-\u044f]/i.test("\u0416")],
+  () => [/\cJ\0\x41\101\8/.test("\n\0AA8"), /[\b]/.test("\b"), /[\w-a]/.test("-"), /\bis\B/.exec("this isle").index],
+  () => ["(", "a**", "[b-a]", "a{2,1}", "\\", ")", "(?x)"].map((source) => outcome(() => new RegExp(source))),
+  () => ["gg", "x"].map((flags) => outcome(() => new RegExp("a", flags))),
+  () => [new RegExp(""), new RegExp("/[/]\n\\\n", "mig"), new RegExp(/a/g, "i"), RegExp.prototype.toString()],
+  () => { const r = /a/g; return [r.test("aa"), r.lastIndex, r.test("aa"), r.test("aa"), r.lastIndex]; },
+  () => { const r = /a/y; r.lastIndex = 1; return [r.test("ba"), r.test("baba"), "a,b".split(/,/y)]; },
+  () => Object.freeze(/a/g).exec("a"),
+  () => { const m = /b(x)?/.exec("abc"); return [m, m.index, m.input, Object.keys(m)]; },
+  () => ["a1b22".match(/\d+/g), "ab".match(/x/g), "ab".match(/(?:)/g), "a.b".match("."), "ab".search(/b/g)],
+  () => ["ab".replace(/(a)(x)?/, "$2|$1|$01|$10|$3|$0"), "ab".replace(/(?:)/g, "-"), "aXa".replace(/x/i, "\u20ac")],
+  () => "a1b2".replace(/([a-z])(\d)/g, (all, letter, digit, at) => digit + letter.replace(/./, "<$&>") + at),
+  () => ["A<B>b</B>".split(/<(\/)?([^<>]+)>/), "ab".split(/a*?/), "ab".split(/a*/), "".split(/x/), "".split(/(?:)/)],
+  () => (/(b)(c)/.test("abcd"), [RegExp.$1, RegExp.$3, RegExp.lastMatch, RegExp.leftContext, RegExp.rightContext]),
+  () => /^(?:a|b)*$/.test("ab".repeat(100000)),
+  () => new RegExp("(".repeat(2000) + "a" + ")".repeat(2000)).exec("a").length
+);
