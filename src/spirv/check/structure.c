@@ -19,11 +19,12 @@ static void check_header(const spirv_structure *shape, uint32_t header)
     const dominator_tree *tree = &shape->cfg.dominators;
     const spirv_instruction *declaration = spirv_merge(shape->cfg.blocks[header]);
     uint32_t merge = shape->merge[header], target = shape->continue_target[header];
-    if (merge == header || !dominates(tree, header, merge))
+    const graph_order *order = &shape->cfg.order;
+    if (is_reachable(order, header) && (merge == header || !dominates(tree, header, merge)))
         reject(shape->checker, declaration,
                "header %s does not strictly dominate its merge block, %s", BLOCK(header),
                BLOCK(merge));
-    if (target != NO_INDEX && !dominates(tree, header, target))
+    if (target != NO_INDEX && is_reachable(order, target) && !dominates(tree, header, target))
         reject(shape->checker, declaration,
                "loop header %s does not dominate its continue target, %s", BLOCK(header),
                BLOCK(target));
@@ -75,7 +76,7 @@ void spirv_check_structure(spirv_checker *checker)
     };
     read_declarations(&shape);
     for (uint32_t node = 0; node < count; node++) {
-        if (shape.merge[node] != NO_INDEX && is_reachable(&shape.cfg.order, node))
+        if (shape.merge[node] != NO_INDEX)
             check_header(&shape, node);
     }
     spirv_check_loops(&shape);

@@ -1,6 +1,7 @@
 /* The types and literals of the instructions that make up control flow. Their ids are defined. */
 
 #include "spirv/check/checker.h"
+#include "spirv/operands.h"
 
 /* The opcode of the value's type; OpNop if the id is no value. */
 static uint32_t type_opcode(const spirv_checker *checker, spirv_id id)
@@ -155,6 +156,16 @@ static void check_call(spirv_checker *checker, const spirv_instruction *call)
         require_type(checker, call, "the argument", call->operands[i], signature->operands[i]);
 }
 
+static void check_entry_point(spirv_checker *checker, const spirv_instruction *entry)
+{
+    require_function(checker, entry, entry->operands[1]);
+    for_each_id (id, checker->module, entry) {
+        if (id != &entry->operands[1] && !spirv_is_variable(spirv_definition(checker->module, *id)))
+            reject(checker, entry, "the entry point's interface lists %s, which is no variable",
+                   NAME(*id));
+    }
+}
+
 void spirv_check_types(spirv_checker *checker, const spirv_instruction *instruction)
 {
     switch (instruction->opcode) {
@@ -181,7 +192,7 @@ void spirv_check_types(spirv_checker *checker, const spirv_instruction *instruct
         check_lifetime(checker, instruction);
         break;
     case SpvOpEntryPoint:
-        require_function(checker, instruction, instruction->operands[1]);
+        check_entry_point(checker, instruction);
         break;
     case SpvOpFunction:
         check_function(checker, instruction);
