@@ -94,6 +94,10 @@ WEFT_API void weft_engine_set_interruptible(weft_engine *engine, bool is_interru
  * build with assertions, and there only for functions of moderate size. */
 WEFT_API void weft_engine_set_checking(weft_engine *engine, bool is_checking);
 
+/* Names each function that is compiled from now on in /tmp/perf-PID.map, where perf looks. (gdb
+ * needs no option.) */
+WEFT_API weft_error *weft_engine_write_perf_map(weft_engine *engine);
+
 /* The passes that can be disabled, by index from 0; NULL past the last. */
 WEFT_API const char *weft_pass_name(uint32_t index);
 WEFT_API weft_error *weft_engine_disable_pass(weft_engine *engine, const char *name);

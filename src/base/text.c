@@ -31,3 +31,13 @@ void text_print(arena *memory, text_buffer *text, const char *format, ...)
     text_print_list(memory, text, format, arguments);
     va_end(arguments);
 }
+
+const char *text_format(arena *memory, const char *format, ...)
+{
+    text_buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_print_list(memory, &text, format, arguments);
+    va_end(arguments);
+    return text.items;
+}

@@ -12,3 +12,6 @@ void text_append(arena *memory, text_buffer *text, const char *characters, size_
 void text_print(arena *memory, text_buffer *text, const char *format, ...) WEFT_PRINTF(3, 4);
 void text_print_list(arena *memory, text_buffer *text, const char *format, va_list arguments)
     WEFT_PRINTF(3, 0);
+
+/* A new string. */
+const char *text_format(arena *memory, const char *format, ...) WEFT_PRINTF(2, 3);

@@ -46,6 +46,8 @@ weft_error *engine_open(const command_line *line, weft_engine **engine)
     weft_engine_set_interruptible(*engine, has_timeout);
     if (option_given(line, OPTION_VERIFY))
         weft_engine_set_checking(*engine, true);
+    if (option_given(line, OPTION_PERF_MAP))
+        error = weft_engine_write_perf_map(*engine);
     for (uint32_t i = 0; i < disabled->count && !error; i++)
         error = weft_engine_disable_pass(*engine, disabled->items[i]);
     if (error)

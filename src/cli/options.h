@@ -35,6 +35,8 @@
       "check the compiler's work after each pass (slow)")                                          \
     X(STRESS_GC, "stress-gc", NULL, "run", "js",                                                   \
       "collect garbage at every allocation (very slow)")                                           \
+    X(PERF_MAP, "perf-map", NULL, "run", NULL,                                                     \
+      "name compiled functions for perf, in /tmp/perf-PID.map")                                    \
     X(STATS, "stats", NULL, "run compile", NULL,                                                   \
       "print the compiler's counters on standard error")                                           \
     X(OUTPUT, "output", "OUT", "opt asm dis fuzz reduce", NULL,                                    \

@@ -138,6 +138,7 @@ typedef struct machine_block {
     uint32_t edge_count;
     pool_list parameters; /* virtual registers, in `pool` */
     pool_list arguments;  /* of its jump, likewise */
+    block_id origin;      /* in the IR; NO_BLOCK if it splits an edge of the nearest block before */
     float frequency;
     bool is_cold;
     block_id loop;       /* the header of the innermost loop that holds it, or NO_BLOCK */

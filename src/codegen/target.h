@@ -71,12 +71,36 @@ typedef struct code_site {
 /* The trap code of a function's check of the stack, made before its frame is built. */
 #define TRAP_ON_ENTRY UINT32_MAX
 
+/* For a debugger: the code that builds the frame, and the registers that it saves. */
+typedef struct prologue {
+    uint32_t start;
+    uint32_t end;
+    register_set saved;
+} prologue;
+
+/* For an observer: what the code from `offset` on is. */
+typedef struct code_mark {
+    uint32_t offset;
+    enum {
+        MARK_BLOCK,  /* `index` is a machine block */
+        MARK_COPY,   /* likewise */
+        MARK_SOURCE, /* `index` is the IR's instruction */
+        MARK_STUBS,
+        MARK_DATA,
+    } kind;
+    uint32_t index;
+} code_mark;
+
 typedef struct machine_code {
     byte_vector bytes;
     VECTOR(relocation) relocations;
     VECTOR(code_site) sites; /* by rising offset */
     uint32_t frame_size;     /* from the stack pointer up to the return address */
     index_vector references; /* where, from the stack pointer, the frame has managed references */
+    prologue prologue;
+
+    const machine_function *source; /* NULL for code from an image */
+    VECTOR(code_mark) marks;        /* by rising offset; only if the job has an observer */
 } machine_code;
 
 enum { CODE_ALIGNMENT = 32 };
@@ -87,6 +111,11 @@ machine_function *select_instructions(const compilation *job, const function *fn
 
 /* Requires an allocated function with its layout and forwarding applied. */
 machine_code emit_code(const compilation *job, const machine_function *fn);
+
+/* Writes the .eh_frame section for code at `start`, unless `section` is NULL. Returns its size. */
+size_t target_write_unwinding(uint8_t *section, const weft_function *declaration,
+                              const machine_code *code, uintptr_t start);
+extern const uint16_t target_elf_machine;
 
 /* ---- The border with C ---- */
 

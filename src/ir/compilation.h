@@ -20,17 +20,38 @@ typedef enum pass_id {
         PASS_COUNT,
 } pass_id;
 
-typedef struct compilation {
+typedef struct compilation compilation;
+struct machine_code;
+
+/* A tool that watches the compiler work. `see_stage` may be NULL. */
+typedef struct observer observer;
+struct observer {
+    /* After the front end and each pass, on the thread that compiles. */
+    void (*see_stage)(compilation *job, const char *stage, const function *fn);
+
+    /* As the code is installed at `start`, under the engine's lock. */
+    void (*see_code)(const compilation *job, const struct machine_code *code, uintptr_t start);
+};
+
+struct compilation {
     bool is_optimizing; /* else this is the quick tier */
     bool is_checking;   /* verifies the IR after each pass, and checks the allocation */
     bool polls_in_loops;
     uint32_t disabled_passes; /* a bit for each pass_id */
     weft_layout layout;
+    observer *observer;        /* mostly NULL */
+    struct stage_list *stages; /* the observer's */
 
     uint32_t threaded_blocks; /* counted by the stages */
-} compilation;
+};
 
 static inline bool is_enabled(const compilation *job, pass_id pass)
 {
     return !(job->disabled_passes >> pass & 1);
+}
+
+static inline void observe_stage(compilation *job, const char *stage, const function *fn)
+{
+    if (job->observer && job->observer->see_stage)
+        job->observer->see_stage(job, stage, fn);
 }

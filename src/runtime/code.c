@@ -1,5 +1,7 @@
 #include "runtime/code.h"
 
+#include "runtime/debugger.h"
+#include "runtime/perf_map.h"
 #include "runtime/thread.h"
 
 #include <stdlib.h>
@@ -81,11 +83,14 @@ installed_code *code_install(function_record *owner, const function *fn, const m
     uint8_t *bytes = memcpy(space_writable(space, start), made->bytes.items, code->size);
     for (uint32_t i = 0; i < made->relocations.count; i++)
         relocate(bytes, code, fn, &made->relocations.items[i]);
+    code->debug = debugger_add(&owner->declaration, made, start);
+    perf_map_add(owner->engine, owner->name, start, code->size);
     return code;
 }
 
 void code_free(installed_code *code)
 {
+    debugger_remove(code->debug);
     space_free_code(&code->owner->engine->space, code->start, code->size);
     free(code);
 }

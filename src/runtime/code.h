@@ -14,6 +14,7 @@ struct installed_code {
     inlined_frame *frames;
     code_site *sites;
     uint32_t *references;
+    struct debug_record *debug; /* NULL if there was no memory for it */
 };
 
 /* Copies and relocates the code that was made from `fn`; nothing calls it yet. NULL without memory.

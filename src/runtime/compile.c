@@ -119,9 +119,13 @@ static weft_error *install(const attempt *work)
     if (!record->code)
         return error_out_of_memory();
 
+    if (work->job.observer && !work->is_restored)
+        work->job.observer->see_code(&work->job, &work->code, record->code->start);
     cell_of(record)->entry = record->code->start;
-    engine->statistics[work->is_restored ? STATISTIC_CACHE_FUNCTIONS : STATISTIC_COMPILE_FUNCTIONS]++;
-    engine->statistics[STATISTIC_COMPILE_OPTIMIZED] += work->job.is_optimizing && !work->is_restored;
+    engine
+        ->statistics[work->is_restored ? STATISTIC_CACHE_FUNCTIONS : STATISTIC_COMPILE_FUNCTIONS]++;
+    engine->statistics[STATISTIC_COMPILE_OPTIMIZED] +=
+        work->job.is_optimizing && !work->is_restored;
     engine->statistics[STATISTIC_CODE_BYTES] += record->code->size;
     engine->statistics[STATISTIC_THREAD_BLOCKS] += work->job.threaded_blocks;
     return NULL;
@@ -142,7 +146,8 @@ weft_error *ensure_compiled(function_record *record)
                     .job = {.is_optimizing = options->tier != WEFT_TIER_QUICK,
                             .polls_in_loops = options->is_interruptible,
                             .disabled_passes = options->disabled_passes,
-                            .layout = options->layout}};
+                            .layout = options->layout,
+                            .observer = options->observer}};
     weft_error *error = translate_within_memory(&work);
     if (!error) {
         engine_lock(engine);

@@ -5,6 +5,7 @@
 #include "runtime/compile.h"
 #include "runtime/fork.h"
 #include "runtime/functions.h"
+#include "runtime/perf_map.h"
 
 #include <stdlib.h>
 
@@ -55,6 +56,7 @@ void weft_engine_free(weft_engine *engine)
     free_workspaces(engine);
     arena_free(&engine->memory);
     space_close(&engine->space);
+    perf_map_close(engine);
     free(engine);
 }
 

@@ -8,12 +8,13 @@
 #include "runtime/space.h"
 
 #include <pthread.h>
+#include <stdio.h>
 
 #define STATISTICS(X)                         \
     X(COMPILE_NANOSECONDS, "compile.seconds") \
     X(COMPILE_FUNCTIONS, "compile.functions") \
     X(COMPILE_OPTIMIZED, "compile.optimized") \
-    X(CACHE_FUNCTIONS, "cache.functions") \
+    X(CACHE_FUNCTIONS, "cache.functions")     \
     X(CODE_BYTES, "code.bytes")               \
     X(THREAD_BLOCKS, "thread.blocks")         \
     X(INLINE_DIRECT, "inline.direct")         \
@@ -37,6 +38,7 @@ typedef struct engine_options {
     uint32_t disabled_passes; /* a bit for each index of weft_pass_name */
     bool is_interruptible;
     enum { CHECK_NOTHING, CHECK_SMALL_FUNCTIONS, CHECK_EVERYTHING } checking;
+    observer *observer;
 } engine_options;
 
 struct weft_engine {
@@ -52,6 +54,7 @@ struct weft_engine {
     code_space space;
     list functions;
     list spare_workspaces;
+    FILE *perf_map; /* mostly NULL */
 
     arena memory; /* holds the signatures */
     string_map signature_indices;

@@ -148,6 +148,9 @@ void image_keep(const function_record *record, const function *fn, const machine
     pack_vector(fn->memory, &packed, &code->sites);
     pack_vector(fn->memory, &packed, &code->references);
     pack_number(fn->memory, &packed, code->frame_size);
+    pack_number(fn->memory, &packed, code->prologue.start);
+    pack_number(fn->memory, &packed, code->prologue.end);
+    pack_number(fn->memory, &packed, code->prologue.saved);
     add_entry(record, packed, code->bytes);
 }
 
@@ -193,6 +196,9 @@ bool image_restore(function_record *record, arena *memory, function **fn, machin
     unpack_vector(memory, &next, &code->sites);
     unpack_vector(memory, &next, &code->references);
     code->frame_size = unpack_number(&next);
+    code->prologue.start = unpack_number(&next);
+    code->prologue.end = unpack_number(&next);
+    code->prologue.saved = unpack_number(&next);
     code->bytes.items = (uint8_t *)next;
     code->bytes.count = (uint32_t)(entry.bytes + entry.size - next);
     return true;

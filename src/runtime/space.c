@@ -133,6 +133,18 @@ void space_close(code_space *space)
         munmap(space->code.bytes, space->code.size);
 }
 
+bool space_pose_as_anonymous(code_space *space)
+{
+    size_t size = space->code.size;
+    void *alias = mremap(space->executable, 0, size, MREMAP_MAYMOVE);
+    if (alias == MAP_FAILED)
+        return false;
+    bool is_shown = mmap(space->executable, size, PROT_READ | PROT_EXEC,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+    int flags = MREMAP_MAYMOVE | MREMAP_FIXED;
+    return mremap(alias, size, size, flags, space->executable) != MAP_FAILED && is_shown;
+}
+
 void space_before_fork(code_space *space)
 {
     space->copy = new_file(space->code.size);

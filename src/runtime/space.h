@@ -49,6 +49,10 @@ installed_code *space_owner(const code_space *space, uintptr_t address);
 void *space_allocate_data(code_space *space, size_t size);
 void space_free_data(code_space *space, void *data, size_t size);
 
+/* perf consults a map file only for anonymous memory. This shows it such a mapping, and moves the
+ * code back over that by mremap, of which it hears nothing. No code may be running. */
+bool space_pose_as_anonymous(code_space *space);
+
 /* A shared mapping stays shared across `fork`, so the child is given a copy made beforehand. */
 void space_before_fork(code_space *space);
 void space_after_fork(code_space *space, bool is_child);

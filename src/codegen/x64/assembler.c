@@ -259,6 +259,10 @@ static void move_records(assembler *as)
         if (site->handler)
             site->handler = label_offset(as, site->handler - 1);
     }
+    for (uint32_t i = 0, cursor = 0; i < code->marks.count; i++)
+        code->marks.items[i].offset = moved_offset(as, code->marks.items[i].offset, &cursor);
+    code->prologue.start = moved_offset(as, code->prologue.start, &(uint32_t){0});
+    code->prologue.end = moved_offset(as, code->prologue.end, &(uint32_t){0});
     for (uint32_t i = 0; i < as->label_uses.count; i++) {
         uint32_t field = final_offset(as, as->label_uses.items[i].field);
         uint32_t distance;

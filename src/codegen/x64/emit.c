@@ -8,6 +8,14 @@ void add_site(emitter *e, uint32_t offset, uint32_t trap, value_id source)
     vector_push(e->as.memory, &e->as.code.sites, (code_site){offset, trap, .position = position});
 }
 
+static void mark(emitter *e, code_mark what)
+{
+    if (!e->job->observer)
+        return;
+    what.offset = code_offset(&e->as);
+    vector_push(e->as.memory, &e->as.code.marks, what);
+}
+
 static label add_stub(emitter *e, stub wanted)
 {
     wanted.name = new_labels(&e->as, 1);
@@ -81,6 +89,7 @@ static block_id emit_code_of(emitter *e, block_id id, block_id next)
     e->block_end = e->fn->code.items + source->end;
     for (const machine_instruction *ins = e->fn->code.items + source->first; ins < e->block_end;
          ins++) {
+        mark(e, (code_mark){.kind = MARK_SOURCE, .index = ins->source});
         switch (ins->opcode) {
         case MACHINE_NOP:
         case MACHINE_JUMP:
@@ -146,10 +155,13 @@ static bool is_worth_copying(const emitter *e, block_id from, block_id to)
 static void emit_block(emitter *e, block_id id, block_id next)
 {
     bind_label(&e->as, id);
+    mark(e, (code_mark){.kind = MARK_BLOCK, .index = id});
     block_id follower = emit_code_of(e, id, next);
     if (follower != NO_BLOCK && follower != next && e->fn->blocks.items[id].edge_count == 1 &&
-        is_worth_copying(e, id, follower))
+        is_worth_copying(e, id, follower)) {
+        mark(e, (code_mark){.kind = MARK_COPY, .index = follower});
         follower = emit_code_of(e, follower, next);
+    }
     if (follower != NO_BLOCK && follower != next)
         put_jump(&e->as, ALWAYS, follower);
 }
@@ -219,7 +231,7 @@ machine_code emit_code(const compilation *job, const machine_function *fn)
 {
     enum { USUAL_LENGTH = 6 };
     emitter e = {
-        .as.memory = fn->memory,
+        .as = {.memory = fn->memory, .code.source = fn},
         .job = job,
         .fn = fn,
         .literal_labels = arena_unset(fn->memory, label, fn->constants.count),
@@ -228,7 +240,9 @@ machine_code emit_code(const compilation *job, const machine_function *fn)
     new_labels(&e.as, fn->blocks.count);
     lay_out_frame(&e);
     emit_blocks(&e);
+    mark(&e, (code_mark){.kind = MARK_STUBS});
     emit_stubs(&e);
+    mark(&e, (code_mark){.kind = MARK_DATA});
     emit_literals(&e);
     emit_tables(&e);
     return finish_assembly(&e.as);

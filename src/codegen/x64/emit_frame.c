@@ -84,9 +84,11 @@ static void clear_locals(emitter *e, uint32_t size)
 void emit_enter(emitter *e, const machine_instruction *ins)
 {
     check_stack(e, ins->source);
+    uint32_t start = code_offset(&e->as);
     for_each_bit (physical, e->saved)
         put_in_opcode(&e->as, 0, PUSH, 4, (uint32_t)physical);
     move_stack_pointer(e, X64_SUB_IMM, e->saved_offset);
+    e->as.code.prologue = (prologue){start, code_offset(&e->as), e->saved};
     if (ins->immediate > 0)
         clear_locals(e, (uint32_t)ins->immediate);
     const index_vector *references = &e->fn->frame.reference_spills;

@@ -64,6 +64,7 @@ static void add_edge_block(selector *s, const block_numbers *numbers, block_id f
                 (machine_block){
                     .first_edge = out->edges.count,
                     .edge_count = 1,
+                    .origin = NO_BLOCK,
                     .frequency = source->frequency * split.probability,
                     .is_cold = source->is_cold || block_at(s->fn, split.target)->is_cold,
                     .loop = machine_number(numbers, loop),
@@ -85,6 +86,7 @@ static void add_block(selector *s, const block_numbers *numbers, block_id id)
                     .first_edge = out->edges.count,
                     .edge_count = source->edge_count,
                     .parameters = {out->pool.count, parameter_count},
+                    .origin = id,
                     .frequency = source->frequency,
                     .is_cold = source->is_cold,
                     .loop = machine_number(numbers, loops->header[id]),
