@@ -5,7 +5,7 @@
 #ifndef WEFT_SPIRV_H
 #define WEFT_SPIRV_H
 
-#include "weft/error.h"
+#include "weft/weft.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -63,7 +63,8 @@ WEFT_API weft_error *weft_spirv_save(weft_spirv_module *module, weft_spirv_outpu
 /* ---- Transformations ----
  *
  * Each refuses a module that weft_spirv_check refuses, and leaves a valid one that computes the
- * same. After WEFT_OUT_OF_MEMORY the module can only be freed; other failures leave it as it was. */
+ * same. After WEFT_OUT_OF_MEMORY the module can only be freed; other failures leave it as it was.
+ */
 
 /* These two list the optimizer's passes and the fuzzer's kinds of step; NULL past the last. */
 WEFT_API const char *weft_spirv_pass_name(uint32_t index);
@@ -95,6 +96,54 @@ typedef bool weft_spirv_test_callback(void *data, const uint8_t *bytes, size_t s
 WEFT_API weft_error *weft_spirv_reduce(weft_spirv_module *module, const char *log, size_t size,
                                        weft_spirv_test_callback *shows_fault, void *data,
                                        weft_spirv_output *reduced);
+
+/* ---- Compute shaders ----
+ *
+ * A kernel is one entry point, with its specialization and its buffers. It is compiled at its first
+ * dispatch, and its workgroups are spread over the engine's threads. One thread at a time may use
+ * it, and the engine and the module must outlive it, the module unchanged. */
+
+typedef struct weft_spirv_kernel weft_spirv_kernel;
+
+/* Checks the module. Without an `entry`, takes the only compute shader, or else the one named main.
+ * After a failure `*kernel` is NULL. */
+WEFT_API weft_error *weft_spirv_kernel_new(weft_engine *engine, weft_spirv_module *module,
+                                           const char *entry, weft_spirv_kernel **kernel);
+WEFT_API void weft_spirv_kernel_free(weft_spirv_kernel *kernel);
+
+/* The type of the specialization constant with this SpecId, or 0 if there is none. A Boolean is an
+ * i32, which is true unless it is zero. */
+WEFT_API weft_type weft_spirv_kernel_constant_type(const weft_spirv_kernel *kernel, uint32_t id);
+
+/* As in Vulkan, an id that the module lacks is ignored. The next dispatch compiles anew. */
+WEFT_API weft_error *weft_spirv_kernel_specialize(weft_spirv_kernel *kernel, uint32_t id,
+                                                  weft_datum value);
+
+/* Makes results depend on nothing but the shader's meaning: one thread runs the workgroups in
+ * order, and all arithmetic gives the same NaN. */
+WEFT_API void weft_spirv_kernel_set_reproducible(weft_spirv_kernel *kernel, bool is_reproducible);
+
+/* Caps the bytes of one workgroup's variables, those of its invocations included. */
+WEFT_API void weft_spirv_kernel_set_memory_limit(weft_spirv_kernel *kernel, uint64_t bytes);
+
+/* A storage or uniform buffer, and the push constants. The bytes stay the caller's, and are used in
+ * place. What the shader does not use may be left unbound. */
+WEFT_API weft_error *weft_spirv_kernel_bind(weft_spirv_kernel *kernel, uint32_t set,
+                                            uint32_t binding, uint8_t *bytes, size_t size);
+WEFT_API weft_error *weft_spirv_kernel_push(weft_spirv_kernel *kernel, const uint8_t *bytes,
+                                            size_t size);
+
+/* Compiles now. An error is WEFT_UNSUPPORTED if it names something that the shader needs. */
+WEFT_API weft_error *weft_spirv_kernel_compile(weft_spirv_kernel *kernel);
+
+/* Runs x by y by z workgroups. A trap names its invocation; that of the first workgroup to trap is
+ * reported, and the buffers hold what has been written so far. */
+WEFT_API weft_error *weft_spirv_kernel_dispatch(weft_spirv_kernel *kernel, uint32_t x, uint32_t y,
+                                                uint32_t z);
+
+/* From any thread or a signal handler: ends the dispatch that runs, or else the next one, with
+ * WEFT_INTERRUPTED. A loop is ended only in an engine that is interruptible. */
+WEFT_API void weft_spirv_kernel_interrupt(weft_spirv_kernel *kernel);
 
 #ifdef __cplusplus
 }

@@ -102,28 +102,6 @@ static bool write_in_place(const char *path, const uint8_t *bytes, size_t size)
     return file >= 0 && write_and_close(file, bytes, size);
 }
 
-/* Renames a finished copy over the file, or over the one that it links to. */
-static bool replace(arena *memory, const char *path, mode_t mode, const uint8_t *bytes, size_t size)
-{
-    char resolved[PATH_MAX];
-    if (realpath(path, resolved))
-        path = resolved;
-    const char *slash = strrchr(path, '/');
-    text_buffer copy = {0};
-    text_print(memory, &copy, "%.*s.weft-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
-
-    int file = mkostemp(copy.items, O_CLOEXEC);
-    if (file < 0)
-        return false;
-    fchmod(file, mode);
-    if (write_and_close(file, bytes, size) && rename(copy.items, path) == 0)
-        return true;
-    int cause = errno;
-    unlink(copy.items);
-    errno = cause;
-    return false;
-}
-
 static mode_t new_file_mode(void)
 {
     mode_t mask = umask(0);
@@ -131,22 +109,71 @@ static mode_t new_file_mode(void)
     return DEFFILEMODE & ~mask;
 }
 
-weft_error *file_write(arena *memory, const char *path, const void *bytes, size_t size)
+/* A finished copy, to be renamed over the file or over the one that it links to. Streams and
+ * devices have none, and are written in place. */
+typedef struct draft {
+    const char *path;
+    const char *target;
+} draft;
+
+static bool write_draft(arena *memory, const output_file *output, draft *made)
 {
     struct stat status;
-    bool written;
-    if (is_standard_stream(path))
-        written = fflush(stdout) == 0 && write_all(STDOUT_FILENO, bytes, size);
-    else if (stat(path, &status) != 0)
-        written = replace(memory, path, new_file_mode(), bytes, size);
-    else if (S_ISREG(status.st_mode))
-        written = access(path, W_OK) == 0 &&
-                  replace(memory, path, status.st_mode & ACCESSPERMS, bytes, size);
-    else
-        written = write_in_place(path, bytes, size);
+    bool exists = stat(output->path, &status) == 0;
+    if (is_standard_stream(output->path) || (exists && !S_ISREG(status.st_mode)))
+        return true;
+    if (exists && access(output->path, W_OK) != 0)
+        return false;
 
-    if (written)
-        return NULL;
+    char *resolved = arena_array(memory, char, PATH_MAX);
+    made->target = realpath(output->path, resolved) ? resolved : output->path;
+    const char *slash = strrchr(made->target, '/');
+    text_buffer copy = {0};
+    text_print(memory, &copy, "%.*s.weft-XXXXXX", slash ? (int)(slash + 1 - made->target) : 0,
+               made->target);
+    int file = mkostemp(copy.items, O_CLOEXEC);
+    if (file < 0)
+        return false;
+    made->path = copy.items;
+    fchmod(file, exists ? status.st_mode & ACCESSPERMS : new_file_mode());
+    return write_and_close(file, output->bytes, output->size);
+}
+
+static bool write_stream(const output_file *output)
+{
+    if (is_standard_stream(output->path))
+        return fflush(stdout) == 0 && write_all(STDOUT_FILENO, output->bytes, output->size);
+    return write_in_place(output->path, output->bytes, output->size);
+}
+
+static weft_error *unwritable(const char *path)
+{
     return weft_error_new(WEFT_SYSTEM, "cannot write %s: %s",
                           is_standard_stream(path) ? "to standard output" : path, strerror(errno));
+}
+
+weft_error *files_write(arena *memory, const output_file *outputs, uint32_t count)
+{
+    draft *drafts = arena_zeroed(memory, draft, count);
+    weft_error *error = NULL;
+    for (uint32_t i = 0; i < count && !error; i++) {
+        if (!write_draft(memory, &outputs[i], &drafts[i]))
+            error = unwritable(outputs[i].path);
+    }
+    for (uint32_t i = 0; i < count && !error; i++) {
+        if (!drafts[i].path && !write_stream(&outputs[i]))
+            error = unwritable(outputs[i].path);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (drafts[i].path && !error && rename(drafts[i].path, drafts[i].target) != 0)
+            error = unwritable(outputs[i].path);
+        if (drafts[i].path && error)
+            unlink(drafts[i].path);
+    }
+    return error;
+}
+
+weft_error *file_write(arena *memory, const char *path, const void *bytes, size_t size)
+{
+    return files_write(memory, &(output_file){path, bytes, size}, 1);
 }

@@ -17,3 +17,12 @@ weft_error *file_read(arena *memory, const char *path, input_file *input);
 
 /* Replaces the file all at once, or leaves it as it was. */
 weft_error *file_write(arena *memory, const char *path, const void *bytes, size_t size);
+
+typedef struct output_file {
+    const char *path;
+    const uint8_t *bytes;
+    size_t size;
+} output_file;
+
+/* Replaces none of the files until all have been written. */
+weft_error *files_write(arena *memory, const output_file *outputs, uint32_t count);

@@ -17,6 +17,20 @@
       "give the program this variable; may be repeated")                                           \
     X(INVOKE, "invoke", "NAME", "run compile", "wasm weft",                                        \
       "call this function with the ARGs; print its results")                                       \
+    X(ENTRY, "entry", "NAME", "run compile", "spv spvasm",                                         \
+      "the compute shader to run, if there are several")                                           \
+    X(GROUPS, "groups", "X[,Y,Z]", "run compile", "spv spvasm",                                    \
+      "how many workgroups to run; 1 by default")                                                  \
+    X(BUFFER, "buffer", "SET:BINDING=FILE", "run compile", "spv spvasm",                           \
+      "a buffer's first contents; may be repeated")                                                \
+    X(SAVE, "save", "SET:BINDING=FILE", "run compile", "spv spvasm",                               \
+      "where a buffer goes afterwards; may be repeated")                                           \
+    X(PUSH, "push", "FILE", "run compile", "spv spvasm",                                           \
+      "the push constants")                                                                        \
+    X(SPEC, "spec", "ID=VALUE", "run compile", "spv spvasm",                                       \
+      "set a specialization constant; may be repeated")                                            \
+    X(REPRODUCIBLE, "reproducible", NULL, "run compile", "spv spvasm",                             \
+      "run workgroups in order, and give only one NaN")                                            \
     X(TIMEOUT, "timeout", "SECONDS", "run compile", NULL,                                          \
       "stop after this long, with status 124")                                                     \
     X(MAX_MEMORY, "max-memory", "SIZE", "run compile", NULL,                                       \

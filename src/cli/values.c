@@ -64,7 +64,7 @@ static bool parse_vector(const char *text, weft_datum *value)
     return true;
 }
 
-static bool parse_value(const char *text, weft_type type, weft_datum *value)
+bool parse_value(const char *text, weft_type type, weft_datum *value)
 {
     switch (type) {
     case WEFT_I32:

@@ -10,5 +10,8 @@
 weft_datum *values_parse(const command_line *line, const char *function, const weft_type *types,
                          uint32_t count);
 
+/* Reads one such value into a datum that is zero. */
+bool parse_value(const char *text, weft_type type, weft_datum *value);
+
 /* Prints a line on standard output. A float gets the fewest digits that read back the same. */
 void value_print(weft_type type, weft_datum value);

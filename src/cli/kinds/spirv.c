@@ -100,6 +100,8 @@ static bool is_text(const input_file *input)
 
 // clang-format off
 #define SPIRV_JOBS {                                                                               \
+    [JOB_RUN] = spirv_run,                                                                         \
+    [JOB_COMPILE] = spirv_compile,                                                                 \
     [JOB_CHECK] = check,                                                                           \
     [JOB_OPT] = spirv_opt_job,                                                                     \
     [JOB_VARY] = spirv_vary_job,                                                                   \

@@ -22,3 +22,7 @@ weft_error *spirv_deliver(const command_line *line, weft_error *error, weft_spir
                           const char *path);
 
 kind_handler spirv_opt_job, spirv_vary_job;
+
+/* The jobs of spirv_run.c. */
+kind_handler spirv_run;
+kind_handler spirv_compile;

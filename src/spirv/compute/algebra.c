@@ -1,0 +1,281 @@
+/* Linear algebra and geometry, in the order of operations that the specifications write. */
+#include "spirv/compute/translator.h"
+
+/* The element of row r and column c is `items[c * rows + r]`. A vector is one column. */
+typedef struct matrix {
+    const weft_value *items;
+    uint32_t rows;
+    uint32_t columns;
+    scalar_kind kind;
+} matrix;
+
+static matrix shape_of(translator *t, const data_type *type)
+{
+    require(t, type->kind & FLOATS, "floats are expected");
+    uint32_t columns = type->form == FORM_MATRIX ? type->length : 1;
+    return (matrix){NULL, type->scalar_count / columns, columns, type->kind};
+}
+
+static matrix matrix_operand(translator *t, uint32_t index, scalar_kind kind)
+{
+    value found = operand(t, index);
+    matrix m = shape_of(t, found.type);
+    require(t, m.kind == kind, "the widths differ");
+    m.items = found.scalars;
+    return m;
+}
+
+static weft_value *items_new(translator *t, matrix *m)
+{
+    weft_value *items = arena_array(t->memory, weft_value, m->rows * m->columns);
+    m->items = items;
+    return items;
+}
+
+static void define_matrix(translator *t, matrix m)
+{
+    matrix wanted = shape_of(t, result_type(t));
+    require(t, wanted.rows == m.rows && wanted.columns == m.columns,
+            "the result has another shape");
+    define(t, m.items);
+}
+
+static matrix transposed(translator *t, matrix m)
+{
+    matrix result = {NULL, m.columns, m.rows, m.kind};
+    weft_value *items = items_new(t, &result);
+    for (uint32_t i = 0; i < m.rows * m.columns; i++)
+        items[i] = m.items[i % m.columns * m.rows + i / m.columns];
+    return result;
+}
+
+static matrix product(translator *t, matrix left, matrix right)
+{
+    require(t, left.columns == right.rows, "the operands' shapes do not fit");
+    matrix result = {NULL, left.rows, right.columns, left.kind};
+    weft_value *items = items_new(t, &result);
+    spend(t, result.rows * result.columns * left.columns);
+    for (uint32_t i = 0; i < result.rows * result.columns; i++) {
+        for (uint32_t k = 0; k < left.columns; k++) {
+            weft_value term = op2(t, WEFT_OP_FMUL, left.items[k * left.rows + i % left.rows],
+                                  right.items[i / left.rows * right.rows + k]);
+            items[i] = k ? op2(t, WEFT_OP_FADD, items[i], term) : term;
+        }
+    }
+    return result;
+}
+
+static weft_value dot(translator *t, matrix left, matrix right)
+{
+    return product(t, transposed(t, left), right).items[0];
+}
+
+static matrix combined(translator *t, weft_op op, matrix left, matrix right)
+{
+    require(t, left.rows == right.rows && left.columns == right.columns, "the shapes differ");
+    matrix result = left;
+    weft_value *items = items_new(t, &result);
+    for (uint32_t i = 0; i < left.rows * left.columns; i++)
+        items[i] = op2(t, op, left.items[i], right.items[i]);
+    return result;
+}
+
+static matrix scaled(translator *t, matrix m, weft_value factor)
+{
+    matrix result = m;
+    weft_value *items = items_new(t, &result);
+    for (uint32_t i = 0; i < m.rows * m.columns; i++)
+        items[i] = op2(t, WEFT_OP_FMUL, m.items[i], factor);
+    return result;
+}
+
+static weft_value reciprocal(translator *t, weft_value x)
+{
+    return op2(t, WEFT_OP_FDIV, float_like(t, x, 1), x);
+}
+
+/* Of the same width as the result. */
+static matrix argument(translator *t, uint32_t index)
+{
+    return matrix_operand(t, index, result_type(t)->kind);
+}
+
+/* ---- Core instructions ---- */
+
+static void multiply(translator *t)
+{
+    matrix left = argument(t, 0);
+    matrix right = argument(t, 1);
+    if (t->opcode == SpvOpVectorTimesMatrix || t->opcode == SpvOpDot)
+        define_matrix(t, product(t, transposed(t, right), left));
+    else
+        define_matrix(
+            t, product(t, left, t->opcode == SpvOpOuterProduct ? transposed(t, right) : right));
+}
+
+static void scale(translator *t)
+{
+    matrix m = argument(t, 0);
+    define_matrix(t, scaled(t, m, scalar_operand(t, 1, m.kind)));
+}
+
+static void transpose(translator *t)
+{
+    define_matrix(t, transposed(t, argument(t, 0)));
+}
+
+bool translate_algebra(translator *t)
+{
+    static const handler handlers[] = {
+        {SpvOpDot, multiply},
+        {SpvOpVectorTimesMatrix, multiply},
+        {SpvOpMatrixTimesVector, multiply},
+        {SpvOpMatrixTimesMatrix, multiply},
+        {SpvOpOuterProduct, multiply},
+        {SpvOpMatrixTimesScalar, scale},
+        {SpvOpTranspose, transpose},
+    };
+    return translate_by(t, handlers, COUNT_OF(handlers));
+}
+
+/* ---- GLSL.std.450 ---- */
+
+/* The determinant of the rows and columns in two sets, by expansion along the first column. */
+static weft_value minor(translator *t, matrix m, uint32_t rows, uint32_t columns)
+{
+    const weft_value *column = m.items + lowest_bit(columns) * m.rows;
+    if (is_power_of_two(columns))
+        return column[lowest_bit(rows)];
+    weft_value sum = {0};
+    uint32_t count = 0;
+    for_each_bit (row, rows) {
+        weft_value rest = minor(t, m, rows & ~(1U << row), columns & (columns - 1));
+        weft_value term = op2(t, WEFT_OP_FMUL, column[row], rest);
+        sum = count ? op2(t, count % 2 ? WEFT_OP_FSUB : WEFT_OP_FADD, sum, term) : term;
+        count++;
+    }
+    spend(t, count);
+    return sum;
+}
+
+static matrix square_argument(translator *t, uint32_t *all)
+{
+    matrix m = argument(t, 0);
+    require(t, m.rows == m.columns && m.rows > 1, "the operand is not a square matrix");
+    *all = (1U << m.rows) - 1;
+    return m;
+}
+
+static void determinant(translator *t)
+{
+    uint32_t all;
+    matrix m = square_argument(t, &all);
+    define_scalar(t, m.kind, minor(t, m, all, all));
+}
+
+static void inverse(translator *t)
+{
+    uint32_t all;
+    matrix m = square_argument(t, &all);
+    matrix adjugate = m;
+    weft_value *items = items_new(t, &adjugate);
+    for (uint32_t i = 0; i < m.rows * m.rows; i++) {
+        uint32_t row = i % m.rows;
+        uint32_t column = i / m.rows;
+        items[i] = minor(t, m, all & ~(1U << column), all & ~(1U << row));
+        if ((row + column) % 2)
+            items[i] = op1(t, WEFT_OP_FNEG, items[i]);
+    }
+    define_matrix(t, scaled(t, adjugate, reciprocal(t, minor(t, m, all, all))));
+}
+
+static weft_value length_of(translator *t, matrix vector)
+{
+    return vector.rows == 1 ? op1(t, WEFT_OP_FABS, vector.items[0])
+                            : op1(t, WEFT_OP_SQRT, dot(t, vector, vector));
+}
+
+static void length(translator *t)
+{
+    matrix vector = argument(t, 0);
+    if (t->opcode == GLSLstd450Distance)
+        vector = combined(t, WEFT_OP_FSUB, vector, argument(t, 1));
+    define_scalar(t, vector.kind, length_of(t, vector));
+}
+
+static void normalize(translator *t)
+{
+    matrix vector = argument(t, 0);
+    define_matrix(t, scaled(t, vector, reciprocal(t, length_of(t, vector))));
+}
+
+static void cross(translator *t)
+{
+    const data_type *type = result_type(t);
+    require(t, is_of(type, FLOATS) && type->length == 3, "the result is not three floats");
+    const weft_value *x = operand_as(t, 0, type);
+    const weft_value *y = operand_as(t, 1, type);
+    weft_value *scalars = scalars_new(t, type);
+    for (uint32_t i = 0; i < 3; i++) {
+        weft_value plus = op2(t, WEFT_OP_FMUL, x[(i + 1) % 3], y[(i + 2) % 3]);
+        weft_value minus = op2(t, WEFT_OP_FMUL, y[(i + 1) % 3], x[(i + 2) % 3]);
+        scalars[i] = op2(t, WEFT_OP_FSUB, plus, minus);
+    }
+    define(t, scalars);
+}
+
+static void face_forward(translator *t)
+{
+    weft_value cosine = dot(t, argument(t, 2), argument(t, 1));
+    weft_value sign = choose(t, with_float(t, WEFT_OP_FLT, cosine, 0), float_like(t, cosine, 1),
+                             float_like(t, cosine, -1));
+    define_matrix(t, scaled(t, argument(t, 0), sign));
+}
+
+static void reflect(translator *t)
+{
+    matrix incident = argument(t, 0);
+    matrix normal = argument(t, 1);
+    weft_value twice = with_float(t, WEFT_OP_FMUL, dot(t, normal, incident), 2);
+    define_matrix(t, combined(t, WEFT_OP_FSUB, incident, scaled(t, normal, twice)));
+}
+
+static weft_value one_less_product(translator *t, weft_value x, weft_value y)
+{
+    return op2(t, WEFT_OP_FSUB, float_like(t, x, 1), op2(t, WEFT_OP_FMUL, x, y));
+}
+
+static void refract(translator *t)
+{
+    matrix incident = argument(t, 0);
+    matrix normal = argument(t, 1);
+    weft_value eta = resized_float(t, scalar_operand(t, 2, FLOATS), machine_type(normal.kind));
+    weft_value cosine = dot(t, normal, incident);
+    weft_value k =
+        one_less_product(t, op2(t, WEFT_OP_FMUL, eta, eta), one_less_product(t, cosine, cosine));
+    weft_value bend =
+        op2(t, WEFT_OP_FADD, op2(t, WEFT_OP_FMUL, eta, cosine), op1(t, WEFT_OP_SQRT, k));
+    matrix ray = combined(t, WEFT_OP_FSUB, scaled(t, incident, eta), scaled(t, normal, bend));
+
+    matrix result = ray;
+    weft_value *items = items_new(t, &result);
+    for (uint32_t i = 0; i < ray.rows * ray.columns; i++)
+        items[i] = choose(t, with_float(t, WEFT_OP_FLT, k, 0), float_like(t, k, 0), ray.items[i]);
+    define_matrix(t, result);
+}
+
+bool translate_geometry(translator *t)
+{
+    static const handler handlers[] = {
+        {GLSLstd450Determinant, determinant},
+        {GLSLstd450MatrixInverse, inverse},
+        {GLSLstd450Length, length},
+        {GLSLstd450Distance, length},
+        {GLSLstd450Normalize, normalize},
+        {GLSLstd450Cross, cross},
+        {GLSLstd450FaceForward, face_forward},
+        {GLSLstd450Reflect, reflect},
+        {GLSLstd450Refract, refract},
+    };
+    return translate_by(t, handlers, COUNT_OF(handlers));
+}

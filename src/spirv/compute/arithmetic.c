@@ -1,0 +1,307 @@
+/* The core instructions that work on each component by itself.
+ *
+ * Where SPIR-V leaves a result undefined, it is some fixed value, and never a trap. */
+#include "spirv/compute/translator.h"
+
+#include <ctype.h>
+#include <math.h>
+
+static uint32_t width_of(const translator *t, weft_value integer)
+{
+    return weft_type_of(t->b, integer) == WEFT_I64 ? 64 : 32;
+}
+
+static weft_value negate(translator *t, application of)
+{
+    return op2(t, WEFT_OP_SUB, integer_like(t, of.x, 0), of.x);
+}
+
+static weft_value complement(translator *t, application of)
+{
+    return with_integer(t, WEFT_OP_XOR, of.x, UINT64_MAX);
+}
+
+static weft_value logical_not(translator *t, application of)
+{
+    return with_integer(t, WEFT_OP_EQ, of.x, 0);
+}
+
+/* Gives x if it compares so with y, and else y. */
+weft_value keep_if(translator *t, application of)
+{
+    return choose(t, op2(t, of.op, of.x, of.y), of.x, of.y);
+}
+
+/* By zero, a signed quotient is zero, and all else has every bit set. */
+static weft_value divide(translator *t, application of)
+{
+    weft_value is_zero = with_integer(t, WEFT_OP_EQ, of.y, 0);
+    if (of.op != WEFT_OP_DIV_S) {
+        weft_value result = op2(t, of.op, of.x, choose(t, is_zero, integer_like(t, of.y, 1), of.y));
+        return choose(t, is_zero, integer_like(t, of.x, UINT64_MAX), result);
+    }
+    /* Dividing by -1 could overflow, and by -1, 0 or 1 it is the same to multiply. */
+    weft_value is_small = with_integer(t, WEFT_OP_LE_U, with_integer(t, WEFT_OP_ADD, of.y, 1), 2);
+    weft_value result = op2(t, of.op, of.x, choose(t, is_small, integer_like(t, of.y, 1), of.y));
+    return choose(t, is_small, op2(t, WEFT_OP_MUL, of.x, of.y), result);
+}
+
+/* The remainder with the divisor's sign. */
+static weft_value signed_modulo(translator *t, application of)
+{
+    weft_value rest = divide(t, of);
+    weft_value differs = with_integer(t, WEFT_OP_LT_S, op2(t, WEFT_OP_XOR, rest, of.y), 0);
+    weft_value is_off = op2(t, WEFT_OP_AND, differs, with_integer(t, WEFT_OP_NE, rest, 0));
+    return choose(t, is_off, op2(t, WEFT_OP_ADD, rest, of.y), rest);
+}
+
+/* `op` rounds the quotient. */
+static weft_value float_modulo(translator *t, application of)
+{
+    weft_value times = op1(t, of.op, op2(t, WEFT_OP_FDIV, of.x, of.y));
+    return op2(t, WEFT_OP_FSUB, of.x, op2(t, WEFT_OP_FMUL, of.y, times));
+}
+
+static weft_value shift(translator *t, application of)
+{
+    return op2(t, of.op, of.x, resized(t, of.y, of.result, false));
+}
+
+/* `op` is the opposite comparison. */
+static weft_value unordered(translator *t, application of)
+{
+    return with_integer(t, WEFT_OP_EQ, op2(t, of.op, of.x, of.y), 0);
+}
+
+/* `op` compares the truth that they are ordered and differ with zero. */
+static weft_value apart(translator *t, application of)
+{
+    weft_value is_less = op2(t, WEFT_OP_FLT, of.x, of.y);
+    return with_integer(t, of.op, op2(t, WEFT_OP_OR, is_less, op2(t, WEFT_OP_FGT, of.x, of.y)), 0);
+}
+
+static weft_value is_nan(translator *t, application of)
+{
+    return op2(t, WEFT_OP_FNE, of.x, of.x);
+}
+
+static weft_value is_infinite(translator *t, application of)
+{
+    return with_float(t, WEFT_OP_FEQ, op1(t, WEFT_OP_FABS, of.x), INFINITY);
+}
+
+/* `op` converts to 32 bits, and the one two after it to 64. */
+static weft_value convert(translator *t, application of)
+{
+    _Static_assert(WEFT_OP_TO_I64_U == WEFT_OP_TO_I32_U + 2, "conversions are in order");
+    _Static_assert(WEFT_OP_TO_F64_U == WEFT_OP_TO_F32_U + 2, "conversions are in order");
+    return op1(t, of.result == WEFT_I64 || of.result == WEFT_F64 ? of.op + 2 : of.op, of.x);
+}
+
+static weft_value resize(translator *t, application of)
+{
+    return resized(t, of.x, of.result, of.op == WEFT_OP_EXTEND_S);
+}
+
+static weft_value resize_float(translator *t, application of)
+{
+    return resized_float(t, of.x, of.result);
+}
+
+static weft_value quantize(translator *t, application of)
+{
+    require(t, of.result == WEFT_F32, "the result is not of 32 bits");
+    weft_value rounded = float_from_half(t, half_from_float(t, of.x));
+    weft_value is_tiny = with_float(t, WEFT_OP_FLT, op1(t, WEFT_OP_FABS, rounded), 0x1p-14);
+    return choose(t, is_tiny, with_float(t, WEFT_OP_FMUL, rounded, 0), rounded);
+}
+
+static weft_value count_bits(translator *t, application of)
+{
+    return resized(t, op1(t, WEFT_OP_POPCNT, of.x), of.result, false);
+}
+
+static weft_value reverse_bits(translator *t, application of)
+{
+    static const uint64_t masks[] = {0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f};
+    weft_value x = op1(t, WEFT_OP_BYTE_SWAP, of.x);
+    for (uint32_t i = 0; i < COUNT_OF(masks); i++) {
+        weft_value low = with_integer(t, WEFT_OP_AND, x, masks[i]);
+        weft_value high = with_integer(t, WEFT_OP_AND, x, ~masks[i]);
+        x = op2(t, WEFT_OP_OR, with_integer(t, WEFT_OP_SHL, low, 1U << i),
+                with_integer(t, WEFT_OP_SHR_U, high, 1U << i));
+    }
+    return x;
+}
+
+/* Raises the field to the top, and `op` brings it down. */
+static weft_value extract_field(translator *t, application of)
+{
+    weft_value count = resized(t, of.z, of.result, false);
+    weft_value spare = op2(t, WEFT_OP_SUB, integer_like(t, of.x, width_of(t, of.x)), count);
+    weft_value above = op2(t, WEFT_OP_SUB, spare, resized(t, of.y, of.result, false));
+    weft_value field = op2(t, of.op, op2(t, WEFT_OP_SHL, of.x, above), spare);
+    return choose(t, with_integer(t, WEFT_OP_NE, count, 0), field, integer_like(t, of.x, 0));
+}
+
+static weft_value insert_field(translator *t, application of)
+{
+    application ones = {WEFT_OP_SHR_U, of.result, integer_like(t, of.x, UINT64_MAX),
+                        integer_like(t, of.x, 0), .z = of.w};
+    weft_value offset = resized(t, of.z, of.result, false);
+    weft_value mask = op2(t, WEFT_OP_SHL, extract_field(t, ones), offset);
+    weft_value changes = op2(t, WEFT_OP_XOR, of.x, op2(t, WEFT_OP_SHL, of.y, offset));
+    return op2(t, WEFT_OP_XOR, of.x, op2(t, WEFT_OP_AND, changes, mask));
+}
+
+static const formula formulas[] = {
+    [SpvOpConvertFToU] = {"if", WEFT_OP_TO_I32_U, convert},
+    [SpvOpConvertFToS] = {"if", WEFT_OP_TO_I32_S, convert},
+    [SpvOpConvertSToF] = {"fi", WEFT_OP_TO_F32_S, convert},
+    [SpvOpConvertUToF] = {"fi", WEFT_OP_TO_F32_U, convert},
+    [SpvOpUConvert] = {"iI", WEFT_OP_EXTEND_U, resize},
+    [SpvOpSConvert] = {"iI", WEFT_OP_EXTEND_S, resize},
+    [SpvOpFConvert] = {"fF", 0, resize_float},
+    [SpvOpQuantizeToF16] = {"ff", 0, quantize},
+
+    [SpvOpSNegate] = {"ii", 0, negate},
+    [SpvOpIAdd] = {"iii", WEFT_OP_ADD, NULL},
+    [SpvOpISub] = {"iii", WEFT_OP_SUB, NULL},
+    [SpvOpIMul] = {"iii", WEFT_OP_MUL, NULL},
+    [SpvOpUDiv] = {"iii", WEFT_OP_DIV_U, divide},
+    [SpvOpSDiv] = {"iii", WEFT_OP_DIV_S, divide},
+    [SpvOpUMod] = {"iii", WEFT_OP_REM_U, divide},
+    [SpvOpSRem] = {"iii", WEFT_OP_REM_S, divide},
+    [SpvOpSMod] = {"iii", WEFT_OP_REM_S, signed_modulo},
+
+    [SpvOpFNegate] = {"ff", WEFT_OP_FNEG, NULL},
+    [SpvOpFAdd] = {"fff", WEFT_OP_FADD, NULL},
+    [SpvOpFSub] = {"fff", WEFT_OP_FSUB, NULL},
+    [SpvOpFMul] = {"fff", WEFT_OP_FMUL, NULL},
+    [SpvOpFDiv] = {"fff", WEFT_OP_FDIV, NULL},
+    [SpvOpFRem] = {"fff", WEFT_OP_TRUNC, float_modulo},
+    [SpvOpFMod] = {"fff", WEFT_OP_FLOOR, float_modulo},
+    [SpvOpVectorTimesScalar] = {"ffs", WEFT_OP_FMUL, NULL},
+    [SpvOpIsNan] = {"bf", 0, is_nan},
+    [SpvOpIsInf] = {"bf", 0, is_infinite},
+
+    [SpvOpLogicalEqual] = {"bbb", WEFT_OP_EQ, NULL},
+    [SpvOpLogicalNotEqual] = {"bbb", WEFT_OP_NE, NULL},
+    [SpvOpLogicalOr] = {"bbb", WEFT_OP_OR, NULL},
+    [SpvOpLogicalAnd] = {"bbb", WEFT_OP_AND, NULL},
+    [SpvOpLogicalNot] = {"bb", 0, logical_not},
+
+    [SpvOpIEqual] = {"bii", WEFT_OP_EQ, NULL},
+    [SpvOpINotEqual] = {"bii", WEFT_OP_NE, NULL},
+    [SpvOpUGreaterThan] = {"bii", WEFT_OP_GT_U, NULL},
+    [SpvOpSGreaterThan] = {"bii", WEFT_OP_GT_S, NULL},
+    [SpvOpUGreaterThanEqual] = {"bii", WEFT_OP_GE_U, NULL},
+    [SpvOpSGreaterThanEqual] = {"bii", WEFT_OP_GE_S, NULL},
+    [SpvOpULessThan] = {"bii", WEFT_OP_LT_U, NULL},
+    [SpvOpSLessThan] = {"bii", WEFT_OP_LT_S, NULL},
+    [SpvOpULessThanEqual] = {"bii", WEFT_OP_LE_U, NULL},
+    [SpvOpSLessThanEqual] = {"bii", WEFT_OP_LE_S, NULL},
+
+    [SpvOpFOrdEqual] = {"bff", WEFT_OP_FEQ, NULL},
+    [SpvOpFUnordEqual] = {"bff", WEFT_OP_EQ, apart},
+    [SpvOpFOrdNotEqual] = {"bff", WEFT_OP_NE, apart},
+    [SpvOpFUnordNotEqual] = {"bff", WEFT_OP_FNE, NULL},
+    [SpvOpFOrdLessThan] = {"bff", WEFT_OP_FLT, NULL},
+    [SpvOpFUnordLessThan] = {"bff", WEFT_OP_FGE, unordered},
+    [SpvOpFOrdGreaterThan] = {"bff", WEFT_OP_FGT, NULL},
+    [SpvOpFUnordGreaterThan] = {"bff", WEFT_OP_FLE, unordered},
+    [SpvOpFOrdLessThanEqual] = {"bff", WEFT_OP_FLE, NULL},
+    [SpvOpFUnordLessThanEqual] = {"bff", WEFT_OP_FGT, unordered},
+    [SpvOpFOrdGreaterThanEqual] = {"bff", WEFT_OP_FGE, NULL},
+    [SpvOpFUnordGreaterThanEqual] = {"bff", WEFT_OP_FLT, unordered},
+
+    [SpvOpShiftRightLogical] = {"iiI", WEFT_OP_SHR_U, shift},
+    [SpvOpShiftRightArithmetic] = {"iiI", WEFT_OP_SHR_S, shift},
+    [SpvOpShiftLeftLogical] = {"iiI", WEFT_OP_SHL, shift},
+    [SpvOpBitwiseOr] = {"iii", WEFT_OP_OR, NULL},
+    [SpvOpBitwiseXor] = {"iii", WEFT_OP_XOR, NULL},
+    [SpvOpBitwiseAnd] = {"iii", WEFT_OP_AND, NULL},
+    [SpvOpNot] = {"ii", 0, complement},
+    [SpvOpBitFieldInsert] = {"iiiSS", 0, insert_field},
+    [SpvOpBitFieldSExtract] = {"iiSS", WEFT_OP_SHR_S, extract_field},
+    [SpvOpBitFieldUExtract] = {"iiSS", WEFT_OP_SHR_U, extract_field},
+    [SpvOpBitReverse] = {"ii", 0, reverse_bits},
+    [SpvOpBitCount] = {"iI", 0, count_bits},
+};
+
+/* `allowed` narrows to the widths that the letters in lower case have had. */
+static void check_letter(translator *t, char letter, const data_type *type, uint32_t length,
+                         uint32_t *allowed)
+{
+    uint32_t family = letter == 'b' ? KIND_BOOL : strchr("iIS", letter) ? INTEGERS : FLOATS;
+    require(t, is_of(type, family),
+            family == KIND_BOOL  ? "a Boolean or a vector of them is expected"
+            : family == INTEGERS ? "an integer or a vector of them is expected"
+                                 : "a float or a vector of them is expected");
+    require(t, type->scalar_count == (tolower(letter) == 's' ? 1 : length),
+            "an operand has the wrong number of components");
+    if (islower(letter)) {
+        require(t, type->kind & *allowed, "the widths differ");
+        *allowed = (*allowed & ~family) | type->kind;
+    }
+}
+
+void apply_formula(translator *t, const formula *how)
+{
+    const data_type *type = result_type(t);
+    uint32_t allowed = UINT32_MAX;
+    check_letter(t, how->types[0], type, type->scalar_count, &allowed);
+    value operands[4];
+    uint32_t count = 0;
+    for (; how->types[count + 1]; count++) {
+        operands[count] = operand(t, count);
+        check_letter(t, how->types[count + 1], operands[count].type, type->scalar_count, &allowed);
+    }
+
+    weft_value *scalars = scalars_new(t, type);
+    for (uint32_t i = 0; i < type->scalar_count; i++) {
+        weft_value x[4] = {0};
+        for (uint32_t k = 0; k < count; k++)
+            x[k] = operands[k].scalars[operands[k].type->form == FORM_SCALAR ? 0 : i];
+        application of = {how->op, machine_type(type->kind), x[0], x[1], x[2], x[3]};
+        scalars[i] = how->compute ? how->compute(t, of)
+                     : count == 1 ? op1(t, of.op, of.x)
+                                  : op2(t, of.op, of.x, of.y);
+    }
+    define(t, scalars);
+}
+
+/* The result is a struct of two: what `op` gives, and what did not fit. */
+static void translate_extended_precision(translator *t, weft_op op, weft_op high)
+{
+    const data_type *pair = result_type(t);
+    const data_type *type = part_type(t, pair, 0);
+    require(t, pair->length == 2 && part_type(t, pair, 1) == type && is_of(type, INTEGERS),
+            "the result is not a struct of two like integers");
+    const weft_value *x = operand_as(t, 0, type);
+    const weft_value *y = operand_as(t, 1, type);
+    weft_value *scalars = scalars_new(t, pair);
+    for (uint32_t i = 0; i < type->scalar_count; i++) {
+        scalars[i] = op2(t, op, x[i], y[i]);
+        weft_value rest = op2(t, high, op == WEFT_OP_ADD ? scalars[i] : x[i], y[i]);
+        scalars[type->scalar_count + i] = resized(t, rest, machine_type(type->kind), false);
+    }
+    define(t, scalars);
+}
+
+bool translate_arithmetic(translator *t)
+{
+    if (t->opcode < COUNT_OF(formulas) && formulas[t->opcode].types[0])
+        apply_formula(t, &formulas[t->opcode]);
+    else if (t->opcode == SpvOpIAddCarry)
+        translate_extended_precision(t, WEFT_OP_ADD, WEFT_OP_LT_U);
+    else if (t->opcode == SpvOpISubBorrow)
+        translate_extended_precision(t, WEFT_OP_SUB, WEFT_OP_LT_U);
+    else if (t->opcode == SpvOpUMulExtended)
+        translate_extended_precision(t, WEFT_OP_MUL, WEFT_OP_MUL_HIGH_U);
+    else if (t->opcode == SpvOpSMulExtended)
+        translate_extended_precision(t, WEFT_OP_MUL, WEFT_OP_MUL_HIGH_S);
+    else
+        return false;
+    return true;
+}

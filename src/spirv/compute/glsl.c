@@ -1,0 +1,265 @@
+/* The instructions of GLSL.std.450 that work on each component by itself. Transcendental functions
+ * are those of the C library. */
+#include "spirv/compute/translator.h"
+
+#include <math.h>
+
+typedef struct library_function {
+    const char *names[2]; /* for floats and for doubles */
+    weft_c_function *addresses[2];
+} library_function;
+
+static float significandf32(float x)
+{
+    return frexpf(x, &(int){0});
+}
+
+static double significandf64(double x)
+{
+    return frexp(x, &(int){0});
+}
+
+static int exponent_of(double x)
+{
+    int exponent;
+    frexp(x, &exponent);
+    return exponent;
+}
+
+// clang-format off
+#define PAIR(single, wide) {{#single, #wide}, {(weft_c_function *)single, (weft_c_function *)wide}}
+#define LIBRARY(name) PAIR(name##f, name)
+// clang-format on
+
+static const library_function library[] = {
+    [GLSLstd450Sin] = LIBRARY(sin),     [GLSLstd450Cos] = LIBRARY(cos),
+    [GLSLstd450Tan] = LIBRARY(tan),     [GLSLstd450Asin] = LIBRARY(asin),
+    [GLSLstd450Acos] = LIBRARY(acos),   [GLSLstd450Atan] = LIBRARY(atan),
+    [GLSLstd450Sinh] = LIBRARY(sinh),   [GLSLstd450Cosh] = LIBRARY(cosh),
+    [GLSLstd450Tanh] = LIBRARY(tanh),   [GLSLstd450Asinh] = LIBRARY(asinh),
+    [GLSLstd450Acosh] = LIBRARY(acosh), [GLSLstd450Atanh] = LIBRARY(atanh),
+    [GLSLstd450Atan2] = LIBRARY(atan2), [GLSLstd450Pow] = LIBRARY(pow),
+    [GLSLstd450Exp] = LIBRARY(exp),     [GLSLstd450Log] = LIBRARY(log),
+    [GLSLstd450Exp2] = LIBRARY(exp2),   [GLSLstd450Log2] = LIBRARY(log2),
+    [GLSLstd450Ldexp] = LIBRARY(ldexp), [GLSLstd450Frexp] = PAIR(significandf32, significandf64),
+};
+
+static weft_value call_pair(translator *t, const library_function *callee, application of)
+{
+    bool is_wide = of.result == WEFT_F64;
+    return call_math(t, callee->names[is_wide], (uintptr_t)callee->addresses[is_wide], of.result,
+                     (weft_value[]){of.x, of.y}, of.y.id ? 2 : 1);
+}
+
+static weft_value call_library(translator *t, application of)
+{
+    return call_pair(t, &library[t->opcode], of);
+}
+
+static weft_value scale_by_power(translator *t, application of)
+{
+    of.y = resized(t, of.y, WEFT_I32, true);
+    return call_library(t, of);
+}
+
+static weft_value absolute(translator *t, application of)
+{
+    weft_value negated = op2(t, WEFT_OP_SUB, integer_like(t, of.x, 0), of.x);
+    return choose(t, with_integer(t, WEFT_OP_LT_S, of.x, 0), negated, of.x);
+}
+
+static weft_value integer_sign(translator *t, application of)
+{
+    weft_value is_positive = with_integer(t, WEFT_OP_GT_S, of.x, 0);
+    weft_value sign = op2(t, WEFT_OP_SUB, is_positive, with_integer(t, WEFT_OP_LT_S, of.x, 0));
+    return resized(t, sign, of.result, true);
+}
+
+static weft_value float_sign(translator *t, application of)
+{
+    weft_value unit = op2(t, WEFT_OP_COPYSIGN, float_like(t, of.x, 1), of.x);
+    return choose(t, with_float(t, WEFT_OP_FEQ, of.x, 0), float_like(t, of.x, 0), unit);
+}
+
+static weft_value fraction(translator *t, application of)
+{
+    return op2(t, WEFT_OP_FSUB, of.x, op1(t, WEFT_OP_FLOOR, of.x));
+}
+
+static weft_value radians(translator *t, application of)
+{
+    return with_float(t, WEFT_OP_FMUL, of.x, M_PI / 180);
+}
+
+static weft_value degrees(translator *t, application of)
+{
+    return with_float(t, WEFT_OP_FMUL, of.x, 180 / M_PI);
+}
+
+static weft_value inverse_root(translator *t, application of)
+{
+    return op2(t, WEFT_OP_FDIV, float_like(t, of.x, 1), op1(t, WEFT_OP_SQRT, of.x));
+}
+
+/* The same as keep_if, but a NaN loses to any number. */
+static weft_value keep_number_if(translator *t, application of)
+{
+    return choose(t, op2(t, WEFT_OP_FNE, of.y, of.y), of.x, keep_if(t, of));
+}
+
+/* `op` is the comparison for less than. */
+static weft_value clamp(translator *t, application of)
+{
+    weft_op greater = of.op == WEFT_OP_FLT    ? WEFT_OP_FGT
+                      : of.op == WEFT_OP_LT_S ? WEFT_OP_GT_S
+                                              : WEFT_OP_GT_U;
+    weft_value raised = keep_if(t, (application){greater, .x = of.x, of.y});
+    return keep_if(t, (application){of.op, .x = raised, of.z});
+}
+
+static weft_value clamp_number(translator *t, application of)
+{
+    weft_value raised = keep_number_if(t, (application){WEFT_OP_FGT, .x = of.x, of.y});
+    return keep_number_if(t, (application){WEFT_OP_FLT, .x = raised, of.z});
+}
+
+weft_value clamp_float(translator *t, weft_value x, double least, double most)
+{
+    return clamp(
+        t, (application){WEFT_OP_FLT, .x = x, float_like(t, x, least), float_like(t, x, most)});
+}
+
+static weft_value mix(translator *t, application of)
+{
+    weft_value rest = op2(t, WEFT_OP_FSUB, float_like(t, of.z, 1), of.z);
+    weft_value first = op2(t, WEFT_OP_FMUL, of.x, rest);
+    return op2(t, WEFT_OP_FADD, first, op2(t, WEFT_OP_FMUL, of.y, of.z));
+}
+
+static weft_value step(translator *t, application of)
+{
+    return choose(t, op2(t, WEFT_OP_FLT, of.y, of.x), float_like(t, of.x, 0),
+                  float_like(t, of.x, 1));
+}
+
+static weft_value smooth_step(translator *t, application of)
+{
+    weft_value span = op2(t, WEFT_OP_FSUB, of.y, of.x);
+    weft_value u =
+        clamp_float(t, op2(t, WEFT_OP_FDIV, op2(t, WEFT_OP_FSUB, of.z, of.x), span), 0, 1);
+    weft_value slope = op2(t, WEFT_OP_FSUB, float_like(t, u, 3), with_float(t, WEFT_OP_FMUL, u, 2));
+    return op2(t, WEFT_OP_FMUL, op2(t, WEFT_OP_FMUL, u, u), slope);
+}
+
+/* Rounds twice, as Vulkan allows. */
+static weft_value multiply_add(translator *t, application of)
+{
+    return op2(t, WEFT_OP_FADD, op2(t, WEFT_OP_FMUL, of.x, of.y), of.z);
+}
+
+static weft_value lowest_set_bit(translator *t, application of)
+{
+    weft_value index = resized(t, op1(t, WEFT_OP_CTZ, of.x), of.result, false);
+    return choose(t, with_integer(t, WEFT_OP_EQ, of.x, 0), integer_like(t, index, UINT64_MAX),
+                  index);
+}
+
+/* With WEFT_OP_SHR_S, the highest that differs from the sign. */
+static weft_value highest_set_bit(translator *t, application of)
+{
+    uint32_t top = weft_type_of(t->b, of.x) == WEFT_I64 ? 63 : 31;
+    if (of.op == WEFT_OP_SHR_S)
+        of.x = op2(t, WEFT_OP_XOR, of.x, with_integer(t, WEFT_OP_SHR_S, of.x, top));
+    weft_value index = op2(t, WEFT_OP_SUB, integer_like(t, of.x, top), op1(t, WEFT_OP_CLZ, of.x));
+    return resized(t, index, of.result, true);
+}
+
+static const formula formulas[] = {
+    [GLSLstd450Round] = {"ff", WEFT_OP_NEAREST, NULL},
+    [GLSLstd450RoundEven] = {"ff", WEFT_OP_NEAREST, NULL},
+    [GLSLstd450Trunc] = {"ff", WEFT_OP_TRUNC, NULL},
+    [GLSLstd450FAbs] = {"ff", WEFT_OP_FABS, NULL},
+    [GLSLstd450SAbs] = {"ii", 0, absolute},
+    [GLSLstd450FSign] = {"ff", 0, float_sign},
+    [GLSLstd450SSign] = {"ii", 0, integer_sign},
+    [GLSLstd450Floor] = {"ff", WEFT_OP_FLOOR, NULL},
+    [GLSLstd450Ceil] = {"ff", WEFT_OP_CEIL, NULL},
+    [GLSLstd450Fract] = {"ff", 0, fraction},
+    [GLSLstd450Radians] = {"ff", 0, radians},
+    [GLSLstd450Degrees] = {"ff", 0, degrees},
+    [GLSLstd450Atan2] = {"fff", 0, call_library},
+    [GLSLstd450Pow] = {"fff", 0, call_library},
+    [GLSLstd450Sqrt] = {"ff", WEFT_OP_SQRT, NULL},
+    [GLSLstd450InverseSqrt] = {"ff", 0, inverse_root},
+    [GLSLstd450FMin] = {"fff", WEFT_OP_FLT, keep_if},
+    [GLSLstd450UMin] = {"iii", WEFT_OP_LT_U, keep_if},
+    [GLSLstd450SMin] = {"iii", WEFT_OP_LT_S, keep_if},
+    [GLSLstd450FMax] = {"fff", WEFT_OP_FGT, keep_if},
+    [GLSLstd450UMax] = {"iii", WEFT_OP_GT_U, keep_if},
+    [GLSLstd450SMax] = {"iii", WEFT_OP_GT_S, keep_if},
+    [GLSLstd450FClamp] = {"ffff", WEFT_OP_FLT, clamp},
+    [GLSLstd450UClamp] = {"iiii", WEFT_OP_LT_U, clamp},
+    [GLSLstd450SClamp] = {"iiii", WEFT_OP_LT_S, clamp},
+    [GLSLstd450FMix] = {"ffff", 0, mix},
+    [GLSLstd450Step] = {"fff", 0, step},
+    [GLSLstd450SmoothStep] = {"ffff", 0, smooth_step},
+    [GLSLstd450Fma] = {"ffff", 0, multiply_add},
+    [GLSLstd450Ldexp] = {"ffi", 0, scale_by_power},
+    [GLSLstd450FindILsb] = {"iI", 0, lowest_set_bit},
+    [GLSLstd450FindSMsb] = {"iI", WEFT_OP_SHR_S, highest_set_bit},
+    [GLSLstd450FindUMsb] = {"iI", 0, highest_set_bit},
+    [GLSLstd450NMin] = {"fff", WEFT_OP_FLT, keep_number_if},
+    [GLSLstd450NMax] = {"fff", WEFT_OP_FGT, keep_number_if},
+    [GLSLstd450NClamp] = {"ffff", 0, clamp_number},
+};
+
+/* Gives the fraction, and sets `*other` to the whole part or to the exponent. */
+static weft_value split_number(translator *t, bool is_modf, weft_value x, weft_value *other)
+{
+    if (is_modf) {
+        *other = op1(t, WEFT_OP_TRUNC, x);
+        return op2(t, WEFT_OP_FSUB, x, *other);
+    }
+    weft_value wide = resized_float(t, x, WEFT_F64);
+    *other = call_math(t, "exponent_of", (uintptr_t)exponent_of, WEFT_I32, &wide, 1);
+    return call_pair(t, &library[GLSLstd450Frexp], (application){0, weft_type_of(t->b, x), .x = x});
+}
+
+/* The second part goes through a pointer, or follows the first in a struct. */
+static void translate_split(translator *t, bool is_modf, bool has_pointer)
+{
+    value x = operand(t, 0);
+    const data_type *type = result_type(t);
+    value pointer = has_pointer ? pointer_operand(t, 1) : x;
+    const data_type *first = has_pointer ? type : part_type(t, type, 0);
+    const data_type *second = has_pointer ? pointer.location->type : part_type(t, type, 1);
+    uint32_t count = first->scalar_count;
+    require(t,
+            first == x.type && is_of(first, FLOATS) && second->scalar_count == count &&
+                is_of(second, is_modf ? first->kind : KIND_I32) &&
+                (has_pointer || type->length == 2),
+            "the parts are not of the types that they must have");
+
+    weft_value *scalars = arena_array(t->memory, weft_value, 2 * count);
+    for (uint32_t i = 0; i < count; i++)
+        scalars[i] = split_number(t, is_modf, x.scalars[i], &scalars[count + i]);
+    if (has_pointer)
+        store_through(t, pointer, scalars + count);
+    define(t, scalars);
+}
+
+bool translate_glsl(translator *t)
+{
+    uint32_t which = t->opcode;
+    if (which < COUNT_OF(formulas) && formulas[which].types[0])
+        apply_formula(t, &formulas[which]);
+    else if (which >= GLSLstd450Sin && which <= GLSLstd450Log2)
+        apply_formula(t, &(formula){"ff", 0, call_library});
+    else if (which == GLSLstd450Modf || which == GLSLstd450ModfStruct)
+        translate_split(t, true, which == GLSLstd450Modf);
+    else if (which == GLSLstd450Frexp || which == GLSLstd450FrexpStruct)
+        translate_split(t, false, which == GLSLstd450Frexp);
+    else
+        return false;
+    return true;
+}

@@ -1,0 +1,141 @@
+/* The order of translation, its failures, and the choice of who translates an instruction. */
+#include "spirv/compute/translator.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Instructions and scalars, after inlining. */
+enum { MOST_WORK = 1 << 22 };
+
+void refuse(translator *t, const char *needs)
+{
+    spirv_fail_at(&t->failure, WEFT_UNSUPPORTED, t->at->place,
+                  "the shader needs %s, which weft does not support", needs);
+}
+
+void past_limit(translator *t, const char *what, uint32_t limit)
+{
+    spirv_fail_at(&t->failure, WEFT_LIMIT, t->at->place, "%s is past the limit of %u", what, limit);
+}
+
+void ill_typed(translator *t, const char *complaint)
+{
+    spirv_fail(&t->failure, t->at, "%s: %s", spirv_opcode_name(t->at->opcode), complaint);
+}
+
+void spend(translator *t, uint64_t work)
+{
+    t->work += work;
+    if (t->work > MOST_WORK)
+        past_limit(t, "the number of operations, with every call inlined,", MOST_WORK);
+}
+
+void look_at(translator *t, const spirv_instruction *instruction)
+{
+    t->at = instruction;
+    t->opcode = instruction->opcode;
+    t->operands = instruction->operands;
+    t->operand_count = instruction->count;
+    weft_set_position(t->b, instruction->place);
+    spend(t, 1);
+}
+
+/* The last of them becomes the opcode. */
+void skip_operands(translator *t, uint32_t count)
+{
+    t->opcode = literal(t, count - 1);
+    t->operands += count;
+    t->operand_count -= count;
+}
+
+static _Noreturn void refuse_instruction(translator *t)
+{
+    const char *name = spirv_opcode_name(t->opcode);
+    spirv_family family = spirv_family_of(t->opcode);
+    const char *group = family == SPIRV_FAMILY_IMAGE        ? "images"
+                        : family == SPIRV_FAMILY_DERIVATIVE ? "derivatives"
+                        : strstr(name, "roup")              ? "subgroup operations"
+                                                            : "another instruction";
+    text_buffer text = {0};
+    text_print(t->memory, &text, "%s (%s)", group, name);
+    refuse(t, text.items);
+}
+
+static void translate_extended(translator *t)
+{
+    if (spirv_is_debug_info(t->module, t->at))
+        return;
+    const char *set = spirv_set_of(t->module, t->at);
+    if (!set || strcmp(set, "GLSL.std.450") != 0)
+        refuse(t, "an extended instruction set other than GLSL.std.450");
+    skip_operands(t, 2);
+    if (!translate_glsl(t) && !translate_geometry(t) && !translate_packing(t))
+        refuse(t, spirv_name_of(SPIRV_KIND_GLSLstd450, t->opcode));
+}
+
+bool translate_by(translator *t, const handler *handlers, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (handlers[i].opcode == t->opcode) {
+            handlers[i].translate(t);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool translate_computation(translator *t)
+{
+    return translate_arithmetic(t) || translate_composite(t) || translate_algebra(t);
+}
+
+void translate_instruction(translator *t)
+{
+    if (t->opcode == SpvOpExtInst)
+        translate_extended(t);
+    else if (!translate_memory(t) && !translate_computation(t) && !translate_atomic(t))
+        refuse_instruction(t);
+}
+
+/* Variables wait for their first use, since those of other entry points must not count. */
+static void translate_globals(translator *t)
+{
+    for_each_in_list (global, &t->module->sections[SPIRV_GLOBALS]) {
+        look_at(t, global);
+        spirv_family family = spirv_family_of(global->opcode);
+        if (family == SPIRV_FAMILY_CONSTANT || global->opcode == SpvOpUndef)
+            translate_constant(t);
+        else if (global->result && !global->type)
+            translate_type(t);
+    }
+}
+
+static weft_error *translate(translator *t)
+{
+    if (SPIRV_FAILED(&t->failure, t->module))
+        return t->failure.error;
+    survey(t);
+    translate_globals(t);
+    translate_workgroup(t);
+    return NULL;
+}
+
+void shader_translate(arena *memory, weft_builder *builder, const shader_source *source,
+                      shader_interface *interface)
+{
+    jmp_buf exhausted;
+    memory->on_exhausted = &exhausted;
+    if (setjmp(exhausted)) {
+        weft_fail(builder, error_out_of_memory());
+        return;
+    }
+
+    /* Messages are composed in the module's arena, which other threads may be reading. */
+    spirv_module view = *source->module;
+    view.memory = memory;
+    *interface = (shader_interface){0};
+    weft_error *error =
+        translate(&(translator){memory, builder, source, &view, interface, .work = 0});
+    if (error)
+        weft_fail(builder, error);
+}

@@ -1,0 +1,402 @@
+/* The state of translating a compute shader, shared by the files that translate its parts.
+ *
+ * Every value is taken apart into scalars, and every call is inlined, so a pointer's variable is
+ * always known. All arithmetic is built by the few functions under "Scalars": code that runs
+ * several invocations in the lanes of a vector would differ there, in memory.c and in control.c.
+ *
+ * The module's structure has been checked, but not its types. Each instruction checks its own. */
+#pragma once
+
+#include "graph/graph.h"
+#include "spirv/compute/shader.h"
+#include "spirv/failure.h"
+
+enum {
+    MOST_COMPONENTS = 4,    /* of a vector, and columns of a matrix */
+    MOST_SCALARS = 1 << 16, /* of a value */
+};
+
+/* Alias classes. The variables that are in memory share out the rest. */
+enum {
+    FIXED_CLASS = 1, /* what no invocation writes */
+    SAVED_CLASS,     /* cells in frames, and what a trap reports */
+    BUFFER_CLASS,    /* one for all, since two bindings may be the same memory */
+    FIRST_FREE_CLASS,
+};
+
+/* ---- Types ----------------------------------------------------------------------------------- */
+
+/* Each is a bit, so that a set of them is a mask. */
+typedef enum scalar_kind {
+    KIND_BOOL = 1 << 0, /* an i32 that is 0 or 1 */
+    KIND_I32 = 1 << WEFT_I32,
+    KIND_I64 = 1 << WEFT_I64,
+    KIND_F32 = 1 << WEFT_F32,
+    KIND_F64 = 1 << WEFT_F64,
+    INTEGERS = KIND_I32 | KIND_I64,
+    FLOATS = KIND_F32 | KIND_F64,
+} scalar_kind;
+
+typedef enum type_form {
+    FORM_OTHER, /* has no values that can be used */
+    FORM_VOID,
+    FORM_SCALAR,
+    FORM_VECTOR,
+    FORM_MATRIX,
+    FORM_ARRAY,
+    FORM_STRUCT,
+    FORM_POINTER,
+} type_form;
+
+typedef struct data_type data_type;
+
+typedef struct member {
+    const data_type *type;
+    uint32_t first_scalar;
+} member;
+
+struct data_type {
+    spirv_id id;
+    type_form form;
+    scalar_kind kind;      /* of a scalar, vector or matrix */
+    uint32_t kinds;        /* all that it holds */
+    uint32_t length;       /* its components, columns, elements or members; 0 if unsized */
+    uint32_t scalar_count; /* at most MOST_BYTES, which stands for any more */
+    uint32_t depth;
+    bool has_array;
+    bool is_unsized;
+    const data_type *element; /* or the pointee */
+    const member *members;
+    const char *needs; /* what weft would have to support for it to be used, or NULL */
+};
+
+static inline weft_type machine_type(scalar_kind kind)
+{
+    return kind == KIND_BOOL ? WEFT_I32 : (weft_type)lowest_bit(kind);
+}
+
+static inline uint32_t size_of_kind(uint32_t kinds)
+{
+    return kinds & (KIND_I64 | KIND_F64) ? 8 : 4;
+}
+
+/* ---- Variables and values -------------------------------------------------------------------- */
+
+typedef enum home {
+    IN_CELLS,
+    IN_BUILT_IN,
+    IN_WORKSPACE,
+    IN_FRAME,
+    IN_CONSTANTS,
+    IN_BUFFER,
+} home;
+
+/* The storage of a variable. A buffer has its declared layout, and in all others each scalar takes
+ * `unit`: one cell or component, or the bytes of the widest. */
+typedef struct object {
+    const spirv_instruction *variable;
+    const data_type *type;
+    home home;
+    uint32_t start; /* its first cell, its built-in, its offset, or its place among the buffers */
+    uint32_t unit;
+    uint32_t access;
+    bool is_read_only;
+} object;
+
+/* What is known of a pointer before the shader runs. The rest of its offset is its one scalar. */
+typedef struct location {
+    const object *object;
+    const data_type *type;
+    uint64_t offset;
+    uint64_t stride_sum; /* of the indices that are not known */
+    uint64_t index_span; /* one more than the most that they add while each is in range */
+    uint32_t last_stride;
+    uint32_t matrix_stride;
+    uint32_t component_stride; /* 0 unless it is a column of a row-major matrix */
+    bool is_row_major;
+    bool is_volatile;
+} location;
+
+typedef struct scalar_place {
+    scalar_kind kind;
+    uint32_t offset;
+} scalar_place;
+
+typedef struct value {
+    const data_type *type; /* NULL until it is defined */
+    const weft_value *scalars;
+    const location *location; /* of a pointer */
+    uint32_t segment;
+    uint32_t first_cell; /* by which other segments reach it; NO_INDEX if they need none */
+} value;
+
+/* A variable of the IR whose contents outlast barriers. */
+typedef struct cell {
+    weft_variable variable;
+    weft_type type;
+    uint32_t set_in; /* the last segments that did so */
+    uint32_t read_in;
+} cell;
+
+/* ---- Control flow ---------------------------------------------------------------------------- */
+
+typedef struct phi_input {
+    const spirv_instruction *phi;
+    spirv_id value;
+} phi_input;
+
+/* A function, of which only reachable blocks count. */
+typedef struct routine {
+    const spirv_function *function;
+    VECTOR(const spirv_block *) blocks; /* in reverse postorder */
+    uint32_t value_count;
+    VECTOR(phi_input) phi_inputs;
+    adjacency inputs_from; /* by block */
+} routine;
+
+/* Code that has one entry, and no barrier or call within. Its number indexes `segment_blocks`. */
+typedef uint32_t segment_id;
+
+/* One inlined copy of a routine. */
+typedef struct activation {
+    const routine *routine;
+    uint32_t depth;
+    value *values;
+    uint32_t *phi_cells; /* by value: where predecessors leave the input, or NO_INDEX */
+    segment_id first_segment;
+    const data_type *result_type;
+    uint32_t result_cells;
+    segment_id after; /* NO_INDEX for the entry point */
+} activation;
+
+typedef struct barrier {
+    segment_id after;
+    weft_block leave; /* saves the invocation's cells */
+} barrier;
+
+/* What the survey and the globals know of an id. */
+typedef struct id_facts {
+    const data_type *type;   /* if it names one */
+    value *global;           /* if it names a constant, or a variable that has been used */
+    const char *needs;       /* as for a type */
+    routine *routine;        /* if it names one that is called */
+    uint32_t local;          /* its place among its routine's values or blocks */
+    uint32_t table;          /* of a constant: one more than its offset in the constants */
+    spirv_id root;           /* the variable that it points into */
+    spirv_id contents;       /* of a variable: the constant that it always holds, if any */
+    const spirv_block *only; /* the block in which that is so; NULL for all */
+    bool is_used;
+} id_facts;
+
+typedef struct translator {
+    arena *memory;
+    weft_builder *b;
+    const shader_source *source;
+    const spirv_module *module;
+    shader_interface *interface;
+    spirv_failure failure;
+    uint64_t work;
+
+    id_facts *ids;
+    number_map decorations;
+    uint32_t routine_count;
+    bool has_barriers;
+
+    /* The instruction at hand. An extended or specialized one is seen without its prefix. */
+    const spirv_instruction *at;
+    uint32_t opcode;
+    const uint32_t *operands;
+    uint32_t operand_count;
+
+    activation *activation;
+    VECTOR(activation *) pending;
+    VECTOR(const object *) privates;
+    uint32_t object_count;
+
+    segment_id segment;
+    VECTOR(weft_block) segment_blocks;
+    pair_vector edges; /* between segments */
+    VECTOR(barrier) barriers;
+    VECTOR(cell) cells;
+    pair_vector sets;  /* of a cell, in a segment */
+    pair_vector reads; /* of a cell, in a segment that has not set it yet */
+
+    weft_variable invocation; /* its local index */
+    weft_variable frame;
+    weft_block stop; /* takes the stop that the invocation has reached */
+} translator;
+
+/* ---- Scalars --------------------------------------------------------------------------------- */
+
+/* scalars.c */
+weft_value op1(translator *t, weft_op op, weft_value x);
+weft_value op2(translator *t, weft_op op, weft_value x, weft_value y);
+weft_value choose(translator *t, weft_value condition, weft_value if_true, weft_value if_false);
+
+/* A constant of the same type as `like`. */
+weft_value integer_like(translator *t, weft_value like, uint64_t bits);
+weft_value float_like(translator *t, weft_value like, double number);
+
+/* An operation on `x` and a constant. */
+weft_value with_integer(translator *t, weft_op op, weft_value x, uint64_t bits);
+weft_value with_float(translator *t, weft_op op, weft_value x, double number);
+
+weft_value resized(translator *t, weft_value integer, weft_type type, bool is_signed);
+weft_value resized_float(translator *t, weft_value x, weft_type type);
+weft_value bits_of(translator *t, weft_value scalar);
+weft_value from_bits(translator *t, weft_value bits, weft_type type);
+
+/* Calls a C function of one or two arguments. */
+weft_value call_math(translator *t, const char *name, uintptr_t address, weft_type result,
+                     const weft_value *arguments, uint32_t count);
+
+/* ---- The other files ------------------------------------------------------------------------- */
+
+typedef struct handler {
+    uint32_t opcode;
+    void (*translate)(translator *t);
+} handler;
+
+/* translate.c. A `translate_` function that gives a bool says whether the instruction was its. */
+void look_at(translator *t, const spirv_instruction *instruction);
+void skip_operands(translator *t, uint32_t count);
+bool translate_by(translator *t, const handler *handlers, uint32_t count);
+bool translate_computation(translator *t);
+void translate_instruction(translator *t);
+void spend(translator *t, uint64_t work);
+_Noreturn void refuse(translator *t, const char *needs);
+_Noreturn void past_limit(translator *t, const char *what, uint32_t limit);
+_Noreturn void ill_typed(translator *t, const char *complaint);
+
+static inline void require(translator *t, bool holds, const char *complaint)
+{
+    if (!holds)
+        ill_typed(t, complaint);
+}
+
+/* survey.c. A decoration is its first literal, or 0 if it has none, or NO_INDEX if it is absent. */
+void survey(translator *t);
+uint32_t decoration(const translator *t, spirv_id id, uint32_t which);
+uint32_t member_decoration(const translator *t, spirv_id id, uint32_t index, uint32_t which);
+
+/* types.c */
+void translate_type(translator *t);
+const data_type *type_named(translator *t, spirv_id id);
+const data_type *result_type(translator *t);
+const data_type *part_type(translator *t, const data_type *whole, uint32_t index);
+uint32_t part_start(const data_type *whole, uint32_t index);
+
+/* Whether it is a scalar or a vector, of one of these kinds. */
+bool is_of(const data_type *type, uint32_t kinds);
+
+/* constants.c */
+void translate_constant(translator *t);
+uint64_t constant_named(translator *t, spirv_id id);
+value zero_value(translator *t, const data_type *type);
+
+/* values.c */
+void require_storable(translator *t, const data_type *type);
+weft_value *scalars_new(translator *t, const data_type *type);
+value *value_named(translator *t, spirv_id id);
+value read_value(translator *t, spirv_id id);
+uint32_t literal(translator *t, uint32_t index);
+value operand(translator *t, uint32_t index);
+const weft_value *operand_as(translator *t, uint32_t index, const data_type *type);
+weft_value scalar_operand(translator *t, uint32_t index, uint32_t kinds);
+void define_value(translator *t, value result);
+void define(translator *t, const weft_value *scalars);
+void define_scalar(translator *t, scalar_kind kind, weft_value scalar);
+
+/* cells.c */
+uint32_t cell_new(translator *t, weft_type type);
+uint32_t cells_new(translator *t, const data_type *type);
+weft_value cell_get(translator *t, uint32_t index);
+void cell_set(translator *t, uint32_t index, weft_value scalar);
+
+/* For each barrier, the cells that are needed after it, and those that may have changed too. */
+void find_kept_cells(translator *t, adjacency *restored, adjacency *saved);
+
+/* layout.c. Offsets of scalars count from the object's start. */
+location member_location(translator *t, location whole, uint32_t index);
+location element_location(translator *t, location whole, uint32_t *stride);
+const scalar_place *scalar_places(translator *t, location whole);
+const scalar_place *scalars_of_type(translator *t, const data_type *type);
+
+/* variables.c */
+value declare_variable(translator *t, const spirv_instruction *variable);
+void initialize_variable(translator *t, const object *storage);
+uint32_t reserve_in_frame(translator *t, uint64_t size);
+
+/* memory.c */
+weft_value workspace_field(translator *t, weft_type type, size_t offset);
+value pointer_operand(translator *t, uint32_t index);
+weft_value checked_address(translator *t, value pointer);
+weft_value *load_through(translator *t, value pointer);
+void store_through(translator *t, value pointer, const weft_value *scalars);
+void clear_object(translator *t, const object *storage);
+bool translate_memory(translator *t);
+
+/* atomics.c */
+bool translate_atomic(translator *t);
+
+/* control.c */
+segment_id segment_new(translator *t);
+void segment_begin(translator *t, segment_id segment);
+weft_block edge_to(translator *t, segment_id target);
+activation *activation_new(translator *t, spirv_id function);
+void translate_activations(translator *t);
+
+/* switch.c */
+typedef struct switch_case {
+    uint64_t key;
+    weft_block target;
+} switch_case;
+
+/* Sorts the cases. */
+void build_cases(translator *t, weft_value selector, switch_case *cases, uint32_t count,
+                 weft_block otherwise);
+
+/* workgroup.c */
+void translate_workgroup(translator *t);
+void translate_barrier(translator *t);
+void stop_invocation(translator *t, uint32_t stop);
+uint32_t built_in_length(uint32_t which);
+weft_value built_in(translator *t, uint32_t which, uint32_t axis);
+
+/* arithmetic.c */
+typedef struct application {
+    weft_op op;
+    weft_type result;
+    weft_value x, y, z, w;
+} application;
+
+/* An operation that works on each component by itself. `types` has a letter for the result and for
+ * each operand: b for Booleans, i for integers and f for floats. Those in lower case are all of one
+ * width, and those in capitals of any. s is one such float, and S one integer, for all components.
+ */
+typedef struct formula {
+    char types[6];
+    uint16_t op;
+    weft_value (*compute)(translator *t, application of); /* NULL to apply `op` */
+} formula;
+
+void apply_formula(translator *t, const formula *how);
+weft_value keep_if(translator *t, application of);
+bool translate_arithmetic(translator *t);
+
+/* composites.c */
+bool translate_composite(translator *t);
+
+/* algebra.c */
+bool translate_algebra(translator *t);
+bool translate_geometry(translator *t);
+
+/* packing.c */
+weft_value half_from_float(translator *t, weft_value single);
+weft_value float_from_half(translator *t, weft_value half);
+void translate_bitcast(translator *t);
+bool translate_packing(translator *t);
+
+/* glsl.c */
+weft_value clamp_float(translator *t, weft_value x, double least, double most);
+bool translate_glsl(translator *t);
