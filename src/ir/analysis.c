@@ -150,3 +150,12 @@ analysis analyze(function *fn)
     estimate_frequencies(fn, &facts);
     return facts;
 }
+
+const analysis *known_facts(function *fn)
+{
+    if (!fn->facts) {
+        analysis facts = analyze(fn);
+        fn->facts = arena_copy(fn->memory, &facts, sizeof facts);
+    }
+    return fn->facts;
+}

@@ -19,6 +19,9 @@ analysis analyze_order(function *fn);
  * as cold the blocks that only lead to cold ones or only follow them. */
 analysis analyze(function *fn);
 
+/* The same, found only once for a function whose graph stays as it is. */
+const analysis *known_facts(function *fn);
+
 static inline uint32_t predecessor_count(const analysis *facts, block_id id)
 {
     return adjacency_count(facts->flow.predecessors, id);

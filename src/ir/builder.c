@@ -133,12 +133,35 @@ value_id build_slot(weft_builder *b, uint32_t size)
 }
 
 /* Symbols, functions and signatures share one table. The top bits of the key tell them apart. */
-static uint32_t intern_symbol(weft_builder *b, symbol wanted)
+static uint32_t *symbol_index(weft_builder *b, symbol wanted)
 {
     uint64_t key = wanted.function    ? (uintptr_t)wanted.function | UINT64_C(1) << 62
                    : wanted.signature ? (uintptr_t)wanted.signature | UINT64_C(1) << 63
                                       : wanted.address;
-    uint32_t *index = number_map_at(b->memory, &b->symbol_indices, key);
+    return number_map_at(b->memory, &b->symbol_indices, key);
+}
+
+weft_builder *builder_resume(function *fn)
+{
+    weft_builder *b = arena_zeroed(fn->memory, weft_builder, 1);
+    b->fn = fn;
+    b->memory = fn->memory;
+    b->current = b->handler = b->dropped = NO_BLOCK;
+    b->is_literal = true;
+    fn->facts = NULL;
+    fn->is_numbered = false;
+    b->variables.items = arena_array(b->memory, variable_state, fn->variable_types.count);
+    b->variables.count = b->variables.capacity = fn->variable_types.count;
+    for (uint32_t i = 0; i < b->variables.count; i++)
+        b->variables.items[i] = (variable_state){.block = NO_BLOCK};
+    for (uint32_t i = 0; i < fn->symbols.count; i++)
+        *symbol_index(b, fn->symbols.items[i]) = i;
+    return b;
+}
+
+uint32_t intern_symbol(weft_builder *b, symbol wanted)
+{
+    uint32_t *index = symbol_index(b, wanted);
     if (*index != NO_INDEX) {
         const symbol *known = &b->fn->symbols.items[*index];
         if (known->function == wanted.function && known->signature == wanted.signature)
@@ -300,6 +323,8 @@ value_id build_instruction(weft_builder *b, instruction ins)
     if (b->is_literal)
         return append(b, ins);
 
+    if (op_is(ins.op, IS_FLOATING))
+        return share_floating(b, ins);
     if (op_is(ins.op, IS_ARITHMETIC)) {
         value_id simpler = fold(b, &ins);
         return simpler ? simpler : share(b, value_table_at(b->memory, &b->values, &ins, 0), ins);

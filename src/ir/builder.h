@@ -44,6 +44,9 @@ struct weft_builder {
 /* Starts an empty function in its entry block, which has the declaration's parameters. */
 weft_builder *builder_new(arena *memory, weft_function *declaration);
 
+/* A literal builder that adds blocks to a finished function. */
+weft_builder *builder_resume(function *fn);
+
 /* Runs the declaration's callback. On success `*result` has every reachable block terminated. */
 weft_error *build_function(arena *memory, weft_function *declaration, bool is_literal,
                            function **result);
@@ -69,6 +72,9 @@ value_id build_context(weft_builder *b);
 value_id build_slot(weft_builder *b, uint32_t size);
 value_id build_symbol(weft_builder *b, const char *name, uintptr_t address);
 value_id build_function_address(weft_builder *b, weft_function *callee);
+
+/* The symbol's place in the function's table, to which it is added if need be. */
+uint32_t intern_symbol(weft_builder *b, symbol wanted);
 
 variable_id build_variable(weft_builder *b, uint32_t type);
 value_id build_get(weft_builder *b, variable_id variable);

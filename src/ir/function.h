@@ -124,6 +124,8 @@ typedef struct function {
     byte_vector variable_types;
     index_vector slot_sizes;
     VECTOR(inlined_frame) inlined_frames;
+    const struct analysis *facts; /* kept by known_facts; clear it on changing the graph */
+    bool is_numbered; /* it comes from the copier, which numbers values across blocks */
 } function;
 
 static inline instruction *instruction_at(const function *fn, value_id value)

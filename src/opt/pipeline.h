@@ -8,4 +8,4 @@
 weft_error *optimize(compilation *job, function **fn);
 
 /* Runs one pass. Those of the back end leave the IR as it is. */
-weft_error *run_pass(compilation *job, pass_id pass, function **fn);
+weft_error *run_pass(compilation *job, pass_id id, function **fn);

@@ -128,8 +128,9 @@ static void look_back(allocator *a)
     const machine_block *source = &a->fn->blocks.items[a->block];
     for (uint32_t i = 0; i < source->arguments.count; i++)
         mark_live_out(a, machine_list(a->fn, source->arguments)[i], NO_PHYSICAL, 0);
-    for_each_occurrence_in(here, a, a->block) if (here->is_live_out)
-        mark_live_out(a, here->value, here->planned, here->rank);
+    for_each_occurrence_in (here, a, a->block)
+        if (here->is_live_out)
+            mark_live_out(a, here->value, here->planned, here->rank);
     for (uint32_t at = source->end; at-- > source->first;) {
         if (a->fn->code.items[at].flags & HAS_FIXED)
             look_back_at_fixed(a, at);
@@ -143,8 +144,7 @@ static void forget_live_out(allocator *a)
     pool_list arguments = a->fn->blocks.items[a->block].arguments;
     for (uint32_t i = 0; i < arguments.count; i++)
         a->values[machine_list(a->fn, arguments)[i]].next_use = 0;
-    for_each_occurrence_in(here, a, a->block)
-    {
+    for_each_occurrence_in (here, a, a->block) {
         a->values[here->value].next_use = 0;
         a->values[here->value].planned = NO_PHYSICAL;
     }

@@ -124,8 +124,7 @@ static bool is_voted_dirty(const allocator *a, const ballot *paper)
 static void follow_plan(allocator *a)
 {
     const occurrence *winners[REGISTER_LIMIT] = {0};
-    for_each_occurrence_in(here, a, a->block)
-    {
+    for_each_occurrence_in (here, a, a->block) {
         bool is_live = wants_register(&a->values[here->value]);
         if (is_live && here->planned != NO_PHYSICAL &&
             (!winners[here->planned] || here->rank < winners[here->planned]->rank))
@@ -220,8 +219,9 @@ enum { SLOT_UNUSED, SLOT_FILLED };
 
 static void describe_entry(allocator *a, block_id id, bool is_described)
 {
-    for_each_occurrence_in(here, a, id) if (here->is_live_in) a->values[here->value].next_use =
-        is_described ? SLOT_FILLED : SLOT_UNUSED;
+    for_each_occurrence_in (here, a, id)
+        if (here->is_live_in)
+            a->values[here->value].next_use = is_described ? SLOT_FILLED : SLOT_UNUSED;
     pool_list parameters = a->fn->blocks.items[id].parameters;
     for (uint32_t i = 0; i < parameters.count; i++) {
         value_record *record = &a->values[machine_list(a->fn, parameters)[i]];

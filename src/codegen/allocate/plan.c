@@ -113,8 +113,7 @@ static void cut_web(planner *p, virtual_register web, uint32_t *piece_in_loop)
 {
     const allocator *a = p->a;
     uint32_t first_piece = p->pieces.count;
-    for_each_occurrence_of_web(index, a, web)
-    {
+    for_each_occurrence_of_web (index, a, web) {
         const occurrence *here = &a->occurrences.items[index];
         block_id loop = loop_or_entry(a->fn->blocks.items[here->block].loop);
         if (piece_in_loop[loop] == NO_INDEX || piece_in_loop[loop] < first_piece) {
@@ -143,8 +142,8 @@ static register_set find_obstacles(const allocator *a, const occurrence *here, u
     if (taken && !is_throughout(here) &&
         adjacency_count(a->occurrences_in, here->block) <= LONGEST_SCAN) {
         taken = 0;
-        for_each_occurrence_in(other, a, here->block) taken |=
-            overlap(here, other) ? only(other->planned) : 0;
+        for_each_occurrence_in (other, a, here->block)
+            taken |= overlap(here, other) ? only(other->planned) : 0;
     }
     return taken | clobbered_between(a, (here->from + 1) / 2, here->to / 2, type);
 }
@@ -187,8 +186,7 @@ static register_set find_distant_obstacles(const planner *p, virtual_register we
 {
     const allocator *a = p->a;
     register_set obstacles = 0;
-    for_each_occurrence_of_web(index, a, web)
-    {
+    for_each_occurrence_of_web (index, a, web) {
         const occurrence *here = &a->occurrences.items[index];
         if (is_throughout(here))
             obstacles |= find_obstacles(a, here, a->values[web].type);
@@ -250,8 +248,8 @@ static void adopt(planner *p, const piece *part, uint32_t physical, uint32_t ran
     }
 
     if (p->precedents[part->web].physical == NO_INDEX && part->loop != ENTRY_BLOCK)
-        for_each_occurrence_of_web(index, a, part->web) p->rooms[a->occurrences.items[index].block]
-            .wished |= only(physical);
+        for_each_occurrence_of_web (index, a, part->web)
+            p->rooms[a->occurrences.items[index].block].wished |= only(physical);
     p->precedents[part->web] = (precedent){physical, part->loop};
     a->paid |= only(physical);
 }

@@ -15,14 +15,14 @@ typedef struct weaver {
 static bool meet(weaver *w, virtual_register smaller, virtual_register larger)
 {
     const allocator *a = w->a;
-    for_each_occurrence_of_web(index, a, smaller)
-    {
+    for_each_occurrence_of_web (index, a, smaller) {
         const occurrence *own = &a->occurrences.items[index];
         w->budget -= adjacency_count(a->occurrences_in, own->block);
         if (w->budget < 0)
             return true;
-        for_each_occurrence_in(other, a, own->block) if (a->values[other->value].web == larger &&
-                                                         overlap(own, other)) return true;
+        for_each_occurrence_in (other, a, own->block)
+            if (a->values[other->value].web == larger && overlap(own, other))
+                return true;
     }
     return false;
 }

@@ -3,15 +3,20 @@
 
 /* ---- The survey of values ---- */
 
+/* Requires the blocks that this one dominates, so that uses by dead code are not counted. */
 static void survey_block(selector *s, block_id id)
 {
-    value_id barrier = NO_VALUE;
-    for_each_instruction (value, s->fn, id) {
+    const block *source = block_at(s->fn, id);
+    for (value_id value = source->end; value-- > source->first;) {
         const instruction *ins = definition(s, value);
-        for_each_operand (used, s->fn, ins)
-            s->values[used].use_count++;
+        if (s->values[value].use_count > 0 || has_effect(ins))
+            for_each_operand (used, s->fn, ins)
+                s->values[used].use_count++;
+    }
+    value_id barrier = NO_VALUE;
+    for (value_id value = source->first; value < source->end; value++) {
         s->values[value].barrier = barrier;
-        if (op_is(ins->op, IS_EFFECT))
+        if (op_is(definition(s, value)->op, IS_EFFECT))
             barrier = value;
     }
 }
@@ -21,7 +26,7 @@ static void survey(selector *s)
     const function *fn = s->fn;
     machine_function *out = s->out;
     s->values = arena_zeroed(fn->memory, value_facts, fn->code.count);
-    for (uint32_t i = 0; i < s->facts->order.count; i++)
+    for (uint32_t i = s->facts->order.count; i-- > 0;)
         survey_block(s, s->facts->order.reverse_postorder[i]);
 
     vector_reserve(fn->memory, &out->code, fn->code.count);

@@ -1,0 +1,12 @@
+/* The scalar passes. Each returns the function that it was given, changed or not, or a new one. */
+#pragma once
+
+#include "ir/analysis.h"
+
+function *thread_dispatch(function *fn);
+function *promote_variables(function *fn);
+function *simplify(function *fn);
+function *hoist_invariants(function *fn);
+
+/* Turns unused instructions into no-ops and drops unused parameters, leaving the graph as it is. */
+void remove_dead_code(function *fn);

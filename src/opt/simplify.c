@@ -1,0 +1,72 @@
+/* Replaces the parameters that only ever get one value, and removes dead code. A copy, which does
+ * the rest, is made unless the function is fresh from one and has nothing to replace. */
+#include "opt/copy.h"
+#include "opt/passes.h"
+
+/* Shortens the path on the way. */
+static value_id resolve(value_id *substitutes, value_id value)
+{
+    while (substitutes[value]) {
+        value_id next = substitutes[value];
+        if (substitutes[next])
+            substitutes[value] = substitutes[next];
+        value = next;
+    }
+    return value;
+}
+
+/* The one value other than itself that the parameter is given, or NO_VALUE. */
+static value_id sole_argument(const function *fn, value_id *substitutes, value_id parameter)
+{
+    const instruction *ins = instruction_at(fn, parameter);
+    value_id sole = NO_VALUE;
+    for_each_neighbour (predecessor, fn->facts->flow.predecessors, ins->block) {
+        const value_id *arguments = pool_items(fn, block_terminator(fn, predecessor)->list);
+        value_id argument = resolve(substitutes, arguments[ins->immediate]);
+        if (argument == parameter || argument == sole)
+            continue;
+        if (sole)
+            return NO_VALUE;
+        sole = argument;
+    }
+    return sole;
+}
+
+static uint32_t find_substitutes(function *fn, value_id *substitutes)
+{
+    const graph_order *order = &known_facts(fn)->order;
+    uint32_t found = 0;
+    for (uint32_t i = 1; i < order->count; i++) {
+        block_id id = order->reverse_postorder[i];
+        for (uint32_t k = 0; k < block_at(fn, id)->parameters.count; k++) {
+            value_id parameter = block_parameters(fn, id)[k];
+            if (!substitutes[parameter]) {
+                substitutes[parameter] = sole_argument(fn, substitutes, parameter);
+                found += substitutes[parameter] != NO_VALUE;
+            }
+        }
+    }
+    return found;
+}
+
+function *simplify(function *fn)
+{
+    enum { MOST_COPIES = 2, MOST_ROUNDS = 4 };
+    for (uint32_t copies = 0; copies < MOST_COPIES; copies++) {
+        value_id *substitutes = arena_zeroed(fn->memory, value_id, fn->code.count);
+        uint32_t rounds = 0;
+        while (rounds < MOST_ROUNDS && find_substitutes(fn, substitutes) > 0)
+            rounds++;
+        if (rounds == 0 && fn->is_numbered)
+            break;
+
+        copier c = copier_new(fn);
+        c.substitutes = substitutes;
+        while (copy_next_block(&c))
+            for_each_instruction (value, fn, c.block)
+                copy_instruction(&c, value);
+        fn = c.b->fn;
+    }
+    remove_dead_code(fn);
+    return fn;
+}
