@@ -54,7 +54,7 @@ static byte_vector parse_parameters(reader *r)
         parameter.block = fn->blocks.count - 1;
         parameter.immediate = vector_last(&fn->blocks).parameters.count++;
         value_id value = add_instruction(r, parameter, name.place);
-        define_value(r, name, value);
+        define_named_value(r, name, value);
         vector_push(r->memory, &fn->pool, value);
         vector_push(r->memory, &types, parameter.type);
     }

@@ -13,7 +13,7 @@ value_id add_instruction(reader *r, instruction ins, text_place place)
     return fn->code.count - 1;
 }
 
-void define_value(reader *r, token name, value_id value)
+void define_named_value(reader *r, token name, value_id value)
 {
     draft *body = r->current;
     uint32_t *known = string_map_at(r->memory, &body->values, name.text, name.length);
@@ -346,7 +346,7 @@ static void define_results(reader *r, value_id value)
         else if (annotation != TYPE_NONE && annotation != result->type)
             fail_at(&r->input, name.place, "%.*s is %s, not %s", TOKEN_SHOWN(name),
                     type_name(result->type), type_name(annotation));
-        define_value(r, name, value);
+        define_named_value(r, name, value);
     }
 }
 

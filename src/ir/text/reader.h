@@ -53,7 +53,7 @@ uint32_t mention_label(reader *r, token name);
 /* Of parse_instruction.c. `mnemonic` has been taken, and so have the results before it. */
 void parse_instruction(reader *r, token mnemonic);
 value_id add_instruction(reader *r, instruction ins, text_place place);
-void define_value(reader *r, token name, value_id value);
+void define_named_value(reader *r, token name, value_id value);
 
 /* Of resolve.c. */
 void resolve_draft(reader *r, draft *body);
