@@ -35,6 +35,9 @@ class Written(ScriptTest):
     def test_tables(self):
         self.assertGreater(self.play(ROOT / "tests/wasm/tables.wast"), 0)
 
+    def test_adapting(self):
+        self.assertGreater(self.play(ROOT / "tests/wasm/adapting.wast"), 0)
+
     @needs_corpus("wasm/spec")
     def test_specification(self):
         self.assertEqual(sum(map(self.play, sorted((CORPUS / "wasm/spec").rglob("*.wast")))), 52915)

@@ -47,7 +47,7 @@ static void assemble(int source, int binary)
     posix_spawn_file_actions_destroy(&actions);
 }
 
-weft_wasm_module *module_of(embedder *e, const char *text)
+byte_vector binary_of(embedder *e, const char *text)
 {
     int source = memfd_create("source", 0);
     int binary = memfd_create("binary", 0);
@@ -58,9 +58,14 @@ weft_wasm_module *module_of(embedder *e, const char *text)
     assert_int_equal(pread(binary, bytes, size, 0), size);
     close(source);
     close(binary);
+    return (byte_vector){bytes, (uint32_t)size, (uint32_t)size};
+}
 
+weft_wasm_module *module_of(embedder *e, const char *text)
+{
+    byte_vector binary = binary_of(e, text);
     weft_wasm_module *module = NULL;
-    succeeds(weft_wasm_module_new(e->engine, bytes, size, &module));
+    succeeds(weft_wasm_module_new(e->engine, binary.items, binary.count, &module));
     vector_push(&e->memory, &e->modules, module);
     return module;
 }

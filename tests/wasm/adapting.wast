@@ -1,0 +1,82 @@
+;; What a profile has seen stops being true, and the results stay right.
+
+;; A table's element changes after its call has grown hot: to another function, to one of another
+;; type, and to none.
+(module
+  (type $step (func (param i32) (result i32)))
+  (table $steps 2 funcref)
+  (table $choices funcref (elem $add $triple $wide))
+  (elem (table $steps) (i32.const 0) func $add)
+  (func $add (type $step) (i32.add (local.get 0) (i32.const 1)))
+  (func $triple (type $step) (i32.mul (local.get 0) (i32.const 3)))
+  (func $wide (param i64) (result i32) (i32.const 0))
+  (func (export "choose") (param i32) (table.set $steps (i32.const 0) (table.get $choices (local.get 0))))
+  (func (export "repeat") (param $count i32) (param $slot i32) (result i32) (local $x i32)
+    (local.set $x (i32.const 1))
+    (loop
+      (local.set $x (call_indirect $steps (type $step) (local.get $x) (local.get $slot)))
+      (br_if 0 (local.tee $count (i32.sub (local.get $count) (i32.const 1)))))
+    (local.get $x))
+  (func (export "alternate") (param $count i32) (result i32) (local $x i32)
+    (loop
+      (table.set $steps (i32.const 1) (table.get $choices (i32.eqz (i32.rem_u (local.get $count) (i32.const 100000)))))
+      (local.set $x (call_indirect $steps (type $step) (local.get $x) (i32.const 1)))
+      (br_if 0 (local.tee $count (i32.sub (local.get $count) (i32.const 1)))))
+    (local.get $x)))
+(assert_return (invoke "repeat" (i32.const 2000000) (i32.const 0)) (i32.const 2000001))
+(assert_trap (invoke "repeat" (i32.const 1) (i32.const 1)) "uninitialized element")
+(assert_trap (invoke "repeat" (i32.const 1) (i32.const 2)) "undefined element")
+(invoke "choose" (i32.const 1))
+(assert_return (invoke "repeat" (i32.const 4) (i32.const 0)) (i32.const 81))
+(invoke "choose" (i32.const 2))
+(assert_trap (invoke "repeat" (i32.const 1) (i32.const 0)) "indirect call type mismatch")
+(assert_return (invoke "alternate" (i32.const 400000)) (i32.const 3999960))
+
+;; A loop is entered with values of every type in locals, on the stack and as its parameters.
+(module (memory 1)
+  (func (export "enter") (param $count i32) (param $kept externref)
+        (result i64 f64 i32 f32 v128 externref) (local $lanes v128) (local $half f32)
+    (i64.extend_i32_u (local.get $count))
+    (f64.const 0) (i32.const 0)
+    (loop (param f64 i32) (result f64 i32)
+      (i32.store (i32.const 0) (i32.add (i32.load (i32.const 0)) (i32.const 1)))
+      (local.set $lanes (i32x4.add (local.get $lanes) (v128.const i32x4 1 2 3 4)))
+      (local.set $half (f32.add (local.get $half) (f32.const 0.5)))
+      (drop) (f64.add (f64.const 0.25)) (i32.load (i32.const 0))
+      (br_if 0 (local.tee $count (i32.sub (local.get $count) (i32.const 1)))))
+    (local.get $half) (local.get $lanes) (local.get $kept))
+  (func (export "nested") (param $n i32) (result i64) (local $i i32) (local $j i32) (local $sum i64)
+    (loop
+      (local.set $j (i32.const 0))
+      (loop
+        (local.set $sum (i64.add (local.get $sum) (i64.extend_i32_u (i32.mul (local.get $i) (local.get $j)))))
+        (br_if 0 (i32.lt_u (local.tee $j (i32.add (local.get $j) (i32.const 1))) (local.get $n))))
+      (br_if 0 (i32.lt_u (local.tee $i (i32.add (local.get $i) (i32.const 1))) (local.get $n))))
+    (local.get $sum)))
+(assert_return (invoke "enter" (i32.const 2000000) (ref.extern 7))
+  (i64.const 2000000) (f64.const 500000) (i32.const 2000000) (f32.const 1000000)
+  (v128.const i32x4 2000000 4000000 6000000 8000000) (ref.extern 7))
+(assert_return (invoke "nested" (i32.const 2001)) (i64.const 4004001000000))
+
+;; An inlined callee's locals start as zero each time; it may tail-call, grow the memory, or trap
+;; after the effects that come before.
+(module (memory 1) (global $calls (export "calls") (mut i32) (i32.const 0))
+  (func $fresh (param i32) (result i32) (local i32)
+    (if (i32.and (local.get 0) (i32.const 1)) (then (local.set 1 (i32.const 5))))
+    (local.get 1))
+  (func $onward (param i32) (result i32) (return_call $fresh (local.get 0)))
+  (func $grow (param i32) (if (i32.eq (local.get 0) (i32.const 9)) (then (drop (memory.grow (i32.const 1))))))
+  (func $read (param i32) (result i32)
+    (global.set $calls (i32.add (global.get $calls) (i32.const 1)))
+    (i32.load8_u (i32.shr_u (local.get 0) (i32.const 3))))
+  (func (export "sum") (param $count i32) (result i32) (local $sum i32)
+    (loop
+      (call $grow (local.get $count))
+      (local.set $sum (i32.add (local.get $sum) (i32.add (call $onward (local.get $count)) (memory.size))))
+      (br_if 0 (local.tee $count (i32.sub (local.get $count) (i32.const 1)))))
+    (local.get $sum))
+  (func (export "overrun") (local $i i32)
+    (loop (drop (call $read (local.get $i))) (local.set $i (i32.add (local.get $i) (i32.const 1))) (br 0))))
+(assert_return (invoke "sum" (i32.const 1000000)) (i32.const 3500009))
+(assert_trap (invoke "overrun") "out of bounds memory access")
+(assert_return (get "calls") (i32.const 1048577))
