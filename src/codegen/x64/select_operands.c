@@ -107,9 +107,11 @@ bool is_exclusive(const selector *s, value_id value)
 
 /* ---- Memory ---- */
 
+/* Its one user may have been folded into others, which then want the value too. */
 static bool can_move_here(const selector *s, value_id read)
 {
-    return is_exclusive(s, read) && s->values[s->current].barrier < read;
+    return is_exclusive(s, read) && !s->values[read].is_wanted &&
+           s->values[s->current].barrier < read;
 }
 
 bool can_fold_load(const selector *s, value_id value)
