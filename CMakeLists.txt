@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(weft VERSION 0.1.0 DESCRIPTION "A small, embeddable optimizing JIT compiler" LANGUAGES C ASM)
 
 option(WEFT_TESTS "Build the tests" OFF)
+option(WEFT_FUZZERS "With the tests and clang, build the libFuzzer targets" OFF)
 option(WEFT_WERROR "Treat warnings as errors" OFF)
 set(WEFT_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
@@ -27,6 +28,9 @@ endif()
 if(WEFT_SANITIZE)
     add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all)
     add_link_options(-fsanitize=${WEFT_SANITIZE})
+endif()
+if(WEFT_FUZZERS)
+    add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # Inside another project, only what that links is built, and nothing is installed.
@@ -57,17 +61,18 @@ weft_layer(spirv SEES base graph fuzz)
 include(cmake/spirv_grammar.cmake)
 weft_library(weft-spirv LAYERS base graph fuzz spirv NEEDS weft SYSTEM m)
 
-# The command links its libraries statically, which keeps its start-up short.
 weft_layer(tools SEES base graph fuzz ir opt codegen runtime)
+weft_embed(tools src/tools/explain/style.css explain-style.h)
 add_library(weft-tools STATIC $<TARGET_OBJECTS:layer-tools> $<TARGET_OBJECTS:layer-fuzz>)
 target_link_libraries(weft-tools PUBLIC weft)
 set_target_properties(weft-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
 
+# The command links its libraries statically, which keeps its start-up short.
 weft_layer(cli SEES base fuzz spirv tools)
 target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 add_executable(weft-command $<TARGET_OBJECTS:layer-cli>)
 set_target_properties(weft-command PROPERTIES OUTPUT_NAME weft)
-find_library(NETTLE libnettle.a REQUIRED)
+set(NETTLE -l:libnettle.a)
 target_link_libraries(weft-command PRIVATE weft-wasm weft-spirv weft-js weft-tools weft ${NETTLE})
 
 if(PROJECT_IS_TOP_LEVEL)

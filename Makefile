@@ -13,7 +13,7 @@ TEST_NEEDS = build wasi test package $(if $(wildcard $(WEFT_CORPUS)/wasm/spec),w
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $1 --parallel $$(nproc)
 
-.PHONY: all demo package bench test spec sanitize lint clean
+.PHONY: all demo package bench test spec sanitize lint fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -59,6 +59,13 @@ lint:
 	@scripts/setup build wasi demo test lint
 	@$(call build,build-clang,-DWEFT_TESTS=ON -DWEFT_WERROR=ON $(CLANG))
 	@scripts/lint build-clang
+
+# Each libFuzzer target, or those that TARGETS names, for SECONDS.
+SECONDS ?= 600
+fuzz: all
+	@scripts/setup $(TEST_NEEDS) fuzz
+	@$(call build,build-fuzz,-DWEFT_TESTS=ON -DWEFT_FUZZERS=ON -DCMAKE_C_COMPILER=clang $(SANITIZE)) --target fuzzers
+	@tests/fuzzers/fuzzing.py --seconds $(SECONDS) $(TARGETS)
 
 clean:
 	rm -rf build build-*

@@ -14,6 +14,15 @@ function(weft_layer name)
     target_include_directories(layer-${name} PRIVATE ${view} ${PROJECT_SOURCE_DIR}/include)
 endfunction()
 
+# weft_embed(LAYER FILE HEADER) gives a layer a header that lists the bytes of a file.
+function(weft_embed layer file header)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} bytes HEX)
+    string(REGEX REPLACE ".." "0x\\0," bytes ${bytes})
+    file(CONFIGURE OUTPUT generated/${header} CONTENT ${bytes})
+    target_include_directories(layer-${layer} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endfunction()
+
 # weft_library(NAME LAYERS LAYER... [NEEDS LIBRARY...] [SYSTEM LIBRARY...]) makes three targets:
 #   NAME          an archive with every symbol, for the command and the tests
 #   NAME-static   libNAME.a, known to users as weft::NAME

@@ -49,3 +49,4 @@ foreach(name malloc calloc realloc reallocarray strdup asprintf vasprintf free m
 endforeach()
 weft_tests(tools weft-tools)
 weft_tests(js_api weft-js)
+add_subdirectory(fuzzers)

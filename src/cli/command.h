@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "weft/weft.h"
 
 typedef enum operand_shape {
     ONE_FILE,
@@ -17,12 +18,19 @@ typedef struct command {
     const char *example;
     operand_shape operands;
     int (*perform)(const command_line *line); /* returns the exit status */
+    const struct command *lender;             /* whose options it takes too, or NULL */
+
+    /* For a command that watches the compiler; either may be NULL. The first comes before the
+     * engine has any function, and the second before it loses any. */
+    void (*meet_engine)(weft_engine *engine);
+    void (*leave_engine)(weft_engine *engine);
 } command;
 
 extern const command run_command;
 extern const command compile_command;
 extern const command check_command;
 extern const command opt_command;
+extern const command explain_command;
 extern const command asm_command;
 extern const command dis_command;
 extern const command fuzz_command;

@@ -2,6 +2,19 @@
 
 #include "cli/command.h"
 #include "cli/kind.h"
+#include "cli/progress.h"
+#include "tools/watch.h"
+
+static void show_progress(uint32_t function_count, uint64_t size)
+{
+    progress_show("compiled %u functions to %.1f MB", function_count, (double)size / 1e6);
+}
+
+static void meet_engine(weft_engine *engine)
+{
+    if (progress_is_visible())
+        watch_totals(engine, show_progress);
+}
 
 static int perform(const command_line *line)
 {
@@ -15,4 +28,5 @@ const command compile_command = {
     .example = "weft compile --stats esbuild.wasm",
     .operands = ONE_FILE,
     .perform = perform,
+    .meet_engine = meet_engine,
 };

@@ -1,18 +1,75 @@
-/* weft dis: shows a file as text. */
+/* weft dis: shows a SPIR-V module as text, and any other program as machine code. */
 
 #include "cli/command.h"
 #include "cli/kind.h"
+#include "cli/report.h"
+#include "tools/watch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static FILE *destination;
+static uint32_t shown_count;
+
+static void show(const char *text, size_t size)
+{
+    if (!text)
+        fail(EXIT_INVALID, "out of memory");
+    fwrite(text, 1, size, destination);
+    shown_count++;
+}
+
+static weft_error *compile_and_show(command_line line, const input_file *input)
+{
+    option_default(&line, OPTION_TIER, "optimized");
+    option_default(&line, OPTION_THREADS, "1"); /* keeps the functions in order */
+    option_default(&line, OPTION_NO_CACHE, NULL);
+    const char *only = option_text(&line, OPTION_FUNCTION, NULL);
+    weft_error *error = watch_prepare_disassembly(input_source(line.memory, input), only, show);
+    if (!error)
+        error = input_perform(&line, input, JOB_COMPILE);
+    if (!error && only && shown_count == 0)
+        usage_error(&line, "%s has no function '%s'", input->name, only);
+    return error;
+}
+
+static weft_error *disassemble(const command_line *line, const input_file *input)
+{
+    const char *path = option_text(line, OPTION_OUTPUT, "-");
+    if (strcmp(path, "-") == 0) {
+        destination = stdout;
+        return compile_and_show(*line, input);
+    }
+    char *text;
+    size_t size;
+    destination = open_memstream(&text, &size);
+    if (!destination)
+        arena_exhausted(line->memory);
+    weft_error *error = compile_and_show(*line, input);
+    if (ferror(destination) || fclose(destination) != 0)
+        arena_exhausted(line->memory);
+    if (!error)
+        error = file_write(line->memory, path, text, size);
+    free(text);
+    return error;
+}
 
 static int perform(const command_line *line)
 {
-    return kind_perform(line, line->operands[0], JOB_DIS);
+    input_file input;
+    weft_error *error = input_open(line, line->operands[0], &input);
+    if (!error)
+        error = input.kind->jobs[JOB_DIS] ? input_perform(line, &input, JOB_DIS)
+                                          : disassemble(line, &input);
+    return report_error(input.name, error);
 }
 
 const command dis_command = {
     .name = "dis",
     .synopsis = "[OPTIONS] FILE [-o OUT]",
-    .summary = "turns a SPIR-V module into text, as spirv-dis does",
-    .example = "weft dis shader.spv",
+    .summary = "shows SPIR-V as text, and other programs as machine code",
+    .example = "weft dis --function main app.wasm",
     .operands = ONE_FILE,
     .perform = perform,
+    .meet_engine = watch_disassembly,
 };

@@ -2,6 +2,7 @@
 
 #include "cli/engine.h"
 
+#include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/words.h"
@@ -52,11 +53,15 @@ weft_error *engine_open(const command_line *line, weft_engine **engine)
         error = weft_engine_disable_pass(*engine, disabled->items[i]);
     if (error)
         weft_engine_free(*engine);
+    else if (line->command->meet_engine)
+        line->command->meet_engine(*engine);
     return error;
 }
 
 void engine_print_statistics(const command_line *line, weft_engine *engine)
 {
+    if (line->command->leave_engine)
+        line->command->leave_engine(engine);
     progress_clear();
     if (!option_given(line, OPTION_STATS))
         return;

@@ -9,7 +9,7 @@ void engine_require_pass(const command_line *line, const char *name);
 
 weft_error *engine_open(const command_line *line, weft_engine **engine);
 
-/* Prints the engine's counters, if --stats was given. */
+/* Comes after the work, before anything is freed. Prints the counters, if --stats was given. */
 void engine_print_statistics(const command_line *line, weft_engine *engine);
 
 /* Runs in a signal handler. */

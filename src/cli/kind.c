@@ -91,15 +91,20 @@ weft_error *input_open(const command_line *line, const char *path, input_file *i
     return NULL;
 }
 
+weft_error *input_perform(const command_line *line, const input_file *input, kind_job job)
+{
+    kind_handler *handler = input->kind->jobs[job];
+    if (!handler)
+        usage_error(line, "'%s' does not take %s, which %s is", line->command->name,
+                    input->kind->name, input->name);
+    return handler(line, input);
+}
+
 int kind_perform(const command_line *line, const char *path, kind_job job)
 {
     input_file input;
     weft_error *error = input_open(line, path, &input);
-    if (error)
-        return report_error(input.name, error);
-    kind_handler *handler = input.kind->jobs[job];
-    if (!handler)
-        usage_error(line, "'%s' does not take %s, which %s is", line->command->name,
-                    input.kind->name, input.name);
-    return report_error(input.name, handler(line, &input));
+    if (!error)
+        error = input_perform(line, &input, job);
+    return report_error(input.name, error);
 }

@@ -3,6 +3,7 @@
 
 #include "cli/files.h"
 #include "cli/options.h"
+#include "tools/source.h"
 
 /* Does one command's work on one file. WEFT_EXIT carries a program's own status. */
 typedef weft_error *kind_handler(const command_line *line, const input_file *input);
@@ -19,8 +20,9 @@ typedef enum kind_job {
 
 typedef struct file_kind {
     const char *name;
-    const char *extension; /* in lower case, without the dot; its word in the table of options */
-    bool is_text;          /* then a byte-order mark is skipped */
+    const char *extension;   /* in lower case, without the dot; its word in the table of options */
+    bool is_text;            /* then a byte-order mark is skipped */
+    position_unit positions; /* in which its front end tells the builder of places */
     bool (*has_magic)(const input_file *input); /* NULL for a kind without a magic number */
     kind_handler *jobs[JOB_COUNT];              /* NULL for a job that makes no sense */
 } file_kind;
@@ -36,6 +38,15 @@ extern const file_kind *const file_kinds[];
 
 /* Reads a file, tells its kind, and checks that the options given apply to that kind. */
 weft_error *input_open(const command_line *line, const char *path, input_file *input);
+
+/* Has the file's kind do the job. */
+weft_error *input_perform(const command_line *line, const input_file *input, kind_job job);
+
+static inline source_file input_source(arena *memory, const input_file *input)
+{
+    return (source_file){memory, (const char *)input->bytes, input->size,
+                         .unit = input->kind->positions};
+}
 
 /* Opens the file, has its kind do the job, reports any failure and returns the exit status. */
 int kind_perform(const command_line *line, const char *path, kind_job job);

@@ -22,6 +22,7 @@ static const command *const commands[] = {
     &dis_command,
     &fuzz_command,
     &reduce_command,
+    &explain_command,
     NULL,
 };
 // clang-format on

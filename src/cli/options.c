@@ -23,7 +23,8 @@ enum { FIRST_LONG_CODE = 256 };
 bool option_is_for(option_id option, const command *action)
 {
     const char *commands = option_specs[option].commands;
-    return !commands || words_contain(commands, action->name);
+    return !commands || words_contain(commands, action->name) ||
+           (action->lender && option_is_for(option, action->lender));
 }
 
 /* A command with --compare takes the options of `run` too, and passes them on. */
@@ -94,6 +95,12 @@ void options_parse(command_line *line, int count, char **words)
     }
     line->operands = (const char *const *)words + optind;
     line->operand_count = (uint32_t)(count - optind);
+}
+
+void option_default(command_line *line, option_id option, const char *value)
+{
+    if (!option_given(line, option))
+        record(line, option, value);
 }
 
 const char *option_text(const command_line *line, option_id option, const char *fallback)

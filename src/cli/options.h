@@ -35,11 +35,11 @@
       "stop after this long, with status 124")                                                     \
     X(MAX_MEMORY, "max-memory", "SIZE", "run compile", NULL,                                       \
       "cap the program's memory, as in 256M")                                                      \
-    X(TIER, "tier", "auto|quick|optimized", "run compile", NULL,                                   \
+    X(TIER, "tier", "auto|quick|optimized", "run compile dis", NULL,                               \
       "how hard the compiler tries")                                                               \
-    X(DISABLE, "disable", "PASS", "run compile", NULL,                                             \
+    X(DISABLE, "disable", "PASS", "run compile dis", NULL,                                         \
       "leave out one of 'weft --list-passes'; may be repeated")                                    \
-    X(LAYOUT, "layout", "pettis-hansen|exile|source", "run compile", NULL,                         \
+    X(LAYOUT, "layout", "pettis-hansen|exile|source", "run compile dis", NULL,                     \
       "how blocks are ordered")                                                                    \
     X(THREADS, "threads", "N", "run compile", NULL,                                                \
       "compile threads; 1 means none in the background")                                           \
@@ -53,7 +53,7 @@
       "name compiled functions for perf, in /tmp/perf-PID.map")                                    \
     X(STATS, "stats", NULL, "run compile", NULL,                                                   \
       "print the compiler's counters on standard error")                                           \
-    X(OUTPUT, "output", "OUT", "opt asm dis fuzz reduce", NULL,                                    \
+    X(OUTPUT, "output", "OUT", "opt asm dis fuzz reduce explain", NULL,                            \
       "where the result goes; - is standard output")                                               \
     X(TARGET_ENV, "target-env", "ENV", "check opt asm fuzz reduce run", "spv spvasm",              \
       "SPIR-V's version or client, as in spv1.3 or vulkan1.2")                                     \
@@ -61,6 +61,8 @@
       "make %7 the id 7")                                                                          \
     X(RAW_ID, "raw-id", NULL, "dis", "spv spvasm",                                                 \
       "show SPIR-V's ids as numbers, not by name")                                                 \
+    X(FUNCTION, "function", "NAME", "dis explain", "wasm weft js",                                 \
+      "show this function alone, and all of it")                                                   \
     X(PASS, "pass", "NAME", "opt", NULL,                                                           \
       "a pass to run in place of the default list; may be repeated")                               \
     X(SEED, "seed", "N", "fuzz", NULL,                                                             \
@@ -123,6 +125,9 @@ static inline bool option_given(const command_line *line, option_id option)
 {
     return line->values[option].count > 0;
 }
+
+/* Gives an option a value, as if the line began with it. */
+void option_default(command_line *line, option_id option, const char *value);
 
 /* The last value given, or else `fallback`. */
 const char *option_text(const command_line *line, option_id option, const char *fallback);

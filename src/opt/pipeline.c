@@ -16,9 +16,10 @@ static const pass pipeline[] = {
     {PASS_HOIST, hoist_invariants, false},
 };
 
-static weft_error *run(const compilation *job, const pass *step, function **fn)
+static weft_error *run(compilation *job, const pass *step, function **fn)
 {
     *fn = step->run(*fn);
+    observe_stage(job, weft_pass_name(step->id), *fn);
     return job->is_checking ? verify_function(*fn, (*fn)->memory) : NULL;
 }
 
@@ -33,6 +34,7 @@ weft_error *run_pass(compilation *job, pass_id id, function **fn)
 weft_error *optimize(compilation *job, function **fn)
 {
     weft_error *error = NULL;
+    observe_stage(job, "build", *fn);
     for (uint32_t i = 0; i < COUNT_OF(pipeline) && !error; i++)
         if (is_enabled(job, pipeline[i].id) && (job->is_optimizing || pipeline[i].is_quick))
             error = run(job, &pipeline[i], fn);

@@ -3,8 +3,9 @@
 enum { EXCERPT_BEFORE = 30, EXCERPT_LENGTH = 80 }; /* in characters */
 enum { FIRST_TRAILING_BYTE = 0x80, FIRST_LEADING_BYTE = 0xc0, FIRST_PAIR_BYTE = 0xf0 };
 
-static void index_text(arena *memory, source_file *source)
+static void index_text(source_file *source)
 {
+    arena *memory = source->memory;
     vector_push(memory, &source->line_starts, 0);
     for (uint32_t at = 0; at < source->size; at++) {
         uint8_t byte = (uint8_t)source->bytes[at];
@@ -47,7 +48,7 @@ source_place source_locate(arena *memory, source_file *source, uint32_t position
     if (source->unit == POSITION_BYTE)
         return (source_place){text_format(memory, "0x%x", position), ""};
     if (source->offsets.count == 0)
-        index_text(memory, source);
+        index_text(source);
 
     const index_vector *starts = &source->line_starts;
     if (source->unit == POSITION_LINE) {

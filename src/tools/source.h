@@ -10,6 +10,7 @@ typedef enum position_unit {
 } position_unit;
 
 typedef struct source_file {
+    arena *memory; /* for the index */
     const char *bytes;
     size_t size;
     position_unit unit;

@@ -123,6 +123,7 @@ const file_kind ir_kind = {
     .name = "IR text",
     .extension = "weft",
     .is_text = true,
+    .positions = POSITION_LINE,
     .jobs = {[JOB_RUN] = run,
              [JOB_COMPILE] = compile,
              [JOB_CHECK] = check,

@@ -154,5 +154,6 @@ const file_kind js_file_kind = {
     .name = "JavaScript",
     .extension = "js",
     .is_text = true,
+    .positions = POSITION_CHARACTER,
     .jobs = {[JOB_RUN] = run, [JOB_COMPILE] = check, [JOB_CHECK] = check},
 };

@@ -221,7 +221,7 @@ static void print_block(const printer *p, block_id id)
 {
     const block *printed = block_at(p->fn, id);
     if (id != ENTRY_BLOCK) {
-        put(p, "b%u", p->block_names[id]);
+        put(p, "b%u", p->value_names ? p->block_names[id] : id);
         if (printed->parameters.count > 0)
             print_list(p, block_parameters(p->fn, id), printed->parameters.count, true);
         put(p, ":%s\n", printed->is_cold ? " cold" : "");
@@ -335,4 +335,9 @@ void print_function_ids(arena *memory, text_buffer *text, const function *fn)
     for (block_id id = 0; id < fn->blocks.count; id++)
         p.block_names[id] = block_at(fn, id)->first < block_at(fn, id)->end ? id : NO_INDEX;
     print_body(&p);
+}
+
+void print_block_ids(arena *memory, text_buffer *text, const function *fn, block_id id)
+{
+    print_block(&(printer){.memory = memory, .text = text, .fn = fn}, id);
 }

@@ -11,3 +11,4 @@ void print_functions(arena *memory, text_buffer *text, const function *const *fu
 
 /* One function, with every block that has code, and ids as names: the one to debug with. */
 void print_function_ids(arena *memory, text_buffer *text, const function *fn);
+void print_block_ids(arena *memory, text_buffer *text, const function *fn, block_id id);

@@ -1,0 +1,211 @@
+/* Which code is hot is known only at the end, so all of it is recorded, and long listings are cut.
+ */
+#include "tools/explain/record.h"
+
+#include "ir/text/print.h"
+#include "runtime/engine.h"
+#include "tools/explain/explain.h"
+#include "tools/explain/samples.h"
+
+enum { MOST_STAGE_LINES = 600 };
+
+recording explained_run;
+
+static bool is_wanted(const function *fn)
+{
+    return !explained_run.only || strcmp(explained_run.only, fn->declaration->name) == 0;
+}
+
+/* ---- Stages, which wait in the compilation's arena until its code is installed ---- */
+
+typedef struct stage_list {
+    VECTOR(recorded_stage) stages;
+    const char *latest_text;
+} stage_list;
+
+static void see_stage(compilation *job, const char *name, const function *fn)
+{
+    if (!is_wanted(fn))
+        return;
+    if (!job->stages)
+        job->stages = arena_zeroed(fn->memory, stage_list, 1);
+    stage_list *seen = job->stages;
+    recorded_stage stage = {.name = name};
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        stage.block_count += block_at(fn, id)->first < block_at(fn, id)->end;
+        for_each_instruction (value, fn, id)
+            stage.instruction_count += instruction_at(fn, value)->op != WEFT_OP_RESULT;
+    }
+    text_buffer text = {0};
+    print_function_ids(fn->memory, &text, fn);
+    if (!seen->latest_text || strcmp(seen->latest_text, text.items) != 0)
+        stage.text = seen->latest_text = text.items;
+    vector_push(fn->memory, &seen->stages, stage);
+}
+
+static recorded_stage keep_stage(arena *memory, recorded_stage stage)
+{
+    if (!stage.text)
+        return stage;
+    const char *end = stage.text;
+    uint32_t count = 0;
+    for (const char *at = stage.text; (at = strchr(at, '\n')); at++) {
+        if (explained_run.only || ++count <= MOST_STAGE_LINES)
+            end = at + 1;
+        else
+            stage.omitted_lines++;
+    }
+    stage.text = arena_string(memory, stage.text, (size_t)(end - stage.text));
+    return stage;
+}
+
+/* ---- Code ---- */
+
+static void keep_blocks(arena *memory, recorded_code *kept, const function *fn)
+{
+    vector_reserve(memory, &kept->blocks, fn->blocks.count);
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        const block *source = block_at(fn, id);
+        text_buffer text = {0};
+        if (source->first < source->end)
+            print_block_ids(memory, &text, fn, id);
+        uint32_t edge_count = text.items ? source->edge_count : 0;
+        const edge *edges =
+            edge_count ? arena_copy(memory, block_edges(fn, id), edge_count * sizeof(edge)) : NULL;
+        vector_push(
+            memory, &kept->blocks,
+            (recorded_block){text.items, edges, edge_count, source->frequency, source->is_cold});
+    }
+}
+
+static void keep_layout(arena *memory, recorded_code *kept, const machine_function *fn)
+{
+    vector_reserve(memory, &kept->placed, fn->blocks.count);
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        const machine_block *source = &fn->blocks.items[id];
+        vector_push(memory, &kept->placed,
+                    (placed_block){machine_block_name(memory, fn, id), source->frequency,
+                                   source->is_cold, source->is_skipped});
+    }
+    kept->layout = arena_copy(memory, fn->layout, fn->blocks.count * sizeof(block_id));
+}
+
+static void keep_calls(arena *memory, recorded_code *kept, const function *fn)
+{
+    for (uint32_t frame = 1; frame < fn->inlined_frames.count; frame++) {
+        const inlined_frame *call = &fn->inlined_frames.items[frame];
+        vector_push(memory, &kept->calls,
+                    (recorded_call){plain_name(memory, call->function->name), call->call_site,
+                                    frame, WEFT_GUARD_NONE, ""});
+    }
+}
+
+static void keep_code(recording *run, const compilation *job, const machine_code *code,
+                      uintptr_t start)
+{
+    arena *memory = &run->memory;
+    const function *fn = code->source->source;
+    recorded_code kept = {.name = plain_name(memory, fn->declaration->name),
+                          .tier = tier_name(job),
+                          .version = 1,
+                          .start = start,
+                          .size = code->bytes.count,
+                          .lines = list_code(memory, code)};
+    kept.line_samples = arena_zeroed(memory, uint32_t, kept.lines.count);
+    for (uint32_t i = 0; job->stages && i < job->stages->stages.count; i++)
+        vector_push(memory, &kept.stages, keep_stage(memory, job->stages->stages.items[i]));
+    keep_blocks(memory, &kept, fn);
+    keep_layout(memory, &kept, code->source);
+    keep_calls(memory, &kept, fn);
+
+    vector_reserve(memory, &run->codes, 1);
+    uint32_t *latest = number_map_at(memory, &run->latest_codes, (uintptr_t)fn->declaration);
+    if (*latest != NO_INDEX && strcmp(run->codes.items[*latest].name, kept.name) == 0) {
+        run->codes.items[*latest].is_replaced = true;
+        kept.version += run->codes.items[*latest].version;
+    }
+    *latest = run->codes.count;
+    vector_push(memory, &run->codes, kept);
+    sampler_advance();
+}
+
+/* The engine is locked, so running out of memory must not unwind past here. */
+static void see_code(const compilation *job, const machine_code *code, uintptr_t start)
+{
+    jmp_buf exhausted;
+    if (explained_run.is_finished || !is_wanted(code->source->source))
+        return;
+    explained_run.memory.on_exhausted = &exhausted;
+    if (setjmp(exhausted))
+        explained_run.is_out_of_memory = true;
+    else
+        keep_code(&explained_run, job, code, start);
+}
+
+/* ---- The end of the run ---- */
+
+static uint32_t line_at(const listing *lines, uintptr_t offset)
+{
+    uint32_t line = 0;
+    for (uint32_t step = UINT32_C(1) << 31; step > 0; step /= 2)
+        if (line + step < lines->count && lines->items[line + step].offset <= offset)
+            line += step;
+    return line;
+}
+
+/* A sample's epoch is how many codes there were. */
+static void place_sample(recording *run, sample taken)
+{
+    for (uint32_t i = taken.epoch; i-- > 0;) {
+        recorded_code *code = &run->codes.items[i];
+        if (taken.address - code->start < code->size) {
+            code->sample_count++;
+            code->line_samples[line_at(&code->lines, taken.address - code->start)]++;
+            return;
+        }
+    }
+}
+
+static void keep_totals(recording *run, weft_engine *engine)
+{
+    for (uint32_t i = 0; weft_statistic_name(i); i++)
+        vector_push(&run->memory, &run->statistics,
+                    (recorded_statistic){weft_statistic_name(i), weft_engine_statistic(engine, i)});
+}
+
+weft_error *explain_prepare(const char *only)
+{
+    explained_run.only = only;
+    return listing_load_decoder();
+}
+
+void explain_watch(weft_engine *engine)
+{
+    static observer recorder = {see_stage, see_code};
+    engine->options.observer = &recorder;
+    sampler_start();
+}
+
+void explain_finish(weft_engine *engine)
+{
+    recording *run = &explained_run;
+    sample_span samples = sampler_stop();
+    engine_lock(engine);
+    run->is_finished = true;
+    engine_unlock(engine);
+
+    run->sample_count = samples.count;
+    for (uint32_t i = 0; i < samples.count; i++)
+        place_sample(run, samples.items[i]);
+    jmp_buf exhausted;
+    run->memory.on_exhausted = &exhausted;
+    if (setjmp(exhausted))
+        run->is_out_of_memory = true;
+    else
+        keep_totals(run, engine);
+}
+
+bool explain_has_code(void)
+{
+    return explained_run.codes.count > 0;
+}

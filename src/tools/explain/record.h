@@ -1,0 +1,88 @@
+/* What is kept of each compilation, once its own memory has gone to the next. */
+#pragma once
+
+#include "base/map.h"
+#include "tools/listing.h"
+#include "weft/speculate.h"
+
+typedef struct recorded_stage {
+    const char *name;
+    const char *text; /* the IR after it; NULL if it changed nothing */
+    uint32_t omitted_lines;
+    uint32_t instruction_count;
+    uint32_t block_count;
+} recorded_stage;
+
+/* A block of the final IR. */
+typedef struct recorded_block {
+    const char *text; /* NULL if it cannot be reached */
+    const edge *edges;
+    uint32_t edge_count;
+    float frequency;
+    bool is_cold;
+} recorded_block;
+
+/* A block of machine code. */
+typedef struct placed_block {
+    const char *name;
+    float frequency;
+    bool is_cold;
+    bool is_skipped;
+} placed_block;
+
+/* A call that was considered for inlining. Those that were inlined have a frame. */
+typedef struct recorded_call {
+    const char *callee;
+    source_position site;
+    uint32_t frame; /* or NO_INDEX */
+    weft_guard guard;
+    const char *reason;
+} recorded_call;
+
+typedef struct recorded_code {
+    const char *name;
+    const char *tier;
+    uint32_t version; /* among the codes of its function, from 1 */
+    bool is_replaced;
+    uintptr_t start;
+    uint32_t size;
+
+    VECTOR(recorded_stage) stages;
+    VECTOR(recorded_block) blocks; /* by id */
+    VECTOR(placed_block) placed;   /* in the order before layout */
+    const block_id *layout;        /* indexes `placed` */
+    VECTOR(recorded_call) calls;
+    listing lines;
+
+    uint32_t sample_count;
+    uint32_t *line_samples;
+} recorded_code;
+
+/* A place where guards or checks have failed. */
+typedef struct recorded_failure {
+    const char *function;
+    uint32_t position;
+    uint64_t guards;
+    uint64_t checks;
+} recorded_failure;
+
+typedef struct recorded_statistic {
+    const char *name;
+    double value;
+} recorded_statistic;
+
+typedef struct recording {
+    arena memory;
+    bool is_out_of_memory;
+    bool is_finished; /* a background thread may still install code */
+    const char *only; /* NULL, or the name of the functions to record */
+
+    VECTOR(recorded_code) codes; /* in the order of their installation */
+    number_map latest_codes;     /* by function */
+    VECTOR(recorded_failure) failures;
+    VECTOR(recorded_statistic) statistics;
+    uint32_t sample_count; /* in the whole process */
+} recording;
+
+/* What explain_watch has gathered. */
+extern recording explained_run;

@@ -1,0 +1,268 @@
+#include "tools/listing.h"
+
+#include "base/text.h"
+
+#include <Zydis/Zydis.h>
+#include <ctype.h>
+#include <dlfcn.h>
+
+#define ZYDIS_LIBRARY "libZydis.so.4.0"
+
+/* ---- Zydis ---- */
+
+#define ZYDIS_FUNCTIONS(X) \
+    X(DecoderInit)         \
+    X(DecoderDecodeFull) X(FormatterInit) X(FormatterSetProperty) X(FormatterFormatInstruction)
+
+static struct {
+#define X(name) __typeof__(Zydis##name) *name;
+    ZYDIS_FUNCTIONS(X)
+#undef X
+    ZydisDecoder decoder;
+    ZydisFormatter formatter;
+} zydis;
+
+weft_error *listing_load_decoder(void)
+{
+    static const struct {
+        ZydisFormatterProperty property;
+        ZyanISize value;
+    } style[] = {
+        {ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, false},
+        {ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED},
+        {ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED},
+        {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
+        {ZYDIS_FORMATTER_PROP_IMM_SIGNEDNESS, ZYDIS_SIGNEDNESS_AUTO},
+    };
+    void *library = dlopen(ZYDIS_LIBRARY, RTLD_NOW);
+    if (!library)
+        return weft_error_new(WEFT_SYSTEM, "showing machine code needs Zydis: %s", dlerror());
+#define X(name) zydis.name = (__typeof__(zydis.name))dlsym(library, "Zydis" #name);
+    ZYDIS_FUNCTIONS(X)
+#undef X
+    zydis.DecoderInit(&zydis.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    zydis.FormatterInit(&zydis.formatter, ZYDIS_FORMATTER_STYLE_INTEL);
+    for (uint32_t i = 0; i < COUNT_OF(style); i++)
+        zydis.FormatterSetProperty(&zydis.formatter, style[i].property,
+                                   (ZyanUPointer)style[i].value);
+    return NULL;
+}
+
+/* ---- Names ---- */
+
+const char *plain_name(arena *memory, const char *name)
+{
+    text_buffer plain = {0};
+    text_append(memory, &plain, "", 0);
+    for (; *name; name++) {
+        if (iscntrl((unsigned char)*name))
+            text_print(memory, &plain, "\\x%02x", *name);
+        else
+            text_append(memory, &plain, name, 1);
+    }
+    return plain.items;
+}
+
+const char *machine_block_name(arena *memory, const machine_function *fn, block_id id)
+{
+    const machine_block *blocks = fn->blocks.items;
+    block_id owner = id;
+    while (blocks[owner].origin == NO_BLOCK)
+        owner--;
+    return owner == id ? text_format(memory, "b%u", blocks[id].origin)
+                       : text_format(memory, "b%u.%u", blocks[owner].origin, id - owner);
+}
+
+typedef struct lister {
+    arena *memory;
+    const machine_code *code;
+    const char **labels; /* by offset */
+    const char **frame_names;
+    listing lines;
+    uint32_t next_mark;
+    uint32_t next_relocation;
+    uint32_t next_site;
+    uint32_t first_datum; /* the lowest offset of data that an instruction has named */
+    source_position position;
+} lister;
+
+/* Of blocks that start at one offset, only the last has code. */
+static uint32_t find_labels(lister *l)
+{
+    const machine_code *code = l->code;
+    uint32_t data_offset = code->bytes.count;
+    l->labels = arena_zeroed(l->memory, const char *, (size_t)code->bytes.count + 1);
+    for (uint32_t i = 0; i < code->marks.count; i++) {
+        code_mark mark = code->marks.items[i];
+        const char **label = &l->labels[mark.offset];
+        if (mark.kind == MARK_BLOCK)
+            *label = machine_block_name(l->memory, code->source, mark.index);
+        else if (mark.kind == MARK_COPY && !*label)
+            *label = text_format(l->memory, "copy of %s",
+                                 machine_block_name(l->memory, code->source, mark.index));
+        else if (mark.kind == MARK_STUBS)
+            *label = "stubs";
+        else if (mark.kind == MARK_DATA)
+            data_offset = mark.offset;
+    }
+    return data_offset;
+}
+
+static const char *place_name(const lister *l, uint32_t offset)
+{
+    const char *label = l->labels[offset];
+    return label && label[0] == 'b' ? label : text_format(l->memory, "0x%x", offset);
+}
+
+static const char *reference_name(const lister *l, const relocation *field)
+{
+    switch ((reference_kind)field->reference) {
+    case REFERENCE_SYMBOL: {
+        const symbol *named = &l->code->source->source->symbols.items[field->index];
+        return text_format(
+            l->memory, "@%s",
+            plain_name(l->memory, named->function ? named->function->name : named->name));
+    }
+    case REFERENCE_CODE:
+        return place_name(l, field->index);
+    case REFERENCE_COUNTERS:
+        return text_format(l->memory, "counters+%u", field->index);
+    case REFERENCE_ROUTINE:
+        return field->index == ROUTINE_TRAP ? "trap" : "runtime";
+    default:
+        return field->index == offsetof(thread_words, stack_limit)  ? "stack_limit"
+               : field->index == offsetof(thread_words, exit_frame) ? "exit_frame"
+                                                                    : "thread";
+    }
+}
+
+static const char *site_note(const lister *l, const code_site *site)
+{
+    if (site->handler)
+        return text_format(l->memory, "throws to %s", place_name(l, site->handler));
+    if (site->trap == 0)
+        return NULL;
+    if (site->trap == WEFT_TRAP_MEMORY_BOUNDS)
+        return "may trap";
+    weft_error *trap =
+        weft_trap_error(site->trap == TRAP_ON_ENTRY ? WEFT_TRAP_STACK_EXHAUSTED : site->trap);
+    const char *note = text_format(l->memory, "%s", weft_error_message(trap));
+    weft_error_free(trap);
+    return note;
+}
+
+/* ---- Lines: each takes the records that lie within its bytes ---- */
+
+static const relocation *take_relocation(lister *l, uint32_t end)
+{
+    bool is_due = l->next_relocation < l->code->relocations.count &&
+                  l->code->relocations.items[l->next_relocation].offset < end;
+    return is_due ? &l->code->relocations.items[l->next_relocation++] : NULL;
+}
+
+static void take_marks(lister *l, uint32_t offset)
+{
+    const machine_code *code = l->code;
+    for (; l->next_mark < code->marks.count && code->marks.items[l->next_mark].offset <= offset;
+         l->next_mark++) {
+        code_mark mark = code->marks.items[l->next_mark];
+        if (mark.kind != MARK_SOURCE)
+            l->position = (source_position){0};
+        else if (mark.index != NO_VALUE)
+            l->position = code->source->source->positions.items[mark.index];
+    }
+}
+
+static void take_site(lister *l, listing_line *line, uint32_t end)
+{
+    if (l->next_site == l->code->sites.count || l->code->sites.items[l->next_site].offset > end)
+        return;
+    const code_site *site = &l->code->sites.items[l->next_site++];
+    line->note = site_note(l, site);
+    l->position = site->position;
+}
+
+/* A relocated operand is the one in brackets, and holds no address yet. */
+static const char *with_name(const lister *l, const char *text, const char *name)
+{
+    const char *open = strchr(text, '[');
+    if (!open)
+        return text_format(l->memory, "%s + %s", text, name);
+    return text_format(l->memory, "%.*s[%s%s", (int)(open - text), text, name, strchr(open, ']'));
+}
+
+static uint32_t list_instruction(lister *l, uint32_t offset)
+{
+    ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    char text[128] = "(bad)";
+    if (ZYAN_SUCCESS(zydis.DecoderDecodeFull(&zydis.decoder, l->code->bytes.items + offset,
+                                             l->code->bytes.count - offset, &decoded, operands)))
+        zydis.FormatterFormatInstruction(&zydis.formatter, &decoded, operands,
+                                         decoded.operand_count_visible, text, sizeof text, offset,
+                                         NULL);
+    else
+        decoded = (ZydisDecodedInstruction){.length = 1};
+    uint32_t end = offset + decoded.length;
+
+    take_marks(l, offset);
+    listing_line line = {offset, .label = l->labels[offset]};
+    const relocation *field = take_relocation(l, end);
+    for (uint32_t i = 0; i < decoded.operand_count_visible && !field; i++)
+        if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+            operands[i].mem.base == ZYDIS_REGISTER_RIP)
+            l->first_datum = MIN(l->first_datum, end + (uint32_t)operands[i].mem.disp.value);
+    if (field)
+        line.text = with_name(l, text, reference_name(l, field));
+    else if (decoded.raw.imm[0].is_relative)
+        line.text = text_format(l->memory, "%.*s %s", (int)strcspn(text, " "), text,
+                                place_name(l, end + (uint32_t)decoded.raw.imm[0].value.s));
+    else
+        line.text = arena_string(l->memory, text, strlen(text));
+    take_site(l, &line, end);
+    line.position = l->position.offset;
+    line.inlined = l->frame_names[l->position.frame];
+    vector_push(l->memory, &l->lines, line);
+    return end;
+}
+
+/* Constants and jump tables, a word a line. */
+static void list_data(lister *l)
+{
+    const char *label = "data";
+    uint64_t word;
+    for (uint32_t offset = l->first_datum; offset < l->code->bytes.count;
+         offset += sizeof word, label = NULL) {
+        memcpy(&word, l->code->bytes.items + offset, sizeof word);
+        const relocation *field = take_relocation(l, offset + sizeof word);
+        const char *text = field ? text_format(l->memory, "dq %s", reference_name(l, field))
+                                 : text_format(l->memory, "dq 0x%016jx", (uintmax_t)word);
+        vector_push(l->memory, &l->lines, (listing_line){offset, label, .text = text});
+    }
+}
+
+listing list_code(arena *memory, const machine_code *code)
+{
+    const function *fn = code->source->source;
+    lister l = {.memory = memory, .code = code, .first_datum = code->bytes.count};
+    l.frame_names = arena_zeroed(memory, const char *, (size_t)fn->inlined_frames.count + 1);
+    for (uint32_t i = 1; i < fn->inlined_frames.count; i++)
+        l.frame_names[i] = plain_name(memory, fn->inlined_frames.items[i].function->name);
+    uint32_t data_offset = find_labels(&l);
+    for (uint32_t offset = 0; offset < data_offset;)
+        offset = list_instruction(&l, offset);
+    list_data(&l);
+    return l.lines;
+}
+
+const char *listing_comment(arena *memory, const listing *lines, uint32_t index,
+                            source_file *source)
+{
+    const listing_line *line = &lines->items[index];
+    bool is_same = index > 0 && !line->label && !line->note && line[-1].position == line->position;
+    if (line->position == 0 || is_same)
+        return line->note ? line->note : "";
+    return text_format(memory, "%s%s%s%s%s", source_locate(memory, source, line->position).where,
+                       line->inlined ? " in " : "", line->inlined ? line->inlined : "",
+                       line->note ? ", " : "", line->note ? line->note : "");
+}

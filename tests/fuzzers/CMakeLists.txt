@@ -1,0 +1,22 @@
+# Each NAME_fuzzer.c becomes tests/fuzzer-NAME: with WEFT_FUZZERS a libFuzzer target, and otherwise a
+# program that replays files.
+add_library(fuzzer-common STATIC fuzzer.c ${PROJECT_SOURCE_DIR}/src/cli/cache.c ${PROJECT_SOURCE_DIR}/src/cli/files.c)
+target_include_directories(fuzzer-common PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(fuzzer-common PUBLIC TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(fuzzer-common PUBLIC weft-wasm weft-spirv weft-js weft-tools ${NETTLE})
+set_target_properties(fuzzer-common PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+if(WEFT_FUZZERS)
+    target_link_options(fuzzer-common INTERFACE -fsanitize=fuzzer -u LLVMFuzzerTestOneInput)
+else()
+    target_sources(fuzzer-common PRIVATE replay.c)
+endif()
+
+add_custom_target(fuzzers)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_fuzzer.c)
+foreach(source ${sources})
+    string(REGEX REPLACE "(.*)_fuzzer.c" "fuzzer-\\1" name ${source})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE fuzzer-common)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    add_dependencies(fuzzers ${name})
+endforeach()

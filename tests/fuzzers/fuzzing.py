@@ -1,0 +1,92 @@
+#!/usr/bin/env python3
+"""Runs the libFuzzer targets of a binary folder, from seeds that it makes of the tests' inputs.
+
+What a target has learnt, and any finding, stay in the folder under fuzzing/TARGET. Once a finding is mended, it goes
+into tests/fuzzers/found/TARGET, which the tests replay with the seeds."""
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+TESTS = HERE.parent
+LONGEST_INPUT = 8192
+REGEXPS = [rb"(a|b*?)+c{2,5}$" b"\nabbcc", rb"^(?=(\w+))\1\b[^\d\s-z]" b"\nword!", rb"(?!x)(?:\u00e9|\x41|\cJ|.)*" b"\nA"]
+
+
+def contents(folders: Iterable[Path], pattern: str) -> Iterator[bytes]:
+    return (path.read_bytes() for folder in folders for path in sorted(folder.rglob(pattern)))
+
+
+def filtered(command: list[str | Path], inputs: Iterable[bytes]) -> Iterator[bytes]:
+    return (subprocess.run(command, input=each, capture_output=True).stdout for each in inputs)
+
+
+def modules(weft: Path, folders: list[Path]) -> Iterator[bytes]:
+    yield from filtered(["wat2wasm", "--enable-all", "-", "--output=-"], contents(folders, "*.wat"))
+    with tempfile.TemporaryDirectory() as scratch:
+        for script in (path for folder in folders for path in folder.rglob("*.wast")):
+            subprocess.run(["wast2json", "--enable-tail-call", "--enable-extended-const", script], cwd=scratch,
+                           capture_output=True)
+        yield from contents([Path(scratch)], "*.wasm")
+
+
+def logs(weft: Path, folders: list[Path]) -> Iterator[bytes]:
+    for seed in range(20):
+        yield subprocess.check_output([weft, "fuzz", TESTS / "tools/subject.weft", f"--seed={seed}", "--record=-",
+                                       "-o", os.devnull])
+
+
+SEEDS: dict[str, Callable[[Path, list[Path]], Iterable[bytes]]] = {
+    "wasm": modules,
+    "spirv_binary": lambda weft, folders: filtered([weft, "asm", "--kind=spvasm", "-", "-o", "-"],
+                                                   contents(folders, "*.spvasm")),
+    "spirv_text": lambda weft, folders: contents(folders, "*.spvasm"),
+    "ir": lambda weft, folders: contents(folders, "*.weft"),
+    "js": lambda weft, folders: contents([TESTS], "*.js"),
+    "regexp": lambda weft, folders: REGEXPS,
+    "log": logs,
+    "cache": lambda weft, folders: [bytes([place, 1]) for place in range(0, 256, 5)],
+}
+
+
+def sow(target: str, weft: Path, sources: list[Path], field: Path) -> list[Path]:
+    """Writes a target's seeds, made of the files under `sources`, and its past findings."""
+    field.mkdir(parents=True, exist_ok=True)
+    seeds = [seed for seed in SEEDS[target](weft, sources) if seed]
+    for number, seed in enumerate([*seeds, *contents([HERE / "found" / target], "*")]):
+        (field / f"seed-{number}").write_bytes(seed)
+    return sorted(field.iterdir())
+
+
+def fuzz(target: str, build: Path, weft: Path, seconds: int) -> bool:
+    folder = build / "fuzzing" / target
+    if not folder.exists():
+        corpus = Path(os.environ.get("WEFT_CORPUS", TESTS.parents[1] / "shared/corpus"))
+        sow(target, weft, [TESTS, corpus], folder / "inputs")
+    with open(folder / "log", "w") as log:
+        status = subprocess.call([build / f"tests/fuzzer-{target}", "inputs", f"-max_total_time={seconds}",
+                                  f"-max_len={LONGEST_INPUT}", "-timeout=30", "-rss_limit_mb=4096"],
+                                 cwd=folder, stderr=log, env={**os.environ, "XDG_CACHE_HOME": str(folder)})
+    verdict = f"a finding; see {folder / 'log'}" if status else (folder / "log").read_text().splitlines()[-1]
+    print(f"{target}: {verdict}", flush=True)
+    return status == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("targets", metavar="TARGET", nargs="*", help=f"of {', '.join(SEEDS)}; by default all")
+    parser.add_argument("--build", type=Path, default=TESTS.parent / "build-fuzz", help="made with -DWEFT_FUZZERS=ON")
+    parser.add_argument("--weft", type=Path, default=TESTS.parent / "build/weft", help="to make seeds with")
+    parser.add_argument("--seconds", type=int, default=600, help="for each target")
+    options = parser.parse_args()
+    verdicts = [fuzz(target, options.build.resolve(), options.weft.resolve(), options.seconds)
+                for target in options.targets or SEEDS]
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
