@@ -64,6 +64,8 @@ const char *spirv_join_obstacle(spirv_editor *editor, const spirv_block *head)
         return "the block is unreachable";
     if (spirv_predecessor_count(structure, tail->index) > 1)
         return "its successor has another predecessor";
+    if (!editor->is_structured && spirv_merge(tail) && spirv_is_join(structure, head->index))
+        return "a header in a kernel might become its own merge block";
     const char *obstacle = spirv_merge(head) ? loop_header_obstacle(head, tail) : NULL;
     if (!obstacle && spirv_is_join(structure, tail->index))
         return role_obstacle(editor, head, tail);

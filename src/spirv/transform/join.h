@@ -4,7 +4,7 @@
 
 #include "spirv/transform/editor.h"
 
-/* Why the two must stay apart, or NULL. */
+/* Why the two must stay apart, or NULL. Overlooks headers that are not structurally reachable. */
 const char *spirv_join_obstacle(spirv_editor *editor, const spirv_block *head);
 
 /* Gives the tail's id, by which the phis of the head's new successors still know it. Of the

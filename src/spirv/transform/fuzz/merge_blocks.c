@@ -8,10 +8,28 @@ static bool propose(fuzz_subject *subject, random_source *random, index_vector *
     return spirv_propose_block(subject, random, spirv_labels_jump, operands);
 }
 
+static bool is_named_by_stray_header(fuzz_subject *subject, const spirv_block *head)
+{
+    const graph_order *order = &spirv_structure_around(subject, head)->structural.order;
+    spirv_id tail = spirv_terminator(head)->operands[0];
+    for_each_block (block, head->body.function) {
+        const spirv_instruction *merge =
+            is_reachable(order, block->index) ? NULL : spirv_merge(block);
+        if (merge && (merge->operands[0] == tail ||
+                      (merge->opcode == SpvOpLoopMerge && merge->operands[1] == tail)))
+            return true;
+    }
+    return false;
+}
+
 static const char *obstacle(fuzz_subject *subject, fuzz_step step)
 {
     const spirv_block *head = spirv_step_block(subject, step, 0);
-    return head ? spirv_join_obstacle(subject->editor, head) : "there is no such block";
+    const char *reason =
+        head ? spirv_join_obstacle(subject->editor, head) : "there is no such block";
+    if (!reason && is_named_by_stray_header(subject, head))
+        return "an unreachable header names its successor";
+    return reason;
 }
 
 static void apply(fuzz_subject *subject, fuzz_step step)
