@@ -66,6 +66,18 @@ static bool has_its_values(const spirv_module *module, const dominator_tree *tre
     return true;
 }
 
+/* Validators do not follow a case's fall-through into unreachable code, so that may hide a fault.
+ */
+static bool would_revive_more(const spirv_structure *structure, const spirv_block *target)
+{
+    if (spirv_is_live(structure, target))
+        return false;
+    for_each_neighbour (next, structure->branches.flow.successors, target->index)
+        if (!is_retreating(&structure->structural.order, target->index, next))
+            return true;
+    return false;
+}
+
 static const char *dominance_obstacle(fuzz_subject *subject, const spirv_block *source,
                                       const spirv_block *target)
 {
@@ -73,6 +85,9 @@ static const char *dominance_obstacle(fuzz_subject *subject, const spirv_block *
     uint32_t above = cfg->dominators.parent[target->index];
     if (above != NO_INDEX && dominates(&cfg->dominators, above, source->index))
         return NULL;
+
+    if (would_revive_more(&subject->editor->structure, target))
+        return "the target is unreachable, and leads on";
 
     arena_reset(&subject->editor->scratch);
     dominator_tree tree = dominators_with(&subject->editor->scratch, &cfg->flow,

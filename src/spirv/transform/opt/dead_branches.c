@@ -106,7 +106,7 @@ static void follow_live_edges(const spirv_editor *editor, folding *foldings)
             if (taken && cfg->blocks[target]->id != taken)
                 continue;
             foldings[target].is_live = true;
-            if (editor->is_structured)
+            if (editor->is_structured && !is_retreating(&cfg->order, node, target))
                 note_break(&editor->structure, foldings, node, target);
         }
     }
