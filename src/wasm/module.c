@@ -18,7 +18,7 @@ static void declare_function(weft_wasm_module *module, uint32_t index)
     }
 
     uint32_t flags = WEFT_FUNCTION_THREAD_SAFE;
-    if ((module->notes.functions[index] & NOTE_MAKES_TAIL_CALL) && module->has_foreign_tail_call)
+    if (module->notes.functions[index] & NOTE_MAKES_TAIL_CALL)
         flags |= WEFT_FUNCTION_LEAVES_CONTEXT;
     if (is_imported(module, WEFT_WASM_FUNCTION, index))
         function->code =
@@ -53,16 +53,11 @@ static body_notes blank_notes(weft_wasm_module *module)
 
 static void apply_notes(weft_wasm_module *module)
 {
-    for (uint32_t i = 0; i < module->imported[WEFT_WASM_FUNCTION]; i++) {
-        if (module->notes.functions[i] & NOTE_TAIL_CALLED)
-            module->has_foreign_tail_call = true;
-    }
     for (uint32_t i = 0; i < module->tables.count; i++) {
         module_table *table = &module->tables.items[i];
         uint8_t notes = module->notes.tables[i];
         table->may_grow |= (notes & NOTE_GROWN) != 0;
         table->may_hold_foreign |= (notes & NOTE_WRITTEN) != 0;
-        module->has_foreign_tail_call |= (notes & NOTE_TAIL_CALLED) && table->may_hold_foreign;
     }
 }
 

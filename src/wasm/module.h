@@ -85,10 +85,9 @@ typedef _Atomic uint8_t module_notes;
 
 enum {
     NOTE_MAKES_TAIL_CALL = 1, /* a function */
-    NOTE_TAIL_CALLED = 2,     /* a function, or the elements of a table */
-    NOTE_WRITTEN = 4,         /* a table */
-    NOTE_GROWN = 8,           /* a table */
-    NOTE_TESTED = 16,         /* a type, by call_indirect */
+    NOTE_WRITTEN = 2,         /* a table */
+    NOTE_GROWN = 4,           /* a table */
+    NOTE_TESTED = 8,          /* a type, by call_indirect */
 };
 
 /* One array of `count`, in three parts. */
@@ -125,7 +124,6 @@ struct weft_wasm_module {
 
     body_notes notes;
     bool has_data_count;
-    bool has_foreign_tail_call; /* one that may go to another instance */
 
     /* One byte for each segment, set once it is dropped. */
     context_offset dropped_elements;

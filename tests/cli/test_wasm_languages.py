@@ -10,6 +10,7 @@ from support import ROOT, TIERS, CommandTest
 
 SOURCES = ROOT / "tests/guests/languages"
 MODES = [["--tier", tier] for tier in TIERS] + [[]]
+ENVIRONMENT = dict(os.environ)  # the compilers keep their own caches
 SLOW_LINES = "echo one; sleep 0.3; echo two"
 
 
@@ -31,7 +32,7 @@ class LanguageTest(CommandTest):
 class Go(LanguageTest):
     def build(self, source, *flags):
         subprocess.run(["go", "build", *flags, "-o", self.folder / "m.wasm", SOURCES / source],
-                       env={**os.environ, "GOOS": "wasip1", "GOARCH": "wasm"}, check=True)
+                       env={**ENVIRONMENT, "GOOS": "wasip1", "GOARCH": "wasm"}, check=True)
 
     def test_command(self):
         self.build("command.go")
@@ -49,7 +50,7 @@ class Go(LanguageTest):
 class Zig(LanguageTest):
     def build(self, source, *flags):
         subprocess.run(["zig", "build-exe", "-target", "wasm32-wasi", *flags, "-femit-bin=m.wasm", SOURCES / source],
-                       cwd=self.folder, check=True)
+                       cwd=self.folder, env=ENVIRONMENT, check=True)
 
     def test_command(self):
         self.build("command.zig")

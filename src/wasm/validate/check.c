@@ -218,15 +218,13 @@ static void finish_call(validator *v, const weft_wasm_signature *callee, bool is
 static void check_call(validator *v, bool is_tail)
 {
     uint32_t index = read_index(&v->reader, v->module->functions.count, "function");
-    if (is_tail)
-        note(v->module->notes.functions, index, NOTE_TAIL_CALLED);
     finish_call(v, &type_of_function(v->module, index)->signature, is_tail);
 }
 
 static void check_indirect_call(validator *v, bool is_tail)
 {
     uint32_t type = read_index(&v->reader, v->module->types.count, "type");
-    if (read_table(v, is_tail ? NOTE_TAIL_CALLED : 0) != WEFT_WASM_FUNCREF)
+    if (read_table(v, 0) != WEFT_WASM_FUNCREF)
         mismatch(v, "a table of funcref", "one of externref");
     note(v->module->notes.types, type, NOTE_TESTED);
     pop(v, WEFT_WASM_I32);
