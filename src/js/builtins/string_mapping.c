@@ -40,12 +40,24 @@ static void copy_to_heap(js_vm *vm, void *context)
     text->string = js_string_from_utf16(vm, text->units, text->length);
 }
 
+/* The squared words and Arabic ligatures decompose to as many as 18 units each. */
+static size_t working_size(const js_string *string, text_mapping mapping)
+{
+    enum { BYTES_PER_UNIT = 6, LONGEST_EXPANSION = 18 };
+    size_t units = js_string_length(string);
+    for (uint32_t i = 0; mapping >= MAP_TO_NFKC && i < js_string_length(string); i++) {
+        uint32_t unit = js_string_at(string, i);
+        if ((unit >= 0x3200 && unit <= 0x33ff) || (unit >= 0xfdf0 && unit <= 0xfdfc))
+            units += LONGEST_EXPANSION;
+    }
+    return units * BYTES_PER_UNIT;
+}
+
 static js_string *map(js_vm *vm, js_string *string, text_mapping mapping)
 {
-    enum { WORKING_BYTES_PER_UNIT = 6 };
     if (is_ascii(string))
         return map_ascii(vm, string, mapping);
-    js_heap_require(vm, (size_t)js_string_length(string) * WORKING_BYTES_PER_UNIT);
+    js_heap_require(vm, working_size(string, mapping));
     mapped_text text = {0};
     text.units = unicode_map(js_span(string), mapping, &text.length);
     if (!text.units)

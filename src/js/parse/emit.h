@@ -47,6 +47,8 @@ typedef struct js_emitter {
     js_register variable_top; /* those from here up are temporaries */
     js_register frame_size;
     js_register completion; /* of a script or eval code; else ANY_REGISTER */
+    js_register derived_result; /* a derived constructor checks this, beyond any handler, */
+    js_label derived_exit;      /* here */
     js_scope *scope;
     js_control *control;
 } js_emitter;

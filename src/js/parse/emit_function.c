@@ -228,6 +228,24 @@ static void emit_implicit_derived_constructor(js_emitter *e)
     EMIT(e, return_value, parent);
 }
 
+static void emit_statements_and_return(js_emitter *e)
+{
+    js_emit_statements(e, e->tree->body);
+    js_emit_return(e, e->completion);
+}
+
+static void emit_derived_statements(js_emitter *e)
+{
+    js_register result = e->derived_result = js_reserve(e, 1);
+    e->derived_exit = js_label_new(e);
+    emit_statements_and_return(e);
+    js_place_label(e, e->derived_exit);
+    js_binding receiver = js_resolve(e, e->vm->names.this_);
+    receiver.may_be_hole = false;
+    EMIT(e, derived_result, result, result, js_load_binding(e, &receiver, ANY_REGISTER));
+    EMIT(e, return_value, result);
+}
+
 static void emit_body(js_emitter *e)
 {
     js_tree *tree = e->tree;
@@ -241,8 +259,10 @@ static void emit_body(js_emitter *e)
         declare_outside(e, tree->var_scope);
     else
         js_emit_block_functions(e, tree->var_scope);
-    js_emit_statements(e, tree->body);
-    js_emit_return(e, e->completion);
+    if (kind == JS_CODE_DERIVED_CONSTRUCTOR)
+        emit_derived_statements(e);
+    else
+        emit_statements_and_return(e);
 }
 
 void js_emit_function(js_vm *vm, js_tree *tree)

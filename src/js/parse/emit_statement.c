@@ -38,16 +38,15 @@ static void close_control(js_emitter *e, const js_control *control)
 
 void js_emit_return(js_emitter *e, js_register value)
 {
-    if (e->tree->code->kind == JS_CODE_DERIVED_CONSTRUCTOR) {
-        js_binding receiver = js_resolve(e, e->vm->names.this_);
-        receiver.may_be_hole = false;
-        if (value == ANY_REGISTER)
-            value = js_emit_constant(e, JS_UNDEFINED, ANY_REGISTER);
-        js_register result = js_reserve(e, 1);
-        EMIT(e, derived_result, result, value, js_load_binding(e, &receiver, result));
-        value = result;
+    if (e->tree->code->kind != JS_CODE_DERIVED_CONSTRUCTOR) {
+        js_emit(e, value == ANY_REGISTER ? OP_return_undefined : OP_return_value, &value);
+        return;
     }
-    js_emit(e, value == ANY_REGISTER ? OP_return_undefined : OP_return_value, &value);
+    if (value == ANY_REGISTER)
+        js_emit_constant(e, JS_UNDEFINED, e->derived_result);
+    else
+        js_emit_move(e, e->derived_result, value);
+    EMIT(e, jump, e->derived_exit);
 }
 
 static bool goes_alike(const js_node *a, const js_node *b)

@@ -196,6 +196,8 @@ static js_variable *declare_implicit(js_vm *vm, js_tree *tree, js_key name)
             code->name != js_as_string((js_value){name.bits}))
             return NULL;
         kind = JS_BINDING_OWN_NAME;
+    } else if (!tree->has_plain_parameters) {
+        kind = JS_BINDING_LATE_PARAMETER;
     }
     js_variable *variable = js_add_variable(tree, tree->parameter_scope, name, kind);
     variable->is_implicit = true;

@@ -48,9 +48,14 @@ static js_value return_undefined(js_vm *vm, const js_arguments *arguments)
     return JS_UNDEFINED;
 }
 
+/* Older programs read `caller` of plain functions, and get undefined. */
 static js_value throw_restricted(js_vm *vm, const js_arguments *arguments)
 {
-    (void)arguments;
+    if (arguments->count == 0 && js_has_kind(arguments->this_value, JS_KIND_CLOSURE)) {
+        const js_code *code = ((js_closure *)js_as_object(arguments->this_value))->code;
+        if (code->kind == JS_CODE_FUNCTION && !js_code_is_strict(code))
+            return JS_UNDEFINED;
+    }
     js_throw_type_error(vm, "'caller', 'callee' and 'arguments' cannot be used here");
 }
 
