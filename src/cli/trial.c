@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/report.h"
+#include "cli/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,9 +53,40 @@ static void add_word(trial *test, const char *word)
     vector_push(test->line->memory, &test->words, word);
 }
 
-bool is_run_option(option_id option)
+static bool is_run_option(option_id option)
 {
     return option_specs[option].commands && option_is_for(option, &run_command);
+}
+
+static const char *path_in(const trial *test, const char *name, const char *extension)
+{
+    text_buffer path = {0};
+    text_print(test->line->memory, &path, "%s/%s.%s", test->folder, name, extension);
+    return path.items;
+}
+
+static bool is_shader(const trial *test)
+{
+    return words_contain(option_specs[OPTION_REPRODUCIBLE].kinds, test->extension);
+}
+
+/* A shader's result is all of its buffers. They are saved in the folder, whatever --save says. */
+static void add_shader_options(trial *test)
+{
+    arena *memory = test->line->memory;
+    const word_vector *buffers = &test->line->values[OPTION_BUFFER];
+    add_word(test, "--reproducible");
+    for (uint32_t i = 0; i < buffers->count; i++) {
+        text_buffer number = {0};
+        text_print(memory, &number, "%u", i);
+        const char *path = path_in(test, "buffer", number.items);
+        vector_push(memory, &test->result_paths, path);
+
+        text_buffer word = {0};
+        text_print(memory, &word, "--save=%.*s=%s", (int)strcspn(buffers->items[i], "="),
+                   buffers->items[i], path);
+        add_word(test, word.items);
+    }
 }
 
 static void add_run_command(trial *test)
@@ -62,9 +94,10 @@ static void add_run_command(trial *test)
     const command_line *line = test->line;
     add_word(test, "/proc/self/exe");
     add_word(test, "run");
+    add_word(test, "--no-cache");
     for (option_id option = 0; option < OPTION_COUNT; option++) {
         const option_spec *spec = &option_specs[option];
-        if (!is_run_option(option))
+        if (!is_run_option(option) || option == OPTION_SAVE)
             continue;
         for (uint32_t i = 0; i < line->values[option].count; i++) {
             text_buffer word = {0};
@@ -73,6 +106,9 @@ static void add_run_command(trial *test)
             add_word(test, word.items);
         }
     }
+    vector_push(line->memory, &test->result_paths, test->output_path);
+    if (is_shader(test))
+        add_shader_options(test);
     add_word(test, test->variant_path);
     for (uint32_t i = 1; i < line->operand_count; i++)
         add_word(test, line->operands[i]);
@@ -153,6 +189,32 @@ static bool is_comparing(const trial *test)
     return option_given(test->line, OPTION_COMPARE);
 }
 
+static bool has_exited_with(const trial_outcome *outcome, int status)
+{
+    return !outcome->is_late && WIFEXITED(outcome->status) &&
+           WEXITSTATUS(outcome->status) == status;
+}
+
+/* Of a trap, the first line counts, which names its kind; a shader's also has ids, and does not. */
+static weft_error *read_results(const trial *test, arena *memory, trial_outcome *outcome)
+{
+    input_file file;
+    weft_error *error = file_read(memory, test->errors_path, &file);
+    if (error)
+        return error;
+    const char *errors = (const char *)file.bytes;
+    outcome->complaint = arena_string(memory, errors, strcspn(errors, "\n"));
+    if (has_exited_with(outcome, EXIT_TRAP) && !is_shader(test))
+        vector_append(memory, &outcome->results, errors, strlen(outcome->complaint));
+    for (uint32_t i = 0; i < test->result_paths.count && has_exited_with(outcome, 0); i++) {
+        error = file_read(memory, test->result_paths.items[i], &file);
+        if (error)
+            return error;
+        vector_append(memory, &outcome->results, file.bytes, file.size);
+    }
+    return NULL;
+}
+
 /* False if the search must stop. */
 static bool run_on(trial *test, arena *memory, fuzz_file variant, trial_outcome *outcome)
 {
@@ -167,28 +229,40 @@ static bool run_on(trial *test, arena *memory, fuzz_file variant, trial_outcome 
     }
     await(test, child, outcome);
     if (is_comparing(test))
-        test->error = file_read(memory, test->output_path, &outcome->output);
-    if (is_comparing(test) && !test->error)
-        test->error = file_read(memory, test->errors_path, &outcome->errors);
+        test->error = read_results(test, memory, outcome);
     return !test->error && !test->signal;
 }
 
 /* ---- Verdicts ---- */
 
-static bool has_exited_with(const trial_outcome *outcome, int status)
-{
-    return !outcome->is_late && WIFEXITED(outcome->status) &&
-           WEXITSTATUS(outcome->status) == status;
-}
-
-/* The first line of standard error names a trap. The backtrace after it may rightly differ. */
 static bool is_same_outcome(const trial_outcome *a, const trial_outcome *b)
 {
-    const char *complaint = (const char *)a->errors.bytes;
-    return a->status == b->status && a->output.size == b->output.size &&
-           memcmp(a->output.bytes, b->output.bytes, a->output.size) == 0 &&
-           (!has_exited_with(a, EXIT_TRAP) ||
-            strncmp(complaint, (const char *)b->errors.bytes, strcspn(complaint, "\n") + 1) == 0);
+    size_t size = a->results.count;
+    return a->status == b->status && size == b->results.count &&
+           (size == 0 || memcmp(a->results.items, b->results.items, size) == 0);
+}
+
+/* Without the name of the temporary file. */
+static const char *complaint_of(const trial_outcome *outcome, const char *label)
+{
+    const char *found = strstr(outcome->complaint, label);
+    return found ? found + strlen(label) : outcome->complaint;
+}
+
+static fuzz_verdict judge_first_run(trial *test, const trial_outcome *outcome)
+{
+    bool is_misused = has_exited_with(outcome, EXIT_USAGE);
+    if (is_misused || has_exited_with(outcome, EXIT_INVALID)) {
+        test->error =
+            weft_error_new(is_misused ? WEFT_SYSTEM : WEFT_INVALID,
+                           "the original cannot be run: %s", complaint_of(outcome, "error: "));
+        return VERDICT_STOP;
+    }
+    if (has_exited_with(outcome, EXIT_TRAP))
+        report_warning(test->line->operands[0], "", "the original traps: %s",
+                       complaint_of(outcome, "trap: "));
+    return WIFSIGNALED(outcome->status) || has_exited_with(outcome, EXIT_TIMEOUT) ? VERDICT_FAULT
+                                                                                  : VERDICT_FINE;
 }
 
 fuzz_verdict trial_judge_original(trial *test, fuzz_file original)
@@ -196,23 +270,14 @@ fuzz_verdict trial_judge_original(trial *test, fuzz_file original)
     trial_outcome *outcome = &test->expected;
     if (!run_on(test, test->line->memory, original, outcome))
         return VERDICT_STOP;
-    const char *complaint = (const char *)outcome->errors.bytes;
-    if (is_comparing(test) &&
-        (has_exited_with(outcome, EXIT_USAGE) || has_exited_with(outcome, EXIT_INVALID)) &&
-        strstr(complaint, "error: ")) {
-        complaint = strstr(complaint, "error: ") + strlen("error: ");
-        test->error = weft_error_new(WEFT_SYSTEM, "the original cannot be run: %.*s",
-                                     (int)strcspn(complaint, "\n"), complaint);
-    } else if (!is_comparing(test) && (has_exited_with(outcome, SHELL_NOT_FOUND) ||
-                                       has_exited_with(outcome, SHELL_CANNOT_RUN))) {
+    if (is_comparing(test))
+        return judge_first_run(test, outcome);
+    if (has_exited_with(outcome, SHELL_NOT_FOUND) || has_exited_with(outcome, SHELL_CANNOT_RUN)) {
         test->error = weft_error_new(WEFT_SYSTEM, "the shell cannot find or run '%s'",
                                      option_text(test->line, OPTION_TEST, NULL));
-    }
-    if (test->error)
         return VERDICT_STOP;
-    bool is_faulty =
-        is_comparing(test) ? WIFSIGNALED(outcome->status) : has_exited_with(outcome, 0);
-    return is_faulty ? VERDICT_FAULT : VERDICT_FINE;
+    }
+    return has_exited_with(outcome, 0) ? VERDICT_FAULT : VERDICT_FINE;
 }
 
 fuzz_verdict trial_judge(trial *test, fuzz_file variant)
@@ -231,17 +296,11 @@ fuzz_verdict trial_judge(trial *test, fuzz_file variant)
 
 /* ---- The folder ---- */
 
-static const char *path_in(const trial *test, const char *name, const char *extension)
-{
-    text_buffer path = {0};
-    text_print(test->line->memory, &path, "%s/%s.%s", test->folder, name, extension);
-    return path.items;
-}
-
 weft_error *trial_open(trial *test, const command_line *line, const char *extension)
 {
     double seconds = option_seconds(line, OPTION_TEST_TIMEOUT);
-    *test = (trial){.line = line, .seconds = seconds > 0 ? seconds : DEFAULT_SECONDS};
+    *test = (trial){
+        .line = line, .extension = extension, .seconds = seconds > 0 ? seconds : DEFAULT_SECONDS};
     const char *parent = getenv("TMPDIR");
     text_buffer folder = {0};
     text_print(line->memory, &folder, "%s/weft-XXXXXX", parent && *parent ? parent : P_tmpdir);

@@ -10,17 +10,19 @@
 typedef struct trial_outcome {
     int status; /* as waitpid gives it */
     bool is_late;
-    input_file output; /* this and the next are kept for --compare alone */
-    input_file errors;
+    byte_vector results;   /* this and the next are kept for --compare alone */
+    const char *complaint; /* the first line on standard error */
 } trial_outcome;
 
 typedef struct trial {
     const command_line *line;
+    const char *extension;
     double seconds;
-    const char *folder; /* temporary; holds the three files below */
+    const char *folder; /* temporary; holds the files below */
     const char *variant_path;
     const char *output_path;
     const char *errors_path;
+    word_vector result_paths;
     word_vector words;
     sigset_t outer_mask;
     trial_outcome expected; /* of the original */
@@ -28,9 +30,6 @@ typedef struct trial {
     int signal;        /* that asked weft to stop, or 0 */
     weft_error *error; /* why the command could not be run; the caller's to free */
 } trial;
-
-/* Whether --compare passes the option on. */
-bool is_run_option(option_id option);
 
 /* From now until trial_close, Ctrl-C and the like make the next verdict VERDICT_STOP. */
 weft_error *trial_open(trial *test, const command_line *line, const char *extension);

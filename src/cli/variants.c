@@ -20,7 +20,7 @@ void variants_check_options(const command_line *line, bool is_searching)
     if (!is_searching && (is_comparing || is_testing || option_given(line, OPTION_TEST_TIMEOUT)))
         usage_error(line, "a hunt needs --count N");
     for (option_id option = 0; option < OPTION_COUNT && !is_comparing; option++)
-        if (option_given(line, option) && is_run_option(option))
+        if (option_given(line, option) && !option_is_for(option, line->command))
             usage_error(line, "--%s needs --compare", option_specs[option].name);
     if (line->operand_count > 1 && !is_comparing)
         usage_error(line, "'%s' takes one FILE, and '%s' is a second", line->command->name,
@@ -163,8 +163,7 @@ static weft_error *hunt(session *s, fuzz_plan plan, uint64_t count)
     if (s->search.is_found)
         fprintf(stderr, "seed %ju shows the fault\n", (uintmax_t)plan.seed);
     else if (!error && !s->search.is_stopped)
-        error =
-            weft_error_new(WEFT_INVALID, "none of %ju variants shows the fault", (uintmax_t)count);
+        fprintf(stderr, "none of %ju variants shows the fault\n", (uintmax_t)count);
     return error;
 }
 
