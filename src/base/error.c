@@ -2,8 +2,10 @@
 
 #include "base/common.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 typedef struct error_frame {
     char *name;
@@ -25,6 +27,14 @@ weft_error *error_out_of_memory(void)
     static const weft_error constant = {
         .status = WEFT_OUT_OF_MEMORY, .is_constant = true, .message = "out of memory"};
     return (weft_error *)&constant;
+}
+
+const char *mapping_failure(void)
+{
+    struct rlimit limit;
+    if (errno == ENOMEM && getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        return "the limit on address space (ulimit -v) is too low; ulimit -d limits memory instead";
+    return strerror(errno);
 }
 
 weft_error *error_from_list(weft_status status, const char *format, va_list arguments)

@@ -10,3 +10,6 @@ weft_error *error_out_of_memory(void);
 
 weft_error *error_from_list(weft_status status, const char *format, va_list arguments)
     WEFT_PRINTF(2, 0);
+
+/* Why mmap has just failed, in words that tell a user what to change. */
+const char *mapping_failure(void);

@@ -22,7 +22,7 @@ static void show(const char *text, size_t size)
 static weft_error *compile_and_show(command_line line, const input_file *input)
 {
     option_default(&line, OPTION_TIER, "optimized");
-    option_default(&line, OPTION_THREADS, "1"); /* keeps the functions in order */
+    option_default(&line, OPTION_THREADS, "1"); /* so that the order is always the same */
     option_default(&line, OPTION_NO_CACHE, NULL);
     const char *only = option_text(&line, OPTION_FUNCTION, NULL);
     weft_error *error = watch_prepare_disassembly(input_source(line.memory, input), only, show);

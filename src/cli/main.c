@@ -37,6 +37,12 @@ static void print_version(void)
     puts("weft " WEFT_VERSION);
 }
 
+static void print_passes(void)
+{
+    for (uint32_t i = 0; weft_pass_name(i); i++)
+        puts(weft_pass_name(i));
+}
+
 /* Words that stand in place of a command. */
 static const struct query {
     const char *word;
@@ -46,6 +52,7 @@ static const struct query {
     {"-h", print_help},
     {"help", print_help},
     {"--version", print_version},
+    {"--list-passes", print_passes},
 };
 
 static const command *find_command(const char *name)

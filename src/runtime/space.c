@@ -2,6 +2,7 @@
  * before each block of code names its owner. */
 #include "runtime/space.h"
 
+#include "base/error.h"
 #include "codegen/target.h"
 
 #include <errno.h>
@@ -85,24 +86,31 @@ static bool map_views(code_space *space, int file)
                 file, 0) != MAP_FAILED;
 }
 
-static bool map_all(code_space *space)
+static weft_error *unmappable(void)
+{
+    return weft_error_new(errno == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM,
+                          "cannot map memory for code: %s", mapping_failure());
+}
+
+static weft_error *map_all(code_space *space)
 {
     uint8_t *start =
         mmap(NULL, RESERVATION_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED)
-        return false;
+        return unmappable();
     space->executable = start;
     space->starts = (_Atomic uint64_t *)(start + CODE_LIMIT);
     space->data.bytes = start + CODE_LIMIT + STARTS_SIZE;
     if (mprotect(start + CODE_LIMIT, STARTS_SIZE + DATA_STEP, PROT_READ | PROT_WRITE) != 0)
-        return false;
+        return unmappable();
 
     int file = new_file(space->code.size);
     if (file < 0)
-        return false;
-    bool is_mapped = map_views(space, file);
+        return weft_error_new(errno == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM,
+                              "cannot make a file for code with memfd_create: %s", strerror(errno));
+    weft_error *error = map_views(space, file) ? NULL : unmappable();
     close(file);
-    return is_mapped;
+    return error;
 }
 
 weft_error *space_open(code_space *space)
@@ -116,12 +124,9 @@ weft_error *space_open(code_space *space)
         .data = {.used = DATA_ALIGNMENT, .size = DATA_LIMIT},
         .data_mapped = DATA_STEP,
     };
-    if (map_all(space))
-        return NULL;
-
-    weft_error *error = weft_error_new(errno == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM,
-                                       "cannot map memory for code: %s", strerror(errno));
-    space_close(space);
+    weft_error *error = map_all(space);
+    if (error)
+        space_close(space);
     return error;
 }
 

@@ -4,7 +4,6 @@
 #include "wasm/instance.h"
 #include "wasm/limits.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -46,7 +45,7 @@ weft_error *wasm_memory_reserve(weft_wasm_store *store, weft_wasm_bounds pages, 
     if (!start)
         return weft_error_new(WEFT_OUT_OF_MEMORY,
                               "cannot reserve 6 GiB of addresses for a memory: %s",
-                              strerror(errno));
+                              mapping_failure());
     if (mprotect(start - prefix, prefix + size, PROT_READ | PROT_WRITE) != 0) {
         munmap(start - prefix, prefix + RESERVED_AFTER);
         return weft_error_new(WEFT_OUT_OF_MEMORY, "out of memory for a linear memory of %u pages",

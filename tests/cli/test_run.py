@@ -1,5 +1,8 @@
 """What `run` and `compile` do for every kind of program, shown on WebAssembly."""
+import ctypes
+import errno
 import resource
+import struct
 
 from support import CommandTest, needs_plain_build
 
@@ -10,6 +13,17 @@ MODULE = """(module (memory 1)
     (func (export "grow") (param i32) (result i32) (memory.grow (local.get 0)))
     (func (export "echo") (param i32 i64 f32 f64 v128) (result i32 i64 f32 f64 v128)
         local.get 0 local.get 1 local.get 2 local.get 3 local.get 4))"""
+
+
+def refuse_system_call(number, error):
+    """As a sandbox does, with a seccomp filter on this process."""
+    load_number, jump_if_equal, give = 0x20, 0x15, 0x06
+    rules = [(load_number, 0, 0, 0), (jump_if_equal, 0, 1, number), (give, 0, 0, 0x50000 | error), (give, 0, 0, 0x7fff0000)]
+    program = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *rule) for rule in rules))
+    set_no_new_privileges, set_seccomp, with_filter = 38, 22, 2
+    prctl = ctypes.CDLL(None).prctl
+    assert prctl(set_no_new_privileges, 1, 0, 0, 0) == 0
+    assert prctl(set_seccomp, with_filter, struct.pack("HP", len(rules), ctypes.addressof(program))) == 0
 
 
 class Running(CommandTest):
@@ -76,3 +90,9 @@ class Running(CommandTest):
         for gigabytes in 1, 4:
             self.refuses("run", "--invoke", "load", self.module, 0, status=1, saying="ulimit -v",
                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (gigabytes << 30,) * 2))
+
+    def test_a_system_call_that_a_sandbox_refuses_is_named(self):
+        for name, number in ("memfd_create", 319), ("openat2", 437):
+            for error in errno.ENOSYS, errno.EPERM:
+                self.refuses("run", "--dir", ".", "--invoke", "load", self.module, 0, status=2, saying=name,
+                             preexec_fn=lambda: refuse_system_call(number, error))

@@ -88,6 +88,11 @@ static void put_instructions(const sketch *s, const char *text)
 static void put_node(const sketch *s, block_id id)
 {
     const recorded_block *node = &s->code->blocks.items[id];
+    bool is_whole = true;
+    for (uint32_t i = 0; i < node->edge_count; i++)
+        is_whole &= s->is_drawn[node->edges[i].target];
+    if (!is_whole)
+        put(s, "b%u [style=\"filled,rounded,dashed\" color=black]\n", id);
     put(s, "b%u [href=\"#%sb%u\" tooltip=\"b%u\" fillcolor=\"%s\" label=\"b%u  ×%.3g", id,
         s->prefix, id, id, heat_colours[heat_level(node->frequency, s->hottest, node->is_cold)], id,
         node->frequency);

@@ -121,9 +121,9 @@ static void put_summary(page *p, const char *title, const char *outcome, uint32_
         put(p, "%s was compiled.", run->only ? "No function of that name" : "Nothing");
     else
         put(p,
-            "This page shows %u of %u compilations, the hottest first. Their code had %u of %u "
-            "samples of processor time; the rest went to compiling, recording and the host.",
-            shown_count, run->codes.count, in_code, run->sample_count);
+            "This page shows %u of %u compilations, the hottest first. Of %u samples of processor "
+ "time, %u fell in compiled code; the rest went to compiling, recording and the host.",
+            shown_count, run->codes.count, run->sample_count, in_code);
     put(p, "</p>\n<dl>\n");
     for (uint32_t i = 0; i < run->statistics.count; i++) {
         const recorded_statistic *each = &run->statistics.items[i];

@@ -6,8 +6,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 bool wasi_reserve(void **items, size_t *capacity, size_t count, size_t item_size)
@@ -152,7 +154,12 @@ static int add_directory(weft_wasi *wasi, int host, const char *guest_path, bool
 weft_error *weft_wasi_add_directory(weft_wasi *wasi, const char *host_path, const char *guest_path,
                                     bool is_writable)
 {
-    int host = open(host_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* By the call that the guest's paths will need, so that its absence shows now. */
+    struct open_how how = {.flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC};
+    int host = (int)syscall(SYS_openat2, AT_FDCWD, host_path, &how, sizeof how);
+    if (host < 0 && (errno == ENOSYS || errno == EPERM))
+        return weft_error_new(WEFT_SYSTEM, "cannot share the directory %s: that needs openat2, "
+                              "which this kernel or sandbox refuses", host_path);
     int failure = host < 0 ? errno : add_directory(wasi, host, guest_path, is_writable);
     if (failure)
         return weft_error_new(WEFT_SYSTEM, "cannot open the directory %s: %s", host_path,
