@@ -7,7 +7,7 @@ export CMAKE_GENERATOR ?= Ninja
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
 
-TEST_NEEDS = build wasi test package $(if $(wildcard $(WEFT_CORPUS)/wasm/spec),wabt)
+TEST_NEEDS = build wasi test package spirv-tools $(if $(wildcard $(WEFT_CORPUS)/wasm/spec),wabt)
 
 # $(call build,FOLDER,CMAKE-OPTIONS)
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
@@ -32,7 +32,7 @@ package: all
 
 # TABLES names some of those that `bench/run.py --help` lists.
 bench: all
-	@scripts/setup wasi bench peers
+	@scripts/setup wasi bench peers spirv-tools
 	@bench/wasm-programs.sh build-bench/wasm
 	@bench/js-programs.sh build-bench/js >&2
 	@bench/run.py $(TABLES)

@@ -21,7 +21,13 @@ const command check_command = {
     .name = "check",
     .synopsis = "[OPTIONS] FILE...",
     .summary = "validates files, silently if all are valid",
-    .example = "weft check app.wasm loop.weft",
+    .example = "weft check app.wasm shader.spv loop.weft",
+    .remarks =
+        "Of SPIR-V, weft checks layout, blocks, structured control flow, SSA, the universal\n"
+        "limits, and the types of branches, phis, returns and calls. Unlike spirv-val, it\n"
+        "does not check the types of other instructions, capabilities and extensions,\n"
+        "decorations, built-ins, memory layouts, execution modes, extended instruction sets,\n"
+        "or any rule of Vulkan or OpenCL but the version of SPIR-V that it takes.\n",
     .operands = MANY_FILES,
     .perform = perform,
 };

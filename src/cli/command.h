@@ -16,6 +16,7 @@ typedef struct command {
     const char *synopsis; /* what follows the name */
     const char *summary;
     const char *example;
+    const char *remarks; /* a paragraph for the end of its help, or NULL */
     operand_shape operands;
     int (*perform)(const command_line *line); /* returns the exit status */
     const struct command *lender;             /* whose options it takes too, or NULL */

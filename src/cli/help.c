@@ -50,5 +50,7 @@ void help_command(const command *action)
         if (option_is_for(option, action))
             print_option(option);
     }
+    if (action->remarks)
+        printf("\n%s", action->remarks);
     printf("\nexample:\n  %s\n", action->example);
 }

@@ -28,6 +28,12 @@ class Module:
             words.extend([(len(operands) + 1) << 16 | opcode, *operands])
         return words.tobytes()
 
+    def continues_at_entry(self):
+        """Whether the entry block of a function is the continue target of a loop."""
+        marks = [each for each in self.instructions if each[0] in (FUNCTION, LABEL)]
+        entries = {second[1] for first, second in zip(marks, marks[1:]) if first[0] == FUNCTION}
+        return any(each[0] == LOOP_MERGE and each[2] in entries for each in self.instructions)
+
     def new_id(self):
         self.header[3] += 1
         return self.header[3] - 1

@@ -23,6 +23,7 @@ SETS = {
     "debuginfo": "DebugInfo",
     "opencl.debuginfo.100": "OpenCL.DebugInfo.100",
     "nonsemantic.shader.debuginfo.100": "NonSemantic.Shader.DebugInfo.",
+    "nonsemantic.debugprintf": "NonSemantic.DebugPrintf",
     "nonsemantic.clspvreflection": "NonSemantic.ClspvReflection.",
     "nonsemantic.vkspreflection": "NonSemantic.VkspReflection.",
     "spv-amd-gcn-shader": "SPV_AMD_gcn_shader",

@@ -17,6 +17,7 @@ typedef struct symbol {
     spirv_id id;
     spirv_number_type number; /* that it is, if a type, or else that it has */
     bool is_type;
+    bool is_value;
     bool is_non_semantic;
     uint32_t set; /* the kind of the instruction set that it imports, or NO_INDEX */
 } symbol;
@@ -344,7 +345,9 @@ static void emit_operands(assembler *state)
 {
     spirv_pattern_start(&state->pattern, state->entry);
     for (spirv_form form; (form = spirv_pattern_peek(&state->pattern)).quantity != SPIRV_END;) {
-        if (form.quantity != SPIRV_ONE && instruction_ends(state))
+        /* spirv-as lets a phi's last pair be short, and leaves that to the validator. */
+        if ((form.quantity != SPIRV_ONE || state->entry->value == SpvOpPhi) &&
+            instruction_ends(state))
             return;
         if (is_raw(state->lexer.token)) {
             emit_rest_by_looks(state);
@@ -362,7 +365,12 @@ static void learn(assembler *state, symbol *result, uint32_t first_operand)
 {
     const uint32_t *operands = state->words.items + first_operand;
     uint32_t count = state->words.count - first_operand;
+    if (state->entry->has_type ? result->is_value
+                               : result->is_type && state->entry->family == SPIRV_FAMILY_TYPE)
+        spirv_fail_at(state->failure, WEFT_INVALID, vector_last(&state->lines),
+                      "%s is defined more than once", spirv_id_name(state->module, result->id));
     if (state->entry->has_type) {
+        result->is_value = true;
         if (state->subject != NO_INDEX)
             result->number = state->symbols.items[state->subject].number;
     } else if (state->entry->value == SpvOpExtInstImport) {
@@ -372,7 +380,7 @@ static void learn(assembler *state, symbol *result, uint32_t first_operand)
         if (result->set == NO_INDEX && !result->is_non_semantic)
             spirv_fail_at(state->failure, WEFT_INVALID, vector_last(&state->lines),
                           "the extended instruction set \"%s\" is unknown", name);
-    } else {
+    } else if (state->entry->family == SPIRV_FAMILY_TYPE) {
         result->is_type = true;
         result->number = spirv_number_type_of(state->entry->value, operands, count);
     }
@@ -448,6 +456,8 @@ static assembler assemble(spirv_failure *failure, spirv_module *module, arena *s
     module->is_from_text = true;
     if (source->size > INT32_MAX)
         spirv_fail_at(failure, WEFT_LIMIT, 1, "the text is larger than 2 GiB");
+    if (source->size == 0)
+        spirv_fail_at(failure, WEFT_INVALID, 1, "the text is empty");
     if (spirv_has_magic((const uint8_t *)source->text, source->size))
         spirv_fail_at(failure, WEFT_INVALID, 1, "this is a binary module, not text");
     assembler state = {failure,
