@@ -41,6 +41,8 @@
     X(40, ASSUME, "assume", I32, NONE, NONE, NONE, PINNED) \
     X(41, COUNT, "count", NONE, NONE, NONE, NONE, EFFECT) \
     X(42, COUNT_TARGET, "count_target", NONE, I64, NONE, NONE, EFFECT) \
+    X(43, TICK, "tick", I32, NONE, NONE, NONE, EFFECT) \
+    X(44, CALL_STATE, "call_state", NONE, STATE, NONE, NONE, PINNED) \
     /* Memory. The first operand is the address. */ \
     X(50, LOAD, "load", GIVEN, ADDRESS, NONE, NONE, LOADS) \
     X(51, LOAD8_S, "load8_s", GIVEN, ADDRESS, NONE, NONE, LOADS) \

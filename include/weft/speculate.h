@@ -16,8 +16,10 @@ extern "C" {
 
 /* ---- Tiers and profiles ---------------------------------------------------------------------- */
 
-/* Optimizes, enters loops and gives up on guesses as early and as often as it can. */
+/* Optimizes, inlines, enters loops and gives up on guesses as early and as often as it can. Checks
+ * then deoptimize now and then although they hold. */
 WEFT_API void weft_engine_set_stress(weft_engine *engine, bool is_stressed);
+WEFT_API bool weft_engine_is_stressed(const weft_engine *engine);
 
 /* Makes every tier start with code that counts, so that there is a profile to save. */
 WEFT_API void weft_engine_set_profiling(weft_engine *engine, bool is_profiling);
@@ -34,6 +36,11 @@ WEFT_API weft_error *weft_engine_load_profile(weft_engine *engine, const void *p
 
 /* Skips the quick tier, for a front end that has a first tier and a profile of its own. */
 WEFT_API void weft_function_set_hot(weft_function *function);
+
+/* For a front end that can go on in its own first tier meanwhile: has the function compiled in the
+ * background, if it has no code. A callback that is not thread-safe runs at once, on this thread.
+ * Ask until this returns true: then the function has code, or weft_compile says why it has none. */
+WEFT_API bool weft_compile_soon(weft_function *function);
 
 /* Roughly how many instructions it has, which saves building it to learn that it is too large to
  * inline. */

@@ -37,7 +37,8 @@ static weft_error *digest_piece(uint32_t index, void *data)
     size_t start = (size_t)index * PIECE_SIZE;
     struct sha256_ctx hash;
     sha256_init(&hash);
-    sha256_update(&hash, MIN(PIECE_SIZE, pieces->input->size - start), pieces->input->bytes + start);
+    sha256_update(&hash, MIN(PIECE_SIZE, pieces->input->size - start),
+                  pieces->input->bytes + start);
     sha256_digest(&hash, CACHE_KEY_SIZE, pieces->digests + (size_t)index * CACHE_KEY_SIZE);
     return NULL;
 }
@@ -129,7 +130,9 @@ static void map_content(cache_entry *entry, int file)
 cache_entry *cache_open(const command_line *line, weft_engine *engine, const input_file *input)
 {
     /* The others ask about the compiler's work, or change it by more than the key knows. */
-    static const option_id excluding[] = {OPTION_NO_CACHE, OPTION_VERIFY};
+    static const option_id excluding[] = {OPTION_NO_CACHE,    OPTION_VERIFY,
+                                          OPTION_STRESS,      OPTION_PROFILE_IN,
+                                          OPTION_PROFILE_OUT, OPTION_INLINE_REPORT};
     for (uint32_t i = 0; i < COUNT_OF(excluding); i++) {
         if (option_given(line, excluding[i]))
             return NULL;

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/report.h"
+#include "cli/speculation.h"
 #include "cli/words.h"
 
 #include <signal.h>
@@ -27,7 +28,7 @@ void engine_require_pass(const command_line *line, const char *name)
     usage_error(line, "unknown pass '%s'; 'weft --list-passes' lists them", name);
 }
 
-weft_error *engine_open(const command_line *line, weft_engine **engine)
+weft_error *engine_open(const command_line *line, const input_file *input, weft_engine **engine)
 {
     const word_vector *disabled = &line->values[OPTION_DISABLE];
     for (uint32_t i = 0; i < disabled->count; i++)
@@ -41,12 +42,15 @@ weft_error *engine_open(const command_line *line, weft_engine **engine)
     if (error)
         return error;
     /* The choices of these options stand in the order of their enumerators. */
-    weft_engine_set_tier(*engine, (weft_tier)option_choice(line, OPTION_TIER));
+    weft_tier tier = (weft_tier)option_choice(line, OPTION_TIER);
+    bool will_run = strcmp(line->command->name, "compile") != 0;
+    weft_engine_set_tier(*engine, tier == WEFT_TIER_AUTO && !will_run ? WEFT_TIER_OPTIMIZED : tier);
     weft_engine_set_layout(*engine, (weft_layout)option_choice(line, OPTION_LAYOUT));
     weft_engine_set_threads(*engine, (uint32_t)threads);
     weft_engine_set_interruptible(*engine, has_timeout);
     if (option_given(line, OPTION_VERIFY))
         weft_engine_set_checking(*engine, true);
+    speculation_prepare(line, input, *engine);
     if (option_given(line, OPTION_PERF_MAP))
         error = weft_engine_write_perf_map(*engine);
     for (uint32_t i = 0; i < disabled->count && !error; i++)
@@ -58,11 +62,12 @@ weft_error *engine_open(const command_line *line, weft_engine **engine)
     return error;
 }
 
-void engine_print_statistics(const command_line *line, weft_engine *engine)
+void engine_conclude(const command_line *line, const input_file *input, weft_engine *engine)
 {
     if (line->command->leave_engine)
         line->command->leave_engine(engine);
     progress_clear();
+    speculation_conclude(line, input, engine);
     if (!option_given(line, OPTION_STATS))
         return;
     fflush(stdout);

@@ -1,16 +1,18 @@
 /* The options that all kinds of program share: the engine's settings, --stats and --timeout. */
 #pragma once
 
+#include "cli/files.h"
 #include "cli/options.h"
 #include "weft/weft.h"
 
 /* Exits unless `name` is one of weft_pass_name. */
 void engine_require_pass(const command_line *line, const char *name);
 
-weft_error *engine_open(const command_line *line, weft_engine **engine);
+weft_error *engine_open(const command_line *line, const input_file *input, weft_engine **engine);
 
-/* Comes after the work, before anything is freed. Prints the counters, if --stats was given. */
-void engine_print_statistics(const command_line *line, weft_engine *engine);
+/* Comes after the work, before anything is freed. Gives what --stats, --inline-report and
+ * --profile-out ask for. */
+void engine_conclude(const command_line *line, const input_file *input, weft_engine *engine);
 
 /* Runs in a signal handler. */
 typedef void timeout_callback(void *data);

@@ -37,6 +37,12 @@
       "cap the program's memory, as in 256M")                                                      \
     X(TIER, "tier", "auto|quick|optimized", "run compile dis", NULL,                               \
       "how hard the compiler tries")                                                               \
+    X(STRESS, "stress", NULL, "run compile", NULL,                                                 \
+      "tier up and deoptimize as early and often as possible")                                     \
+    X(PROFILE_OUT, "profile-out", "FILE", "run", NULL,                                             \
+      "save what the run has counted")                                                             \
+    X(PROFILE_IN, "profile-in", "FILE", "run compile dis", NULL,                                   \
+      "compile with a saved profile of this program")                                              \
     X(DISABLE, "disable", "PASS", "run compile dis", NULL,                                         \
       "leave out one of 'weft --list-passes'; may be repeated")                                    \
     X(LAYOUT, "layout", "pettis-hansen|exile|source", "run compile dis", NULL,                     \
@@ -53,6 +59,8 @@
       "name compiled functions for perf, in /tmp/perf-PID.map")                                    \
     X(STATS, "stats", NULL, "run compile", NULL,                                                   \
       "print the compiler's counters on standard error")                                           \
+    X(INLINE_REPORT, "inline-report", NULL, "run compile", NULL,                                   \
+      "print each decision on inlining, and each failed guess")                                    \
     X(OUTPUT, "output", "OUT", "opt asm dis fuzz reduce explain", NULL,                            \
       "where the result goes; - is standard output")                                               \
     X(TARGET_ENV, "target-env", "ENV", "check opt asm fuzz reduce run", "spv spvasm",              \

@@ -40,6 +40,7 @@ typedef struct thread_words {
 typedef enum runtime_routine {
     ROUTINE_TRAP,    /* called from a trap site; does not return */
     ROUTINE_COMPILE, /* jumped to from the stub of a function that has no code */
+    ROUTINE_TICK,    /* likewise from the counter in front of quick code */
     ROUTINE_C_ENTRY, /* jumped to from a stub that C has called */
     ROUTINE_COUNT,
 } runtime_routine;
@@ -50,6 +51,7 @@ typedef enum relocation_kind {
     RELOCATE_RELATIVE32, /* adds the distance from the field to the address */
     RELOCATE_ABSOLUTE32,
     RELOCATE_ABSOLUTE64,
+    RELOCATE_PATCH_POINT, /* changes nothing yet; `index` is the `assume` in the IR */
 } relocation_kind;
 
 typedef struct relocation {
@@ -131,6 +133,18 @@ enum { STUB_SIZE = 16 };
 void target_write_stub(uint8_t bytes[STUB_SIZE], uintptr_t address, uintptr_t argument,
                        uintptr_t routine_cell);
 
+/* Code to stand just before a function's. It takes one from the i64 at `counter`, and is a stub for
+ * that if it passes zero. Returns its entry. */
+enum { PRELUDE_SIZE = CODE_ALIGNMENT };
+uintptr_t target_write_prelude(uint8_t bytes[PRELUDE_SIZE], uintptr_t address, uintptr_t counter,
+                               uintptr_t routine_cell);
+
+/* Turns a patch point into a jump, while other threads may be running it. */
+void target_patch(uint8_t *point);
+
+/* Abandons the frames below `base`, and goes on at a site's handler. */
+_Noreturn void target_land(uintptr_t base, uintptr_t handler);
+
 /* The registers and stack of a call that C has made. */
 typedef struct c_call c_call;
 void target_read_c_arguments(const c_call *call, const weft_signature *signature,
@@ -138,10 +152,11 @@ void target_read_c_arguments(const c_call *call, const weft_signature *signature
 void target_write_c_result(c_call *call, weft_datum result);
 
 /* A routine's code. Each calls its hook, which the runtime defines; `return_address` is where the
- * stack has it. ROUTINE_COMPILE then jumps to what its hook returns. */
+ * stack has it. One whose hook returns an address then jumps there. */
 uintptr_t target_routine(runtime_routine routine);
 _Noreturn void runtime_trap_hook(uintptr_t *return_address);
 uintptr_t runtime_compile_hook(uintptr_t *return_address, uintptr_t cell);
+uintptr_t runtime_tick_hook(uintptr_t *return_address, uintptr_t counter);
 void runtime_c_entry_hook(uintptr_t argument, c_call *call);
 
 /* The site of an instruction that may fault is this far into it, so it is no return address. */

@@ -61,6 +61,8 @@ void build_begin_within(weft_builder *b, block_id id, dominance scope)
     b->current = id;
     b->scope = scope;
     block_at(b->fn, id)->first = b->fn->code.count;
+    if (b->is_counting)
+        append(b, (instruction){.op = WEFT_OP_NOP});
 }
 
 void build_begin(weft_builder *b, block_id id)
@@ -379,6 +381,18 @@ static weft_function *known_callee(const weft_builder *b, const weft_signature *
     return callee->signature == signature ? callee : NULL;
 }
 
+/* A target that runs in another context cannot be inlined, and is counted as zero. */
+static void count_target(weft_builder *b, value_id target, value_id context)
+{
+    if (instruction_at(b->fn, context)->op != WEFT_OP_CONTEXT) {
+        value_id is_own = build_binary(b, WEFT_OP_EQ, context, build_context(b));
+        value_id zero = build_constant(b, WEFT_I64, 0);
+        target = build_instruction(
+            b, (instruction){WEFT_OP_SELECT, WEFT_I64, .operands = {target, zero, is_own}});
+    }
+    append(b, (instruction){WEFT_OP_COUNT_TARGET, .operands = {target}});
+}
+
 value_id build_call(weft_builder *b, weft_op op, weft_function *callee,
                     const weft_signature *signature, value_span operands)
 {
@@ -399,6 +413,10 @@ value_id build_call(weft_builder *b, weft_op op, weft_function *callee,
         return NO_VALUE;
     }
 
+    if (b->is_counting && op == WEFT_OP_CALL_INDIRECT)
+        count_target(b, operands.items[0], operands.items[1]);
+    if (b->call_state && op != WEFT_OP_CALL_C)
+        append(b, (instruction){WEFT_OP_CALL_STATE, .operands = {b->call_state}});
     build_clobber(b, UINT32_MAX);
     value_id made = append(b, call);
     for (uint32_t i = 0; i < signature->result_count; i++)

@@ -25,7 +25,8 @@ struct weft_builder {
     arena *memory;
     block_id current; /* NO_BLOCK after a terminator */
     source_position position;
-    bool is_literal; /* builds just what it is told, with no folding or sharing */
+    bool is_literal;  /* builds just what it is told, with no folding or sharing */
+    bool is_counting; /* opens each block with a nop, and counts the targets of indirect calls */
 
     value_table values;
     dominance scope; /* of the current block */
@@ -37,6 +38,7 @@ struct weft_builder {
 
     block_id handler; /* where the public calls go when they throw, or NO_BLOCK */
     block_id dropped; /* takes the code between a terminator and the next block */
+    value_id call_state;
     weft_error *error;
     jmp_buf entry; /* of the public call in progress */
 };
@@ -46,6 +48,9 @@ weft_builder *builder_new(arena *memory, weft_function *declaration);
 
 /* A literal builder that adds blocks to a finished function. */
 weft_builder *builder_resume(function *fn);
+
+/* Runs the callback of a new builder's declaration. */
+weft_error *builder_run(weft_builder *b);
 
 /* Runs the declaration's callback. On success `*result` has every reachable block terminated. */
 weft_error *build_function(arena *memory, weft_function *declaration, bool is_literal,

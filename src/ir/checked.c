@@ -96,18 +96,21 @@ static void require_complete(weft_builder *b)
             builder_reject(b, "block %u is entered, but was never begun", order.preorder[i]);
 }
 
+weft_error *builder_run(weft_builder *b)
+{
+    jmp_buf *outer = b->memory->on_exhausted;
+    b->memory->on_exhausted = &b->entry;
+    b->fn->declaration->build(b, b->fn->declaration->data);
+    require_complete(b);
+    b->memory->on_exhausted = outer;
+    return b->error;
+}
+
 weft_error *build_function(arena *memory, weft_function *declaration, bool is_literal,
                            function **result)
 {
     weft_builder *b = builder_new(memory, declaration);
     b->is_literal = is_literal;
-
-    jmp_buf *outer = memory->on_exhausted;
-    memory->on_exhausted = &b->entry;
-    declaration->build(b, declaration->data);
-    require_complete(b);
-    memory->on_exhausted = outer;
-
     *result = b->fn;
-    return b->error;
+    return builder_run(b);
 }

@@ -37,5 +37,6 @@ value_id *checked_list(weft_builder *b, const weft_value *values, const uint8_t 
                        uint32_t count, uint32_t prefix);
 
 /* Adds a call, with its exception edge if there is a handler, and fills in `results`. */
-void finish_call(weft_builder *b, weft_op op, weft_function *callee,
-                 const weft_signature *signature, const value_id *operands, weft_value *results);
+value_id finish_call(weft_builder *b, weft_op op, weft_function *callee,
+                     const weft_signature *signature, const value_id *operands,
+                     weft_value *results);

@@ -6,6 +6,8 @@
 /* X(name, text), in the order in which they run. */
 #define PASSES(X)           \
     X(DISPATCH, "dispatch") \
+    X(INLINE, "inline")     \
+    X(SPLIT, "split")       \
     X(PROMOTE, "promote")   \
     X(SIMPLIFY, "simplify") \
     X(HOIST, "hoist")       \
@@ -39,10 +41,12 @@ struct compilation {
     bool polls_in_loops;
     uint32_t disabled_passes; /* a bit for each pass_id */
     weft_layout layout;
-    observer *observer;        /* mostly NULL */
-    struct stage_list *stages; /* the observer's */
+    observer *observer;              /* mostly NULL */
+    struct stage_list *stages;       /* the observer's */
+    struct speculation *speculation; /* the runtime's; may be NULL */
 
     uint32_t threaded_blocks; /* counted by the stages */
+    uint32_t split_blocks;
 };
 
 static inline bool is_enabled(const compilation *job, pass_id pass)

@@ -18,5 +18,6 @@ struct weft_function {
     uint32_t flags; /* weft_function_flags */
     weft_build_callback *build;
     void *data;
-    uint64_t address; /* of the cell that holds its current entry */
+    _Atomic uint32_t size; /* in instructions, roughly; 0 if unknown */
+    uint64_t address;      /* of the cell that holds its current entry */
 };

@@ -50,6 +50,15 @@ typedef struct pool_list {
  *   result               `immediate` says which; a call is followed at once by all of its results
  *   catch                follows a call's results; goes on at the first successor, or at the second
  *                        if that call threw
+ *   frame_state          `symbol` is the tag; `detail` is 1 if `list` starts with a parent
+ *   check                deoptimizes unless its condition is zero
+ *   call_state           stands just before a call, and gives the caller's state during it
+ *   assume               `bits` is the address of a byte that is 1 while the assumption holds
+ *   count, count_target, `immediate` is the counter's offset, as in ir/counters.h; with a `detail`
+ *   tick                 of 1 they count failed guards, and have no counter until they are lowered
+ *
+ * Until the function is split, the `detail` of a branch that is a guard is 1 plus the place of the
+ * successor for its failure, and that of the call behind it is the weft_guard.
  */
 typedef struct instruction {
     uint16_t op;  /* a weft_op */
@@ -110,6 +119,8 @@ typedef struct source_position {
 typedef struct inlined_frame {
     weft_function *function;
     source_position call_site;
+    uint8_t guard;   /* a weft_guard */
+    uint8_t verdict; /* why it was inlined, as opt/speculation.h numbers the reasons */
 } inlined_frame;
 
 typedef struct function {
@@ -125,7 +136,7 @@ typedef struct function {
     index_vector slot_sizes;
     VECTOR(inlined_frame) inlined_frames;
     const struct analysis *facts; /* kept by known_facts; clear it on changing the graph */
-    bool is_numbered; /* it comes from the copier, which numbers values across blocks */
+    bool is_numbered;             /* it comes from the copier, which numbers values across blocks */
 } function;
 
 static inline instruction *instruction_at(const function *fn, value_id value)

@@ -46,14 +46,14 @@ void weft_begin(weft_builder *builder, weft_block next)
 
 /* ---- Calls ---- */
 
-void finish_call(weft_builder *b, weft_op op, weft_function *callee,
-                 const weft_signature *signature, const value_id *operands, weft_value *results)
+value_id finish_call(weft_builder *b, weft_op op, weft_function *callee,
+                     const weft_signature *signature, const value_id *operands, weft_value *results)
 {
     require_block(b);
     value_span all = {operands, call_prefix(op) + signature->parameter_count};
     value_id call = build_call(b, op, callee, signature, all);
     if (is_tail_call(op))
-        return;
+        return call;
 
     for (uint32_t i = 0; i < signature->result_count; i++)
         results[i] = (weft_value){call + 1 + i};
@@ -64,6 +64,7 @@ void finish_call(weft_builder *b, weft_op op, weft_function *callee,
         build_catch(b, next, b->handler);
         build_begin(b, next);
     }
+    return call;
 }
 
 static void check_tail_call(weft_builder *b, const weft_signature *signature, bool leaves_context)

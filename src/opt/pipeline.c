@@ -2,23 +2,30 @@
 
 #include "ir/verify.h"
 #include "opt/passes.h"
+#include "opt/speculation.h"
 
 typedef struct pass {
     pass_id id;
     function *(*run)(function *fn);
-    bool is_quick; /* the quick tier has it too */
+    bool is_quick;                                /* the quick tier has it too */
+    void (*edit)(compilation *job, function *fn); /* in place of `run` */
 } pass;
 
 static const pass pipeline[] = {
-    {PASS_DISPATCH, thread_dispatch, true},
-    {PASS_PROMOTE, promote_variables, false},
-    {PASS_SIMPLIFY, simplify, false},
-    {PASS_HOIST, hoist_invariants, false},
+    {PASS_DISPATCH, thread_dispatch, .is_quick = true},
+    {PASS_INLINE, .edit = inline_calls},
+    {PASS_SPLIT, .edit = split_guards},
+    {PASS_PROMOTE, .run = promote_variables},
+    {PASS_SIMPLIFY, .run = simplify},
+    {PASS_HOIST, .run = hoist_invariants},
 };
 
 static weft_error *run(compilation *job, const pass *step, function **fn)
 {
-    *fn = step->run(*fn);
+    if (step->run)
+        *fn = step->run(*fn);
+    else
+        step->edit(job, *fn);
     observe_stage(job, weft_pass_name(step->id), *fn);
     return job->is_checking ? verify_function(*fn, (*fn)->memory) : NULL;
 }
@@ -34,7 +41,6 @@ weft_error *run_pass(compilation *job, pass_id id, function **fn)
 weft_error *optimize(compilation *job, function **fn)
 {
     weft_error *error = NULL;
-    observe_stage(job, "build", *fn);
     for (uint32_t i = 0; i < COUNT_OF(pipeline) && !error; i++)
         if (is_enabled(job, pipeline[i].id) && (job->is_optimizing || pipeline[i].is_quick))
             error = run(job, &pipeline[i], fn);

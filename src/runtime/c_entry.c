@@ -31,12 +31,12 @@ void runtime_c_entry_hook(uintptr_t argument, c_call *call)
 
 static uintptr_t add_entry(c_entry wanted)
 {
-    for_each_member(known, &wanted.record->c_entries, c_entry,
-                    in_function) if (known->context == wanted.context &&
-                                     known->on_error == wanted.on_error) return known->stub;
+    for_each_member (known, &wanted.record->c_entries, c_entry, in_function)
+        if (known->context == wanted.context && known->on_error == wanted.on_error)
+            return known->stub;
 
     weft_engine *engine = wanted.record->engine;
-    c_entry *entry = space_allocate_data(&engine->space, sizeof *entry);
+    c_entry *entry = allocate_data(&engine->space.data, sizeof *entry);
     if (!entry)
         return 0;
     wanted.stub = stub_new(engine, ROUTINE_C_ENTRY, (uintptr_t)entry);
@@ -44,7 +44,7 @@ static uintptr_t add_entry(c_entry wanted)
     if (wanted.stub)
         list_add(&wanted.record->c_entries, &entry->in_function);
     else
-        space_free_data(&engine->space, entry, sizeof *entry);
+        free_data(&engine->space.data, entry, sizeof *entry);
     return wanted.stub;
 }
 
@@ -71,9 +71,8 @@ weft_error *weft_function_pointer(weft_function *callee, void *context,
 
 void free_c_entries(function_record *record)
 {
-    for_each_member(entry, &record->c_entries, c_entry, in_function)
-    {
+    for_each_member (entry, &record->c_entries, c_entry, in_function) {
         stub_free(record->engine, entry->stub);
-        space_free_data(&record->engine->space, entry, sizeof *entry);
+        free_data(&record->engine->space.data, entry, sizeof *entry);
     }
 }

@@ -1,17 +1,38 @@
 #include "runtime/code.h"
 
+#include "runtime/assumptions.h"
 #include "runtime/debugger.h"
+#include "runtime/failures.h"
 #include "runtime/perf_map.h"
-#include "runtime/thread.h"
 
 #include <stdlib.h>
 
-static uintptr_t referenced_address(const installed_code *code, const function *fn,
+/* ---- Relocation ---- */
+
+static failure_site *numbered_site(const attempt *work, uint32_t index)
+{
+    source_position position = work->adviser.failure_sites.items[index];
+    weft_function *owner = work->fn->inlined_frames.items[position.frame].function;
+    return failure_site_at(record_of(owner), position.offset);
+}
+
+static uintptr_t counter_address(const attempt *work, uint32_t offset)
+{
+    if (offset < FIRST_FAILURE_OFFSET)
+        return (uintptr_t)work->profile->counts.ticks + offset;
+    offset -= FIRST_FAILURE_OFFSET;
+    const failure_site *site = numbered_site(work, offset / (uint32_t)sizeof(failure_counters));
+    return (uintptr_t)&site->counters + offset % sizeof(failure_counters);
+}
+
+static uintptr_t referenced_address(const attempt *work, const installed_code *code,
                                     const relocation *field)
 {
     switch ((reference_kind)field->reference) {
     case REFERENCE_SYMBOL:
-        return fn->symbols.items[field->index].address;
+        return work->fn->symbols.items[field->index].address;
+    case REFERENCE_COUNTERS:
+        return counter_address(work, field->index);
     case REFERENCE_ROUTINE:
         return (uintptr_t)&code->owner->engine->routine_cells[field->index];
     case REFERENCE_CODE:
@@ -23,75 +44,164 @@ static uintptr_t referenced_address(const installed_code *code, const function *
     }
 }
 
-static void relocate(uint8_t *bytes, const installed_code *code, const function *fn,
+static void relocate(uint8_t *bytes, const attempt *work, installed_code *code,
                      const relocation *field)
 {
-    uint64_t amount = referenced_address(code, fn, field);
+    if (field->kind == RELOCATE_PATCH_POINT) {
+        code->patch_points[code->patch_point_count++] = (patch_point){
+            assumption_of(instruction_at(work->fn, field->index)), code->start + field->offset};
+        return;
+    }
+    uint64_t amount = referenced_address(work, code, field);
     if (field->kind == RELOCATE_RELATIVE32)
         amount -= code->start + field->offset;
 
-    uint64_t contents = 0;
-    size_t size = field->kind == RELOCATE_ABSOLUTE64 ? sizeof(uint64_t) : sizeof(uint32_t);
-    assert(size == sizeof(uint64_t) || (int64_t)amount == (int32_t)amount);
-    memcpy(&contents, bytes + field->offset, size);
-    contents += amount;
-    memcpy(bytes + field->offset, &contents, size);
+    if (field->kind == RELOCATE_ABSOLUTE64) {
+        uint64_t contents;
+        memcpy(&contents, bytes + field->offset, sizeof contents);
+        memcpy(bytes + field->offset, &(uint64_t){contents + amount}, sizeof contents);
+    } else {
+        assert((int64_t)amount == (int32_t)amount);
+        uint32_t contents;
+        memcpy(&contents, bytes + field->offset, sizeof contents);
+        memcpy(bytes + field->offset, &(uint32_t){contents + (uint32_t)amount}, sizeof contents);
+    }
 }
 
-/* Copies a table to `*room`, and moves that past it. */
-static void *place_table(uint8_t **room, const void *items, size_t size)
+/* ---- The record, which is one allocation with its tables ---- */
+
+typedef struct table_space {
+    uint8_t *bytes; /* NULL while it is measured */
+    size_t used;
+} table_space;
+
+/* `items` may be NULL, for a table that is filled later. */
+static void *place_table(table_space *room, const void *items, size_t size)
 {
-    uint8_t *table = *room;
-    *room += size;
-    return size ? memcpy(table, items, size) : table;
+    uint8_t *table = room->bytes ? room->bytes + room->used : NULL;
+    room->used += align_up(size, _Alignof(installed_code));
+    return table && items ? memcpy(table, items, size) : table;
 }
 
-/* The record and its tables are one allocation. */
-static installed_code *describe(const function *fn, const machine_code *made)
-{
-    size_t frames_size = fn->inlined_frames.count * sizeof(inlined_frame);
-    size_t sites_size = made->sites.count * sizeof(code_site);
-    size_t references_size = made->references.count * sizeof(uint32_t);
-    installed_code *code = malloc(sizeof *code + frames_size + sites_size + references_size);
-    if (!code)
-        return NULL;
+#define place_vector(room, vector) \
+    place_table(room, (vector).items, (vector).count * sizeof *(vector).items)
 
-    *code = (installed_code){.size = made->bytes.count,
-                             .frame_size = made->frame_size,
-                             .site_count = made->sites.count,
-                             .reference_count = made->references.count,
-                             .frame_count = fn->inlined_frames.count};
-    uint8_t *room = (uint8_t *)(code + 1);
-    code->frames = place_table(&room, fn->inlined_frames.items, frames_size);
-    code->sites = place_table(&room, made->sites.items, sites_size);
-    code->references = place_table(&room, made->references.items, references_size);
+static uint32_t count_patch_points(const attempt *work)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; work->assumptions.count && i < work->code.relocations.count; i++)
+        count += work->code.relocations.items[i].kind == RELOCATE_PATCH_POINT;
+    return count;
+}
+
+static void place_tables(table_space *room, installed_code *code, const attempt *work)
+{
+    size_t most_dependencies = (size_t)work->fn->inlined_frames.count + work->assumptions.count + 1;
+    code->frames = place_vector(room, work->fn->inlined_frames);
+    code->sites = place_vector(room, work->code.sites);
+    code->references = place_vector(room, work->code.references);
+    code->exits = place_vector(room, work->adviser.exits);
+    code->exit_states = place_vector(room, work->adviser.exit_states);
+    code->exit_constants = place_vector(room, work->adviser.exit_constants);
+    code->exit_types = place_vector(room, work->adviser.exit_types);
+    code->patch_points = place_table(room, NULL, count_patch_points(work) * sizeof(patch_point));
+    code->dependencies = place_table(room, NULL, most_dependencies * sizeof(dependency));
+}
+
+static installed_code *describe(const attempt *work)
+{
+    installed_code described = {
+        .owner = work->record,
+        .profile = work->is_counting || work->loop ? work->profile : NULL,
+        .loop = work->loop,
+        .popped_size = target_popped_size(work->fn->declaration->signature),
+        .size = work->code.bytes.count,
+        .frame_size = work->code.frame_size,
+        .site_count = work->code.sites.count,
+        .reference_count = work->code.references.count,
+        .frame_count = work->fn->inlined_frames.count,
+        .is_optimized = work->job.is_optimizing,
+    };
+    table_space room = {NULL, sizeof described};
+    place_tables(&room, &described, work);
+    installed_code *code = malloc(room.used);
+    if (code) {
+        *code = described;
+        place_tables(&(table_space){(uint8_t *)code, sizeof *code}, code, work);
+    }
     return code;
 }
 
-installed_code *code_install(function_record *owner, const function *fn, const machine_code *made)
+static void depend_on(installed_code *code, resource *needed)
 {
-    code_space *space = &owner->engine->space;
-    installed_code *code = describe(fn, made);
-    uintptr_t start = code ? space_allocate_code(space, code->size, code) : 0;
-    if (!start) {
+    dependency *link = &code->dependencies[code->dependency_count++];
+    *link = (dependency){.code = code, .needed = needed};
+    list_remove(&needed->in_doomed);
+    list_add(&needed->dependents, &link->in_resource);
+}
+
+static void add_dependencies(installed_code *code, const attempt *work)
+{
+    for (uint32_t i = 0; i < code->frame_count; i++)
+        depend_on(code, &record_of(code->frames[i].function)->lifetime);
+    for (uint32_t i = 0; i < work->assumptions.count; i++)
+        depend_on(code, &work->assumptions.items[i]->lifetime);
+    if (code->profile)
+        depend_on(code, &code->profile->lifetime);
+}
+
+/* ---- Code ---- */
+
+static uint32_t prelude_size(const installed_code *code)
+{
+    return code->is_optimized || !code->profile ? 0 : PRELUDE_SIZE;
+}
+
+installed_code *code_install(const attempt *work)
+{
+    weft_engine *engine = work->record->engine;
+    code_space *space = &engine->space;
+    for (uint32_t i = 0; i < work->adviser.failure_sites.count; i++)
+        if (!numbered_site(work, i))
+            return NULL;
+    installed_code *code = describe(work);
+    uintptr_t room = code ? space_allocate_code(space, prelude_size(code) + code->size, code) : 0;
+    if (!room) {
         free(code);
         return NULL;
     }
 
-    code->owner = owner;
-    code->start = start;
-    uint8_t *bytes = memcpy(space_writable(space, start), made->bytes.items, code->size);
-    for (uint32_t i = 0; i < made->relocations.count; i++)
-        relocate(bytes, code, fn, &made->relocations.items[i]);
-    code->debug = debugger_add(&owner->declaration, made, start);
-    perf_map_add(owner->engine, owner->name, start, code->size);
+    code->entry = code->start = room + prelude_size(code);
+    if (prelude_size(code))
+        code->entry = target_write_prelude(space_writable(space, room), room,
+                                           (uintptr_t)code->profile->counts.ticks,
+                                           (uintptr_t)&engine->routine_cells[ROUTINE_TICK]);
+    uint8_t *bytes = memcpy(space_writable(space, code->start), work->code.bytes.items, code->size);
+    for (uint32_t i = 0; i < work->code.relocations.count; i++)
+        relocate(bytes, work, code, &work->code.relocations.items[i]);
+    add_dependencies(code, work);
+    code->debug = debugger_add(work->fn->declaration, &work->code, code->start);
+    perf_map_add(engine, code->owner->name, code->start, code->size);
     return code;
+}
+
+void code_patch(const installed_code *code, const weft_assumption *broken)
+{
+    const code_space *space = &code->owner->engine->space;
+    for (uint32_t i = 0; i < code->patch_point_count; i++)
+        if (code->patch_points[i].assumption == broken)
+            target_patch(space_writable(space, code->patch_points[i].address));
 }
 
 void code_free(installed_code *code)
 {
+    weft_engine *engine = code->owner->engine;
     debugger_remove(code->debug);
-    space_free_code(&code->owner->engine->space, code->start, code->size);
+    for (uint32_t i = 0; i < code->dependency_count; i++)
+        drop_dependency(engine, &code->dependencies[i]);
+    engine->statistics[STATISTIC_CODE_FREED] += code->size;
+    space_free_code(&engine->space, code->start - prelude_size(code),
+                    prelude_size(code) + code->size);
     free(code);
 }
 

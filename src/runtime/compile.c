@@ -1,134 +1,164 @@
+/* An attempt has three steps. Building runs the embedder's callbacks, and ends once calls have been
+ * inlined. Generating needs nothing from outside, so any thread may do it. Installing makes sure
+ * that nothing on which the code relies has changed meanwhile. */
 #include "runtime/compile.h"
 
 #include "base/error.h"
 #include "codegen/generate.h"
-#include "ir/builder.h"
 #include "opt/pipeline.h"
-#include "runtime/code.h"
+#include "runtime/assumptions.h"
+#include "runtime/bodies.h"
+#include "runtime/clock.h"
 #include "runtime/image.h"
-
-#include <stdlib.h>
-#include <time.h>
+#include "runtime/install.h"
 
 enum { SMALL_FUNCTION_SIZE = 2000 }; /* in instructions */
 
-/* The memory of one compilation, kept warm for the next. */
-typedef struct workspace {
-    arena memory;
-    list_link in_engine;
-} workspace;
+typedef weft_error *attempt_step(attempt *work);
 
-typedef struct attempt {
-    function_record *record;
-    arena *memory;
-    compilation job;
-    function *fn;
-    machine_code code;
-    bool is_restored; /* from the function's image, and not compiled */
-    bool holds_callback_lock;
-} attempt;
-
-static workspace *take_workspace(weft_engine *engine)
+/* Runs a step without the engine's lock. */
+static weft_error *run_step(attempt *work, attempt_step *step)
 {
-    engine_lock(engine);
-    workspace *spare = list_member(engine->spare_workspaces.first, workspace, in_engine);
-    if (spare)
-        list_remove(&spare->in_engine);
-    engine_unlock(engine);
-    return spare ? spare : calloc(1, sizeof *spare);
-}
-
-static void return_workspace(weft_engine *engine, workspace *used)
-{
-    arena_reset(&used->memory);
-    engine_lock(engine);
-    list_add(&engine->spare_workspaces, &used->in_engine);
-    engine_unlock(engine);
-}
-
-void free_workspaces(weft_engine *engine)
-{
-    for_each_member(spare, &engine->spare_workspaces, workspace, in_engine)
-    {
-        arena_free(&spare->memory);
-        free(spare);
-    }
-}
-
-static uint64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-static void release_callback_lock(attempt *work)
-{
-    if (work->holds_callback_lock)
-        pthread_mutex_unlock(&work->record->engine->callback_lock);
-    work->holds_callback_lock = false;
-}
-
-static weft_error *translate(attempt *work)
-{
-    weft_function *declaration = &work->record->declaration;
     weft_engine *engine = work->record->engine;
-    work->holds_callback_lock = !(declaration->flags & WEFT_FUNCTION_THREAD_SAFE);
-    if (work->holds_callback_lock)
-        pthread_mutex_lock(&engine->callback_lock);
-    weft_error *error = build_function(work->memory, declaration, false, &work->fn);
-    release_callback_lock(work);
-    if (error)
-        return error;
-
-    work->job.is_checking = engine->options.checking == CHECK_EVERYTHING ||
-                            (engine->options.checking == CHECK_SMALL_FUNCTIONS &&
-                             work->fn->code.count <= SMALL_FUNCTION_SIZE);
-    error = optimize(&work->job, &work->fn);
-    return error ? error : generate_code(&work->job, work->fn, &work->code);
-}
-
-static weft_error *restore_or_translate(attempt *work)
-{
-    work->is_restored = image_restore(work->record, work->memory, &work->fn, &work->code);
-    if (work->is_restored)
-        return NULL;
-    weft_error *error = translate(work);
-    if (!error)
-        image_keep(work->record, work->fn, &work->code);
+    engine_unlock(engine);
+    uint64_t start = nanoseconds();
+    jmp_buf exhausted;
+    work->room->memory.on_exhausted = &exhausted;
+    weft_error *error = NULL;
+    if (setjmp(exhausted))
+        error = error_out_of_memory();
+    else
+        error = step(work);
+    engine->statistics[STATISTIC_COMPILE_NANOSECONDS] += nanoseconds() - start;
+    engine_lock(engine);
+    end_building(work);
     return error;
 }
 
-static weft_error *translate_within_memory(attempt *work)
+static void choose_tier(attempt *work)
 {
-    jmp_buf exhausted;
-    work->memory->on_exhausted = &exhausted;
-    if (!setjmp(exhausted))
-        return restore_or_translate(work);
-    release_callback_lock(work);
-    return error_out_of_memory();
+    const function_record *record = work->record;
+    const engine_options *options = &record->engine->options;
+    bool may_optimize = options->tier != WEFT_TIER_QUICK;
+    bool is_first = work->goal == GOAL_FIRST_CODE;
+    bool skips_quick =
+        record->is_hot || (options->tier == WEFT_TIER_OPTIMIZED && !options->is_profiling);
+    bool is_optimizing = may_optimize && (!is_first || skips_quick);
+    work->is_counting = !is_optimizing && (may_optimize || options->is_profiling);
+    work->job = (compilation){.is_optimizing = is_optimizing,
+                              .polls_in_loops = options->is_interruptible,
+                              .disabled_passes = options->disabled_passes,
+                              .layout = options->layout,
+                              .observer = options->observer,
+                              .speculation = &work->adviser};
+    work->is_restored =
+        is_first && !record->discarded_at && !options->is_profiling && record->image;
 }
 
-static weft_error *install(const attempt *work)
+static weft_error *build(attempt *work)
 {
-    function_record *record = work->record;
-    weft_engine *engine = record->engine;
-    if (record->code)
+    const engine_options *options = &work->record->engine->options;
+    advise(work);
+    work->is_restored = work->is_restored && image_restore(work);
+    if (work->is_restored) {
+        work->is_counting = false;
+        work->job.is_optimizing = options->tier != WEFT_TIER_QUICK;
         return NULL;
-    record->code = code_install(record, work->fn, &work->code);
-    if (!record->code)
-        return error_out_of_memory();
+    }
 
-    if (work->job.observer && !work->is_restored)
-        work->job.observer->see_code(&work->job, &work->code, record->code->start);
-    cell_of(record)->entry = record->code->start;
-    engine
-        ->statistics[work->is_restored ? STATISTIC_CACHE_FUNCTIONS : STATISTIC_COMPILE_FUNCTIONS]++;
-    engine->statistics[STATISTIC_COMPILE_OPTIMIZED] +=
-        work->job.is_optimizing && !work->is_restored;
-    engine->statistics[STATISTIC_CODE_BYTES] += record->code->size;
-    engine->statistics[STATISTIC_THREAD_BLOCKS] += work->job.threaded_blocks;
+    weft_error *error = build_own_body(work);
+    if (error)
+        return error;
+    work->job.is_checking =
+        options->checking == CHECK_EVERYTHING ||
+        (options->checking == CHECK_SMALL_FUNCTIONS && work->fn->code.count <= SMALL_FUNCTION_SIZE);
+    observe_stage(&work->job, "build", work->fn);
+    if (work->job.is_optimizing && is_enabled(&work->job, PASS_INLINE))
+        error = run_pass(&work->job, PASS_INLINE, &work->fn);
+    work->job.disabled_passes |= 1U << PASS_DISPATCH | 1U << PASS_INLINE; /* they have been run */
+    return error;
+}
+
+static weft_error *generate(attempt *work)
+{
+    weft_error *error = optimize(&work->job, &work->fn);
+    if (error)
+        return error;
+    lower_speculation(&work->adviser, work->fn);
+    if (work->adviser.exits.count && !work->adviser.can_deoptimize)
+        return weft_error_new(WEFT_INVALID, "%s has checks, but no deoptimizer",
+                              work->record->name);
+    find_assumptions(work);
+    return generate_code(&work->job, work->fn, &work->code);
+}
+
+static weft_error *keep(attempt *work)
+{
+    image_keep(work);
     return NULL;
+}
+
+static weft_error *start_and_build(attempt *work)
+{
+    if (!start_attempt(work))
+        return error_out_of_memory();
+    choose_tier(work);
+    return run_step(work, build);
+}
+
+static weft_error *generate_and_install(attempt *work)
+{
+    if (work->is_restored)
+        return install_attempt(work);
+    weft_error *error = is_outdated(work) ? NULL : run_step(work, generate);
+    if (error || is_outdated(work))
+        return error;
+    if (!work->is_counting && !work->loop && work->record->image) {
+        work->is_building = true; /* so that the image outlasts this */
+        weft_error_free(run_step(work, keep));
+    }
+    return install_attempt(work);
+}
+
+/* Code that cannot be optimized goes on as it is. A fault that the checkers find must be seen. */
+static weft_error *conclude(attempt *work, weft_error *error)
+{
+    weft_engine *engine = work->record->engine;
+    profile *asking = work->goal == GOAL_FIRST_CODE ? NULL : work->profile;
+    if (work->goal == GOAL_FIRST_CODE)
+        work->record->has_failed = error != NULL;
+    if (error && asking) {
+        asking->has_failed = true;
+        if (work->fn && work->job.is_checking && weft_error_status(error) == WEFT_INVALID)
+            SWAP(asking->fault, error);
+        weft_error_free(error);
+        error = NULL;
+    }
+    attempt_free(work);
+    reclaim_when_due(engine);
+    return error;
+}
+
+weft_error *carry_out(attempt *work)
+{
+    weft_error *error = work->fn ? NULL : start_and_build(work);
+    if (!error)
+        error = generate_and_install(work);
+    return conclude(work, error);
+}
+
+void carry_out_soon(attempt *work)
+{
+    weft_engine *engine = work->record->engine;
+    if (!(work->record->declaration.flags & WEFT_FUNCTION_THREAD_SAFE)) {
+        weft_error *error = start_and_build(work);
+        if (error) {
+            weft_error_free(conclude(work, error));
+            return;
+        }
+    }
+    if (engine->options.is_stressed || !hand_over(work))
+        weft_error_free(carry_out(work));
 }
 
 weft_error *ensure_compiled(function_record *record)
@@ -136,25 +166,31 @@ weft_error *ensure_compiled(function_record *record)
     if (cell_of(record)->entry != record->stub)
         return NULL;
     weft_engine *engine = record->engine;
-    uint64_t start = nanoseconds();
-    workspace *room = take_workspace(engine);
-    if (!room)
-        return error_out_of_memory();
-
-    const engine_options *options = &engine->options;
-    attempt work = {record, &room->memory,
-                    .job = {.is_optimizing = options->tier != WEFT_TIER_QUICK,
-                            .polls_in_loops = options->is_interruptible,
-                            .disabled_passes = options->disabled_passes,
-                            .layout = options->layout,
-                            .observer = options->observer}};
-    weft_error *error = translate_within_memory(&work);
-    if (!error) {
-        engine_lock(engine);
-        error = install(&work);
-        engine_unlock(engine);
+    weft_error *error = NULL;
+    engine_lock(engine);
+    for (uint32_t tries = 0; !error && !record->code; tries++) {
+        attempt *work = attempt_new(record, GOAL_FIRST_CODE);
+        if (work)
+            work->is_last_try = tries >= 2;
+        error = work ? carry_out(work) : error_out_of_memory();
     }
-    return_workspace(engine, room);
-    engine->statistics[STATISTIC_COMPILE_NANOSECONDS] += nanoseconds() - start;
+    engine_unlock(engine);
     return error;
+}
+
+bool weft_compile_soon(weft_function *declaration)
+{
+    function_record *record = record_of(declaration);
+    weft_engine *engine = record->engine;
+    if (cell_of(record)->entry != record->stub)
+        return true;
+    engine_lock(engine);
+    if (!record->code && !record->has_failed && !find_attempt(record, GOAL_FIRST_CODE)) {
+        attempt *work = attempt_new(record, GOAL_FIRST_CODE);
+        if (work)
+            carry_out_soon(work);
+    }
+    bool is_done = record->code || record->has_failed;
+    engine_unlock(engine);
+    return is_done;
 }

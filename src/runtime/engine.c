@@ -2,10 +2,13 @@
 #include "runtime/engine.h"
 
 #include "base/error.h"
-#include "runtime/compile.h"
+#include "runtime/assumptions.h"
+#include "runtime/deoptimize.h"
+#include "runtime/failures.h"
 #include "runtime/fork.h"
-#include "runtime/functions.h"
+#include "runtime/guesses.h"
 #include "runtime/perf_map.h"
+#include "runtime/tiering.h"
 
 #include <stdlib.h>
 
@@ -18,6 +21,35 @@ void engine_initialize_locks(weft_engine *engine)
 {
     engine->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     engine->callback_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    engine->has_built = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    engine->workers = (worker_pool){.has_work = PTHREAD_COND_INITIALIZER};
+}
+
+static bool link_to_runtime(weft_engine *engine)
+{
+    static const weft_type words[] = {WEFT_I64, WEFT_I64, WEFT_I64};
+    const struct {
+        const char *name;
+        uintptr_t address;
+        uint32_t parameter_count;
+    } hooks[HOOK_COUNT] = {
+        [HOOK_LOOP_TICK] = {"weft.loop_tick", (uintptr_t)on_loop_tick, 1},
+        [HOOK_FAILED_GUESS] = {"weft.failed_guess", (uintptr_t)on_failed_guess, 0},
+        [HOOK_FAILED_CHECK] = {"weft.failed_check", (uintptr_t)on_failed_check, 3},
+        [HOOK_STRESS] = {"weft.stress", (uintptr_t)on_stress, 0},
+        [HOOK_THROW] = {"weft.throw", (uintptr_t)weft_throw_from_c, 1},
+    };
+    for (hook_id id = 0; id < HOOK_COUNT; id++) {
+        engine->hooks[id] =
+            (runtime_hook){hooks[id].name, hooks[id].address,
+                           weft_signature_new(engine, words, hooks[id].parameter_count, words, 1)};
+        if (!engine->hooks[id].signature)
+            return false;
+    }
+    engine->routine_cells = allocate_data(&engine->space.cells, ROUTINE_COUNT * sizeof(uintptr_t));
+    for (runtime_routine routine = 0; routine < ROUTINE_COUNT; routine++)
+        engine->routine_cells[routine] = target_routine(routine);
+    return true;
 }
 
 weft_error *weft_engine_new(weft_engine **engine)
@@ -38,10 +70,11 @@ weft_error *weft_engine_new(weft_engine **engine)
 #ifndef NDEBUG
     made->options.checking = CHECK_SMALL_FUNCTIONS;
 #endif
-    made->routine_cells = space_allocate_data(&made->space, ROUTINE_COUNT * sizeof(uintptr_t));
-    for (runtime_routine routine = 0; routine < ROUTINE_COUNT; routine++)
-        made->routine_cells[routine] = target_routine(routine);
     fork_protect(made);
+    if (!link_to_runtime(made)) {
+        weft_engine_free(made);
+        return error_out_of_memory();
+    }
     *engine = made;
     return NULL;
 }
@@ -51,8 +84,10 @@ void weft_engine_free(weft_engine *engine)
     if (!engine)
         return;
     fork_forget(engine);
-    for_each_member(record, &engine->functions, function_record, in_engine)
+    stop_workers(engine);
+    for_each_member (record, &engine->functions, function_record, in_engine)
         weft_function_free(&record->declaration);
+    free_assumptions(engine);
     free_workspaces(engine);
     arena_free(&engine->memory);
     space_close(&engine->space);
@@ -92,6 +127,27 @@ void weft_engine_set_checking(weft_engine *engine, bool is_checking)
     engine->options.checking = is_checking ? CHECK_EVERYTHING : CHECK_NOTHING;
 }
 
+void weft_engine_set_stress(weft_engine *engine, bool is_stressed)
+{
+    engine->options.is_stressed = is_stressed;
+}
+
+bool weft_engine_is_stressed(const weft_engine *engine)
+{
+    return engine->options.is_stressed;
+}
+
+void weft_engine_set_profiling(weft_engine *engine, bool is_profiling)
+{
+    engine->options.is_profiling = is_profiling;
+}
+
+void weft_engine_report_inlining(weft_engine *engine, weft_inlining_callback *report, void *data)
+{
+    engine->options.report = report;
+    engine->options.report_data = data;
+}
+
 const char *weft_pass_name(uint32_t index)
 {
 #define X(id, name) name,
@@ -125,6 +181,8 @@ double weft_engine_statistic(weft_engine *engine, uint32_t index)
 {
     if (index >= STATISTIC_COUNT)
         return 0;
+    if (index == STATISTIC_GUARD_FAILED)
+        return (double)count_failed_guards(engine);
     double value = (double)engine->statistics[index];
     return index == STATISTIC_COMPILE_NANOSECONDS ? value / 1e9 : value;
 }

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/vector.h"
 #include "codegen/target.h"
+#include "opt/speculation.h"
 #include "runtime/list.h"
 #include "runtime/space.h"
 
@@ -16,6 +17,7 @@
     X(COMPILE_OPTIMIZED, "compile.optimized") \
     X(CACHE_FUNCTIONS, "cache.functions")     \
     X(CODE_BYTES, "code.bytes")               \
+    X(CODE_FREED, "code.freed")               \
     X(THREAD_BLOCKS, "thread.blocks")         \
     X(INLINE_DIRECT, "inline.direct")         \
     X(INLINE_GUARDED, "inline.guarded")       \
@@ -37,14 +39,47 @@ typedef struct engine_options {
     uint32_t thread_count;
     uint32_t disabled_passes; /* a bit for each index of weft_pass_name */
     bool is_interruptible;
+    bool is_stressed;
+    bool is_profiling;
+    weft_inlining_callback *report;
+    void *report_data;
     enum { CHECK_NOTHING, CHECK_SMALL_FUNCTIONS, CHECK_EVERYTHING } checking;
     observer *observer;
 } engine_options;
+
+/* The runtime's functions that compiled code calls as it does any in C. */
+typedef enum hook_id {
+    HOOK_LOOP_TICK,
+    HOOK_FAILED_GUESS,
+    HOOK_FAILED_CHECK,
+    HOOK_STRESS,
+    HOOK_THROW,
+    HOOK_COUNT,
+} hook_id;
+
+enum { MOST_WORKERS = 7 };
+
+/* The threads that compile in the background. */
+typedef struct worker_pool {
+    pthread_t threads[MOST_WORKERS];
+    uint32_t count;
+    uint32_t idle_count;
+    bool is_closing;
+    pthread_cond_t has_work;
+} worker_pool;
 
 struct weft_engine {
     engine_options options;
     _Atomic uint64_t statistics[STATISTIC_COUNT];
     uintptr_t *routine_cells; /* by runtime_routine */
+    runtime_hook hooks[HOOK_COUNT];
+    _Atomic bool has_assumptions;
+    _Atomic uint64_t stress_count;
+
+    /* The runs in progress, in two groups; `group` is the one that new runs join. */
+    _Atomic uint32_t run_counts[2];
+    _Atomic uint32_t group;
+    _Atomic uint32_t retired_count;
 
     /* Held, before `lock`, around each callback that is not thread-safe. */
     pthread_mutex_t callback_lock;
@@ -53,10 +88,24 @@ struct weft_engine {
     pthread_mutex_t lock;
     code_space space;
     list functions;
-    list spare_workspaces;
+    uint32_t declared_count;
+    list assumptions;
+    list failure_sites;
+    uint64_t clock; /* advances with each discard, and each wait for the builders */
     FILE *perf_map; /* mostly NULL */
 
-    arena memory; /* holds the signatures */
+    list attempts; /* to compile, whether they run or wait */
+    pthread_cond_t has_built;
+    worker_pool workers;
+    list spare_workspaces;
+    uint32_t spare_count;
+
+    list retired;        /* code that nothing enters any more */
+    uint32_t reclaim_at; /* the `retired_count` at which it is worth looking for unused code */
+    list doomed;         /* resources that only an attempt may still use */
+
+    struct saved_profile *saved; /* or NULL */
+    arena memory;                /* holds that and the signatures */
     string_map signature_indices;
     VECTOR(const weft_signature *) signatures;
 

@@ -2,7 +2,7 @@
  * compiling is lost to the child, which compiles it again when it is needed. */
 #include "runtime/fork.h"
 
-#include "runtime/engine.h"
+#include "runtime/attempts.h"
 
 static struct {
     pthread_once_t once;
@@ -13,8 +13,7 @@ static struct {
 static void before_fork(void)
 {
     pthread_mutex_lock(&process.lock);
-    for_each_member(engine, &process.engines, weft_engine, in_process)
-    {
+    for_each_member (engine, &process.engines, weft_engine, in_process) {
         engine_lock(engine);
         space_before_fork(&engine->space);
     }
@@ -22,12 +21,14 @@ static void before_fork(void)
 
 static void after_fork(bool is_child)
 {
-    for_each_member(engine, &process.engines, weft_engine, in_process)
-    {
+    for_each_member (engine, &process.engines, weft_engine, in_process) {
         space_after_fork(&engine->space, is_child);
         engine_unlock(engine);
-        if (is_child)
+        if (is_child) {
             engine_initialize_locks(engine);
+            forget_other_attempts(engine);
+            forget_other_runs(engine);
+        }
     }
     pthread_mutex_unlock(&process.lock);
 }

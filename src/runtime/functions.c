@@ -1,7 +1,9 @@
 #include "runtime/functions.h"
 
+#include "runtime/attempts.h"
 #include "runtime/c_entry.h"
-#include "runtime/code.h"
+#include "runtime/failures.h"
+#include "runtime/profile_read.h"
 
 #include <stdlib.h>
 
@@ -22,18 +24,38 @@ void stub_free(weft_engine *engine, uintptr_t stub)
 static bool add_cell(function_record *record)
 {
     weft_engine *engine = record->engine;
-    function_cell *cell = space_allocate_data(&engine->space, sizeof *cell);
+    function_cell *cell = allocate_data(&engine->space.cells, sizeof *cell);
     if (!cell)
         return false;
     record->stub = stub_new(engine, ROUTINE_COMPILE, (uintptr_t)cell);
     if (!record->stub) {
-        space_free_data(&engine->space, cell, sizeof *cell);
+        free_data(&engine->space.cells, cell, sizeof *cell);
         return false;
     }
     cell->record = record;
     cell->entry = record->stub;
     record->declaration.address = (uintptr_t)cell;
     return true;
+}
+
+function_record *function_at(const weft_engine *engine, uint32_t address)
+{
+    const region *cells = &engine->space.cells;
+    uint32_t offset = address - (uint32_t)(uintptr_t)cells->bytes;
+    if (offset >= cells->used || offset % sizeof(function_cell) != 0)
+        return NULL;
+    const function_cell *cell = (const function_cell *)(cells->bytes + offset);
+    return (const uintptr_t *)cell < engine->routine_cells + ROUTINE_COUNT ? NULL : cell->record;
+}
+
+/* Until now code may have compared targets with its address, so no other function could have it. */
+static void destroy_record(weft_engine *engine, resource *lifetime)
+{
+    function_record *record = resource_owner(lifetime, function_record);
+    free_failure_sites(record);
+    stub_free(engine, record->stub);
+    free_data(&engine->space.cells, cell_of(record), sizeof(function_cell));
+    free(record);
 }
 
 weft_function *weft_function_new(weft_engine *engine, const char *name,
@@ -46,18 +68,38 @@ weft_function *weft_function_new(weft_engine *engine, const char *name,
         return NULL;
     memcpy(record->name, name, name_size);
     record->engine = engine;
+    record->lifetime.destroy = destroy_record;
     record->declaration = (weft_function){
         .name = record->name, .signature = signature, .flags = flags, .build = build, .data = data};
 
     engine_lock(engine);
     bool has_cell = add_cell(record);
-    if (has_cell)
+    if (has_cell) {
         list_add(&engine->functions, &record->in_engine);
+        record->number = engine->declared_count++;
+        attach_saved_profile(record);
+    }
     engine_unlock(engine);
     if (has_cell)
         return &record->declaration;
     free(record);
     return NULL;
+}
+
+void discard_function(function_record *record)
+{
+    record->discarded_at = ++record->engine->clock;
+    retire_dependents(&record->lifetime);
+}
+
+void weft_function_discard(weft_function *declaration)
+{
+    function_record *record = record_of(declaration);
+    weft_engine *engine = record->engine;
+    engine_lock(engine);
+    discard_function(record);
+    reclaim_when_due(engine);
+    engine_unlock(engine);
 }
 
 void weft_function_free(weft_function *declaration)
@@ -68,14 +110,32 @@ void weft_function_free(weft_function *declaration)
     weft_engine *engine = record->engine;
 
     engine_lock(engine);
+    cell_of(record)->record = NULL;
     list_remove(&record->in_engine);
     free_c_entries(record);
-    if (record->code)
-        code_free(record->code);
-    stub_free(engine, record->stub);
-    space_free_data(&engine->space, cell_of(record), sizeof(function_cell));
+    discard_function(record);
+    wait_for_builders(engine);
+    if (record->profile)
+        release_resource(engine, &record->profile->lifetime);
+    record->profile = NULL;
+    release_resource(engine, &record->lifetime);
+    reclaim_when_due(engine);
     engine_unlock(engine);
-    free(record);
+}
+
+void weft_function_set_hot(weft_function *declaration)
+{
+    record_of(declaration)->is_hot = true;
+}
+
+void weft_function_set_size(weft_function *declaration, uint32_t size)
+{
+    declaration->size = size;
+}
+
+void weft_function_set_deoptimizer(weft_function *declaration, weft_deoptimize_callback *finish)
+{
+    record_of(declaration)->finish = finish;
 }
 
 uint64_t weft_function_address(const weft_function *declaration)

@@ -1,7 +1,7 @@
 /* What the runtime keeps of each function. */
 #pragma once
 
-#include "runtime/engine.h"
+#include "runtime/lifetime.h"
 
 typedef struct function_record function_record;
 
@@ -16,6 +16,17 @@ struct function_record {
     weft_engine *engine;
     uintptr_t stub; /* the entry while it has no code */
     installed_code *code;
+    resource lifetime;     /* on which depends all code that holds its body */
+    uint64_t discarded_at; /* by the engine's clock */
+    uint32_t number;       /* in the order of declaration */
+    bool is_hot;
+    bool has_failed; /* to get code */
+    uint8_t reoptimizations;
+    weft_deoptimize_callback *finish;
+    struct profile *profile;        /* of its latest code that counted, or NULL */
+    const counters *saved_counts;   /* or NULL */
+    struct failure_site **failures; /* by rising position */
+    _Atomic uint32_t failure_count;
     struct weft_image *image; /* may be NULL */
     uint32_t place_in_image;
     list c_entries;
@@ -32,6 +43,12 @@ static inline function_cell *cell_of(const function_record *record)
 {
     return (function_cell *)record->declaration.address;
 }
+
+/* The living function whose address has this low half, or NULL. Requires the engine's lock. */
+function_record *function_at(const weft_engine *engine, uint32_t address);
+
+/* Retires all code that holds its body. Requires the engine's lock. */
+void discard_function(function_record *record);
 
 /* Code that passes `argument`, which lies in the engine's data, to a routine; 0 without memory.
  * Requires the engine's lock. */

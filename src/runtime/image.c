@@ -75,8 +75,13 @@ static image_entry entry_at(weft_image *image, uint32_t place)
 
 /* ---- From code to an entry ---- */
 
-/* An entry's numbers for things: a signature, which has no address; the functions; the symbols. */
-enum { NUMBER_OF_SIGNATURE, FIRST_FUNCTION_NUMBER };
+/* An entry's numbers for things: a signature, which has no address; the runtime's hooks; the
+ * functions; the symbols. */
+enum {
+    NUMBER_OF_SIGNATURE,
+    FIRST_HOOK_NUMBER,
+    FIRST_FUNCTION_NUMBER = FIRST_HOOK_NUMBER + HOOK_COUNT
+};
 
 static uint32_t function_number(const weft_image *image, weft_function *declaration)
 {
@@ -90,6 +95,10 @@ static uint32_t symbol_number(const weft_image *image, const symbol *named)
         return function_number(image, named->function);
     if (named->signature)
         return NUMBER_OF_SIGNATURE;
+    for (hook_id id = 0; id < HOOK_COUNT; id++) {
+        if (image->engine->hooks[id].address == named->address)
+            return FIRST_HOOK_NUMBER + id;
+    }
     for (uint32_t i = 0; i < image->header.symbol_count; i++) {
         if (image->symbols[i] == named->address)
             return FIRST_FUNCTION_NUMBER + image->header.function_count + i;
@@ -139,13 +148,18 @@ static void add_entry(const function_record *record, byte_vector packed, byte_ve
         free(bytes);
 }
 
-void image_keep(const function_record *record, const function *fn, const machine_code *code)
+void image_keep(const attempt *work)
 {
+    const function_record *record = work->record;
+    const function *fn = work->fn;
+    const machine_code *code = &work->code;
     byte_vector packed = {0};
-    if (!record->image || !pack_names(record->image, fn, &packed))
+    if (work->assumptions.count || work->adviser.exits.count ||
+        !pack_names(record->image, fn, &packed))
         return;
     pack_vector(fn->memory, &packed, &code->relocations);
     pack_vector(fn->memory, &packed, &code->sites);
+    pack_vector(fn->memory, &packed, &work->adviser.failure_sites);
     pack_vector(fn->memory, &packed, &code->references);
     pack_number(fn->memory, &packed, code->frame_size);
     pack_number(fn->memory, &packed, code->prologue.start);
@@ -160,6 +174,8 @@ static symbol numbered_symbol(const weft_image *image, uint32_t number)
 {
     if (number == NUMBER_OF_SIGNATURE)
         return (symbol){0};
+    if (number < FIRST_FUNCTION_NUMBER)
+        return (symbol){.address = image->engine->hooks[number - FIRST_HOOK_NUMBER].address};
     number -= FIRST_FUNCTION_NUMBER;
     if (number >= image->header.function_count)
         return (symbol){.address = image->symbols[number - image->header.function_count]};
@@ -179,21 +195,23 @@ static void unpack_names(const weft_image *image, const uint8_t **next, function
     }
 }
 
-bool image_restore(function_record *record, arena *memory, function **fn, machine_code *code)
+bool image_restore(attempt *work)
 {
-    if (!record->image)
-        return false;
+    function_record *record = work->record;
+    arena *memory = &work->room->memory;
+    machine_code *code = &work->code;
     image_entry entry = entry_at(record->image, record->place_in_image);
     if (entry.size == 0)
         return false;
 
-    *fn = arena_zeroed(memory, function, 1);
-    (*fn)->memory = memory;
-    (*fn)->declaration = &record->declaration;
+    function *fn = work->fn = arena_zeroed(memory, function, 1);
+    fn->memory = memory;
+    fn->declaration = &record->declaration;
     const uint8_t *next = entry.bytes;
-    unpack_names(record->image, &next, *fn);
+    unpack_names(record->image, &next, fn);
     unpack_vector(memory, &next, &code->relocations);
     unpack_vector(memory, &next, &code->sites);
+    unpack_vector(memory, &next, &work->adviser.failure_sites);
     unpack_vector(memory, &next, &code->references);
     code->frame_size = unpack_number(&next);
     code->prologue.start = unpack_number(&next);

@@ -1,6 +1,6 @@
 /* Entering compiled code, and abandoning it for a trap or an error. */
 #include "runtime/compile.h"
-#include "runtime/thread.h"
+#include "runtime/tiering.h"
 #include "runtime/walk.h"
 
 enum { LONGEST_BACKTRACE = 100 };
@@ -25,6 +25,9 @@ weft_error *weft_run(weft_thread *thread, weft_function *callee, void *context,
     if (error)
         return error;
 
+    run.exit_popped = 0;
+    count_run(&run);
+
     /* A function that calls nothing may not check the limit itself. */
     uintptr_t limit = this_thread.words.stack_limit;
     if (limit == INTERRUPTING_LIMIT)
@@ -34,26 +37,23 @@ weft_error *weft_run(weft_thread *thread, weft_function *callee, void *context,
     else
         run_until_abandoned(&run, record, arguments, results, context);
     activation_leave(&run);
+    uncount_run(&run);
     return run.error;
 }
 
-static void add_backtrace(weft_error *error, stack_frame frame)
+static bool add_frame(weft_function *callee, void *function_data, uint32_t position, uint32_t run,
+                      void *error)
 {
-    for (; frame.code && weft_error_frame_count(error) < LONGEST_BACKTRACE;
-         frame = frame_caller(&frame)) {
-        source_position position = frame.site->position;
-        for (bool is_inlined = true; is_inlined;) {
-            const inlined_frame *inlined = &frame.code->frames[position.frame];
-            weft_error_add_frame(error, inlined->function->name, position.offset);
-            is_inlined = position.frame != 0;
-            position = inlined->call_site;
-        }
-    }
+    (void)function_data;
+    (void)run;
+    weft_error_add_frame(error, callee->name, position);
+    return weft_error_frame_count(error) < LONGEST_BACKTRACE;
 }
 
 static _Noreturn void abandon(weft_error *error, stack_frame innermost)
 {
-    add_backtrace(error, innermost);
+    if (weft_error_frame_count(error) < LONGEST_BACKTRACE)
+        visit_source_frames(innermost, 0, add_frame, error);
     this_thread.innermost->error = error;
     longjmp(this_thread.innermost->abandoned, 1);
 }
@@ -61,7 +61,7 @@ static _Noreturn void abandon(weft_error *error, stack_frame innermost)
 void weft_raise(weft_error *error)
 {
     assert(this_thread.innermost);
-    abandon(error, frame_at_exit(this_thread.innermost, this_thread.words.exit_frame));
+    abandon(error, calling_frame());
 }
 
 void runtime_trap_hook(uintptr_t *return_address)
@@ -74,12 +74,32 @@ void runtime_trap_hook(uintptr_t *return_address)
     abandon(is_interrupted ? interruption_error() : weft_trap_error(code), frame);
 }
 
+/* Lets the stack be walked from a routine that has been reached in place of a function. */
+static void exit_before(const function_record *record, const uintptr_t *return_address)
+{
+    this_thread.words.exit_frame = (uintptr_t)(return_address + 1);
+    this_thread.innermost->exit_popped = target_popped_size(record->declaration.signature);
+}
+
+static uintptr_t resume_at(const function_record *record, weft_error *error)
+{
+    if (error)
+        weft_raise(error);
+    this_thread.innermost->exit_popped = 0;
+    return cell_of(record)->entry;
+}
+
 uintptr_t runtime_compile_hook(uintptr_t *return_address, uintptr_t cell)
 {
     function_record *record = ((const function_cell *)cell)->record;
-    weft_error *error = ensure_compiled(record);
-    if (error)
-        abandon(error, frame_returned_to(this_thread.innermost, return_address,
-                                         target_popped_size(record->declaration.signature)));
-    return cell_of(record)->entry;
+    exit_before(record, return_address);
+    return resume_at(record, ensure_compiled(record));
+}
+
+uintptr_t runtime_tick_hook(uintptr_t *return_address, uintptr_t counter)
+{
+    profile *counted = profile_of_entry((tick *)counter);
+    const function_record *record = counted->owner;
+    exit_before(record, return_address);
+    return resume_at(record, on_entry_tick(counted));
 }

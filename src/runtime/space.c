@@ -1,5 +1,5 @@
-/* The reservation holds the code, then the bits that mark its blocks, then the data. The word
- * before each block of code names its owner. */
+/* The reservation holds the code, then the bits that mark its blocks, then the cells and the data.
+ * The word before each block of code names its owner. */
 #include "runtime/space.h"
 
 #include "base/error.h"
@@ -14,8 +14,9 @@
 enum {
     CODE_LIMIT = 1 << 30,
     STARTS_SIZE = CODE_LIMIT / CODE_ALIGNMENT / 8,
-    DATA_LIMIT = 512 << 20,
-    RESERVATION_SIZE = CODE_LIMIT + STARTS_SIZE + DATA_LIMIT,
+    CELLS_LIMIT = 128 << 20,
+    DATA_LIMIT = 384 << 20,
+    RESERVATION_SIZE = CODE_LIMIT + STARTS_SIZE + CELLS_LIMIT + DATA_LIMIT,
     DATA_STEP = 256 << 10,
     DATA_ALIGNMENT = 16,
     HEADER_SIZE = sizeof(installed_code *),
@@ -100,7 +101,8 @@ static weft_error *map_all(code_space *space)
         return unmappable();
     space->executable = start;
     space->starts = (_Atomic uint64_t *)(start + CODE_LIMIT);
-    space->data.bytes = start + CODE_LIMIT + STARTS_SIZE;
+    space->cells.bytes = start + CODE_LIMIT + STARTS_SIZE;
+    space->data.bytes = space->cells.bytes + CELLS_LIMIT;
     if (mprotect(start + CODE_LIMIT, STARTS_SIZE + DATA_STEP, PROT_READ | PROT_WRITE) != 0)
         return unmappable();
 
@@ -122,7 +124,7 @@ weft_error *space_open(code_space *space)
         .code = {.used = CODE_ALIGNMENT - HEADER_SIZE,
                  .size = MIN(file_limit.rlim_cur, CODE_LIMIT)},
         .data = {.used = DATA_ALIGNMENT, .size = DATA_LIMIT},
-        .data_mapped = DATA_STEP,
+        .cells = {.used = DATA_ALIGNMENT, .mapped = DATA_STEP, .size = CELLS_LIMIT},
     };
     weft_error *error = map_all(space);
     if (error)
@@ -208,27 +210,27 @@ installed_code *space_owner(const code_space *space, uintptr_t address)
 
 /* ---- Data ---- */
 
-void *space_allocate_data(code_space *space, size_t size)
+void *allocate_data(region *from, size_t size)
 {
-    size_t fresh = space->data.used;
-    size_t offset = region_allocate(&space->data, size, DATA_ALIGNMENT);
+    size_t fresh = from->used;
+    size_t offset = region_allocate(from, size, DATA_ALIGNMENT);
     if (!offset)
         return NULL;
     if (offset != fresh)
-        return memset(space->data.bytes + offset, 0, size);
+        return memset(from->bytes + offset, 0, size);
 
-    if (space->data.used > space->data_mapped) {
-        size_t wanted = align_up(space->data.used, DATA_STEP);
-        if (mprotect(space->data.bytes, wanted, PROT_READ | PROT_WRITE) != 0) {
-            space->data.used = fresh;
+    if (from->used > from->mapped) {
+        size_t wanted = align_up(from->used, DATA_STEP);
+        if (mprotect(from->bytes, wanted, PROT_READ | PROT_WRITE) != 0) {
+            from->used = fresh;
             return NULL;
         }
-        space->data_mapped = wanted;
+        from->mapped = wanted;
     }
-    return space->data.bytes + offset;
+    return from->bytes + offset;
 }
 
-void space_free_data(code_space *space, void *data, size_t size)
+void free_data(region *to, void *data, size_t size)
 {
-    region_free(&space->data, (size_t)((uint8_t *)data - space->data.bytes), size, DATA_ALIGNMENT);
+    region_free(to, (size_t)((uint8_t *)data - to->bytes), size, DATA_ALIGNMENT);
 }

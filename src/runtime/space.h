@@ -13,6 +13,7 @@ enum { SIZE_CLASS_COUNT = 192 };
 typedef struct region {
     uint8_t *bytes; /* writable */
     size_t used;
+    size_t mapped;
     size_t size;
     uint32_t free_blocks[SIZE_CLASS_COUNT]; /* offsets; 0 ends a list */
 } region;
@@ -21,7 +22,7 @@ typedef struct code_space {
     uint8_t *executable; /* the start of the reservation */
     region code;
     region data;
-    size_t data_mapped;
+    region cells; /* apart from the data, so that an address there is known to be a cell's */
     _Atomic uint64_t *starts; /* a bit for each aligned place at which a block of code starts */
     int copy;                 /* the child's file, during a fork */
     bool is_borrowed;         /* by a child that could not get a copy, and must not write */
@@ -46,8 +47,8 @@ static inline uint8_t *space_writable(const code_space *space, uintptr_t address
 installed_code *space_owner(const code_space *space, uintptr_t address);
 
 /* Zeroed and aligned to 16, or NULL. */
-void *space_allocate_data(code_space *space, size_t size);
-void space_free_data(code_space *space, void *data, size_t size);
+void *allocate_data(region *from, size_t size);
+void free_data(region *to, void *data, size_t size);
 
 /* perf consults a map file only for anonymous memory. This shows it such a mapping, and moves the
  * code back over that by mremap, of which it hears nothing. No code may be running. */

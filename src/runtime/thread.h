@@ -24,6 +24,8 @@ typedef struct activation {
     weft_thread *handle; /* may be NULL */
     stack_bounds stack;
     uintptr_t outer_exit_frame;
+    uint32_t exit_popped; /* what the callee pops, if the exit was on the way into a function */
+    uint32_t group; /* in which the engine counts it; NO_INDEX if an outer run stands for it */
     weft_error *volatile error;
     jmp_buf abandoned;
 } activation;

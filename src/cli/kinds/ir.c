@@ -59,7 +59,7 @@ static void interrupt(void *thread)
 static weft_error *use_engine(const command_line *line, const input_file *input, bool will_run)
 {
     weft_engine *engine;
-    weft_error *error = engine_open(line, &engine);
+    weft_error *error = engine_open(line, input, &engine);
     if (error)
         return error;
     weft_thread *thread = weft_thread_new();
@@ -72,7 +72,7 @@ static weft_error *use_engine(const command_line *line, const input_file *input,
         timeout_start(line, interrupt, thread);
         error =
             timeout_stop(will_run ? invoke(line, &exports, thread) : compile_all(line, &exports));
-        engine_print_statistics(line, engine);
+        engine_conclude(line, input, engine);
     }
     weft_thread_free(thread);
     weft_engine_free(engine);

@@ -125,14 +125,14 @@ static weft_error *evaluate(weft_js *js, const command_line *line, const input_f
 static weft_error *run(const command_line *line, const input_file *input)
 {
     weft_engine *engine;
-    weft_error *error = engine_open(line, &engine);
+    weft_error *error = engine_open(line, input, &engine);
     if (error)
         return error;
     weft_js *js;
     error = weft_js_new(engine, &js);
     if (!error)
         error = evaluate(js, line, input);
-    engine_print_statistics(line, engine);
+    engine_conclude(line, input, engine);
     weft_js_free(js);
     weft_engine_free(engine);
     return error;

@@ -200,7 +200,7 @@ static weft_error *perform(const command_line *line, const input_file *input, bo
         saved_buffer(&job, job.saves[i]);
 
     weft_engine *engine;
-    weft_error *error = engine_open(line, &engine);
+    weft_error *error = engine_open(line, input, &engine);
     if (error)
         return error;
     /* So that a trap can end the workgroups that wait for the one that failed. */
@@ -212,7 +212,7 @@ static weft_error *perform(const command_line *line, const input_file *input, bo
                                       &job.kernel);
     if (!error) {
         error = use_kernel(&job, runs);
-        engine_print_statistics(line, engine);
+        engine_conclude(line, input, engine);
     }
     weft_spirv_kernel_free(job.kernel);
     weft_spirv_free(module);

@@ -207,7 +207,7 @@ static weft_error *with_guest(const command_line *line, const input_file *input,
                               weft_error *(*work)(guest *program))
 {
     guest program = {.line = line};
-    weft_error *error = engine_open(line, &program.engine);
+    weft_error *error = engine_open(line, input, &program.engine);
     if (error)
         return error;
     error = weft_wasm_store_new(program.engine, &program.store);
@@ -219,7 +219,7 @@ static weft_error *with_guest(const command_line *line, const input_file *input,
         error = timeout_stop(error);
     }
     if (program.module)
-        engine_print_statistics(line, program.engine);
+        engine_conclude(line, input, program.engine);
     if (program.module && weft_wasm_module_has_new_code(program.module))
         cache_store(program.cached, save, program.module);
 

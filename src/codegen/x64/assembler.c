@@ -99,6 +99,16 @@ void put_address(assembler *as, reference_kind reference, uint32_t index)
     put_number(as, 0, sizeof(uint64_t));
 }
 
+/* A `test eax` whose immediate is the distance, so that changing one byte makes the jump. */
+void put_patch_point(assembler *as, label goal, value_id assume)
+{
+    enum { TEST_EAX = 0xa9, DISTANCE_SIZE = 4 };
+    add_relocation(as, code_offset(as), RELOCATE_PATCH_POINT, REFERENCE_NONE, assume);
+    PUT(as, TEST_EAX);
+    vector_push(as->memory, &as->label_uses, (label_use){here(as), goal});
+    put_number(as, (uint64_t)-DISTANCE_SIZE, DISTANCE_SIZE);
+}
+
 /* ---- Gaps ---- */
 
 static void add_gap(assembler *as, gap wanted)

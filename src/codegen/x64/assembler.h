@@ -84,6 +84,9 @@ void put_address(assembler *as, reference_kind reference, uint32_t index);
 /* The condition is an x64_condition or ALWAYS. */
 void put_jump(assembler *as, uint32_t condition, label goal);
 
+/* Five bytes that go on, until target_patch makes them a jump. `assume` is the IR's instruction. */
+void put_patch_point(assembler *as, label goal, value_id assume);
+
 /* Pads with no-ops to a multiple of `alignment`, unless that takes more than `most` bytes. */
 void put_padding(assembler *as, uint32_t alignment, uint32_t most);
 

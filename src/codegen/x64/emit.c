@@ -111,6 +111,9 @@ static block_id emit_code_of(emitter *e, block_id id, block_id next)
         case MACHINE_CATCH:
             attach_handler(e, edges[1].target);
             break;
+        case MACHINE_PATCH_POINT:
+            put_patch_point(&e->as, edges[1].target, (value_id)ins->immediate);
+            break;
         case MACHINE_RETURN:
             emit_return(e, ins);
             break;

@@ -193,7 +193,8 @@ static void select_instruction(selector *s, const instruction *ins, machine_bloc
         select_jump(s, ins, result);
         break;
     case WEFT_OP_BRANCH:
-        select_branch(s, ins);
+        if (!select_speculative_branch(s, ins))
+            select_branch(s, ins);
         break;
     case WEFT_OP_SWITCH:
         select_switch(s, ins);
@@ -210,6 +211,13 @@ static void select_instruction(selector *s, const instruction *ins, machine_bloc
     case WEFT_OP_CATCH:
         add_bare(s, MACHINE_CATCH);
         s->is_catching = true;
+        break;
+    case WEFT_OP_EXCEPTION:
+    case WEFT_OP_ASSUME:
+    case WEFT_OP_COUNT:
+    case WEFT_OP_COUNT_TARGET:
+    case WEFT_OP_TICK:
+        select_speculation(s, ins);
         break;
     case WEFT_OP_RESULT:
         break;

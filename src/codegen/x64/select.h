@@ -156,3 +156,7 @@ void select_memory(selector *s, const instruction *ins);
 void select_entry(selector *s);
 void select_call(selector *s, const instruction *call);
 void select_return(selector *s, const instruction *ins);
+void select_speculation(selector *s, const instruction *ins);
+
+/* False unless the condition is a patch point or a tick. */
+bool select_speculative_branch(selector *s, const instruction *branch);

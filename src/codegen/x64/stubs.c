@@ -26,6 +26,7 @@ void x64_enter(uintptr_t code, void *context, passing_registers *registers, uint
                size_t arguments_size, size_t results_size);
 void x64_trap_routine(void);
 void x64_compile_routine(void);
+void x64_tick_routine(void);
 void x64_c_entry_routine(void);
 
 /* libc has already asked the CPU, which takes long in a virtual machine. */
@@ -55,6 +56,7 @@ uintptr_t target_routine(runtime_routine routine)
     static void (*const routines[ROUTINE_COUNT])(void) = {
         [ROUTINE_TRAP] = x64_trap_routine,
         [ROUTINE_COMPILE] = x64_compile_routine,
+        [ROUTINE_TICK] = x64_tick_routine,
         [ROUTINE_C_ENTRY] = x64_c_entry_routine,
     };
     return (uintptr_t)routines[routine];
@@ -156,6 +158,31 @@ void target_write_stub(uint8_t bytes[STUB_SIZE], uintptr_t address, uintptr_t ar
     memcpy(bytes, pattern, STUB_SIZE);
     memcpy(bytes + LEA_END - sizeof to_argument, &to_argument, sizeof to_argument);
     memcpy(bytes + JUMP_END - sizeof to_routine, &to_routine, sizeof to_routine);
+}
+
+uintptr_t target_write_prelude(uint8_t bytes[PRELUDE_SIZE], uintptr_t address, uintptr_t counter,
+                               uintptr_t routine_cell)
+{
+    static const uint8_t pattern[] = {
+        0x48, 0xff,
+        0x0d, 0,
+        0,    0,
+        0,                            /* dec qword [rip + counter] */
+        0x78, (uint8_t)-PRELUDE_SIZE, /* js stub */
+    };
+    enum { ENTRY = PRELUDE_SIZE - sizeof pattern, DECREMENT_END = ENTRY + 7, BREAKPOINT = 0xcc };
+    uint32_t to_counter = (uint32_t)(counter - address - DECREMENT_END);
+    memset(bytes, BREAKPOINT, PRELUDE_SIZE);
+    target_write_stub(bytes, address, counter, routine_cell);
+    memcpy(bytes + ENTRY, pattern, sizeof pattern);
+    memcpy(bytes + DECREMENT_END - sizeof to_counter, &to_counter, sizeof to_counter);
+    return address + ENTRY;
+}
+
+void target_patch(uint8_t *point)
+{
+    enum { JUMP = 0xe9 };
+    __atomic_store_n(point, JUMP, __ATOMIC_SEQ_CST);
 }
 
 uintptr_t target_fault_address(const void *machine_context)

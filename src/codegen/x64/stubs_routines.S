@@ -102,18 +102,29 @@ routine x64_trap_routine
     call runtime_trap_hook@PLT
 end x64_trap_routine
 
-routine x64_compile_routine
+/* Stands between a call and its function, and goes on wherever the hook says. */
+.macro detour name, hook
+routine \name
     sub rsp, REGISTERS_AREA
     .cfi_adjust_cfa_offset REGISTERS_AREA
     save_arguments rsp
     lea rdi, [rsp + REGISTERS_AREA]
     mov rsi, r11
-    call runtime_compile_hook@PLT
+    call \hook@PLT
     load_arguments rsp
     add rsp, REGISTERS_AREA
     .cfi_adjust_cfa_offset -REGISTERS_AREA
     jmp rax
-end x64_compile_routine
+end \name
+.endm
+
+detour x64_compile_routine, runtime_compile_hook
+detour x64_tick_routine, runtime_tick_hook
+
+routine target_land
+    mov rsp, rdi
+    jmp rsi
+end target_land
 
 routine x64_c_entry_routine
     sub rsp, REGISTERS_AREA

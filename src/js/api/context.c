@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "js/api/api.h"
+#include "weft/speculate.h"
 
 #include <stdlib.h>
 
@@ -152,7 +153,8 @@ void weft_js_set_collecting_always(weft_js *js, bool is_always)
 
 weft_error *weft_js_new(weft_engine *engine, weft_js **js)
 {
-    js_options options = {engine, engine ? weft_engine_tier(engine) : WEFT_TIER_QUICK, false};
+    js_options options = {engine, engine ? weft_engine_tier(engine) : WEFT_TIER_QUICK,
+                          engine && weft_engine_is_stressed(engine)};
     *js = calloc(1, sizeof **js);
     if (*js)
         (*js)->vm = js_vm_new(&options);

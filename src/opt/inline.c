@@ -1,0 +1,169 @@
+/* Inlines calls, as inline_plan.c decides.
+ *
+ * A direct call gives way to its callee's body. An indirect one becomes a chain: a test of the
+ * target and its body, the next test and the next body, and last a cold block that counts what was
+ * not foreseen and makes the original call. All meet in one block, which takes the results. */
+#include "opt/graft.h"
+#include "opt/inline_plan.h"
+#include "opt/surgery.h"
+
+#define RAREST_FAILURE 0.001F
+
+typedef struct inliner {
+    speculation *adviser;
+    weft_builder *b;
+} inliner;
+
+/* A call that has been cut out. */
+typedef struct removed_call {
+    instruction call;
+    value_span operands;
+    graft_site site;
+} removed_call;
+
+static void expand(const inliner *in, const inline_node *node, graft_offsets offsets,
+                   block_id handler);
+
+/* NOLINTNEXTLINE(misc-no-recursion): the plan is only a few levels deep */
+static void add_body(const inliner *in, const removed_call *removed, const inline_link *link,
+                     weft_guard guard)
+{
+    graft_site site = removed->site;
+    site.frame.function = link->callee.target;
+    site.frame.guard = (uint8_t)guard;
+    site.frame.verdict = (uint8_t)link->outcome;
+    const value_id *arguments = removed->operands.items + call_prefix(removed->call.op);
+    graft_offsets offsets = graft(in->b, link->inlined->body->source.fn, arguments, &site);
+    expand(in, link->inlined, offsets, site.handler);
+}
+
+static void add_original_call(weft_builder *b, const removed_call *removed)
+{
+    build_call_to(b, removed->call.op, *call_symbol(b->fn, &removed->call), removed->operands,
+                  removed->site.next, removed->site.handler);
+}
+
+static void add_cold_call(const inliner *in, const removed_call *removed, value_id target)
+{
+    weft_builder *b = in->b;
+    block_id ticked = add_cold_block(b);
+    block_id calling = add_cold_block(b);
+    block_at(b->fn, b->current)->is_cold = true;
+    build_instruction(b, (instruction){WEFT_OP_COUNT_TARGET, .detail = true, .operands = {target}});
+    value_id is_due = build_instruction(b, (instruction){WEFT_OP_TICK, WEFT_I32, .detail = true});
+    build_branch(b, is_due, (edge){ticked, 0}, (edge){calling, 1});
+
+    build_begin(b, ticked);
+    build_hook_call(b, &in->adviser->on_failed_guess, NULL);
+    build_jump(b, calling, NULL);
+    build_begin(b, calling);
+    add_original_call(b, removed);
+}
+
+/* `target` is zero if the call is to another context. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void add_chain(const inliner *in, const removed_call *removed, inline_chain chain,
+                      value_id target)
+{
+    weft_builder *b = in->b;
+    float remaining = 1;
+    for (const inline_link *link = chain.links; link < chain.links + chain.count; link++) {
+        if (!link->inlined)
+            continue;
+        float failing = MAX(1 - link->callee.share / remaining, RAREST_FAILURE);
+        remaining *= failing;
+        block_id source = b->current;
+        block_id passed = build_block(b, NULL, 0);
+        block_id failed = build_block(b, NULL, 0);
+        value_id expected = build_function_address(b, link->callee.target);
+        build_branch(b, build_binary(b, WEFT_OP_EQ, target, expected), (edge){passed, 1 - failing},
+                     (edge){failed, failing});
+        block_terminator(b->fn, source)->detail = 2;
+
+        build_begin(b, passed);
+        add_body(in, removed, link, WEFT_GUARD_METHOD);
+        b->position = removed->site.frame.call_site;
+        build_begin(b, failed);
+    }
+    add_cold_call(in, removed, target);
+}
+
+/* Notes the links that stay calls, and returns whether any does not. */
+static bool inlines_any(const inliner *in, inline_chain chain, value_id call)
+{
+    const function *fn = in->b->fn;
+    const instruction *ins = instruction_at(fn, call);
+    uint8_t guard = ins->op == WEFT_OP_CALL ? ins->detail : WEFT_GUARD_METHOD;
+    bool is_any = false;
+    for (const inline_link *link = chain.links; link < chain.links + chain.count; link++) {
+        is_any |= link->inlined != NULL;
+        if (!link->inlined && in->adviser->reports)
+            vector_push(fn->memory, &in->adviser->refusals,
+                        (inlined_frame){link->callee.target, fn->positions.items[call], guard,
+                                        (uint8_t)link->outcome});
+    }
+    return is_any;
+}
+
+static value_id state_at(const function *fn, value_id call)
+{
+    const instruction *before = instruction_at(fn, call - 1);
+    return before->op == WEFT_OP_CALL_STATE ? before->operands[0] : NO_VALUE;
+}
+
+/* Calls are taken last to first, so that cutting a block moves none that is still to come. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void expand(const inliner *in, const inline_node *node, graft_offsets offsets,
+                   block_id handler)
+{
+    weft_builder *b = in->b;
+    function *fn = b->fn;
+    for (uint32_t i = node->body->calls.count; i-- > 0;) {
+        const call_site *site = &node->body->calls.items[i];
+        value_id call = offsets.values + site->call;
+        block_id id = offsets.blocks + site->block;
+        value_id target = NO_VALUE;
+        if (site->counter) {
+            target = instruction_at(fn, offsets.values + site->counter)->operands[0];
+            erase(fn, offsets.values + site->counter);
+        }
+        block_id own_handler = handler_of(fn, id, call);
+        bool is_inlined = inlines_any(in, node->chains[i], call);
+        if (!is_inlined && (handler == NO_BLOCK || own_handler != NO_BLOCK))
+            continue;
+
+        removed_call removed = {*instruction_at(fn, call),
+                                copy_of_operands(fn, instruction_at(fn, call)),
+                                {.frame = {.call_site = fn->positions.items[call]},
+                                 .handler = own_handler == NO_BLOCK ? handler : own_handler,
+                                 .state = state_at(fn, call)}};
+        removed.site.next = cut_out_call(b, id, call);
+        if (!is_inlined)
+            add_original_call(b, &removed);
+        else if (target)
+            add_chain(in, &removed, node->chains[i], target);
+        else
+            add_body(in, &removed, node->chains[i].links, removed.call.detail);
+    }
+}
+
+static profiled_body build_unprofiled(speculation *self, weft_function *callee)
+{
+    profiled_body body = {.refusal = VERDICT_NOT_BUILT};
+    weft_error *error = build_function(self->memory, callee, false, &body.fn);
+    if (error)
+        body.fn = NULL;
+    weft_error_free(error);
+    return body;
+}
+
+void inline_calls(compilation *job, function *fn)
+{
+    speculation unadvised = {fn->memory, .body_of = build_unprofiled};
+    inliner in = {.adviser = job->speculation ? job->speculation : &unadvised};
+    const inline_node *plan = plan_inlining(in.adviser, fn);
+    if (plan) {
+        in.b = builder_resume(fn);
+        expand(&in, plan, (graft_offsets){0}, NO_BLOCK);
+    }
+}

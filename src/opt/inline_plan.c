@@ -1,0 +1,248 @@
+/* Inlining a call saves time in proportion to its frequency, and costs compile time and space in
+ * proportion to the callee's size. So calls are taken by falling frequency, and each is allowed a
+ * size that grows with how much more often it runs than the caller's average instruction. */
+#include "opt/inline_plan.h"
+
+#include "base/heap.h"
+#include "base/map.h"
+#include "ir/analysis.h"
+
+typedef struct inline_limits {
+    uint32_t tiny;    /* no larger than the call that it replaces */
+    float per_run;    /* more size, for a call that runs as often as the average instruction */
+    uint32_t largest; /* at any frequency */
+} inline_limits;
+
+/* Estimated frequencies are not worth much compile time. */
+static const inline_limits with_counts = {12, 40, LARGEST_INLINED};
+static const inline_limits without_counts = {12, 8, 40};
+
+enum { DEEPEST = 6, LEAST_BUDGET = 500, LARGEST_BUDGET = 5000, SLOT_BYTES_PER_INSTRUCTION = 4 };
+#define RAREST_CALL 0.01F
+#define LEAST_COVERAGE 0.6F /* of an indirect call, by the targets that are inlined */
+
+typedef struct candidate {
+    inline_node *caller;
+    uint32_t index; /* of the call */
+} candidate;
+
+typedef struct planner {
+    speculation *adviser;
+    arena *memory;
+    inline_limits limits;
+    float average_frequency;
+    uint32_t budget;
+    number_map body_indices;
+    VECTOR(inline_body *) bodies;
+    VECTOR(candidate) candidates;
+    heap queue;
+} planner;
+
+/* ---- Bodies ---- */
+
+static bool costs_nothing(uint32_t op)
+{
+    return op_is(op, IS_FLOATING) || op == WEFT_OP_GET || op == WEFT_OP_SET || op == WEFT_OP_JUMP ||
+           op == WEFT_OP_RESULT || op == WEFT_OP_COUNT_TARGET;
+}
+
+uint32_t body_size(const function *fn)
+{
+    uint64_t size = fn->variable_types.count / 2;
+    for (value_id value = 0; value < fn->code.count; value++)
+        size += !costs_nothing(fn->code.items[value].op);
+    for (uint32_t i = 0; i < fn->slot_sizes.count; i++)
+        size += fn->slot_sizes.items[i] / SLOT_BYTES_PER_INSTRUCTION;
+    size += fn->pool.count / 8; /* for tables of branches, and long lists of operands */
+    return (uint32_t)MIN(size, UINT32_MAX);
+}
+
+static void survey_block(inline_body *body, block_id id)
+{
+    const function *fn = body->source.fn;
+    call_site next = {.block = id};
+    for_each_instruction (value, fn, id) {
+        uint32_t op = instruction_at(fn, value)->op;
+        body->has_checks |= op == WEFT_OP_CHECK;
+        next.has_state |= op == WEFT_OP_CALL_STATE;
+        if (op == WEFT_OP_COUNT_TARGET)
+            next.counter = value;
+        if (op_is(op, IS_CALL)) {
+            next.call = value;
+            vector_push(fn->memory, &body->calls, next);
+            next = (call_site){.block = id};
+        }
+    }
+}
+
+static inline_body *survey(arena *memory, profiled_body source)
+{
+    inline_body *body = arena_zeroed(memory, inline_body, 1);
+    body->source = source;
+    if (!source.fn)
+        return body;
+    body->size = body_size(source.fn);
+    analysis facts = analyze(source.fn);
+    for (uint32_t i = 0; i < facts.order.count; i++)
+        survey_block(body, facts.order.reverse_postorder[i]);
+    return body;
+}
+
+static const inline_body *body_of(planner *p, weft_function *callee)
+{
+    uint32_t index = number_map_get(&p->body_indices, (uintptr_t)callee);
+    if (index != NO_INDEX)
+        return p->bodies.items[index];
+    inline_body *body = survey(p->memory, p->adviser->body_of(p->adviser, callee));
+    *number_map_at(p->memory, &p->body_indices, (uintptr_t)callee) = p->bodies.count;
+    vector_push(p->memory, &p->bodies, body);
+    return body;
+}
+
+/* ---- Decisions ---- */
+
+static float frequency_of(const inline_node *caller, const call_site *site)
+{
+    return caller->frequency * block_at(caller->body->source.fn, site->block)->frequency;
+}
+
+static inline_node *add_node(planner *p, inline_node wanted)
+{
+    inline_node *node = arena_copy(p->memory, &wanted, sizeof wanted);
+    const inline_body *body = node->body;
+    node->chains = arena_zeroed(p->memory, inline_chain, body->calls.count);
+    for (uint32_t i = 0; i < body->calls.count; i++) {
+        const call_site *site = &body->calls.items[i];
+        if (instruction_at(body->source.fn, site->call)->op != WEFT_OP_CALL && !site->counter)
+            continue;
+        heap_push(p->memory, &p->queue, frequency_of(node, site), p->candidates.count);
+        vector_push(p->memory, &p->candidates, (candidate){node, i});
+    }
+    return node;
+}
+
+static verdict judge_size(const planner *p, uint32_t size, float frequency)
+{
+    float runs = frequency / p->average_frequency;
+    if (size > p->limits.largest)
+        return VERDICT_TOO_LARGE;
+    if (size > p->budget)
+        return VERDICT_OVER_BUDGET;
+    if (p->adviser->is_stressed)
+        return VERDICT_STRESSED;
+    if (runs < RAREST_CALL || (float)size > (float)p->limits.tiny + p->limits.per_run * runs)
+        return VERDICT_TOO_RARE;
+    return size <= p->limits.tiny ? VERDICT_TINY : VERDICT_HOT;
+}
+
+/* With counts, a function may go into itself once. */
+static verdict judge(planner *p, const inline_node *caller, const call_site *site, guess callee)
+{
+    if (block_at(caller->body->source.fn, site->block)->is_cold)
+        return VERDICT_COLD;
+    uint32_t depth = 0;
+    uint32_t repeats = 0;
+    for (const inline_node *outer = caller; outer; outer = outer->caller, depth++)
+        repeats += outer->body->source.fn->inlined_frames.items[0].function == callee.target;
+    if (repeats > (p->adviser->counts != NULL))
+        return VERDICT_RECURSIVE;
+    if (depth > DEEPEST)
+        return VERDICT_TOO_DEEP;
+
+    float frequency = frequency_of(caller, site) * callee.share;
+    verdict outcome = judge_size(p, MAX(callee.target->size, 1U), frequency);
+    if (outcome >= VERDICT_TOO_LARGE)
+        return outcome;
+    const inline_body *body = body_of(p, callee.target);
+    if (!body->source.fn)
+        return body->source.refusal;
+    if (body->has_checks && !(caller->has_state && site->has_state))
+        return VERDICT_NO_STATE;
+    return judge_size(p, body->size, frequency);
+}
+
+static inline_chain chain_for(planner *p, const inline_body *body, const call_site *site)
+{
+    const function *fn = body->source.fn;
+    guess guesses[LONGEST_CHAIN] = {{call_symbol(fn, instruction_at(fn, site->call))->function, 1}};
+    uint32_t count =
+        site->counter ? p->adviser->guess_targets(p->adviser, &body->source, site->counter, guesses)
+                      : 1;
+    inline_chain chain = {arena_zeroed(p->memory, inline_link, count), count};
+    for (uint32_t i = 0; i < count; i++)
+        chain.links[i].callee = guesses[i];
+    return chain;
+}
+
+static void decide(planner *p, inline_node *caller, uint32_t index)
+{
+    const call_site *site = &caller->body->calls.items[index];
+    inline_chain chain = caller->chains[index] = chain_for(p, caller->body, site);
+    uint32_t budget = p->budget;
+    float coverage = 0;
+    for (inline_link *link = chain.links; link < chain.links + chain.count; link++) {
+        link->outcome = judge(p, caller, site, link->callee);
+        if (link->outcome < VERDICT_TOO_LARGE) {
+            coverage += link->callee.share;
+            p->budget -= body_of(p, link->callee.target)->size;
+        }
+    }
+
+    for (inline_link *link = chain.links; link < chain.links + chain.count; link++) {
+        if (link->outcome >= VERDICT_TOO_LARGE)
+            continue;
+        if (coverage < LEAST_COVERAGE && !p->adviser->is_stressed) {
+            link->outcome = VERDICT_TOO_MANY_TARGETS;
+            p->budget = budget;
+            continue;
+        }
+        link->inlined =
+            add_node(p, (inline_node){body_of(p, link->callee.target), caller,
+                                      .frequency = frequency_of(caller, site) * link->callee.share,
+                                      .has_state = caller->has_state && site->has_state});
+    }
+}
+
+/* ---- The plan ---- */
+
+static bool has_candidates(const planner *p, const function *fn)
+{
+    for (uint32_t i = 0; i < fn->symbols.count; i++) {
+        const symbol *named = &fn->symbols.items[i];
+        if (named->function ? p->adviser->reports || named->function->size <= p->limits.largest
+                            : named->signature && p->adviser->counts)
+            return true;
+    }
+    return false;
+}
+
+static float average_frequency(const function *fn)
+{
+    double work = 0;
+    double size = 0;
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        const block *each = block_at(fn, id);
+        work += (double)each->frequency * (each->end - each->first);
+        size += each->end - each->first;
+    }
+    return (float)(work / size);
+}
+
+inline_node *plan_inlining(speculation *adviser, function *fn)
+{
+    bool is_bold = adviser->counts || adviser->is_stressed;
+    planner p = {adviser, fn->memory, .limits = is_bold ? with_counts : without_counts};
+    if (!has_candidates(&p, fn))
+        return NULL;
+
+    const inline_body *body = survey(p.memory, (profiled_body){fn, .counts = adviser->counts});
+    p.average_frequency = average_frequency(fn);
+    p.budget = MIN(LEAST_BUDGET + body->size, LARGEST_BUDGET);
+    inline_node *root =
+        add_node(&p, (inline_node){body, .frequency = 1, .has_state = adviser->can_deoptimize});
+    while (p.queue.count) {
+        candidate next = p.candidates.items[heap_pop(&p.queue).index];
+        decide(&p, next.caller, next.index);
+    }
+    return root;
+}

@@ -1,0 +1,44 @@
+/* Decides which calls to inline, and leaves a tree of the bodies that go into a function. */
+#pragma once
+
+#include "opt/speculation.h"
+
+typedef struct call_site {
+    value_id call;
+    block_id block;
+    value_id counter; /* its count_target, or NO_VALUE */
+    bool has_state;
+} call_site;
+
+/* A function's body, built once however often it is inlined. */
+typedef struct inline_body {
+    profiled_body source;
+    VECTOR(call_site) calls; /* those to C too; within a block, in their order */
+    uint32_t size;
+    bool has_checks;
+} inline_body;
+
+typedef struct inline_node inline_node;
+
+/* A target that was considered for a call. */
+typedef struct inline_link {
+    guess callee;
+    verdict outcome;
+    inline_node *inlined; /* or NULL */
+} inline_link;
+
+typedef struct inline_chain {
+    inline_link *links;
+    uint32_t count;
+} inline_chain;
+
+struct inline_node {
+    const inline_body *body;
+    const inline_node *caller;
+    inline_chain *chains; /* by call */
+    float frequency;      /* for each run of the outermost function */
+    bool has_state;       /* so that its checks can rebuild all of its callers */
+};
+
+/* NULL if the function has no call that is worth a look. */
+inline_node *plan_inlining(speculation *adviser, function *fn);

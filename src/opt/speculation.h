@@ -1,0 +1,102 @@
+/* The passes that guess, what they ask of the runtime, and what they leave for it. */
+#pragma once
+
+#include "ir/compilation.h"
+#include "ir/counters.h"
+#include "weft/speculate.h"
+
+/* Why a call was inlined, and from TOO_LARGE on, why it was not. */
+#define VERDICTS(X)                                                \
+    X(BUILT_IN, "the front end built it in")                       \
+    X(TINY, "it is tiny")                                          \
+    X(HOT, "the call is frequent for its size")                    \
+    X(STRESSED, "stress inlines all that it can")                  \
+    X(TOO_LARGE, "it is too large")                                \
+    X(TOO_RARE, "the call is too rare for its size")               \
+    X(COLD, "the call is in a cold block")                         \
+    X(OVER_BUDGET, "the caller has grown enough")                  \
+    X(TOO_DEEP, "it is nested too deep")                           \
+    X(RECURSIVE, "it is recursive")                                \
+    X(TOO_MANY_TARGETS, "the call has too many other targets")     \
+    X(NO_STATE, "it has checks, and the caller cannot deoptimize") \
+    X(NOT_THREAD_SAFE, "its callback cannot run on this thread")   \
+    X(NOT_BUILT, "its callback failed")
+
+typedef enum verdict {
+#define VERDICT_ENUMERATOR(name, text) VERDICT_##name,
+    VERDICTS(VERDICT_ENUMERATOR)
+#undef VERDICT_ENUMERATOR
+} verdict;
+
+enum { LONGEST_CHAIN = 4, LARGEST_INLINED = 400 };
+
+typedef struct guess {
+    weft_function *target;
+    float share; /* of the calls */
+} guess;
+
+/* A function as its callback builds it, with the probabilities that are known. */
+typedef struct profiled_body {
+    function *fn;           /* NULL if it cannot be had, and then: */
+    verdict refusal;        /* why */
+    const counters *counts; /* that its count_targets name, or NULL */
+} profiled_body;
+
+/* What a frame state says that is not in the buffer which a failed check fills. */
+typedef struct exit_state {
+    uint32_t parent; /* or NO_INDEX */
+    uint32_t frame;  /* among the inlined ones */
+    uint32_t tag;
+    uint32_t first; /* in `exit_types` and `exit_constants` */
+    uint32_t count;
+    uint32_t place; /* of its first value in the buffer, which starts with room for the results */
+} exit_state;
+
+typedef struct exit_constant {
+    uint64_t bits;
+    bool is_known; /* and so not written to the buffer */
+} exit_constant;
+
+typedef struct check_exit {
+    uint32_t state;
+    source_position position;
+} check_exit;
+
+/* Added to the number of an exit that was taken although its check held. */
+enum { EXIT_UNDER_STRESS = 1 << 30 };
+
+typedef struct speculation speculation;
+
+struct speculation {
+    arena *memory;
+    bool is_stressed;
+    bool can_deoptimize;
+    bool reports;           /* on the calls that stay calls */
+    const counters *counts; /* of the function itself, or NULL */
+    profiled_body (*body_of)(speculation *self, weft_function *callee);
+
+    /* The likeliest first. `site` is the count_target of a call in `body`. */
+    uint32_t (*guess_targets)(speculation *self, const profiled_body *body, value_id site,
+                              guess guesses[LONGEST_CHAIN]);
+    runtime_hook on_failed_guess; /* takes nothing */
+    runtime_hook on_failed_check; /* takes the exit's number, the buffer and the context */
+    runtime_hook on_stress;       /* takes nothing, and says whether a check is to fail */
+
+    /* Calls that stay calls, in the form of the frames that they would have been. */
+    VECTOR(inlined_frame) refusals;
+    VECTOR(source_position) failure_sites;
+    VECTOR(check_exit) exits;
+    VECTOR(exit_state) exit_states;
+    byte_vector exit_types;
+    VECTOR(exit_constant) exit_constants;
+};
+
+/* What inlining takes for a function's size. */
+uint32_t body_size(const function *fn);
+
+/* These two work in place, on a function that has not been copied since it was built. */
+void inline_calls(compilation *job, function *fn);
+void split_guards(compilation *job, function *fn);
+
+/* Leaves no check or frame state, and gives failed guards their counters. Comes last. */
+void lower_speculation(speculation *outcome, function *fn);

@@ -1,0 +1,68 @@
+/* The engine's attempts to compile, and the threads that take those which wait. */
+#pragma once
+
+#include "runtime/profiles.h"
+
+typedef enum attempt_goal {
+    GOAL_FIRST_CODE, /* for a function that has none */
+    GOAL_OPTIMIZED,
+    GOAL_LOOP_ENTRY,
+} attempt_goal;
+
+typedef struct workspace {
+    arena memory;
+    list_link in_engine;
+} workspace;
+
+typedef struct attempt {
+    speculation adviser; /* first, so that its callbacks can find the rest */
+    function_record *record;
+    attempt_goal goal;
+    profile *profile; /* that counts in the new code, or that asked for it; may be NULL */
+    uint32_t loop;    /* the tick of the loop to enter, or 0 */
+    bool may_widen;   /* to a loop around that one */
+    bool is_last_try; /* so its code is installed even if an assumption has been broken */
+
+    workspace *room;
+    compilation job;
+    function *fn; /* NULL until it has been built */
+    machine_code code;
+    VECTOR(weft_assumption *) assumptions;
+    bool is_counting;
+    bool is_restored; /* from the function's image, and not compiled */
+
+    /* Guarded by the engine's lock. */
+    list_link in_engine;
+    pthread_t thread;
+    uint64_t started_at; /* by the engine's clock */
+    bool is_waiting;
+    bool is_in_background;
+    bool is_building; /* and may use what the embedder is free to give up meanwhile */
+} attempt;
+
+/* All of these but the last three require the engine's lock. */
+
+/* This thread's, and NULL without memory. */
+attempt *attempt_new(function_record *record, attempt_goal goal);
+void attempt_free(attempt *work);
+attempt *find_attempt(const function_record *record, attempt_goal goal);
+
+/* Gives it memory to work in; false if there is none. */
+bool start_attempt(attempt *work);
+void end_building(attempt *work);
+
+/* Leaves it to a background thread. False if there can be none. */
+bool hand_over(attempt *work);
+
+/* Takes one that waits. */
+void take_attempt(attempt *work);
+
+/* Once this returns, no callback runs for what was declared before, except for a function that is
+ * called, or runs, from now on. */
+void wait_for_builders(weft_engine *engine);
+
+void stop_workers(weft_engine *engine);
+void free_workspaces(weft_engine *engine);
+
+/* In the child of a fork, which has no threads but one. */
+void forget_other_attempts(weft_engine *engine);
