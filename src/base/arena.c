@@ -1,7 +1,5 @@
 #include "base/arena.h"
 
-#include "base/pages.h"
-
 #include <stdlib.h>
 
 struct arena_chunk {
@@ -32,7 +30,6 @@ static arena_chunk *add_chunk(arena *memory, size_t size)
         chunk = size < PTRDIFF_MAX / 2 ? malloc(sizeof(arena_chunk) + size) : NULL;
         if (!chunk)
             arena_exhausted(memory);
-        prefer_huge_pages(chunk->bytes, size);
     }
     chunk->size = size;
     chunk->next = memory->chunks;

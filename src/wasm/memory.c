@@ -1,32 +1,14 @@
 /* Linear memories: a reservation of addresses, of which the first pages are accessible. */
 #include "base/error.h"
-#include "base/pages.h"
 #include "wasm/instance.h"
 #include "wasm/limits.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* The bytes that are reserved before and after a memory's start. */
-#define RESERVED_AFTER (MEMORY_SPAN + MEMORY_GUARD)
-#define RESERVED_BEFORE(prefix) align_up(prefix, (size_t)getpagesize())
-
-/* Gives the start of the memory, or NULL. That is aligned for huge pages, which spare a large
- * program most of its page faults and TLB misses. A small one stays below the first of them. */
-static uint8_t *reserve(size_t prefix)
+static size_t whole_pages(size_t size)
 {
-    size_t size = prefix + RESERVED_AFTER + HUGE_PAGE_SIZE;
-    uint8_t *mapping =
-        mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED)
-        return NULL;
-    size_t skipped = -((uintptr_t)mapping + prefix) % HUGE_PAGE_SIZE;
-    uint8_t *start = mapping + skipped + prefix;
-    if (skipped)
-        munmap(mapping, skipped);
-    munmap(start + RESERVED_AFTER, HUGE_PAGE_SIZE - skipped);
-    prefer_huge_pages(start + HUGE_PAGE_SIZE, MEMORY_SPAN - HUGE_PAGE_SIZE);
-    return start;
+    return align_up(size, (size_t)getpagesize());
 }
 
 weft_error *wasm_memory_reserve(weft_wasm_store *store, weft_wasm_bounds pages, uint64_t byte_cap,
@@ -40,26 +22,37 @@ weft_error *wasm_memory_reserve(weft_wasm_store *store, weft_wasm_bounds pages, 
         return weft_error_new(WEFT_LIMIT, "the memory starts with %llu bytes: the limit is %llu",
                               (unsigned long long)size, (unsigned long long)byte_cap);
 
-    prefix = RESERVED_BEFORE(prefix);
-    uint8_t *start = reserve(prefix);
-    if (!start)
+    prefix = whole_pages(prefix);
+    size_t reserved = prefix + MEMORY_SPAN + MEMORY_GUARD;
+    uint8_t *start =
+        mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
         return weft_error_new(WEFT_OUT_OF_MEMORY,
                               "cannot reserve 6 GiB of addresses for a memory: %s",
                               mapping_failure());
-    if (mprotect(start - prefix, prefix + size, PROT_READ | PROT_WRITE) != 0) {
-        munmap(start - prefix, prefix + RESERVED_AFTER);
+    if (mprotect(start, prefix + size, PROT_READ | PROT_WRITE) != 0) {
+        munmap(start, reserved);
         return weft_error_new(WEFT_OUT_OF_MEMORY, "out of memory for a linear memory of %u pages",
                               pages.minimum);
     }
-    *memory = (weft_wasm_memory *)start - 1;
+    *memory = (weft_wasm_memory *)(start + prefix) - 1;
     **memory = (weft_wasm_memory){store, size, page_limit, pages.maximum, pages.has_maximum};
     return NULL;
 }
 
 void wasm_memory_release(weft_wasm_memory *memory, size_t prefix)
 {
-    prefix = RESERVED_BEFORE(prefix);
-    munmap(memory_bytes(memory) - prefix, prefix + RESERVED_AFTER);
+    prefix = whole_pages(prefix);
+    munmap(memory_bytes(memory) - prefix, prefix + MEMORY_SPAN + MEMORY_GUARD);
+}
+
+/* A program that asks for much at once usually wants one large table or buffer, where huge pages
+ * spare it most of its TLB misses. Elsewhere, clearing them costs more than they save. */
+static void advise_on_pages(uint8_t *start, uint64_t size)
+{
+    enum { LARGE_GROWTH = 8 << 20 };
+    if (size >= LARGE_GROWTH)
+        madvise(start, size, MADV_HUGEPAGE);
 }
 
 int32_t wasm_memory_grow(weft_wasm_memory *memory, uint32_t pages)
@@ -70,6 +63,7 @@ int32_t wasm_memory_grow(weft_wasm_memory *memory, uint32_t pages)
         return -1;
     if (added && mprotect(memory_bytes(memory) + memory->size, added, PROT_READ | PROT_WRITE) != 0)
         return -1;
+    advise_on_pages(memory_bytes(memory) + memory->size, added);
     memory->size += added;
     return (int32_t)before;
 }
