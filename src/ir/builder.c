@@ -2,7 +2,7 @@
 
 #include "ir/fold.h"
 
-static value_id append(weft_builder *b, instruction ins)
+static inline value_id append(weft_builder *b, instruction ins)
 {
     function *fn = b->fn;
     assert(op_is(ins.op, IS_FLOATING) || b->current != NO_BLOCK);
@@ -85,7 +85,7 @@ static void terminate(weft_builder *b, instruction terminator, const edge *edges
 
 static value_id share_floating(weft_builder *b, instruction ins)
 {
-    numbered_value *entry = value_table_at(b->memory, &b->values, &ins, 0);
+    numbered_value *entry = value_table_at(b->memory, &b->floating, &ins, 0, EVERYWHERE);
     if (!entry->value) {
         entry->value = append(b, ins);
         entry->scope = EVERYWHERE;
@@ -113,7 +113,7 @@ value_id build_datum(weft_builder *b, uint32_t type, weft_datum datum)
     uint32_t words[4];
     memcpy(words, datum.v128, sizeof words);
     instruction key = {WEFT_OP_CONST, WEFT_V128, .operands = {words[0], words[1], words[2]}};
-    numbered_value *entry = value_table_at(b->memory, &b->values, &key, words[3]);
+    numbered_value *entry = value_table_at(b->memory, &b->floating, &key, words[3], EVERYWHERE);
     if (!entry->value) {
         uint32_t start = append_list(b, words, COUNT_OF(words)).start;
         entry->value = append(b, (instruction){WEFT_OP_CONST, WEFT_V128, .immediate = start});
@@ -235,7 +235,7 @@ void build_set(weft_builder *b, variable_id variable, value_id value)
 static numbered_value *fact_about(weft_builder *b, value_id condition)
 {
     instruction key = {WEFT_OP_BRANCH, .operands = {condition}};
-    return value_table_at(b->memory, &b->values, &key, 0);
+    return value_table_at(b->memory, &b->values, &key, 0, b->scope);
 }
 
 void build_fact(weft_builder *b, value_id condition, bool holds)
@@ -252,7 +252,7 @@ static bool is_decided(weft_builder *b, value_id condition, bool *holds)
     if (b->is_literal)
         return false;
     if (instruction_at(b->fn, condition)->op != WEFT_OP_CONST)
-        condition = available_value(fact_about(b, condition), b->scope);
+        condition = fact_about(b, condition)->value;
     *holds = instruction_at(b->fn, condition)->bits[0] != 0;
     return condition != NO_VALUE;
 }
@@ -296,7 +296,7 @@ static numbered_value *entry_for_load(weft_builder *b, instruction load)
     bool is_invariant = load.detail & WEFT_INVARIANT;
     load.detail &= WEFT_ALIAS_MASK;
     uint32_t version = is_invariant ? NO_INDEX : b->versions.of_class[load.detail];
-    return value_table_at(b->memory, &b->values, &load, version);
+    return value_table_at(b->memory, &b->values, &load, version, b->scope);
 }
 
 static void remember_store(weft_builder *b, const instruction *store)
@@ -313,7 +313,7 @@ static void remember_store(weft_builder *b, const instruction *store)
 
 static value_id share(weft_builder *b, numbered_value *entry, instruction ins)
 {
-    if (!available_value(entry, b->scope)) {
+    if (!entry->value) {
         entry->value = append(b, ins);
         entry->scope = b->scope;
     }
@@ -329,7 +329,8 @@ value_id build_instruction(weft_builder *b, instruction ins)
         return share_floating(b, ins);
     if (op_is(ins.op, IS_ARITHMETIC)) {
         value_id simpler = fold(b, &ins);
-        return simpler ? simpler : share(b, value_table_at(b->memory, &b->values, &ins, 0), ins);
+        return simpler ? simpler
+                       : share(b, value_table_at(b->memory, &b->values, &ins, 0, b->scope), ins);
     }
     if (op_is(ins.op, IS_LOAD))
         return share(b, entry_for_load(b, ins), ins);

@@ -29,6 +29,7 @@ struct weft_builder {
     bool is_counting; /* opens each block with a nop, and counts the targets of indirect calls */
 
     value_table values;
+    value_table floating;
     dominance scope; /* of the current block */
     memory_versions versions;
     uint32_t last_version;

@@ -1,51 +1,53 @@
-/* Open addressing, with one entry for each key: a value that does not dominate its twin gives way
- * to it, so that chains stay short however often an expression repeats. */
+/* Open addressing. An entry that the current block cannot use counts as empty: blocks come in a
+ * preorder of the dominator tree, or share nothing, so no later block could use it either. The
+ * table thus stays as small as the values in scope, and mostly in the CPU's cache. */
 #include "ir/value_table.h"
 
-enum { FIRST_CAPACITY = 64 };
+enum { FIRST_CAPACITY = 128, LONGEST_PROBE = 12, LARGEST_CAPACITY = 1 << 22 };
 
-static numbered_value *find(const value_table *table, const instruction *key, uint32_t version)
+/* The entry for the key, or an empty one, or NULL. */
+static inline numbered_value *find(const value_table *table, const instruction *key,
+                                   uint32_t version, dominance here)
 {
     uint64_t words[2];
     memcpy(words, key, sizeof words);
     uint64_t hash = words[0] * UINT64_C(0x9e3779b97f4a7c15) + words[1];
     hash = ((hash ^ hash >> 29) + version) * UINT64_C(0xbf58476d1ce4e5b9);
 
-    for (uint32_t i = (uint32_t)(hash >> 32);; i++) {
-        numbered_value *entry = &table->entries[i & (table->capacity - 1)];
-        if (entry->key.op == WEFT_OP_NOP ||
-            (memcmp(&entry->key, key, sizeof *key) == 0 && entry->version == version))
+    for (uint32_t probe = 0; probe < MIN(LONGEST_PROBE, table->capacity); probe++) {
+        numbered_value *entry = &table->entries[((hash >> 32) + probe) & (table->capacity - 1)];
+        if (!is_within(entry->scope, here)) {
+            *entry = (numbered_value){.key = *key, .version = version};
+            return entry;
+        }
+        if (memcmp(&entry->key, key, sizeof *key) == 0 && entry->version == version)
             return entry;
     }
+    return NULL;
 }
 
-void value_table_reserve(arena *memory, value_table *table, uint32_t count)
+static void grow(arena *memory, value_table *table, dominance here)
 {
-    if (count > UINT32_MAX / 4)
-        arena_exhausted(memory);
-    value_table grown = {.count = table->count, .capacity = FIRST_CAPACITY};
-    while (grown.capacity - grown.capacity / 4 <= count)
-        grown.capacity *= 2;
+    value_table grown = {.capacity = MAX(4 * table->capacity, FIRST_CAPACITY)};
     grown.entries = arena_zeroed(memory, numbered_value, grown.capacity);
     for (uint32_t i = 0; i < table->capacity; i++) {
-        const numbered_value *entry = &table->entries[i];
-        if (entry->key.op != WEFT_OP_NOP)
-            *find(&grown, &entry->key, entry->version) = *entry;
+        const numbered_value *old = &table->entries[i];
+        numbered_value *entry =
+            is_within(old->scope, here) ? find(&grown, &old->key, old->version, here) : NULL;
+        if (entry)
+            *entry = *old;
     }
     *table = grown;
 }
 
 numbered_value *value_table_at(arena *memory, value_table *table, const instruction *key,
-                               uint32_t version)
+                               uint32_t version, dominance here)
 {
-    if (UNLIKELY(table->count >= table->capacity - table->capacity / 4))
-        value_table_reserve(memory, table, table->capacity * 2);
-
-    numbered_value *entry = find(table, key, version);
-    if (entry->key.op == WEFT_OP_NOP) {
-        entry->key = *key;
-        entry->version = version;
-        table->count++;
+    numbered_value *entry = find(table, key, version, here);
+    if (UNLIKELY(!entry) && table->capacity < LARGEST_CAPACITY) {
+        grow(memory, table, here);
+        entry = find(table, key, version, here);
     }
-    return entry;
+    /* Forgetting a value only makes its twin be computed again. */
+    return entry ? entry : arena_zeroed(memory, numbered_value, 1);
 }

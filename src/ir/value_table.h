@@ -20,19 +20,15 @@ typedef struct numbered_value {
 
 typedef struct value_table {
     numbered_value *entries;
-    uint32_t count;
     uint32_t capacity;
 } value_table;
 
-/* Makes room for `count` entries. */
-void value_table_reserve(arena *memory, value_table *table, uint32_t count);
-
-/* The one entry for a key, made if need be. It lasts until the next call. */
+/* The entry for a key, which lasts until the next call. Its value is one that the block at `here`
+ * can use, or NO_VALUE; the caller may set that, with its scope. */
 numbered_value *value_table_at(arena *memory, value_table *table, const instruction *key,
-                               uint32_t version);
+                               uint32_t version, dominance here);
 
-/* NO_VALUE unless the entry has a value that the block at `here` can use. */
-static inline value_id available_value(const numbered_value *entry, dominance here)
+static inline bool is_within(dominance scope, dominance here)
 {
-    return here.enter - entry->scope.enter < entry->scope.size ? entry->value : NO_VALUE;
+    return here.enter - scope.enter < scope.size;
 }

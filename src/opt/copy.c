@@ -1,10 +1,10 @@
 #include "opt/copy.h"
 
 typedef struct copied_block {
-    block_id copy;           /* 0 until an edge needs it */
-    uint32_t entry_count;    /* of the edges that have been copied */
-    block_id latest_source;  /* the new block that the latest of those leaves */
-    value_id condition;      /* of the branch that it leaves by, if it does */
+    block_id copy;          /* 0 until an edge needs it */
+    uint32_t entry_count;   /* of the edges that have been copied */
+    block_id latest_source; /* the new block that the latest of those leaves */
+    value_id condition;     /* of the branch that it leaves by, if it does */
     bool holds;
     bool was_copied;
     const memory_versions *versions; /* on which those edges agree */
@@ -61,7 +61,6 @@ copier copier_new(function *fn)
     };
     c.b->is_literal = false;
     c.b->fn->is_numbered = true;
-    value_table_reserve(fn->memory, &c.b->values, fn->code.count * 3 / 4);
     vector_reserve(fn->memory, &c.list, 1);
     for (uint32_t i = 0; i < facts->order.count; i++) {
         block_id id = facts->order.reverse_postorder[i];
@@ -117,9 +116,11 @@ static block_id copy_of_block(copier *c, block_id id)
     c->types.count = 0;
     for (uint32_t i = 0; i < block_at(c->from, id)->parameters.count; i++)
         if (!is_dropped(c, block_parameters(c->from, id)[i]))
-            vector_push(c->b->memory, &c->types, type_of(c->from, block_parameters(c->from, id)[i]));
+            vector_push(c->b->memory, &c->types,
+                        type_of(c->from, block_parameters(c->from, id)[i]));
     for (uint32_t i = 0; i < added_count(c, id); i++)
-        vector_push(c->b->memory, &c->types, c->from->variable_types.items[adjacency_list(c->added, id)[i]]);
+        vector_push(c->b->memory, &c->types,
+                    c->from->variable_types.items[adjacency_list(c->added, id)[i]]);
     c->blocks[id].copy = build_block(c->b, c->types.items, c->types.count);
     block_at(c->b->fn, c->blocks[id].copy)->is_cold = block_at(c->from, id)->is_cold;
     return c->blocks[id].copy;
@@ -246,7 +247,8 @@ static void copy_fork(copier *c, const instruction *ins)
 static void copy_call(copier *c, value_id value, const instruction *call)
 {
     const symbol *callee = call_symbol(c->from, call);
-    value_id made = build_call(c->b, call->op, callee->function, callee->signature, copy_list(c, call));
+    value_id made =
+        build_call(c->b, call->op, callee->function, callee->signature, copy_list(c, call));
     for (uint32_t i = 1; made && i <= callee->signature->result_count; i++)
         c->values[value + i] = made + i;
 }
@@ -255,7 +257,8 @@ static void copy_frame_state(copier *c, value_id value, const instruction *state
 {
     value_span list = copy_list(c, state);
     value_span own = {list.items + state->detail, list.count - state->detail};
-    c->values[value] = build_frame_state(c->b, state->symbol, state->detail ? list.items[0] : NO_VALUE, own);
+    c->values[value] =
+        build_frame_state(c->b, state->symbol, state->detail ? list.items[0] : NO_VALUE, own);
 }
 
 void copy_instruction(copier *c, value_id value)
@@ -323,7 +326,8 @@ static bool resume_source(copier *c, dominance scope)
         source->is_cold != block_at(out, entered->copy)->is_cold)
         return false;
 
-    c->parameters = arena_copy(out->memory, pool_items(out, jump->list), jump->list.count * sizeof(value_id));
+    c->parameters =
+        arena_copy(out->memory, pool_items(out, jump->list), jump->list.count * sizeof(value_id));
     out->code.count--;
     out->positions.count--;
     out->edges.count--;
@@ -348,7 +352,8 @@ static void begin_copy(copier *c)
     const value_id *next = c->parameters;
     for (uint32_t i = 0; i < block_at(c->from, id)->parameters.count; i++) {
         value_id parameter = block_parameters(c->from, id)[i];
-        c->values[parameter] = is_dropped(c, parameter) ? copy_of(c, c->substitutes[parameter]) : *next++;
+        c->values[parameter] =
+            is_dropped(c, parameter) ? copy_of(c, c->substitutes[parameter]) : *next++;
     }
 
     if (entered->versions)

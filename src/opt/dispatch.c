@@ -48,39 +48,32 @@ static bool is_built(const function *fn, block_id id)
     return block_at(fn, id)->end != NO_VALUE;
 }
 
-/* By block, its dispatching `get` unless other blocks use that too. NULL if none has one. */
-static value_id *find_dispatchers(const function *fn)
+static const uint32_t *count_uses(const function *fn)
 {
-    value_id *gets = NULL;
-    for (block_id id = 0; id < fn->blocks.count; id++) {
-        value_id get = is_built(fn, id) ? dispatching_get(fn, id) : NO_VALUE;
-        if (get && !gets)
-            gets = arena_zeroed(fn->memory, value_id, fn->blocks.count);
-        if (get)
-            gets[id] = get;
-    }
-    if (!gets)
-        return NULL;
-
-    uint32_t *use_counts = arena_zeroed(fn->memory, uint32_t, fn->code.count);
+    uint32_t *counts = arena_zeroed(fn->memory, uint32_t, fn->code.count);
     for (value_id value = 0; value < fn->code.count; value++)
         for_each_operand (operand, fn, instruction_at(fn, value))
-            use_counts[operand]++;
-    for (block_id id = 0; id < fn->blocks.count; id++)
-        gets[id] = use_counts[gets[id]] == 1 ? gets[id] : NO_VALUE;
-    return gets;
+            counts[operand]++;
+    return counts;
 }
 
 function *thread_dispatch(function *fn)
 {
-    const value_id *gets = fn->variable_types.count > 0 ? find_dispatchers(fn) : NULL;
-    for (block_id id = 0; gets && id < fn->blocks.count; id++) {
+    value_id *gets = arena_unset(fn->memory, value_id, fn->blocks.count);
+    const uint32_t *use_counts = NULL;
+    for (block_id id = 0; id < fn->blocks.count; id++) {
         if (!is_built(fn, id) || block_terminator(fn, id)->op != WEFT_OP_JUMP)
             continue;
         edge *out = block_edges(fn, id);
-        value_id get = gets[out->target];
-        const instruction *index = get ? constant_set_in(fn, id, instruction_at(fn, get)->immediate) : NULL;
-        if (index) {
+        value_id *get = &gets[out->target];
+        if (*get == NO_INDEX)
+            *get = is_built(fn, out->target) ? dispatching_get(fn, out->target) : NO_VALUE;
+        const instruction *index =
+            *get ? constant_set_in(fn, id, instruction_at(fn, *get)->immediate) : NULL;
+        if (!index)
+            continue;
+        use_counts = use_counts ? use_counts : count_uses(fn);
+        if (use_counts[*get] == 1) {
             out->target = chosen_successor(fn, out->target, index->bits[0]);
             fn->facts = NULL;
         }

@@ -1,7 +1,7 @@
 /* Chooses, for each web in each loop, the register that it should have there, or none.
  *
  * Benefits and costs are in loads and stores for each run of the function. */
-#include "base/heap.h"
+#include "base/ranking.h"
 #include "codegen/allocate/allocator.h"
 
 #define WRITE_COST 1.5F /* a store, and the wait for it of the next load */
@@ -9,7 +9,7 @@
 #define MOVE_COST 0.5F
 #define TIE_BREAK 0.01F
 
-enum { LONGEST_SCAN = 64 };
+enum { LONGEST_SCAN = 64, LARGEST_CLASS = 16 };
 
 /* The occurrences of one web in the blocks whose innermost loop is the same. */
 typedef struct piece {
@@ -148,15 +148,40 @@ static register_set find_obstacles(const allocator *a, const occurrence *here, u
     return taken | clobbered_between(a, (here->from + 1) / 2, here->to / 2, type);
 }
 
-static void charge(float costs[REGISTER_LIMIT], register_set registers, float amount)
+/* Of each register of one class, four to a vector. */
+typedef float four_costs __attribute__((vector_size(16)));
+typedef int32_t four_masks __attribute__((vector_size(16)));
+
+typedef struct bill {
+    uint32_t lowest;
+    four_costs costs[LARGEST_CLASS / 4];
+} bill;
+
+static inline void charge(bill *sum, register_set registers, float amount)
 {
-    for_each_bit (physical, registers)
-        costs[physical] += amount;
+    four_masks set = (four_masks){0} + (int32_t)(registers >> sum->lowest);
+    four_masks amounts = (four_masks)((four_costs){0} + amount);
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < COUNT_OF(sum->costs); i++)
+        sum->costs[i] += (four_costs)(amounts & ((set & (four_masks){1, 2, 4, 8} << 4 * i) != 0));
+}
+
+/* Among equals the highest wins, since local values start from the lowest. */
+static uint32_t cheapest(const bill *sum, register_set registers, float most)
+{
+    float costs[LARGEST_CLASS];
+    memcpy(costs, sum->costs, sizeof costs);
+    uint32_t best = NO_PHYSICAL;
+    for_each_bit (physical, registers) {
+        float cost = costs[physical - sum->lowest];
+        best = cost <= most ? (uint32_t)physical : best;
+        most = MIN(most, cost);
+    }
+    return best;
 }
 
 /* Returns the registers that other webs wish for. */
-static register_set charge_obstacles(const planner *p, const piece *part,
-                                     float costs[REGISTER_LIMIT])
+static register_set charge_obstacles(const planner *p, const piece *part, bill *costs)
 {
     const allocator *a = p->a;
     uint32_t type = a->values[part->web].type;
@@ -214,23 +239,17 @@ static uint32_t choose(const planner *p, const piece *part)
     if (benefit == 0)
         return NO_PHYSICAL;
 
-    float costs[REGISTER_LIMIT] = {0};
+    bill costs = {.lowest = lowest_bit(registers)};
     float tie_break = TIE_BREAK * MIN(benefit, 1);
-    register_set wished = charge_obstacles(p, part, costs);
-    charge(costs, registers & ~a->paid, SAVE_COST);
-    charge(costs, registers & (wished | target.preserved) & ~only(usual), tie_break);
-    charge(costs, registers & ~only(leader->hint), tie_break);
+    register_set wished = charge_obstacles(p, part, &costs);
+    charge(&costs, registers & ~a->paid, SAVE_COST);
+    charge(&costs, registers & (wished | target.preserved) & ~only(usual), tie_break);
+    charge(&costs, registers & ~only(leader->hint), tie_break);
     if (usual != NO_INDEX)
-        charge(costs, registers & ~only(usual), MOVE_COST * border + 2 * tie_break);
+        charge(&costs, registers & ~only(usual), MOVE_COST * border + 2 * tie_break);
     else if (part->loop != ENTRY_BLOCK)
-        charge(costs, registers & find_distant_obstacles(p, part->web), 2 * tie_break);
-
-    /* Among equals the highest wins, since local values start from the lowest. */
-    uint32_t best = NO_PHYSICAL;
-    for_each_bit (physical, registers)
-        if (costs[physical] <= (best == NO_PHYSICAL ? benefit : costs[best]))
-            best = (uint32_t)physical;
-    return best;
+        charge(&costs, registers & find_distant_obstacles(p, part->web), 2 * tie_break);
+    return cheapest(&costs, registers, benefit);
 }
 
 static void adopt(planner *p, const piece *part, uint32_t physical, uint32_t rank)
@@ -272,14 +291,14 @@ void plan_registers(allocator *a)
     /* By benefit alone, long idle lives would crowd out many short busy ones. By benefit over
      * length, short lives in rare blocks would go before an interpreter's program counter. The
      * order is by the product of the two. */
-    heap order = {0};
+    float *worths = arena_array(a->memory, float, p.pieces.count);
     for (uint32_t i = 0; i < p.pieces.count; i++) {
         const piece *part = &p.pieces.items[i];
-        double benefit = part->benefit;
-        heap_push(a->memory, &order, benefit > 0 ? benefit * benefit / part->length : 0, i);
+        worths[i] = part->benefit > 0 ? part->benefit / part->length * part->benefit : 0;
     }
-    for (uint32_t rank = 0; order.count > 0; rank++) {
-        const piece *part = &p.pieces.items[heap_pop(&order).index];
+    const uint32_t *order = rank_roughly(a->memory, worths, p.pieces.count);
+    for (uint32_t rank = 0; rank < p.pieces.count; rank++) {
+        const piece *part = &p.pieces.items[order[rank]];
         uint32_t physical = choose(&p, part);
         if (physical != NO_PHYSICAL)
             adopt(&p, part, physical, rank);

@@ -1,6 +1,6 @@
 /* Joins each parameter with its arguments, hottest edge first, unless their webs are live at once.
  */
-#include "base/heap.h"
+#include "base/ranking.h"
 #include "codegen/allocate/allocator.h"
 
 enum { BUDGET_BASE = 1 << 16, BUDGET_PER_OCCURRENCE = 64 }; /* in occurrences compared */
@@ -64,17 +64,22 @@ void join_webs(allocator *a)
 {
     const machine_function *fn = a->fn;
     a->next_in_web = arena_zeroed(a->memory, virtual_register, fn->registers.count);
-    heap jumps = {0};
-    for (block_id id = 0; id < fn->blocks.count; id++)
-        if (fn->blocks.items[id].arguments.count > 0)
-            heap_push(a->memory, &jumps, frequency_of(a, id), id);
-    if (jumps.count == 0)
+    block_id *jumps = arena_array(a->memory, block_id, fn->blocks.count);
+    float *frequencies = arena_array(a->memory, float, fn->blocks.count);
+    uint32_t count = 0;
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        jumps[count] = id;
+        frequencies[count] = frequency_of(a, id);
+        count += fn->blocks.items[id].arguments.count > 0;
+    }
+    if (count == 0)
         return;
 
     weaver w = {a, arena_array(a->memory, uint32_t, fn->registers.count),
                 BUDGET_BASE + (int64_t)BUDGET_PER_OCCURRENCE * a->occurrences.count};
     for (virtual_register value = 0; value < fn->registers.count; value++)
         w.sizes[value] = adjacency_count(a->occurrences_of, value);
-    while (jumps.count > 0)
-        join_across(&w, heap_pop(&jumps).index);
+    const uint32_t *order = rank_roughly(a->memory, frequencies, count);
+    for (uint32_t i = 0; i < count; i++)
+        join_across(&w, jumps[order[i]]);
 }
