@@ -48,5 +48,6 @@ foreach(name malloc calloc realloc reallocarray strdup asprintf vasprintf free m
     target_link_options(tests-exhaustion-common INTERFACE -Wl,--wrap=${name})
 endforeach()
 weft_tests(tools weft-tools)
+weft_tests(spirv_transform weft-spirv)
 weft_tests(js_api weft-js)
 add_subdirectory(fuzzers)

@@ -104,7 +104,8 @@ int kind_perform(const command_line *line, const char *path, kind_job job)
 {
     input_file input;
     weft_error *error = input_open(line, path, &input);
-    if (!error)
-        error = input_perform(line, &input, job);
-    return report_error(input.name, error);
+    if (error)
+        return report_error(input.name, error);
+    error = input_perform(line, &input, job);
+    return report_failure(input.name, input.kind->positions == POSITION_LINE, error);
 }

@@ -49,15 +49,20 @@ static void print_prefix(const char *file, const char *place, const char *label)
     fprintf(stderr, "%s%s%s: %s: ", file, *place ? ":" : "", place, label);
 }
 
-static void print_backtrace(const weft_error *error, bool has_offsets)
+static void print_backtrace(const weft_error *error, bool has_lines)
 {
+    bool has_offsets = !has_lines && weft_error_status(error) != WEFT_EXCEPTION;
     uint32_t count = weft_error_frame_count(error);
     for (uint32_t i = 0; i < MIN(count, FRAMES_SHOWN); i++) {
         fprintf(stderr, "  #%u ", i);
         print_harmless(weft_error_frame_name(error, i));
         uint32_t position = weft_error_frame_position(error, i);
         if (position != 0 && position != NO_INDEX)
-            fprintf(stderr, has_offsets ? " at 0x%x" : " at %u", position);
+            fprintf(stderr,
+                    has_offsets ? " at 0x%x"
+                    : has_lines ? " at line %u"
+                                : " at %u",
+                    position);
         fputc('\n', stderr);
     }
     if (count > FRAMES_SHOWN)
@@ -66,6 +71,11 @@ static void print_backtrace(const weft_error *error, bool has_offsets)
 
 int report_error(const char *file, weft_error *error)
 {
+    return report_failure(file, false, error);
+}
+
+int report_failure(const char *file, bool has_lines, weft_error *error)
+{
     if (!error)
         return EXIT_SUCCESS;
     weft_status cause = weft_error_status(error);
@@ -73,7 +83,7 @@ int report_error(const char *file, weft_error *error)
         print_prefix(file, weft_error_place(error), cause == WEFT_TRAP ? "trap" : "error");
         print_harmless(weft_error_message(error));
         fputc('\n', stderr);
-        print_backtrace(error, cause != WEFT_EXCEPTION);
+        print_backtrace(error, has_lines);
     }
     int status = exit_status(error);
     weft_error_free(error);

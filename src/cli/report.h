@@ -15,6 +15,9 @@ enum {
  * status that it calls for. NULL is success, and a program's own exit is silent. */
 int report_error(const char *file, weft_error *error);
 
+/* The same, where the positions in a backtrace may be lines. */
+int report_failure(const char *file, bool has_lines, weft_error *error);
+
 /* Prints `FILE:PLACE: warning: MESSAGE`. The place may be empty. */
 void report_warning(const char *file, const char *place, const char *format, ...) WEFT_PRINTF(3, 4);
 

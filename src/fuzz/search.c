@@ -96,19 +96,37 @@ static bool drop_pair(reduction *r)
     return false;
 }
 
+static void shrink(reduction *r)
+{
+    if (!try_without(r, 0, 0, NO_INDEX))
+        return;
+    for (uint32_t length = r->steps.count; length > 1; length = MIN(length, r->steps.count) / 2)
+        drop_runs(r, length);
+    while (drop_runs(r, 1) || (r->steps.count <= LONGEST_FOR_PAIRS && drop_pair(r)))
+        continue;
+}
+
+/* Returns false if memory runs out. */
+static bool attempt(reduction *r)
+{
+    jmp_buf exhausted;
+    r->search->memory->on_exhausted = r->scratch.on_exhausted = &exhausted;
+    if (setjmp(exhausted))
+        return false;
+    shrink(r);
+    return true;
+}
+
 weft_error *fuzz_reduce(fuzz_search *search, const char *log, size_t size)
 {
-    reduction r = {.search = search,
-                   .steps = log_lines(search->memory, log, size),
-                   .scratch = {.on_exhausted = search->memory->on_exhausted}};
+    reduction r = {.search = search, .steps = log_lines(search->memory, log, size)};
     search->first_length = r.steps.count;
-    if (try_without(&r, 0, 0, NO_INDEX)) {
-        for (uint32_t length = r.steps.count; length > 1; length = MIN(length, r.steps.count) / 2)
-            drop_runs(&r, length);
-        while (drop_runs(&r, 1) || (r.steps.count <= LONGEST_FOR_PAIRS && drop_pair(&r)))
-            continue;
-    }
+    jmp_buf *outer = search->memory->on_exhausted;
+    bool has_finished = attempt(&r);
+    search->memory->on_exhausted = outer;
     arena_free(&r.scratch);
+    if (!has_finished)
+        arena_exhausted(search->memory);
     return r.error;
 }
 

@@ -37,7 +37,7 @@ class Commands(CommandTest):
     def test_a_trap_shows_its_line(self):
         result = self.refuses("run", "--invoke=divide", self.write("a.weft", DIVIDE), 1, 0, status=134,
                               saying="integer divide by zero")
-        self.assertRegex(result.err, r"#0 divide .*\b2\n")
+        self.assertIn("#0 divide at line 2\n", result.err)
 
     def test_endless_recursion_traps_and_an_endless_loop_times_out(self):
         self.write("a.weft", "function @main() {\ncall @main()\nreturn\n}\nfunction @spin() {\njump a\na:\njump a\n}")

@@ -59,6 +59,11 @@ class Logs(VariantTest):
                 variants.add(variant)
             self.assertEqual(len(variants), 3)
 
+    def test_a_log_of_version_1_for_ir_still_applies(self):
+        result = self.weft("fuzz", IR, "--replay", IR.with_name("version-1.log"), "-o", "out.weft")
+        self.assertEqual(result.err, "")
+        self.assertEqual(self.weft("run", "out.weft", 27).out, self.weft("run", IR, 27).out)
+
     def test_a_log_may_be_saved_by_any_editor(self):
         clean = self.weft("fuzz", SHADER, "--replay", LOG, "-o", "-").stdout
         messy = "\ufeff# found on Monday\r\n\r\n" + LOG.read_text().replace(" ", " \t").replace("\n", " \r\n").rstrip()
