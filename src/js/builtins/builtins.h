@@ -110,13 +110,6 @@ js_value js_species_of(js_vm *vm, js_object *object, const js_object *base);
 
 js_value js_invoke(js_vm *vm, js_value receiver, js_key method);
 
-static inline text_span js_span(const js_string *flat)
-{
-    return (text_span){.narrow = flat->narrow,
-                       .length = js_string_length(flat),
-                       .is_wide = js_string_is_wide(flat)};
-}
-
 /* `this` as a flat string, unless it is null or undefined. */
 js_string *js_coerce_this_to_string(js_vm *vm, const js_arguments *arguments);
 

@@ -46,9 +46,8 @@ void js_unsupported_syntax(const js_lexer *lexer, uint32_t position, const char 
 
 void js_lexer_open(js_lexer *lexer, js_vm *vm, js_script *script)
 {
-    const js_string *source = script->source;
     *lexer = (js_lexer){.vm = vm, .script = script};
-    lexer->text = (text_span){{source->narrow}, js_string_length(source), js_string_is_wide(source)};
+    lexer->text = js_span(script->source);
     for (uint32_t kind = TOKEN_NUMBER - 1; kind > TOKEN_END; kind--)
         lexer->first_punctuator[(uint8_t)spellings[kind][0]] = (uint8_t)kind;
 }
@@ -73,21 +72,18 @@ static inline bool is_digit(uint32_t unit)
     return unit - '0' < 10;
 }
 
+static const bool name_parts[MAX_ASCII + 1] = {
+    ['$'] = true, ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['_'] = true, ['a' ... 'z'] = true};
+
 static inline bool is_ascii_name_part(uint32_t unit)
 {
-    return (unit | ('a' - 'A')) - 'a' < 26 || is_digit(unit) || unit == '_' || unit == '$';
-}
-
-static uint32_t skip_line(const js_lexer *lexer, uint32_t at)
-{
-    while (at < lexer->text.length && !is_line_terminator(span_at(lexer->text, at)))
-        at++;
-    return at;
+    return unit <= MAX_ASCII && name_parts[unit];
 }
 
 static uint32_t skip_block_comment(js_lexer *lexer, uint32_t start)
 {
-    for (uint32_t at = start + 2; at < lexer->text.length; at++) {
+    for (uint32_t at = start + 2;
+         (at = span_find_in_line(lexer->text, at, '*', '*')) < lexer->text.length; at++) {
         uint32_t unit = span_at(lexer->text, at);
         if (unit == '*' && unit_at(lexer, at + 1) == '/')
             return at + 2;
@@ -105,14 +101,21 @@ static bool starts_odd_comment(const js_lexer *lexer, uint32_t at, uint32_t unit
     return at == 0 && match(lexer, at, "#!");
 }
 
+/* Those that start no comment. */
+static const bool starts_token[MAX_ASCII + 1] = {['!' ... '"'] = true,
+                                                 ['$' ... ','] = true,
+                                                 ['.'] = true,
+                                                 ['0' ... ';'] = true,
+                                                 ['=' ... '~'] = true};
+
 static inline uint32_t skip_space(js_lexer *lexer, uint32_t at)
 {
     for (;;) {
         uint32_t unit = unit_at(lexer, at);
+        if (unit <= MAX_ASCII && starts_token[unit])
+            return at;
         if (unit == ' ') {
             at++;
-        } else if (unit > '<' && unit <= MAX_ASCII) {
-            return at;
         } else if (is_line_terminator(unit)) {
             lexer->token.starts_line = true;
             at++;
@@ -120,7 +123,7 @@ static inline uint32_t skip_space(js_lexer *lexer, uint32_t at)
             at = skip_block_comment(lexer, at);
         } else if (unit == '/' ? unit_at(lexer, at + 1) == '/'
                                : starts_odd_comment(lexer, at, unit)) {
-            at = skip_line(lexer, at);
+            at = span_find_line_end(lexer->text, at);
         } else if ((unit < ' ' || unit > MAX_ASCII) && is_white_space(unit)) {
             at++;
         } else {
@@ -164,7 +167,7 @@ static js_value interned_source(const js_lexer *lexer, uint32_t start, uint32_t 
 }
 
 /* One with escapes, or with characters beyond ASCII. */
-static void read_odd_name(js_lexer *lexer)
+static __attribute__((noinline)) void read_odd_name(js_lexer *lexer)
 {
     js_token *token = &lexer->token;
     js_builder name = {0};
@@ -199,14 +202,16 @@ static inline void read_name(js_lexer *lexer)
     js_token *token = &lexer->token;
     uint32_t at = token->start;
     uint32_t unit;
-    while (is_ascii_name_part(unit = unit_at(lexer, at)))
-        at++;
+    uint32_t hash = JS_HASH_START;
+    for (; is_ascii_name_part(unit = unit_at(lexer, at)); at++)
+        hash = js_hash_unit(hash, unit);
     if (UNLIKELY(unit == '\\' || unit > MAX_ASCII || at == token->start)) {
         read_odd_name(lexer);
         return;
     }
     token->end = at;
-    token->value = interned_source(lexer, token->start, at);
+    token->value =
+        js_string_value(js_intern_hashed(lexer->vm, lexer->script->source, token->start, at, hash));
     token->kind = js_keyword_of(token->value);
 }
 
@@ -216,7 +221,7 @@ static uint32_t radix_of_prefix(uint32_t letter)
     return letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
 }
 
-static void read_number(js_lexer *lexer)
+static __attribute__((noinline)) void read_number(js_lexer *lexer)
 {
     js_token *token = &lexer->token;
     uint32_t at = token->start;
@@ -232,8 +237,8 @@ static void read_number(js_lexer *lexer)
     }
     text_span rest = span_slice(lexer->text, at, lexer->text.length);
     double number = 0;
-    uint32_t length =
-        radix == 10 ? number_scan_decimal(rest, &number) : number_scan_integer(rest, radix, &number);
+    uint32_t length = radix == 10 ? number_scan_decimal(rest, &number)
+                                  : number_scan_integer(rest, radix, &number);
     token->kind = TOKEN_NUMBER;
     token->end = at + length;
     token->value = js_number(number);
@@ -283,7 +288,7 @@ static bool read_escape(js_lexer *lexer, uint32_t *at, js_builder *text)
     return unit != BAD_ESCAPE;
 }
 
-static void read_string(js_lexer *lexer, uint32_t quote)
+static __attribute__((noinline)) void read_string(js_lexer *lexer, uint32_t quote)
 {
     js_token *token = &lexer->token;
     js_builder text = {0};
@@ -293,7 +298,7 @@ static void read_string(js_lexer *lexer, uint32_t quote)
         if (unit == '\n' || unit == '\r' || unit == END_OF_TEXT)
             js_syntax_error(lexer, token->start, "the string does not end on its line");
         if (unit != '\\') {
-            at++;
+            at = span_find_in_line(lexer->text, at + 1, (uint8_t)quote, '\\');
             continue;
         }
         js_append_substring(lexer->vm, &text, lexer->script->source, plain, at++);
@@ -311,9 +316,10 @@ static void read_string(js_lexer *lexer, uint32_t quote)
 static inline void read_punctuator(js_lexer *lexer, uint32_t kind)
 {
     js_token *token = &lexer->token;
-    uint32_t length;
-    while (!(length = match(lexer, token->start, spellings[kind])) ||
-           (kind == TOKEN_OPTIONAL && is_digit(unit_at(lexer, token->start + 2))))
+    uint32_t length = 1;
+    while (kind > TOKEN_TILDE &&
+           (!(length = match(lexer, token->start, spellings[kind])) ||
+            (kind == TOKEN_OPTIONAL && is_digit(unit_at(lexer, token->start + 2)))))
         kind++;
     token->kind = (js_token_kind)kind;
     token->end = token->start + length;

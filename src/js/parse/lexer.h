@@ -6,7 +6,7 @@
 #include "js/vm/code.h"
 
 /* clang-format off */
-/* Of those that start alike, the longer come first. */
+/* Of those that start alike, the longer come first. Up to the tilde, none start alike. */
 #define JS_PUNCTUATORS(X)                                                                          \
     X(OPEN_PAREN, "(") X(CLOSE_PAREN, ")") X(OPEN_BRACE, "{") X(CLOSE_BRACE, "}")                  \
     X(OPEN_BRACKET, "[") X(CLOSE_BRACKET, "]") X(SEMICOLON, ";") X(COMMA, ",") X(COLON, ":")       \

@@ -2,6 +2,8 @@
 
 #include "js/text/unicode.h"
 
+enum { SHORT_PART = 64 };
+
 bool span_matches_at(text_span text, uint32_t index, text_span part)
 {
     if (index > text.length || part.length > text.length - index)
@@ -62,6 +64,12 @@ uint32_t span_find(text_span text, text_span part, uint32_t from)
         return NO_INDEX;
     if (text.is_wide == part.is_wide)
         return find_bytes(text, part, from);
+    uint16_t widened[SHORT_PART];
+    if (text.is_wide && part.length <= SHORT_PART) {
+        for (uint32_t i = 0; i < part.length; i++)
+            widened[i] = part.narrow[i];
+        return find_bytes(text, span_of_units(widened, part.length), from);
+    }
     return find_by_hash(text, part, from, false);
 }
 
@@ -99,4 +107,40 @@ uint32_t span_code_point_at(text_span text, uint32_t index)
         is_trail_surrogate(span_at(text, index + 1)))
         return join_surrogates(unit, span_at(text, index + 1));
     return unit;
+}
+
+enum { VECTOR_SIZE = 16 };
+typedef uint8_t narrow_vector __attribute__((vector_size(VECTOR_SIZE)));
+typedef uint16_t wide_vector __attribute__((vector_size(VECTOR_SIZE)));
+typedef uint64_t word_pair __attribute__((vector_size(VECTOR_SIZE)));
+
+static inline word_pair find_stops(const uint8_t *bytes, bool is_wide, uint8_t first,
+                                   uint8_t second)
+{
+    narrow_vector units;
+    memcpy(&units, bytes, sizeof units);
+    if (!is_wide)
+        return (word_pair)((units == '\n') | (units == '\r') | (units == first) |
+                           (units == second));
+    wide_vector wide = (wide_vector)units;
+    return (word_pair)((wide == '\n') | (wide == '\r') | ((wide | 1) == 0x2029) | (wide == first) |
+                       (wide == second));
+}
+
+uint32_t span_find_in_line(text_span text, uint32_t from, uint8_t first, uint8_t second)
+{
+    uint32_t step = VECTOR_SIZE >> text.is_wide;
+    for (; from + step <= text.length; from += step) {
+        word_pair stops =
+            find_stops(text.narrow + ((size_t)from << text.is_wide), text.is_wide, first, second);
+        if (stops[0] | stops[1])
+            return from + ((stops[0] ? lowest_bit(stops[0]) : 64 + lowest_bit(stops[1])) / 8 >>
+                           text.is_wide);
+    }
+    for (; from < text.length; from++) {
+        uint16_t unit = span_at(text, from);
+        if (unit == first || unit == second || is_line_terminator(unit))
+            break;
+    }
+    return from;
 }

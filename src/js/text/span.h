@@ -42,6 +42,14 @@ bool span_matches_at(text_span text, uint32_t index, text_span part);
 uint32_t span_find(text_span text, text_span part, uint32_t from);
 uint32_t span_find_last(text_span text, text_span part, uint32_t from);
 
+/* The first place at or after `from` of a line terminator or of either unit; else the end. */
+uint32_t span_find_in_line(text_span text, uint32_t from, uint8_t first, uint8_t second);
+
+static inline uint32_t span_find_line_end(text_span text, uint32_t from)
+{
+    return span_find_in_line(text, from, '\n', '\n');
+}
+
 /* Without the white space and line terminators at one end. */
 text_span span_trim_start(text_span text);
 text_span span_trim_end(text_span text);

@@ -1,7 +1,9 @@
 /* Allocation and sweeping.
  *
  * Most blocks die whole, and marking notes which did not, so the sweep never touches the others.
- * Every free cell of a block in use has the kind JS_KIND_FREE: the conservative scan relies on it. */
+ * Those are swept one by one just before they are allocated from, and the rest before the next
+ * marking. Every free cell of a block in use has the kind JS_KIND_FREE: the conservative scan
+ * relies on it. */
 
 #include "js/vm/vm.h"
 
@@ -9,9 +11,10 @@
 #include <sys/mman.h>
 
 enum {
-    CHUNK_SIZE = 32 * JS_BLOCK_SIZE,
+    CHUNK_SIZE = 16 * JS_BLOCK_SIZE,
     MIN_CELL_SIZE = 16,
     MIN_ALLOWANCE = 2 << 20,
+    MAX_EXTRA_ALLOWANCE = 8 << 20,
     EXACT_CLASSES = JS_MAX_EXACT_SIZE / 8 + 1,
 };
 
@@ -117,6 +120,7 @@ static void map_chunk(js_vm *vm)
     heap->fresh = mapped + lead;
     heap->fresh_end = heap->fresh + CHUNK_SIZE;
     munmap(heap->fresh_end, JS_BLOCK_SIZE - lead);
+    madvise(heap->fresh, CHUNK_SIZE, MADV_POPULATE_WRITE); /* cheaper than a fault for each page */
     heap->regions[heap->region_count++] = (js_region){heap->fresh, CHUNK_SIZE, true};
 }
 
@@ -132,7 +136,7 @@ static void add_block(js_vm *vm, uint32_t class)
     js_heap *heap = &vm->heap;
     js_block *block = heap->spare;
     if (block) {
-        heap->spare = block->next_spare;
+        heap->spare = block->next;
     } else {
         if (heap->fresh == heap->fresh_end)
             map_chunk(vm);
@@ -144,14 +148,43 @@ static void add_block(js_vm *vm, uint32_t class)
     add_run(&heap->classes[class], block_start(block), block_end(block));
 }
 
+static void sweep_block(js_size_class *class, js_block *block)
+{
+    uint32_t size = block->cell_size;
+    uint8_t *end = block_end(block);
+    uint8_t *run = block_start(block);
+    for (uint8_t *at = run; at < end; at += size) {
+        js_cell *cell = (js_cell *)at;
+        if (cell->state & JS_CELL_MARKED) {
+            cell->state = 0;
+            if (run < at)
+                add_run(class, run, at);
+            run = at + size;
+        } else {
+            cell->kind = JS_KIND_FREE;
+        }
+    }
+    if (run < end)
+        add_run(class, run, end);
+    block->mark_count = 0;
+}
+
+static bool find_run(js_size_class *class)
+{
+    for (; !class->runs && class->unswept; class->unswept = class->unswept->next)
+        sweep_block(class, class->unswept);
+    return class->runs;
+}
+
 static void refill(js_vm *vm, uint32_t index)
 {
     js_heap *heap = &vm->heap;
     js_size_class *class = &heap->classes[index];
-    js_heap_collect_if_due(vm);
-    if (!class->runs && !fits(heap, JS_BLOCK_SIZE))
+    if (!class->runs || heap->collect_always)
+        js_heap_collect_if_due(vm);
+    if (!find_run(class) && !fits(heap, JS_BLOCK_SIZE))
         js_collect(vm);
-    if (!class->runs) {
+    if (!find_run(class)) {
         if (!fits(heap, JS_BLOCK_SIZE))
             js_terminate(vm, JS_PAST_MEMORY_LIMIT);
         add_block(vm, index);
@@ -233,10 +266,21 @@ static int compare_regions(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static void sweep_list(js_block *first, js_size_class *class)
+{
+    for (js_block *block = first; block; block = block->next)
+        sweep_block(class, block);
+}
+
 void js_heap_prepare(js_heap *heap)
 {
     if (heap->region_count)
         qsort(heap->regions, heap->region_count, sizeof *heap->regions, compare_regions);
+    js_size_class unused = {0};
+    sweep_list(heap->crowded, &unused);
+    heap->crowded = NULL;
+    for (uint32_t i = 0; i < JS_SIZE_CLASS_COUNT; i++)
+        sweep_list(heap->classes[i].unswept, &unused);
     memset(heap->classes, 0, sizeof heap->classes);
 }
 
@@ -269,63 +313,50 @@ js_cell *js_heap_find(const js_heap *heap, uintptr_t address)
 }
 
 /* Returns the bytes that live. */
-static size_t sweep_block(js_heap *heap, js_block *block)
+static size_t queue_block(js_heap *heap, js_block *block)
 {
-    uint32_t size = block->cell_size;
-    js_size_class *class = &heap->classes[class_of_size(size)];
-    uint8_t *end = block_end(block);
-    uint8_t *run = block_start(block);
-    size_t live = 0;
-    for (uint8_t *at = run; at < end; at += size) {
-        js_cell *cell = (js_cell *)at;
-        if (cell->state & JS_CELL_MARKED) {
-            cell->state = 0;
-            live += size;
-            if (run < at)
-                add_run(class, run, at);
-            run = at + size;
-        } else {
-            cell->kind = JS_KIND_FREE;
-        }
-    }
-    if (run < end)
-        add_run(class, run, end);
-    block->has_marks = false;
+    size_t live = (size_t)block->mark_count * block->cell_size;
+    js_block **list = live > JS_BLOCK_SIZE - JS_BLOCK_SIZE / 16
+                          ? &heap->crowded
+                          : &heap->classes[class_of_size(block->cell_size)].unswept;
+    block->next = *list;
+    *list = block;
     return live;
 }
 
 static bool chunk_has_marks(const js_region *chunk)
 {
-    for (size_t offset = 0; offset < CHUNK_SIZE; offset += JS_BLOCK_SIZE)
-        if (((const js_block *)(chunk->start + offset))->has_marks)
+    for (size_t offset = 0; offset < chunk->size; offset += JS_BLOCK_SIZE)
+        if (((const js_block *)(chunk->start + offset))->mark_count)
             return true;
     return false;
 }
 
 static uint8_t *chunk_used_end(const js_heap *heap, const js_region *chunk)
 {
-    uint8_t *end = chunk->start + CHUNK_SIZE;
+    uint8_t *end = chunk->start + chunk->size;
     return end == heap->fresh_end ? heap->fresh : end;
 }
 
 typedef struct sweep_totals {
     size_t live;
+    size_t plain; /* live too, but in large cells that marking does not read */
     size_t spare;
 } sweep_totals;
 
 /* Says whether the chunk stays. An empty one does only while spare blocks are wanted. */
 static bool sweep_chunk(js_heap *heap, const js_region *chunk, sweep_totals *totals)
 {
-    if (totals->spare >= heap->allowance && chunk->start + CHUNK_SIZE != heap->fresh_end &&
+    if (totals->spare >= heap->allowance && chunk->start + chunk->size != heap->fresh_end &&
         !chunk_has_marks(chunk))
         return false;
     for (uint8_t *at = chunk->start; at < chunk_used_end(heap, chunk); at += JS_BLOCK_SIZE) {
         js_block *block = (js_block *)at;
-        if (block->has_marks) {
-            totals->live += sweep_block(heap, block);
+        if (block->mark_count) {
+            totals->live += queue_block(heap, block);
             heap->footprint += JS_BLOCK_SIZE;
         } else {
-            *block = (js_block){.next_spare = heap->spare};
+            *block = (js_block){.next = heap->spare};
             heap->spare = block;
             totals->spare += JS_BLOCK_SIZE;
         }
@@ -339,7 +370,8 @@ static bool sweep_large(js_heap *heap, const js_region *region, sweep_totals *to
     if (!(cell->state & JS_CELL_MARKED))
         return false;
     cell->state = JS_CELL_LARGE;
-    totals->live += region->size;
+    *(cell->kind == JS_KIND_BYTES || cell->kind == JS_KIND_STRING ? &totals->plain
+                                                                  : &totals->live) += region->size;
     heap->footprint += region->size;
     return true;
 }
@@ -367,12 +399,13 @@ void js_heap_sweep(js_heap *heap)
     }
     heap->region_count = kept;
     heap->allocated = 0;
-    heap->allowance = MAX(totals.live, MIN_ALLOWANCE);
+    size_t extra = MIN(totals.live / 2, MAX_EXTRA_ALLOWANCE);
+    heap->allowance = MAX(totals.live + extra + totals.plain / 2, MIN_ALLOWANCE);
 }
 
 static void keep_block(js_block *block)
 {
-    block->has_marks = true;
+    block->mark_count = 1;
     for (uint8_t *at = block_start(block); at < block_end(block); at += block->cell_size)
         if (((js_cell *)at)->kind != JS_KIND_FREE)
             ((js_cell *)at)->state |= JS_CELL_MARKED;

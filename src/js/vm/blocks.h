@@ -16,14 +16,15 @@ enum { JS_CELL_MARKED = 1, JS_CELL_LARGE = 2 };
 
 typedef struct js_block {
     uint32_t cell_size; /* 0 while it is spare */
-    bool has_marks;
-    struct js_block *next_spare;
+    uint32_t mark_count;
+    struct js_block *next; /* among the spare ones, or the unswept ones of its class */
 } js_block;
 
 typedef struct js_size_class {
     uint8_t *next; /* the zeroed rest of the current run */
     uint8_t *end;
     struct js_run *runs;
+    js_block *unswept;
 } js_size_class;
 
 /* A chunk of blocks, or one large cell. */
@@ -38,6 +39,8 @@ typedef struct js_cell_stack {
     size_t count;
     size_t capacity;
 } js_cell_stack;
+
+enum { JS_MARK_QUEUE_LENGTH = 16 };
 
 typedef struct js_heap {
     js_size_class classes[JS_SIZE_CLASS_COUNT];
@@ -55,6 +58,9 @@ typedef struct js_heap {
     uint32_t pauses;  /* no collection happens while there are any */
     bool collect_always;
 
+    js_block *crowded; /* unswept, and with too little room to be worth allocating from */
+    js_cell *mark_queue[JS_MARK_QUEUE_LENGTH]; /* on their way into the processor's cache */
+    uint32_t mark_queue_end;
     js_cell_stack gray;
     bool gray_overflowed;
     js_cell_stack finalizable;

@@ -49,32 +49,29 @@ void js_script_add_function(js_vm *vm, js_script *script, js_code *code)
     script->function_count++;
 }
 
-static bool ends_line(const js_string *source, uint32_t at)
+/* Lists the lines as far as one that starts beyond `position`. One starts beyond the end. */
+static void find_lines(js_vm *vm, js_script *script, uint32_t position)
 {
-    uint16_t unit = js_string_at(source, at);
-    if (unit == '\r')
-        return at + 1 == js_string_length(source) || js_string_at(source, at + 1) != '\n';
-    return unit == '\n' || unit == 0x2028 || unit == 0x2029;
-}
-
-static void find_lines(js_vm *vm, js_script *script)
-{
-    uint32_t length = js_string_length(script->source);
-    uint32_t count = 1;
-    for (uint32_t at = 0; at < length; at++)
-        count += ends_line(script->source, at);
-    script->line_starts = js_allocate_bytes(vm, count * sizeof(uint32_t));
-    script->line_count = 1;
-    for (uint32_t at = 0; at < length; at++)
-        if (ends_line(script->source, at))
-            script->line_starts[script->line_count++] = at + 1;
+    text_span text = js_span(script->source);
+    while (!script->line_count || script->line_starts[script->line_count - 1] <= position) {
+        uint32_t count = script->line_count;
+        if (count == 0 || is_power_of_two(count)) {
+            uint32_t *grown = js_allocate_bytes(vm, MAX(count, 1) * sizeof *grown * 2);
+            if (count)
+                memcpy(grown, script->line_starts, count * sizeof *grown);
+            script->line_starts = grown;
+        }
+        uint32_t end = count ? span_find_line_end(text, script->line_starts[count - 1]) : 0;
+        bool is_pair =
+            end + 1 < text.length && span_at(text, end) == '\r' && span_at(text, end + 1) == '\n';
+        script->line_starts[script->line_count++] = count ? end + 1 + is_pair : 0;
+    }
 }
 
 js_line_and_column js_locate(js_vm *vm, js_place place)
 {
     js_script *script = place.script;
-    if (!script->line_starts)
-        find_lines(vm, script);
+    find_lines(vm, script, place.position);
     uint32_t low = 0;
     uint32_t high = script->line_count;
     while (high - low > 1) {

@@ -12,7 +12,7 @@ struct js_script {
     js_cell cell;
     js_string *name;
     js_string *source;
-    uint32_t *line_starts; /* made when first needed */
+    uint32_t *line_starts; /* as far as they have been needed */
     uint32_t line_count;
     uint32_t function_count;
     js_value *functions; /* a hash table of js_code, by parameters_start */
@@ -68,8 +68,8 @@ enum {
     JS_CODE_BINDS_OWN_NAME = 16,
     JS_CODE_CONTAINS_EVAL = 32, /* at any depth */
     JS_CODE_NEEDS_HOME = 64,
-    JS_CODE_IMPLICIT = 128, /* the constructor of a class that declares none */
-    JS_CODE_ENDS_AT_IN = 256, /* an arrow in the head of a `for` */
+    JS_CODE_IMPLICIT = 128,     /* the constructor of a class that declares none */
+    JS_CODE_ENDS_AT_IN = 256,   /* an arrow in the head of a `for` */
     JS_CODE_HAS_PATTERNS = 512, /* or defaults, or a rest parameter */
 };
 
@@ -104,8 +104,8 @@ struct js_code {
     js_cell cell;
     js_instruction *instructions; /* behind a js_body; NULL until it is compiled */
     uint32_t parameter_count;
-    uint32_t frame_size; /* in values */
-    int32_t countdown;   /* of calls; below zero, a call goes by js_prepare_call */
+    uint32_t frame_size;     /* in values */
+    int32_t countdown;       /* of calls; below zero, a call goes by js_prepare_call */
     uint32_t instance_slots; /* how many its objects have had when `new` returned */
     js_code_kind kind;
     uint32_t declared_length;
@@ -224,8 +224,8 @@ js_value js_type_name(const js_vm *vm, js_type type);
 js_object *js_this_new(js_vm *vm, const js_code *code, js_object *new_target, js_value prototype);
 
 /* Calls a closure from C. `new_target` is NULL unless it is to construct. */
-js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value, const js_value *values,
-                         uint32_t count, js_object *new_target);
+js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value,
+                         const js_value *values, uint32_t count, js_object *new_target);
 
 /* js_call, or with a `new_target` js_construct, for a function that is known to be fit. */
 js_value js_call_object(js_vm *vm, js_object *function, js_value this_value, const js_value *values,

@@ -17,7 +17,7 @@ static inline void mark(js_vm *vm, const void *pointer)
         return;
     assert(cell->kind != JS_KIND_FREE);
     if (!(cell->state & JS_CELL_LARGE))
-        js_block_of(cell)->has_marks = true;
+        js_block_of(cell)->mark_count++;
     cell->state |= JS_CELL_MARKED;
     if (cell->kind == JS_KIND_BYTES)
         return;
@@ -27,6 +27,17 @@ static inline void mark(js_vm *vm, const void *pointer)
         gray->items[gray->count++] = cell;
     else if (!js_cell_stack_push(gray, cell))
         vm->heap.gray_overflowed = true;
+}
+
+/* Marking mostly waits for memory. So a cell is fetched now, and marked a few cells later. */
+static inline void mark_soon(js_vm *vm, const void *cell)
+{
+    js_heap *heap = &vm->heap;
+    js_cell **place = &heap->mark_queue[heap->mark_queue_end++ % JS_MARK_QUEUE_LENGTH];
+    const js_cell *oldest = *place;
+    *place = (js_cell *)cell;
+    __builtin_prefetch(cell, 1);
+    mark(vm, oldest);
 }
 
 void js_mark_cell(js_vm *vm, const void *cell)
@@ -46,11 +57,12 @@ void js_mark_allocation(js_vm *vm, const void *start)
         mark(vm, (const js_cell *)start - 1);
 }
 
-static void mark_values(js_vm *vm, const js_value *values, uint32_t count)
+static inline void mark_values(js_vm *vm, const js_value *values, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        if (values[i].bits >> 48 <= JS_TAG_INTERNAL)
-            mark(vm, js_as_cell(values[i]));
+        if (values[i].bits - 1 <
+            JS_TAG_BITS(JS_TAG_INTERNAL + 1) - 1) /* a cell, and not zero bits */
+            mark_soon(vm, js_as_cell(values[i]));
 }
 
 static void mark_key(js_vm *vm, js_key key)
@@ -100,8 +112,8 @@ static void trace_object(js_vm *vm, js_object *object)
         mark_values(vm, object->slots, js_shape_size(object->shape));
     if (object->cell.flags & JS_OBJECT_SHIFTED)
         js_mark_allocation(vm, object->elements - js_as_int32(object->elements[-1]));
-    else
-        js_mark_allocation(vm, object->elements);
+    else if (object->elements)
+        mark_soon(vm, js_values_of(object->elements));
     if (js_kind_of(object) > JS_KIND_ARRAY)
         trace_payload(vm, object);
 }
@@ -114,9 +126,10 @@ static void trace_values(js_vm *vm, const js_cell *cell)
 static void trace_string(js_vm *vm, const js_cell *cell)
 {
     const js_string *string = (const js_string *)cell;
-    mark(vm, string->left);
+    if (string->left)
+        mark_soon(vm, string->left);
     if (!string->narrow)
-        mark(vm, string->right);
+        mark_soon(vm, string->right);
 }
 
 static void trace_symbol(js_vm *vm, const js_cell *cell)
@@ -193,7 +206,7 @@ static void (*const tracers[JS_KIND_OBJECT])(js_vm *vm, const js_cell *cell) = {
     [JS_KIND_SCRIPT] = trace_script, [JS_KIND_LAYOUT] = trace_layout,
 };
 
-static void trace_all(js_vm *vm)
+static void trace_gray(js_vm *vm)
 {
     js_cell_stack *gray = &vm->heap.gray;
     while (gray->count) {
@@ -203,6 +216,17 @@ static void trace_all(js_vm *vm)
         else
             tracers[cell->kind](vm, cell);
     }
+}
+
+static void trace_all(js_vm *vm)
+{
+    do {
+        trace_gray(vm);
+        for (uint32_t i = 0; i < JS_MARK_QUEUE_LENGTH; i++) {
+            mark(vm, vm->heap.mark_queue[i]);
+            vm->heap.mark_queue[i] = NULL;
+        }
+    } while (vm->heap.gray.count);
 }
 
 /* A compiler may keep only a pointer just past the end of an array, so that counts as inside. */

@@ -1,8 +1,8 @@
 /* The interpreter: threaded code over the register bytecode.
  *
  * A handler takes only the short cuts that are common, and leaves all else to the instruction's
- * operation. Calls between closures do not use the C stack. Nor is a catcher set up until a function
- * with handlers is entered; from then on it serves all frames of this run. */
+ * operation. Calls between closures do not use the C stack. Nor is a catcher set up until a
+ * function with handlers is entered; from then on it serves all frames of this run. */
 
 #include "js/vm/operation.h"
 #include "js/vm/tier.h"
@@ -26,8 +26,7 @@ static inline bool note_numbers(js_instruction *at, js_value left, js_value righ
 {
     if (!js_is_number(left) || !js_is_number(right))
         return false;
-    at->feedback |= (uint16_t)(js_is_double(left) * JS_SAW_DOUBLE |
-                               js_is_double(right) * JS_SAW_RIGHT_DOUBLE);
+    at->feedback |= js_feedback_of_numbers(left, right);
     return true;
 }
 
@@ -56,7 +55,8 @@ static __attribute__((noinline)) void note_callee(js_instruction *at, js_value c
     if (js_is_hole(*last))
         *last = callee;
     else if (js_has_kind(*last, JS_KIND_CLOSURE) && js_has_kind(callee, JS_KIND_CLOSURE) &&
-             ((js_closure *)js_as_object(*last))->code == ((js_closure *)js_as_object(callee))->code)
+             ((js_closure *)js_as_object(*last))->code ==
+                 ((js_closure *)js_as_object(callee))->code)
         at->feedback |= JS_SAW_MANY_CLOSURES;
     else
         at->feedback |= JS_SAW_MANY_CALLEES;
@@ -108,8 +108,8 @@ static inline __attribute__((always_inline)) js_value quick_element(js_instructi
     return js_load_typed(js_kind_of(object), array->bytes, index);
 }
 
-static inline bool quick_set_element(js_instruction *at, js_object *object, uint32_t index,
-                                     js_value value)
+static inline __attribute__((always_inline)) bool
+quick_set_element(js_instruction *at, js_object *object, uint32_t index, js_value value)
 {
     if (index < object->element_count && !js_is_hole(object->elements[index])) {
         at->feedback |= JS_SAW_DENSE;
@@ -117,7 +117,8 @@ static inline bool quick_set_element(js_instruction *at, js_object *object, uint
         return true;
     }
     const js_typed_array *array = (const js_typed_array *)object;
-    if (!js_kind_is_typed_array(js_kind_of(object)) || index >= array->length || !js_is_number(value))
+    if (!js_kind_is_typed_array(js_kind_of(object)) || index >= array->length ||
+        !js_is_number(value))
         return false;
     at->feedback |= js_typed_array_feedback(js_kind_of(object));
     js_store_typed(js_kind_of(object), array->bytes, index, value);
@@ -281,13 +282,13 @@ do_negate:
     if (js_is_double(R(1)) && note_numbers(at, R(1), js_int32(0)))
         GIVE(negate, js_double(-js_as_double(R(1))));
     OPERATE(negate, "w");
-do_increment: {
+do_increment : {
     int32_t sum;
     if (!UNLIKELY(!js_is_int32(R(1)) || !int32_add(js_as_int32(R(1)), N(2), &sum)))
         GIVE(increment, js_int32(sum));
     OPERATE(increment, "w");
 }
-do_post_increment: {
+do_post_increment : {
     js_value old = R(1);
     int32_t sum;
     if (UNLIKELY(!js_is_int32(old) || !int32_add(js_as_int32(old), N(2), &sum)))
@@ -310,7 +311,7 @@ do_jump_identical:
     BRANCH(jump_identical, js_identical(R(1), *js_constant_operand(at, 2)) == N(3));
 do_jump_type:
     BRANCH(jump_type, (js_type_of(R(1)) == (js_type)N(2)) == N(3));
-do_jump_table: {
+do_jump_table : {
     js_value subject = R(1);
     if (UNLIKELY(!js_is_int32(subject))) {
         at->feedback |= JS_SAW_OTHER;
@@ -347,13 +348,13 @@ do_check_initialized:
     if (!UNLIKELY(js_is_hole(R(0))))
         NEXT(check_initialized);
     OPERATE(check_initialized, "");
-do_get_global: {
+do_get_global : {
     const js_cache_entry *entry = &js_cache_operand(at, 1)->entry;
     if (!UNLIKELY(!entry->holder || entry->holder->shape != entry->shape))
         GIVE(get_global, entry->holder->slots[entry->slot]);
     OPERATE(get_global, "w");
 }
-do_set_global: {
+do_set_global : {
     const js_cache_entry *entry = &js_cache_operand(at, 0)->entry;
     if (UNLIKELY(!entry->holder || entry->holder->shape != entry->shape))
         OPERATE(set_global, "");
@@ -371,7 +372,7 @@ do_get_length:
         GIVE(get_length, js_int32((int32_t)js_string_length(js_as_string(R(1)))));
     }
     OPERATE(get_length, "w");
-do_get_property: {
+do_get_property : {
     const js_cache_entry *entry = &js_cache_operand(at, 2)->entry;
     js_value base = R(1);
     const js_value *data;
@@ -423,7 +424,7 @@ do_call:
     inner = (js_frame *)&R(1);
     inner->this_value = R(5);
     inner->flags = 0;
-enter: {
+enter : {
     js_value callee = R(4);
     uint32_t count = (uint32_t)N(2);
     inner->argument_count = count;

@@ -4,40 +4,51 @@
 
 enum { MAX_INDEX_DIGITS = 10 };
 
-/* FNV-1a over the units, so that width makes no difference. Never 0. */
+/* Over the units, so that width makes no difference. */
 static uint32_t hash_units(const js_string *flat, uint32_t start, uint32_t length)
 {
-    uint32_t hash = 2166136261U;
+    uint32_t state = JS_HASH_START;
     if (js_string_is_wide(flat))
         for (uint32_t i = 0; i < length; i++)
-            hash = (hash ^ flat->wide[start + i]) * 16777619U;
+            state = js_hash_unit(state, flat->wide[start + i]);
     else
         for (uint32_t i = 0; i < length; i++)
-            hash = (hash ^ flat->narrow[start + i]) * 16777619U;
-    hash ^= hash >> 15;
-    return hash ? hash : 1;
+            state = js_hash_unit(state, flat->narrow[start + i]);
+    return state;
+}
+
+/* Never 0. */
+static uint32_t finish_hash(uint32_t state)
+{
+    return MAX(state ^ state >> 15, 1);
 }
 
 uint32_t js_string_hash(js_vm *vm, js_string *string)
 {
     if (!js_flatten(vm, string)->hash)
-        string->hash = hash_units(string, 0, js_string_length(string));
+        string->hash = finish_hash(hash_units(string, 0, js_string_length(string)));
     return string->hash;
 }
 
-static bool spells(const js_string *interned, const js_string *flat, uint32_t start)
+static inline bool spells(const js_string *interned, const js_string *flat, uint32_t start)
 {
     uint32_t length = js_string_length(interned);
     if (!js_string_is_wide(interned) && !js_string_is_wide(flat))
         return memcmp(interned->narrow, flat->narrow + start, length) == 0;
+    if (!js_string_is_wide(interned)) {
+        uint32_t differences = 0;
+        for (uint32_t i = 0; i < length; i++)
+            differences |= interned->narrow[i] ^ (uint32_t)flat->wide[start + i];
+        return differences == 0;
+    }
     for (uint32_t i = 0; i < length; i++)
         if (js_string_at(interned, i) != js_string_at(flat, start + i))
             return false;
     return true;
 }
 
-static js_string *find_interned(js_vm *vm, const js_string *flat, uint32_t start, uint32_t length,
-                                uint32_t hash)
+static inline js_string *find_interned(js_vm *vm, const js_string *flat, uint32_t start,
+                                       uint32_t length, uint32_t hash)
 {
     const js_weak_entry *entry;
     for (uint32_t i = 0; (entry = js_weak_set_probe(&vm->interned, hash, i))->cell; i++)
@@ -65,7 +76,13 @@ static js_string *add_interned(js_vm *vm, js_string *flat, uint32_t start, uint3
 
 js_string *js_intern_substring(js_vm *vm, js_string *flat, uint32_t start, uint32_t end)
 {
-    uint32_t hash = hash_units(flat, start, end - start);
+    return js_intern_hashed(vm, flat, start, end, hash_units(flat, start, end - start));
+}
+
+js_string *js_intern_hashed(js_vm *vm, js_string *flat, uint32_t start, uint32_t end,
+                            uint32_t state)
+{
+    uint32_t hash = finish_hash(state);
     js_string *found = find_interned(vm, flat, start, end - start, hash);
     return found ? found : add_interned(vm, flat, start, end - start, hash);
 }

@@ -40,6 +40,12 @@ static inline js_type js_type_of(js_value value)
     return js_is_null(value) ? JS_TYPE_OBJECT : types[js_tag_of(value)];
 }
 
+static inline uint16_t js_feedback_of_numbers(js_value left, js_value right)
+{
+    return (uint16_t)(js_is_double(left) * JS_SAW_DOUBLE |
+                      js_is_double(right) * JS_SAW_RIGHT_DOUBLE);
+}
+
 static inline uint16_t js_typed_array_feedback(js_kind kind)
 {
     return (uint16_t)(JS_SAW_INT8_ARRAY << (kind - JS_KIND_INT8_ARRAY));

@@ -24,7 +24,8 @@ static uint16_t feedback_of(js_value left, js_value right)
 {
     if (js_is_string(left) && js_is_string(right))
         return JS_SAW_STRING;
-    return feedback_of_operand(left, JS_SAW_DOUBLE) | feedback_of_operand(right, JS_SAW_RIGHT_DOUBLE);
+    return feedback_of_operand(left, JS_SAW_DOUBLE) |
+           feedback_of_operand(right, JS_SAW_RIGHT_DOUBLE);
 }
 
 double js_remainder(double dividend, double divisor)
@@ -50,11 +51,14 @@ js_value js_add(js_vm *vm, js_value left, js_value right)
     return js_string_value(js_concatenate(vm, js_as_string(left), js_as_string(right)));
 }
 
-static double calculate(js_opcode opcode, double left, double right)
+static inline __attribute__((always_inline)) double calculate(js_opcode opcode, double left,
+                                                              double right)
 {
     uint32_t bits = (uint32_t)js_double_to_int32(left);
     uint32_t other = (uint32_t)js_double_to_int32(right);
     switch (opcode) {
+    case OP_add:
+        return left + right;
     case OP_subtract:
         return left - right;
     case OP_multiply:
@@ -80,13 +84,14 @@ static double calculate(js_opcode opcode, double left, double right)
 
 static inline js_value noted(js_frame *frame, uint16_t feedback, js_value result)
 {
-    bool overflows = js_is_double(result) && (!feedback || feedback == JS_SAW_ODDBALL ||
-                                              frame->instruction->opcode >= OP_shift_right_unsigned);
+    bool overflows =
+        js_is_double(result) && (!feedback || feedback == JS_SAW_ODDBALL ||
+                                 frame->instruction->opcode >= OP_shift_right_unsigned);
     frame->instruction->feedback |= feedback | (overflows ? JS_SAW_OVERFLOW : 0);
     return result;
 }
 
-static inline js_value arithmetic(js_vm *vm, js_frame *frame, js_opcode opcode, js_value right)
+static js_value convert_and_calculate(js_vm *vm, js_frame *frame, js_opcode opcode, js_value right)
 {
     js_value left = REGISTER(1);
     uint16_t feedback = feedback_of(left, right);
@@ -95,6 +100,20 @@ static inline js_value arithmetic(js_vm *vm, js_frame *frame, js_opcode opcode, 
         return noted(frame, feedback, js_add(vm, left, right));
     double first = js_to_number(vm, left);
     return noted(frame, feedback, js_number(calculate(opcode, first, js_to_number(vm, right))));
+}
+
+static inline __attribute__((always_inline)) js_value arithmetic(js_vm *vm, js_frame *frame,
+                                                                 js_opcode opcode, js_value right)
+{
+    js_value left = REGISTER(1);
+    if (js_is_number(left) && js_is_number(right))
+        return noted(frame, js_feedback_of_numbers(left, right),
+                     js_number(calculate(opcode, js_as_number(left), js_as_number(right))));
+    if (opcode == OP_add && js_is_string(left) && js_is_string(right)) {
+        frame->instruction->feedback |= JS_SAW_STRING;
+        return js_string_value(js_concatenate(vm, js_as_string(left), js_as_string(right)));
+    }
+    return convert_and_calculate(vm, frame, opcode, right);
 }
 
 #define DEFINE_ARITHMETIC(unused, name)                                \

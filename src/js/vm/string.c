@@ -87,26 +87,45 @@ js_string *js_string_from_utf16(js_vm *vm, const uint16_t *units, size_t length)
     return string;
 }
 
+/* Where the ASCII that starts at `at` ends. */
+static size_t skip_ascii(const uint8_t *bytes, size_t at, size_t size)
+{
+    for (uint64_t word; size - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        if (word & UINT64_C(0x8080808080808080))
+            break;
+    }
+    while (at < size && bytes[at] <= INT8_MAX)
+        at++;
+    return at;
+}
+
 js_string *js_string_from_utf8(js_vm *vm, const char *bytes, size_t size)
 {
     const uint8_t *start = (const uint8_t *)bytes;
-    size_t length = 0;
+    size_t length = size;
     ucs4_t all_bits = 0;
     ucs4_t code_point;
-    for (size_t at = 0; at < size; length += code_point > UINT16_MAX ? 2 : 1) {
-        at += (size_t)u8_mbtouc(&code_point, start + at, size - at);
+    for (size_t at = 0; (at = skip_ascii(start, at, size)) < size;) {
+        size_t taken = (size_t)u8_mbtouc(&code_point, start + at, size - at);
+        at += taken;
+        length -= taken - (code_point > UINT16_MAX ? 2 : 1);
         all_bits |= code_point;
     }
-    if (all_bits <= INT8_MAX)
+    if (all_bits == 0)
         return js_string_from_latin1(vm, start, size);
 
     js_string *string = flat_new(vm, length, all_bits > UINT8_MAX);
-    for (size_t at = 0, to = 0; at < size;) {
+    uint8_t *narrow = (uint8_t *)string->narrow;
+    uint16_t *wide = js_string_is_wide(string) ? (uint16_t *)string->wide : NULL;
+    for (size_t at = 0; at < size;) {
         at += (size_t)u8_mbtouc(&code_point, start + at, size - at);
-        if (js_string_is_wide(string))
-            to += (size_t)u16_uctomb((uint16_t *)string->wide + to, code_point, 2);
+        if (!wide)
+            *narrow++ = (uint8_t)code_point;
+        else if (code_point <= UINT16_MAX)
+            *wide++ = (uint16_t)code_point;
         else
-            ((uint8_t *)string->narrow)[to++] = (uint8_t)code_point;
+            wide += u16_uctomb(wide, code_point, 2);
     }
     return string;
 }

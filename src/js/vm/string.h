@@ -5,6 +5,7 @@
  * give ropes; all other functions return flat strings, and all with a `vm` accept ropes. */
 #pragma once
 
+#include "js/text/span.h"
 #include "js/vm/heap.h"
 
 #define JS_MAX_STRING_LENGTH ((UINT32_C(1) << 30) - 1)
@@ -12,8 +13,8 @@
 enum {
     JS_STRING_WIDE = 1,
     JS_STRING_INTERNED = 2,
-    JS_STRING_FORWARDED = 4, /* `owner` is the interned string of the same units */
-    JS_STRING_BUFFER = 8,    /* holds the units of flattened ropes */
+    JS_STRING_FORWARDED = 4,     /* `owner` is the interned string of the same units */
+    JS_STRING_BUFFER = 8,        /* holds the units of flattened ropes */
     JS_STRING_KEYWORD_SHIFT = 8, /* above here, the lexer notes which keyword it is */
 };
 
@@ -52,6 +53,13 @@ static inline bool js_string_is_wide(const js_string *string)
 static inline uint16_t js_string_at(const js_string *flat, uint32_t index)
 {
     return js_string_is_wide(flat) ? flat->wide[index] : flat->narrow[index];
+}
+
+static inline text_span js_span(const js_string *flat)
+{
+    return (text_span){.narrow = flat->narrow,
+                       .length = js_string_length(flat),
+                       .is_wide = js_string_is_wide(flat)};
 }
 
 void js_flatten_rope(js_vm *vm, js_string *rope);
@@ -106,6 +114,18 @@ js_symbol *js_symbol_new(js_vm *vm, js_string *description);
 
 js_string *js_intern(js_vm *vm, js_string *string);
 js_string *js_intern_substring(js_vm *vm, js_string *flat, uint32_t start, uint32_t end);
+
+/* The same, for a caller that has put the units through js_hash_unit (FNV-1a) as it read them. */
+js_string *js_intern_hashed(js_vm *vm, js_string *flat, uint32_t start, uint32_t end,
+                            uint32_t state);
+
+#define JS_HASH_START UINT32_C(2166136261)
+
+static inline uint32_t js_hash_unit(uint32_t state, uint32_t unit)
+{
+    return (state ^ unit) * UINT32_C(16777619);
+}
+
 js_key js_key_from_string(js_vm *vm, js_string *string);
 js_key js_key_from_text(js_vm *vm, const char *terminated_utf8);
 js_key js_key_from_integer(js_vm *vm, uint64_t integer); /* up to 2^53 */
