@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
-from measure import Bench, Command, Figure, Job, cell, print_heading, print_row
+from measure import Bench, Command, Figure, Job, Row, cell, print_heading, print_row
 
 HERE = Path(__file__).resolve().parent
 NODE = ["node", "--no-warnings"]
@@ -28,6 +28,8 @@ EAGERLY = ["--no-wasm-lazy-compilation", "--single-threaded", "--wasm-num-compil
 SHAPE_SIZES = {"nest": 20_000, "chain": 100_000, "table": 60_000, "live": 20_000, "loops": 20_000,
                "rows": 20_000, "ifs": 20_000, "exits": 20_000, "stack": 20_000, "calls": 20_000,
                "stores": 20_000, "states": 20_000}
+SPIRV_SHAPE_SIZES = {"ifs": (334_000, 1), "deadifs": (334_000, 1), "switch": (16_380, 62), "loops": (1000, 250),
+                     "chain": (1_000_000, 1)}
 
 
 @dataclass
@@ -132,6 +134,14 @@ def startup(setting: Setting) -> None:
     ], [], repeats=3)
 
 
+def growth(small_row: Row, large_row: Row) -> list[str]:
+    cells = []
+    for small, large in zip(small_row.values(), large_row.values()):
+        cells += [cell(large), f"{large.seconds / small.seconds:.1f}, {large.megabytes / small.megabytes:.1f}"
+                  if isinstance(small, Figure) and isinstance(large, Figure) else ""]
+    return cells
+
+
 def shapes(setting: Setting) -> None:
     """One huge function, and its time and memory over those of a tenth the size"""
     compared = ["quick", "optimized"]
@@ -148,11 +158,32 @@ def shapes(setting: Setting) -> None:
             generator: Command = [sys.executable, HERE / "wasm-shapes.py", shape, str(n), "-o", module]
             subprocess.run(generator, check=True)
             rows.append(setting.bench.compare(Job(f"{shape} {n}", commands)))
-        cells = []
-        for small, large in zip(rows[0].values(), rows[1].values()):
-            cells += [cell(large), f"{large.seconds / small.seconds:.1f}, {large.megabytes / small.megabytes:.1f}"
-                      if isinstance(small, Figure) and isinstance(large, Figure) else ""]
-        print_row(f"{shape} {size:,}", cells)
+        print_row(f"{shape} {size:,}", growth(*rows))
+
+
+def spirv(setting: Setting) -> None:
+    """Checking the SPIR-V of libclc; spirv-val checks more rules"""
+    setting.bench.tabulate([
+        Job(module.stem.rstrip("-"), {"spirv-val": ["spirv-val", module], "weft": [setting.weft, "check", module]})
+        for module in sorted(Path("/usr/lib/clc").glob("*.spv"))], ["weft"], repeats=3)
+
+
+def spirv_shapes(setting: Setting) -> None:
+    """One SPIR-V function of a million blocks, and its time and memory over those of a tenth the size"""
+    module, out = setting.scratch / "shape.spv", setting.scratch / "out.spv"
+    commands: dict[str, Command] = {"check": [setting.weft, "check", module],
+                                    "opt": [setting.weft, "opt", module, "-o", out],
+                                    "fuzz": [setting.weft, "fuzz", module, "--seed", "1", "-o", out]}
+    print_heading([column for name in commands for column in (name, "growth")])
+    for shape, (size, copies) in SPIRV_SHAPE_SIZES.items():
+        if not setting.wants(shape):
+            continue
+        rows = []
+        for n in size // 10, size:
+            generator: Command = [sys.executable, HERE / "spirv-shapes.py", shape, str(n), f"--repeat={copies}"]
+            subprocess.run([*generator, "-o", module], check=True)
+            rows.append(setting.bench.compare(Job(f"{shape} {n}", commands)))
+        print_row(f"{shape} {size:,}" + f" x {copies}" * (copies > 1), growth(*rows))
 
 
 def js(setting: Setting) -> None:
@@ -179,7 +210,8 @@ def size(setting: Setting) -> None:
 
 
 TABLES = {table.__name__: table
-          for table in (wasm, tiers, passes, optimizing, quick, threads, startup, shapes, js, size)}
+          for table in (wasm, tiers, passes, optimizing, quick, threads, startup, shapes, spirv, spirv_shapes,
+                        js, size)}
 
 
 def main() -> int:

@@ -7,10 +7,12 @@
 #include "generated/program.h"
 #include "ir/interpret.h"
 #include "ir/text/read.h"
+#include "weft/spirv.h"
 #include "weft/wasm.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { FILE_LIMIT = 8192, SMALL_PROGRAM = 31 };
 
@@ -182,12 +184,48 @@ static void webassembly_survives(void **state)
     check_job(run_guest);
 }
 
+/* ---- SPIR-V ---- */
+
+static weft_error *convert_shader(void)
+{
+    weft_spirv_module *module;
+    weft_spirv_output binary = {0}, text = {0}, again = {0};
+    weft_error *error = weft_spirv_parse(input.bytes, input.size, NULL, 0, &module);
+    if (!error)
+        error = weft_spirv_check(module, "vulkan1.3");
+    if (!error)
+        error = weft_spirv_save(module, &binary);
+    if (!error)
+        error = weft_spirv_disassemble(binary.bytes, binary.size, 0, &text);
+    if (!error)
+        error = weft_spirv_assemble((const char *)text.bytes, text.size, NULL, 0, &again);
+    if (!error) {
+        assert_int_equal(again.size, binary.size);
+        assert_memory_equal(again.bytes, binary.bytes, binary.size);
+    }
+    free(again.bytes);
+    free(text.bytes);
+    free(binary.bytes);
+    weft_spirv_free(module);
+    return error;
+}
+
+static void spirv_survives(void **state)
+{
+    (void)state;
+    FILE *file = fopen(TESTS_FOLDER "/exhaustion/shader.spvasm", "r");
+    read_input(file);
+    assert_int_equal(fclose(file), 0);
+    check_job(convert_shader);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compiling_survives),
         cmocka_unit_test(reading_text_survives),
         cmocka_unit_test(webassembly_survives),
+        cmocka_unit_test(spirv_survives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
