@@ -1,8 +1,8 @@
 /* Saving compiled code, so that a later process need not compile it again.
  *
- * An image belongs to a list of functions, and keeps the code that is made for them in a form that
- * holds no addresses. Saved bytes are machine code, which weft trusts: the embedder must make sure
- * that they are whole, and are loaded for functions that would be built the same. */
+ * An image belongs to a list of functions, and keeps the first code that is made for each, in a
+ * form that holds no addresses. Saved bytes are machine code, which weft trusts: the embedder must
+ * make sure that they are whole, and are loaded for functions that would be built the same. */
 #ifndef WEFT_IMAGE_H
 #define WEFT_IMAGE_H
 

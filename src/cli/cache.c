@@ -43,18 +43,19 @@ static weft_error *digest_piece(uint32_t index, void *data)
     return NULL;
 }
 
-/* SHA-256 of the engine's fingerprint and of the digests of the input's pieces, which are made on
- * several threads. */
-static void make_key(cache_entry *entry, weft_engine *engine, const input_file *input)
+/* SHA-256 of the settings and of the digests of the input's pieces, which are made on several
+ * threads. The tier keeps a run with `--tier optimized` from leaving later ones no profile. */
+static void make_key(cache_entry *entry, const command_line *line, weft_engine *engine,
+                     const input_file *input)
 {
     size_t count = input->size / PIECE_SIZE + 1;
     piece_digests pieces = {input, arena_array(entry->memory, uint8_t, count * CACHE_KEY_SIZE)};
     weft_engine_share_work(engine, (uint32_t)count, digest_piece, &pieces);
 
-    uint64_t fingerprint = weft_engine_fingerprint(engine);
+    const uint64_t settings[] = {weft_engine_fingerprint(engine), option_choice(line, OPTION_TIER)};
     struct sha256_ctx hash;
     sha256_init(&hash);
-    sha256_update(&hash, sizeof fingerprint, (const uint8_t *)&fingerprint);
+    sha256_update(&hash, sizeof settings, (const uint8_t *)settings);
     sha256_update(&hash, count * CACHE_KEY_SIZE, pieces.digests);
     sha256_digest(&hash, CACHE_KEY_SIZE, entry->key);
     base16_encode_update(entry->name, CACHE_KEY_SIZE, entry->key);
@@ -143,7 +144,7 @@ cache_entry *cache_open(const command_line *line, weft_engine *engine, const inp
     if (entry->folder < 0)
         return NULL;
 
-    make_key(entry, engine, input);
+    make_key(entry, line, engine, input);
     int file = openat(entry->folder, entry->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (file >= 0) {
         map_content(entry, file);

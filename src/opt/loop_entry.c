@@ -283,8 +283,10 @@ uint64_t hash_body(const function *fn)
 {
     uint64_t hash = hash_bytes(fn->code.items, fn->code.count * sizeof(instruction));
     hash = hash_number(hash) ^ hash_bytes(fn->pool.items, fn->pool.count * sizeof(uint32_t));
-    for (uint32_t i = 0; i < fn->symbols.count; i++)
-        hash = hash_number(hash) ^ fn->symbols.items[i].address;
+    for (uint32_t i = 0; i < fn->symbols.count; i++) {
+        const char *name = fn->symbols.items[i].name; /* unlike its address, it holds in an image */
+        hash = hash_number(hash) ^ (name ? hash_bytes(name, strlen(name)) : 0);
+    }
     for (uint32_t i = 0; i < fn->slot_sizes.count; i++)
         hash = hash_number(hash) ^ fn->slot_sizes.items[i];
     return hash;

@@ -60,11 +60,8 @@ static weft_error *build(attempt *work)
     const engine_options *options = &work->record->engine->options;
     advise(work);
     work->is_restored = work->is_restored && image_restore(work);
-    if (work->is_restored) {
-        work->is_counting = false;
-        work->job.is_optimizing = options->tier != WEFT_TIER_QUICK;
+    if (work->is_restored)
         return NULL;
-    }
 
     weft_error *error = build_own_body(work);
     if (error)
@@ -113,7 +110,7 @@ static weft_error *generate_and_install(attempt *work)
     weft_error *error = is_outdated(work) ? NULL : run_step(work, generate);
     if (error || is_outdated(work))
         return error;
-    if (!work->is_counting && !work->loop && work->record->image) {
+    if (work->goal == GOAL_FIRST_CODE && work->record->image) {
         work->is_building = true; /* so that the image outlasts this */
         weft_error_free(run_step(work, keep));
     }

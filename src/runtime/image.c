@@ -1,10 +1,14 @@
 /* Images. A saved one is a header, the size of each function's entry, and the entries. An entry is
  * packed tables and then the code before relocation. It names functions and symbols by their place
- * in the image's lists, and is unpacked only when its function is first called. */
+ * in the image's lists, and is unpacked only when its function is first called.
+ *
+ * An entry is a function's first code. What is later made from a profile is not kept, since it
+ * would hold the next run to the habits of this one. */
 #include "runtime/image.h"
 
 #include "base/error.h"
 #include "runtime/packing.h"
+#include "runtime/tiering.h"
 #include "weft/image.h"
 
 #include <stdlib.h>
@@ -14,6 +18,9 @@ typedef struct image_header {
     uint32_t function_count;
     uint32_t symbol_count;
 } image_header;
+
+/* The first byte of an entry. */
+typedef enum entry_kind { ENTRY_QUICK, ENTRY_COUNTING, ENTRY_OPTIMIZED } entry_kind;
 
 typedef struct image_entry {
     const uint8_t *bytes;
@@ -26,7 +33,7 @@ struct weft_image {
     image_header header;
     weft_function **functions;
     uintptr_t *symbols;
-    image_entry *entries; /* by function; each is set once, under the engine's lock */
+    image_entry *entries; /* by function, under the engine's lock; an owned one never changes */
     _Atomic bool has_grown;
 };
 
@@ -128,6 +135,30 @@ static bool pack_names(const weft_image *image, const function *fn, byte_vector 
     return are_known;
 }
 
+static void pack_hash(arena *memory, byte_vector *packed, uint64_t hash)
+{
+    pack_number(memory, packed, (uint32_t)hash);
+    pack_number(memory, packed, (uint32_t)(hash >> 32));
+}
+
+/* All that a profile is before its code has run. */
+static void pack_profile(arena *memory, byte_vector *packed, const profile *counted)
+{
+    profile_shape shape = counted->counts.shape;
+    pack_hash(memory, packed, shape.hash);
+    pack_number(memory, packed, shape.tick_count);
+    pack_number(memory, packed, shape.edge_count);
+    pack_number(memory, packed, shape.table_count);
+    pack_hash(memory, packed, counted->body_hash);
+    pack_number(memory, packed, counted->size);
+    pack_number(memory, packed, counted->has_tail_calls);
+    for (const tick *each = counted->counts.ticks; shape.tick_count-- > 0; each++) {
+        pack_number(memory, packed, each->weight);
+        pack_number(memory, packed, each->block);
+        pack_number(memory, packed, each->can_be_entered);
+    }
+}
+
 static void add_entry(const function_record *record, byte_vector packed, byte_vector code)
 {
     uint32_t size = packed.count + code.count;
@@ -138,11 +169,11 @@ static void add_entry(const function_record *record, byte_vector packed, byte_ve
 
     engine_lock(record->engine);
     image_entry *entry = &record->image->entries[record->place_in_image];
-    bool is_first = entry->size == 0;
-    if (is_first)
+    bool is_new = !entry->is_owned;
+    if (is_new)
         *entry = (image_entry){bytes, size, .is_owned = true};
     engine_unlock(record->engine);
-    if (is_first)
+    if (is_new)
         record->image->has_grown = true;
     else
         free(bytes);
@@ -153,7 +184,11 @@ void image_keep(const attempt *work)
     const function_record *record = work->record;
     const function *fn = work->fn;
     const machine_code *code = &work->code;
+    entry_kind kind = work->is_counting         ? ENTRY_COUNTING
+                      : work->job.is_optimizing ? ENTRY_OPTIMIZED
+                                                : ENTRY_QUICK;
     byte_vector packed = {0};
+    pack_number(fn->memory, &packed, kind);
     if (work->assumptions.count || work->adviser.exits.count ||
         !pack_names(record->image, fn, &packed))
         return;
@@ -165,6 +200,8 @@ void image_keep(const attempt *work)
     pack_number(fn->memory, &packed, code->prologue.start);
     pack_number(fn->memory, &packed, code->prologue.end);
     pack_number(fn->memory, &packed, code->prologue.saved);
+    if (work->is_counting)
+        pack_profile(fn->memory, &packed, work->profile);
     add_entry(record, packed, code->bytes);
 }
 
@@ -195,6 +232,35 @@ static void unpack_names(const weft_image *image, const uint8_t **next, function
     }
 }
 
+static uint64_t unpack_hash(const uint8_t **next)
+{
+    uint64_t low = unpack_number(next);
+    return (uint64_t)unpack_number(next) << 32 | low;
+}
+
+static void unpack_profile(attempt *work, const uint8_t **next)
+{
+    profile_shape shape = {.hash = unpack_hash(next)};
+    shape.tick_count = unpack_number(next);
+    shape.edge_count = unpack_number(next);
+    shape.table_count = unpack_number(next);
+    engine_lock(work->record->engine);
+    profile *made = work->profile = profile_new(work->record, shape);
+    engine_unlock(work->record->engine);
+    if (!made)
+        arena_exhausted(&work->room->memory);
+
+    made->body_hash = unpack_hash(next);
+    work->record->declaration.size = made->size = unpack_number(next);
+    made->has_tail_calls = unpack_number(next);
+    for (tick *each = made->counts.ticks; shape.tick_count-- > 0; each++) {
+        each->weight = unpack_number(next);
+        each->block = unpack_number(next);
+        each->can_be_entered = unpack_number(next);
+    }
+    start_ticking(made);
+}
+
 bool image_restore(attempt *work)
 {
     function_record *record = work->record;
@@ -203,11 +269,16 @@ bool image_restore(attempt *work)
     image_entry entry = entry_at(record->image, record->place_in_image);
     if (entry.size == 0)
         return false;
+    const uint8_t *next = entry.bytes;
+    entry_kind kind = unpack_number(&next);
+    if (kind == ENTRY_COUNTING && !work->is_counting)
+        return false;
+    work->is_counting = kind == ENTRY_COUNTING;
+    work->job.is_optimizing = kind == ENTRY_OPTIMIZED;
 
     function *fn = work->fn = arena_zeroed(memory, function, 1);
     fn->memory = memory;
     fn->declaration = &record->declaration;
-    const uint8_t *next = entry.bytes;
     unpack_names(record->image, &next, fn);
     unpack_vector(memory, &next, &code->relocations);
     unpack_vector(memory, &next, &code->sites);
@@ -217,6 +288,8 @@ bool image_restore(attempt *work)
     code->prologue.start = unpack_number(&next);
     code->prologue.end = unpack_number(&next);
     code->prologue.saved = unpack_number(&next);
+    if (work->is_counting)
+        unpack_profile(work, &next);
     code->bytes.items = (uint8_t *)next;
     code->bytes.count = (uint32_t)(entry.bytes + entry.size - next);
     return true;
@@ -259,19 +332,20 @@ bool weft_image_has_grown(const weft_image *image)
 weft_error *weft_image_save(weft_image *image, weft_write_callback *write, void *data)
 {
     uint32_t count = image->header.function_count;
-    uint32_t *sizes = calloc((size_t)count + 1, sizeof *sizes);
-    if (!sizes)
+    image_entry *entries = calloc((size_t)count + 1, sizeof *entries);
+    if (!entries)
         return error_out_of_memory();
-    for (uint32_t i = 0; i < count; i++)
-        sizes[i] = entry_at(image, i).size;
+    engine_lock(image->engine);
+    memcpy(entries, image->entries, count * sizeof *entries);
+    engine_unlock(image->engine);
 
     weft_error *error = write(&image->header, sizeof image->header, data);
-    if (!error)
-        error = write(sizes, count * sizeof *sizes, data);
+    for (uint32_t i = 0; i < count && !error; i++)
+        error = write(&entries[i].size, sizeof entries[i].size, data);
     for (uint32_t i = 0; i < count && !error; i++) {
-        if (sizes[i])
-            error = write(image->entries[i].bytes, sizes[i], data);
+        if (entries[i].size)
+            error = write(entries[i].bytes, entries[i].size, data);
     }
-    free(sizes);
+    free(entries);
     return error;
 }

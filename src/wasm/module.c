@@ -2,9 +2,13 @@
 #include "base/error.h"
 #include "wasm/limits.h"
 #include "wasm/translate/translate.h"
+#include "weft/speculate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+/* Of WebAssembly for each of the IR, in ordinary code. A size that is too low only costs a look. */
+enum { MOST_BYTES_PER_INSTRUCTION = 6 };
 
 static void declare_function(weft_wasm_module *module, uint32_t index)
 {
@@ -28,6 +32,7 @@ static void declare_function(weft_wasm_module *module, uint32_t index)
             weft_function_new(module->engine, name, type->ir, flags, wasm_translate, function);
     if (!function->code)
         arena_exhausted(&module->memory);
+    weft_function_set_size(function->code, function->body.size / MOST_BYTES_PER_INSTRUCTION);
 }
 
 static void declare_functions(weft_wasm_module *module)
@@ -44,7 +49,8 @@ static void declare_functions(weft_wasm_module *module)
 
 static body_notes blank_notes(weft_wasm_module *module)
 {
-    body_notes notes = {.count = module->functions.count + module->tables.count + module->types.count};
+    body_notes notes = {.count =
+                            module->functions.count + module->tables.count + module->types.count};
     notes.functions = arena_zeroed(&module->memory, module_notes, notes.count);
     notes.tables = notes.functions + module->functions.count;
     notes.types = notes.tables + module->tables.count;
@@ -78,7 +84,8 @@ static weft_error *load(weft_wasm_module *module, wasm_source *source, size_t si
     wasm_reader reader = reader_of_span(source, (wasm_span){0, (uint32_t)size});
     wasm_decode(module, &reader, scratch);
     module->notes = blank_notes(module);
-    weft_error *error = saved && saved->bytes ? wasm_restore_notes(module, *saved) : wasm_validate_bodies(module, scratch);
+    weft_error *error = saved && saved->bytes ? wasm_restore_notes(module, *saved)
+                                              : wasm_validate_bodies(module, scratch);
     if (error || !module->engine)
         return error;
     apply_notes(module);

@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 WEFT = Path(os.environ.get("WEFT", ROOT / "build/weft")).resolve()
 CORPUS = Path(os.environ.get("WEFT_CORPUS", ROOT / "../shared/corpus")).resolve()
 TIERS = ["quick", "optimized"]
+MODES = [*(["--tier", tier] for tier in (*TIERS, "auto")), ["--stress"]]
 PATIENCE = 120  # seconds, after which a command counts as hung
 
 

@@ -50,6 +50,25 @@ class Cache(CommandTest):
         self.weft("compile", "module.wasm", env=self.environment)
         self.assertEqual(self.compiled(), 0)
 
+    def test_compile_optimizes_what_a_run_left_quick(self):
+        self.compiled()
+        for count in (4, 0):
+            result = self.weft("compile", "--stats", "module.wasm", env=self.environment)
+            self.assertIn(f"compile.optimized: {count}\n", result.err)
+
+    def test_saved_code_adapts_as_new_code_does(self):
+        self.wat("""(module (table funcref (elem $next)) (func $next (param i32) (result i32) (i32.add (local.get 0) (i32.const 1)))
+          (func (export "f") (result i32) (local i32)
+            (loop (br_if 0 (i32.lt_u (local.tee 0 (call_indirect (param i32) (result i32) (local.get 0) (i32.const 0)))
+                                     (i32.const 1000000))))
+            (local.get 0)))""")
+        self.weft("run", "--tier", "optimized", "--invoke", "f", "module.wasm", env=self.environment)
+        for cached in (0, 2):
+            result = self.weft("run", "--stats", "--threads", 1, "--invoke", "f", "module.wasm", env=self.environment)
+            self.assertEqual(result.out, "1000000\n")
+            self.assertLessEqual({f"cache.functions: {cached}", "inline.guarded: 1", "osr.entries: 1"},
+                                 set(result.err.splitlines()))
+
     def test_runs_add_to_one_entry(self):
         self.compiled()
         other = ["run", "--stats", "--invoke", "other", "module.wasm"]

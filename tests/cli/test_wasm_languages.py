@@ -6,10 +6,9 @@ import shutil
 import subprocess
 import unittest
 
-from support import ROOT, TIERS, CommandTest
+from support import MODES, ROOT, CommandTest
 
 SOURCES = ROOT / "tests/guests/languages"
-MODES = [["--tier", tier] for tier in TIERS] + [[]]
 ENVIRONMENT = dict(os.environ)  # the compilers keep their own caches
 SLOW_LINES = "echo one; sleep 0.3; echo two"
 

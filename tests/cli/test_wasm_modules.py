@@ -5,7 +5,7 @@ import resource
 import subprocess
 import sys
 
-from support import ROOT, TIERS, CommandTest
+from support import MODES, ROOT, CommandTest
 
 HEADER = b"\0asm\1\0\0\0"
 
@@ -48,9 +48,9 @@ class Cases(CommandTest):
             rows = list(csv.DictReader(table, delimiter="\t"))
         for row in rows:
             name = self.build(row["input"])
-            for tier in TIERS:
-                with self.subTest(tier=tier, **row):
-                    command = ["run", "--tier", tier, "--invoke", row["export"], name, *row["args"].split()]
+            for mode in MODES:
+                with self.subTest(mode=mode, **row):
+                    command = ["run", *mode, "--invoke", row["export"], name, *row["args"].split()]
                     if row["expected"].startswith("trap: "):
                         self.refuses(*command, status=134, saying=row["expected"].removeprefix("trap: "))
                     else:
@@ -59,8 +59,8 @@ class Cases(CommandTest):
 
 class ModuleTest(CommandTest):
     def answers(self, content):
-        for tier in TIERS:
-            self.assertEqual(self.weft("run", "--tier", tier, "--invoke", "f", self.write("m.wasm", content)).out, "42\n")
+        for mode in MODES:
+            self.assertEqual(self.weft("run", *mode, "--invoke", "f", self.write("m.wasm", content)).out, "42\n")
 
     def is_refused(self, content, saying):
         result = self.refuses("check", self.write("m.wasm", content), status=1, saying=saying)
@@ -206,6 +206,6 @@ class Limits(ModuleTest):
 
     def test_endless_loops_end_at_the_timeout(self):
         for body in ("(loop (br 0))", "(return_call 0)", "(loop (br_table 0 0 (memory.size)))"):
-            for tier in TIERS:
+            for mode in MODES:
                 name = self.wat(f'(module (memory 1) (func (export "f") {body}))')
-                self.weft("run", "--tier", tier, "--timeout", "0.05", "--invoke", "f", name, status=124)
+                self.weft("run", *mode, "--timeout", "0.05", "--invoke", "f", name, status=124)

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "host.h"
 #include "values.h"
-#include "weft/weft.h"
+#include "weft/speculate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -236,6 +236,8 @@ static weft_error *start(player *p, const char *mode)
         weft_engine_set_tier(p->engine, WEFT_TIER_QUICK);
     else if (strcmp(mode, "optimized") == 0)
         weft_engine_set_tier(p->engine, WEFT_TIER_OPTIMIZED);
+    else if (strcmp(mode, "stress") == 0)
+        weft_engine_set_stress(p->engine, true);
     else if (strcmp(mode, "auto") != 0)
         return failure("%s is no mode", mode);
     error = weft_wasm_store_new(p->engine, &p->store);

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plays WebAssembly test scripts in each tier. A command passes if it passes in all of them."""
+"""Plays WebAssembly test scripts in each tier and under stress. A command passes if it passes in all of them."""
 import argparse
 import json
 import os
@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-MODES = ["quick", "optimized", "auto"]
+MODES = ["quick", "optimized", "auto", "stress"]
 PATIENCE = 300  # seconds for one script in one mode
 SHOWN = 10  # failures of one script
 
