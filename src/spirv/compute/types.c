@@ -10,7 +10,7 @@ static const struct {
 } opaque_types[] = {
     {SpvOpTypeImage, "images"},
     {SpvOpTypeSampler, "samplers"},
-    {SpvOpTypeSampledImage, "sampled images"},
+    {SpvOpTypeSampledImage, "samplers and images"},
     {SpvOpTypeAccelerationStructureKHR, "ray tracing"},
     {SpvOpTypeRayQueryKHR, "ray tracing"},
 };

@@ -1,0 +1,415 @@
+"""Compute shaders: against lavapipe, through the options of a run, and on bad input."""
+import functools
+import math
+import random
+import struct
+import subprocess
+from pathlib import Path
+
+from support import CORPUS, ROOT, CommandTest, needs_corpus, scratch_folder
+
+SHADERS = sorted((ROOT / "tests/shaders").glob("*.comp"))
+GROUPS = 24
+DATA = "layout(set = 0, binding = 0) buffer Data { uint data[]; };\n"
+
+
+@functools.cache
+def lavapipe():
+    program = Path(scratch_folder().name, "run-compute")
+    subprocess.run(["cc", "-o", program, ROOT / "bench/run-compute.c", "-lvulkan"], check=True)
+    return program
+
+
+def words(*numbers):
+    return struct.pack(f"<{len(numbers)}I", *numbers)
+
+
+def contents_for(name):
+    source = random.Random(name)
+    if name.startswith("float-"):
+        return struct.pack(f"<{256 * GROUPS}f", *(source.uniform(-4, 4) for _ in range(256 * GROUPS)))
+    return source.randbytes(1024 * GROUPS)
+
+
+class ShaderTest(CommandTest):
+    def tool(self, *command):
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
+    def glsl(self, text, *flags, name="shader.comp"):
+        self.write(name, "#version 450\n" + text)
+        self.tool("glslangValidator", "--target-env", "vulkan1.1", *flags, name, "-o", "shader.spv")
+        return "shader.spv"
+
+    def main(self, body, declarations="", size=1):
+        return self.glsl(f"{declarations}\nlayout(local_size_x = {size}) in;\n{DATA}void main() {{ {body} }}")
+
+    def assembly(self, body, declarations="", notes="", name="shader.spvasm"):
+        """`%first` and `%second` point to the buffer's first two words."""
+        return self.write(name, f"""OpCapability Shader
+            OpCapability Int64
+            %glsl = OpExtInstImport "GLSL.std.450"
+            OpMemoryModel Logical GLSL450
+            OpEntryPoint GLCompute %main "main"
+            OpExecutionMode %main LocalSize 1 1 1
+            OpDecorate %Data Block
+            OpMemberDecorate %Data 0 Offset 0
+            OpDecorate %words ArrayStride 4
+            OpDecorate %data DescriptorSet 0
+            OpDecorate %data Binding 0
+            {notes}
+            %void = OpTypeVoid
+            %action = OpTypeFunction %void
+            %bool = OpTypeBool
+            %uint = OpTypeInt 32 0
+            %ulong = OpTypeInt 64 0
+            %float = OpTypeFloat 32
+            %uvec2 = OpTypeVector %uint 2
+            %vec2 = OpTypeVector %float 2
+            %words = OpTypeRuntimeArray %uint
+            %Data = OpTypeStruct %words
+            %to_Data = OpTypePointer StorageBuffer %Data
+            %to_word = OpTypePointer StorageBuffer %uint
+            %data = OpVariable %to_Data StorageBuffer
+            %zero = OpConstant %uint 0
+            %one = OpConstant %uint 1
+            %two = OpConstant %uint 2
+            %half = OpConstant %float 0.5
+            %pair = OpConstantComposite %uvec2 %one %two
+            {declarations}
+            %main = OpFunction %void None %action
+            %entry = OpLabel
+            %first = OpAccessChain %to_word %data %zero %zero
+            %second = OpAccessChain %to_word %data %zero %one
+            %x = OpLoad %uint %first
+            %y = OpLoad %uint %second
+            {body}
+            OpReturn
+            OpFunctionEnd""")
+
+    def result(self, shader, contents, *options):
+        self.write("in.bin", contents)
+        return self.weft("run", "--buffer", "0:0=in.bin", "--save", "0:0=-", *options, shader).stdout
+
+    def fails(self, shader, *options, status, saying, contents=bytes(64)):
+        self.write("in.bin", contents)
+        self.write("out.bin", "untouched")
+        result = self.refuses("run", "--buffer", "0:0=in.bin", "--save", "0:0=out.bin", *options, shader,
+                              status=status, saying=saying)
+        self.assertEqual((self.folder / "out.bin").read_text(), "untouched")
+        return result
+
+
+class AgainstLavapipe(ShaderTest):
+    def assert_close(self, actual, expected):
+        for index, ((a,), (b,)) in enumerate(zip(*(struct.iter_unpack("<f", each) for each in (actual, expected)))):
+            self.assertTrue(math.isclose(a, b, rel_tol=1e-3, abs_tol=1e-3), f"float {index}: {a}, not {b}")
+
+    def assert_same(self, actual, expected):
+        self.assertEqual(len(actual), len(expected))
+        wrong = [(at // 4, actual[at:at + 4][::-1].hex(), expected[at:at + 4][::-1].hex())
+                 for at in range(0, len(actual), 4) if actual[at:at + 4] != expected[at:at + 4]]
+        self.assertEqual(wrong[:8], [])
+
+    def compare(self, source):
+        contents = contents_for(source.name)
+        self.write("in.bin", contents)
+        self.tool("glslangValidator", "--target-env", "vulkan1.1", source, "-o", "plain.spv")
+        self.tool("glslangValidator", "--target-env", "vulkan1.3", "-gVS", source, "-o", "debug.spv")
+        self.tool("glslangValidator", "--target-env", "vulkan1.0", source, "-o", "old.spv")
+        self.tool("spirv-opt", "-O", "plain.spv", "-o", "optimized.spv")
+        self.weft("fuzz", "plain.spv", "--seed", 1, "-o", "fuzzed.spv")
+        self.tool(lavapipe(), "optimized.spv", str(GROUPS), "in.bin", "expected.bin")
+        expected = (self.folder / "expected.bin").read_bytes()
+        self.assertNotEqual(expected, contents)
+
+        agree = self.assert_close if source.name.startswith("float-") else self.assert_same
+        for shader, *options in [("plain.spv",), ("optimized.spv",), ("fuzzed.spv", "--reproducible"),
+                                 ("debug.spv",), ("old.spv", "--tier", "quick")]:
+            with self.subTest(shader):
+                agree(self.result(shader, contents, "--groups", GROUPS, *options), expected)
+
+
+for path in SHADERS:
+    setattr(AgainstLavapipe, "test_" + path.stem.replace("-", "_"), lambda self, path=path: self.compare(path))
+
+
+class Options(ShaderTest):
+    def test_buffers_push_constants_and_specialization(self):
+        shader = self.glsl("""#extension GL_ARB_gpu_shader_int64 : require
+            layout(local_size_x_id = 0) in;
+            layout(constant_id = 1) const int BIAS = 1;
+            layout(constant_id = 2) const bool DOUBLES = false;
+            layout(constant_id = 3) const float SCALE = 1.0;
+            layout(constant_id = 4) const uint64_t WIDE = 0ul;
+            layout(constant_id = 5) const uint UNTOUCHED = 7u;
+            const uint LENGTH = gl_WorkGroupSize.x * 2u + 1u;
+            layout(set = 0, binding = 0) writeonly buffer Out { int results[]; };
+            layout(set = 1, binding = 3) uniform Table { int entries[3]; };
+            layout(set = 2, binding = 0) buffer Unused { int nothing; };
+            layout(push_constant) uniform Push { layout(offset = 4) int step; };
+            shared int cells[LENGTH];
+            void main() {
+                uint me = gl_GlobalInvocationID.x;
+                cells[LENGTH - 1u - me] = entries[me] * step;
+                results[me] = cells[LENGTH - 1u - me] * (DOUBLES ? 2 : 1) + BIAS + int(SCALE * 4.0) +
+                              int(WIDE >> 32) + int(UNTOUCHED) + cells.length();
+            }""")
+        self.write("table.bin", words(10, 0, 0, 0, 20, 0, 0, 0, 30))
+        self.write("push.bin", words(99, 3))
+        result = self.result(shader, bytes(16), "--buffer", "1:3=table.bin", "--push", "push.bin", "--spec", "0=3",
+                             "--spec", "1=5", "--spec=1=-100", "--spec", "2=true", "--spec", "3=0.5",
+                             "--spec", "4=0x500000000")
+        self.assertEqual(struct.unpack("<4i", result), (-19, 41, 101, 0))
+        self.fails(shader, "--push", "push.bin", status=1, saying="nothing is given for the buffer 1:3 (%Table)")
+        self.fails(shader, "--buffer", "1:3=table.bin", status=1, saying="for the push constants (%Push)")
+        self.fails(shader, "--spec", "1=0.5", status=2, saying="constant 1 cannot be '0.5'")
+        self.fails(shader, "--spec", "0=0", status=1, saying="size of a workgroup is missing, or zero")
+        self.assertIn("no specialization constant has the id 9", self.weft("compile", "--spec", "9=1", shader).err)
+
+    def test_every_invocation_of_three_axes_runs_once(self):
+        shader = self.glsl("layout(local_size_x = 3, local_size_y = 1, local_size_z = 5) in;" + DATA + """
+            void main() {
+                uvec3 id = gl_GlobalInvocationID, size = gl_NumWorkGroups * gl_WorkGroupSize;
+                uint at = (id.z * size.y + id.y) * size.x + id.x;
+                data[at] += at + 1u;
+            }""")
+        count = 15 * 41 * 9 * 7
+        self.assertEqual(self.result(shader, bytes(4 * count), "--groups", "41,9,7", "--threads", 4),
+                         words(*range(1, count + 1)))
+        self.assertEqual(self.result(shader, bytes(4), "--groups", "3,0"), bytes(4))
+
+    def test_reproducible_runs_keep_one_order_and_one_nan(self):
+        shader = self.main("data[1u + atomicAdd(data[0], 1u)] = gl_GlobalInvocationID.x;", size=4)
+        self.assertEqual(self.result(shader, bytes(4 * 8001), "--groups", 2000, "--reproducible"),
+                         words(8000, *range(8000)))
+        shader = self.main("data[0] = floatBitsToUint(uintBitsToFloat(data[0]) + uintBitsToFloat(data[1]));")
+        self.assertEqual(self.result(shader, words(0xffc00001, 0x7fc00002), "--reproducible")[:4], words(0x7fc00000))
+
+    def test_memory_starts_as_zero(self):
+        shader = self.main("""uint me = gl_GlobalInvocationID.x, few[3], many[100], one;
+            data[me] = few[me % 3u] + many[me] + one + own[me % 5u] + common_[gl_LocalInvocationIndex];
+            few = uint[](1u, 1u, 1u); many[me + 1u] = one = own[(me + 1u) % 5u] = 1u;
+            common_[gl_LocalInvocationIndex] = 1u;""", "uint own[5]; shared uint common_[4];", size=4)
+        self.assertEqual(self.result(shader, b"\xff" * 128, "--groups", 8, "--threads", 1), bytes(128))
+
+    def test_entry_points_are_chosen_by_name(self):
+        text = self.folder / self.assembly("OpStore %first %one")
+        text.write_text(text.read_text().replace('%main "main"', '%main "left"\nOpEntryPoint GLCompute %other "right"'
+                                                 '\nOpExecutionMode %other LocalSize 1 1 1') + """
+            %other = OpFunction %void None %action
+            %start = OpLabel
+            %word = OpAccessChain %to_word %data %zero %zero
+            OpStore %word %two
+            OpReturn
+            OpFunctionEnd""")
+        self.assertEqual(self.result(text, bytes(8), "--entry", "left"), words(1, 0))
+        self.assertEqual(self.result(text, bytes(8), "--entry", "right"), words(2, 0))
+        self.fails(text, status=1, saying="name one of the entry points: 'left', 'right'")
+        self.fails(text, "--entry", "up", status=1, saying="no entry point is named 'up'")
+
+    def test_mistakes_in_options(self):
+        shader = self.assembly("")
+        for options, saying in [(["--groups", text], "--groups takes") for text in ("", "1,", "1,2,3,4", "-1", "x")] + [
+                (["--buffer", text], "takes SET:BINDING=FILE") for text in ("0=f", "0:1", "0:1=", "a:1=f")] + [
+                (["--buffer", "0:0=in.bin"], "given twice"), (["--save", "0:1=x"], "needs a --buffer 0:1"),
+                (["--spec", "1"], "takes ID=VALUE"), (["--buffer", "0:1=absent"], "absent: error: cannot read"),
+                (["--save", "0:0=no/folder"], "cannot write no/folder")]:
+            with self.subTest(options):
+                self.fails(shader, *options, status=2, saying=saying)
+        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["in.bin", "out.bin", shader])
+
+    def test_limits_of_time_and_memory(self):
+        self.fails(self.main("while (data[0] == 0u) data[1]++;"), "--timeout", 0.05, "--groups", 9, status=124,
+                   saying="timeout: interrupted")
+        self.fails(self.main(""), "--timeout", 0.05, "--groups", "65535,65535,65535", status=124, saying="interrupted")
+        shader = self.main("big[data[0]] = 1u;", "shared uint big[1000000];")
+        self.fails(shader, "--max-memory", "1M", status=1, saying="past the memory limit")
+        self.fails(shader, "--max-memory", "10", status=1, saying="larger than --max-memory")
+
+
+class Instructions(ShaderTest):
+    """Those that glslang does not write, and results that SPIR-V leaves undefined."""
+
+    def gives(self, body, cases, declarations=""):
+        shader = self.assembly(body + "\nOpStore %first %r", declarations)
+        for x, y, expected in cases:
+            with self.subTest(body, x=x, y=y):
+                self.assertEqual(self.result(shader, words(x % 2**32, y % 2**32))[:4], words(expected % 2**32))
+
+    def test_division_never_traps(self):
+        self.gives("%r = OpSDiv %uint %x %y", [(-7, 2, -3), (5, 0, 0), (-2**31, -1, -2**31), (5, -1, -5)])
+        self.gives("%r = OpUDiv %uint %x %y", [(5, 0, -1)])
+        self.gives("%r = OpSRem %uint %x %y", [(-7, 2, -1), (7, -2, 1), (-2**31, -1, 0), (5, 0, -1)])
+        self.gives("%r = OpSMod %uint %x %y", [(-7, 2, 1), (7, -2, -1), (-6, 2, 0), (-2**31, -1, 0)])
+
+    def test_floats(self):
+        one, three, nan = 0x3f800000, 0x40400000, 0x7fc00000
+        floats = "%a = OpBitcast %float %x\n%b = OpBitcast %float %y\n"
+        for operation, cases in [
+                ("OpFRem %float %a %b", [(0xc0800000, three, 0xbf800000)]),
+                ("OpExtInst %float %glsl NMin %a %b", [(nan, one, one), (one, nan, one), (three, one, one)]),
+                ("OpExtInst %float %glsl NClamp %a %half %b", [(nan, one, 0x3f000000), (three, one, one)]),
+                ("OpQuantizeToF16 %float %a", [(0x3f801000, 0, one), (0x3f803000, 0, 0x3f804000),
+                                               (0x477ff000, 0, 0x7f800000), (0xb8000000, 0, 0x80000000)])]:
+            self.gives(f"{floats}%f = {operation}\n%r = OpBitcast %uint %f", cases)
+        for name, truths in [("OrdNotEqual", (0, 1, 0)), ("UnordEqual", (1, 0, 1)), ("UnordLessThan", (0, 1, 1)),
+                             ("UnordGreaterThan", (0, 0, 1)), ("UnordLessThanEqual", (1, 1, 1)),
+                             ("UnordGreaterThanEqual", (1, 0, 1))]:
+            self.gives(f"{floats}%c = OpF{name} %bool %a %b\n%r = OpSelect %uint %c %one %zero",
+                       [(one, y, truth) for y, truth in zip((one, three, nan), truths)])
+
+    def test_halves_round_to_even(self):
+        source = random.Random(1)
+        numbers = [source.uniform(-2, 2) * 2**source.randrange(-27, 15) for _ in range(1000)]
+        contents = struct.pack("<1004f", *numbers, 2**-25, 3 * 2**-25, 2049, 65519)
+        shader = self.main("uint i = gl_WorkGroupID.x; data[i] = packHalf2x16(vec2(uintBitsToFloat(data[i]), 0));")
+        self.assertEqual(self.result(shader, contents, "--groups", 1004),
+                         b"".join(struct.pack("<exx", x) for x, in struct.iter_unpack("<f", contents)))
+
+    def test_wide_switch_and_swapping_phis(self):
+        self.gives("""%v = OpCompositeConstruct %uvec2 %x %y
+            %key = OpBitcast %ulong %v
+            OpSelectionMerge %merge None
+            OpSwitch %key %merge 0x100000001 %high 0x100000002 %high 1 %low
+            %high = OpLabel
+            OpBranch %merge
+            %low = OpLabel
+            OpBranch %merge
+            %merge = OpLabel
+            %r = OpPhi %uint %zero %entry %two %high %one %low""", [(1, 0, 1), (2, 1, 2), (1, 2, 0), (2, 0, 0)])
+        self.gives("""OpBranch %loop
+            %loop = OpLabel
+            %r = OpPhi %uint %one %entry %s %loop
+            %s = OpPhi %uint %two %entry %r %loop
+            %i = OpPhi %uint %x %entry %next %loop
+            OpControlBarrier %two %two %zero
+            %next = OpISub %uint %i %one
+            %more = OpINotEqual %bool %next %zero
+            OpLoopMerge %done %loop None
+            OpBranchConditional %more %loop %done 100 1
+            %done = OpLabel""", [(3, 0, 1), (4, 0, 2)])
+
+    def test_atomics_and_copies(self):
+        for operation, expected in [("IIncrement", 6), ("IDecrement", 4), ("Load", 5)]:
+            self.gives(f"%old = OpAtomic{operation} %uint %second %one %zero\n%new = OpLoad %uint %second\n"
+                       "%r = OpIMul %uint %old %new", [(0, 5, 5 * expected)])
+        self.gives("%old = OpAtomicISub %uint %first %one %zero %y\n%r = OpLoad %uint %first Volatile", [(9, 2, 7)])
+        self.gives("OpAtomicStore %second %one %zero %two\nOpCopyMemory %first %second\n%r = OpLoad %uint %first",
+                   [(0, 0, 2)])
+        self.gives("%v = OpVectorInsertDynamic %uvec2 %pair %y %x\n%r = OpCompositeExtract %uint %v 1",
+                   [(0, 9, 2), (1, 9, 9)])
+
+
+class Traps(ShaderTest):
+    def test_an_access_outside_a_buffer_names_the_first_invocation(self):
+        for access in ["data[i] = 1u", "data[0] = data[i]", "atomicAdd(data[i], 1u)"]:
+            result = self.fails(self.main(f"uint i = gl_GlobalInvocationID.x; {access};", size=4), "--groups", 500,
+                                "--threads", 4, contents=bytes(4 * 1001 + 3), status=134, saying="out of bounds")
+            self.assertRegex(result.err, r"shader.spv:word \d+: trap: .* invocation \(1001, 0, 0\) reaches outside "
+                                         r"the buffer 0:0 \(%Data\) of 4007 bytes, in workgroup \(250, 0, 0\)")
+
+    def test_no_index_wraps_around(self):
+        self.fails(self.main("data[int(data[0]) - 1] = 1u;"), status=134, saying="outside the buffer")
+        self.fails(self.main("data[0x40000000] = 1u;"), status=134, saying="outside the buffer")
+        self.fails(self.main("data[0] = 1u;"), contents=b"", status=134, saying="of 0 bytes")
+        self.fails(self.assembly("%p = OpAccessChain %to_word %data %zero %far\nOpStore %p %x",
+                                 "%far = OpConstant %ulong 0x4000000000000000"), status=134, saying="outside")
+
+    def test_an_access_outside_a_variable(self):
+        for declaration in ["shared uint v[4];", "uint v[4];", "uvec4 v;", "uint v[4] = uint[](1u, 2u, 3u, 4u);"]:
+            shader = self.main("data[1] = v[data[0]];", declaration)
+            self.result(shader, words(3, 0))
+            self.fails(shader, contents=words(4, 0), status=134, saying="outside the variable %v")
+
+    def test_a_pointer_that_is_not_followed_may_point_anywhere(self):
+        shader = self.assembly("%p = OpAccessChain %to_word %data %zero %x\nOpStore %first %one")
+        self.assertEqual(self.result(shader, words(1000, 0)), words(1, 0))
+
+    def test_a_barrier_that_only_some_reach(self):
+        for body, saying in [
+                ("if (me != 2u) barrier();", "invocation (0, 0, 0) waits here, but invocation (2, 0, 0) has ended"),
+                ("if (me == 3u) barrier();", "invocation (3, 0, 0) waits here, but invocation (0, 0, 0) has ended"),
+                ("if (me == 0u) barrier(); else barrier();", "invocation (1, 0, 0) waits at another"),
+                ("for (uint i = 0u; i <= me / 3u; i++) barrier();", "invocation (3, 0, 0) waits here")]:
+            self.fails(self.main("uint me = gl_LocalInvocationIndex;" + body, size=4), status=134, saying=saying)
+
+    def test_a_trap_ends_workgroups_that_wait_for_it(self):
+        shader = self.main("""if (gl_WorkGroupID.x > 0u) while (atomicAdd(data[0], 0u) == 0u) {}
+            for (uint i = 0u; i < 1000000u; i++) atomicAdd(data[1], 1u);
+            data[data[1]] = 1u;""")
+        self.fails(shader, "--groups", 8, "--threads", 3, status=134, saying="invocation (0, 0, 0)")
+
+    def test_unreachable(self):
+        self.fails(self.assembly("OpUnreachable\n%dead = OpLabel"), status=134,
+                   saying="shader.spvasm:39: trap: unreachable executed by invocation (0, 0, 0)")
+
+
+class Refusals(ShaderTest):
+    def test_what_cannot_run_is_named(self):
+        types = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+        subgroups = "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
+        for declarations, body, needs in [
+                ("layout(binding = 1, r32ui) uniform uimage2D image;", "data[0] = imageLoad(image, ivec2(0)).x;",
+                 "images"),
+                ("layout(binding = 1) uniform sampler2D map;", "data[0] = uint(textureLod(map, vec2(0), 0).x);",
+                 "samplers"),
+                (subgroups, "data[0] = subgroupAdd(data[1]);", "subgroup operations"),
+                (subgroups, "data[0] = gl_SubgroupSize;", "subgroup operations"),
+                (subgroups, "subgroupBarrier();", "subgroup operations"),
+                (types, "data[0] = uint8_t(data[1]) + uint8_t(1);", "8-bit types"),
+                (types, "data[0] = uint(float16_t(data[1]));", "16-bit types"),
+                ("#extension GL_EXT_buffer_reference : require\n"
+                 "layout(buffer_reference) buffer Node; layout(buffer_reference) buffer Node { Node next; uint x; };"
+                 "layout(push_constant) uniform Push { Node head; };", "data[0] = head.next.x;", "buffer addresses"),
+                ("layout(binding = 1) buffer Part { uint x; } parts[2];", "data[0] = parts[1].x;", "arrays of buffers")]:
+            with self.subTest(needs):
+                self.fails(self.main(body, declarations), status=1, saying="needs " + needs)
+        self.fails(self.glsl("void main() {}", name="shader.frag"), status=1, saying="Fragment stage")
+        self.result(self.main("data[0] = 1u;", "layout(binding = 1) uniform sampler2D unused;"), bytes(4))
+
+    def test_ill_typed_modules_are_errors(self):
+        for line in ["%r = OpIAdd %uint %x %half", "%r = OpFAdd %uint %x %y", "%r = OpIAdd %uvec2 %pair %x",
+                     "%r = OpIAdd %ulong %x %y", "%r = OpIAdd %uint %x %first", "%r = OpIEqual %uint %x %y",
+                     "%r = OpLoad %uint %x", "%r = OpLoad %float %first", "%r = OpLoad %Data %data",
+                     "OpStore %first %pair", "OpStore %first %first", "%r = OpCompositeExtract %uint %pair 2",
+                     "%r = OpCompositeExtract %uint %x 0", "%r = OpCompositeConstruct %uvec2 %pair %x",
+                     "%r = OpVectorShuffle %uvec2 %pair %pair 0 4", "%r = OpBitcast %ulong %x",
+                     "%r = OpAccessChain %to_word %data %one %x", "%r = OpAccessChain %to_word %data %x %x",
+                     "%r = OpAccessChain %to_word %first %x", "%r = OpAccessChain %to_Data %data %zero %x",
+                     "%r = OpSelect %uint %x %x %y", "%r = OpDot %float %pair %pair", "%r = OpArrayLength %uint %first 0",
+                     "%r = OpExtInst %float %glsl Determinant %half", "%r = OpExtInst %uint %glsl PackHalf2x16 %pair",
+                     "%r = OpAtomicIAdd %uint %data %one %zero %x", "OpControlBarrier %x %two %zero"]:
+            with self.subTest(line):
+                self.fails(self.assembly(line), status=1, saying="shader.spvasm:39: error: ")
+
+    def test_recursion_and_explosive_inlining(self):
+        self.fails(self.assembly("%r = OpFunctionCall %void %main"), status=1, saying="error: ")
+        calls = "".join(f"void f{i + 1}() {{ f{i}(); f{i}(); }}\n" for i in range(40))
+        self.fails(self.main("f40();", "void f0() {}\n" + calls), status=1, saying="with every call inlined")
+
+    def test_damaged_modules_never_crash(self):
+        source = random.Random(1)
+        self.write("in.bin", contents_for("any"))
+        for name in ["layouts", "barriers", "float-matrices"]:
+            self.tool("glslangValidator", "-V", "-g0", ROOT / f"tests/shaders/{name}.comp", "-o", "whole.spv")
+            whole = [word for word, in struct.iter_unpack("<I", (self.folder / "whole.spv").read_bytes())]
+            small = [at for at, word in enumerate(whole) if word < whole[3] and at > 5]
+            for _ in range(40):
+                damaged = list(whole)
+                at = source.choice(small)
+                damaged[at] = source.randrange(whole[at] + 3)
+                result = self.weft("run", "--buffer", "0:0=in.bin", "--timeout", 0.2,
+                                   self.write("damaged.spv", words(*damaged)), status=None)
+                self.assertIn(result.returncode, (0, 1, 124, 134), f"{name}, word {at}: {result.err}")
+
+    @needs_corpus("spirv/shaders")
+    def test_compute_shaders_of_the_corpus_compile_unless_they_use_images(self):
+        shaders = sorted((CORPUS / "spirv/shaders").glob("*.comp.spv"))
+        self.assertTrue(shaders)
+        for shader in shaders:
+            with self.subTest(shader.name):
+                if "OpTypeImage" in self.weft("dis", shader).out:
+                    self.refuses("compile", shader, status=1, saying="needs images")
+                else:
+                    self.weft("compile", shader)
