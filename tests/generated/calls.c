@@ -16,7 +16,7 @@ static bool leaves_context(const routine *callee)
 }
 
 /* Either of two functions with one signature and the same flags, in either world. */
-static indirect_target draw_target(generator *g, uint32_t index, bool may_change_context)
+static indirect_target draw_target(generator *g, uint32_t index)
 {
     const program *owner = g->program;
     indirect_target target = {weft_address_of(g->b, owner->functions[index]), weft_context(g->b)};
@@ -27,7 +27,7 @@ static indirect_target draw_target(generator *g, uint32_t index, bool may_change
         target.address =
             weft_ternary(g->b, WEFT_OP_SELECT, target.address, second, draw_condition(g));
     }
-    if (may_change_context && one_in(g, 2)) {
+    if (one_in(g, 2)) {
         weft_value first = weft_symbol(g->b, "universe", (uintptr_t)owner->universe);
         target.context =
             with_constant(g, WEFT_OP_ADD, WEFT_I64, first, below(g, 2) * sizeof(world));
@@ -45,7 +45,7 @@ void draw_call(generator *g)
     weft_value results[RESULT_LIMIT];
     draw_values(g, callee->parameters, callee->parameter_count, arguments);
     if (one_in(g, 3)) {
-        indirect_target target = draw_target(g, index, true);
+        indirect_target target = draw_target(g, index);
         weft_call_indirect(g->b, callee->signature, target.address, target.context, arguments,
                            results);
     } else {
@@ -67,8 +67,8 @@ bool draw_tail_call(generator *g)
 
     weft_value arguments[PARAMETER_LIMIT];
     draw_values(g, callee->parameters, callee->parameter_count, arguments);
-    if (one_in(g, 2)) {
-        indirect_target target = draw_target(g, index, leaves_context(caller));
+    if (leaves_context(caller) && !one_in(g, 3)) {
+        indirect_target target = draw_target(g, index);
         weft_tail_call_indirect(g->b, callee->signature, target.address, target.context, arguments);
     } else {
         weft_tail_call(g->b, g->program->functions[index], arguments);
