@@ -7,7 +7,9 @@ Every figure is of a whole process, the median of runs that take turns, and ever
 import argparse
 import csv
 import os
+import random
 import re
+import struct
 import subprocess
 import sys
 import tempfile
@@ -30,6 +32,11 @@ SHAPE_SIZES = {"nest": 20_000, "chain": 100_000, "table": 60_000, "live": 20_000
                "stores": 20_000, "states": 20_000}
 SPIRV_SHAPE_SIZES = {"ifs": (334_000, 1), "deadifs": (334_000, 1), "switch": (16_380, 62), "loops": (1000, 250),
                      "chain": (1_000_000, 1)}
+SHADERS = {"tests/shaders/collatz.comp": 65_535, "tests/shaders/digits.comp": 65_535,
+           "tests/shaders/tree-sum.comp": 65_535, "tests/shaders/float-spiral.comp": 65_535,
+           "bench/shaders/hash.comp": 4096, "bench/shaders/float-mandelbrot.comp": 16_384,
+           "bench/shaders/float-bodies.comp": 192, "bench/shaders/float-product.comp": 3072,
+           "bench/shaders/float-waves.comp": 4096}
 
 
 @dataclass
@@ -194,6 +201,28 @@ def js(setting: Setting) -> None:
         for script in sorted(setting.js.glob("*.js")) if setting.wants(script.stem)], ["qjs"])
 
 
+def shaders(setting: Setting) -> None:
+    """Compute shaders, compilation included: one workgroup, and then many"""
+    lavapipe = setting.scratch / "run-compute"
+    subprocess.run(["cc", "-O2", "-o", lavapipe, HERE / "run-compute.c", "-lvulkan"], check=True)
+    numbers = random.Random(1)
+    page = struct.pack("<65536f", *(numbers.uniform(-4, 4) for _ in range(65536)))
+
+    def job(source: Path, groups: int) -> Job:
+        module, data = setting.scratch / f"{source.stem}.spv", setting.scratch / f"{groups}.bin"
+        subprocess.run(["glslangValidator", "--quiet", "--target-env", "vulkan1.1", source, "-o", module], check=True)
+        data.write_bytes((page * (groups // 256 + 1))[:1024 * groups])
+        return Job(f"{source.stem}, {groups:,}", {
+            "lavapipe": [lavapipe, module, str(groups), data, "/dev/stdout"],
+            "weft": setting.run("--groups", str(groups), "--buffer", f"0:0={data}", "--save", "0:0=-", module),
+        }, has_output=not source.stem.startswith("float-"))
+
+    chosen = {HERE.parent / path: groups for path, groups in SHADERS.items() if setting.wants(Path(path).stem)}
+    setting.bench.tabulate([job(source, 1) for source in chosen], ["weft"], repeats=3)
+    print()
+    setting.bench.tabulate([job(source, groups) for source, groups in chosen.items()], ["lavapipe"])
+
+
 def size(setting: Setting) -> None:
     """Size on disk, stripped; the command's counts every library that it links but libc and libm"""
     def stripped(file: Path) -> int:
@@ -211,7 +240,7 @@ def size(setting: Setting) -> None:
 
 TABLES = {table.__name__: table
           for table in (wasm, tiers, passes, optimizing, quick, threads, startup, shapes, spirv, spirv_shapes,
-                        js, size)}
+                        shaders, js, size)}
 
 
 def main() -> int:

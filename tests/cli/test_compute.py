@@ -1,12 +1,13 @@
 """Compute shaders: against lavapipe, through the options of a run, and on bad input."""
 import functools
+import itertools
 import math
 import random
 import struct
 import subprocess
 from pathlib import Path
 
-from support import CORPUS, ROOT, CommandTest, needs_corpus, scratch_folder
+from support import CORPUS, PATIENCE, ROOT, CommandTest, needs_corpus, scratch_folder
 
 SHADERS = sorted((ROOT / "tests/shaders").glob("*.comp"))
 GROUPS = 24
@@ -31,9 +32,28 @@ def contents_for(name):
     return source.randbytes(1024 * GROUPS)
 
 
+def arrays_model(data):
+    """What arrays.comp does. Mesa 22.3 miscompiles its sorting loop."""
+    primes = [2, 3, 5, 7, 11, 13, 17, 19]
+    for group, me in itertools.product(range(GROUPS), range(16)):
+        at = (group * 16 + me) * 16
+        items = data[at:at + 6]
+        cell = items[1] % 4 * 3 + items[1] % 3
+        x, y, z = me % 2, me // 2 % 2, me // 4
+        key = (items[0] & 15) - 5
+        data[at:at + 12] = sorted(items) + [
+            cell + sum(primes[each >> 8 & 7] for each in items if each % 12 == items[1] % 12),
+            10 * (items[2] % 4 + 1) + sum(each >> 12 & 3 == items[2] & 3 for each in items) + 1
+            + 100 * primes[items[3] & 7] * (items[3] & 7 != items[0] & 7),
+            1 + items[3] % 2 * 4 + items[4] % 2 * 2 + items[5] % 2,
+            {-3: 2, -2: 2, 0: 5, 1: 1, 2: 2, 4: 4}.get(key, 77) + 100 * [5, 9][items[1] & 1],
+            x + 10 * y + 100 * z + 1000 * [2 * group + x, y, z][items[2] % 3],
+            [GROUPS, 1, 1][items[3] % 3] + 400]
+
+
 class ShaderTest(CommandTest):
     def tool(self, *command):
-        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=PATIENCE)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
     def glsl(self, text, *flags, name="shader.comp"):
@@ -111,16 +131,22 @@ class AgainstLavapipe(ShaderTest):
                  for at in range(0, len(actual), 4) if actual[at:at + 4] != expected[at:at + 4]]
         self.assertEqual(wrong[:8], [])
 
+    def expected(self, name, contents):
+        if name == "arrays":
+            data = [word for word, in struct.iter_unpack("<I", contents)]
+            arrays_model(data)
+            return words(*(word % 2**32 for word in data))
+        self.tool(lavapipe(), "optimized.spv", str(GROUPS), self.write("in.bin", contents), "expected.bin")
+        return (self.folder / "expected.bin").read_bytes()
+
     def compare(self, source):
         contents = contents_for(source.name)
-        self.write("in.bin", contents)
         self.tool("glslangValidator", "--target-env", "vulkan1.1", source, "-o", "plain.spv")
-        self.tool("glslangValidator", "--target-env", "vulkan1.3", "-gVS", source, "-o", "debug.spv")
+        self.tool("glslangValidator", "--target-env", "vulkan1.3", "-g", source, "-o", "debug.spv")
         self.tool("glslangValidator", "--target-env", "vulkan1.0", source, "-o", "old.spv")
         self.tool("spirv-opt", "-O", "plain.spv", "-o", "optimized.spv")
         self.weft("fuzz", "plain.spv", "--seed", 1, "-o", "fuzzed.spv")
-        self.tool(lavapipe(), "optimized.spv", str(GROUPS), "in.bin", "expected.bin")
-        expected = (self.folder / "expected.bin").read_bytes()
+        expected = self.expected(source.stem, contents)
         self.assertNotEqual(expected, contents)
 
         agree = self.assert_close if source.name.startswith("float-") else self.assert_same
@@ -153,7 +179,7 @@ class Options(ShaderTest):
                 uint me = gl_GlobalInvocationID.x;
                 cells[LENGTH - 1u - me] = entries[me] * step;
                 results[me] = cells[LENGTH - 1u - me] * (DOUBLES ? 2 : 1) + BIAS + int(SCALE * 4.0) +
-                              int(WIDE >> 32) + int(UNTOUCHED) + cells.length();
+                              int(WIDE >> 32) + int(UNTOUCHED) + int(cells.length());
             }""")
         self.write("table.bin", words(10, 0, 0, 0, 20, 0, 0, 0, 30))
         self.write("push.bin", words(99, 3))
@@ -192,6 +218,10 @@ class Options(ShaderTest):
             few = uint[](1u, 1u, 1u); many[me + 1u] = one = own[(me + 1u) % 5u] = 1u;
             common_[gl_LocalInvocationIndex] = 1u;""", "uint own[5]; shared uint common_[4];", size=4)
         self.assertEqual(self.result(shader, b"\xff" * 128, "--groups", 8, "--threads", 1), bytes(128))
+
+    def test_debug_information_changes_nothing(self):
+        shader = self.glsl(DATA + "void main() { uint x = data[0]; data[0] = x + 1u; }", "-gV")
+        self.assertEqual(self.result(shader, words(4)), words(5))
 
     def test_entry_points_are_chosen_by_name(self):
         text = self.folder / self.assembly("OpStore %first %one")
@@ -342,7 +372,7 @@ class Traps(ShaderTest):
 
     def test_unreachable(self):
         self.fails(self.assembly("OpUnreachable\n%dead = OpLabel"), status=134,
-                   saying="shader.spvasm:39: trap: unreachable executed by invocation (0, 0, 0)")
+                   saying="shader.spvasm:38: trap: unreachable executed by invocation (0, 0, 0)")
 
 
 class Refusals(ShaderTest):
@@ -381,7 +411,7 @@ class Refusals(ShaderTest):
                      "%r = OpExtInst %float %glsl Determinant %half", "%r = OpExtInst %uint %glsl PackHalf2x16 %pair",
                      "%r = OpAtomicIAdd %uint %data %one %zero %x", "OpControlBarrier %x %two %zero"]:
             with self.subTest(line):
-                self.fails(self.assembly(line), status=1, saying="shader.spvasm:39: error: ")
+                self.fails(self.assembly(line), status=1, saying="shader.spvasm:38: error: ")
 
     def test_recursion_and_explosive_inlining(self):
         self.fails(self.assembly("%r = OpFunctionCall %void %main"), status=1, saying="error: ")

@@ -9,6 +9,7 @@
 enum { NODE_LIMIT = 32, EDGE_LIMIT = 5, NODE_PARAMETER_LIMIT = 20, CASE_LIMIT = 12, FUEL = 12 };
 
 typedef struct node {
+    uint64_t seed;
     weft_block block;
     uint32_t parameter_count;
     weft_type parameters[NODE_PARAMETER_LIMIT];
@@ -87,6 +88,7 @@ static void draw_graph(generator *g, plan *p)
     find_dominators(p);
 
     for (node *made = p->nodes; made < p->nodes + p->count; made++) {
+        made->seed = random_next(&g->random);
         bool is_crowded = has(g, HAS_PRESSURE) && one_in(g, 6);
         made->parameter_count = one_in(g, 2) ? 0 : below(g, is_crowded ? NODE_PARAMETER_LIMIT : 4);
         for (uint32_t i = 0; i < made->parameter_count; i++)
@@ -170,7 +172,7 @@ static void draw_return(generator *g)
 static void draw_ending(generator *g)
 {
     for (uint32_t i = 0; i < g->variable_count; i++) {
-        if (!one_in(g, 4))
+        if (!one_in(g, 4) && draw_part(g, NULL))
             observe(g, g->variable_types[i], weft_get(g->b, g->variables[i]));
     }
     publish_checksum(g);
@@ -183,6 +185,7 @@ static void draw_ending(generator *g)
 static void draw_node(generator *g, plan *p, uint32_t index)
 {
     node *filled = &p->nodes[index];
+    g->random = (random_source){filled->seed};
     weft_begin(g->b, filled->block);
     for (uint32_t i = 0; i < filled->parameter_count; i++)
         remember(g, filled->parameters[i], weft_block_parameter(g->b, filled->block, i));
@@ -190,9 +193,16 @@ static void draw_node(generator *g, plan *p, uint32_t index)
         draw_statements(g);
     filled->scope = g->scope;
 
-    if (filled->edge_count == 0)
+    /* Without an edge, no value loses its dominance. */
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < filled->edge_count; i++) {
+        if (draw_part(g, NULL))
+            filled->targets[kept++] = filled->targets[i];
+    }
+    filled->edge_count = kept;
+    if (kept == 0)
         draw_ending(g);
-    else if (filled->edge_count == 1)
+    else if (kept == 1)
         draw_edge(g, p, index, filled->targets[0]);
     else
         draw_fork(g, p, index);
@@ -201,9 +211,10 @@ static void draw_node(generator *g, plan *p, uint32_t index)
 /* Each after its dominators, whose values it may use, and otherwise in any order. */
 static void draw_nodes(generator *g, plan *p)
 {
+    random_source order = g->random;
     draw_node(g, p, 0);
     for (uint64_t filled = 1; filled != singleton(p->count) - 1;) {
-        uint32_t index = below(g, p->count);
+        uint32_t index = random_below(&order, p->count);
         uint64_t dominators = p->nodes[index].dominators;
         if (filled & singleton(index) || dominators & ~filled)
             continue;

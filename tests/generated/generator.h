@@ -64,6 +64,10 @@ static inline weft_value with_constant(generator *g, weft_op op, weft_type type,
     return weft_binary(g->b, op, value, weft_constant(g->b, type, bits));
 }
 
+/* program.c. Draws a part from a seed of its own, so that what follows is the same without it, and
+ * says whether it was kept. */
+bool draw_part(generator *g, void (*draw)(generator *g));
+
 /* expressions.c */
 void remember(generator *g, weft_type type, weft_value value);
 weft_value draw_value(generator *g, weft_type type);

@@ -61,6 +61,30 @@ weft_type program_type(const program *owner, random_source *random)
     }
 }
 
+static bool is_kept(cuts *made, uint64_t seed)
+{
+    for (uint32_t i = 0; i < made->omitted.count; i++) {
+        if (made->omitted.seeds[i] == seed)
+            return false;
+    }
+    if (made->is_listing && made->drawn.count < PART_LIMIT)
+        made->drawn.seeds[made->drawn.count++] = seed;
+    return true;
+}
+
+bool draw_part(generator *g, void (*draw)(generator *g))
+{
+    uint64_t seed = random_next(&g->random);
+    if (g->program->cuts && !is_kept(g->program->cuts, seed))
+        return false;
+    random_source outer = g->random;
+    g->random = (random_source){seed};
+    if (draw)
+        draw(g);
+    g->random = outer;
+    return true;
+}
+
 static uint32_t draw_types(const program *owner, random_source *random, weft_type *types,
                            uint32_t limit)
 {

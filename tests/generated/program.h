@@ -10,6 +10,7 @@ enum {
     FUNCTION_LIMIT = 6,
     PARAMETER_LIMIT = 24,
     RESULT_LIMIT = 12,
+    PART_LIMIT = 1 << 14,
     REGION_COUNT = 4,
     REGION_SIZE = 128,
 };
@@ -58,7 +59,20 @@ typedef struct routine {
     const weft_signature *signature;
 } routine;
 
+/* Shrinking leaves out parts of a program, each of which is known by its own seed. */
+typedef struct part_list {
+    uint32_t count;
+    uint64_t seeds[PART_LIMIT];
+} part_list;
+
+typedef struct cuts {
+    part_list omitted;
+    part_list drawn; /* all the others, if `is_listing` */
+    bool is_listing;
+} cuts;
+
 typedef struct program {
+    cuts *cuts; /* NULL for the whole program */
     weft_engine *engine;
     universe *universe;
     uint32_t features;

@@ -1,26 +1,29 @@
 /* Generated programs do the same compiled, in every tier and layout, as interpreted.
  *
  * WEFT_SEEDS=FIRST-LAST or WEFT_SEEDS=SEED chooses the programs. WEFT_DUMP=1 prints them as IR
- * text, and WEFT_DISABLE=PASS,... leaves passes out, to find the one at fault. */
+ * text, and WEFT_DISABLE=PASS,... leaves passes out, to find the one at fault. WEFT_SHRINK=SEED
+ * prints what is left of a failing program without all the parts that its failure does not need. */
 #include "test.h"
 
 #include "ir/builder.h"
 #include "ir/interpret.h"
 #include "ir/text/print.h"
-#include "program.h"
+#include "shrink.h"
+#include "weft/speculate.h"
 
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DEFAULT_SEEDS = 600, INPUTS = 3, STEP_LIMIT = 50000000, REPORT_LIMIT = 10 };
+enum { DEFAULT_SEEDS = 500, INPUTS = 3, STEP_LIMIT = 50000000, REPORT_LIMIT = 10 };
 
 typedef struct setting {
     weft_tier tier;
     weft_layout layout;
     bool is_interruptible;
     const char *disabled_pass;
+    bool is_stressed;
 } setting;
 
 typedef struct outcome {
@@ -31,6 +34,9 @@ typedef struct outcome {
 
 /* What is being tried, to be named after a crash. */
 static char trying[128];
+
+/* Those of the program that is being shrunk. */
+static cuts *current_cuts;
 
 static const char *pass_of_seed(uint64_t seed)
 {
@@ -57,10 +63,12 @@ static void open_program(program *result, uint64_t seed, const setting *chosen)
     weft_engine_set_layout(engine, chosen->layout);
     weft_engine_set_interruptible(engine, chosen->is_interruptible);
     weft_engine_set_checking(engine, true);
+    weft_engine_set_stress(engine, chosen->is_stressed);
     if (chosen->disabled_pass)
         assert_null(weft_engine_disable_pass(engine, chosen->disabled_pass));
     disable_passes(engine);
     assert_true(program_declare(result, engine, seed));
+    result->cuts = current_cuts;
 }
 
 static void run(const program *p, uint32_t input, bool is_interpreted, outcome *result)
@@ -142,12 +150,15 @@ static bool agrees_in_setting(uint64_t seed, const setting *chosen, const outcom
              chosen->tier, chosen->layout, chosen->disabled_pass ? chosen->disabled_pass : "none");
     program p;
     open_program(&p, seed, chosen);
-    weft_error *refusal = weft_compile(p.functions, seed % 2 ? p.function_count : 0);
+    weft_error *refusal =
+        weft_compile(p.functions, seed % 2 && !chosen->is_stressed ? p.function_count : 0);
     const char *differs = refusal ? weft_error_message(refusal) : NULL;
     if (refusal)
         print_error("%s: %s\n", trying, differs);
 
-    for (uint32_t input = 0; !differs && input < INPUTS; input++) {
+    /* Under stress, later runs meet the code that earlier ones have made hot. */
+    for (uint32_t turn = 0; !differs && turn < (chosen->is_stressed ? 2 : 1) * INPUTS; turn++) {
+        uint32_t input = turn % INPUTS;
         outcome actual;
         run(&p, input, false, &actual);
         differs = difference(&p.routines[0], &expected[input], &actual);
@@ -164,10 +175,12 @@ static bool agrees_in_setting(uint64_t seed, const setting *chosen, const outcom
 static bool program_agrees(uint64_t seed, uint32_t *returns)
 {
     const setting settings[] = {
-        {WEFT_TIER_OPTIMIZED, WEFT_LAYOUT_PETTIS_HANSEN, false, NULL},
-        {WEFT_TIER_OPTIMIZED, (weft_layout)(WEFT_LAYOUT_EXILE + seed % 2), true, NULL},
-        {WEFT_TIER_OPTIMIZED, WEFT_LAYOUT_PETTIS_HANSEN, false, pass_of_seed(seed)},
-        {WEFT_TIER_QUICK, (weft_layout)(seed % 3), seed % 2, NULL},
+        {WEFT_TIER_OPTIMIZED, .layout = WEFT_LAYOUT_PETTIS_HANSEN},
+        {WEFT_TIER_OPTIMIZED, (weft_layout)(WEFT_LAYOUT_EXILE + seed % 2),
+         .is_interruptible = true},
+        {WEFT_TIER_OPTIMIZED, .disabled_pass = pass_of_seed(seed)},
+        {WEFT_TIER_QUICK, (weft_layout)(seed % 3), .is_interruptible = seed % 2},
+        {WEFT_TIER_AUTO, .is_interruptible = seed % 3 == 0, .is_stressed = true},
     };
     program p;
     outcome expected[INPUTS];
@@ -210,6 +223,57 @@ static void compiled_programs_agree_with_the_interpreter(void **state)
     assert_true(range || returns > DEFAULT_SEEDS * INPUTS / 2);
 }
 
+static bool fails_with_cuts(uint64_t seed, cuts *made)
+{
+    current_cuts = made;
+    return !program_agrees(seed, &(uint32_t){0});
+}
+
+static int print_shrunk(uint64_t seed)
+{
+    static cuts made;
+    if (!shrink(seed, fails_with_cuts, &made)) {
+        print_error("seed %" PRIu64 " does not fail\n", seed);
+        return EXIT_FAILURE;
+    }
+    setenv("WEFT_DUMP", "1", true);
+    return fails_with_cuts(seed, &made);
+}
+
+/* Stands for a fault of the compiler: that the entry has a load and a branch. */
+static bool has_load_and_branch(uint64_t seed, cuts *made)
+{
+    current_cuts = made;
+    bool has_load = false;
+    bool has_branch = false;
+    program p;
+    open_program(&p, seed, &(setting){0});
+    arena memory = {0};
+    function *body;
+    assert_null(build_function(&memory, p.functions[0], true, &body));
+    for (value_id value = 0; value < body->code.count; value++) {
+        has_load |= instruction_at(body, value)->op == WEFT_OP_LOAD8_U;
+        has_branch |= instruction_at(body, value)->op == WEFT_OP_BRANCH;
+    }
+    arena_free(&memory);
+    weft_engine_free(p.engine);
+    current_cuts = NULL;
+    return has_load && has_branch;
+}
+
+static void a_failing_program_shrinks(void **state)
+{
+    (void)state;
+    static cuts made;
+    uint64_t seed = 0;
+    do
+        list_parts(++seed, &made);
+    while (made.drawn.count < 100 || made.drawn.count > 200 || !has_load_and_branch(seed, NULL));
+    assert_true(shrink(seed, has_load_and_branch, &made));
+    assert_true(has_load_and_branch(seed, &made));
+    assert_in_range(made.drawn.count, 0, 10);
+}
+
 static void name_unfinished_seed(int signal_number)
 {
     (void)signal_number;
@@ -220,7 +284,11 @@ static void name_unfinished_seed(int signal_number)
 int main(void)
 {
     signal(SIGABRT, name_unfinished_seed);
+    const char *shrunk = getenv("WEFT_SHRINK");
+    if (shrunk)
+        return print_shrunk(strtoull(shrunk, NULL, 10));
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failing_program_shrinks),
         cmocka_unit_test(compiled_programs_agree_with_the_interpreter),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -180,13 +180,18 @@ static void draw_statement(generator *g)
 }
 
 /* Some values are left unobserved, to be dead or to have a single user. */
-void draw_statements(generator *g)
+static void draw_sequence(generator *g)
 {
     uint32_t first = g->scope.count;
     for (uint32_t count = below(g, 4 + g->program->size); count; count--)
-        draw_statement(g);
+        draw_part(g, draw_statement);
     for (uint32_t i = first; i < g->scope.count; i++) {
-        if (!one_in(g, 3))
+        if (!one_in(g, 3) && draw_part(g, NULL))
             observe(g, g->scope.items[i].type, g->scope.items[i].value);
     }
+}
+
+void draw_statements(generator *g)
+{
+    draw_part(g, draw_sequence);
 }

@@ -18,8 +18,8 @@ uint[6] sorted(uint items[6]) {
     return items;
 }
 
-void tally(inout uint grid[40][3], uint x) {
-    grid[x % 40u][x % 3u] += PRIMES[x >> 8 & 7u];
+void tally(inout uint grid[4][3], uint x) {
+    grid[x % 4u][x % 3u] += PRIMES[x >> 8 & 7u];
     counts[x >> 12 & 3u]++;
     flag = !flag;
 }
@@ -37,15 +37,15 @@ uint classify(int key) {
 
 void main() {
     uvec3 local = gl_LocalInvocationID, global = gl_GlobalInvocationID;
-    uint at = (gl_WorkGroupID.x * 16u + gl_LocalInvocationIndex) * 16u, items[6], grid[40][3];
-    for (int i = 0; i < 120; i++) grid[i / 3][i % 3] = uint(i);
+    uint at = (gl_WorkGroupID.x * 16u + gl_LocalInvocationIndex) * 16u, items[6], grid[4][3];
+    for (int i = 0; i < 12; i++) grid[i / 3][i % 3] = uint(i);
     for (int i = 0; i < 6; i++) tally(grid, items[i] = data[at + uint(i)]);
     uint edited[8] = PRIMES;
     edited[items[0] & 7u] = 0u;
 
     uint ordered[6] = sorted(items);
     for (uint i = 0u; i < 6u; i++) data[at + i] = ordered[i];
-    data[at + 6u] = grid[items[1] % 40u][items[1] % 3u];
+    data[at + 6u] = grid[items[1] % 4u][items[1] % 3u];
     data[at + 7u] = counts[items[2] & 3u] + uint(flag) + 100u * edited[items[3] & 7u];
     data[at + 8u] = STEPS[items[3] & 1u][items[4] & 1u][items[5] & 1u];
     data[at + 9u] = classify(int(items[0] & 15u) - 5) + 100u * classify(int(items[1] & 1u) * 1000);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "spirv/api.h"
 #include "spirv/failure.h"
+#include "weft/speculate.h"
 
 #include <stdlib.h>
 
@@ -234,6 +235,7 @@ weft_error *weft_spirv_kernel_compile(weft_spirv_kernel *kernel)
                                          WEFT_FUNCTION_THREAD_SAFE, build, kernel);
     if (!kernel->function)
         return error_out_of_memory();
+    weft_function_set_hot(kernel->function);
     weft_error *error = weft_compile(&kernel->function, 1);
     if (error)
         forget_code(kernel);
