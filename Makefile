@@ -9,9 +9,9 @@ MAKEFLAGS += --no-print-directory
 
 TEST_NEEDS = build wasi test package spirv-tools $(if $(wildcard $(WEFT_CORPUS)/wasm/spec),wabt)
 
-# $(call build,FOLDER,CMAKE-OPTIONS)
+# $(call build,FOLDER,CMAKE-OPTIONS[,TARGET])
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
-        cmake --build $1 --parallel $$(nproc)
+        cmake --build $1 --parallel $$(nproc) $(if $3,--target $3) $(if $(CI),-- -k 0)
 
 .PHONY: all demo package bench test spec sanitize lint fuzz clean
 .NOTPARALLEL:
@@ -44,7 +44,7 @@ test:
 
 spec:
 	@scripts/setup build test wabt
-	@$(call build,build,-DWEFT_TESTS=ON) --target spec-player
+	@$(call build,build,-DWEFT_TESTS=ON,spec-player)
 	@tests/spec/wast.py --build build
 
 # Assertions stay on here, and with them the IR's verifier and the register allocator's checker.
@@ -64,7 +64,7 @@ lint:
 SECONDS ?= 600
 fuzz: all
 	@scripts/setup $(TEST_NEEDS) fuzz
-	@$(call build,build-fuzz,-DWEFT_TESTS=ON -DWEFT_FUZZERS=ON -DCMAKE_C_COMPILER=clang $(SANITIZE)) --target fuzzers
+	@$(call build,build-fuzz,-DWEFT_TESTS=ON -DWEFT_FUZZERS=ON -DCMAKE_C_COMPILER=clang $(SANITIZE),fuzzers)
 	@tests/fuzzers/fuzzing.py --seconds $(SECONDS) $(TARGETS)
 
 clean:

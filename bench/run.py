@@ -240,7 +240,7 @@ def size(setting: Setting) -> None:
 
 TABLES = {table.__name__: table
           for table in (wasm, tiers, passes, optimizing, quick, threads, startup, shapes, spirv, spirv_shapes,
-                        shaders, js, size)}
+                        shaders, js, plugins, size)}
 
 
 def main() -> int:

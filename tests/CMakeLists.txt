@@ -51,3 +51,7 @@ weft_tests(tools weft-tools)
 weft_tests(spirv_transform weft-spirv)
 weft_tests(js_api weft-js)
 add_subdirectory(fuzzers)
+
+# Programs that no test runs are still compiled, so that they stay right.
+add_library(bench-plugin-host OBJECT ${PROJECT_SOURCE_DIR}/bench/plugin/host.c)
+target_link_libraries(bench-plugin-host PRIVATE weft-wasm)

@@ -28,6 +28,14 @@ typedef enum verdict {
 #undef VERDICT_ENUMERATOR
 } verdict;
 
+static inline const char *verdict_text(verdict given)
+{
+#define VERDICT_TEXT(name, text) text,
+    static const char *const texts[] = {VERDICTS(VERDICT_TEXT)};
+#undef VERDICT_TEXT
+    return texts[given];
+}
+
 enum { LONGEST_CHAIN = 4, LARGEST_INLINED = 400 };
 
 typedef struct guess {

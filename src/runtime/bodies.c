@@ -70,7 +70,7 @@ void advise(attempt *work)
         .memory = &work->room->memory,
         .is_stressed = engine->options.is_stressed,
         .can_deoptimize = work->record->finish != NULL,
-        .reports = engine->options.report != NULL,
+        .reports = engine->options.report || engine->options.observer,
         .body_of = body_of,
         .guess_targets = guess_targets,
         .on_failed_guess = engine->hooks[HOOK_FAILED_GUESS],

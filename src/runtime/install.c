@@ -23,15 +23,12 @@ bool is_outdated(const attempt *work)
 
 static void report(const attempt *work, const inlined_frame *decision)
 {
-#define VERDICT_TEXT(name, text) text,
-    static const char *const reasons[] = {VERDICTS(VERDICT_TEXT)};
-#undef VERDICT_TEXT
     const engine_options *options = &work->record->engine->options;
     const inlined_frame *caller = &work->fn->inlined_frames.items[decision->call_site.frame];
     options->report(&(weft_inlining){decision->function->name, caller->function->name,
                                      decision->call_site.offset, (weft_guard)decision->guard,
                                      decision->verdict < VERDICT_TOO_LARGE,
-                                     reasons[decision->verdict]},
+                                     verdict_text(decision->verdict)},
                     options->report_data);
 }
 
@@ -53,7 +50,7 @@ static void account_for(const attempt *work, const installed_code *code)
         if (engine->options.report)
             report(work, &code->frames[i]);
     }
-    for (uint32_t i = 0; i < work->adviser.refusals.count; i++)
+    for (uint32_t i = 0; engine->options.report && i < work->adviser.refusals.count; i++)
         report(work, &work->adviser.refusals.items[i]);
 }
 

@@ -59,6 +59,10 @@ class Explain(ExplainTest):
         self.assertRegex(page.sections["usual"], r"imul \w+, \w+, 0x12d687")
         self.assertGreater(len(set(re.findall(r'<path fill="(#\w+)"', page.source))), 1)
 
+    def test_the_inlining_tree_with_its_guard_and_failures(self):
+        page = self.explain("--threads=1", "--invoke", "drive", self.wat(MODULE), 1_000_000)
+        self.assertRegex(page.sections["drive"], r"work +inlined: [^\n]* 0x\w+ *\n +usual +inlined: [^\n]* method test +3 +0x")
+
     def test_the_hottest_code_comes_first(self):
         page = self.explain("--tier=quick", "--invoke", "drive", self.wat(MODULE), 30_000_000)
         self.assertEqual(re.findall("<h2>(.*?)</h2>", page.source)[-1], "rare")

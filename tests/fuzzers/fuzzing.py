@@ -40,6 +40,14 @@ def logs(weft: Path, folders: list[Path]) -> Iterator[bytes]:
                                        "-o", os.devnull])
 
 
+def profiles(weft: Path, folders: list[Path]) -> Iterator[bytes]:
+    with tempfile.NamedTemporaryFile() as profile:
+        for argument in "1", "27", "703":
+            subprocess.run([weft, "run", "--profile-out", profile.name, TESTS / "tools/subject.weft", argument],
+                           check=True, capture_output=True)
+            yield Path(profile.name).read_bytes()
+
+
 SEEDS: dict[str, Callable[[Path, list[Path]], Iterable[bytes]]] = {
     "wasm": modules,
     "spirv_binary": lambda weft, folders: filtered([weft, "asm", "--kind=spvasm", "-", "-o", "-"],
@@ -49,6 +57,7 @@ SEEDS: dict[str, Callable[[Path, list[Path]], Iterable[bytes]]] = {
     "js": lambda weft, folders: contents([TESTS], "*.js"),
     "regexp": lambda weft, folders: REGEXPS,
     "log": logs,
+    "profile": profiles,
     "cache": lambda weft, folders: [bytes([place, 1]) for place in range(0, 256, 5)],
 }
 

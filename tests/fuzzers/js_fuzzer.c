@@ -1,7 +1,8 @@
-/* A script is refused, or runs in the interpreter until it ends or its time does. */
+/* A script is refused, or runs until it ends or its time does; half of them under stress. */
 #include "fuzzer.h"
 
 #include "weft/js.h"
+#include "weft/speculate.h"
 
 #include <signal.h>
 #include <sys/time.h>
@@ -19,7 +20,10 @@ static void interrupt(int number)
 void try_input(arena *memory, const uint8_t *bytes, size_t size)
 {
     (void)memory;
-    must(weft_js_new(NULL, &js));
+    weft_engine *engine = checking_engine(WEFT_TIER_AUTO);
+    weft_engine_set_stress(engine, size % 2);
+    weft_engine_set_interruptible(engine, true);
+    must(weft_js_new(engine, &js));
     weft_js_set_memory_limit(js, HEAP_LIMIT);
     if (is_accepted(weft_js_check(js, "input", (const char *)bytes, size))) {
         sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
@@ -29,4 +33,5 @@ void try_input(arena *memory, const uint8_t *bytes, size_t size)
         setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
     }
     weft_js_free(js);
+    weft_engine_free(engine);
 }

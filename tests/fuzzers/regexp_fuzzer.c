@@ -13,14 +13,45 @@ static void give_up(void *context)
     longjmp(tired, 1);
 }
 
-static void match(const regexp_program *program, text_span text)
+/* The bounds of each group; all NO_INDEX if there is no match, and NULL if there is no answer. */
+static const uint32_t *groups_of(arena *memory, weft_engine *engine, const regexp_program *program,
+                                 text_span text)
 {
+    static const _Atomic uintptr_t no_interrupt;
     static regexp_matcher matcher;
-    matcher = (regexp_matcher){.memory_limit = MATCH_MEMORY, .poll = give_up};
-    if (!setjmp(tired) && regexp_match(&matcher, program, text, 0) == REGEXP_MATCH)
-        require(matcher.registers[0] <= matcher.registers[1] && matcher.registers[1] <= text.length,
-                "a match lies within its text");
+    static regexp_pattern pattern;
+    static regexp_outcome outcome;
+    matcher = (regexp_matcher){.engine = engine,
+                               .is_eager = true,
+                               .interrupt = &no_interrupt,
+                               .memory_limit = MATCH_MEMORY,
+                               .poll = give_up};
+    pattern = (regexp_pattern){.program = program};
+    outcome = REGEXP_UNDECIDED;
+    if (!setjmp(tired))
+        outcome = regexp_match(&matcher, &pattern, text, 0);
+
+    size_t count = (size_t)2 * regexp_group_count(program);
+    const uint32_t *groups = outcome == REGEXP_MATCH
+                                 ? arena_copy(memory, matcher.registers, count * sizeof *groups)
+                             : outcome == REGEXP_NO_MATCH ? arena_unset(memory, uint32_t, count)
+                                                          : NULL;
+    regexp_pattern_free(&pattern);
     regexp_matcher_free(&matcher);
+    return groups;
+}
+
+static void match(arena *memory, const regexp_program *program, text_span text)
+{
+    const uint32_t *interpreted = groups_of(memory, NULL, program, text);
+    if (!interpreted)
+        return;
+    weft_engine *engine = checking_engine(WEFT_TIER_AUTO);
+    const uint32_t *compiled = groups_of(memory, engine, program, text);
+    require(!compiled || memcmp(interpreted, compiled,
+                                sizeof *compiled * 2 * regexp_group_count(program)) == 0,
+            "machine code finds what the interpreter does");
+    weft_engine_free(engine);
 }
 
 void try_input(arena *memory, const uint8_t *bytes, size_t size)
@@ -31,6 +62,6 @@ void try_input(arena *memory, const uint8_t *bytes, size_t size)
     const regexp_program *program;
     if (regexp_compile(memory, span_slice(all, 0, end), flags, &program))
         return;
-    match(program, span_slice(all, end, all.length));
-    match(program, span_of_units(arena_copy(memory, bytes, size), all.length / 2));
+    match(memory, program, span_slice(all, end, all.length));
+    match(memory, program, span_of_units(arena_copy(memory, bytes, size), all.length / 2));
 }

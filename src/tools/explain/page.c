@@ -21,8 +21,7 @@ typedef struct choice {
  * and larger before smaller. */
 static double interest(const recorded_code *code)
 {
-    bool is_optimized = strcmp(code->tier, "quick") != 0;
-    return code->sample_count + 0.5 * is_optimized + 0.25 * code->size / (code->size + 1.0);
+    return code->sample_count + 0.5 * code->is_optimized + 0.25 * code->size / (code->size + 1.0);
 }
 
 static choice choose(const page *p)
@@ -30,7 +29,8 @@ static choice choose(const page *p)
     heap queue = {0};
     for (uint32_t i = 0; i < p->run->codes.count; i++) {
         const recorded_code *code = &p->run->codes.items[i];
-        if (p->run->only || !code->is_replaced || time_share(p, code->sample_count) >= 1)
+        if (p->run->only || code->is_optimized || !code->is_replaced ||
+            time_share(p, code->sample_count) >= 1)
             heap_push(p->out.memory, &queue, interest(code), i);
     }
     choice shown = {0};
@@ -122,14 +122,12 @@ static void put_summary(page *p, const char *title, const char *outcome, uint32_
     else
         put(p,
             "This page shows %u of %u compilations, the hottest first. Of %u samples of processor "
- "time, %u fell in compiled code; the rest went to compiling, recording and the host.",
+            "time, %u fell in compiled code; the rest went to compiling, recording and the host.",
             shown_count, run->codes.count, run->sample_count, in_code);
     put(p, "</p>\n<dl>\n");
-    for (uint32_t i = 0; i < run->statistics.count; i++) {
-        const recorded_statistic *each = &run->statistics.items[i];
-        put(p, "<div><dt>%s<dd>%.*f</div>\n", each->name,
-            each->value == (double)(int64_t)each->value ? 0 : 3, each->value);
-    }
+    for (uint32_t i = 0; i < STATISTIC_COUNT; i++)
+        put(p, "<div><dt>%s<dd>%.*f</div>\n", weft_statistic_name(i),
+            i == STATISTIC_COMPILE_NANOSECONDS ? 3 : 0, run->statistics[i]);
     put(p, "</dl>\n");
     put_failures(p);
     put(p, "</section>\n");

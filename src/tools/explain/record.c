@@ -3,9 +3,11 @@
 #include "tools/explain/record.h"
 
 #include "ir/text/print.h"
-#include "runtime/engine.h"
+#include "runtime/attempts.h"
 #include "tools/explain/explain.h"
 #include "tools/explain/samples.h"
+
+#include <stdlib.h>
 
 enum { MOST_STAGE_LINES = 600 };
 
@@ -90,14 +92,31 @@ static void keep_layout(arena *memory, recorded_code *kept, const machine_functi
     kept->layout = arena_copy(memory, fn->layout, fn->blocks.count * sizeof(block_id));
 }
 
-static void keep_calls(arena *memory, recorded_code *kept, const function *fn)
+static void keep_call(arena *memory, recorded_code *kept, const inlined_frame *call, uint32_t frame)
 {
-    for (uint32_t frame = 1; frame < fn->inlined_frames.count; frame++) {
-        const inlined_frame *call = &fn->inlined_frames.items[frame];
-        vector_push(memory, &kept->calls,
-                    (recorded_call){plain_name(memory, call->function->name), call->call_site,
-                                    frame, WEFT_GUARD_NONE, ""});
-    }
+    vector_push(memory, &kept->calls,
+                (recorded_call){plain_name(memory, call->function->name), call->call_site, frame,
+                                (weft_guard)call->guard, verdict_text(call->verdict)});
+}
+
+static int by_position(const void *a, const void *b)
+{
+    const recorded_call *first = a;
+    const recorded_call *second = b;
+    if (first->site.offset != second->site.offset)
+        return first->site.offset < second->site.offset ? -1 : 1;
+    return (first->frame > second->frame) - (first->frame < second->frame);
+}
+
+static void keep_calls(arena *memory, recorded_code *kept, const function *fn,
+                       const speculation *outcome)
+{
+    for (uint32_t frame = 1; frame < fn->inlined_frames.count; frame++)
+        keep_call(memory, kept, &fn->inlined_frames.items[frame], frame);
+    for (uint32_t i = 0; i < outcome->refusals.count; i++)
+        keep_call(memory, kept, &outcome->refusals.items[i], NO_INDEX);
+    if (kept->calls.count > 0)
+        qsort(kept->calls.items, kept->calls.count, sizeof(recorded_call), by_position);
 }
 
 static void keep_code(recording *run, const compilation *job, const machine_code *code,
@@ -105,8 +124,10 @@ static void keep_code(recording *run, const compilation *job, const machine_code
 {
     arena *memory = &run->memory;
     const function *fn = code->source->source;
+    bool enters_loop = ((const attempt *)job->speculation)->loop != 0;
     recorded_code kept = {.name = plain_name(memory, fn->declaration->name),
-                          .tier = tier_name(job),
+                          .tier = enters_loop ? "loop entry" : tier_name(job),
+                          .is_optimized = job->is_optimizing,
                           .version = 1,
                           .start = start,
                           .size = code->bytes.count,
@@ -116,7 +137,7 @@ static void keep_code(recording *run, const compilation *job, const machine_code
         vector_push(memory, &kept.stages, keep_stage(memory, job->stages->stages.items[i]));
     keep_blocks(memory, &kept, fn);
     keep_layout(memory, &kept, code->source);
-    keep_calls(memory, &kept, fn);
+    keep_calls(memory, &kept, fn, job->speculation);
 
     vector_reserve(memory, &run->codes, 1);
     uint32_t *latest = number_map_at(memory, &run->latest_codes, (uintptr_t)fn->declaration);
@@ -166,11 +187,17 @@ static void place_sample(recording *run, sample taken)
     }
 }
 
-static void keep_totals(recording *run, weft_engine *engine)
+static void keep_failure(const char *name, uint32_t position, uint64_t guards, uint64_t checks,
+                         void *data)
 {
-    for (uint32_t i = 0; weft_statistic_name(i); i++)
-        vector_push(&run->memory, &run->statistics,
-                    (recorded_statistic){weft_statistic_name(i), weft_engine_statistic(engine, i)});
+    recording *run = data;
+    jmp_buf exhausted;
+    run->memory.on_exhausted = &exhausted;
+    if (setjmp(exhausted))
+        run->is_out_of_memory = true;
+    else
+        vector_push(&run->memory, &run->failures,
+                    (recorded_failure){plain_name(&run->memory, name), position, guards, checks});
 }
 
 weft_error *explain_prepare(const char *only)
@@ -197,12 +224,9 @@ void explain_finish(weft_engine *engine)
     run->sample_count = samples.count;
     for (uint32_t i = 0; i < samples.count; i++)
         place_sample(run, samples.items[i]);
-    jmp_buf exhausted;
-    run->memory.on_exhausted = &exhausted;
-    if (setjmp(exhausted))
-        run->is_out_of_memory = true;
-    else
-        keep_totals(run, engine);
+    weft_engine_list_failures(engine, keep_failure, run);
+    for (uint32_t i = 0; i < STATISTIC_COUNT; i++)
+        run->statistics[i] = weft_engine_statistic(engine, i);
 }
 
 bool explain_has_code(void)

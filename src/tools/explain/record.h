@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "runtime/engine.h"
 #include "tools/listing.h"
 #include "weft/speculate.h"
 
@@ -43,7 +44,8 @@ typedef struct recorded_code {
     const char *name;
     const char *tier;
     uint32_t version; /* among the codes of its function, from 1 */
-    bool is_replaced;
+    bool is_optimized;
+    bool is_replaced; /* or was followed by another version */
     uintptr_t start;
     uint32_t size;
 
@@ -66,11 +68,6 @@ typedef struct recorded_failure {
     uint64_t checks;
 } recorded_failure;
 
-typedef struct recorded_statistic {
-    const char *name;
-    double value;
-} recorded_statistic;
-
 typedef struct recording {
     arena memory;
     bool is_out_of_memory;
@@ -80,7 +77,7 @@ typedef struct recording {
     VECTOR(recorded_code) codes; /* in the order of their installation */
     number_map latest_codes;     /* by function */
     VECTOR(recorded_failure) failures;
-    VECTOR(recorded_statistic) statistics;
+    double statistics[STATISTIC_COUNT];
     uint32_t sample_count; /* in the whole process */
 } recording;
 

@@ -37,7 +37,8 @@ static void put_graph(const section *s, const char *picture)
             level + 1 == HEAT_LEVELS ? "hottest" : "&nbsp;");
     put(p, " × is runs for each entry.");
     if (count > MOST_DRAWN_BLOCKS)
-        put(p, " These are the hottest %d of %u blocks; dashed ones lead to others too.", MOST_DRAWN_BLOCKS, count);
+        put(p, " These are the hottest %d of %u blocks; dashed ones lead to others too.",
+            MOST_DRAWN_BLOCKS, count);
     put(p, "</p>\n");
     if (picture)
         put(p, "<div class=graph>%s</div>\n", picture);
@@ -229,9 +230,9 @@ static void put_machine_code(const section *s)
 void put_section(page *p, const recorded_code *code, const char *anchor, const char *picture)
 {
     const section s = {p, code, anchor, hottest_frequency(code)};
-    put(p, "<section id=%s>\n<h2>%s</h2>\n<p>%s code, version %u%s; %.1f%% of the time</p>\n",
-        anchor, escaped(p, code->name), code->tier, code->version,
-        code->is_replaced ? ", later replaced" : "", time_share(p, code->sample_count));
+    put(p, "<section id=%s>\n<h2>%s</h2>\n<p>%s, version %u%s; %.1f%% of the time</p>\n", anchor,
+        escaped(p, code->name), code->tier, code->version,
+        code->is_replaced ? ", not the last" : "", time_share(p, code->sample_count));
     put(p, "<div class=columns><div>\n");
     put_graph(&s, picture);
     put(p, "</div><div>\n");
