@@ -53,10 +53,20 @@ uint32_t spirv_set_named(const char *name)
     return NO_INDEX;
 }
 
+static bool starts_with(const char *name, const char *prefix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
 bool spirv_set_is_non_semantic(const char *name)
 {
-    static const char prefix[] = "NonSemantic.";
-    return strncmp(name, prefix, sizeof prefix - 1) == 0;
+    return starts_with(name, "NonSemantic.");
+}
+
+bool spirv_set_is_debug_info(const char *name)
+{
+    return starts_with(name, "NonSemantic.Shader.DebugInfo.") ||
+           starts_with(name, "OpenCL.DebugInfo.") || starts_with(name, "DebugInfo");
 }
 
 bool spirv_capability_implies(uint32_t declared, uint32_t capability)

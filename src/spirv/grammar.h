@@ -84,6 +84,9 @@ uint32_t spirv_set_named(const char *name);
 /* Such a set may be unknown: its instructions take only ids, and change nothing. */
 bool spirv_set_is_non_semantic(const char *name);
 
+/* One of the three sets of debug information, of which one is non-semantic too. */
+bool spirv_set_is_debug_info(const char *name);
+
 static inline const spirv_entry *spirv_opcode_entry(uint32_t opcode)
 {
     if (opcode < SPIRV_COMMON_OPCODES && spirv_entries_by_opcode[opcode])

@@ -64,7 +64,7 @@ const char *spirv_set_of(const spirv_module *module, const spirv_instruction *in
 bool spirv_is_debug_info(const spirv_module *module, const spirv_instruction *instruction)
 {
     const char *set = spirv_set_of(module, instruction);
-    return set && (spirv_set_is_non_semantic(set) || strstr(set, "DebugInfo"));
+    return set && (spirv_set_is_non_semantic(set) || spirv_set_is_debug_info(set));
 }
 
 void spirv_define(spirv_module *module, spirv_instruction *instruction)

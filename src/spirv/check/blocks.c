@@ -48,7 +48,7 @@ static bool is_transparent(const spirv_checker *checker, const spirv_instruction
 {
     const char *set = spirv_set_of(checker->module, instruction);
     return spirv_is_line(instruction) ||
-           (set && strstr(set, "DebugInfo") && !spirv_set_is_non_semantic(set));
+           (set && spirv_set_is_debug_info(set) && !spirv_set_is_non_semantic(set));
 }
 
 static void check_variable(spirv_checker *checker, const spirv_instruction *variable,

@@ -42,7 +42,7 @@ static void check_between_blocks(spirv_checker *checker, const spirv_list *list)
         if (instruction->opcode == SpvOpFunctionEnd)
             return;
         const char *set = spirv_set_of(checker->module, instruction);
-        if (set && !strstr(set, "DebugInfo"))
+        if (set && !spirv_set_is_debug_info(set))
             reject(checker, instruction, "an OpExtInst inside a function must be in a block");
     }
 }
