@@ -9,6 +9,7 @@ import csv
 import os
 import random
 import re
+import shutil
 import struct
 import subprocess
 import sys
@@ -221,6 +222,21 @@ def shaders(setting: Setting) -> None:
     setting.bench.tabulate([job(source, 1) for source in chosen], ["weft"], repeats=3)
     print()
     setting.bench.tabulate([job(source, groups) for source, groups in chosen.items()], ["lavapipe"])
+
+
+def plugins(setting: Setting) -> None:
+    """A plugin host's load, in processor time; one run"""
+    module = subprocess.check_output(["wat2wasm", HERE / "plugin/plugin.wat", "--output=-"])
+    host = setting.scratch / "host"
+    libraries = [setting.weft.with_name(name) for name in ("libweft-wasm.a", "libweft.a")]
+    build: Command = ["cc", "-O2", "-I", HERE.parent / "include", HERE / "plugin/host.c", *libraries, "-o", host]
+    subprocess.run(build, check=True)
+    hosts: dict[str, Command] = {"node": [*NODE, HERE / "plugin/host.mjs"], "weft": [host]}
+    figures = {name: dict(line.split("\t") for line in subprocess.check_output(command, input=module).decode().splitlines())
+               for name, command in hosts.items() if shutil.which(command[0])}
+    print_heading(list(figures))
+    for measure in figures["weft"]:
+        print_row(measure, (each.get(measure, "") for each in figures.values()))
 
 
 def size(setting: Setting) -> None:

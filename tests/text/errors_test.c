@@ -45,6 +45,8 @@ static mistake mistakes[] = {
     {BODY("jump a"), "2:6: block a is not defined"},
     {BODY("jump a\na:\njump a\na:"), "5:1: block a is already defined"},
     {BODY("tail_call @g()"), "2:11: @g is not defined"},
+    {BODY("tail_call @g()") "declare @g() -> i32 leaves_context",
+     "2:1: this tail call needs leaves_context on its caller"},
     {BODY("%x = get $x"), "2:10: $x is not declared before this"},
     {BODY("return %i\nreturn %i"), "3:1: expected a label, since return has ended the block"},
     {BODY("call @f(%i, %l, %v)"), "2:1: the callee gives 1 result, not 0"},

@@ -13,6 +13,22 @@ static void check_mentions(reader *r)
     }
 }
 
+/* The builder's rule, which passes may bend. */
+static void check_tail_calls(reader *r, const draft *body)
+{
+    const function *fn = body->fn;
+    if (fn->declaration->flags & WEFT_FUNCTION_LEAVES_CONTEXT)
+        return;
+    for (value_id value = 0; value < fn->code.count; value++) {
+        const instruction *ins = instruction_at(fn, value);
+        if (ins->op == WEFT_OP_TAIL_CALL_INDIRECT ||
+            (ins->op == WEFT_OP_TAIL_CALL &&
+             call_symbol(fn, ins)->function->flags & WEFT_FUNCTION_LEAVES_CONTEXT))
+            fail_at(&r->input, body->places.items[value],
+                    "this tail call needs leaves_context on its caller");
+    }
+}
+
 static void verify_draft(reader *r, const draft *body)
 {
     ir_fault fault = find_fault(body->fn, r->memory, true);
@@ -21,6 +37,7 @@ static void verify_draft(reader *r, const draft *body)
                 fault.value ? body->places.items[fault.value]
                             : body->block_places.items[fault.block],
                 "%s", fault.message);
+    check_tail_calls(r, body);
     graph flow = function_graph(r->memory, body->fn);
     body->owner->order = graph_walk(r->memory, &flow);
 }
