@@ -8,33 +8,18 @@ struct arena_chunk {
     _Alignas(ARENA_ALIGNMENT) uint8_t bytes[];
 };
 
+/* An arena that holds little stays small. After that, each chunk is twice the one before. */
 enum {
     FIRST_CHUNK_SIZE = 4 << 10,
-    FULL_CHUNK_SIZE = 256 << 10,
-    LARGE_ALLOCATION = FULL_CHUNK_SIZE / 4,
-    SPARE_CHUNK_LIMIT = 32,
+    SECOND_CHUNK_SIZE = 256 << 10,
+    LARGEST_CHUNK_SIZE = 16 << 20,
+    LARGE_ALLOCATION = LARGEST_CHUNK_SIZE / 4,
 };
 
 void arena_exhausted(const arena *memory)
 {
     assert(memory->on_exhausted);
     longjmp(*memory->on_exhausted, 1);
-}
-
-static arena_chunk *add_chunk(arena *memory, size_t size)
-{
-    arena_chunk *chunk = memory->spare;
-    if (chunk && size == FULL_CHUNK_SIZE) {
-        memory->spare = chunk->next;
-    } else {
-        chunk = size < PTRDIFF_MAX / 2 ? malloc(sizeof(arena_chunk) + size) : NULL;
-        if (!chunk)
-            arena_exhausted(memory);
-    }
-    chunk->size = size;
-    chunk->next = memory->chunks;
-    memory->chunks = chunk;
-    return chunk;
 }
 
 static bool needs_own_chunk(size_t size)
@@ -47,16 +32,40 @@ static bool needs_own_chunk(size_t size)
 #endif
 }
 
+static arena_chunk *new_chunk(const arena *memory, size_t size)
+{
+    arena_chunk *chunk = size < PTRDIFF_MAX / 2 ? malloc(sizeof(arena_chunk) + size) : NULL;
+    if (!chunk)
+        arena_exhausted(memory);
+    chunk->size = size;
+    return chunk;
+}
+
+static arena_chunk *next_chunk(arena *memory, size_t size)
+{
+    arena_chunk *spare = memory->spare;
+    if (spare && size <= spare->size) {
+        memory->spare = NULL;
+        return spare;
+    }
+    if (!memory->chunks && size <= FIRST_CHUNK_SIZE)
+        return new_chunk(memory, FIRST_CHUNK_SIZE);
+    size_t least = MAX(size, memory->chunks ? 2 * memory->chunks->size : 0);
+    size_t chunk_size = SECOND_CHUNK_SIZE;
+    while (chunk_size < MIN(least, LARGEST_CHUNK_SIZE))
+        chunk_size *= 2;
+    return new_chunk(memory, chunk_size);
+}
+
 void *arena_allocate_slowly(arena *memory, size_t size)
 {
-    if (needs_own_chunk(size))
-        return add_chunk(memory, size)->bytes;
-
-    /* An arena that holds little stays small. */
-    bool is_small = !memory->chunks && !memory->spare && size <= FIRST_CHUNK_SIZE;
-    arena_chunk *chunk = add_chunk(memory, is_small ? FIRST_CHUNK_SIZE : FULL_CHUNK_SIZE);
-    memory->next = chunk->bytes + align_up(size, ARENA_ALIGNMENT);
-    memory->end = chunk->bytes + chunk->size;
+    arena_chunk *chunk = needs_own_chunk(size) ? new_chunk(memory, size) : next_chunk(memory, size);
+    chunk->next = memory->chunks;
+    memory->chunks = chunk;
+    if (!needs_own_chunk(size)) {
+        memory->next = chunk->bytes + align_up(size, ARENA_ALIGNMENT);
+        memory->end = chunk->bytes + chunk->size;
+    }
     return chunk->bytes;
 }
 
@@ -77,19 +86,14 @@ char *arena_string(arena *memory, const char *characters, size_t length)
 
 void arena_reset(arena *memory)
 {
-    uint32_t spare_count = 0;
-    for (const arena_chunk *chunk = memory->spare; chunk; chunk = chunk->next)
-        spare_count++;
-
     while (memory->chunks) {
         arena_chunk *chunk = memory->chunks;
         memory->chunks = chunk->next;
-        if (chunk->size == FULL_CHUNK_SIZE && spare_count++ < SPARE_CHUNK_LIMIT) {
-            chunk->next = memory->spare;
-            memory->spare = chunk;
-        } else {
-            free(chunk);
-        }
+        bool is_better = chunk->size % ARENA_ALIGNMENT == 0 && chunk->size <= LARGEST_CHUNK_SIZE &&
+                         (!memory->spare || chunk->size > memory->spare->size);
+        if (is_better)
+            SWAP(chunk, memory->spare);
+        free(chunk);
     }
     memory->next = NULL;
     memory->end = NULL;
@@ -98,9 +102,6 @@ void arena_reset(arena *memory)
 void arena_free(arena *memory)
 {
     arena_reset(memory);
-    while (memory->spare) {
-        arena_chunk *chunk = memory->spare;
-        memory->spare = chunk->next;
-        free(chunk);
-    }
+    free(memory->spare);
+    memory->spare = NULL;
 }

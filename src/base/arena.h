@@ -59,6 +59,6 @@ void *arena_copy(arena *memory, const void *bytes, size_t size);
 /* A copy of `length` characters, with a terminator added. */
 char *arena_string(arena *memory, const char *characters, size_t length);
 
-/* Forgets every allocation, and keeps a few megabytes of chunks to serve the next ones. */
+/* Forgets every allocation, and keeps the largest chunk to serve the next ones. */
 void arena_reset(arena *memory);
 void arena_free(arena *memory);

@@ -65,7 +65,8 @@ static bool mark_life(placer *p, variable_id variable)
     p->budget = MAX(p->budget, BUDGET_PER_VARIABLE);
     while (p->work.count > 0) {
         block_id id = vector_pop(&p->work);
-        p->budget -= adjacency_count(flow->predecessors, id) + adjacency_count(flow->successors, id) / 2;
+        p->budget -=
+            adjacency_count(flow->predecessors, id) + adjacency_count(flow->successors, id) / 2;
         if (p->budget < 0)
             return false;
         for_each_neighbour (predecessor, flow->predecessors, id) {
@@ -77,6 +78,14 @@ static bool mark_life(placer *p, variable_id variable)
         }
     }
     return true;
+}
+
+static bool is_live_out(const placer *p, block_id id, variable_id variable)
+{
+    for_each_neighbour (successor, p->facts->flow.successors, id)
+        if (p->marks[successor].is_live == variable)
+            return true;
+    return false;
 }
 
 static void add_root(placer *p, block_id id, variable_id variable)
@@ -121,7 +130,8 @@ static bool place_parameters(placer *p, variable_id variable)
     if (!mark_life(p, variable))
         return false;
     for_each_neighbour (id, p->setters, variable)
-        add_root(p, id, variable);
+        if (is_live_out(p, id, variable))
+            add_root(p, id, variable);
     while (p->roots.count > 0)
         flood(p, heap_pop(&p->roots).index, variable);
     return true;
@@ -150,7 +160,8 @@ static void rename_variable(renamer *r, variable_id variable, value_id value)
 static void rename_block(renamer *r)
 {
     copier *c = &r->c;
-    while (r->hidden.count > 0 && !dominates(&c->facts->dominators, vector_last(&r->hidden).block, c->block)) {
+    while (r->hidden.count > 0 &&
+           !dominates(&c->facts->dominators, vector_last(&r->hidden).block, c->block)) {
         shadowed older = vector_pop(&r->hidden);
         r->values[older.variable] = older.value;
     }

@@ -69,6 +69,10 @@ typedef struct move {
 } move;
 
 typedef struct block_record {
+    /* Itself, or for an empty block on an edge into a merge, that edge's source. Such a block has
+     * no occurrences: what is live in it, or passed by it, counts as live at the end of its source.
+     */
+    block_id proxy;
     register_set planned;
     pool_list entry; /* of a merge: what the registers hold, in `holdings` */
     pool_list exit;
@@ -138,6 +142,12 @@ static inline const virtual_register *machine_list(const machine_function *fn, p
 static inline float frequency_of(const allocator *a, block_id id)
 {
     return a->fn->blocks.items[id].frequency;
+}
+
+static inline bool is_merge(const allocator *a, block_id id)
+{
+    return adjacency_count(a->flow.predecessors, id) > 1 ||
+           a->fn->blocks.items[id].parameters.count > 0;
 }
 
 /* Declares `here`, and runs through the occurrences of one block. */

@@ -337,6 +337,11 @@ static void assign_fixed(allocator *a, const machine_instruction *ins)
 void assign_block(allocator *a, block_id id)
 {
     const machine_block *source = &a->fn->blocks.items[id];
+    if (a->blocks[id].proxy != id) {
+        a->blocks[id].exit = a->blocks[a->blocks[id].proxy].exit;
+        a->operands[source->first] = (operand_words){0};
+        return;
+    }
     a->block = id;
     look_back(a);
     a->at = source->first;

@@ -94,7 +94,7 @@ static void note_argument(survey *s, virtual_register value, block_id id, point 
         record->kind = VALUE_TRACKED;
         record->last_read = at;
         record->last_block = id;
-        note_reading(s, value, (reading){.block = id, .is_passed = true});
+        note_reading(s, value, (reading){.block = s->a->blocks[id].proxy, .is_passed = true});
     }
 }
 
@@ -115,10 +115,25 @@ static void survey_fixed(survey *s, block_id id, uint32_t at)
     }
 }
 
+static block_id find_proxy(const allocator *a, block_id id)
+{
+    const machine_function *fn = a->fn;
+    const machine_block *edge_block = &fn->blocks.items[id];
+    if (!a->is_thorough || fn->code.items[edge_block->first].opcode != MACHINE_JUMP ||
+        is_merge(a, id) || !is_merge(a, machine_edges(fn, id)[0].target))
+        return id;
+    block_id source = adjacency_list(a->flow.predecessors, id)[0];
+    uint32_t fork = fn->code.items[fn->blocks.items[source].end - 1].opcode;
+    if (fork == MACHINE_CATCH)
+        return id;
+    return source;
+}
+
 static void survey_block(survey *s, block_id id)
 {
     allocator *a = s->a;
     const machine_block *source = &a->fn->blocks.items[id];
+    a->blocks[id].proxy = find_proxy(a, id);
     for (uint32_t i = 0; i < source->parameters.count; i++) {
         virtual_register parameter = machine_list(a->fn, source->parameters)[i];
         note_birth(a, parameter, id, 2 * source->first);
@@ -143,7 +158,7 @@ static void survey_block(survey *s, block_id id)
 
 /* ---- Occurrences ---- */
 
-static occurrence *occurrence_in(survey *s, virtual_register value, block_id id)
+static inline occurrence *occurrence_in(survey *s, virtual_register value, block_id id)
 {
     allocator *a = s->a;
     uint32_t known = s->occurrence_at[id];
@@ -192,7 +207,7 @@ static bool track(survey *s, virtual_register value)
             return false;
         }
         for_each_neighbour (predecessor, a->flow.predecessors, id)
-            make_live_out(a, occurrence_in(s, value, predecessor));
+            make_live_out(a, occurrence_in(s, value, a->blocks[predecessor].proxy));
     }
     return true;
 }

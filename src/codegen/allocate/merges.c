@@ -36,12 +36,6 @@ static void empty_registers(allocator *a)
         release(a, (uint32_t)physical);
 }
 
-static bool is_merge(const allocator *a, block_id id)
-{
-    return adjacency_count(a->flow.predecessors, id) > 1 ||
-           a->fn->blocks.items[id].parameters.count > 0;
-}
-
 /* Whether passing it to a parameter that is in memory takes no move. */
 static bool is_in_slot_of(const allocator *a, virtual_register argument, virtual_register parameter)
 {
