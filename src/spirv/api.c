@@ -126,7 +126,9 @@ static weft_error *check(weft_spirv_module *handle, arena *scratch, void *contex
 
 weft_error *weft_spirv_check(weft_spirv_module *module, const char *environment)
 {
-    return spirv_guarded(module, check, &(request){.environment = environment});
+    weft_error *error = spirv_guarded(module, check, &(request){.environment = environment});
+    module->is_known_valid = !error;
+    return error;
 }
 
 static weft_error *give_words(weft_spirv_output *output, spirv_words words)

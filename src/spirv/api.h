@@ -7,6 +7,7 @@
 struct weft_spirv_module {
     arena memory;
     spirv_module *module;
+    bool is_known_valid;
 };
 
 /* `scratch` is freed when the job ends. */

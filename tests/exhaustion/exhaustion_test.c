@@ -210,6 +210,32 @@ static weft_error *convert_shader(void)
     return error;
 }
 
+static bool is_shader(void *data, const uint8_t *bytes, size_t size)
+{
+    (void)data;
+    return weft_spirv_is_binary(bytes, size);
+}
+
+static weft_error *transform_shader(void)
+{
+    weft_spirv_module *module;
+    weft_spirv_output log = {0}, reduced = {0};
+    weft_error *error = weft_spirv_parse(input.bytes, input.size, NULL, 0, &module);
+    if (!error)
+        error = weft_spirv_fuzz(module, 1, 20, NULL, 0, &log);
+    if (!error)
+        error = weft_spirv_replay(module, (const char *)log.bytes, log.size, NULL, NULL);
+    if (!error)
+        error = weft_spirv_optimize(module, NULL, 0);
+    if (!error)
+        error =
+            weft_spirv_reduce(module, (const char *)log.bytes, log.size, is_shader, NULL, &reduced);
+    free(reduced.bytes);
+    free(log.bytes);
+    weft_spirv_free(module);
+    return error;
+}
+
 static void spirv_survives(void **state)
 {
     (void)state;
@@ -217,6 +243,7 @@ static void spirv_survives(void **state)
     read_input(file);
     assert_int_equal(fclose(file), 0);
     check_job(convert_shader);
+    check_job(transform_shader);
 }
 
 int main(void)

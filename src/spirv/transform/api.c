@@ -4,12 +4,10 @@
 
 #include "fuzz/search.h"
 #include "spirv/binary.h"
-#include "spirv/check/check.h"
 #include "spirv/transform/fuzz/language.h"
 #include "spirv/transform/opt/optimize.h"
 
 typedef struct request {
-    spirv_job *job;
     const char *const *names;
     uint32_t name_count;
     fuzz_plan plan;
@@ -21,18 +19,12 @@ typedef struct request {
     weft_spirv_output *output;
 } request;
 
-static weft_error *check_first(weft_spirv_module *handle, arena *scratch, void *context)
-{
-    weft_error *error = spirv_check(scratch, handle->module, NULL);
-    arena_reset(scratch);
-    return error ? error : ((const request *)context)->job(handle, scratch, context);
-}
-
-static weft_error *perform(weft_spirv_module *module, request asked)
+static weft_error *perform(weft_spirv_module *module, spirv_job *job, request asked)
 {
     if (asked.output)
         *asked.output = (weft_spirv_output){0};
-    return spirv_guarded(module, check_first, &asked);
+    weft_error *error = module->is_known_valid ? NULL : weft_spirv_check(module, NULL);
+    return error ? error : spirv_guarded(module, job, &asked);
 }
 
 static weft_error *optimize(weft_spirv_module *handle, arena *scratch, void *context)
@@ -45,7 +37,7 @@ static weft_error *optimize(weft_spirv_module *handle, arena *scratch, void *con
 weft_error *weft_spirv_optimize(weft_spirv_module *module, const char *const *passes,
                                 uint32_t count)
 {
-    return perform(module, (request){optimize, .names = passes, .name_count = count});
+    return perform(module, optimize, (request){.names = passes, .name_count = count});
 }
 
 static weft_error *fuzz(weft_spirv_module *handle, arena *scratch, void *context)
@@ -60,8 +52,8 @@ static weft_error *fuzz(weft_spirv_module *handle, arena *scratch, void *context
 weft_error *weft_spirv_fuzz(weft_spirv_module *module, uint64_t seed, uint32_t step_count,
                             const char *const *kinds, uint32_t kind_count, weft_spirv_output *log)
 {
-    return perform(module,
-                   (request){fuzz, .plan = {seed, step_count, kinds, kind_count}, .output = log});
+    return perform(module, fuzz,
+                   (request){.plan = {seed, step_count, kinds, kind_count}, .output = log});
 }
 
 static weft_error *replay(weft_spirv_module *handle, arena *scratch, void *context)
@@ -75,8 +67,8 @@ static weft_error *replay(weft_spirv_module *handle, arena *scratch, void *conte
 weft_error *weft_spirv_replay(weft_spirv_module *module, const char *log, size_t size,
                               weft_spirv_skip_callback *on_skip, void *data)
 {
-    return perform(module,
-                   (request){replay, .log = log, .size = size, .on_skip = on_skip, .data = data});
+    return perform(module, replay,
+                   (request){.log = log, .size = size, .on_skip = on_skip, .data = data});
 }
 
 static fuzz_verdict judge(void *context, fuzz_file variant)
@@ -107,6 +99,8 @@ weft_error *weft_spirv_reduce(weft_spirv_module *module, const char *log, size_t
                               weft_spirv_test_callback *shows_fault, void *data,
                               weft_spirv_output *reduced)
 {
-    return perform(module, (request){reduce, .log = log, .size = size, .shows_fault = shows_fault,
-                                     .data = data, .output = reduced});
+    return perform(
+        module, reduce,
+        (request){
+            .log = log, .size = size, .shows_fault = shows_fault, .data = data, .output = reduced});
 }
