@@ -61,7 +61,7 @@ class Explain(ExplainTest):
 
     def test_the_inlining_tree_with_its_guard_and_failures(self):
         page = self.explain("--threads=1", "--invoke", "drive", self.wat(MODULE), 1_000_000)
-        self.assertRegex(page.sections["drive"], r"work +inlined: [^\n]* 0x\w+ *\n +usual +inlined: [^\n]* method test +3 +0x")
+        self.assertRegex(page.sections["drive"], r"work +inlined: [^\n]* 0x\w+ *\n +usual +method test +3 +inlined: ")
 
     def test_the_hottest_code_comes_first(self):
         page = self.explain("--tier=quick", "--invoke", "drive", self.wat(MODULE), 30_000_000)

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +12,9 @@
 /* In a graph of few blocks, each shows the start of its code. */
 enum { MOST_DETAILED_BLOCKS = 14, MOST_LABEL_LINES = 9, LABEL_WIDTH = 44 };
 enum { HEAT_STEP = 5 }; /* a level is this many times as frequent as the one below */
+
+/* A wide graph shrinks to fit the window, but no further than this. */
+#define LEAST_SCALE 0.7
 
 const char *const heat_colours[HEAT_LEVELS] = {"#d9e6f2", "#fffbea", "#ffefb8",
                                                "#ffd485", "#ffab66", "#f9805a"};
@@ -93,8 +97,12 @@ static void put_node(const sketch *s, block_id id)
         is_whole &= s->is_drawn[node->edges[i].target];
     if (!is_whole)
         put(s, "b%u [style=\"filled,rounded,dashed\" color=black]\n", id);
-    put(s, "b%u [href=\"#%sb%u\" tooltip=\"b%u\" fillcolor=\"%s\" label=\"b%u  ×%.3g", id,
-        s->prefix, id, id, heat_colours[heat_level(node->frequency, s->hottest, node->is_cold)], id,
+    put(s, "b%u [href=\"#%sb%u\" tooltip=\"b%u\" fillcolor=\"%s\" label=\"b%u  ", id, s->prefix, id,
+        id, heat_colours[heat_level(node->frequency, s->hottest, node->is_cold)], id);
+    put(s,
+        node->frequency >= 10      ? "×%.0f"
+        : node->frequency >= 0.001 ? "×%.2g"
+                                   : "×0",
         node->frequency);
     if (s->drawn_count <= MOST_DETAILED_BLOCKS) {
         put(s, "\\l");
@@ -129,7 +137,7 @@ void describe_graph(arena *memory, text_buffer *script, const recorded_code *cod
         "digraph \"\" {\n"
         "graph [id=\"%s\" bgcolor=transparent nodesep=0.2 ranksep=0.2]\n"
         "node [shape=box style=\"filled,rounded\" color=\"#8a8f98\" fontname=monospace fontsize=9"
-        " height=0.25 margin=\"0.1,0.05\"]\n"
+        " height=0.25 margin=\"0.14,0.05\"]\n"
         "edge [color=\"#59606b\" arrowsize=0.5 fontname=\"sans-serif\" fontsize=8]\n",
         prefix);
     for (block_id id = 0; id < code->blocks.count; id++)
@@ -190,8 +198,11 @@ weft_error *draw_graphs(arena *memory, const text_buffer *script, uint32_t count
             return weft_error_new(WEFT_SYSTEM, "Graphviz's dot left a graph out");
         rest = end + strlen("</svg>");
         const char *body = strchr(namespaces, '>');
-        pictures[i] = text_format(memory, "%.*s%.*s", (int)(namespaces - start), start,
-                                  (int)(rest - body), body);
+        const char *size = start + strlen("<svg");
+        double width = strtod(size + strcspn(size, "0123456789"), NULL);
+        pictures[i] =
+            text_format(memory, "<svg style=\"min-width: %.0fpt\"%.*s%.*s", width * LEAST_SCALE,
+                        (int)(namespaces - size), size, (int)(rest - body), body);
     }
     return error;
 }

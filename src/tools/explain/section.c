@@ -61,49 +61,68 @@ static void put_call(page *p, const recorded_call *call, const char *caller, uin
     static const char *const guards[] = {[WEFT_GUARD_CLASS] = "class test",
                                          [WEFT_GUARD_METHOD] = "method test",
                                          [WEFT_GUARD_PATCH_POINT] = "patch point"};
-    bool is_inlined = call->frame != NO_INDEX;
-    put(p, "<tr%s><td style=\"padding-left: %uem\">%s<td>", is_inlined ? "" : " class=none",
-        MIN(depth, DEEPEST_INDENT), escaped(p, call->callee));
-    put(p, "%s%s%s", is_inlined ? "inlined" : "called", *call->reason ? ": " : "", call->reason);
+    put(p, "<tr%s><td style=\"padding-left: %uem\">%s",
+        call->frame != NO_INDEX ? "" : " class=none", MIN(depth, DEEPEST_INDENT),
+        escaped(p, call->callee));
     if (call->guard == WEFT_GUARD_NONE)
         put(p, "<td><td>");
     else
         put(p, "<td>%s<td class=count>%ju", guards[call->guard],
             (uintmax_t)failed_guards(p->run, caller, call->site.offset));
-    put(p, "<td>");
+    put(p, "<td>%s: %s<td>", call->frame != NO_INDEX ? "inlined" : "called", call->reason);
     put_place(p, call->site.offset);
     put(p, "\n");
 }
 
-/* Inlining is only a few levels deep, so this may recurse. `room` counts rows down. */
-static void put_calls_from(const section *s, uint32_t frame, const char *caller, uint32_t depth,
-                           uint32_t *room)
+typedef struct call_tree {
+    bool has_refusals;
+    uint32_t room; /* for more rows */
+} call_tree;
+
+/* Inlining is only a few levels deep, so this may recurse. */
+static void put_calls_from(const section *s, call_tree *tree, uint32_t frame, const char *caller,
+                           uint32_t depth)
 {
-    for (uint32_t i = 0; i<s->code->calls.count && * room> 0; i++) {
+    for (uint32_t i = 0; i < s->code->calls.count && tree->room > 0; i++) {
         const recorded_call *call = &s->code->calls.items[i];
-        if (call->site.frame != frame)
+        if (call->site.frame != frame || (call->frame == NO_INDEX && !tree->has_refusals))
             continue;
-        --*room;
+        tree->room--;
         put_call(s->page, call, caller, depth);
         if (call->frame != NO_INDEX)
-            put_calls_from(s, call->frame, call->callee, depth + 1, room);
+            put_calls_from(s, tree, call->frame, call->callee, depth + 1);
     }
+}
+
+static void put_tree(const section *s, uint32_t count, bool has_refusals)
+{
+    page *p = s->page;
+    call_tree tree = {has_refusals, shown_of(p, count, MOST_CALLS)};
+    put(p, "<div class=scroll><table>\n<tr><th>callee<th>guard<th "
+           "class=count>failed<th>decision<th>place\n");
+    put_calls_from(s, &tree, 0, s->code->name, 0);
+    put(p, "</table></div>\n");
+    put_omission(p, count - shown_of(p, count, MOST_CALLS), "calls");
 }
 
 static void put_inlining(const section *s)
 {
     page *p = s->page;
     uint32_t count = s->code->calls.count;
+    uint32_t inlined = 0;
+    for (uint32_t i = 0; i < count; i++)
+        inlined += s->code->calls.items[i].frame != NO_INDEX;
     put(p, "<h3>Inlining</h3>\n");
-    if (count == 0) {
+    if (inlined > 0)
+        put_tree(s, inlined, false);
+    else
         put(p, "<p class=none>Nothing was inlined.</p>\n");
+    if (inlined == count)
         return;
-    }
-    put(p, "<div class=scroll><table>\n<tr><th>callee<th>decision<th>guard<th "
-           "class=count>failed<th>place\n");
-    put_calls_from(s, 0, s->code->name, 0, &(uint32_t){shown_of(p, count, MOST_CALLS)});
-    put(p, "</table></div>\n");
-    put_omission(p, count - shown_of(p, count, MOST_CALLS), "calls");
+    put(p, "<details><summary>with the calls that were not inlined <small>%u</small></summary>\n",
+        count - inlined);
+    put_tree(s, count, true);
+    put(p, "</details>\n");
 }
 
 static bool holds_function(const recorded_code *code, const char *name)
@@ -230,16 +249,14 @@ static void put_machine_code(const section *s)
 void put_section(page *p, const recorded_code *code, const char *anchor, const char *picture)
 {
     const section s = {p, code, anchor, hottest_frequency(code)};
-    put(p, "<section id=%s>\n<h2>%s</h2>\n<p>%s, version %u%s; %.1f%% of the time</p>\n", anchor,
-        escaped(p, code->name), code->tier, code->version,
-        code->is_replaced ? ", not the last" : "", time_share(p, code->sample_count));
-    put(p, "<div class=columns><div>\n");
+    put(p, "<section id=%s>\n<h2>%s</h2>\n<p>%s", anchor, escaped(p, code->name), code->tier);
+    if (code->version > 1 || code->is_replaced)
+        put(p, ", version %u%s", code->version, code->is_replaced ? " and not the last" : "");
+    put(p, "; %.1f%% of the time</p>\n", time_share(p, code->sample_count));
     put_graph(&s, picture);
-    put(p, "</div><div>\n");
     put_inlining(&s);
     put_deoptimizations(&s);
     put_layout(&s);
-    put(p, "</div></div>\n");
     put_stages(&s);
     put_machine_code(&s);
     put(p, "</section>\n");
