@@ -102,6 +102,11 @@ static js_object *extract(js_vm *vm, js_object *source, uint64_t start, uint64_t
     bool is_ordinary = js_is_undefined(species) || js_as_object(species) == base;
     if (is_ordinary && count > 0 && is_dense(source) && start + count <= source->array_length)
         return js_array_from(vm, source->elements + start, (uint32_t)count);
+    bool is_all_there = is_ordinary && count > 0 && start + count <= source->element_count;
+    for (uint64_t i = 0; i < count && is_all_there; i++)
+        is_all_there = !js_is_hole(source->elements[start + i]);
+    if (is_all_there)
+        return js_array_from(vm, source->elements + start, (uint32_t)count);
     js_object *result = construct(vm, species, count);
     copy_elements(vm, result, 0, source, start, count);
     set_length(vm, result, count);
@@ -246,9 +251,15 @@ static js_value array_fill(js_vm *vm, const js_arguments *arguments)
 {
     js_array_like array = this_array(vm, arguments);
     js_range range = js_range_arguments(vm, arguments, 1, array.length);
+    js_value value = js_argument(arguments, 0);
+    if (is_whole_and_dense(array)) {
+        for (uint64_t i = 0; i < range.count; i++)
+            array.object->elements[range.start + i] = value;
+        return js_object_value(array.object);
+    }
     for (uint64_t i = 0; i < range.count; i++) {
         js_poll(vm);
-        js_set_index(vm, array.object, range.start + i, js_argument(arguments, 0));
+        js_set_index(vm, array.object, range.start + i, value);
     }
     return js_object_value(array.object);
 }
@@ -256,8 +267,9 @@ static js_value array_fill(js_vm *vm, const js_arguments *arguments)
 static js_value array_push(js_vm *vm, const js_arguments *arguments)
 {
     js_object *object = js_as_object(arguments->this_value);
-    if (arguments->count == 1 && js_is_object(arguments->this_value) && is_dense(object)) {
-        js_array_push(vm, object, arguments->values[0]);
+    if (js_is_object(arguments->this_value) && is_dense(object)) {
+        for (uint32_t i = 0; i < arguments->count; i++)
+            js_array_push(vm, object, arguments->values[i]);
         return js_integer(object->array_length);
     }
     js_array_like array = this_array(vm, arguments);
@@ -274,6 +286,13 @@ enum { FIRST, LAST };
 /* `shift` and `pop`. */
 static js_value array_take(js_vm *vm, const js_arguments *arguments)
 {
+    js_object *object = js_as_object(arguments->this_value);
+    if (arguments->variant == LAST && js_is_object(arguments->this_value) && is_dense(object) &&
+        object->array_length > 0) {
+        js_value last = object->elements[--object->element_count];
+        object->elements[--object->array_length] = JS_HOLE;
+        return js_is_hole(last) ? JS_UNDEFINED : last;
+    }
     js_array_like array = this_array(vm, arguments);
     if (array.length == 0) {
         set_length(vm, array.object, 0);
@@ -281,10 +300,7 @@ static js_value array_take(js_vm *vm, const js_arguments *arguments)
     }
     uint64_t index = arguments->variant == FIRST ? 0 : array.length - 1;
     js_value element = js_element(vm, array.object, index);
-    if (arguments->variant == LAST && is_whole_and_dense(array))
-        js_array_resize(vm, array.object, (uint32_t)index);
-    else
-        replace_range(vm, array, index, 1, NULL, 0);
+    replace_range(vm, array, index, 1, NULL, 0);
     return element;
 }
 

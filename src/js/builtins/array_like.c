@@ -147,13 +147,15 @@ static js_value array_reduce(js_vm *vm, const js_arguments *arguments)
     return total;
 }
 
-static bool holds_at(js_vm *vm, js_object *object, uint64_t index, js_value wanted)
+static inline __attribute__((always_inline)) bool holds_at(js_vm *vm, js_object *object,
+                                                           uint64_t index, js_value wanted)
 {
     js_value element = js_element_or_hole(vm, object, index);
     if (js_is_number(wanted))
         return js_is_number(element) && js_as_number(element) == js_as_number(wanted);
     if (js_is_string(wanted) && js_is_string(element))
-        return js_string_equals(vm, js_as_string(element), js_as_string(wanted));
+        return js_may_be_equal(js_as_string(element), js_as_string(wanted)) &&
+               js_string_equals(vm, js_as_string(element), js_as_string(wanted));
     return js_identical(element, wanted);
 }
 

@@ -32,6 +32,7 @@ enum {
 typedef struct js_library_state {
     js_instance instance;
     random_source random;
+    js_string *descriptions[JS_KIND_BOUND + 1]; /* such as "[object Array]", once they are made */
     const struct js_join *joining; /* the innermost array whose elements are being joined */
 } js_library_state;
 

@@ -165,11 +165,14 @@ static js_value object_keys(js_vm *vm, const js_arguments *arguments)
 {
     js_key_list keys =
         js_own_keys(vm, coerced_argument(vm, arguments), (uint32_t)arguments->variant);
-    js_object *array = js_array_new(vm);
-    for (uint32_t i = 0; i < keys.count; i++) {
+    js_value *names = (js_value *)keys.items; /* a key that is no index has the bits of its value */
+    for (uint32_t i = 0; i < keys.count && js_key_is_index(keys.items[i]); i++) {
         js_poll(vm);
-        js_array_push(vm, array, js_key_to_value(vm, keys.items[i]));
+        names[i] = js_key_to_value(vm, keys.items[i]);
     }
+    js_object *array = js_array_new(vm);
+    array->elements = names;
+    array->element_count = array->array_length = keys.count;
     return js_object_value(array);
 }
 
@@ -310,6 +313,11 @@ static js_value object_to_string(js_vm *vm, const js_arguments *arguments)
                                                                    : "[object Undefined]");
     js_object *object = js_to_object(vm, arguments->this_value);
     js_value tag = js_get(vm, object, vm->symbols.toStringTag);
+    bool is_usual = !js_is_string(tag) && js_kind_of(object) != JS_KIND_INSTANCE;
+    js_string **usual = &js_library(vm)->descriptions[js_kind_of(object)];
+    if (is_usual && *usual)
+        return js_string_value(*usual);
+
     js_builder text = {0};
     js_append_ascii(vm, &text, "[object ");
     if (js_is_string(tag))
@@ -317,7 +325,13 @@ static js_value object_to_string(js_vm *vm, const js_arguments *arguments)
     else
         js_append_ascii(vm, &text, builtin_tag(js_object_value(object)));
     js_append_unit(vm, &text, ']');
-    return js_string_value(js_builder_finish(vm, &text));
+    js_string *description = js_builder_finish(vm, &text);
+    if (is_usual) {
+        description = js_intern(vm, description);
+        js_list_push(vm, &vm->permanent, js_string_value(description));
+        *usual = description;
+    }
+    return js_string_value(description);
 }
 
 static js_value object_to_locale_string(js_vm *vm, const js_arguments *arguments)

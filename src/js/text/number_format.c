@@ -1,7 +1,7 @@
 /* Numbers to text: first the digits, then their layout.
  *
- * Numbers of everyday size get their shortest digits from Steele and White's method in 128-bit
- * integers. All other digits come from the C library, which prints them exactly. */
+ * Numbers of everyday size get their digits in 128-bit integers, the shortest by Steele and White's
+ * method. All other digits come from the C library, which prints them exactly. */
 #include "js/text/number.h"
 
 #include <float.h>
@@ -54,6 +54,14 @@ static void print_digits(double magnitude, int32_t count, decimal *number)
     number->point = (int32_t)strtol(exponent + 1, NULL, 10) + 1;
 }
 
+static void append_digit(decimal *number, uint32_t digit)
+{
+    if (digit == 0 && number->count == 0)
+        number->point--;
+    else
+        number->digits[number->count++] = digit_characters[digit];
+}
+
 static void increment(decimal *number)
 {
     while (number->count > 0 && number->digits[number->count - 1] == '9')
@@ -66,11 +74,30 @@ static void increment(decimal *number)
     }
 }
 
+/* At least the first `count` of the exact digits, unless the rest are zeros. */
+static void leading_digits(double magnitude, int32_t count, decimal *number)
+{
+    enum { FRACTION_BITS = 124 };
+    if (magnitude < 0x1p-64 || magnitude >= 0x1p63) {
+        print_digits(magnitude, magnitude == 0 ? 1 : ALL_DIGITS, number);
+        return;
+    }
+    int64_t whole = (int64_t)magnitude;
+    uint128 rest = (uint128)((magnitude - (double)whole) * 0x1p124);
+    number->count = whole > 0 ? (int32_t)number_format_integer(whole, number->digits) : 0;
+    number->point = number->count;
+    while (rest && number->count < count) {
+        rest *= 10;
+        append_digit(number, (uint32_t)(rest >> FRACTION_BITS));
+        rest &= ((uint128)1 << FRACTION_BITS) - 1;
+    }
+}
+
 /* Keeps `count` of the exact digits. Ties go up. */
 static void round_digits(decimal *number, int32_t count)
 {
-    bool rounds_up = count >= 0 && number->digits[count] >= '5';
-    number->count = MAX(count, 0);
+    bool rounds_up = count >= 0 && count < number->count && number->digits[count] >= '5';
+    number->count = MIN(MAX(count, 0), number->count);
     if (rounds_up)
         increment(number);
 }
@@ -121,10 +148,7 @@ static void shortest_with_fraction(double magnitude, decimal *number)
         bool up_will_do = one - rest < above;
         if (up_will_do && (!down_will_do || rest + digit % 2 > one / 2))
             digit++;
-        if (digit == 0 && number->count == 0)
-            number->point--;
-        else
-            number->digits[number->count++] = digit_characters[digit];
+        append_digit(number, digit);
         if (down_will_do || up_will_do)
             return;
     }
@@ -190,7 +214,7 @@ uint32_t number_format_fixed(double value, uint32_t decimals, char text[NUMBER_L
     if (fabs(value) >= 1e21)
         return number_format(value, text);
     decimal number;
-    print_digits(fabs(value), ALL_DIGITS, &number);
+    leading_digits(fabs(value), MAX_PLAIN_POINT + (int32_t)decimals + 1, &number);
     round_digits(&number, number.point + (int32_t)decimals);
     return lay_out(text, value, &number, number.point + (int32_t)decimals, false);
 }
@@ -203,7 +227,7 @@ uint32_t number_format_exponential(double value, uint32_t decimals,
         shortest_digits(fabs(value), &number);
         return lay_out(text, value, &number, number.count, true);
     }
-    print_digits(fabs(value), ALL_DIGITS, &number);
+    leading_digits(fabs(value), (int32_t)decimals + 2, &number);
     round_digits(&number, (int32_t)decimals + 1);
     return lay_out(text, value, &number, (int32_t)decimals + 1, true);
 }
@@ -211,7 +235,7 @@ uint32_t number_format_exponential(double value, uint32_t decimals,
 uint32_t number_format_precision(double value, uint32_t digits, char text[NUMBER_LONG_TEXT_SIZE])
 {
     decimal number;
-    print_digits(fabs(value), ALL_DIGITS, &number);
+    leading_digits(fabs(value), (int32_t)digits + 1, &number);
     round_digits(&number, (int32_t)digits);
     return lay_out(text, value, &number, (int32_t)digits,
                    number.point < MIN_PLAIN_POINT || number.point > (int32_t)digits);

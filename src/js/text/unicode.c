@@ -101,11 +101,44 @@ static void restore_lone_surrogates(text_span text, uint16_t *mapped)
     }
 }
 
+/* False for all whose case mapping depends on their neighbours, or takes several units. */
+static bool maps_alone(uint16_t unit, text_mapping mapping)
+{
+    static const unit_range special[][7] = {
+        [MAP_TO_LOWER] = {{0x130, 0x130}, {0x3a3, 0x3a3}, {0xd800, 0xdfff}},
+        [MAP_TO_UPPER] = {{0xdf, 0xdf},
+                          {0x149, 0x1f0},
+                          {0x390, 0x3b0},
+                          {0x587, 0x587},
+                          {0x1e96, 0x1fff},
+                          {0xd800, 0xdfff},
+                          {0xfb00, 0xfb17}},
+    };
+    for (uint32_t i = 0; i < COUNT_OF(special[0]) && unit >= special[mapping][i].first; i++)
+        if (unit <= special[mapping][i].last)
+            return false;
+    return true;
+}
+
+static bool map_unit_by_unit(text_span text, text_mapping mapping, uint16_t *mapped)
+{
+    for (uint32_t i = 0; i < text.length; i++) {
+        uint16_t unit = span_at(text, i);
+        if (!maps_alone(unit, mapping))
+            return false;
+        mapped[i] = (uint16_t)(mapping == MAP_TO_LOWER ? uc_tolower(unit) : uc_toupper(unit));
+    }
+    return true;
+}
+
 uint16_t *unicode_map(text_span text, text_mapping mapping, size_t *length)
 {
     uint16_t *units = calloc((size_t)text.length + 1, sizeof *units);
     if (!units)
         return NULL;
+    *length = text.length;
+    if (mapping <= MAP_TO_UPPER && map_unit_by_unit(text, mapping, units))
+        return units;
     for (uint32_t i = 0; i < text.length;) {
         uint32_t code_point = span_code_point_at(text, i);
         i += encode_utf16(is_surrogate(code_point) ? REPLACEMENT_CHARACTER : code_point, units + i);

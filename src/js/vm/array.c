@@ -63,7 +63,7 @@ js_object *js_array_with_length(js_vm *vm, js_object *prototype, uint32_t length
     return array;
 }
 
-static bool can_grow_densely(const js_object *object)
+static inline bool can_grow_densely(const js_object *object)
 {
     uint32_t obstacles = JS_OBJECT_INEXTENSIBLE | JS_OBJECT_SPARSE | JS_OBJECT_FIXED_LENGTH;
     return js_kind_of(object) == JS_KIND_ARRAY && !(object->cell.flags & obstacles) &&
@@ -88,8 +88,10 @@ void js_array_push(js_vm *vm, js_object *array, js_value value)
         js_define_index(vm, array, length, value);
         return;
     }
-    js_array_resize(vm, array, length + 1);
+    if (length == js_element_capacity(array))
+        resize_elements(vm, array, length + 1);
     array->elements[length] = value;
+    array->element_count = array->array_length = length + 1;
 }
 
 void js_array_drop_front(js_object *array, uint32_t count)
@@ -215,9 +217,8 @@ bool js_define_array_length(js_vm *vm, js_object *array, const js_descriptor *de
     change_length(vm, array, length);
     if (descriptor->present & ~descriptor->attributes & JS_WRITABLE)
         array->cell.flags |= JS_OBJECT_FIXED_LENGTH;
-    return array->array_length == length ||
-           js_refuse(vm, refusal, "cannot delete the property %s",
-                     js_index_key(array->array_length - 1));
+    return array->array_length == length || js_refuse(vm, refusal, "cannot delete the property %s",
+                                                      js_index_key(array->array_length - 1));
 }
 
 static bool has_element(const js_object *object, uint64_t index)

@@ -57,6 +57,11 @@ static void list_indices(js_vm *vm, js_list *keys, const js_object *object, uint
         qsort(keys->items, keys->count, sizeof *keys->items, compare_indices);
 }
 
+static bool has_no_indices(const js_object *object)
+{
+    return !object->element_count && js_has_only_dense_indices(object);
+}
+
 js_key_list js_own_keys(js_vm *vm, js_object *object, uint32_t which)
 {
     uint32_t required = which & JS_ONLY_ENUMERABLE ? JS_ENUMERABLE : 0;
@@ -64,7 +69,8 @@ js_key_list js_own_keys(js_vm *vm, js_object *object, uint32_t which)
         js_function_materialize(vm, object);
     js_list keys = {js_allocate_values(vm, (size_t)js_shape_size(object->shape) + 1), 0};
     if (which & JS_STRING_KEYS) {
-        list_indices(vm, &keys, object, required);
+        if (!has_no_indices(object))
+            list_indices(vm, &keys, object, required);
         if (js_kind_of(object) == JS_KIND_ARRAY && !required)
             push_key(vm, &keys, vm->names.length);
         list_slots(vm, &keys, object->shape, JS_TAG_STRING, required);
@@ -72,11 +78,6 @@ js_key_list js_own_keys(js_vm *vm, js_object *object, uint32_t which)
     if (which & JS_SYMBOL_KEYS)
         list_slots(vm, &keys, object->shape, JS_TAG_SYMBOL, required);
     return (js_key_list){(js_key *)keys.items, keys.count};
-}
-
-static bool has_no_indices(const js_object *object)
-{
-    return !object->element_count && js_has_only_dense_indices(object);
 }
 
 static bool inherits_nothing_enumerable(const js_object *object)

@@ -1,5 +1,6 @@
 /* Error objects, their stacks, and unwinding. */
 
+#include "js/text/number.h"
 #include "js/vm/code.h"
 
 #include <setjmp.h>
@@ -58,6 +59,12 @@ void js_stack_limit_reached(js_vm *vm)
     js_throw_range_error(vm, "maximum call stack size exceeded");
 }
 
+static void append_number(js_vm *vm, js_builder *stack, uint32_t number)
+{
+    char text[NUMBER_TEXT_SIZE + 1] = ":";
+    js_append_latin1(vm, stack, (uint8_t *)text, number_format_integer(number, text + 1) + 1);
+}
+
 static void append_stack_line(js_vm *vm, js_builder *stack, js_string *function, js_place place)
 {
     js_append_ascii(vm, stack, "\n    at ");
@@ -67,9 +74,8 @@ static void append_stack_line(js_vm *vm, js_builder *stack, js_string *function,
     }
     js_append_string(vm, stack, place.script->name);
     js_line_and_column where = js_locate(vm, place);
-    char numbers[32];
-    (void)snprintf(numbers, sizeof numbers, ":%u:%u", where.line, where.column);
-    js_append_ascii(vm, stack, numbers);
+    append_number(vm, stack, where.line);
+    append_number(vm, stack, where.column);
 }
 
 /* The `name` that objects with this prototype inherit, as far as it can be had without a script. */

@@ -30,6 +30,20 @@ static inline bool note_numbers(js_instruction *at, js_value left, js_value righ
     return true;
 }
 
+/* Says whether the bits of the two, which are not both numbers, tell if they are equal. */
+static inline bool note_identity(js_instruction *at, js_value left, js_value right, bool is_strict)
+{
+    if (js_is_string(left) && js_is_string(right)) {
+        at->feedback |= JS_SAW_STRING;
+        return js_identical(left, right) ||
+               !js_may_be_equal(js_as_string(left), js_as_string(right));
+    }
+    if (!is_strict && !(js_is_object(left) && js_is_object(right)))
+        return false;
+    at->feedback |= JS_SAW_IDENTITY;
+    return true;
+}
+
 static inline bool is_truthy(js_instruction *at, js_value value)
 {
     if (js_is_boolean(value)) {
@@ -38,6 +52,8 @@ static inline bool is_truthy(js_instruction *at, js_value value)
     }
     js_tag tag = js_tag_of(value);
     at->feedback |= (uint16_t)(1 << tag);
+    if (tag == JS_TAG_INT32)
+        return js_as_int32(value) != 0;
     return tag == JS_TAG_OBJECT || (tag != JS_TAG_SPECIAL && js_to_boolean(value));
 }
 
@@ -123,6 +139,24 @@ quick_set_element(js_instruction *at, js_object *object, uint32_t index, js_valu
     at->feedback |= js_typed_array_feedback(js_kind_of(object));
     js_store_typed(js_kind_of(object), array->bytes, index, value);
     return true;
+}
+
+/* A method of a string, or the data that an older entry leads to; else NULL. */
+static inline const js_value *quick_other_property(const js_vm *vm, js_instruction *at,
+                                                   js_value base)
+{
+    const js_cache *cache = js_cache_operand(at, 2);
+    if (js_is_string(base)) {
+        const js_object *prototype = vm->intrinsics[JS_STRING_PROTOTYPE];
+        at->feedback |= JS_SAW_STRING;
+        return prototype->shape == cache->entry.shape ? js_entry_data(vm, &cache->entry, prototype)
+                                                      : NULL;
+    }
+    if (js_is_object(base) && cache->older)
+        for (uint32_t i = 0; i < JS_OLDER_ENTRIES; i++)
+            if (cache->older[i].shape == js_as_object(base)->shape)
+                return js_entry_data(vm, &cache->older[i], js_as_object(base));
+    return NULL;
 }
 
 static inline bool quick_set_property(const js_vm *vm, const js_cache_entry *entry,
@@ -213,10 +247,8 @@ static inline bool int32_divide(int32_t a, int32_t b, int32_t *result)
             FINISH(name, js_as_int32(left) operator js_as_int32(right));                           \
         if (note_numbers(at, left, right))                                                         \
             FINISH(name, js_as_number(left) operator js_as_number(right));                         \
-        if (by_identity) {                                                                         \
-            at->feedback |= JS_SAW_IDENTITY;                                                       \
+        if (by_identity)                                                                           \
             FINISH(name, js_identical(left, right));                                               \
-        }                                                                                          \
         OPERATE(name, format);                                                                     \
     }
 #define AS_VALUE(name, truth) GIVE(name, js_boolean(truth))
@@ -250,8 +282,8 @@ static void execute(js_vm *vm, void *context)
     BOTH_FORMS(INTEGER, shift_left, true, (uint32_t)a << (b & 31))
     BOTH_FORMS(INTEGER, shift_right, true, a >> (b & 31))
     BOTH_FORMS(INTEGER, shift_right_unsigned, a >= 0 || b & 31, (uint32_t)a >> (b & 31))
-    COMPARISON(equal, ==, js_is_object(left) && js_is_object(right))
-    COMPARISON(strict_equal, ==, !js_is_string(left) || !js_is_string(right))
+    COMPARISON(equal, ==, note_identity(at, left, right, false))
+    COMPARISON(strict_equal, ==, note_identity(at, left, right, true))
     COMPARISON(less, <, false)
     COMPARISON(less_equal, <=, false)
     COMPARISON(greater, >, false)
@@ -378,6 +410,8 @@ do_get_property : {
     const js_value *data;
     if (!UNLIKELY(!js_is_object(base) || js_as_object(base)->shape != entry->shape) &&
         (data = js_entry_data(vm, entry, js_as_object(base))))
+        GIVE(get_property, *data);
+    if ((data = quick_other_property(vm, at, base)))
         GIVE(get_property, *data);
     OPERATE(get_property, "w");
 }

@@ -169,8 +169,24 @@ bool js_get_own_property(js_vm *vm, js_object *object, js_key key, js_descriptor
     return exists(&own);
 }
 
+/* The first object from this one up that may have a key which is no index, or NULL. If its shape
+ * has the key, that is the property, and `slot` says where. */
+static inline js_object *skip_lacking(js_vm *vm, js_object *object, js_key key, uint32_t *slot)
+{
+    *slot = NO_INDEX;
+    for (; object && !js_key_is_index(key); object = object->shape->prototype)
+        if ((*slot = js_shape_find(object->shape, key)) != NO_INDEX ||
+            (js_kind_of(object) != JS_KIND_OBJECT && js_key_is_exotic(vm, object, key)))
+            break;
+    return object;
+}
+
 bool js_has_property(js_vm *vm, js_object *object, js_key key)
 {
+    uint32_t slot;
+    object = skip_lacking(vm, object, key, &slot);
+    if (slot != NO_INDEX)
+        return true;
     for (; object; object = object->shape->prototype) {
         own_property own = find_own(vm, object, key);
         if (own.storage != ABSENT)
@@ -181,6 +197,10 @@ bool js_has_property(js_vm *vm, js_object *object, js_key key)
 
 js_value js_get_with_receiver(js_vm *vm, js_object *object, js_key key, js_value receiver)
 {
+    uint32_t slot;
+    object = skip_lacking(vm, object, key, &slot);
+    if (slot != NO_INDEX && js_tag_of(object->slots[slot]) != JS_TAG_INTERNAL)
+        return object->slots[slot];
     for (; object; object = object->shape->prototype) {
         own_property own = find_own(vm, object, key);
         if (exists(&own))

@@ -54,8 +54,11 @@ static inline uint32_t js_element_capacity(const js_object *object)
 static inline bool js_has_only_dense_indices(const js_object *object)
 {
     js_kind kind = js_kind_of(object);
-    return !(object->cell.flags & JS_OBJECT_SPARSE) && kind != JS_KIND_ARGUMENTS &&
-           !js_kind_is_typed_array(kind) &&
+    if (object->cell.flags & JS_OBJECT_SPARSE)
+        return false;
+    if (kind <= JS_KIND_ARRAY)
+        return true;
+    return kind != JS_KIND_ARGUMENTS && !js_kind_is_typed_array(kind) &&
            (kind != JS_KIND_STRING_WRAPPER ||
             js_string_length(js_as_string(((const js_wrapper *)object)->primitive)) == 0);
 }

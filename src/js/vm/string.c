@@ -286,10 +286,9 @@ int js_string_compare(js_vm *vm, js_string *a, js_string *b)
 
 bool js_string_equals(js_vm *vm, js_string *a, js_string *b)
 {
-    if (a == b)
-        return true;
-    if (js_string_length(a) != js_string_length(b) ||
-        a->cell.flags & b->cell.flags & JS_STRING_INTERNED)
+    if (a == b || !js_may_be_equal(a, b))
+        return a == b;
+    if (js_string_length(a) && a->narrow && b->narrow && js_string_at(a, 0) != js_string_at(b, 0))
         return false;
     return js_string_compare(vm, a, b) == 0;
 }

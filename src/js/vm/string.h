@@ -62,6 +62,13 @@ static inline text_span js_span(const js_string *flat)
                        .is_wide = js_string_is_wide(flat)};
 }
 
+/* False if that shows without reading their units. */
+static inline bool js_may_be_equal(const js_string *a, const js_string *b)
+{
+    return a == b || (js_string_length(a) == js_string_length(b) &&
+                      !(a->cell.flags & b->cell.flags & JS_STRING_INTERNED));
+}
+
 void js_flatten_rope(js_vm *vm, js_string *rope);
 
 /* Flattens in place, and returns its argument. */
