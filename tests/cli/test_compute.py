@@ -5,6 +5,7 @@ import math
 import random
 import struct
 import subprocess
+from array import array
 from pathlib import Path
 
 from support import CORPUS, PATIENCE, ROOT, CommandTest, needs_corpus, scratch_folder
@@ -296,6 +297,28 @@ class Instructions(ShaderTest):
         shader = self.main("uint i = gl_WorkGroupID.x; data[i] = packHalf2x16(vec2(uintBitsToFloat(data[i]), 0));")
         self.assertEqual(self.result(shader, contents, "--groups", 1004),
                          b"".join(struct.pack("<exx", x) for x, in struct.iter_unpack("<f", contents)))
+
+    def test_elementary_functions_are_within_one_unit_in_the_last_place(self):
+        source = random.Random(1)
+        wide = [2**source.uniform(-140, 127) for _ in range(500)] + [source.uniform(0.5, 2) for _ in range(500)]
+        angles = [source.uniform(-1, 1) * 2**source.randrange(-20, 12) for _ in range(1000)]
+        powers = [source.uniform(-100, 88) for _ in range(1000)]
+        for call, exact, numbers, edges in [
+                ("sin(x)", math.sin, angles, {0: 0, math.inf: math.nan}),
+                ("cos(x)", math.cos, angles, {0: 1, math.nan: math.nan}),
+                ("exp(x)", math.exp, powers, {0: 1, 89: math.inf, -math.inf: 0, math.nan: math.nan}),
+                ("exp2(x)", lambda x: 2**x, powers, {10: 1024, -149: 2**-149, 1e30: math.inf}),
+                ("log(x)", math.log, wide, {1: 0, 0: -math.inf, -1: math.nan}),
+                ("log2(x)", math.log2, wide, {1024: 10, math.inf: math.inf}),
+                ("pow(x, 0.75)", lambda x: x**0.75, wide, {16: 8, 0: 0}),
+                ("pow(x, 3.0)", lambda x: x**3, wide[500:], {-2: -8, 5: 125})]:
+            shader = self.main(f"uint i = gl_WorkGroupID.x; float x = uintBitsToFloat(data[i]);"
+                               f"data[i] = floatBitsToUint({call});")
+            given = array("f", [*edges, *numbers])
+            results = array("f", self.result(shader, given.tobytes(), "--groups", len(given)))
+            self.assertEqual(str(results[:len(edges)]), str(array("f", edges.values())), call)
+            for x, result in list(zip(given, results))[len(edges):]:
+                self.assertTrue(math.isclose(result, exact(x), rel_tol=2**-23, abs_tol=2**-149), f"{call} of {x}")
 
     def test_wide_switch_and_swapping_phis(self):
         self.gives("""%v = OpCompositeConstruct %uvec2 %x %y

@@ -17,7 +17,7 @@ import binaryen
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-TIERS = [["--tier", "quick"], ["--tier", "optimized"], ["--tier", "auto"]]
+TIERS = [["--tier", "quick"], ["--tier", "optimized"], ["--tier", "auto"], ["--stress"]]
 NODE_PATIENCE = 2  # seconds, after which a program counts as endless
 WEFT_PATIENCE = 60
 CLANG_FEATURES = ["-msimd128", "-mbulk-memory", "-msign-ext", "-mnontrapping-fptoint", "-mtail-call"]

@@ -160,12 +160,23 @@ static weft_value draw_operand(generator *g, weft_op op, uint32_t index, weft_ty
     return shows_bits(op, index) ? settled(g, type, value) : value;
 }
 
+/* The condition of a minimum or a maximum. */
+static weft_value draw_ordering(generator *g, weft_type type, const weft_value operands[2])
+{
+    weft_op op = is_integer_type(type) ? draw_between(g, WEFT_OP_LT_S, WEFT_OP_LE_U)
+                                       : draw_between(g, WEFT_OP_FLT, WEFT_OP_FLE);
+    uint32_t first = below(g, 2);
+    return weft_binary(g->b, op, operands[first], operands[1 - first]);
+}
+
 static weft_value draw_application(generator *g, weft_op op, weft_type result,
                                    const uint8_t types[3])
 {
     weft_value operands[3] = {0};
     for (uint32_t i = 0; i < operations[op].operand_count; i++)
         operands[i] = draw_operand(g, op, i, (weft_type)types[i]);
+    if (op == WEFT_OP_SELECT && result <= WEFT_F64 && one_in(g, 3))
+        operands[2] = draw_ordering(g, result, operands);
     weft_value value = build_arithmetic(g->b, op, operands, below(g, operations[op].lane_count));
     weft_type lanes = free_nan_lanes(op, result);
     return result == WEFT_V128 && lanes ? settled_lanes(g, lanes, value) : value;

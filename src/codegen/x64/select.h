@@ -150,6 +150,9 @@ void select_integer(selector *s, const instruction *ins);
 void select_division(selector *s, const instruction *ins);
 void select_choice(selector *s, const instruction *ins);
 void select_float(selector *s, const instruction *ins);
+
+/* False unless it chooses between floats by the order of two floats of their type. */
+bool select_float_choice(selector *s, const instruction *ins);
 void select_conversion(selector *s, const instruction *ins);
 void select_vector(selector *s, const instruction *ins);
 void select_memory(selector *s, const instruction *ins);

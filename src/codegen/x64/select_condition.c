@@ -127,6 +127,8 @@ void add_choice(selector *s, x64_condition condition, virtual_register if_true,
 
 void select_choice(selector *s, const instruction *ins)
 {
+    if (select_float_choice(s, ins))
+        return;
     virtual_register if_true = use_low(s, ins->operands[0]);
     virtual_register if_false = use_low(s, ins->operands[1]);
     add_choice(s, select_condition(s, ins->operands[2]), if_true, if_false);

@@ -91,6 +91,35 @@ void select_float(selector *s, const instruction *ins)
     define_current(s);
 }
 
+/* Such a choice is as a rule hard to predict, and the general way with floats is a branch. */
+bool select_float_choice(selector *s, const instruction *ins)
+{
+    static const uint8_t predicates[] = {LANES_LESS, LANES_GREATER_EQUAL, LANES_GREATER,
+                                         LANES_LESS_EQUAL};
+    const instruction *test = definition(s, ins->operands[2]);
+    if (test->op < WEFT_OP_FLT || test->op > WEFT_OP_FLE || !is_nearby(s, ins->operands[2]) ||
+        type_of(s->fn, test->operands[0]) != ins->type)
+        return false;
+
+    virtual_register if_true = use(s, ins->operands[0]);
+    virtual_register if_false = use(s, ins->operands[1]);
+    bool is_strict = test->op == WEFT_OP_FLT || test->op == WEFT_OP_FGT;
+    bool is_same = test->operands[0] == ins->operands[0] && test->operands[1] == ins->operands[1];
+    bool is_turned = test->operands[0] == ins->operands[1] && test->operands[1] == ins->operands[0];
+    if (is_strict && (is_same || is_turned)) {
+        bool is_least = (test->op == WEFT_OP_FLT) == is_same;
+        combine(s, is_least ? X64_VMINSS : X64_VMAXSS, ins->type, if_true, if_false);
+    } else {
+        virtual_register x = use(s, test->operands[0]);
+        virtual_register y = use(s, test->operands[1]);
+        virtual_register mask = mask_where(s, predicates[test->op - WEFT_OP_FLT], ins->type, x, y);
+        virtual_register kept = combine(s, X64_VANDPS, ins->type, mask, if_true);
+        combine(s, X64_VORPS, ins->type, kept, combine(s, X64_VANDNPS, ins->type, mask, if_false));
+    }
+    define_current(s);
+    return true;
+}
+
 /* ---- Conversions ---- */
 
 /* Out of range, and for a NaN, this gives the lowest integer. */

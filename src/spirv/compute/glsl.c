@@ -1,5 +1,5 @@
 /* The instructions of GLSL.std.450 that work on each component by itself. Transcendental functions
- * are those of the C library. */
+ * are those of the C library, but for the ones in elementary.c. */
 #include "spirv/compute/translator.h"
 
 #include <math.h>
@@ -51,7 +51,7 @@ static weft_value call_pair(translator *t, const library_function *callee, appli
                      (weft_value[]){of.x, of.y}, of.y.id ? 2 : 1);
 }
 
-static weft_value call_library(translator *t, application of)
+weft_value call_library(translator *t, application of)
 {
     return call_pair(t, &library[t->opcode], of);
 }
@@ -188,7 +188,13 @@ static const formula formulas[] = {
     [GLSLstd450Radians] = {"ff", 0, radians},
     [GLSLstd450Degrees] = {"ff", 0, degrees},
     [GLSLstd450Atan2] = {"fff", 0, call_library},
-    [GLSLstd450Pow] = {"fff", 0, call_library},
+    [GLSLstd450Sin] = {"ff", 0, elementary},
+    [GLSLstd450Cos] = {"ff", 0, elementary},
+    [GLSLstd450Pow] = {"fff", 0, logarithmic},
+    [GLSLstd450Exp] = {"ff", 0, elementary},
+    [GLSLstd450Log] = {"ff", 0, logarithmic},
+    [GLSLstd450Exp2] = {"ff", 0, elementary},
+    [GLSLstd450Log2] = {"ff", 0, logarithmic},
     [GLSLstd450Sqrt] = {"ff", WEFT_OP_SQRT, NULL},
     [GLSLstd450InverseSqrt] = {"ff", 0, inverse_root},
     [GLSLstd450FMin] = {"fff", WEFT_OP_FLT, keep_if},
@@ -253,7 +259,7 @@ bool translate_glsl(translator *t)
     uint32_t which = t->opcode;
     if (which < COUNT_OF(formulas) && formulas[which].types[0])
         apply_formula(t, &formulas[which]);
-    else if (which >= GLSLstd450Sin && which <= GLSLstd450Log2)
+    else if (which >= GLSLstd450Tan && which <= GLSLstd450Atanh)
         apply_formula(t, &(formula){"ff", 0, call_library});
     else if (which == GLSLstd450Modf || which == GLSLstd450ModfStruct)
         translate_split(t, true, which == GLSLstd450Modf);

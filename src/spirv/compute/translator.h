@@ -397,6 +397,11 @@ weft_value float_from_half(translator *t, weft_value half);
 void translate_bitcast(translator *t);
 bool translate_packing(translator *t);
 
+/* elementary.c: sin, cos, exp and exp2; and log, log2 and pow. */
+weft_value elementary(translator *t, application of);
+weft_value logarithmic(translator *t, application of);
+
 /* glsl.c */
+weft_value call_library(translator *t, application of);
 weft_value clamp_float(translator *t, weft_value x, double least, double most);
 bool translate_glsl(translator *t);
