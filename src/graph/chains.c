@@ -7,6 +7,7 @@
 #include "graph/chains.h"
 
 #include "base/heap.h"
+#include "base/ranking.h"
 
 #include <float.h>
 
@@ -44,18 +45,15 @@ static uint32_t *join_chains(arena *memory, const graph *flow, const float *weig
     uint32_t *source = arena_array(memory, uint32_t, edge_count);
     uint32_t *other_end = arena_array(memory, uint32_t, flow->node_count);
     uint32_t *next = arena_unset(memory, uint32_t, flow->node_count);
-    heap edges = {0};
-    vector_reserve(memory, &edges, edge_count);
     for (uint32_t node = 0, edge = 0; node < flow->node_count; node++) {
         first[node] = other_end[node] = node;
-        for (; edge < flow->successors.starts[node + 1]; edge++) {
+        for (; edge < flow->successors.starts[node + 1]; edge++)
             source[edge] = node;
-            heap_push(memory, &edges, edge_weight(weights, edge), edge);
-        }
     }
 
-    while (edges.count > 0) {
-        uint32_t edge = heap_pop(&edges).index;
+    const uint32_t *heaviest = rank_by_weight(memory, weights, edge_count);
+    for (uint32_t i = 0; i < edge_count; i++) {
+        uint32_t edge = heaviest[i];
         uint32_t from = source[edge];
         uint32_t to = flow->successors.items[edge];
         if (next[from] != NO_INDEX || first[to] != to || to == flow->entry || other_end[from] == to)

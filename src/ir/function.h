@@ -216,7 +216,7 @@ weft_datum constant_datum(const function *fn, const instruction *constant);
 /* Whether the instruction stays even if its value is unused. */
 static inline bool has_effect(const instruction *ins)
 {
-    return op_is(ins->op, IS_EFFECT) || (op_is(ins->op, IS_LOAD) && ins->detail & WEFT_MAY_FAULT);
+    return op_is(ins->op, IS_EFFECT | (ins->detail & WEFT_MAY_FAULT ? IS_LOAD : 0));
 }
 
 typedef struct value_span {

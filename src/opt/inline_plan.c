@@ -42,8 +42,10 @@ typedef struct planner {
 
 static bool costs_nothing(uint32_t op)
 {
-    return op_is(op, IS_FLOATING) || op == WEFT_OP_GET || op == WEFT_OP_SET || op == WEFT_OP_JUMP ||
-           op == WEFT_OP_RESULT || op == WEFT_OP_COUNT_TARGET;
+    const uint64_t free_ops = UINT64_C(1) << WEFT_OP_GET | UINT64_C(1) << WEFT_OP_SET |
+                              UINT64_C(1) << WEFT_OP_JUMP | UINT64_C(1) << WEFT_OP_RESULT |
+                              UINT64_C(1) << WEFT_OP_COUNT_TARGET;
+    return op_is(op, IS_FLOATING) | (free_ops >> MIN(op, 63) & 1);
 }
 
 uint32_t body_size(const function *fn)
@@ -82,9 +84,9 @@ static inline_body *survey(arena *memory, profiled_body source)
     if (!source.fn)
         return body;
     body->size = body_size(source.fn);
-    analysis facts = analyze(source.fn);
-    for (uint32_t i = 0; i < facts.order.count; i++)
-        survey_block(body, facts.order.reverse_postorder[i]);
+    const graph_order *order = &known_facts(source.fn)->order;
+    for (uint32_t i = 0; i < order->count; i++)
+        survey_block(body, order->reverse_postorder[i]);
     return body;
 }
 

@@ -169,7 +169,7 @@ static bool has_size(const ZydisDecodedInstruction *decoded, x64_opcode opcode, 
 static void check_encoding(const ZydisDecoder *decoder, x64_opcode opcode, x64_operands given)
 {
     const x64_encoding *row = &x64_encodings[opcode];
-    uint8_t bytes[LONGEST_INSTRUCTION];
+    uint8_t bytes[ENCODING_ROOM];
     encoded made = x64_encode(bytes, opcode, &given);
     ZydisDecodedInstruction decoded;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];

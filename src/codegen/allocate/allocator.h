@@ -3,7 +3,9 @@
 
 #include "codegen/target.h"
 
-enum { NO_PHYSICAL = 0xff };
+/* NO_OPERAND passes for a value that is always in a register of its own, as the context is. Then an
+ * instruction's operands need no test, which the CPU would often mispredict. */
+enum { NO_PHYSICAL = 0xff, PHYSICAL_OF_NOTHING = 0xfe };
 
 /* Instruction i reads its operands at point 2i, and writes its results at 2i + 1. */
 typedef uint32_t point;
@@ -29,6 +31,7 @@ typedef struct value_record {
     block_id last_block;
     point birth;
     point last_read;
+    point last_home_read; /* in its own block */
     virtual_register web; /* the leader of the values with which it shares a slot */
     float store_cost;     /* the total frequency of the stores made where it leaves a register */
 
@@ -149,6 +152,8 @@ static inline bool is_merge(const allocator *a, block_id id)
     return adjacency_count(a->flow.predecessors, id) > 1 ||
            a->fn->blocks.items[id].parameters.count > 0;
 }
+
+#define for_each_use(i) _Pragma("GCC unroll 4") for (uint32_t i = 0; i < USE_COUNT; i++)
 
 /* Declares `here`, and runs through the occurrences of one block. */
 #define for_each_occurrence_in(here, a, id)                    \

@@ -45,9 +45,12 @@ static void evict(allocator *a, uint32_t physical)
 static inline void pass_use(allocator *a, virtual_register value, uint32_t next_use)
 {
     value_record *record = &a->values[value];
+    uint32_t all_if_dead = -(uint32_t)((next_use == 0) & (record->kind != VALUE_CONTEXT));
+    register_set freed = only(record->physical) & all_if_dead;
     record->next_use = next_use;
-    if (next_use == 0 && record->physical != NO_PHYSICAL && record->kind != VALUE_CONTEXT)
-        release(a, record->physical);
+    record->physical |= (uint8_t)(NO_PHYSICAL & all_if_dead);
+    a->occupied &= ~freed;
+    a->dirty &= ~freed;
 }
 
 static void define(allocator *a, virtual_register value, uint32_t physical, uint32_t next_use)
@@ -66,10 +69,9 @@ static void define(allocator *a, virtual_register value, uint32_t physical, uint
 static inline void note_use(allocator *a, virtual_register value, uint32_t at)
 {
     value_record *record = &a->values[value];
-    if (record->next_use == 0 || record->last_use == 0) {
-        record->last_use = at;
-        record->hint = NO_PHYSICAL;
-    }
+    uint32_t all_if_last = -(uint32_t)((record->next_use == 0) | (record->last_use == 0));
+    record->last_use = (at & all_if_last) | (record->last_use & ~all_if_last);
+    record->hint |= (uint8_t)(NO_PHYSICAL & all_if_last);
     record->next_use = at;
 }
 
@@ -100,11 +102,10 @@ static void look_back_at_plain(allocator *a, uint32_t at)
     const machine_instruction *ins = &a->fn->code.items[at];
     operand_words *next = &a->operands[at];
     next->def = note_definition(a, ins->def);
-    for (uint32_t i = 0; i < USE_COUNT; i++)
+    for_each_use (i)
         next->uses[i] = a->values[ins->uses[i]].next_use;
-    for (uint32_t i = 0; i < USE_COUNT; i++)
-        if (ins->uses[i])
-            note_use(a, ins->uses[i], at);
+    for_each_use (i)
+        note_use(a, ins->uses[i], at);
 
     if (ins->flags & TWO_ADDRESS && next->uses[USE_FIRST] == 0) {
         const value_record *result = &a->values[ins->def];
@@ -220,48 +221,60 @@ static bool stays_in_memory(const allocator *a, virtual_register value, uint32_t
     return a->clobbers[a->at].call < MIN(next_use, a->fn->blocks.items[a->block].end);
 }
 
-/* Returns the registers that the instruction reads. */
-static register_set load_uses(allocator *a, const machine_instruction *ins, operand_words *words)
+/* `read` has the registers of the operands that are in one. Returns that with the new ones. */
+static register_set load_uses(allocator *a, const machine_instruction *ins, register_set read)
 {
-    register_set read = 0;
-    for (uint32_t i = 0; i < USE_COUNT; i++)
-        read |= only(a->values[ins->uses[i]].physical);
-
-    location places[USE_COUNT];
     for (uint32_t i = 0; i < USE_COUNT; i++) {
         virtual_register value = ins->uses[i];
         const value_record *record = &a->values[value];
-        places[i] = value ? location_of(a, value) : NO_OPERAND;
-        if (!value || record->physical != NO_PHYSICAL ||
+        if (record->physical != NO_PHYSICAL ||
             (i == USE_SECOND && ins->flags & SECOND_IN_MEMORY &&
-             stays_in_memory(a, value, words->uses[i])))
+             stays_in_memory(a, value, a->operands[a->at].uses[i])))
             continue;
         uint32_t physical = choose_register(a, value, read, 0);
-        add_move(a, in_physical(physical), places[i], record->type);
+        add_move(a, in_physical(physical), location_of(a, value), record->type);
         hold(a, value, physical, false);
-        places[i] = in_physical(physical);
         read |= only(physical);
     }
+    return read;
+}
 
-    for (uint32_t i = 0; i < USE_COUNT; i++) {
-        if (ins->uses[i])
-            pass_use(a, ins->uses[i], words->uses[i]);
-        words->uses[i] = places[i];
+/* Returns the registers that the instruction reads. */
+static register_set assign_uses(allocator *a, const machine_instruction *ins, operand_words *words)
+{
+    register_set read = 0;
+    bool lacks_register = false;
+    for_each_use (i) {
+        read |= only(a->values[ins->uses[i]].physical);
+        lacks_register |= a->values[ins->uses[i]].physical == NO_PHYSICAL;
     }
+    if (lacks_register)
+        read = load_uses(a, ins, read);
+
+    operand_words next = *words;
+    for_each_use (i)
+        words->uses[i] =
+            in_physical(a->values[ins->uses[i]].physical) * (ins->uses[i] != NO_OPERAND);
+    if (a->values[ins->uses[USE_SECOND]].physical == NO_PHYSICAL)
+        words->uses[USE_SECOND] = location_of(a, ins->uses[USE_SECOND]);
+    for_each_use (i)
+        pass_use(a, ins->uses[i], next.uses[i]);
     return read;
 }
 
 static register_set register_at(location place)
 {
-    return location_kind_of(place) == LOCATION_REGISTER ? only(location_number(place)) : 0;
+    return only(location_number(place)) * (location_kind_of(place) == LOCATION_REGISTER);
 }
 
 static void assign_plain(allocator *a, const machine_instruction *ins)
 {
     operand_words *words = &a->operands[a->at];
-    register_set read = load_uses(a, ins, words);
-    if (!ins->def)
+    register_set read = assign_uses(a, ins, words);
+    if (!ins->def) {
+        words->def = NO_OPERAND;
         return;
+    }
 
     register_set shared = register_at(words->uses[USE_FIRST]);
     if (ins->flags & COMMUTES || !(ins->flags & TWO_ADDRESS))

@@ -20,7 +20,6 @@ typedef struct survey {
     allocator *a;
     VECTOR(reading) readings;
     uint32_t *latest_reading; /* by value */
-    point *last_home_read;    /* by value: in its own block */
     uint32_t *occurrence_at;  /* by block: the latest one made there */
     int64_t budget;
 } survey;
@@ -44,6 +43,8 @@ static void describe_values(allocator *a)
             .hint = NO_PHYSICAL,
         };
     }
+    a->values[NO_OPERAND].kind = VALUE_CONTEXT;
+    a->values[NO_OPERAND].physical = PHYSICAL_OF_NOTHING;
 }
 
 static void note_birth(allocator *a, virtual_register value, block_id id, point at)
@@ -70,19 +71,15 @@ static void note_reading(survey *s, virtual_register value, reading found)
 static inline void note_read(survey *s, virtual_register value, block_id id, point at)
 {
     value_record *record = &s->a->values[value];
-    if (record->kind >= VALUE_CONSTANT)
-        return;
+    bool is_home = record->block == id;
     record->last_read = at;
+    record->last_home_read = MAX(record->last_home_read, at * is_home);
     record->last_block = id;
-    if (!s->a->is_thorough) {
-        if (record->block != id)
-            record->kind = VALUE_RESIDENT;
-    } else if (record->block == id) {
-        s->last_home_read[value] = at;
-    } else {
-        record->kind = VALUE_TRACKED;
+    if (is_home | (record->kind >= VALUE_CONSTANT))
+        return;
+    record->kind = s->a->is_thorough ? VALUE_TRACKED : VALUE_RESIDENT;
+    if (s->a->is_thorough)
         note_reading(s, value, (reading){.block = id, .at = at});
-    }
 }
 
 static void note_argument(survey *s, virtual_register value, block_id id, point at)
@@ -146,11 +143,9 @@ static void survey_block(survey *s, block_id id)
             survey_fixed(s, id, at);
             continue;
         }
-        for (uint32_t i = 0; i < USE_COUNT; i++)
-            if (ins->uses[i])
-                note_read(s, ins->uses[i], id, 2 * at);
-        if (ins->def)
-            note_birth(a, ins->def, id, 2 * at + 1);
+        for_each_use (i)
+            note_read(s, ins->uses[i], id, 2 * at);
+        note_birth(a, ins->def, id, 2 * at + 1);
     }
     for (uint32_t i = 0; i < source->arguments.count; i++)
         note_argument(s, machine_list(a->fn, source->arguments)[i], id, 2 * source->end - 2);
@@ -171,9 +166,9 @@ static inline occurrence *occurrence_in(survey *s, virtual_register value, block
     point from = is_home ? record->birth : 2 * a->fn->blocks.items[id].first;
     s->occurrence_at[id] = a->occurrences.count;
     vector_push(a->memory, &a->occurrences,
-                (occurrence){value, id, from, is_home ? MAX(from, s->last_home_read[value]) : from,
+                (occurrence){value, id, from, is_home ? MAX(from, record->last_home_read) : from,
                              .planned = NO_PHYSICAL, .is_live_in = !is_home,
-                             .is_read = is_home && s->last_home_read[value] != 0});
+                             .is_read = is_home && record->last_home_read != 0});
     return &vector_last(&a->occurrences);
 }
 
@@ -270,10 +265,8 @@ void find_liveness(allocator *a)
 {
     survey s = {.a = a};
     describe_values(a);
-    if (a->is_thorough) {
+    if (a->is_thorough)
         s.latest_reading = arena_unset(a->memory, uint32_t, a->fn->registers.count);
-        s.last_home_read = arena_zeroed(a->memory, point, a->fn->registers.count);
-    }
     for (block_id id = 0; id < a->fn->blocks.count; id++)
         survey_block(&s, id);
     if (a->is_thorough)

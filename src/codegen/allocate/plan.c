@@ -296,7 +296,7 @@ void plan_registers(allocator *a)
         const piece *part = &p.pieces.items[i];
         worths[i] = part->benefit > 0 ? part->benefit / part->length * part->benefit : 0;
     }
-    const uint32_t *order = rank_roughly(a->memory, worths, p.pieces.count);
+    const uint32_t *order = rank_by_weight(a->memory, worths, p.pieces.count);
     for (uint32_t rank = 0; rank < p.pieces.count; rank++) {
         const piece *part = &p.pieces.items[order[rank]];
         uint32_t physical = choose(&p, part);

@@ -79,7 +79,7 @@ void join_webs(allocator *a)
                 BUDGET_BASE + (int64_t)BUDGET_PER_OCCURRENCE * a->occurrences.count};
     for (virtual_register value = 0; value < fn->registers.count; value++)
         w.sizes[value] = adjacency_count(a->occurrences_of, value);
-    const uint32_t *order = rank_roughly(a->memory, frequencies, count);
+    const uint32_t *order = rank_by_weight(a->memory, frequencies, count);
     for (uint32_t i = 0; i < count; i++)
         join_across(&w, jumps[order[i]]);
 }

@@ -63,7 +63,7 @@ static void add_relocation(assembler *as, uint32_t offset, relocation_kind kind,
 void put_encoded(assembler *as, x64_opcode opcode, x64_operands operands, rm_target place)
 {
     byte_vector *bytes = &as->code.bytes;
-    vector_reserve(as->memory, bytes, LONGEST_INSTRUCTION);
+    vector_reserve(as->memory, bytes, ENCODING_ROOM);
     operands.rm = place.rm;
     encoded made = x64_encode(bytes->items + bytes->count, opcode, &operands);
     uint32_t field = bytes->count + made.displacement_offset;

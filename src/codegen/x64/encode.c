@@ -10,7 +10,7 @@ enum { RM_HAS_SIB = 4, RM_NO_BASE = 5, SIB_NO_INDEX = 4 };
 
 static bool is_extended(uint32_t number)
 {
-    return number != NO_REGISTER && number & 8;
+    return (number & (0x80 | 8)) == 8; /* and not NO_REGISTER */
 }
 
 static bool fits_in_byte(int32_t number)
@@ -18,11 +18,17 @@ static bool fits_in_byte(int32_t number)
     return number == (int8_t)number;
 }
 
+/* These two write more than they keep, which is quicker than a mispredicted branch. */
 static uint8_t *put(uint8_t *at, int32_t number, uint32_t size)
 {
-    for (uint32_t i = 0; i < size; i++)
-        *at++ = (uint8_t)((uint32_t)number >> 8 * i);
-    return at;
+    memcpy(at, &number, sizeof number);
+    return at + size;
+}
+
+static uint8_t *put_if(uint8_t *at, bool is_wanted, uint32_t byte)
+{
+    *at = (uint8_t)byte;
+    return at + is_wanted;
 }
 
 static uint8_t *put_operands(uint8_t *at, uint32_t reg, rm_operand rm)
@@ -45,13 +51,10 @@ static uint8_t *put_operands(uint8_t *at, uint32_t reg, rm_operand rm)
         size = rm.displacement != 0 || base == RM_NO_BASE;
     uint32_t mod = !has_base || size == 0 ? MOD_INDIRECT : size == 1 ? MOD_BYTE : MOD_LONG;
 
-    if (has_base && !has_index && base != RM_HAS_SIB) {
-        *at++ = (uint8_t)(mod | reg | base);
-    } else {
-        uint32_t index = has_index ? (uint32_t)rm.scale << 3 | (rm.index & 7U) : SIB_NO_INDEX;
-        *at++ = (uint8_t)(mod | reg | RM_HAS_SIB);
-        *at++ = (uint8_t)(index << 3 | base);
-    }
+    bool has_sib = !has_base | has_index | (base == RM_HAS_SIB);
+    uint32_t index = has_index ? (uint32_t)rm.scale << 3 | (rm.index & 7U) : SIB_NO_INDEX;
+    *at++ = (uint8_t)(mod | reg | (has_sib ? RM_HAS_SIB : base));
+    at = put_if(at, has_sib, index << 3 | base);
     return put(at, rm.displacement, size);
 }
 
@@ -82,17 +85,11 @@ static uint8_t *put_legacy(uint8_t *at, const x64_encoding *row, uint32_t rex,
         operands->rm.base >= RSP)
         rex |= REX;
 
-    if (row->width == SIZED && operands->size == 2)
-        *at++ = OPERAND_SIZE_PREFIX;
-    if (row->prefix)
-        *at++ = row->prefix;
-    if (rex)
-        *at++ = (uint8_t)(REX | rex);
-    if (row->map)
-        *at++ = 0x0f;
-    if (row->map > 1)
-        *at++ = row->map == 2 ? 0x38 : 0x3a;
-    return at;
+    at = put_if(at, (row->width == SIZED) & (operands->size == 2), OPERAND_SIZE_PREFIX);
+    at = put_if(at, row->prefix, row->prefix);
+    at = put_if(at, rex, REX | rex);
+    at = put_if(at, row->map, 0x0f);
+    return put_if(at, row->map > 1, row->map == 2 ? 0x38 : 0x3a);
 }
 
 static uint32_t mandatory_prefix(const x64_encoding *row, uint32_t size)
@@ -104,8 +101,7 @@ static uint32_t mandatory_prefix(const x64_encoding *row, uint32_t size)
     return row->prefix;
 }
 
-encoded x64_encode(uint8_t bytes[LONGEST_INSTRUCTION], x64_opcode opcode,
-                   const x64_operands *operands)
+encoded x64_encode(uint8_t bytes[ENCODING_ROOM], x64_opcode opcode, const x64_operands *operands)
 {
     const x64_encoding *row = &x64_encodings[opcode];
     assert(row->form != FORM_SPECIAL);
@@ -115,13 +111,11 @@ encoded x64_encode(uint8_t bytes[LONGEST_INSTRUCTION], x64_opcode opcode,
     bool has_vvvv = row->form == FORM_V_RVM || row->form == FORM_V_VM;
     uint32_t reg = has_digit ? row->digit : operands->reg;
 
-    uint32_t rex = is_extended(reg) ? REX_R : 0;
-    if (row->width == W1 || (row->width >= SIZED && row->width <= WIDE && size == 8))
-        rex |= REX_W;
-    if (rm.kind <= RM_MEMORY && is_extended(rm.base))
-        rex |= REX_B;
-    if (rm.kind == RM_MEMORY && is_extended(rm.index))
-        rex |= REX_X;
+    bool is_wide =
+        (row->width == W1) | ((row->width >= SIZED) & (row->width <= WIDE) & (size == 8));
+    uint32_t rex = (uint32_t)(REX_W * is_wide + REX_R * is_extended(reg) +
+                              REX_X * ((rm.kind == RM_MEMORY) & is_extended(rm.index)) +
+                              REX_B * ((rm.kind <= RM_MEMORY) & is_extended(rm.base)));
 
     uint32_t code = (uint32_t)row->opcode + operands->condition;
     uint32_t immediate_size = row->immediate >= IMM_SIZED ? MIN(size, 4) : row->immediate == IMM8;
@@ -132,9 +126,7 @@ encoded x64_encode(uint8_t bytes[LONGEST_INSTRUCTION], x64_opcode opcode,
         immediate_size = 1;
     }
 
-    uint8_t *at = bytes;
-    if (rm.kind == RM_THREAD)
-        *at++ = FS_PREFIX;
+    uint8_t *at = put_if(bytes, rm.kind == RM_THREAD, FS_PREFIX);
     if (row->form >= FORM_V_RM)
         at = put_vex(at, row, mandatory_prefix(row, size), rex, has_vvvv ? operands->vvvv : 0);
     else

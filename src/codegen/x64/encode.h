@@ -3,7 +3,7 @@
 
 #include "codegen/x64/instructions.h"
 
-enum { NO_REGISTER = 0xff, LONGEST_INSTRUCTION = 15 };
+enum { NO_REGISTER = 0xff, ENCODING_ROOM = 20 };
 
 typedef enum rm_kind {
     RM_REGISTER, /* in `base` */
@@ -34,8 +34,7 @@ typedef struct encoded {
     uint32_t displacement_offset; /* of a relative or thread operand's four bytes */
 } encoded;
 
-encoded x64_encode(uint8_t bytes[LONGEST_INSTRUCTION], x64_opcode opcode,
-                   const x64_operands *operands);
+encoded x64_encode(uint8_t bytes[ENCODING_ROOM], x64_opcode opcode, const x64_operands *operands);
 
 static inline rm_operand rm_register(uint32_t number)
 {

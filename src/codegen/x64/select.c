@@ -9,15 +9,20 @@ static void survey_block(selector *s, block_id id)
     const block *source = block_at(s->fn, id);
     for (value_id value = source->end; value-- > source->first;) {
         const instruction *ins = definition(s, value);
-        if (s->values[value].use_count > 0 || has_effect(ins))
+        bool is_live = (s->values[value].use_count > 0) | has_effect(ins);
+        if (op_is(ins->op, HAS_LIST)) {
             for_each_operand (used, s->fn, ins)
-                s->values[used].use_count++;
+                s->values[used].use_count += is_live;
+            continue;
+        }
+        uint32_t count = operations[ins->op].operand_count * is_live;
+        for (uint32_t i = 0; i < COUNT_OF(ins->operands); i++)
+            s->values[ins->operands[i] * (i < count)].use_count++;
     }
     value_id barrier = NO_VALUE;
     for (value_id value = source->first; value < source->end; value++) {
         s->values[value].barrier = barrier;
-        if (op_is(definition(s, value)->op, IS_EFFECT))
-            barrier = value;
+        barrier = MAX(barrier, value * op_is(definition(s, value)->op, IS_EFFECT));
     }
 }
 
@@ -246,8 +251,7 @@ static void select_block(selector *s, block_id id, machine_block *result, bool p
     for (value_id value = source->end; value-- > source->first;) {
         const instruction *ins = definition(s, value);
         const value_facts *facts = &s->values[value];
-        if (op_is(ins->op, IS_FLOATING) || facts->is_covered ||
-            !(facts->is_wanted || has_effect(ins)))
+        if (op_is(ins->op, IS_FLOATING) | facts->is_covered | !(facts->is_wanted | has_effect(ins)))
             continue;
         uint32_t first = s->out->code.count;
         s->current = value;
