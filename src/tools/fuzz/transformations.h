@@ -1,4 +1,4 @@
-/* The steps on weft's IR. docs/ir.md lists their operands. */
+/* The steps on weft's IR. docs/fuzzing.md lists their operands. */
 #pragma once
 
 #include "tools/fuzz/subject.h"
