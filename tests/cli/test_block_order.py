@@ -42,7 +42,7 @@ done:
 class BlockOrder(CommandTest):
     def outline(self, text, *options):
         """The constants that are stored, the jumps and the returns, in order. `jcc` is any conditional jump."""
-        listing = self.weft("dis", "--tier=optimized", *options, self.write("a.weft", text)).out
+        listing = self.weft("dis", "--tier=optimized", "--disable=duplicate", *options, self.write("a.weft", text)).out
         words = re.findall(r"(?m)(?<=\], 0x)\w+|\bjmp\b|\bj\w+(?= b)|\bret\b", listing)
         return " ".join("jcc" if word.startswith("j") and word != "jmp" else word for word in words)
 
