@@ -43,6 +43,9 @@
     X(42, COUNT_TARGET, "count_target", NONE, I64, NONE, NONE, EFFECT) \
     X(43, TICK, "tick", I32, NONE, NONE, NONE, EFFECT) \
     X(44, CALL_STATE, "call_state", NONE, STATE, NONE, NONE, PINNED) \
+    X(45, LOOP_STATE, "loop_state", NONE, STATE, NONE, NONE, EFFECT) \
+    X(46, BOX, "box", I64, ANY, NONE, NONE, PINNED) \
+    X(47, APPLY, "apply", GIVEN, I64, I64, STATE, EFFECT) \
     /* Memory. The first operand is the address. */ \
     X(50, LOAD, "load", GIVEN, ADDRESS, NONE, NONE, LOADS) \
     X(51, LOAD8_S, "load8_s", GIVEN, ADDRESS, NONE, NONE, LOADS) \

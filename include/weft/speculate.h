@@ -148,6 +148,13 @@ WEFT_API void weft_deoptimize(weft_builder *builder, weft_state state);
  * each position, and the front end should build it without that guess. */
 WEFT_API bool weft_has_failed_here(const weft_builder *builder);
 
+/* Where a check has failed. It need not lie in a function whose frame its state describes. */
+typedef struct weft_failed_check {
+    void *data; /* of that function's callback */
+    uint32_t position;
+    bool is_real; /* and not made to fail by stress */
+} weft_failed_check;
+
 typedef struct weft_frame {
     weft_function *function;
     void *data; /* of its callback */
@@ -155,6 +162,7 @@ typedef struct weft_frame {
     uint32_t count;
     const weft_datum *values;
     const uint8_t *types; /* weft_types */
+    const weft_failed_check *check;
 } weft_frame;
 
 /* Finishes all the frames, which come innermost first, and gives the outermost's results. It runs

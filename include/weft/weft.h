@@ -101,6 +101,7 @@ WEFT_API weft_error *weft_engine_write_perf_map(weft_engine *engine);
 /* The passes that can be disabled, by index from 0; NULL past the last. */
 WEFT_API const char *weft_pass_name(uint32_t index);
 WEFT_API weft_error *weft_engine_disable_pass(weft_engine *engine, const char *name);
+WEFT_API bool weft_engine_runs_pass(const weft_engine *engine, const char *name);
 
 /* Counters such as "compile.seconds", by index from 0; the name is NULL past the last. */
 WEFT_API const char *weft_statistic_name(uint32_t index);
@@ -126,6 +127,10 @@ typedef enum weft_function_flag {
     WEFT_FUNCTION_THREAD_SAFE = 1,
     /* It may make indirect tail calls, or tail-call a function that has this flag. */
     WEFT_FUNCTION_LEAVES_CONTEXT = 2,
+    /* Checks that keep failing do not discard its code: its deoptimizer decides that. */
+    WEFT_FUNCTION_KEEPS_FAILING_CODE = 4,
+    /* It enters a loop of the front end's own first tier, so each weft_run counts as that. */
+    WEFT_FUNCTION_ENTERS_LOOP = 8,
 } weft_function_flag;
 
 /* Copies the name. NULL if memory ran out, or if `signature` is NULL. */
@@ -284,6 +289,11 @@ WEFT_API void weft_call_indirect(weft_builder *builder, const weft_signature *si
 /* Calls a C function, which may be variadic, with at most one result. */
 WEFT_API void weft_call_c(weft_builder *builder, const weft_signature *signature, weft_value target,
                           const weft_value *arguments, weft_value *result);
+
+/* The same, for one that writes only memory of one alias class and invalidates no assumption. */
+WEFT_API void weft_call_c_writing(weft_builder *builder, uint32_t alias,
+                                  const weft_signature *signature, weft_value target,
+                                  const weft_value *arguments, weft_value *result);
 
 /* Traps unless `condition` is zero. */
 WEFT_API void weft_trap_if(weft_builder *builder, weft_value condition, uint32_t code);

@@ -271,9 +271,9 @@ static void append_guard(weft_builder *b, instruction guard)
 
 uint32_t classes_written(const instruction *ins)
 {
-    if (op_is(ins->op, IS_CALL | IS_ATOMIC))
+    if (op_is(ins->op, IS_CALL | IS_ATOMIC) && ins->op != WEFT_OP_CALL_C)
         return UINT32_MAX;
-    if (!op_is(ins->op, IS_STORE))
+    if (!op_is(ins->op, IS_STORE | IS_CALL))
         return 0;
     uint32_t alias = ins->detail & WEFT_ALIAS_MASK;
     return alias == WEFT_ALIAS_ANY ? UINT32_MAX : 1U << alias | 1U << WEFT_ALIAS_ANY;
@@ -405,7 +405,8 @@ value_id build_call(weft_builder *b, weft_op op, weft_function *callee,
         }
     }
 
-    instruction call = {.op = (uint16_t)op};
+    instruction call = {.op = (uint16_t)op, .detail = b->call_alias};
+    b->call_alias = WEFT_ALIAS_ANY;
     call.symbol =
         callee ? intern_function(b, callee) : intern_symbol(b, (symbol){.signature = signature});
     call.list = append_list(b, operands.items, operands.count);
@@ -418,7 +419,7 @@ value_id build_call(weft_builder *b, weft_op op, weft_function *callee,
         count_target(b, operands.items[0], operands.items[1]);
     if (b->call_state && op != WEFT_OP_CALL_C)
         append(b, (instruction){WEFT_OP_CALL_STATE, .operands = {b->call_state}});
-    build_clobber(b, UINT32_MAX);
+    build_clobber(b, classes_written(&call));
     value_id made = append(b, call);
     for (uint32_t i = 0; i < signature->result_count; i++)
         append(b, (instruction){WEFT_OP_RESULT, signature->results[i], .immediate = i});

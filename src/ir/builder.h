@@ -37,6 +37,7 @@ struct weft_builder {
     index_vector successor_places; /* by block, while a switch is built */
     number_map symbol_indices;
 
+    uint8_t call_alias; /* all that the next call writes, which is one of C */
     block_id handler; /* where the public calls go when they throw, or NO_BLOCK */
     block_id dropped; /* takes the code between a terminator and the next block */
     value_id call_state;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include "weft/speculate.h"
 
 /* Opens a public call. The argument is what it returns once the builder has failed. */
 #define BUILDER_CALL(b, ...)      \
@@ -28,6 +29,8 @@ void require_block(weft_builder *b);
 uint8_t checked_type(weft_builder *b, weft_type type);
 value_id checked_value(weft_builder *b, weft_value value);
 value_id checked_typed(weft_builder *b, weft_value value, uint32_t type);
+
+value_id checked_state(weft_builder *b, weft_state state);
 
 /* A block that an edge without arguments may enter. */
 block_id checked_target(weft_builder *b, weft_block target);

@@ -9,6 +9,7 @@
     X(INLINE, "inline")     \
     X(SPLIT, "split")       \
     X(PROMOTE, "promote")   \
+    X(SPECIALIZE, "specialize") \
     X(SIMPLIFY, "simplify") \
     X(HOIST, "hoist")       \
     X(LAYOUT, "layout")     \

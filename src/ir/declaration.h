@@ -20,4 +20,6 @@ struct weft_function {
     void *data;
     _Atomic uint32_t size; /* in instructions, roughly; 0 if unknown */
     uint64_t address;      /* of the cell that holds its current entry */
+    const struct weft_type_system *types; /* or NULL */
+    void *types_data;
 };

@@ -248,6 +248,30 @@ static value_id fold_select(weft_builder *b, instruction *ins)
     return ins->operands[0] == ins->operands[1] ? ins->operands[0] : NO_VALUE;
 }
 
+/* The f32 that an f64 is known to equal, or NO_VALUE. */
+static value_id exact_float32(weft_builder *b, value_id x)
+{
+    instruction ins = definition(b, x);
+    if (ins.op != WEFT_OP_CONST)
+        return ins.op == WEFT_OP_PROMOTE ? ins.operands[0] : NO_VALUE;
+    double number = constant_datum(b->fn, &ins).f64;
+    return (float)number == number ? build_unary(b, WEFT_OP_DEMOTE, x) : NO_VALUE;
+}
+
+/* One operation on f32s may be done in f32, since rounding it twice gives the same: see Figueroa,
+ * "When is double rounding innocuous?" (1995). */
+static value_id fold_demotion(weft_builder *b, value_id x)
+{
+    instruction inner = definition(b, x);
+    if (inner.op < WEFT_OP_FADD || inner.op > WEFT_OP_NEAREST)
+        return NO_VALUE;
+    bool is_binary = operations[inner.op].operand_count == 2;
+    value_id first = exact_float32(b, inner.operands[0]);
+    value_id second = is_binary ? exact_float32(b, inner.operands[1]) : NO_VALUE;
+    bool is_arithmetic = inner.op != WEFT_OP_COPYSIGN && inner.op != WEFT_OP_FABS && inner.op != WEFT_OP_FNEG;
+    return is_arithmetic && first && (second || !is_binary) ? build_binary(b, inner.op, first, second) : NO_VALUE;
+}
+
 /* The operation that undoes this one exactly, or NOP. */
 static weft_op inverse(uint32_t op)
 {
@@ -285,6 +309,8 @@ value_id fold(weft_builder *b, instruction *ins)
         return constant_result;
     if (ins->op == WEFT_OP_SELECT)
         return fold_select(b, ins);
+    if (ins->op == WEFT_OP_DEMOTE)
+        return fold_demotion(b, ins->operands[0]);
     if (ins->op == WEFT_OP_WRAP)
         return fold_wrap(b, ins->operands[0]);
     if (operations[ins->op].operand_count == 1) {

@@ -38,6 +38,7 @@ typedef struct pool_list {
  *   get, set             `immediate` is the variable
  *   loads, stores        `detail` is the weft_access; `offset` is added to the address
  *   atomics              `detail` is the weft_access
+ *   box, apply           `detail` is the representation, or the dynamic operation
  *   lanes                `detail` is the lane
  *   trap, trap_if        `immediate` is the code
  *   jump, return         `list`
@@ -46,7 +47,8 @@ typedef struct pool_list {
  *                        successors is taken (by its place among them; these are not values)
  *   call, tail_call      `symbol` has the callee; `list` is the arguments
  *   ..._indirect         `symbol` has the signature; `list` is the target, context and arguments
- *   call_c               `symbol` has the signature; `list` is the target and the arguments
+ *   call_c               `symbol` has the signature; `list` is the target and the arguments;
+ *                        `detail` is the alias class that it writes
  *   result               `immediate` says which; a call is followed at once by all of its results
  *   catch                follows a call's results; goes on at the first successor, or at the second
  *                        if that call threw

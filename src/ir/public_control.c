@@ -137,6 +137,13 @@ void weft_call_c(weft_builder *builder, const weft_signature *signature, weft_va
     add_call(builder, (call_request){WEFT_OP_CALL_C, NULL, signature, {target}}, arguments, result);
 }
 
+void weft_call_c_writing(weft_builder *builder, uint32_t alias, const weft_signature *signature,
+                         weft_value target, const weft_value *arguments, weft_value *result)
+{
+    builder->call_alias = alias & WEFT_ALIAS_MASK;
+    weft_call_c(builder, signature, target, arguments, result);
+}
+
 void weft_tail_call(weft_builder *builder, weft_function *callee, const weft_value *arguments)
 {
     add_call(builder, (call_request){WEFT_OP_TAIL_CALL, .callee = callee}, arguments, NULL);

@@ -97,7 +97,7 @@ void weft_inline_end(weft_builder *builder)
 
 /* ---- Frame states and checks ---- */
 
-static value_id checked_state(weft_builder *b, weft_state state)
+value_id checked_state(weft_builder *b, weft_state state)
 {
     if (state.id >= b->fn->code.count || instruction_at(b->fn, state.id)->op != WEFT_OP_FRAME_STATE)
         builder_reject(b, "an operand is not a frame state of this function");

@@ -247,6 +247,7 @@ static void copy_fork(copier *c, const instruction *ins)
 static void copy_call(copier *c, value_id value, const instruction *call)
 {
     const symbol *callee = call_symbol(c->from, call);
+    c->b->call_alias = call->op == WEFT_OP_CALL_C ? call->detail : WEFT_ALIAS_ANY;
     value_id made =
         build_call(c->b, call->op, callee->function, callee->signature, copy_list(c, call));
     for (uint32_t i = 1; made && i <= callee->signature->result_count; i++)

@@ -65,7 +65,7 @@ static void survey_block(inline_body *body, block_id id)
     call_site next = {.block = id};
     for_each_instruction (value, fn, id) {
         uint32_t op = instruction_at(fn, value)->op;
-        body->has_checks |= op == WEFT_OP_CHECK;
+        body->has_checks |= op == WEFT_OP_CHECK || op == WEFT_OP_APPLY || op == WEFT_OP_LOOP_STATE;
         next.has_state |= op == WEFT_OP_CALL_STATE;
         if (op == WEFT_OP_COUNT_TARGET)
             next.counter = value;

@@ -53,6 +53,8 @@ static profiled_body body_of(speculation *adviser, weft_function *callee)
     attempt *work = (attempt *)adviser;
     if (work->is_in_background && !(callee->flags & WEFT_FUNCTION_THREAD_SAFE))
         return (profiled_body){.refusal = VERDICT_NOT_THREAD_SAFE};
+    if (callee->types && callee->types != work->record->declaration.types)
+        return (profiled_body){.refusal = VERDICT_OTHER_TYPES};
     const counters *counts = known_counts(record_of(callee));
     profiled_body body = {.refusal = VERDICT_NOT_BUILT};
     weft_error_free(run_callback(work, record_of(callee), counts != NULL, &body.fn));

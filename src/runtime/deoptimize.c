@@ -20,7 +20,8 @@ static void count_failure(const installed_code *code, source_position position)
     failure_site *site = failure_site_at(guessing, position.offset);
     if (site) {
         site->failed_checks++;
-        if (!code->is_retired && site->strikes < most_strikes(engine) &&
+        if (!(code->owner->declaration.flags & WEFT_FUNCTION_KEEPS_FAILING_CODE) &&
+            !code->is_retired && site->strikes < most_strikes(engine) &&
             ++site->strikes == most_strikes(engine)) {
             discard_function(guessing);
             reclaim_when_due(engine);
@@ -43,7 +44,7 @@ bool weft_has_failed_here(const weft_builder *builder)
 }
 
 static weft_frame rebuild_frame(const installed_code *code, const exit_state *state,
-                                weft_datum *buffer)
+                                weft_datum *buffer, const weft_failed_check *check)
 {
     weft_datum *values = buffer + state->place;
     const uint8_t *types = code->exit_types + state->first;
@@ -55,7 +56,7 @@ static weft_frame rebuild_frame(const installed_code *code, const exit_state *st
             values[i].i64 = (uint32_t)values[i].i32;
     }
     weft_function *owner = code->frames[state->frame].function;
-    return (weft_frame){owner, owner->data, state->tag, state->count, values, types};
+    return (weft_frame){owner, owner->data, state->tag, state->count, values, types, check};
 }
 
 uint64_t on_failed_check(uint64_t exit_number, weft_datum *buffer, void *context)
@@ -69,9 +70,11 @@ uint64_t on_failed_check(uint64_t exit_number, weft_datum *buffer, void *context
     uint32_t count = 1;
     for (uint32_t at = exit->state; (at = code->exit_states[at].parent) != NO_INDEX;)
         count++;
+    weft_failed_check check = {code->frames[exit->position.frame].function->data,
+ exit->position.offset, exit_number < EXIT_UNDER_STRESS};
     weft_frame frames[count];
     for (uint32_t i = 0, at = exit->state; i < count; i++, at = code->exit_states[at].parent)
-        frames[i] = rebuild_frame(code, &code->exit_states[at], buffer);
+        frames[i] = rebuild_frame(code, &code->exit_states[at], buffer, &check);
     code->owner->finish(frames, count, context, buffer);
     return 0;
 }

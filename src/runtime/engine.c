@@ -167,6 +167,14 @@ weft_error *weft_engine_disable_pass(weft_engine *engine, const char *name)
     return weft_error_new(WEFT_INVALID, "unknown pass '%s'", name);
 }
 
+bool weft_engine_runs_pass(const weft_engine *engine, const char *name)
+{
+    for (uint32_t i = 0; weft_pass_name(i); i++)
+        if (strcmp(weft_pass_name(i), name) == 0)
+            return !(engine->options.disabled_passes >> i & 1);
+    return false;
+}
+
 /* ---- Statistics ---- */
 
 const char *weft_statistic_name(uint32_t index)

@@ -28,6 +28,9 @@ weft_error *weft_run(weft_thread *thread, weft_function *callee, void *context,
     run.exit_popped = 0;
     count_run(&run);
 
+    if (callee->flags & WEFT_FUNCTION_ENTERS_LOOP)
+        run.engine->statistics[STATISTIC_OSR_ENTRIES]++;
+
     /* A function that calls nothing may not check the limit itself. */
     uintptr_t limit = this_thread.words.stack_limit;
     if (limit == INTERRUPTING_LIMIT)

@@ -1,48 +1,325 @@
-/* When code moves from one tier to the other. */
+/* When code moves from one tier to the other, and the way into optimized code.
+ *
+ * A function is optimized once calls have paid for that, which takes more of them the larger it is
+ * and the more often it has been optimized before. Optimized code takes the address of a js_frame
+ * that is filled in as for the interpreter, and returns a value. */
 
 #include "js/vm/tier.h"
 
+#include "js/jit/types.h"
+#include "js/jit/unit.h"
 #include "js/parse/compile.h"
+#include "js/vm/operation.h"
 
-enum { CALLS_BETWEEN_POLLS = 1000 };
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    HOT_CALLS = 600,
+    HOT_ITERATIONS = 1000,
+    BYTES_PER_EXTRA_CALL = 4,
+    STRESSED_COUNTDOWN = 2,
+    CALLS_BETWEEN_POLLS = 1000,
+    MAX_COMPILATIONS = 12,
+    MAX_NAME_SIZE = 64,
+    MAX_MESSAGE_SIZE = 256,
+    TURNS_WHILE_COMPILING = 100,
+};
+
+static int32_t countdown(const js_vm *vm, uint32_t usual, uint32_t compilations)
+{
+    if (vm->options.stress || vm->options.tier == WEFT_TIER_OPTIMIZED)
+        return (int32_t)(compilations ? STRESSED_COUNTDOWN << compilations / 2
+                                      : vm->options.stress * STRESSED_COUNTDOWN);
+    return (int32_t)(usual << compilations / 2);
+}
+
+static int32_t call_countdown(const js_vm *vm, const js_code *code, uint32_t compilations)
+{
+    if (!vm->jit)
+        return CALLS_BETWEEN_POLLS;
+    return countdown(vm, HOT_CALLS + js_body_of(code)->size / BYTES_PER_EXTRA_CALL, compilations);
+}
+
+int32_t js_first_loop_countdown(const js_vm *vm)
+{
+    return vm->jit ? countdown(vm, HOT_ITERATIONS, 0) : INT32_MAX;
+}
+
+/* ---- Units ----------------------------------------------------------------------------------- */
+
+static void spell_name(const js_code *code, char name[MAX_NAME_SIZE])
+{
+    uint32_t length = code->name ? MIN(js_string_length(code->name), MAX_NAME_SIZE - 1) : 0;
+    const char *fallback = code->kind < JS_CODE_FUNCTION ? "script" : "anonymous";
+    memcpy(name, fallback, strlen(fallback) + 1);
+    for (uint32_t i = 0; i < length; i++) {
+        uint16_t unit = js_string_at(code->name, i);
+        name[i] = (char)(unit >= ' ' && unit <= '~' ? unit : '?');
+        name[i + 1] = '\0';
+    }
+}
+
+static void free_unit(js_unit *unit)
+{
+    if (unit->assumption)
+        weft_assumption_free(unit->assumption);
+    if (unit->function)
+        weft_function_free(unit->function);
+    arena_free(&unit->memory);
+    free(unit);
+}
+
+static js_unit *find_unit(const js_code *code, uint32_t loop)
+{
+    js_unit *unit = code->units;
+    while (unit && unit->loop != loop)
+        unit = unit->next_of_code;
+    return unit;
+}
+
+js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop)
+{
+    js_jit *jit = vm->jit;
+    js_unit *unit = find_unit(code, loop);
+    if (unit || !(unit = calloc(1, sizeof *unit)))
+        return unit;
+    char name[MAX_NAME_SIZE];
+    spell_name(code, name);
+    *unit = (js_unit){vm, code, loop, .next_of_code = code->units, .next = jit->units};
+    unit->function = weft_function_new(jit->engine, name, jit->on_words[1], WEFT_FUNCTION_KEEPS_FAILING_CODE | (loop < JS_INLINED ? WEFT_FUNCTION_ENTERS_LOOP : 0), js_translate, unit);
+    weft_error *error = unit->function ? weft_function_set_types(unit->function, &js_types, jit->engine) : NULL;
+    if (!unit->function || error) {
+        weft_error_free(error);
+        free_unit(unit);
+        return NULL;
+    }
+    weft_function_set_hot(unit->function);
+    weft_function_set_deoptimizer(unit->function, js_deoptimize);
+    return code->units = jit->units = unit;
+}
+
+void js_retire(js_unit *unit)
+{
+    if (!unit->assumption)
+        return;
+    weft_assumption_free(unit->assumption);
+    weft_function_discard(unit->function);
+    unit->assumption = NULL;
+    unit->dependencies.count = 0;
+    if (unit->loop == NO_INDEX) {
+        unit->code->entry = 0;
+        unit->code->countdown = call_countdown(unit->vm, unit->code, unit->compilations);
+    } else {
+        js_instruction_at(unit->code->instructions, (int32_t)unit->loop)->operands[0] =
+            countdown(unit->vm, HOT_ITERATIONS, unit->compilations);
+    }
+}
+
+typedef enum readiness { IS_READY, IS_COMPILING, IS_REFUSED } readiness;
+
+/* Only the IR is built here. The rest is done in the background, unless there is no time to wait. */
+static readiness optimize(js_vm *vm, js_unit *unit, js_closure *closure, const js_frame *sample)
+{
+    if (!unit->assumption) {
+        if (unit->compilations >= MAX_COMPILATIONS ||
+            !(unit->assumption = weft_assumption_new(vm->jit->engine)))
+            return IS_REFUSED;
+        unit->compilations++;
+        unit->failures = 0;
+    }
+    unit->closure = closure;
+    unit->sample = sample;
+    if (vm->options.tier != WEFT_TIER_OPTIMIZED && !weft_compile_soon(unit->function))
+        return IS_COMPILING;
+    weft_error *error = weft_compile(&unit->function, 1);
+    if (!error)
+        return IS_READY;
+    bool is_faulty = weft_error_status(error) == WEFT_INVALID;
+    char message[MAX_MESSAGE_SIZE];
+    (void)snprintf(message, sizeof message, "%s", weft_error_message(error));
+    weft_error_free(error);
+    unit->compilations = MAX_COMPILATIONS;
+    js_retire(unit);
+    if (is_faulty)
+        js_throw_error(vm, JS_ERROR, "the optimizing tier has failed: %s", message);
+    return IS_REFUSED;
+}
+
+static js_unit *candidate(js_vm *vm, js_code *code, uint32_t loop)
+{
+    return vm->jit && js_can_translate(code) ? js_unit_of(vm, code, loop) : NULL;
+}
+
+void js_trace_units(js_vm *vm, const js_code *code)
+{
+    for (const js_unit *unit = code->units; unit; unit = unit->next_of_code)
+        for (uint32_t i = 0; i < unit->roots.count; i++)
+            js_mark_value(vm, unit->roots.items[i]);
+}
+
+void js_sweep_units(js_vm *vm)
+{
+    bool has_freed = false;
+    for (js_unit **link = vm->jit ? &vm->jit->units : &(js_unit *){NULL}; *link;) {
+        js_unit *unit = *link;
+        if (unit->code->cell.state & JS_CELL_MARKED) {
+            link = &unit->next;
+        } else {
+            *link = unit->next;
+            free_unit(unit);
+            has_freed = true;
+        }
+    }
+    if (has_freed)
+        js_forget_dependencies(vm->jit);
+}
+
+/* ---- Running --------------------------------------------------------------------------------- */
+
+static js_value run(js_vm *vm, const js_unit *unit, js_frame *frame)
+{
+    js_catcher boundary;
+    boundary.outer = vm->catcher;
+    boundary.is_boundary = true;
+    vm->catcher = &boundary;
+    weft_datum result;
+    weft_error *error =
+        weft_run(vm->jit->thread, unit->function, vm, &(weft_datum){.pointer = frame}, &result);
+    vm->catcher = boundary.outer;
+    if (!error)
+        return (js_value){(uint64_t)result.i64};
+
+    weft_status kind = weft_error_status(error);
+    weft_error_free(error);
+    frame->instruction = frame->callee->code->instructions; /* its handlers have had their turn */
+    vm->frame = frame;
+    if (kind == WEFT_EXCEPTION)
+        js_rethrow(vm);
+    if (kind == WEFT_TRAP)
+        js_stack_limit_reached(vm);
+    js_terminate(vm, kind == WEFT_INTERRUPTED ? JS_INTERRUPTED : JS_OUT_OF_MEMORY);
+}
 
 bool js_prepare_call(js_vm *vm, js_closure *callee)
 {
     js_code *code = callee->code;
     code->countdown = 0;
     js_poll(vm);
-    if (!code->instructions)
+    if (code->entry)
+        return true;
+    if (!code->instructions) {
         js_compile_function(vm, code);
-    code->countdown = CALLS_BETWEEN_POLLS;
-    return false;
+        if ((code->countdown = call_countdown(vm, code, 0)))
+            return false;
+    } else if (code->kind < JS_CODE_FUNCTION && call_countdown(vm, code, 0)) {
+        return false;
+    }
+    js_unit *unit = candidate(vm, code, NO_INDEX);
+    readiness state = unit ? optimize(vm, unit, callee, NULL) : IS_REFUSED;
+    if (state == IS_READY)
+        code->entry = weft_function_address(unit->function);
+    else
+        code->countdown = state == IS_COMPILING ? TURNS_WHILE_COMPILING : CALLS_BETWEEN_POLLS;
+    return state == IS_READY;
 }
 
 js_value js_run_optimized(js_vm *vm, js_frame *frame)
 {
-    return js_interpret(vm, frame);
-}
-
-int32_t js_first_loop_countdown(const js_vm *vm)
-{
-    (void)vm;
-    return INT32_MAX;
+    frame->flags |= JS_FRAME_RETURNS_TO_C;
+    js_value given_this = frame->this_value;
+    js_value result = run(vm, find_unit(frame->callee->code, NO_INDEX), frame);
+    vm->frame = frame->caller;
+    return frame->flags & JS_FRAME_CONSTRUCTS && !js_is_object(result) ? given_this : result;
 }
 
 js_value js_enter_loop(js_vm *vm, js_frame *frame)
 {
-    (void)vm;
-    frame->instruction->operands[0] = INT32_MAX;
+    js_code *code = frame->callee->code;
+    js_instruction *loop = frame->instruction;
+    uint32_t offset = (uint32_t)((uint8_t *)loop - (uint8_t *)code->instructions);
+    if (!(loop->feedback & JS_SAW_HOT_LOOP) && !vm->options.stress && vm->jit) {
+        /* The next call may come soon, and then no code for this loop alone is needed. */
+        loop->feedback |= JS_SAW_HOT_LOOP;
+        loop->operands[0] = countdown(vm, HOT_ITERATIONS + js_body_of(code)->size, 0);
+        code->countdown = MIN(code->countdown, 0);
+        return JS_HOLE;
+    }
+    js_unit *unit = candidate(vm, code, offset);
+    readiness state = unit ? optimize(vm, unit, frame->callee, frame) : IS_REFUSED;
+    if (state == IS_READY) {
+        loop->operands[0] = 1;
+        return run(vm, unit, frame);
+    }
+    loop->operands[0] = state == IS_COMPILING ? TURNS_WHILE_COMPILING : INT32_MAX;
+    code->countdown = MIN(code->countdown, 0);
     return JS_HOLE;
 }
 
-void js_break_assumptions(js_vm *vm, js_object *object, js_key key)
+js_value js_finish_call(js_vm *vm, js_frame *frame)
 {
-    (void)vm;
-    (void)object;
-    (void)key;
+    js_value callee = js_registers(frame)[JS_REGISTER_CALLEE];
+    vm->frame = frame->caller;
+    if (!js_has_kind(callee, JS_KIND_CLOSURE))
+        return js_call_other(vm, callee, frame);
+    js_code *code = frame->callee->code;
+    js_poll(vm);
+    bool is_optimized = --code->countdown < 0 && js_prepare_call(vm, frame->callee);
+    if (js_registers(frame) + code->frame_size > vm->stack_end)
+        js_stack_limit_reached(vm);
+    for (uint32_t i = frame->argument_count; i < code->parameter_count; i++)
+        frame->arguments[i] = JS_UNDEFINED;
+    frame->scope = frame->callee->scope;
+    frame->instruction = code->instructions;
+    vm->frame = frame;
+    return is_optimized ? js_run_optimized(vm, frame) : js_interpret(vm, frame);
+}
+
+/* ---- The tier itself ------------------------------------------------------------------------- */
+
+static bool make_signatures(js_jit *jit)
+{
+    static const weft_type words[] = {WEFT_I64, WEFT_I64, WEFT_I64, WEFT_I64, WEFT_I64};
+    static const weft_type doubles[] = {WEFT_F64, WEFT_F64};
+    bool are_made = true;
+    for (uint32_t i = 1; i < COUNT_OF(jit->on_words); i++)
+        are_made &= !!(jit->on_words[i] = weft_signature_new(jit->engine, words, i, words, 1));
+    for (uint32_t i = 1; i < COUNT_OF(jit->on_doubles); i++)
+        are_made &= !!(jit->on_doubles[i] = weft_signature_new(jit->engine, doubles, i, doubles, 1));
+    return are_made;
+}
+
+void js_jit_open(js_vm *vm)
+{
+    if (!vm->options.engine || vm->options.tier == WEFT_TIER_QUICK)
+        return;
+    js_jit *jit = vm->jit = calloc(1, sizeof *jit);
+    if (jit) {
+        jit->engine = vm->options.engine;
+        jit->inlines = weft_engine_runs_pass(jit->engine, "inline");
+        jit->thread = weft_thread_new();
+    }
+    if (!jit || !jit->thread || !make_signatures(jit))
+        js_terminate(vm, JS_OUT_OF_MEMORY);
+    js_find_intrinsics(vm);
+}
+
+void js_jit_interrupt(js_vm *vm, bool is_interrupted)
+{
+    if (vm->jit)
+        (is_interrupted ? weft_thread_interrupt : weft_thread_resume)(vm->jit->thread);
 }
 
 void js_jit_free(js_vm *vm)
 {
-    (void)vm;
+    js_jit *jit = vm->jit;
+    if (!jit)
+        return;
+    for (js_unit *next; jit->units; jit->units = next) {
+        next = jit->units->next;
+        free_unit(jit->units);
+    }
+    if (jit->thread)
+        weft_thread_free(jit->thread);
+    free(jit);
 }

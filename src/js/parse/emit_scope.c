@@ -30,15 +30,22 @@ static bool needs_slot(const js_variable *variable)
     return variable->is_captured && !variable->lives_outside;
 }
 
+/* A var may start with the value of a parameter. */
+static bool is_set_once(const js_emitter *e, const js_scope *scope, const js_variable *variable)
+{
+    return variable->assignments <= 1 &&
+           !(scope->kind == SCOPE_BODY && js_scope_find(e->tree, scope->parent, variable->name));
+}
+
 /* Gives slots from `next` to the captured variables that start as holes, or to the others. */
-static uint32_t assign_slots(js_scope *scope, bool holes, uint32_t next)
+static uint32_t assign_slots(const js_emitter *e, js_scope *scope, bool holes, uint32_t next)
 {
     for (js_variable *each = scope->variables; each; each = each->next) {
         if (!needs_slot(each) || js_starts_as_hole(each->kind) != holes)
             continue;
         each->index = next++;
         js_layout_add(scope->layout, (js_layout_entry){each->name, each->index, (uint8_t)each->kind,
-                                                       each->assignments <= 1});
+                                                       is_set_once(e, scope, each)});
     }
     return next;
 }
@@ -51,8 +58,8 @@ static void allocate_slots(js_emitter *e, js_scope *scope, uint32_t count)
         scope->layout->cell.flags =
             scope->kind == SCOPE_BLOCK ? JS_LAYOUT_IS_DYNAMIC
                                        : JS_LAYOUT_IS_DYNAMIC | JS_LAYOUT_TAKES_VARS;
-    uint32_t first_plain = assign_slots(scope, true, 1);
-    assign_slots(scope, false, first_plain);
+    uint32_t first_plain = assign_slots(e, scope, true, 1);
+    assign_slots(e, scope, false, first_plain);
     scope->register_ = js_reserve(e, 1);
     EMIT(e, new_scope, scope->register_, parent, count + 1, first_plain - 1);
 }

@@ -106,6 +106,14 @@ static bool add_densely(js_vm *vm, js_value base, js_value key, js_value value)
     return true;
 }
 
+void js_set_element(js_vm *vm, js_value base, js_value key, js_value value, js_refusal refusal)
+{
+    if (add_densely(vm, base, key, value))
+        return;
+    require_base(vm, base, key, "set");
+    js_set_of_value(vm, base, key_of(vm, key), value, refusal);
+}
+
 JS_OPERATION(set_element)
 {
     js_value base = REGISTER(0);
@@ -115,10 +123,7 @@ JS_OPERATION(set_element)
     if (feedback >= JS_SAW_INT8_ARRAY && (js_is_object(value) || js_is_string(value)))
         feedback |= JS_SAW_OTHER;
     frame->instruction->feedback |= feedback;
-    if (add_densely(vm, base, key, value))
-        return JS_UNDEFINED;
-    require_base(vm, base, key, "set");
-    js_set_of_value(vm, base, key_of(vm, key), value, js_frame_refusal(frame));
+    js_set_element(vm, base, key, value, js_frame_refusal(frame));
     return JS_UNDEFINED;
 }
 

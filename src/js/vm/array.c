@@ -44,6 +44,8 @@ static void reallocate_elements(js_vm *vm, js_object *object, size_t capacity)
 static void resize_elements(js_vm *vm, js_object *object, uint32_t count)
 {
     uint32_t old = object->element_count;
+    if (UNLIKELY(object->cell.flags & JS_OBJECT_ASSUMED))
+        js_note_change(vm, object, js_index_key(0));
     if (count > js_element_capacity(object))
         reallocate_elements(vm, object, MAX(count, (size_t)old + old / 2 + 4));
     for (uint32_t i = MIN(old, count); i < MAX(old, count); i++)

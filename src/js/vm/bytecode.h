@@ -168,15 +168,20 @@ enum {
     /* Calls. */
     JS_SAW_MANY_CLOSURES = 1, /* of one code */
     JS_SAW_MANY_CALLEES = 2,
+    JS_SAW_DOUBLE_ARGUMENT = 4, /* of a native, among its first two */
+    JS_SAW_DOUBLE_RESULT = 8,
+
+    JS_SAW_HOT_LOOP = 1,
 
     /* From the compiler, on get_outer: a value that is neither undefined nor a hole stays. */
     JS_IS_SET_ONCE = 1,
 
-    /* From the optimizing tier: its guess here has failed. */
+    /* From the optimizing tier: its guess here has failed once, or again. */
+    JS_GUESS_SHAKEN = 1 << 14,
     JS_GUESS_FAILED = 1 << 15,
 };
 
-enum { JS_ITERATION_REGISTERS = 3 };
+enum { JS_ITERATOR_NEXT = 1, JS_ITERATOR_DONE, JS_ITERATION_REGISTERS };
 
 typedef struct js_instruction {
     uint16_t opcode;

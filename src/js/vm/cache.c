@@ -2,6 +2,7 @@
 
 #include "js/vm/cache.h"
 
+#include "js/vm/code.h"
 #include "js/vm/property.h"
 
 static bool applies(const js_vm *vm, const js_cache_entry *entry, const js_shape *shape)
@@ -109,8 +110,12 @@ static __attribute__((noinline)) js_value get_and_remember(js_vm *vm, js_cache *
 {
     js_cache_entry entry;
     uint32_t attributes;
-    if (!locate(vm, object, cache->key, &entry, &attributes))
+    if (object->cell.flags & JS_OBJECT_LAZY && js_key_is_exotic(vm, object, cache->key))
+        js_function_materialize(vm, object);
+    if (!locate(vm, object, cache->key, &entry, &attributes)) {
+        cache->is_irregular = true;
         return js_get_of_value(vm, base, cache->key);
+    }
     remember(vm, cache, entry, false);
     return get_by_entry(vm, &entry, object, base);
 }
@@ -149,6 +154,8 @@ static __attribute__((noinline)) void set_and_remember(js_vm *vm, js_cache *cach
         entry.slot = js_shape_size(entry.shape);
         entry.next_shape = object->shape;
         remember(vm, cache, entry, true);
+    } else if (adds || !is_cacheable) {
+        cache->is_irregular = true;
     }
 }
 

@@ -36,6 +36,7 @@ typedef struct js_cache {
     js_key key;
     js_cache_entry *older; /* JS_OLDER_ENTRIES of them, or NULL */
     uint32_t misses;
+    bool is_irregular; /* it has met what no entry can describe */
 } js_cache;
 
 enum { JS_SHARED_ENTRIES = 1024 };

@@ -89,11 +89,9 @@ static uint32_t frame_offset(const js_frame *frame)
     return (uint32_t)((uintptr_t)frame->instruction - (uintptr_t)frame->callee->code->instructions);
 }
 
-js_place js_frame_place(const js_frame *frame)
+uint32_t js_position_at(const js_code *code, uint32_t offset)
 {
-    const js_code *code = frame->callee->code;
     const js_body *body = js_body_of(code);
-    uint32_t offset = frame_offset(frame);
     uint32_t low = 0;
     uint32_t high = body->position_count;
     while (low < high) {
@@ -103,17 +101,58 @@ js_place js_frame_place(const js_frame *frame)
         else
             high = middle;
     }
-    return (js_place){code->script, low ? body->positions[low - 1].position : code->source_start};
+    return low ? body->positions[low - 1].position : code->source_start;
 }
 
-const js_handler *js_frame_handler(const js_frame *frame)
+js_place js_frame_place(const js_frame *frame)
 {
-    const js_body *body = js_body_of(frame->callee->code);
-    uint32_t offset = frame_offset(frame);
+    const js_code *code = frame->callee->code;
+    return (js_place){code->script, js_position_at(code, frame_offset(frame))};
+}
+
+const js_handler *js_handler_at(const js_code *code, uint32_t offset)
+{
+    const js_body *body = js_body_of(code);
     for (uint32_t i = 0; i < body->handler_count; i++)
         if (offset >= body->handlers[i].start && offset < body->handlers[i].end)
             return &body->handlers[i];
     return NULL;
+}
+
+const js_handler *js_frame_handler(const js_frame *frame)
+{
+    return js_handler_at(frame->callee->code, frame_offset(frame));
+}
+
+static bool is_unused(const js_cache *cache)
+{
+    return !cache->entry.shape && !cache->is_irregular;
+}
+
+bool js_has_never_run(js_instruction *instruction)
+{
+    if (instruction->feedback)
+        return false;
+    switch (instruction->opcode) {
+    case OP_get_property:
+    case OP_get_length:
+        return is_unused(js_cache_operand(instruction, 2));
+    case OP_set_property:
+    case OP_get_global:
+        return is_unused(js_cache_operand(instruction, 1));
+    case OP_call:
+    case OP_call_function:
+    case OP_construct:
+        return js_is_hole(*js_constant_operand(instruction, 3));
+    case OP_get_element:
+    case OP_get_element_int:
+    case OP_set_element:
+    case OP_jump_true:
+    case OP_jump_false:
+        return true;
+    default:
+        return false;
+    }
 }
 
 js_layout *js_layout_new(js_vm *vm, js_layout *parent, uint32_t count)

@@ -103,6 +103,8 @@ typedef struct js_body {
 struct js_code {
     js_cell cell;
     js_instruction *instructions; /* behind a js_body; NULL until it is compiled */
+    uint64_t entry; /* of its optimized code, or 0 */
+    struct js_unit *units;
     uint32_t parameter_count;
     uint32_t frame_size;     /* in values */
     int32_t countdown;       /* of calls; below zero, a call goes by js_prepare_call */
@@ -160,6 +162,7 @@ enum {
     JS_REGISTER_CALLEE,
     JS_REGISTER_THIS,
     JS_REGISTER_SCOPE,
+    JS_REGISTER_NEW_TARGET,
     JS_REGISTER_ARGUMENTS = sizeof(js_frame) / sizeof(js_value),
 };
 
@@ -205,6 +208,22 @@ js_line_and_column js_locate(js_vm *vm, js_place place);
 _Noreturn void js_throw_syntax_error_at(js_vm *vm, js_place place, js_string *message);
 js_place js_frame_place(const js_frame *frame);
 const js_handler *js_frame_handler(const js_frame *frame);
+uint32_t js_position_at(const js_code *code, uint32_t offset);
+const js_handler *js_handler_at(const js_code *code, uint32_t offset);
+
+/* Whether an instruction that keeps a profile has none yet. */
+bool js_has_never_run(js_instruction *instruction);
+
+static inline uint16_t js_closure_flags(const js_code *code)
+{
+    bool constructs = code->kind == JS_CODE_FUNCTION || code->kind >= JS_CODE_BASE_CONSTRUCTOR;
+    return JS_OBJECT_LAZY | (constructs ? JS_OBJECT_CONSTRUCTOR : 0);
+}
+
+static inline uint32_t js_instance_capacity(const js_code *constructor, const js_code *new_target)
+{
+    return MAX(MAX(constructor->instance_slots, new_target->instance_slots), 2);
+}
 
 js_layout *js_layout_new(js_vm *vm, js_layout *parent, uint32_t count);
 void js_layout_add(js_layout *layout, js_layout_entry entry);

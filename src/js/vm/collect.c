@@ -5,6 +5,7 @@
 
 #include "js/vm/code.h"
 #include "js/vm/property.h"
+#include "js/vm/tier.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -177,6 +178,7 @@ static void trace_code(js_vm *vm, const js_cell *cell)
         return;
     const js_body *body = js_body_of(code);
     js_mark_allocation(vm, body);
+    js_trace_units(vm, code);
     mark_values(vm, body->constants, body->constant_count);
     for (uint32_t i = 0; i < body->cache_count; i++)
         trace_cache(vm, &body->caches[i]);
@@ -306,6 +308,7 @@ __attribute__((noinline)) void js_collect(js_vm *vm)
         js_heap_keep_all(heap);
     heap->gray_overflowed = false;
 
+    js_sweep_units(vm);
     finalize_unmarked(&heap->finalizable);
     js_weak_set_drop_unmarked(&vm->interned);
     js_weak_set_drop_unmarked(&vm->transitions);

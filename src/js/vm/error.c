@@ -2,24 +2,19 @@
 
 #include "js/text/number.h"
 #include "js/vm/code.h"
+#include "weft/speculate.h"
 
-#include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 enum { MAX_STACK_LINES = 100, MAX_MESSAGE_SIZE = 512 };
-
-typedef struct js_catcher {
-    jmp_buf target;
-    struct js_catcher *outer;
-    uint32_t pauses;
-} js_catcher;
 
 bool js_protect(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context)
 {
     js_frame *frame = vm->frame;
     js_catcher catcher;
     catcher.outer = vm->catcher;
+    catcher.is_boundary = false;
     catcher.pauses = vm->heap.pauses;
     if (setjmp(catcher.target)) {
         vm->catcher = catcher.outer;
@@ -36,6 +31,8 @@ bool js_protect(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context
 
 void js_rethrow(js_vm *vm)
 {
+    if (vm->catcher->is_boundary)
+        weft_throw_from_c(0);
     longjmp(vm->catcher->target, 1);
 }
 

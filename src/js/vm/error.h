@@ -8,6 +8,8 @@
 #include "js/vm/value.h"
 #include "weft/error.h"
 
+#include <setjmp.h>
+
 typedef enum js_error_type {
     JS_ERROR,
     JS_EVAL_ERROR,
@@ -37,6 +39,13 @@ _Noreturn void js_terminate(js_vm *vm, js_termination reason);
 
 #define js_throw_type_error(vm, ...) js_throw_error(vm, JS_TYPE_ERROR, __VA_ARGS__)
 #define js_throw_range_error(vm, ...) js_throw_error(vm, JS_RANGE_ERROR, __VA_ARGS__)
+
+typedef struct js_catcher {
+    jmp_buf target;
+    struct js_catcher *outer;
+    uint32_t pauses;
+    bool is_boundary; /* optimized code was entered here, so weft does the unwinding */
+} js_catcher;
 
 /* Runs `body`, and says whether it returned. If not, the caller cleans up and calls js_rethrow; or,
  * unless vm->termination is set, it may take vm->exception and go on. */

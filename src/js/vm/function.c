@@ -4,14 +4,11 @@
 #include "js/vm/property.h"
 #include "js/vm/tier.h"
 
-enum { MIN_INSTANCE_SLOTS = 2 };
-
 js_closure *js_closure_new(js_vm *vm, js_code *code, js_value scope)
 {
     js_closure *closure =
         (js_closure *)js_object_allocate(vm, vm->shapes[JS_SHAPE_CLOSURE], sizeof *closure, 0);
-    bool constructs = code->kind == JS_CODE_FUNCTION || code->kind >= JS_CODE_BASE_CONSTRUCTOR;
-    closure->object.cell.flags = JS_OBJECT_LAZY | (constructs ? JS_OBJECT_CONSTRUCTOR : 0);
+    closure->object.cell.flags = js_closure_flags(code);
     code->closure_count += code->closure_count < 2;
     closure->code = code;
     closure->scope = scope;
@@ -149,9 +146,8 @@ js_object *js_this_new(js_vm *vm, const js_code *code, js_object *new_target, js
     js_closure *target = (js_closure *)new_target;
     if (!target->instance_shape || target->instance_shape->prototype != parent)
         target->instance_shape = js_root_shape(vm, JS_KIND_OBJECT, parent);
-    uint32_t slots = MAX(target->code->instance_slots, code->instance_slots);
     return js_object_allocate(vm, target->instance_shape, sizeof(js_object),
-                              MAX(slots, MIN_INSTANCE_SLOTS));
+ js_instance_capacity(code, target->code));
 }
 
 js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value,

@@ -78,8 +78,7 @@ static __attribute__((noinline)) void note_callee(js_instruction *at, js_value c
         at->feedback |= JS_SAW_MANY_CALLEES;
 }
 
-/* Calls what is no closure, with the arguments in the frame that would have been its. */
-static __attribute__((noinline)) js_value call_other(js_vm *vm, js_value callee, js_frame *inner)
+js_value js_call_other(js_vm *vm, js_value callee, js_frame *inner)
 {
     js_object *new_target = inner->flags & JS_FRAME_CONSTRUCTS ? inner->new_target : NULL;
     if (js_has_kind(callee, JS_KIND_NATIVE)) {
@@ -93,6 +92,16 @@ static __attribute__((noinline)) js_value call_other(js_vm *vm, js_value callee,
         js_throw_not_callable(vm, callee, "function");
     return js_call_object(vm, js_as_object(callee), inner->this_value, inner->arguments,
                           inner->argument_count, new_target);
+}
+
+static __attribute__((noinline)) js_value call_and_note(js_vm *vm, js_instruction *at, js_value callee,
+                                                        js_frame *inner)
+{
+    for (uint32_t i = 0; i < MIN(inner->argument_count, 2); i++)
+        at->feedback |= js_is_double(inner->arguments[i]) ? JS_SAW_DOUBLE_ARGUMENT : 0;
+    js_value result = js_call_other(vm, callee, inner);
+    at->feedback |= js_is_double(result) ? JS_SAW_DOUBLE_RESULT : 0;
+    return result;
 }
 
 /* Also learns how many slots the constructor's objects need. */
@@ -466,7 +475,7 @@ enter : {
     if (!js_identical(callee, *js_constant_operand(at, 3)) && !(at->feedback & JS_SAW_MANY_CALLEES))
         note_callee(at, callee);
     if (!js_has_kind(callee, JS_KIND_CLOSURE)) {
-        returned = call_other(vm, callee, inner);
+        returned = call_and_note(vm, at, callee, inner);
         GIVE(call, returned);
     }
     js_closure *closure = (js_closure *)js_as_object(callee);

@@ -67,6 +67,11 @@ double js_remainder(double dividend, double divisor);
 js_value js_add(js_vm *vm, js_value left, js_value right);
 js_value js_get_element(js_vm *vm, js_value base, js_value key);
 
+void js_set_element(js_vm *vm, js_value base, js_value key, js_value value, js_refusal refusal);
+
+/* Calls what is no closure, with the arguments in the frame that would have been its. */
+js_value js_call_other(js_vm *vm, js_value callee, js_frame *inner);
+
 /* The object that has a global name as its own property, or NULL. */
 js_object *js_global_holder(js_vm *vm, js_key name);
 

@@ -19,4 +19,10 @@ js_value js_enter_loop(js_vm *vm, js_frame *frame);
 /* Discards the code that relies on this property of the object; with zero bits, on any. */
 void js_break_assumptions(js_vm *vm, js_object *object, js_key key);
 
+/* For the collector: marks what a code's optimized forms need, and frees those of dead code. */
+void js_trace_units(js_vm *vm, const js_code *code);
+void js_sweep_units(js_vm *vm);
+
+void js_jit_open(js_vm *vm);
+void js_jit_interrupt(js_vm *vm, bool is_interrupted);
 void js_jit_free(js_vm *vm);

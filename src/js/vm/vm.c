@@ -11,7 +11,7 @@
 
 enum {
     STACK_SIZE = 8 << 20,
-    C_STACK_RESERVE = 96 << 10, /* for what runs between two polls, and for throwing */
+    C_STACK_RESERVE = 320 << 10, /* more than weft keeps, so that a script can catch the error */
     MAX_C_STACK = 64 << 20,
 };
 
@@ -136,6 +136,7 @@ static void make_realm(js_vm *vm, void *context)
     vm->shapes[JS_SHAPE_STRICT_ARGUMENTS] = arguments_shape(vm, JS_ACCESSOR);
     make_globals(vm);
     js_install_library(vm);
+    js_jit_open(vm);
     vm->heap.pauses--;
 }
 
@@ -184,7 +185,7 @@ static uintptr_t find_stack_floor(uintptr_t here)
     }
     if (here - (uintptr_t)lowest >= size)
         return here - C_STACK_RESERVE;
-    return MAX((uintptr_t)lowest + MIN(C_STACK_RESERVE, size / 2), here - MAX_C_STACK);
+    return MAX((uintptr_t)lowest + MIN(C_STACK_RESERVE, size / 8 * 5), here - MAX_C_STACK);
 }
 
 bool js_enter(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context)
@@ -207,9 +208,11 @@ bool js_enter(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context)
 void js_interrupt(js_vm *vm)
 {
     atomic_store(&vm->stack_limit, UINTPTR_MAX);
+    js_jit_interrupt(vm, true);
 }
 
 void js_resume(js_vm *vm)
 {
+    js_jit_interrupt(vm, false);
     atomic_store(&vm->stack_limit, vm->c_stack_floor);
 }

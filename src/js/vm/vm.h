@@ -85,7 +85,7 @@ struct js_vm {
     js_list handles;   /* what the embedder holds */
 
     js_options options;
-    struct js_jit *jit; /* NULL until something is hot */
+    struct js_jit *jit; /* NULL if all is interpreted */
 };
 
 /* NULL if memory ran out. */

@@ -1,0 +1,101 @@
+/* Type policies, for dynamic languages. docs/policies.md is the manual.
+ *
+ * A front end builds with boxed values, which are i64s, and says at each operation what it needs of
+ * its operands. The `specialize` pass finds how each value is really represented, and inserts only
+ * the boxes, guards and conversions that are left to do. weft knows none of the language's types:
+ * they are the tables below, which must outlive the functions that use them. */
+#ifndef WEFT_POLICY_H
+#define WEFT_POLICY_H
+
+#include "speculate.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Representations are numbered from 0, which is that of a boxed value. */
+enum { WEFT_BOXED = 0, WEFT_MAX_REPRESENTATIONS = 16, WEFT_MAX_DYNAMIC_OPERATIONS = 256 };
+
+/* Callbacks build straight-line code, with no blocks or variables. They may check with `state`. */
+typedef weft_value weft_conversion(weft_builder *builder, weft_value value, weft_state state,
+                                   void *data);
+
+typedef struct weft_representation {
+    const char *name;
+    weft_type type;
+    weft_conversion *box;   /* gets no state */
+    weft_conversion *unbox; /* under a guard; NULL if a loop must not guess this representation */
+    uint32_t wider;         /* one of a higher number that holds all its values, or WEFT_BOXED */
+    weft_conversion *widen; /* gets no state */
+} weft_representation;
+
+typedef enum weft_treatment {
+    WEFT_DEOPTIMIZE = 0, /* no conversion can exist */
+    WEFT_KEEP = 1,
+    WEFT_BOX = 2,     /* and then treat it as a boxed value */
+    WEFT_WIDEN = 3,   /* and then treat it as the wider representation */
+    WEFT_CONVERT = 4, /* to the policy's target */
+} weft_treatment;
+
+typedef struct weft_rule {
+    weft_treatment treatment;
+    weft_conversion *convert;
+} weft_rule;
+
+/* What becomes of one operand, for each representation that it may have. */
+typedef struct weft_policy {
+    const char *name;
+    uint32_t target;
+    weft_rule rules[WEFT_MAX_REPRESENTATIONS];
+} weft_policy;
+
+typedef struct weft_operand {
+    weft_value value;
+    uint32_t representation;
+} weft_operand;
+
+typedef weft_value weft_lowering(weft_builder *builder, const weft_operand *operands,
+                                 weft_state state, void *data);
+
+typedef struct weft_dynamic_operation {
+    const char *name;
+    weft_type result;
+    const weft_policy *policies[2]; /* the second is NULL if it has one operand */
+    weft_lowering *lower;           /* NULL to give the first operand as its policy leaves it */
+} weft_dynamic_operation;
+
+typedef struct weft_type_system {
+    const weft_representation *representations; /* the first stands for WEFT_BOXED, and is unused */
+    uint32_t representation_count;
+    const weft_dynamic_operation *operations;
+    uint32_t operation_count;
+} weft_type_system;
+
+/* Before the function is compiled. `data` is for the callbacks. Refuses tables that contradict
+ * themselves. Functions of different type systems are not inlined into each other. */
+WEFT_API weft_error *weft_function_set_types(weft_function *function, const weft_type_system *types,
+                                             void *data);
+
+/* A boxed value. It can be used as any i64, and is only really boxed where it is. */
+WEFT_API weft_value weft_box(weft_builder *builder, uint32_t representation, weft_value value);
+
+/* Applies an operation to boxed values; `second` is ignored if it has one operand. A guard that
+ * fails resumes at `state`. */
+WEFT_API weft_value weft_apply(weft_builder *builder, uint32_t operation, weft_value first,
+                               weft_value second, weft_state state);
+
+/* Just before the only jump into a loop: offers a state for guards that are moved out of the loop,
+ * and for unboxing the values that enter it. When these fail, they do so at the current position.
+ *
+ * Loads move out too, behind those guards. So in this loop, whatever makes a load safe must be a
+ * check or branch whose condition does not change unless the load's address or alias class does. */
+WEFT_API void weft_guard_loop(weft_builder *builder, weft_state state);
+
+/* Frame states hold values unboxed. This tells how the value `index` is represented, in a frame of
+ * a function that has types. The frame's `count` includes some more values, which record this. */
+WEFT_API uint32_t weft_representation_in(const weft_frame *frame, uint32_t index);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,126 @@
+/* The public calls for type policies, and the check of an embedder's tables. */
+#include "ir/checked.h"
+#include "ir/types.h"
+
+static const char *fault_of_representation(const weft_type_system *types, uint32_t index)
+{
+    const weft_representation *each = &types->representations[index];
+    if (!is_type(each->type) || !each->box)
+        return "needs a type and a way to box it";
+    if (each->wider != WEFT_BOXED &&
+        (each->wider <= index || each->wider >= types->representation_count || !each->widen))
+        return "can only widen to a later one, and needs a way to";
+    return NULL;
+}
+
+static const char *fault_of_policy(const weft_type_system *types, const weft_policy *policy)
+{
+    if (policy->target >= types->representation_count)
+        return "has a policy whose target is no representation";
+    for (uint32_t i = 0; i < types->representation_count; i++) {
+        weft_treatment treatment = policy->rules[i].treatment;
+        if ((uint32_t)treatment > WEFT_CONVERT || (treatment == WEFT_CONVERT && !policy->rules[i].convert))
+            return "has a rule without a treatment or its conversion";
+        if (treatment == WEFT_BOX && i == WEFT_BOXED)
+            return "has a rule that boxes a boxed value";
+        if (treatment == WEFT_WIDEN && (i == WEFT_BOXED || types->representations[i].wider == WEFT_BOXED))
+            return "has a rule that widens what has nothing wider";
+    }
+    return NULL;
+}
+
+static const char *fault_of_operation(const weft_type_system *types, const weft_dynamic_operation *each)
+{
+    if (!is_type(each->result) || !each->policies[0])
+        return "needs a result and a policy";
+    const char *fault = fault_of_policy(types, each->policies[0]);
+    return fault || !each->policies[1] ? fault : fault_of_policy(types, each->policies[1]);
+}
+
+static weft_error *check_types(const weft_type_system *types)
+{
+    if (types->representation_count > WEFT_MAX_REPRESENTATIONS ||
+        types->operation_count > WEFT_MAX_DYNAMIC_OPERATIONS)
+        return weft_error_new(WEFT_LIMIT, "a type system has at most %d representations and %d operations",
+                              WEFT_MAX_REPRESENTATIONS, WEFT_MAX_DYNAMIC_OPERATIONS);
+    const char *fault;
+    for (uint32_t i = 1; i < types->representation_count; i++)
+        if ((fault = fault_of_representation(types, i)))
+            return weft_error_new(WEFT_INVALID, "representation %u %s", i, fault);
+    for (uint32_t i = 0; i < types->operation_count; i++)
+        if ((fault = fault_of_operation(types, &types->operations[i])))
+            return weft_error_new(WEFT_INVALID, "dynamic operation %u %s", i, fault);
+    return NULL;
+}
+
+weft_error *weft_function_set_types(weft_function *declaration, const weft_type_system *types, void *data)
+{
+    weft_error *error = check_types(types);
+    if (!error) {
+        declaration->types = types;
+        declaration->types_data = data;
+    }
+    return error;
+}
+
+static const weft_type_system *required_types(weft_builder *b)
+{
+    if (!b->fn->declaration->types)
+        builder_reject(b, "this needs weft_function_set_types");
+    require_block(b);
+    return b->fn->declaration->types;
+}
+
+weft_value weft_box(weft_builder *builder, uint32_t representation, weft_value value)
+{
+    BUILDER_CALL(builder, FAILED_VALUE);
+    const weft_type_system *types = required_types(builder);
+    if (representation == WEFT_BOXED || representation >= types->representation_count)
+        builder_reject(builder, "%u is not a representation that can be boxed", representation);
+    value_id content = checked_typed(builder, value, type_represented(types, representation));
+    instruction box = {WEFT_OP_BOX, WEFT_I64, (uint8_t)representation, .operands = {content}};
+    return (weft_value){build_instruction(builder, box)};
+}
+
+weft_value weft_apply(weft_builder *builder, uint32_t index, weft_value first, weft_value second,
+                      weft_state state)
+{
+    BUILDER_CALL(builder, FAILED_VALUE);
+    const weft_type_system *types = required_types(builder);
+    if (index >= types->operation_count)
+        builder_reject(builder, "%u is not a dynamic operation", index);
+    const weft_dynamic_operation *wanted = &types->operations[index];
+    instruction apply = {WEFT_OP_APPLY, (uint8_t)wanted->result, .detail = (uint8_t)index};
+    apply.operands[0] = checked_typed(builder, first, WEFT_I64);
+    apply.operands[1] = checked_typed(builder, wanted->policies[1] ? second : first, WEFT_I64);
+    apply.operands[2] = checked_state(builder, state);
+    return (weft_value){build_instruction(builder, apply)};
+}
+
+void weft_guard_loop(weft_builder *builder, weft_state state)
+{
+    BUILDER_CALL(builder, );
+    require_block(builder);
+    build_instruction(builder, (instruction){WEFT_OP_LOOP_STATE, .operands = {checked_state(builder, state)}});
+}
+
+/* One that an effect has followed no longer says where to resume. */
+value_id find_loop_guard(const function *fn, block_id id)
+{
+    const block *source = block_at(fn, id);
+    if (block_terminator(fn, id)->op != WEFT_OP_JUMP)
+        return NO_VALUE;
+    for (value_id value = source->end - 1; value-- > source->first;) {
+        if (instruction_at(fn, value)->op == WEFT_OP_LOOP_STATE)
+            return value;
+        if (classes_written(instruction_at(fn, value)))
+            break;
+    }
+    return NO_VALUE;
+}
+
+uint32_t weft_representation_in(const weft_frame *frame, uint32_t index)
+{
+    uint64_t bits = (uint64_t)frame->values[frame->count - 1 - index / REPRESENTATIONS_PER_WORD].i64;
+    return (uint32_t)(bits >> index % REPRESENTATIONS_PER_WORD * REPRESENTATION_BITS) % WEFT_MAX_REPRESENTATIONS;
+}

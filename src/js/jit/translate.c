@@ -1,0 +1,421 @@
+/* The walk over a function's bytecode: its entry, its blocks, its jumps and its handlers.
+ *
+ * Only what can be reached is built, and code that has never run is left to the interpreter. */
+
+#include "base/bitset.h"
+#include "js/jit/translator.h"
+
+enum {
+    MAX_BYTECODE_SIZE = 256 << 10,
+    MAX_FRAME_SIZE = 2048,
+    COMPILATIONS_THAT_PRUNE = 3,
+};
+
+bool js_can_translate(const js_code *code)
+{
+    return js_body_of(code)->size <= MAX_BYTECODE_SIZE && code->frame_size <= MAX_FRAME_SIZE;
+}
+
+/* ---- Jumps ----------------------------------------------------------------------------------- */
+
+/* Saves the registers for a jump to there. */
+static weft_block block_for(js_translator *t, uint32_t offset)
+{
+    js_activation *f = t->now;
+    js_label_state *label = &f->labels[js_number_at(&f->facts, offset)];
+    js_save_registers(t, offset);
+    if (!label->block.id) {
+        label->block = js_plain_block(t, false);
+        vector_push(&t->memory, &f->pending, offset);
+    }
+    return label->header.id && f->at && offset <= js_offset_of(f, f->at) ? label->header : label->block;
+}
+
+static weft_block target_of(js_translator *t, js_instruction *jump)
+{
+    return block_for(t, js_offset_of(t->now, js_instruction_at(jump, jump->operands[0])));
+}
+
+void js_branch(js_translator *t, js_instruction *at, weft_value is_taken)
+{
+    weft_block taken = target_of(t, at);
+    weft_block next = js_plain_block(t, false);
+    weft_branch(t->b, is_taken, taken, next);
+    weft_begin(t->b, next);
+}
+
+void js_jump(js_translator *t, js_instruction *at)
+{
+    weft_jump(t->b, target_of(t, at), NULL);
+}
+
+static bool build_jump(js_translator *t, js_instruction *at)
+{
+    js_jump(t, at);
+    t->is_open = false;
+    return true;
+}
+
+static uint64_t table_index(js_vm *vm, js_value subject, int64_t lowest)
+{
+    (void)vm;
+    subject = js_table_subject(subject);
+    return js_is_int32(subject) ? (uint32_t)js_as_int32(subject) - (uint32_t)lowest : UINT32_MAX;
+}
+
+static bool build_jump_table(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    weft_value index =
+        at->feedback & (JS_SAW_OTHER | JS_GUESS_FAILED)
+            ? UNARY(WRAP, QUIET_RUNTIME(table_index, READ(1).boxed, I64(at->operands[2])))
+            : BINARY(SUB, js_int32_of(t, READ(1)), I32(at->operands[2]));
+    weft_block *targets = arena_array(&t->memory, weft_block, OPERAND_AT(3));
+    js_instruction *entry = at;
+    for (uint32_t i = 0; i < OPERAND_AT(3); i++)
+        targets[i] = target_of(t, entry = js_next_instruction(entry));
+    weft_switch(b, index, targets, OPERAND_AT(3), target_of(t, at));
+    t->is_open = false;
+    return true;
+}
+
+/* The block that has been begun is for the ways into the loop; backward jumps go to another. */
+static bool build_loop(js_translator *t, js_instruction *at)
+{
+    js_activation *f = t->now;
+    js_label_state *label = &f->labels[js_number_at(&f->facts, js_offset_of(f, at))];
+    t->state = NO_STATE;
+    if (js_may_guess(at))
+        weft_guard_loop(t->b, js_state(t));
+    label->header = js_plain_block(t, false);
+    js_save_registers(t, js_offset_of(f, at));
+    weft_jump(t->b, label->header, NULL);
+    weft_begin(t->b, label->header);
+    js_forget_registers(t);
+    js_note_effect(t);
+    return true;
+}
+
+static bool leave_if_never_run(js_translator *t, js_instruction *at)
+{
+    if (!js_has_never_run(at) || t->unit->compilations > COMPILATIONS_THAT_PRUNE ||
+        t->vm->options.tier == WEFT_TIER_OPTIMIZED)
+        return false;
+    t->state = NO_STATE; /* so that the reason can be seen where it resumes */
+    weft_deoptimize(t->b, js_state(t));
+    t->is_open = false;
+    return true;
+}
+
+/* ---- Instructions ---------------------------------------------------------------------------- */
+
+static bool build_move(js_translator *t, js_instruction *at)
+{
+    WRITE(0, READ(1));
+    if (at->opcode == OP_move_two)
+        WRITE(2, READ(3));
+    return true;
+}
+
+static bool build_constant(js_translator *t, js_instruction *at)
+{
+    WRITE(0, js_constant_term(t, at->opcode == OP_load_int ? js_int32(at->operands[1])
+                                                           : *js_constant_operand(at, 1)));
+    return true;
+}
+
+static bool build_clear(js_translator *t, js_instruction *at)
+{
+    js_term undefined = js_constant_term(t, JS_UNDEFINED);
+    for (uint32_t i = 0; i < OPERAND_AT(1); i++)
+        js_write(t, OPERAND_AT(0) + i, undefined);
+    return true;
+}
+
+static bool build_nothing(js_translator *t, js_instruction *at)
+{
+    (void)t;
+    (void)at;
+    return true;
+}
+
+static bool build_check_initialized(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    if (js_may_guess(at))
+        js_check(t, NOT(js_apply_to_two(t, IS_IDENTICAL, READ(0), js_constant_term(t, JS_HOLE))));
+    return js_may_guess(at);
+}
+
+/* clang-format off */
+#define ARITHMETIC_ROWS(unused, name) \
+    [OP_##name] = js_build_arithmetic, [OP_##name##_int] = js_build_arithmetic,
+#define COMPARISON_ROWS(unused, name) \
+    [OP_##name] = js_build_comparison, [OP_jump_##name] = js_build_comparison, \
+    [OP_jump_##name##_int] = js_build_comparison,
+
+static js_instruction_builder *const builders[JS_OPCODE_COUNT] = {
+    JS_ARITHMETIC_OPERATORS(ARITHMETIC_ROWS, )
+    JS_COMPARISONS(COMPARISON_ROWS, )
+    [OP_move] = build_move, [OP_move_two] = build_move, [OP_clear] = build_clear,
+    [OP_load_int] = build_constant, [OP_load_constant] = build_constant,
+    [OP_jump] = build_jump, [OP_jump_table] = build_jump_table, [OP_loop] = build_loop,
+    [OP_protect] = build_nothing, [OP_check_initialized] = build_check_initialized,
+    [OP_logical_not] = js_build_test, [OP_jump_true] = js_build_test,
+    [OP_jump_false] = js_build_test, [OP_jump_nullish] = js_build_test,
+    [OP_jump_identical] = js_build_test, [OP_jump_type] = js_build_test,
+    [OP_to_number] = js_build_unary, [OP_negate] = js_build_unary,
+    [OP_increment] = js_build_unary, [OP_post_increment] = js_build_unary,
+    [OP_to_string] = js_build_to_string,
+    [OP_get_local] = js_build_scope_access, [OP_set_local] = js_build_scope_access,
+    [OP_get_outer] = js_build_scope_access, [OP_set_outer] = js_build_scope_access,
+    [OP_get_global] = js_build_global, [OP_set_global] = js_build_global,
+    [OP_get_property] = js_build_get_property, [OP_get_length] = js_build_get_length,
+    [OP_set_property] = js_build_set_property, [OP_instance_of] = js_build_instance_of,
+    [OP_get_element] = js_build_get_element, [OP_get_element_int] = js_build_get_element,
+    [OP_set_element] = js_build_set_element, [OP_to_element_key] = js_build_element_key,
+    [OP_iterator_next] = js_build_iterator_next,
+    [OP_new_scope] = js_build_scope, [OP_new_closure] = js_build_closure,
+    [OP_new_literal] = js_build_literal, [OP_new_array] = js_build_array,
+    [OP_create_this] = js_build_this,
+    [OP_call] = js_build_call, [OP_call_function] = js_build_call, [OP_construct] = js_build_call,
+    [OP_return_value] = js_build_return, [OP_return_undefined] = js_build_return,
+    [OP_coerce_this] = js_build_frame_query, [OP_load_new_target] = js_build_frame_query,
+    [OP_require_new] = js_build_frame_query,
+};
+/* clang-format on */
+
+static void build_without_guess(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    const char *format = js_opcode_formats[at->opcode];
+    weft_value result = js_call_operation(t, at);
+    if (format[0] == 'w') {
+        WRITE(0, js_boxed_term(result));
+    } else if (format[0] == 'j') {
+        weft_value is_taken = BINARY(NE, result, I64(JS_HOLE.bits));
+        if (format[1] == 'w')
+            WRITE(1, js_boxed_term(SELECT(is_taken, result, I64(JS_UNDEFINED.bits))));
+        js_branch(t, at, is_taken);
+    } else if (!js_falls_through(at)) {
+        weft_trap(b, WEFT_TRAP_UNREACHABLE);
+        t->is_open = false;
+    }
+}
+
+static void set_handler(js_translator *t, uint32_t offset)
+{
+    js_activation *f = t->now;
+    const js_handler *handler = js_handler_at(f->code, offset);
+    if (!handler) {
+        weft_clear_handler(t->b);
+        return;
+    }
+    weft_block *catcher = &f->catchers[handler - js_body_of(f->code)->handlers];
+    if (!catcher->id) {
+        *catcher = js_plain_block(t, true);
+        vector_push(&t->memory, &f->pending_catchers,
+                    (uint32_t)(handler - js_body_of(f->code)->handlers));
+    }
+    weft_set_handler(t->b, *catcher);
+}
+
+static void translate_run(js_translator *t, uint32_t start)
+{
+    js_activation *f = t->now;
+    t->is_open = true;
+    for (uint32_t offset = start; t->is_open && !f->result.boxed.id;) {
+        if (offset != start && f->facts.is_target[js_number_at(&f->facts, offset)]) {
+            weft_jump(t->b, block_for(t, offset), NULL);
+            break;
+        }
+        js_instruction *at = f->at = js_instruction_at(f->code->instructions, (int32_t)offset);
+        weft_set_position(t->b, js_position_at(f->code, offset));
+        if (js_body_of(f->code)->handler_count)
+            set_handler(t, offset);
+        if (!leave_if_never_run(t, at) && !(builders[at->opcode] && builders[at->opcode](t, at)))
+            build_without_guess(t, at);
+        offset += js_instruction_size(at);
+    }
+}
+
+static js_value take_exception(js_vm *vm)
+{
+    if (vm->termination)
+        js_rethrow(vm);
+    return vm->exception;
+}
+
+static void translate_catcher(js_translator *t, uint32_t index)
+{
+    weft_builder *b = t->b;
+    js_activation *f = t->now;
+    const js_handler *handler = &js_body_of(f->code)->handlers[index];
+    weft_value exception;
+    weft_begin(b, f->catchers[index]);
+    js_forget_registers(t);
+    weft_clear_handler(b);
+    weft_call_c(b, t->vm->jit->on_words[1], C_FUNCTION(take_exception), VALUES(weft_context(b)),
+                &exception);
+    js_write(t, handler->exception_register, js_boxed_term(exception));
+    f->at = NULL;
+    weft_jump(b, block_for(t, handler->target), NULL);
+}
+
+/* Takes the earliest, which keeps the blocks in about the order of the source. */
+static uint32_t take_pending(js_activation *f)
+{
+    enum { LOOKED_AT = 16 };
+    uint32_t *offsets = f->pending.items;
+    uint32_t last = f->pending.count - 1;
+    for (uint32_t i = last - MIN(last, LOOKED_AT); i < last; i++)
+        if (offsets[i] < offsets[last])
+            SWAP(offsets[i], offsets[last]);
+    return vector_pop(&f->pending);
+}
+
+void js_translate_body(js_translator *t, uint32_t start)
+{
+    js_activation *f = t->now;
+    if (f->facts.is_target[js_number_at(&f->facts, start)])
+        weft_jump(t->b, block_for(t, start), NULL);
+    else
+        translate_run(t, start);
+    while (f->pending.count || f->pending_catchers.count) {
+        if (!f->pending.count) {
+            translate_catcher(t, vector_pop(&f->pending_catchers));
+            continue;
+        }
+        uint32_t offset = take_pending(f);
+        weft_begin(t->b, f->labels[js_number_at(&f->facts, offset)].block);
+        js_forget_registers(t);
+        translate_run(t, offset);
+    }
+}
+
+js_activation *js_open_activation(js_translator *t, js_code *code)
+{
+    js_activation *f = arena_zeroed(&t->memory, js_activation, 1);
+    f->code = code;
+    f->facts = js_find_liveness(&t->memory, code);
+    f->registers = arena_zeroed(&t->memory, js_register_state, code->frame_size);
+    f->labels = arena_zeroed(&t->memory, js_label_state, f->facts.count);
+    f->catchers = arena_zeroed(&t->memory, weft_block, js_body_of(code)->handler_count);
+    f->caller = t->now;
+    return t->now = f;
+}
+
+/* ---- The entry ------------------------------------------------------------------------------- */
+
+static _Noreturn void overflow(js_vm *vm, js_frame *frame)
+{
+    vm->frame = frame->caller;
+    js_stack_limit_reached(vm);
+}
+
+/* weft checks the C stack too, but what it raises no script could catch. */
+static void check_stacks(js_translator *t)
+{
+    weft_builder *b = t->b;
+    const js_activation *f = t->now;
+    if (!f->facts.makes_calls && f->code->frame_size <= JS_STACK_SLACK / 2)
+        return;
+    weft_block full = js_plain_block(t, true);
+    weft_block fits = js_plain_block(t, false);
+    js_split_to(t, BINARY(LE_U, t->frame, ADDRESS(t->vm->stack_end - f->code->frame_size)), full);
+    weft_value limit = LOAD(WEFT_I64, weft_context(b), FIELD(js_vm, stack_limit), OF_THE_ENGINE);
+    weft_branch(b, BINARY(GE_U, weft_slot(b, 0), limit), fits, full);
+    weft_begin(b, full);
+    weft_call_c(b, t->vm->jit->on_words[2], C_FUNCTION(overflow), VALUES(weft_context(b), t->frame),
+                &limit);
+    weft_trap(b, WEFT_TRAP_UNREACHABLE);
+    weft_begin(b, fits);
+}
+
+static void pad_arguments(js_translator *t)
+{
+    weft_builder *b = t->b;
+    uint32_t wanted = t->now->code->parameter_count;
+    weft_value count = LOAD(WEFT_I32, t->frame, FIELD(js_frame, argument_count), OF_FRAMES);
+    weft_block done = js_plain_block(t, false);
+    for (uint32_t i = wanted; i-- > 0;) {
+        weft_block lacks = js_plain_block(t, false);
+        weft_branch_likely(b, BINARY(GT_U, count, I32(i)), done, lacks, 0.9F);
+        weft_begin(b, lacks);
+        js_store_register(t, JS_REGISTER_ARGUMENTS + i, js_boxed_term(I64(JS_UNDEFINED.bits)));
+    }
+    weft_jump(b, done, NULL);
+    weft_begin(b, done);
+}
+
+/* A type barrier: a value that enters a loop is taken to have the type that it has now. */
+static js_term with_observed_type(js_translator *t, js_term term, js_value observed)
+{
+    if (js_is_int32(observed))
+        return js_term_as(t, AS_INT32, js_apply(t, NEED_INT32, term));
+    if (js_is_double(observed))
+        return js_term_as(t, AS_DOUBLE, js_apply(t, NEED_DOUBLE, term));
+    return js_is_object(observed) ? js_term_as(t, AS_OBJECT, js_apply(t, NEED_OBJECT, term)) : term;
+}
+
+/* Code that has had only one closure is built for that, whose variables may then be constants. */
+static void find_callee(js_translator *t)
+{
+    weft_builder *b = t->b;
+    js_activation *f = t->now;
+    weft_value callee = LOAD(WEFT_I64, t->frame, FIELD(js_frame, callee), OF_FRAMES);
+    f->callee = js_term_as(t, AS_OBJECT, callee);
+    f->scope = js_boxed_term(LOAD(WEFT_I64, callee, FIELD(js_closure, scope), UNCHANGING));
+    if (!f->code->outer) {
+        f->scope = js_constant_term(t, JS_UNDEFINED);
+    } else if (f->code->closure_count == 1) {
+        js_check(t, BINARY(EQ, callee, js_cell_address(t, t->unit->closure)));
+        f->callee = js_constant_term(t, js_object_value(&t->unit->closure->object));
+        f->scope = js_constant_term(t, t->unit->closure->scope);
+    }
+}
+
+static void translate_unit(js_translator *t)
+{
+    weft_builder *b = t->b;
+    const js_unit *unit = t->unit;
+    js_activation *f = js_open_activation(t, unit->code);
+    uint32_t start = unit->loop == NO_INDEX ? 0 : unit->loop;
+    f->at = js_instruction_at(f->code->instructions, (int32_t)start);
+    weft_set_position(b, js_position_at(f->code, start));
+    t->frame = weft_parameter(b, 0);
+    t->frame_limit = f->code->frame_size + JS_STACK_SLACK / 2;
+    if (unit->loop == NO_INDEX) {
+        check_stacks(t);
+        pad_arguments(t);
+    }
+    uint64_t *live = js_live_at(&f->facts, start);
+    for (uint32_t i = 0; i < f->code->frame_size; i++)
+        if (bitset_has((bitset){live}, i))
+            js_write(t, i, js_boxed_term(LOAD(WEFT_I64, t->frame, js_register_offset(t, i), OF_FRAMES)));
+    find_callee(t);
+    for (uint32_t i = 0; unit->loop != NO_INDEX && i < f->code->frame_size; i++)
+        if (bitset_has((bitset){live}, i) && !(f->at->feedback & JS_GUESS_SHAKEN))
+            js_write(t, i, with_observed_type(t, js_read(t, i), ((const js_value *)unit->sample)[i]));
+    if (unit->loop != NO_INDEX)
+        f->at = NULL;
+    js_translate_body(t, start);
+}
+
+static void translate_within_memory(js_translator *t)
+{
+    jmp_buf exhausted;
+    t->memory.on_exhausted = t->unit->memory.on_exhausted = &exhausted;
+    if (setjmp(exhausted))
+        weft_fail(t->b, weft_error_new(WEFT_OUT_OF_MEMORY, "out of memory"));
+    else
+        translate_unit(t);
+}
+
+void js_translate(weft_builder *builder, void *data)
+{
+    js_unit *unit = data;
+    js_translator translator = {.b = builder, .vm = unit->vm, .unit = unit};
+    translate_within_memory(&translator);
+    arena_free(&translator.memory);
+}

@@ -1,0 +1,231 @@
+/* What the files that turn bytecode into weft's IR share.
+ *
+ * Each instruction is built for the cases that its feedback and caches have seen, under guards; or,
+ * where there is no good guess, as a call of its js_operation. A guard that fails resumes in the
+ * interpreter at the first instruction since the last effect, so one frame state serves many. */
+#pragma once
+
+#include "js/jit/build.h"
+#include "js/jit/liveness.h"
+#include "js/vm/operation.h"
+
+/* A value, and what is known of it. */
+typedef struct js_term {
+    weft_value boxed;
+    js_value constant; /* zero bits unless it is one */
+
+    /* Of a sum that was taken without a check: all of it as an i64, and its low half. */
+    weft_value wide;
+    weft_value low;
+    uint32_t magnitude; /* of `wide`, in bits */
+} js_term;
+
+typedef struct js_register_state {
+    js_term term; /* without `boxed` if it must be read from the variable */
+    weft_variable variable;
+    bool has_variable;
+    bool is_dirty; /* the variable is out of date */
+} js_register_state;
+
+typedef struct js_label_state {
+    weft_block block;
+    weft_block header; /* of a loop: for backward jumps */
+} js_label_state;
+
+/* A function that is being built: the outermost, or one that is inlined. */
+typedef struct js_activation {
+    js_code *code;
+    js_liveness facts;
+    js_register_state *registers;
+    js_label_state *labels; /* by the instruction's number */
+    weft_block *catchers;   /* by handler */
+    index_vector pending;   /* offsets of blocks that are yet to be built */
+    index_vector pending_catchers;
+    js_instruction *at;
+    js_term callee;
+    js_term scope;
+
+    /* Of one that is inlined. */
+    struct js_activation *caller;
+    weft_state caller_state;
+    uint32_t depth;
+    uint32_t base;
+    uint32_t argument_count;
+    js_term new_target; /* without `boxed` unless it constructs */
+    js_term receiver;
+    weft_block exit; /* takes the result */
+    js_term result;  /* if the only return has left its block open */
+} js_activation;
+
+typedef struct js_translator {
+    weft_builder *b;
+    js_vm *vm;
+    js_unit *unit;
+    arena memory;
+    js_activation *now;
+    weft_value frame; /* the address of the outermost */
+    weft_state state;
+    uint32_t effects;      /* how many have been built */
+    uint32_t inlined_size; /* in bytes of bytecode */
+    uint32_t frame_limit;  /* for inlined frames, in values */
+    bool is_open;          /* a block is being filled */
+    bool is_assumption_checked;
+    number_map rooted;
+    number_map relied_on;
+} js_translator;
+
+/* Each gives false, having built nothing with an effect, if it has no guess. */
+typedef bool js_instruction_builder(js_translator *t, js_instruction *at);
+
+#define NO_TERM ((js_term){.magnitude = 0})
+#define OPERAND_AT(index) ((uint32_t)at->operands[index])
+#define READ(index) js_read(t, OPERAND_AT(index))
+#define WRITE(index, term) js_write(t, OPERAND_AT(index), term)
+
+static inline uint32_t js_offset_of(const js_activation *f, const js_instruction *at)
+{
+    return (uint32_t)((const uint8_t *)at - (const uint8_t *)f->code->instructions);
+}
+
+static inline js_instruction *js_next_instruction(js_instruction *at)
+{
+    return js_instruction_at(at, (int32_t)js_instruction_size(at));
+}
+
+static inline uint32_t js_feedback(const js_instruction *at)
+{
+    return at->feedback & (JS_GUESS_SHAKEN - 1);
+}
+
+static inline bool js_may_guess(const js_instruction *at)
+{
+    return !(at->feedback & JS_GUESS_FAILED);
+}
+
+static inline js_term js_boxed_term(weft_value boxed)
+{
+    return (js_term){.boxed = boxed};
+}
+
+static inline js_term js_term_as(js_translator *t, js_representation as, weft_value value)
+{
+    return js_boxed_term(weft_box(t->b, as, value));
+}
+
+/* The object that it is known to be, or NULL. */
+static inline js_object *js_known_object(js_term term)
+{
+    return js_is_object(term.constant) ? js_as_object(term.constant) : NULL;
+}
+
+/* registers.c */
+js_term js_read(js_translator *t, uint32_t number);
+void js_write(js_translator *t, uint32_t number, js_term term);
+void js_save_registers(js_translator *t, uint32_t offset); /* those that are live there */
+void js_forget_registers(js_translator *t);
+js_term js_constant_term(js_translator *t, js_value value);
+weft_value js_cell_address(js_translator *t, const void *cell); /* keeps it alive */
+weft_state js_state(js_translator *t);
+weft_state js_state_during_call(js_translator *t);
+void js_check(js_translator *t, weft_value holds);
+weft_value js_apply(js_translator *t, js_dynamic_operation operation, js_term operand);
+weft_value js_apply_to_two(js_translator *t, js_dynamic_operation operation, js_term x, js_term y);
+void js_note_effect(js_translator *t);
+void js_rely_on(js_translator *t, js_object *object, js_key key);
+
+/* runtime_calls.c */
+int32_t js_register_offset(const js_translator *t, uint32_t number);
+weft_value js_frame_address(js_translator *t, uint32_t base);
+void js_store_register(js_translator *t, uint32_t number, js_term term);
+void js_prepare_to_throw(js_translator *t);
+
+/* Makes the frames on the engine's stack fit for a stack trace and for the collector. */
+void js_describe_frames(js_translator *t);
+void js_publish_frames(js_translator *t); /* and sets vm->frame */
+
+/* Calls a C function with the engine and words. It may do anything, or with `quietly` only allocate
+ * and throw. */
+weft_value js_call_runtime(js_translator *t, weft_value function, const weft_value *arguments,
+                           uint32_t count, bool quietly);
+#define RUNTIME(name, ...) \
+    js_call_runtime(t, C_FUNCTION(name), VALUES(__VA_ARGS__), COUNT_OF(VALUES(__VA_ARGS__)), false)
+#define QUIET_RUNTIME(name, ...) \
+    js_call_runtime(t, C_FUNCTION(name), VALUES(__VA_ARGS__), COUNT_OF(VALUES(__VA_ARGS__)), true)
+
+/* Calls the instruction's operation, and gives what that does. */
+weft_value js_call_operation(js_translator *t, js_instruction *at);
+
+/* A choice within an instruction: ways that each end in js_join, and give one value. */
+typedef struct js_choice {
+    weft_block join;
+    weft_state state; /* from before it */
+    uint32_t effects;
+    bool was_assumption_checked;
+    bool is_assumption_checked; /* on all ways so far */
+} js_choice;
+
+js_choice js_open_choice(js_translator *t, weft_type type);
+void js_join(js_translator *t, js_choice *choice, weft_value value);
+weft_value js_close_choice(js_translator *t, js_choice *choice, weft_value last);
+
+/* Goes on where `holds` does, and returns the block, not yet begun, for where it does not. */
+weft_block js_split(js_translator *t, weft_value holds, bool is_other_cold);
+void js_split_to(js_translator *t, weft_value holds, weft_block otherwise);
+weft_block js_plain_block(js_translator *t, bool is_cold);
+
+/* translate.c */
+js_activation *js_open_activation(js_translator *t, js_code *code);
+void js_translate_body(js_translator *t, uint32_t start);
+void js_branch(js_translator *t, js_instruction *at, weft_value is_taken);
+void js_jump(js_translator *t, js_instruction *at);
+
+/* arithmetic.c */
+js_instruction_builder js_build_arithmetic, js_build_unary, js_build_comparison, js_build_test,
+    js_build_to_string;
+weft_value js_int32_of(js_translator *t, js_term term);
+weft_value js_bits_of(js_translator *t, js_term term, js_dynamic_operation conversion);
+js_term js_wide_term(js_translator *t, weft_value wide, weft_value low, uint32_t magnitude);
+
+/* properties.c */
+js_instruction_builder js_build_get_property, js_build_get_length, js_build_set_property,
+    js_build_global, js_build_scope_access, js_build_instance_of;
+uint32_t js_class_of_key(js_key key);
+uint32_t js_class_of_variable(uint32_t slot);
+weft_value js_shape_in(js_translator *t, weft_value object);
+weft_value js_kind_in(js_translator *t, weft_value object);
+
+/* The data property that a cache has led to, or NO_TERM. */
+js_term js_get_cached_data(js_translator *t, const js_cache *cache, js_term base);
+
+/* elements.c */
+js_instruction_builder js_build_get_element, js_build_set_element, js_build_element_key,
+    js_build_iterator_next;
+weft_value js_code_unit_at(js_translator *t, weft_value string, weft_value index);
+js_term js_unit_string(js_translator *t, weft_value unit);
+bool js_rely_on_plain_arrays(js_translator *t);
+
+/* Goes to `otherwise` unless the array can grow in place. Gives its new length. */
+weft_value js_append_in_place(js_translator *t, weft_value array, js_term value, weft_block otherwise);
+
+/* The same for removing the last element, which it gives. */
+weft_value js_take_last(js_translator *t, weft_value array, weft_block otherwise);
+
+/* allocate.c */
+js_instruction_builder js_build_scope, js_build_closure, js_build_literal, js_build_array,
+    js_build_this;
+
+/* calls.c */
+typedef struct js_call_site {
+    js_instruction *at;
+    js_term callee;
+    js_term receiver;
+    js_term new_target; /* without `boxed` unless it constructs */
+    const js_term *arguments;
+    uint32_t count;
+} js_call_site;
+
+js_instruction_builder js_build_call, js_build_return, js_build_frame_query;
+js_term js_call_unknown(js_translator *t, const js_call_site *site);
+
+/* intrinsics.c. NO_TERM unless the native is one that can be built inline here. */
+js_term js_build_intrinsic(js_translator *t, const js_call_site *site, const js_object *native);

@@ -1,0 +1,89 @@
+/* What the optimizing tier keeps: a unit for each way into a function's code that has been hot. */
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+#include "js/vm/code.h"
+#include "weft/policy.h"
+
+/* How to rebuild a frame from a frame state, whose tag is the index of this. The outermost state
+ * starts with the frame's address; the other values are those of the listed registers. */
+typedef struct js_resume_point {
+    uint32_t offset;
+    uint32_t base; /* where the frame starts, in values from the outermost */
+    uint32_t argument_count;
+    uint32_t flags;
+    uint32_t first_register; /* in the unit's `registers` */
+    uint32_t register_count;
+} js_resume_point;
+
+typedef struct js_dependency {
+    js_object *object;
+    js_key key;
+} js_dependency;
+
+/* In place of a loop: the unit only names its function where that is inlined. */
+#define JS_INLINED (NO_INDEX - 1)
+
+typedef struct js_unit {
+    js_vm *vm;
+    js_code *code;
+    uint32_t loop; /* the offset of the loop that it enters, or NO_INDEX for a call */
+    weft_function *function;
+    weft_assumption *assumption; /* that its dependencies hold; NULL while it has no code */
+    const js_frame *sample;      /* while it is built for a loop: the frame that waits for it */
+    js_closure *closure;         /* while it is built */
+    uint32_t compilations;
+    uint32_t failures; /* of its present code */
+
+    /* These only grow, since code that was discarded may still be running. */
+    arena memory;
+    VECTOR(js_value) roots;
+    VECTOR(js_resume_point) resume_points;
+    index_vector registers;
+    VECTOR(js_dependency) dependencies;
+
+    struct js_unit *next_of_code;
+    struct js_unit *next;
+} js_unit;
+
+enum { JS_MAX_C_ARGUMENTS = 5, JS_MAX_INTRINSICS = 48, JS_DEPENDENCY_BITS = 1 << 17 };
+
+typedef struct js_jit {
+    weft_engine *engine;
+    weft_thread *thread;
+    js_unit *units;
+    bool inlines;
+    js_object *intrinsics[JS_MAX_INTRINSICS]; /* the natives that are built inline */
+    js_object *typed_length_getter;
+
+    /* Hashes of the dependencies, so that most changes need no search. */
+    uint64_t depended_on[JS_DEPENDENCY_BITS / 64];
+
+    const weft_signature *on_words[JS_MAX_C_ARGUMENTS + 1]; /* by their number */
+    const weft_signature *on_doubles[3];
+} js_jit;
+
+/* tier.c. NULL if memory ran out. */
+js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop);
+
+/* Sends its calls back to the interpreter, which may find it hot again. */
+void js_retire(js_unit *unit);
+
+/* For optimized code: makes the call whose frame is filled in but for the scope and the missing
+ * arguments. The callee may be anything. */
+js_value js_finish_call(js_vm *vm, js_frame *frame);
+
+/* deoptimize.c */
+weft_deoptimize_callback js_deoptimize;
+
+/* assume.c. Growing the unit's vectors unwinds to the jump buffer of its arena. */
+void js_depend_on(js_unit *unit, js_object *object, js_key key);
+void js_forget_dependencies(js_jit *jit);
+
+/* translate.c */
+weft_build_callback js_translate;
+bool js_can_translate(const js_code *code);
+
+/* intrinsics.c */
+void js_find_intrinsics(js_vm *vm);

@@ -1,0 +1,327 @@
+/* Applies type policies: gives each boxed value the representation that it really has, and lowers
+ * the dynamic operations for those. A box then stays only where a boxed value is used.
+ *
+ * A block parameter takes the narrowest representation that holds all its arguments. One of a loop
+ * ignores a boxed value that enters the loop, which is then unboxed under the loop's guard.
+ *
+ * Requires variables to be promoted, if it is to see through them. Leaves no box or apply. */
+#include "ir/checked.h"
+#include "ir/types.h"
+#include "opt/copy.h"
+#include "opt/passes.h"
+
+enum { UNDECIDED = WEFT_MAX_REPRESENTATIONS };
+
+typedef struct specializer {
+    function *fn;
+    const analysis *facts;
+    const weft_type_system *types;
+    void *data;
+    bool infers;
+    uint8_t *representations; /* by value */
+    bool *is_guessed;         /* by parameter: a boxed value enters its loop */
+    value_id *unboxed;        /* by value that is not boxed: its copy */
+    value_id first_spare;     /* values that stand in for the arguments of the jump in hand */
+    index_vector list;
+    copier c;
+} specializer;
+
+/* ---- Inference ---- */
+
+static uint32_t wider(const specializer *s, uint32_t representation)
+{
+    return s->types->representations[representation].wider;
+}
+
+static uint32_t join(const specializer *s, uint32_t x, uint32_t y)
+{
+    if (x == UNDECIDED || y == UNDECIDED)
+        return MIN(x, y);
+    while (x != y && x != WEFT_BOXED && y != WEFT_BOXED)
+        *(x < y ? &x : &y) = wider(s, MIN(x, y));
+    return MIN(x, y);
+}
+
+/* Says whether that has changed the parameter. */
+static bool receive(specializer *s, value_id parameter, value_id argument, bool may_guess)
+{
+    uint32_t given = s->representations[argument];
+    uint32_t old = s->representations[parameter];
+    if (may_guess && given == WEFT_BOXED && instruction_at(s->fn, argument)->op != WEFT_OP_CONST) {
+        s->is_guessed[parameter] = true;
+        given = UNDECIDED;
+    }
+    uint32_t joined = join(s, old, given);
+    while (s->is_guessed[parameter] && joined != UNDECIDED && joined != WEFT_BOXED &&
+           !s->types->representations[joined].unbox)
+        joined = wider(s, joined);
+    s->representations[parameter] = (uint8_t)joined;
+    return joined != old;
+}
+
+/* The top bit of a flow's item says that it enters a guarded loop. */
+#define ENTERS_LOOP (UINT32_C(1) << 31)
+
+static void spread(specializer *s, adjacency flows, index_vector *work)
+{
+    while (work->count) {
+        value_id argument = vector_pop(work);
+        for_each_neighbour (flow, flows, argument)
+            if (receive(s, flow & ~ENTERS_LOOP, argument, flow & ENTERS_LOOP))
+                vector_push(s->fn->memory, work, flow & ~ENTERS_LOOP);
+    }
+}
+
+static void infer(specializer *s)
+{
+    const function *fn = s->fn;
+    pair_vector pairs = {0};
+    index_vector parameters = {0};
+    index_vector work = {0};
+    for (uint32_t i = 0; i < s->facts->order.count; i++) {
+        block_id id = s->facts->order.reverse_postorder[i];
+        for (uint32_t k = 0; id != ENTRY_BLOCK && k < block_at(fn, id)->parameters.count; k++) {
+            s->representations[block_parameters(fn, id)[k]] = UNDECIDED;
+            vector_push(fn->memory, &parameters, block_parameters(fn, id)[k]);
+        }
+        const instruction *jump = block_terminator(fn, id);
+        if (jump->op != WEFT_OP_JUMP || jump->list.count == 0)
+            continue;
+        uint32_t mark = find_loop_guard(fn, id) ? ENTERS_LOOP : 0;
+        for (uint32_t k = 0; k < jump->list.count; k++) {
+            value_id parameter = block_parameters(fn, block_edges(fn, id)->target)[k];
+            vector_push(fn->memory, &pairs, (index_pair){pool_items(fn, jump->list)[k], parameter | mark});
+        }
+    }
+    adjacency flows = adjacency_from_pairs(fn->memory, fn->code.count, &pairs);
+    for (value_id value = 0; value < fn->code.count; value++)
+        if (adjacency_count(flows, value) && s->representations[value] != UNDECIDED)
+            vector_push(fn->memory, &work, value);
+    spread(s, flows, &work);
+
+    /* What is still undecided gets nothing but boxed values, by way of a loop's entry. */
+    for (uint32_t i = 0; i < parameters.count; i++) {
+        if (s->representations[parameters.items[i]] == UNDECIDED) {
+            s->representations[parameters.items[i]] = WEFT_BOXED;
+            vector_push(fn->memory, &work, parameters.items[i]);
+            spread(s, flows, &work);
+        }
+    }
+    for (uint32_t i = 0; i < parameters.count; i++)
+        if (s->representations[parameters.items[i]] != WEFT_BOXED)
+            instruction_at(fn, parameters.items[i])->type =
+                (uint8_t)s->types->representations[s->representations[parameters.items[i]]].type;
+}
+
+/* ---- Callbacks ---- */
+
+/* They make public calls, which have a way out of their own. */
+static jmp_buf *open_callback(const specializer *s)
+{
+    jmp_buf *outer = s->fn->memory->on_exhausted;
+    s->fn->memory->on_exhausted = &s->c.b->entry;
+    return outer;
+}
+
+/* After a failure the copy goes on with zeros, and is then thrown away. */
+static value_id close_callback(const specializer *s, jmp_buf *outer, block_id start, weft_value result,
+                               weft_type type)
+{
+    weft_builder *b = s->c.b;
+    b->memory->on_exhausted = outer;
+    bool fits = b->current == start && result.id < b->fn->code.count && type_of(b->fn, result.id) == type;
+    if (!fits && !b->error)
+        b->error = weft_error_new(WEFT_INVALID, "a callback of a type policy must give an %s, in the same block",
+                                  type_name(type));
+    return b->error ? build_constant(b, type, 0) : result.id;
+}
+
+static weft_operand convert(const specializer *s, weft_operand x, weft_conversion *conversion,
+                            uint32_t to, value_id state)
+{
+    weft_builder *b = s->c.b;
+    block_id start = b->current;
+    jmp_buf *outer = open_callback(s);
+    weft_value result = conversion(b, x.value, (weft_state){state}, s->data);
+    return (weft_operand){{close_callback(s, outer, start, result, type_represented(s->types, to))}, to};
+}
+
+static weft_operand box(const specializer *s, weft_operand x)
+{
+    if (x.representation == WEFT_BOXED)
+        return x;
+    return convert(s, x, s->types->representations[x.representation].box, WEFT_BOXED, NO_VALUE);
+}
+
+static weft_operand widen(const specializer *s, weft_operand x)
+{
+    const weft_representation *from = &s->types->representations[x.representation];
+    return convert(s, x, from->widen, from->wider, NO_VALUE);
+}
+
+/* ---- Lowering ---- */
+
+static weft_operand operand_of(specializer *s, value_id value)
+{
+    uint32_t representation = s->representations[value];
+    return (weft_operand){{representation == WEFT_BOXED ? copy_of(&s->c, value) : s->unboxed[value]},
+                          representation};
+}
+
+/* False if no conversion can exist. */
+static bool apply_policy(const specializer *s, const weft_policy *policy, weft_operand *x, value_id state)
+{
+    for (;;) {
+        const weft_rule *rule = &policy->rules[x->representation];
+        if (rule->treatment == WEFT_BOX)
+            *x = box(s, *x);
+        else if (rule->treatment == WEFT_WIDEN)
+            *x = widen(s, *x);
+        else if (rule->treatment == WEFT_CONVERT)
+            *x = convert(s, *x, rule->convert, policy->target, state);
+        if (rule->treatment != WEFT_BOX && rule->treatment != WEFT_WIDEN)
+            return rule->treatment != WEFT_DEOPTIMIZE;
+    }
+}
+
+static value_id lower_apply(specializer *s, const instruction *apply)
+{
+    weft_builder *b = s->c.b;
+    const weft_dynamic_operation *wanted = &s->types->operations[apply->detail];
+    value_id state = copy_of(&s->c, apply->operands[2]);
+    weft_operand operands[2];
+    for (uint32_t i = 0; i < COUNT_OF(operands) && wanted->policies[i]; i++) {
+        operands[i] = operand_of(s, apply->operands[i]);
+        if (!apply_policy(s, wanted->policies[i], &operands[i], state)) {
+            value_id always = build_constant(b, WEFT_I32, true);
+            build_instruction(b, (instruction){WEFT_OP_CHECK, .operands = {always, state}});
+            return build_constant(b, wanted->result, 0);
+        }
+    }
+    block_id start = b->current;
+    jmp_buf *outer = open_callback(s);
+    weft_value result = wanted->lower ? wanted->lower(b, operands, (weft_state){state}, s->data)
+                                      : operands[0].value;
+    return close_callback(s, outer, start, result, wanted->result);
+}
+
+static void lower_box(specializer *s, value_id value, const instruction *ins)
+{
+    weft_operand content = {{copy_of(&s->c, ins->operands[0])}, ins->detail};
+    if (s->infers)
+        s->unboxed[value] = content.value.id;
+    else
+        s->c.values[value] = box(s, content).value.id;
+}
+
+/* The representations follow the values, as weft_representation_in reads them. */
+static value_id lower_frame_state(specializer *s, const instruction *state)
+{
+    weft_builder *b = s->c.b;
+    const value_id *values = pool_items(s->fn, state->list) + state->detail;
+    uint32_t count = state->list.count - state->detail;
+    s->list.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        value_id copy = operand_of(s, values[i]).value.id;
+        vector_push(b->memory, &s->list, copy);
+    }
+    for (uint32_t word = (count + REPRESENTATIONS_PER_WORD - 1) / REPRESENTATIONS_PER_WORD; word-- > 0;) {
+        uint64_t bits = 0;
+        for (uint32_t i = MIN(count, (word + 1) * REPRESENTATIONS_PER_WORD); i-- > word * REPRESENTATIONS_PER_WORD;)
+            bits = bits * WEFT_MAX_REPRESENTATIONS + s->representations[values[i]];
+        value_id packed = build_constant(b, WEFT_I64, bits);
+        vector_push(b->memory, &s->list, packed);
+    }
+    value_id parent = state->detail ? copy_of(&s->c, values[-1]) : NO_VALUE;
+    return build_frame_state(b, state->symbol, parent, (value_span){s->list.items, s->list.count});
+}
+
+static weft_operand represent(specializer *s, weft_operand x, uint32_t wanted)
+{
+    if (wanted == WEFT_BOXED)
+        return box(s, x);
+    if (x.representation == WEFT_BOXED) {
+        const instruction *guard = instruction_at(s->fn, find_loop_guard(s->fn, s->c.block));
+        return convert(s, x, s->types->representations[wanted].unbox, wanted,
+                       copy_of(&s->c, guard->operands[0]));
+    }
+    while (x.representation != wanted)
+        x = widen(s, x);
+    return x;
+}
+
+static void represent_arguments(specializer *s, const instruction *jump)
+{
+    value_id *arguments = pool_items(s->fn, jump->list);
+    const value_id *parameters = block_parameters(s->fn, block_edges(s->fn, s->c.block)->target);
+    for (uint32_t i = 0; i < jump->list.count; i++) {
+        s->c.values[s->first_spare + i] =
+            represent(s, operand_of(s, arguments[i]), s->representations[parameters[i]]).value.id;
+        arguments[i] = s->first_spare + i;
+    }
+}
+
+static void lower_instruction(specializer *s, value_id value)
+{
+    copier *c = &s->c;
+    const instruction *ins = instruction_at(s->fn, value);
+    c->b->position = s->fn->positions.items[value];
+    if (ins->op == WEFT_OP_FRAME_STATE) {
+        c->values[value] = lower_frame_state(s, ins);
+        return;
+    }
+    if (ins->op == WEFT_OP_APPLY) {
+        c->values[value] = lower_apply(s, ins);
+        return;
+    }
+    if (ins->op == WEFT_OP_JUMP)
+        represent_arguments(s, ins);
+    for_each_operand (operand, s->fn, ins)
+        if (s->representations[operand] != WEFT_BOXED)
+            c->values[operand] = box(s, operand_of(s, operand)).value.id;
+    if (ins->op == WEFT_OP_BOX)
+        lower_box(s, value, ins);
+    else
+        copy_instruction(c, value);
+}
+
+static void add_spare_values(specializer *s)
+{
+    function *fn = s->fn;
+    uint32_t most = 0;
+    for (block_id id = 0; id < fn->blocks.count; id++)
+        most = MAX(most, block_at(fn, id)->parameters.count);
+    s->first_spare = fn->code.count;
+    for (uint32_t i = 0; i < most; i++) {
+        vector_push(fn->memory, &fn->code, (instruction){.op = WEFT_OP_NOP});
+        vector_push(fn->memory, &fn->positions, (source_position){0});
+    }
+}
+
+weft_error *specialize(function **fn, bool infers)
+{
+    const weft_function *declaration = (*fn)->declaration;
+    specializer s = {*fn, known_facts(*fn), declaration->types, declaration->types_data, .infers = infers};
+    add_spare_values(&s);
+    s.representations = arena_zeroed(s.fn->memory, uint8_t, s.fn->code.count);
+    s.is_guessed = arena_zeroed(s.fn->memory, bool, s.fn->code.count);
+    s.unboxed = arena_array(s.fn->memory, value_id, s.fn->code.count);
+    for (value_id value = 0; infers && value < s.fn->code.count; value++)
+        if (instruction_at(s.fn, value)->op == WEFT_OP_BOX)
+            s.representations[value] = instruction_at(s.fn, value)->detail;
+    if (infers)
+        infer(&s);
+
+    s.c = copier_new(s.fn);
+    while (!s.c.b->error && copy_next_block(&s.c)) {
+        for (uint32_t i = 0; i < block_at(s.fn, s.c.block)->parameters.count; i++) {
+            value_id parameter = block_parameters(s.fn, s.c.block)[i];
+            s.unboxed[parameter] = s.c.values[parameter];
+        }
+        for_each_instruction (value, s.fn, s.c.block)
+            if (!s.c.b->error)
+                lower_instruction(&s, value);
+    }
+    *fn = s.c.b->fn;
+    return s.c.b->error;
+}
