@@ -90,8 +90,10 @@ bool is_immediate(const selector *s, value_id value, int32_t *immediate)
     if (ins->op != WEFT_OP_CONST || registers_for_type(ins->type) != target.integers)
         return false;
     int64_t number = constant_signed(ins);
+    if (number != (int32_t)number)
+        return false;
     *immediate = (int32_t)number;
-    return number == *immediate;
+    return true;
 }
 
 bool is_nearby(const selector *s, value_id value)
