@@ -14,7 +14,7 @@
       (br_if $again (call $write (i32.const 1) (i32.const 0) (i32.const 1) (i32.const 16)))))
   (func (export "_start")
     (drop (memory.grow (i32.const 1)))
-    (drop (table.grow (ref.func $print) (i32.const 100)))
+    (drop (table.grow 0 (ref.func $print) (i32.const 100)))
     (call_indirect (i32.const 0))
     (global.set $status (i32.const 7))
     (call $exit (global.get $status))))

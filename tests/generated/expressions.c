@@ -11,7 +11,8 @@ void remember(generator *g, weft_type type, weft_value value)
 
 static weft_value draw_constant(generator *g, weft_type type)
 {
-    return build_sample(g->b, type, sample(&g->random, type));
+    bool is_idiomatic = is_integer_type(type) && one_in(g, 3);
+    return build_sample(g->b, type, (is_idiomatic ? sample_idiom : sample)(&g->random, type));
 }
 
 /* Recent values make chains that fold; old ones make long live ranges. */
@@ -109,14 +110,7 @@ static weft_op draw_operation(generator *g)
 /* Chooses the types of the operands, and says whether they give `result`. */
 static bool draw_operand_types(generator *g, weft_op op, weft_type result, uint8_t types[3])
 {
-    const operation *row = &operations[op];
-    types[0] = (uint8_t)(row->result == RULE_SAME ? result : draw_type(g));
-    for (uint32_t i = 0; i < row->operand_count; i++) {
-        if (row->operands[i] == RULE_SAME)
-            types[i] = types[0];
-        else if (is_power_of_two(row->operands[i]))
-            types[i] = (uint8_t)lowest_bit(row->operands[i]);
-    }
+    operand_types(op, operations[op].result == RULE_SAME ? result : draw_type(g), types);
     bool is_allowed = has(g, HAS_VECTORS) || !is_vector_operation(op);
     return is_allowed && operation_accepts(op, result, types);
 }

@@ -7,7 +7,6 @@
 
 #include "ir/builder.h"
 #include "ir/interpret.h"
-#include "ir/text/print.h"
 #include "shrink.h"
 #include "weft/speculate.h"
 
@@ -127,23 +126,6 @@ static const char *difference(const routine *entry, const outcome *expected, con
     return memcmp(bytes, (const uint8_t *)&actual->after, sizeof(universe)) != 0 ? "memory" : NULL;
 }
 
-static void dump(const program *p)
-{
-    jmp_buf exhausted;
-    arena memory = {0};
-    function *bodies[FUNCTION_LIMIT];
-    for (uint32_t i = 0; i < p->function_count; i++)
-        assert_null(build_function(&memory, p->functions[i], true, &bodies[i]));
-    memory.on_exhausted = &exhausted;
-    if (setjmp(exhausted))
-        abort();
-    text_buffer text = {0};
-    print_functions(&memory, &text, (const function *const *)bodies, p->function_count);
-    fputs(text.items, stdout);
-    fflush(stdout);
-    arena_free(&memory);
-}
-
 static bool agrees_in_setting(uint64_t seed, const setting *chosen, const outcome expected[INPUTS])
 {
     snprintf(trying, sizeof trying, "seed %" PRIu64 " (tier %d, layout %d, without %s)", seed,
@@ -186,7 +168,7 @@ static bool program_agrees(uint64_t seed, uint32_t *returns)
     outcome expected[INPUTS];
     open_program(&p, seed, settings);
     if (getenv("WEFT_DUMP"))
-        dump(&p);
+        print_bodies(p.functions, p.function_count);
     for (uint32_t input = 0; input < INPUTS; input++) {
         run(&p, input, true, &expected[input]);
         *returns += !expected[input].error;
@@ -205,22 +187,15 @@ static bool program_agrees(uint64_t seed, uint32_t *returns)
 static void compiled_programs_agree_with_the_interpreter(void **state)
 {
     (void)state;
-    uint64_t first = 1;
-    uint64_t last = DEFAULT_SEEDS;
-    char *range = getenv("WEFT_SEEDS");
-    if (range) {
-        first = strtoull(range, &range, 10);
-        last = *range == '-' ? strtoull(range + 1, NULL, 10) : first;
-    }
-
+    seed_range seeds = chosen_seeds(DEFAULT_SEEDS);
     uint32_t failures = 0;
     uint32_t returns = 0;
-    for (uint64_t seed = first; seed <= last && failures < REPORT_LIMIT; seed++)
+    for (uint64_t seed = seeds.first; seed <= seeds.last && failures < REPORT_LIMIT; seed++)
         failures += !program_agrees(seed, &returns);
     assert_int_equal(failures, 0);
 
     /* Programs that mostly trapped would test little. */
-    assert_true(range || returns > DEFAULT_SEEDS * INPUTS / 2);
+    assert_true(getenv("WEFT_SEEDS") || returns > DEFAULT_SEEDS * INPUTS / 2);
 }
 
 static bool fails_with_cuts(uint64_t seed, cuts *made)

@@ -1,6 +1,11 @@
 #include "samples.h"
 
+#include "ir/builder.h"
+#include "ir/text/print.h"
+
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 /* clang-format off */
 static const int64_t integers[] = {
@@ -102,6 +107,13 @@ weft_datum sample(random_source *random, weft_type type)
         memcpy(vector.v128 + at, &lane, shapes[shape].size);
     }
     return vector;
+}
+
+weft_datum sample_idiom(random_source *random, weft_type type)
+{
+    static const int64_t idioms[] = {0, 0, 1, 1,  1,  -1, -1, 2,  2,  3,  3,   4,      5,
+                                     7, 8, 9, 16, 24, 31, 32, 48, 56, 63, 255, 0xffff, UINT32_MAX};
+    return from_bits(type, (uint64_t)idioms[random_below(random, COUNT_OF(idioms))]);
 }
 
 /* Which lane of the two operands, each of `count`, goes to `lane`. `choice` is random. */
@@ -209,4 +221,45 @@ weft_value build_arithmetic(weft_builder *b, weft_op op, const weft_value operan
     if (row->operand_count == 2)
         return weft_binary(b, op, operands[0], operands[1]);
     return weft_ternary(b, op, operands[0], operands[1], operands[2]);
+}
+
+seed_range chosen_seeds(uint64_t count)
+{
+    char *text = getenv("WEFT_SEEDS");
+    if (!text)
+        return (seed_range){1, count};
+    uint64_t first = strtoull(text, &text, 10);
+    return (seed_range){first, *text == '-' ? strtoull(text + 1, NULL, 10) : first};
+}
+
+void operand_types(weft_op op, weft_type first, uint8_t types[3])
+{
+    const operation *row = &operations[op];
+    types[0] = (uint8_t)first;
+    for (uint32_t i = 0; i < 3; i++) {
+        if (i >= row->operand_count)
+            types[i] = 0;
+        else if (row->operands[i] == RULE_SAME)
+            types[i] = types[0];
+        else if (is_power_of_two(row->operands[i]))
+            types[i] = (uint8_t)lowest_bit(row->operands[i]);
+    }
+}
+
+void print_bodies(weft_function *const *functions, uint32_t count)
+{
+    jmp_buf exhausted;
+    arena memory = {.on_exhausted = &exhausted};
+    if (setjmp(exhausted))
+        abort();
+    function **bodies = arena_array(&memory, function *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (build_function(&memory, functions[i], true, &bodies[i]))
+            abort();
+    }
+    text_buffer text = {0};
+    print_functions(&memory, &text, (const function *const *)bodies, count);
+    fputs(text.items, stdout);
+    fflush(stdout);
+    arena_free(&memory);
 }

@@ -1,4 +1,4 @@
-/* Values at which arithmetic tends to go wrong. */
+/* What generated tests share; above all, values at which arithmetic tends to go wrong. */
 #pragma once
 
 #include "base/random.h"
@@ -11,6 +11,9 @@ weft_datum edge_at(weft_type type, uint32_t index);
 /* An edge case, a small number or any bits; a vector has such lanes, of one shape. */
 weft_datum sample(random_source *random, weft_type type);
 
+/* An integer of the kind that rules of folding and selection look for. */
+weft_datum sample_idiom(random_source *random, weft_type type);
+
 /* The control of a shuffle, most often of a kind that has an instruction of its own. */
 weft_datum sample_shuffle(random_source *random);
 
@@ -20,8 +23,22 @@ weft_type free_nan_lanes(weft_op op, weft_type result);
 /* Whether two values have the same bits, if all NaNs in lanes of type `nan_lanes` count as one. */
 bool data_agree(weft_type type, weft_type nan_lanes, weft_datum a, weft_datum b);
 
+/* The seeds that WEFT_SEEDS names, as FIRST-LAST or as one; without it, from 1 to `count`. */
+typedef struct seed_range {
+    uint64_t first;
+    uint64_t last;
+} seed_range;
+
+seed_range chosen_seeds(uint64_t count);
+
 weft_value build_sample(weft_builder *b, weft_type type, weft_datum datum);
 
 /* Any IS_ARITHMETIC operation, through the public builder. */
 weft_value build_arithmetic(weft_builder *b, weft_op op, const weft_value operands[3],
                             uint32_t lane);
+
+/* Those that go with a first operand of this type, unless the operation fixes that too. */
+void operand_types(weft_op op, weft_type first, uint8_t types[3]);
+
+/* As IR text, without folding. */
+void print_bodies(weft_function *const *functions, uint32_t count);
