@@ -144,6 +144,8 @@
     X(176, F64_FROM_BITS, "f64_from_bits", F64, I64, NONE, NONE, PURE) \
     X(177, REF_BITS, "ref_bits", I64, REF, NONE, NONE, PINNED) \
     X(178, REF_FROM_BITS, "ref_from_bits", REF, I64, NONE, NONE, PINNED) \
+    /* As to_i64_s, but cheaper: what does not fit, and NaN, give the least i64. */ \
+    X(179, CHOP, "chop", I64, FLOAT, NONE, NONE, PURE) \
     /* Vectors. */ \
     X(200, V128_NOT, "v128.not", V128, V128, NONE, NONE, PURE) \
     X(201, V128_AND, "v128.and", V128, V128, V128, NONE, COMMUTES) \

@@ -290,6 +290,10 @@ static uint64_t conversion(weft_op op, weft_type type, uint64_t a)
     case WEFT_OP_TO_I32_S:
     case WEFT_OP_TO_I64_S:
         return saturate_signed(result, number_from_bits(type, a));
+    case WEFT_OP_CHOP:
+        return __builtin_fabs(number_from_bits(type, a)) < (double)sign_bit(result)
+                   ? saturate_signed(result, number_from_bits(type, a))
+                   : sign_bit(result);
     case WEFT_OP_TO_I32_U:
     case WEFT_OP_TO_I64_U:
         return saturate_unsigned(result, number_from_bits(type, a));

@@ -224,7 +224,7 @@ class Generated(ScriptTest):
             (br_if 0 (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 1))) (i32.const {window}))))
             (local.get $h))"""]
         assertions = []
-        for length, name, is_known in itertools.product(range(70), ("copy", "fill"), (True, False)):
+        for length, name, is_known in itertools.product([*range(35), 63, 64, 65, 113, 127, 128, 129], ("copy", "fill"), (True, False)):
             label = f"{name} {length if is_known else 'any'}"
             if is_known or length == 0:
                 functions.append(f'(func (export "{label}") (param i32 i32 i32) (memory.{name} (local.get 0)'

@@ -43,6 +43,9 @@ static const scalar_case scalar_cases[] = {
     {WEFT_OP_TO_I32_S, WEFT_F32, 0x4f000000, 0, 0x7fffffff, 0},
     {WEFT_OP_TO_I64_U, WEFT_F32, 0xbf800000, 0, 0, 0},
     {WEFT_OP_TO_I64_S, WEFT_F32, 0x7fc00000, 0, 0, 0},
+    {WEFT_OP_CHOP, WEFT_F32, 0x7fc00000, 0, 0x8000000000000000, 0},
+    {WEFT_OP_CHOP, WEFT_F32, 0x5f000000, 0, 0x8000000000000000, 0},
+    {WEFT_OP_CHOP, WEFT_F32, 0xc0200000, 0, 0xfffffffffffffffe, 0},
     {WEFT_OP_TO_F32_S, WEFT_I64, 0x20000020000001, 0, 0x5a000001, 0}, /* rounds once */
 };
 

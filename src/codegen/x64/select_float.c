@@ -152,6 +152,10 @@ static void select_truncation(selector *s, const instruction *ins)
     virtual_register x = type_of(s->fn, source) == WEFT_F32
                              ? transform(s, X64_VCVTSS2SD, source, WEFT_F64, 0)
                              : use(s, source);
+    if (ins->op == WEFT_OP_CHOP) {
+        chop(s, WEFT_I64, x);
+        return;
+    }
     bool is_signed = ins->op == WEFT_OP_TO_I32_S || ins->op == WEFT_OP_TO_I64_S;
     if (is_signed)
         x = combine(s, X64_VANDPS, WEFT_F64, x, mask_where(s, LANES_ORDERED, WEFT_F64, x, x));

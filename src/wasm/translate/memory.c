@@ -5,7 +5,7 @@
 #include "wasm/translate/translator.h"
 
 /* Copies and fills of a constant size up to this are done inline. */
-enum { MAX_INLINE_BYTES = 64, MAX_PIECES = MAX_INLINE_BYTES / VECTOR_BYTES + 4 };
+enum { MAX_INLINE_BYTES = 128, MAX_PIECES = MAX_INLINE_BYTES / VECTOR_BYTES };
 
 /* The first byte. The weft_wasm_memory lies just before it. */
 static ir_place memory_start(const translator *t)
@@ -134,19 +134,20 @@ typedef struct piece {
     uint32_t size;
 } piece;
 
-/* Cuts a small constant length into pieces; gives 0 for any other. Storing the last piece first
- * makes a store that is out of bounds fault before anything is written. */
+/* Cuts a small constant length into pieces; gives 0 for any other. The last piece may overlap the
+ * one before. Storing it first makes a store that is out of bounds fault before anything is
+ * written. */
 static uint32_t cut_into_pieces(const translator *t, weft_value length, piece pieces[MAX_PIECES])
 {
     uint64_t bytes;
     if (!weft_is_constant(t->builder, length, &bytes) || bytes > MAX_INLINE_BYTES)
         return 0;
+    uint32_t size = VECTOR_BYTES;
+    while (size > bytes)
+        size /= 2;
     uint32_t count = 0;
-    for (uint32_t offset = 0, size = VECTOR_BYTES; offset < bytes; offset += size) {
-        while (size > bytes - offset)
-            size /= 2;
-        pieces[count++] = (piece){offset, size};
-    }
+    for (uint32_t offset = 0; offset < bytes; offset += size)
+        pieces[count++] = (piece){MIN(offset, (uint32_t)bytes - size), size};
     return count;
 }
 

@@ -79,25 +79,30 @@ static weft_value float_constant(const translator *t, weft_wasm_type type, doubl
     return type == WEFT_WASM_F32 ? weft_f32(t->builder, (float)value) : weft_f64(t->builder, value);
 }
 
-/* The IR's conversions saturate, so what must trap is tested first. */
+static weft_value truncate_to_i32(const translator *t, weft_value value, bool is_signed)
+{
+    weft_value whole = weft_unary(t->builder, WEFT_OP_CHOP, value);
+    weft_value low = weft_unary(t->builder, WEFT_OP_WRAP, whole);
+    weft_value again = weft_unary(t->builder, is_signed ? WEFT_OP_EXTEND_S : WEFT_OP_EXTEND_U, low);
+    weft_trap_if(t->builder, binary(t, WEFT_OP_NE, whole, again), WEFT_TRAP_OVERFLOW);
+    return low;
+}
+
+/* The IR's conversions do not trap, so what must is tested apart. */
 static weft_value truncate_or_trap(const translator *t, const wasm_opcode *opcode, weft_value value)
 {
-    bool is_signed = opcode->op == WEFT_OP_TO_I32_S || opcode->op == WEFT_OP_TO_I64_S;
-    double range = opcode->result == WEFT_WASM_I32 ? 0x1p32 : 0x1p64;
-    double lowest = is_signed ? -range / 2 : 0;
-
-    /* Values down to `lowest - 1`, exclusive, round up to `lowest`, if the type has any. */
-    bool has_fractions =
-        !is_signed || (opcode->first == WEFT_WASM_F64 && opcode->result == WEFT_WASM_I32);
-    weft_value below = float_constant(t, opcode->first, has_fractions ? lowest - 1 : lowest);
-    weft_value above = float_constant(t, opcode->first, lowest + range);
-
     weft_builder *builder = t->builder;
+    bool is_signed = opcode->op == WEFT_OP_TO_I32_S || opcode->op == WEFT_OP_TO_I64_S;
     weft_trap_if(builder, binary(t, WEFT_OP_FNE, value, value), WEFT_TRAP_INVALID_CONVERSION);
-    weft_trap_if(builder, binary(t, has_fractions ? WEFT_OP_FLE : WEFT_OP_FLT, value, below),
+    if (opcode->result == WEFT_WASM_I32)
+        return truncate_to_i32(t, value, is_signed);
+
+    weft_value below = float_constant(t, opcode->first, is_signed ? -0x1p63 : -1);
+    weft_value above = float_constant(t, opcode->first, is_signed ? 0x1p63 : 0x1p64);
+    weft_trap_if(builder, binary(t, is_signed ? WEFT_OP_FLT : WEFT_OP_FLE, value, below),
                  WEFT_TRAP_OVERFLOW);
     weft_trap_if(builder, binary(t, WEFT_OP_FGE, value, above), WEFT_TRAP_OVERFLOW);
-    return weft_unary(builder, opcode->op, value);
+    return weft_unary(builder, is_signed ? WEFT_OP_CHOP : opcode->op, value);
 }
 
 static weft_value read_vector(translator *t)
