@@ -1,6 +1,6 @@
 # Each NAME_fuzzer.c becomes tests/fuzzer-NAME: with WEFT_FUZZERS a libFuzzer target, and otherwise a
 # program that replays files.
-add_library(fuzzer-common STATIC fuzzer.c ${PROJECT_SOURCE_DIR}/src/cli/cache.c ${PROJECT_SOURCE_DIR}/src/cli/files.c)
+add_library(fuzzer-common STATIC fuzzer.c $<FILTER:$<TARGET_OBJECTS:layer-cli>,EXCLUDE,/main[.]c>)
 target_include_directories(fuzzer-common PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(fuzzer-common PUBLIC TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(fuzzer-common PUBLIC weft-wasm weft-spirv weft-js weft-tools ${NETTLE})
