@@ -136,6 +136,11 @@ class Passes(OutlineTest):
         self.weft("opt", "a.spvasm", "-o", "a.spvasm")
         self.assertEqual((self.folder / "a.spvasm").read_text().count("OpLabel"), 1)
 
+    def test_a_label_that_is_used_as_a_value_is_refused(self):
+        self.write("a.spvasm", sketch("entry: OpBranch %a, a: %note = OpExtInst %void %notes 1 %a, OpReturn",
+                                      imports='%notes = OpExtInstImport "NonSemantic.Notes"', version=6))
+        self.refuses("opt", "a.spvasm", "-o", "out.spv", status=1, saying="this OpExtInst uses %a")
+
     def test_a_failure_writes_nothing(self):
         self.write("a.spvasm", sketch("entry: OpBranch %entry"))
         self.refuses("opt", "a.spvasm", "-o", "out.spv", status=1, saying="a.spvasm:")

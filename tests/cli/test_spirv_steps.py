@@ -91,6 +91,8 @@ OBSTACLES = [
     (LOOP, "add-dead-break %entry %out 0 500", "innermost"),
     (LOOP, "add-dead-break %body %next 0 500", "no merge block"),
     (LOOP, "add-dead-continue %next %next 0 500", "not in the body"),
+    ("entry: OpBranch %head, head: loop %next %next %out, next: loop %next %next %latch, latch: OpBranch %head, out: OpReturn",
+     "add-dead-continue %latch %next 0 500", "not in the body"),
     (LOOP, "add-dead-continue %rest %next 0 500", "already"),
     (LOOP.replace("rest: ", "rest: %k = OpIAdd %int %n %n, ").replace("%i %one", "%i %k"), "add-dead-continue %body %next 0 500",
      "no longer dominate"),

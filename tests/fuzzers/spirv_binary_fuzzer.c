@@ -9,7 +9,9 @@
 static void transform(weft_spirv_module *module, uint64_t seed)
 {
     enum { MOST_STEPS = 8 };
-    must(weft_spirv_fuzz(module, seed, (uint32_t)(seed / 4 % MOST_STEPS), NULL, 0, NULL));
+    if (!is_accepted(
+            weft_spirv_fuzz(module, seed, (uint32_t)(seed / 4 % MOST_STEPS), NULL, 0, NULL)))
+        return;
     must(weft_spirv_optimize(module, NULL, 0));
     must(weft_spirv_check(module, NULL));
 }

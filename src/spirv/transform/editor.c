@@ -1,6 +1,7 @@
 #include "spirv/transform/editor.h"
 
 #include "spirv/transform/collective.h"
+#include "spirv/transform/strays.h"
 
 static void close_editor(spirv_editor *editor, jmp_buf *outer)
 {
@@ -11,6 +12,10 @@ static void close_editor(spirv_editor *editor, jmp_buf *outer)
 
 weft_error *spirv_with_editor(spirv_module *module, spirv_edit *work, void *context)
 {
+    weft_error *refusal = spirv_refuse_strays(module);
+    if (refusal)
+        return refusal;
+
     jmp_buf exhausted;
     jmp_buf *outer = module->memory->on_exhausted;
     spirv_editor *editor = arena_array(module->memory, spirv_editor, 1);
@@ -86,22 +91,11 @@ void spirv_branch_only_to(spirv_module *module, spirv_block *block, spirv_id tar
 
 /* ---- Names and decorations ---- */
 
-/* Where the ids that it names or decorates start and end among its operands. */
-static uint32_t first_target(const spirv_instruction *note)
-{
-    return note->opcode == SpvOpGroupDecorate;
-}
-
-static uint32_t end_of_targets(const spirv_instruction *note)
-{
-    return note->opcode == SpvOpGroupDecorate ? note->count : MIN(note->count, 1U);
-}
-
 bitset spirv_decorated_ids(arena *memory, const spirv_module *module)
 {
     bitset decorated = bitset_new(memory, module->bound);
     for_each_in_list (note, &module->sections[SPIRV_ANNOTATIONS])
-        for (uint32_t i = first_target(note); i < end_of_targets(note); i++)
+        for (uint32_t i = spirv_first_target(note); i < spirv_end_of_targets(note); i++)
             bitset_add(decorated, note->operands[i]);
     return decorated;
 }
@@ -109,12 +103,12 @@ bitset spirv_decorated_ids(arena *memory, const spirv_module *module)
 static void drop_orphans_of(spirv_module *module, spirv_section section)
 {
     for_each_in_list (note, &module->sections[section]) {
-        uint32_t end = end_of_targets(note);
-        uint32_t kept = first_target(note);
+        uint32_t end = spirv_end_of_targets(note);
+        uint32_t kept = spirv_first_target(note);
         for (uint32_t i = kept; i < end; i++)
             if (spirv_definition(module, note->operands[i]))
                 note->operands[kept++] = note->operands[i];
-        if (kept < end && kept == first_target(note))
+        if (kept < end && kept == spirv_first_target(note))
             spirv_delete(module, note);
         else if (kept < end)
             note->count = (uint16_t)kept;

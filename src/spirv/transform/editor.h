@@ -18,7 +18,8 @@ typedef struct spirv_editor {
 
 typedef weft_error *spirv_edit(spirv_editor *editor, void *context);
 
-/* Does the work, and frees the editor's arenas even if memory runs out. */
+/* Does the work, unless the module has strays. Frees the editor's arenas even if memory runs out.
+ */
 weft_error *spirv_with_editor(spirv_module *module, spirv_edit *work, void *context);
 
 /* Kept until another function is asked for, or spirv_forget_structure is called. */

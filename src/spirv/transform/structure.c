@@ -8,7 +8,7 @@ static void hand_out_roles(spirv_role *roles, const spirv_module *module, const 
     if (!merge)
         return;
     roles[spirv_node_of(module, merge->operands[0])].merges = merge;
-    if (merge->opcode == SpvOpLoopMerge)
+    if (merge->opcode == SpvOpLoopMerge && merge->operands[1] != header->id)
         roles[spirv_node_of(module, merge->operands[1])].continues = merge;
     if (!spirv_ends_in(header, SpvOpSwitch))
         return;
@@ -47,7 +47,7 @@ static spirv_nesting nesting_of(const spirv_structure *structure, uint32_t node)
     const spirv_role *role = &structure->roles[node];
     if (role->merges)
         return structure->nestings[role->merges->list->block->index];
-    if (role->continues && role->continues->list->block->index != node)
+    if (role->continues)
         return continuing(spirv_nesting_at_exit(structure, role->continues->list->block->index));
     uint32_t dominator = structure->structural.dominators.parent[node];
     return dominator == NO_INDEX ? OUTERMOST : spirv_nesting_at_exit(structure, dominator);

@@ -7,7 +7,7 @@
  * for its construct, because it outlives the joining of blocks. */
 typedef struct spirv_role {
     spirv_instruction *merges;    /* that names it as the merge block */
-    spirv_instruction *continues; /* that names it as the continue target */
+    spirv_instruction *continues; /* of another block, that names it as the continue target */
     spirv_instruction *is_case_of;
 } spirv_role;
 

@@ -35,12 +35,11 @@ static const char *obstacle(fuzz_subject *subject, fuzz_step step)
         return "the block is no loop header after the entry";
 
     const spirv_structure *structure = spirv_structure_around(subject, header);
-    const spirv_role *role = &structure->roles[header->index];
     uint32_t entries = 0;
     for_each_neighbour (source, structure->branches.flow.predecessors, header->index)
         entries += enters_loop(structure, header, source);
-    bool continues_outer = role->continues && role->continues != spirv_merge(header);
-    if (entries > 1 && !role->merges && !role->is_case_of && !continues_outer)
+    if (entries > 1 && !spirv_is_join(structure, header->index) &&
+        !structure->roles[header->index].is_case_of)
         return "paths would meet in a block that ends no construct";
     return spirv_fresh_obstacle(subject, step, ids_needed(header));
 }

@@ -45,11 +45,13 @@ static dominator_tree dominators_with(arena *memory, const graph *flow, index_pa
 }
 
 static bool is_available(const spirv_module *module, const dominator_tree *tree, spirv_id id,
-                         uint32_t node)
+                         const spirv_block *place)
 {
     const spirv_instruction *definition = spirv_definition(module, id);
     const spirv_block *home = definition->opcode == SpvOpLabel ? NULL : definition->list->block;
-    return !home || tree->size[node] == 0 || dominates(tree, home->index, node);
+    return !home || tree->size[place->index] == 0 ||
+           (home->body.function == place->body.function &&
+            dominates(tree, home->index, place->index));
 }
 
 static bool has_its_values(const spirv_module *module, const dominator_tree *tree,
@@ -59,7 +61,7 @@ static bool has_its_values(const spirv_module *module, const dominator_tree *tre
         for_each_id (id, module, user) {
             bool is_incoming = user->opcode == SpvOpPhi && (id - user->operands) % 2 == 0;
             if (!is_available(module, tree, *id,
-                              is_incoming ? spirv_node_of(module, id[1]) : block->index))
+                              is_incoming ? spirv_block_of(module, id[1]) : block))
                 return false;
         }
     }

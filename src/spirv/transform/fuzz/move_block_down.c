@@ -8,16 +8,13 @@ static bool propose(fuzz_subject *subject, random_source *random, index_vector *
     return spirv_propose_block(subject, random, spirv_labels_any_block, operands);
 }
 
-static bool uses_ids_of(const spirv_module *module, const spirv_list *users,
+static bool uses_ids_of(const spirv_module *module, const spirv_block *user,
                         const spirv_block *home)
 {
-    for_each_in_list (user, users) {
-        for_each_id (id, module, user) {
-            const spirv_list *list = spirv_definition(module, *id)->list;
-            if (list == &home->body || list == &home->leading)
+    for_each_in_list (instruction, &user->body)
+        for_each_id (id, module, instruction)
+            if (spirv_definition(module, *id)->list == &home->body)
                 return true;
-        }
-    }
     return false;
 }
 
@@ -35,8 +32,7 @@ static const char *obstacle(fuzz_subject *subject, fuzz_step step)
     const spirv_structure *structure = spirv_structure_around(subject, block);
     if (spirv_dominates(structure, block, next))
         return "the block dominates the next";
-    if (uses_ids_of(subject->module, &next->leading, block) ||
-        (!spirv_is_live(structure, next) && uses_ids_of(subject->module, &next->body, block)))
+    if (!spirv_is_live(structure, next) && uses_ids_of(subject->module, next, block))
         return "the next block is unreachable, and uses an id that this one defines";
     return NULL;
 }

@@ -38,9 +38,7 @@ static spirv_block *stride_from(fuzz_subject *subject, const spirv_block *block)
     const spirv_structure *structure = spirv_structure_around(subject, block);
     spirv_block *next = spirv_block_of(subject->module, spirv_terminator(block)->operands[0]);
     uint32_t back_edges = subject->editor->is_structured && spirv_heads(next, SpvOpLoopMerge);
-    bool is_own = !spirv_is_join(structure, next->index) ||
-                  (!structure->roles[next->index].merges &&
-                   structure->roles[next->index].continues == spirv_merge(next));
+    bool is_own = !spirv_is_join(structure, next->index);
     bool is_forward = !is_retreating(&structure->structural.order, block->index, next->index);
     return is_own && is_forward && spirv_predecessor_count(structure, next->index) == 1 + back_edges
                ? next

@@ -108,11 +108,12 @@ static spirv_id only_value(const spirv_optimizer *optimizer, const spirv_instruc
     return only;
 }
 
-static void replace_values(spirv_optimizer *optimizer, spirv_list *list)
+static void replace_values(spirv_optimizer *optimizer)
 {
-    for_each_in_list (instruction, list)
-        for_each_id (id, optimizer->module, instruction)
-            *id = spirv_replaced(optimizer, *id);
+    for_each_block (block, optimizer->function)
+        for_each_in_list (instruction, &block->body)
+            for_each_id (id, optimizer->module, instruction)
+                *id = spirv_replaced(optimizer, *id);
 }
 
 /* A decorated phi stays, since NonUniform must not be lost. */
@@ -136,11 +137,8 @@ static void tidy_phis(spirv_optimizer *optimizer)
             }
         }
     }
-    for (spirv_block *each = optimizer->function->first; each && needless.count;
-         each = each->next) {
-        replace_values(optimizer, &each->leading);
-        replace_values(optimizer, &each->body);
-    }
+    if (needless.count > 0)
+        replace_values(optimizer);
     for (uint32_t i = 0; i < needless.count; i++)
         spirv_delete(optimizer->module, needless.items[i]);
 }
