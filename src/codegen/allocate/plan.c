@@ -5,9 +5,12 @@
 #include "codegen/allocate/allocator.h"
 
 #define WRITE_COST 1.5F /* a store, and the wait for it of the next load */
-#define SAVE_COST 1.5F  /* a push and a pop */
-#define MOVE_COST 0.5F
+#define SAVE_COST 1.0F  /* a push and a pop */
+#define BORDER_MOVE_COST 1.0F /* into a loop and out again */
+#define BORDER_SPILL_COST 2.0F
+#define OBSTACLE_COST 1.5F
 #define TIE_BREAK 0.01F
+#define IDLE_WORTH 1e-25F
 
 enum { LONGEST_SCAN = 64, LARGEST_CLASS = 16 };
 
@@ -18,13 +21,13 @@ typedef struct piece {
     uint32_t first; /* an occurrence, which starts a list in `next_in_piece` */
     float benefit;
     float length; /* weighted by frequency */
-} piece;
 
-/* The latest piece of a web that got a register. */
-typedef struct precedent {
-    uint32_t physical;
-    block_id loop;
-} precedent;
+    /* The web's pieces in the loops around and within this one; NO_INDEX for none. */
+    uint32_t outer;
+    uint32_t first_inner;
+    uint32_t next_inner;
+    uint32_t physical; /* NO_INDEX until it is decided */
+} piece;
 
 typedef struct block_room {
     register_set wished; /* by webs that have that register in another loop */
@@ -37,7 +40,7 @@ typedef struct planner {
     allocator *a;
     VECTOR(piece) pieces;
     uint32_t *next_in_piece;
-    precedent *precedents; /* by leader */
+    bool *has_wished; /* by leader */
     block_room *rooms;
 } planner;
 
@@ -118,13 +121,23 @@ static void cut_web(planner *p, virtual_register web, uint32_t *piece_in_loop)
         block_id loop = loop_or_entry(a->fn->blocks.items[here->block].loop);
         if (piece_in_loop[loop] == NO_INDEX || piece_in_loop[loop] < first_piece) {
             piece_in_loop[loop] = p->pieces.count;
-            vector_push(a->memory, &p->pieces, (piece){web, loop, .first = NO_INDEX});
+            vector_push(a->memory, &p->pieces, (piece){web, loop, NO_INDEX, 0, 0, NO_INDEX, NO_INDEX, NO_INDEX, NO_INDEX});
         }
         piece *part = &p->pieces.items[piece_in_loop[loop]];
         p->next_in_piece[index] = part->first;
         part->first = index;
         part->benefit += benefit_of(a, here);
         part->length += frequency_of(a, here->block) * (float)(here->to - here->from + 1);
+    }
+
+    for (uint32_t i = first_piece; i < p->pieces.count; i++) {
+        piece *part = &p->pieces.items[i];
+        uint32_t outer = piece_in_loop[loop_or_entry(a->fn->blocks.items[part->loop].outer_loop)];
+        if (outer == NO_INDEX || outer < first_piece || outer == i)
+            continue;
+        part->outer = outer;
+        part->next_inner = p->pieces.items[outer].first_inner;
+        p->pieces.items[outer].first_inner = i;
     }
 }
 
@@ -199,7 +212,7 @@ static register_set charge_obstacles(const planner *p, const piece *part, bill *
             run = obstacles;
             run_cost = 0;
         }
-        run_cost += frequency_of(a, here->block);
+        run_cost += OBSTACLE_COST * frequency_of(a, here->block);
         wished |= p->rooms[here->block].wished;
     }
     charge(costs, run, run_cost);
@@ -219,13 +232,16 @@ static register_set find_distant_obstacles(const planner *p, virtual_register we
     return obstacles;
 }
 
-/* How often the web passes between this piece and the one that set its precedent. */
-static float border_frequency(const planner *p, const piece *part)
+/* Adds the cost of crossing a loop's border. Returns what any register saves there. */
+static float charge_border(const planner *p, const piece *neighbour, block_id loop, bill *costs)
 {
-    block_id other = p->precedents[part->web].loop;
-    bool is_inner = other != ENTRY_BLOCK &&
-                    loop_or_entry(p->a->fn->blocks.items[other].outer_loop) == part->loop;
-    return p->rooms[is_inner ? other : part->loop].entries;
+    float crossings = p->rooms[loop].entries;
+    if (neighbour->physical == NO_INDEX)
+        return 0;
+    if (neighbour->physical == NO_PHYSICAL)
+        return -crossings;
+    charge(costs, ~only(neighbour->physical), BORDER_MOVE_COST * crossings);
+    return BORDER_SPILL_COST * crossings;
 }
 
 static uint32_t choose(const planner *p, const piece *part)
@@ -233,24 +249,27 @@ static uint32_t choose(const planner *p, const piece *part)
     const allocator *a = p->a;
     const value_record *leader = &a->values[part->web];
     register_set registers = registers_for_type(leader->type);
-    uint32_t usual = p->precedents[part->web].physical;
-    float border = usual == NO_INDEX ? 0 : border_frequency(p, part);
-    float benefit = part->benefit + border;
-    if (benefit == 0)
+    const piece *pieces = p->pieces.items;
+    bill costs = {.lowest = lowest_bit(registers)};
+    float benefit = part->benefit;
+    if (part->outer != NO_INDEX)
+        benefit += charge_border(p, &pieces[part->outer], part->loop, &costs);
+    for (uint32_t i = part->first_inner; i != NO_INDEX; i = pieces[i].next_inner)
+        benefit += charge_border(p, &pieces[i], pieces[i].loop, &costs);
+    if (benefit <= 0)
         return NO_PHYSICAL;
 
-    bill costs = {.lowest = lowest_bit(registers)};
     float tie_break = TIE_BREAK * MIN(benefit, 1);
     register_set wished = charge_obstacles(p, part, &costs);
-    charge(&costs, registers & ~a->paid, SAVE_COST);
-    charge(&costs, registers & (wished | target.preserved) & ~only(usual), tie_break);
-    charge(&costs, registers & ~only(leader->hint), tie_break);
-    if (usual != NO_INDEX)
-        charge(&costs, registers & ~only(usual), MOVE_COST * border + 2 * tie_break);
-    else if (part->loop != ENTRY_BLOCK)
-        charge(&costs, registers & find_distant_obstacles(p, part->web), 2 * tie_break);
+    charge(&costs, ~a->paid, SAVE_COST);
+    charge(&costs, wished | target.preserved, tie_break);
+    charge(&costs, ~only(leader->hint), tie_break);
+    if (part->loop != ENTRY_BLOCK && !p->has_wished[part->web])
+        charge(&costs, find_distant_obstacles(p, part->web),
+               BORDER_MOVE_COST * p->rooms[part->loop].entries + 2 * tie_break);
     return cheapest(&costs, registers, benefit);
 }
+
 
 static void adopt(planner *p, const piece *part, uint32_t physical, uint32_t rank)
 {
@@ -266,10 +285,10 @@ static void adopt(planner *p, const piece *part, uint32_t physical, uint32_t ran
         a->blocks[here->block].planned |= only(physical);
     }
 
-    if (p->precedents[part->web].physical == NO_INDEX && part->loop != ENTRY_BLOCK)
+    if (!p->has_wished[part->web] && part->loop != ENTRY_BLOCK)
         for_each_occurrence_of_web (index, a, part->web)
             p->rooms[a->occurrences.items[index].block].wished |= only(physical);
-    p->precedents[part->web] = (precedent){physical, part->loop};
+    p->has_wished[part->web] = true;
     a->paid |= only(physical);
 }
 
@@ -279,7 +298,7 @@ void plan_registers(allocator *a)
     planner p = {
         .a = a,
         .next_in_piece = arena_array(a->memory, uint32_t, a->occurrences.count),
-        .precedents = arena_unset(a->memory, precedent, fn->registers.count),
+        .has_wished = arena_zeroed(a->memory, bool, fn->registers.count),
         .rooms = arena_array(a->memory, block_room, fn->blocks.count),
     };
     measure_rooms(&p);
@@ -290,17 +309,17 @@ void plan_registers(allocator *a)
 
     /* By benefit alone, long idle lives would crowd out many short busy ones. By benefit over
      * length, short lives in rare blocks would go before an interpreter's program counter. The
-     * order is by the product of the two. */
+     * order is by the product of the two. Last come the pieces without uses, outer loops first. */
     float *worths = arena_array(a->memory, float, p.pieces.count);
     for (uint32_t i = 0; i < p.pieces.count; i++) {
         const piece *part = &p.pieces.items[i];
-        worths[i] = part->benefit > 0 ? part->benefit / part->length * part->benefit : 0;
+        worths[i] = part->benefit > 0 ? part->benefit / part->length * part->benefit : IDLE_WORTH / (float)(part->loop + 1);
     }
     const uint32_t *order = rank_by_weight(a->memory, worths, p.pieces.count);
     for (uint32_t rank = 0; rank < p.pieces.count; rank++) {
-        const piece *part = &p.pieces.items[order[rank]];
-        uint32_t physical = choose(&p, part);
-        if (physical != NO_PHYSICAL)
-            adopt(&p, part, physical, rank);
+        piece *part = &p.pieces.items[order[rank]];
+        part->physical = choose(&p, part);
+        if (part->physical != NO_PHYSICAL)
+            adopt(&p, part, part->physical, rank);
     }
 }
