@@ -10,6 +10,18 @@ static block_id *forward_nothing(const machine_function *fn)
     return targets;
 }
 
+/* A block is as good as cold if its loop, or the function, seldom passes through it. */
+static void mark_rare_blocks(machine_function *fn)
+{
+    const float rarity = 0.003F;
+
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        machine_block *each = &fn->blocks.items[id];
+        float usual = each->loop == NO_BLOCK ? 1 : fn->blocks.items[each->loop].frequency;
+        each->is_cold |= each->frequency < rarity * MAX(usual, 1);
+    }
+}
+
 /* Jumps are threaded before the layout, so that empty blocks take no part in it. */
 static void order_blocks(compilation *job, machine_function *fn)
 {
@@ -19,6 +31,7 @@ static void order_blocks(compilation *job, machine_function *fn)
     const block_id *targets =
         is_enabled(job, PASS_THREAD) ? find_forwarding(fn) : forward_nothing(fn);
     if (method == WEFT_LAYOUT_PETTIS_HANSEN) {
+        mark_rare_blocks(fn);
         lay_out_blocks(fn, WEFT_LAYOUT_SOURCE);
         apply_forwarding(fn, targets);
     }

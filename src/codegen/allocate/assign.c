@@ -2,7 +2,7 @@
 #include "codegen/allocate/allocator.h"
 
 /* Below this frequency, a store and a load cost less than saving one more register on entry. */
-#define WORTH_SAVING 0.5F
+#define WORTH_SAVING 0.4F
 
 /* ---- The state of the registers ---- */
 
