@@ -13,7 +13,7 @@ TEST_NEEDS = build wasi test package spirv-tools $(if $(wildcard $(WEFT_CORPUS)/
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $1 --parallel $$(nproc) $(if $3,--target $3) $(if $(CI),-- -k 0)
 
-.PHONY: all demo package bench test spec sanitize lint fuzz clean
+.PHONY: all demo package bench test spec test262 sanitize lint fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -46,6 +46,9 @@ spec:
 	@scripts/setup build test wabt
 	@$(call build,build,-DWEFT_TESTS=ON,spec-player)
 	@tests/spec/wast.py --build build
+
+test262: all
+	@for mode in "" --stress; do tests/test262/run.py -- build/weft run $$mode || exit; done
 
 # Assertions stay on here, and with them the IR's verifier and the register allocator's checker.
 SANITIZE = -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" -DWEFT_SANITIZE=address,undefined

@@ -14,7 +14,10 @@ class Test262(unittest.TestCase):
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
     def test_sample(self):
-        self.sample(23)
+        self.sample(41)
 
     def test_sample_under_stress(self):
-        self.sample(29, "--stress")
+        self.sample(47, "--stress")
+
+    def test_sample_collecting_at_every_allocation(self):
+        self.sample(149, "--stress-gc")

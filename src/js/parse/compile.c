@@ -52,9 +52,11 @@ static js_code *compile(js_vm *vm, js_code *code, uint32_t body_start)
     work.parser.outermost.memory.on_exhausted = &work.exhausted;
     bool succeeded = js_protect(vm, run, &work);
     free_levels(&work.parser.outermost);
-    if (!succeeded)
-        js_rethrow(vm);
-    return code;
+    if (succeeded)
+        return code;
+    if (!vm->throw_place.script) /* too deep or too large, before anything has run */
+        vm->throw_place = (js_place){code->script, work.parser.lexer.token.start};
+    js_rethrow(vm);
 }
 
 static js_code *code_for_text(js_vm *vm, js_code_kind kind, js_string *name, js_string *source)
@@ -69,7 +71,9 @@ static js_code *code_for_text(js_vm *vm, js_code_kind kind, js_string *name, js_
 
 js_code *js_compile_script(js_vm *vm, js_string *name, js_string *source)
 {
-    return compile(vm, code_for_text(vm, JS_CODE_SCRIPT, name, source), 0);
+    js_code *code = code_for_text(vm, JS_CODE_SCRIPT, name, source);
+    code->script->cell.flags = JS_SCRIPT_FROM_EMBEDDER;
+    return compile(vm, code, 0);
 }
 
 js_code *js_compile_eval(js_vm *vm, js_string *source, uint32_t flags, js_layout *outer)

@@ -36,6 +36,24 @@ static bool is_int32(const js_node *node)
     return node->kind == NODE_CONSTANT && js_is_int32(node->value);
 }
 
+static js_node with_operands_of(const js_node *node)
+{
+    js_node copy = {0};
+    memcpy(&copy, node, offsetof(js_node, third));
+    return copy;
+}
+
+typedef VECTOR(const js_node *) node_vector;
+
+/* Generated programs join more operands by one operator than recursion could follow. This lists the
+ * operators of such a chain, the last first, and returns the first, which it does not list. */
+static const js_node *list_chain(js_emitter *e, const js_node *node, node_vector *later)
+{
+    for (; node->first->kind == node->kind && node->first->token == node->token; node = node->first)
+        vector_push(e->memory, later, node);
+    return node;
+}
+
 /* Its value if it is a constant, else JS_HOLE. */
 static js_value constant_of(js_emitter *e, const js_node *node)
 {
@@ -72,8 +90,7 @@ js_register js_emit_operator(js_emitter *e, const js_node *node, js_register lef
 static js_type type_named(js_emitter *e, js_value name)
 {
     js_type type = 0;
-    while (type < JS_TYPE_COUNT &&
-           !js_strictly_equal(e->vm, name, js_type_name(e->vm, type)))
+    while (type < JS_TYPE_COUNT && !js_strictly_equal(e->vm, name, js_type_name(e->vm, type)))
         type++;
     return type;
 }
@@ -144,6 +161,17 @@ static const js_node *emit_sequence_effects(js_emitter *e, const js_node *sequen
     return each;
 }
 
+/* Jumps if an operand of `&&` or `||`, but the last, decides it. */
+static void emit_leading_branches(js_emitter *e, const js_node *node, js_label target)
+{
+    bool decisive = node->token == TOKEN_OR;
+    node_vector later = {0};
+    const js_node *link = list_chain(e, node, &later);
+    js_emit_branch(e, link->first, decisive, target);
+    for (; link != node; link = vector_pop(&later))
+        js_emit_branch(e, link->second, decisive, target);
+}
+
 /* Jumps if the node's truth is `when`. */
 void js_emit_branch(js_emitter *e, const js_node *node, bool when, js_label target)
 {
@@ -159,7 +187,7 @@ void js_emit_branch(js_emitter *e, const js_node *node, bool when, js_label targ
     } else if (node->kind == NODE_LOGICAL) {
         bool decisive = node->token == TOKEN_OR;
         js_label skip = js_label_new(e);
-        js_emit_branch(e, node->first, decisive, decisive == when ? target : skip);
+        emit_leading_branches(e, node, decisive == when ? target : skip);
         js_emit_branch(e, node->second, when, target);
         js_place_label(e, skip);
     } else if (node->kind == NODE_BINARY && is_comparison(opcodes[node->token])) {
@@ -191,7 +219,7 @@ static js_register emit_conditional(js_emitter *e, const js_node *node, js_regis
     return emit_choice(e, node->first, node->second, node->third, hint);
 }
 
-static js_register emit_binary(js_emitter *e, const js_node *node, js_register hint)
+static js_register emit_one_operator(js_emitter *e, const js_node *node, js_register hint)
 {
     js_register mark = e->top;
     if (has_special_test(e, node, node->first, constant_of(e, node->second)) ||
@@ -200,7 +228,7 @@ static js_register emit_binary(js_emitter *e, const js_node *node, js_register h
         js_node no = {.kind = NODE_CONSTANT, .value = JS_FALSE};
         return emit_choice(e, node, &yes, &no, hint);
     }
-    js_node ordered = *node;
+    js_node ordered = with_operands_of(node);
     bool commutes = node->token == TOKEN_STAR || node->token == TOKEN_AMPERSAND ||
                     node->token == TOKEN_BAR || node->token == TOKEN_CARET;
     if (commutes && is_int32(node->first))
@@ -209,14 +237,34 @@ static js_register emit_binary(js_emitter *e, const js_node *node, js_register h
     return js_emit_operator(e, &ordered, left, mark, hint);
 }
 
+static js_register emit_binary(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register mark = e->top;
+    node_vector later = {0};
+    if (node->token == TOKEN_PLUS || node->token == TOKEN_BAR)
+        node = list_chain(e, node, &later);
+    js_register result = emit_one_operator(e, node, later.count ? ANY_REGISTER : hint);
+    while (later.count) {
+        node = vector_pop(&later);
+        result = js_emit_operator(e, node, result, mark, later.count ? ANY_REGISTER : hint);
+    }
+    return result;
+}
+
 static js_register emit_logical(js_emitter *e, const js_node *node, js_register hint)
 {
     js_register result = js_scratch(e, hint);
     js_label done = js_label_new(e);
-    js_emit_into(e, node->first, result);
-    js_emit(e, node->token == TOKEN_OR ? OP_jump_true : OP_jump_false,
-            (const uint32_t[]){done, result});
-    js_emit_into(e, node->second, result);
+    node_vector later = {0};
+    const js_node *link = list_chain(e, node, &later);
+    js_emit_into(e, link->first, result);
+    for (;; link = vector_pop(&later)) {
+        js_emit(e, node->token == TOKEN_OR ? OP_jump_true : OP_jump_false,
+                (const uint32_t[]){done, result});
+        js_emit_into(e, link->second, result);
+        if (link == node)
+            break;
+    }
     js_place_label(e, done);
     return result;
 }
@@ -315,14 +363,14 @@ void js_emit_effect(js_emitter *e, const js_node *node)
     js_poll(e->vm);
     js_register mark = e->top;
     if (node->kind == NODE_POSTFIX) {
-        js_node prefix = *node;
+        js_node prefix = with_operands_of(node);
         prefix.kind = NODE_PREFIX;
         js_emit_update(e, &prefix, ANY_REGISTER);
     } else if (node->kind == NODE_SEQUENCE) {
         js_emit_effect(e, emit_sequence_effects(e, node));
     } else if (node->kind == NODE_LOGICAL) {
         js_label done = js_label_new(e);
-        js_emit_branch(e, node->first, node->token == TOKEN_OR, done);
+        emit_leading_branches(e, node, done);
         js_emit_effect(e, node->second);
         js_place_label(e, done);
     } else if (node->kind != NODE_CONSTANT) {

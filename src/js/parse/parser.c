@@ -20,8 +20,12 @@ js_node *js_node_new(js_parser *parser, js_node_kind kind, uint32_t position)
 {
     if (++parser->node_count % NODES_BETWEEN_CHECKS == 0)
         js_heap_require(parser->vm, parser->node_count * sizeof(js_node));
-    js_node *node = arena_allocate(parser->function.tree->memory, sizeof *node);
-    *node = (js_node){.kind = (uint8_t)kind, .position = position};
+    arena *memory = parser->function.tree->memory;
+    bool is_short = kind <= NODE_DECLARATION && kind != NODE_CLASS && kind != NODE_CONDITIONAL;
+    js_node *node = is_short ? arena_allocate_filled(memory, offsetof(js_node, third), 0)
+                             : arena_zeroed(memory, js_node, 1);
+    node->kind = (uint8_t)kind;
+    node->position = position;
     return node;
 }
 
@@ -67,8 +71,8 @@ void js_expect_token(js_parser *parser, js_token_kind kind)
         return;
     refuse_unsupported(parser);
     if (at_token(parser, TOKEN_END))
-        js_syntax_error(&parser->lexer, token_start(parser), "expected '%s' before the end of input",
-                        js_token_spelling(kind));
+        js_syntax_error(&parser->lexer, token_start(parser),
+                        "expected '%s' before the end of input", js_token_spelling(kind));
     js_syntax_error(&parser->lexer, token_start(parser), "expected '%s' but found '%s'",
                     js_token_spelling(kind), token_text(parser));
 }

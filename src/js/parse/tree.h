@@ -8,10 +8,10 @@
 /* Each comment names the fields in use: `first`, `second`, `third` and `fourth`, in that order. A
  * plural is a list, linked by `next`. Patterns are array and object literals. */
 typedef enum js_node_kind {
-    NODE_CONSTANT, /* `value`, which is JS_HOLE for an elision */
-    NODE_NAME,     /* `name`; `this` and `new.target` are names too */
-    NODE_REGEXP,   /* pattern, flags */
-    NODE_TEMPLATE, /* pieces, alternately text and expression */
+    NODE_CONSTANT,        /* `value`, which is JS_HOLE for an elision */
+    NODE_NAME,            /* `name`; `this` and `new.target` are names too */
+    NODE_REGEXP,          /* pattern, flags */
+    NODE_TEMPLATE,        /* pieces, alternately text and expression */
     NODE_TEMPLATE_OBJECT, /* pieces, alternately cooked and raw */
     NODE_ARRAY,           /* elements */
     NODE_OBJECT,          /* properties */
@@ -80,19 +80,20 @@ typedef struct js_node {
     bool sets_var : 1; /* a function in a block that is a `var` too, by Annex B */
     uint32_t position;
     struct js_node *next;
-    struct js_node *first;
-    struct js_node *second;
-    struct js_node *third;
     union {
-        struct js_node *fourth;
-        uint32_t reference; /* of a name: its place in the function's list */
-    };
-    union {
+        struct js_node *first;
         js_value value;
         js_key name;
         js_code *code;
-        js_scope *scope;
     };
+    union {
+        struct js_node *second;
+        uint32_t reference; /* of a name: its place in the function's list */
+    };
+    /* A node of a kind that uses none of these may end here. */
+    struct js_node *third;
+    struct js_node *fourth;
+    js_scope *scope;
 } js_node;
 
 typedef struct js_variable {
@@ -104,7 +105,7 @@ typedef struct js_variable {
     bool is_captured;
     bool is_parameter;
     bool is_function;
-    bool is_implicit;      /* `this`, `arguments` and the like */
+    bool is_implicit;       /* `this`, `arguments` and the like */
     bool is_block_function; /* a var that only Annex B declares */
     bool lives_outside;     /* a global, a var of eval code, or a var that a block passes on */
     bool is_initialized;    /* by the code emitted so far */

@@ -117,13 +117,16 @@ void regexp_code_declare(regexp_code *code, weft_engine *engine, const regexp_pr
 {
     static const weft_type words[PARAMETER_COUNT] = {WEFT_I64, WEFT_I64, WEFT_I64, WEFT_I64};
     static const weft_type integer = WEFT_I32;
-    *code =
-        (regexp_code){program, is_wide, weft_signature_new(engine, words, 3, &integer, 1), NULL};
+    *code = (regexp_code){program, is_wide,
+                          .class_signature = weft_signature_new(engine, words, 3, &integer, 1)};
     if (!code->class_signature || !is_translatable(program))
         return;
     const weft_signature *signature =
         weft_signature_new(engine, words, PARAMETER_COUNT, &integer, 1);
-    code->function = weft_function_new(engine, "regular expression", signature, 0, build, code);
+    code->function = weft_function_new(engine, "regular expression", signature,
+                                       WEFT_FUNCTION_THREAD_SAFE, build, code);
+    if (code->function)
+        weft_function_set_hot(code->function);
 }
 
 regexp_outcome regexp_code_run(regexp_code *code, regexp_matcher *matcher, text_span text,
@@ -149,4 +152,5 @@ void regexp_code_free(regexp_code *code)
     if (code->function)
         weft_function_free(code->function);
     code->function = NULL;
+    code->is_ready = false;
 }

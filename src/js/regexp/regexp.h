@@ -67,6 +67,7 @@ typedef struct regexp_code {
     bool is_wide;
     const weft_signature *class_signature;
     weft_function *function;
+    bool is_ready;
 } regexp_code;
 
 /* A program, and what running it has made. It starts as zeros but for the program, and must stay in

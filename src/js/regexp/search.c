@@ -1,6 +1,7 @@
 /* Searching: the matcher's memory, and the choice between interpreter and machine code. */
 #include "js/regexp/native.h"
 #include "js/regexp/program.h"
+#include "weft/speculate.h"
 
 #include <stdlib.h>
 
@@ -65,7 +66,9 @@ regexp_outcome regexp_match(regexp_matcher *matcher, regexp_pattern *pattern, te
     regexp_code *code = &pattern->codes[text.is_wide];
     if (!code->program && matcher->engine && has_earned_code(matcher, pattern))
         regexp_code_declare(code, matcher->engine, program, text.is_wide);
-    if (code->function && prepare(matcher, program->register_count)) {
+    if (code->function && !code->is_ready)
+        code->is_ready = matcher->is_eager || weft_compile_soon(code->function);
+    if (code->is_ready && prepare(matcher, program->register_count)) {
         regexp_outcome outcome = regexp_code_run(code, matcher, text, start);
         if (outcome != REGEXP_UNDECIDED)
             return outcome;

@@ -5,7 +5,7 @@
 #include "js/regexp/program.h"
 #include "weft/weft.h"
 
-enum { MAX_NATIVE_INSTRUCTIONS = 1000, MAX_LOOKAHEAD_DEPTH = 8 };
+enum { MAX_NATIVE_INSTRUCTIONS = 400, MAX_LOOKAHEAD_DEPTH = 8 };
 enum { RESUME_NEXT_START, RESUME_UNDO };
 enum { ALIAS_STACK = 1, ALIAS_REGISTERS, ALIAS_LOOKAHEADS };
 

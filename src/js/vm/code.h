@@ -8,6 +8,8 @@
 
 typedef struct js_code js_code;
 
+enum { JS_SCRIPT_FROM_EMBEDDER = 1 }; /* and not from eval or the Function constructor */
+
 struct js_script {
     js_cell cell;
     js_string *name;
@@ -103,7 +105,7 @@ typedef struct js_body {
 struct js_code {
     js_cell cell;
     js_instruction *instructions; /* behind a js_body; NULL until it is compiled */
-    uint64_t entry; /* of its optimized code, or 0 */
+    uint64_t entry;               /* of its optimized code, or 0 */
     struct js_unit *units;
     uint32_t parameter_count;
     uint32_t frame_size;     /* in values */

@@ -36,10 +36,18 @@ void js_rethrow(js_vm *vm)
     longjmp(vm->catcher->target, 1);
 }
 
+/* A line of eval code would mislead where it is shown beside the name of a file. */
+static js_place place_in_file(const js_frame *frame)
+{
+    while (frame && !(frame->callee->code->script->cell.flags & JS_SCRIPT_FROM_EMBEDDER))
+        frame = frame->caller;
+    return frame ? js_frame_place(frame) : (js_place){0};
+}
+
 void js_throw(js_vm *vm, js_value exception)
 {
     vm->exception = exception;
-    vm->throw_place = vm->frame ? js_frame_place(vm->frame) : (js_place){0};
+    vm->throw_place = place_in_file(vm->frame);
     js_rethrow(vm);
 }
 
@@ -128,6 +136,7 @@ void js_throw_syntax_error_at(js_vm *vm, js_place place, js_string *message)
 {
     js_object *prototype = vm->intrinsics[JS_ERROR_PROTOTYPE + JS_SYNTAX_ERROR];
     vm->exception = js_object_value(error_at(vm, prototype, message, place));
-    vm->throw_place = place;
+    vm->throw_place =
+        place.script->cell.flags & JS_SCRIPT_FROM_EMBEDDER ? place : place_in_file(vm->frame);
     js_rethrow(vm);
 }

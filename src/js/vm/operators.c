@@ -204,10 +204,12 @@ JS_OPERATION(post_increment)
 
 js_value js_type_name(const js_vm *vm, js_type type)
 {
-    const js_key names[JS_TYPE_COUNT] = {vm->names.undefined, vm->names.object, vm->names.boolean,
-                                         vm->names.number,    vm->names.string, vm->names.symbol,
-                                         vm->names.function};
-    return (js_value){names[type].bits};
+    static const uint16_t offsets[JS_TYPE_COUNT] = {
+        offsetof(js_vm, names.undefined), offsetof(js_vm, names.object),
+        offsetof(js_vm, names.boolean),   offsetof(js_vm, names.number),
+        offsetof(js_vm, names.string),    offsetof(js_vm, names.symbol),
+        offsetof(js_vm, names.function)};
+    return (js_value){((const js_key *)((const uint8_t *)vm + offsets[type]))->bits};
 }
 
 JS_OPERATION(type_of)
