@@ -1,0 +1,169 @@
+// usage: weft run generate.js FIRST LAST [CALLS [show]]
+// For each seed: makes a program, warms it up with one mix of types, changes the mix and the world
+// several times, and prints a digest of all results. Any engine and any tier must print the same.
+// With `show`, prints the program and every result.
+const [first, last, calls = 900, show] = scriptArgs.slice(1);
+
+let state;
+function below(count) {
+  state = (Math.imul(state, 1103515245) + 12345) | 0;
+  return ((state >>> 8) ^ (state >>> 20)) % count;
+}
+const pick = (items) => items[below(items.length)];
+const several = (most, make) => Array.from({ length: 1 + below(most) }, make);
+
+const TYPED = ["Int8", "Uint8", "Uint8Clamped", "Int16", "Uint16", "Int32", "Uint32", "Float32", "Float64"];
+const INTEGERS = ["0", "1", "2", "3", "5", "7", "-1", "-3", "31", "32", "255", "256", "65535", "1000000"];
+const EDGES = ["2147483647", "-2147483648", "2147483648", "4294967295", "1073741824", "-0", "9007199254740991"];
+const DOUBLES = ["0.5", "-1.5", "2.5", "0.1", "254.5", "1e21", "-1e300", "NaN", "Infinity", "16777217"];
+const STRINGS = ['""', '"a"', '"12"', '"x"', '"ab" + text', '"\\u03c0r"', "text + text + text + text"];
+const ODDBALLS = ["true", "false", "null", "undefined"];
+const OBJECTS = ["new Point(1, 2)", "{ x: 1.5, y: 2 }", "{ y: 1, x: 7 }", "Object.create(shared)", "new Child(3)",
+  "{ get x() { return ++total; }, y: 0 }", "Object.freeze({ x: 4, y: 5 })", "{ valueOf() { return ++total; } }"];
+const ARRAYS = ["[1, 2, 3, 4]", "[0.5, 1, -0, 4e9]", "[1, , 3]", '["a", null, 2]', "[]", '"abcd"',
+  "Object.freeze([5, 6, 7, 8])", ...TYPED.map((kind) => `new ${kind}Array([1, -2, 300.5, 4e9])`)];
+const FUNCTIONS = ["helper", "(v) => v + 1", "(v) => v * 0.5", "Math.abs", "adder(2)", "adder(0.5)",
+  "(v) => { if (v > 2) throw v; return v; }", "helper.bind(null, 1)"];
+const SCALARS = [INTEGERS, INTEGERS, INTEGERS, EDGES, DOUBLES, DOUBLES, STRINGS, ODDBALLS];
+const CHANGES = ["Point.prototype.sum = function () { return this.x - this.y; }", "helper = (v) => v ^ 5",
+  "shared.x = 0.25", "delete shared.y", "limit = 2.5", "Array.prototype[5] = 9", "Object.prototype[-1] = 4",
+  "Math.floor = Math.ceil", "space.scale = 'z'", "space.twice = (v) => -v", "Point.prototype.z = 8",
+  "Object.defineProperty(Point.prototype, 'y', { set(v) { total += 1; }, get() { return 6; }, configurable: true })",
+  "Object.setPrototypeOf(Child.prototype, shared)", "Point.prototype = { x: 0, sum() { return 11; } }",
+  "String.prototype.charCodeAt = function () { return 0.5; }", "globalThis.counter = 'g'",
+  "Object.defineProperty(Point, Symbol.hasInstance, { value: () => true })"];
+
+const variable = () => pick(["a", "b", "c", "u", "v", "w", "u", "v"]);
+const assignable = () => pick(["u", "v", "w", "u", "v", "total", "o.x", "o.z", "counter", `s[${index(0)}]`]);
+const index = (depth) => pick(["0", "1", "i", "i", "i + 1", "i - 1", "5", `${expression(depth)} & 3`, variable()]);
+
+const FORMS = [
+  (e) => `(${e()} ${pick(["+", "-", "*", "+", "-"])} ${e()})`,
+  (e) => `(${e()} ${pick(["+", "-", "*", "/", "%"])} ${e()})`,
+  (e) => `(${e()} ${pick(["&", "|", "^", "<<", ">>", ">>>"])} ${e()})`,
+  (e) => `(${e()} + ${e()} - ${e()} ${pick(["| 0", ">>> 0", ">> 1", ""])})`,
+  (e) => `(${pick(["-", "+", "~", "!", "typeof"])} ${e()})`,
+  (e) => `(${test(e)} ? ${e()} : ${e()})`,
+  (e) => `(${e()} ${pick(["&&", "||"])} ${e()})`,
+  (e) => test(e),
+  (e) => `Math.${pick(["floor", "ceil", "trunc", "round", "abs", "sqrt", "fround", "fround", "clz32"])}(${e()})`,
+  (e) => `Math.${pick(["min", "max", "imul"])}(${e()}, ${e()})`,
+  (e) => `Math.fround(Math.fround(${e()}) ${pick(["+", "*", "/"])} ${pick(["0.5", "0.1", "singles[1]"])})`,
+  (e) => `Math.pow(${e()} & 15, ${pick(["2", "i", "3"])})`,
+  () => pick(["o.x", "o.y", "o.z", "s.length", "total", "limit", "space.scale", "shared.x", "counter"]),
+  () => `s[${index(0)}]`,
+  () => `${pick(["singles", "words"])}[${index(0)}]`,
+  (e) => `${pick(["f", "helper", "space.twice", "local", "rest"])}(${e()})`,
+  (e) => `${pick(["helper.call", "local.call", "count"])}(o, ${e()})`,
+  (e) => `${pick(["helper", "count"])}.apply(o, [${e()}])`,
+  (e) => `new ${pick(["Point", "Child", "Wrapper"])}(${e()}, ${e()})${pick([".x", ".y", ".sum()"])}`,
+  (e) => `[${e()}, ${e()}][i & 1]`,
+  (e) => `({ x: ${e()}, y: ${e()} }).y`,
+  () => `text.${pick(["charCodeAt", "charAt"])}(${index(0)})`,
+  (e) => `(${assignable()} ${pick(["=", "+=", "-=", "|=", "*="])} ${e()})`,
+  () => pick([`${assignable()}++`, `(--${assignable()})`]),
+  (e) => pick([`\`<\${${e()}}>\`.length`, `String.fromCharCode(${e()})`, `receiver.call(${e()})`]),
+];
+
+function test(e) {
+  return pick([
+    () => `(${e()} ${pick(["<", "<=", ">", ">=", "==", "!=", "===", "!=="])} ${e()})`,
+    () => `(${e()} ${pick(["<", ">", "==="])} ${e()})`,
+    () => `(${e()} ${pick(["==", "===", "!=="])} ${pick(ODDBALLS)})`,
+    () => `(typeof ${pick([variable(), "o", "f"])} === "${pick(["number", "string", "object", "function", "undefined", "boolean"])}")`,
+    () => `(${pick(["o", "a"])} instanceof ${pick(["Point", "Child"])})`,
+    e,
+  ])();
+}
+
+function expression(depth) {
+  if (depth <= 0 || below(6) === 0)
+    return below(4) ? variable() : `(${pick(pick([INTEGERS, INTEGERS, INTEGERS, EDGES, DOUBLES]))})`;
+  return pick(FORMS)(() => expression(depth - 1));
+}
+
+const STATEMENTS = [
+  (e) => `${assignable()} = ${e()};`,
+  (e) => `${pick(["u", "v", "w"])} ${pick(["=", "+="])} ${e()};`,
+  (e) => `${pick(["singles", "words", "s", "bytes"])}[${index(1)}] = ${e()};`,
+  (e) => pick([`list.push(${e()});`, "w = list.pop();", `list[list.length] = ${e()};`]),
+  (e, body) => `if (${test(e)}) { ${body()} } else { ${body()} }`,
+  (e, body) => `for (let i = 0; i < ${pick(["3", "4", "limit"])}; i++) { ${body()} }`,
+  (e, body) => `for (let i = 0; i < 4; i++) { ${body()} if (${test(e)}) ${pick(["break", "continue"])}; ${body()} }`,
+  (e, body) => `for (const i of [0, 1, 2]) { ${body()} }`,
+  (e, body) => `try { ${body()} } catch (error) { w = typeof error; }${pick(["", " finally { total++; }"])}`,
+  (e, body) => `switch (${e()}) { case 0: ${body()} case 1: break; case 2: case 4: v = 1; default: ${body()} }`,
+  (e) => `if (${test(e)}) return ${e()};`,
+  (e) => `[u, v = 3] = [${e()}, ${e()}];`,
+];
+
+function statement(depth) {
+  const body = () => several(2, () => statement(depth - 1)).join("\n");
+  return STATEMENTS[below(depth > 0 ? STATEMENTS.length : 4)](() => expression(below(3) + 1), body);
+}
+
+function mix(scalars, variety) {
+  const some = (items) => `[${several(variety, () => `() => (${pick(items)})`)}]`;
+  return `[${[some(pick(scalars)), some(pick(scalars)), some(pick(scalars)), some(OBJECTS), some(ARRAYS), some(FUNCTIONS)]}]`;
+}
+
+function program() {
+  const strict = pick(["", "", '"use strict";']);
+  const phases = [`[() => {}, ${mix(below(2) ? [INTEGERS] : SCALARS, 3)}]`];
+  for (let i = 0; i < 3; i++)
+    phases.push(`[() => { ${below(2) ? pick(CHANGES) : ""} }, ${mix(below(2) ? [INTEGERS, EDGES] : SCALARS, 3)}]`);
+  return `let total = 0, limit = 3, text = "weft-text";
+    function Point(x, y) { this.x = x; this.y = y; }
+    Point.prototype.sum = function () { return this.x + this.y; };
+    class Child extends Point { constructor(x) { super(x, 1); this.z = x; } }
+    function Wrapper() { this.start.apply(this, arguments); }
+    Wrapper.prototype = { start(x, y) { this.x = x; this.y = y; }, sum() { return 1; } };
+    var shared = { x: 2, y: 3 }, space = { scale: 2, twice: (v) => v + v }, adder = (n) => (v) => v + n;
+    var singles = new Float32Array(4), words = new ${pick(TYPED)}Array(4), bytes = new Uint8ClampedArray(4);
+    function helper(a, b = 2) { var c = 1, u = a, v = 0, w = 0, i = 1, o = shared, s = words, f = Math.abs;
+      var local = f, helper = f, list = []; return ${expression(2)}; }
+    function count() { return arguments.length + arguments[${below(3)}]; }
+    function rest(...all) { return all.length + all[0]; }
+    function receiver() { return typeof this; }
+    function subject(a, b, c, o, s, f) { ${strict}
+      var u = ${pick(["a", "0", "1"])}, v = ${pick(["b", "0.5", "1"])}, w, i = 2, list = [], local = ${pick(["(x) => x + u", "f", "helper"])};
+      ${several(5, () => statement(2)).join("\n")}
+      return [u, v, w, ...list];
+    }
+    for (const [change, kinds] of [${phases.join(",\n")}]) {
+      change();
+      for (let turn = 0; turn < calls; turn++) {
+        const [a, b, c, o, s, f] = kinds.map((makers, k) => makers[(turn >> k % 3) % makers.length]());
+        total = turn & 7;
+        if (typeof counter !== "number" || turn % 8 === 0) counter = 0;
+        try { note(subject(a, b, c, o, s, f)); } catch (error) { note(error instanceof Error ? error.name : error); }
+        note([total, counter, o && Object.keys(o).length, s[1], singles[1], words[1], bytes[1]]);
+      }
+    }`;
+}
+
+let digest;
+function spell(value) {
+  if (Array.isArray(value)) return Array.from(value, spell).join();
+  if (typeof value === "function" || (typeof value === "object" && value)) return typeof value;
+  return Object.is(value, -0) ? "-0" : typeof value + value;
+}
+const { charCodeAt } = String.prototype, { floor } = Math;
+function note(value) {
+  const text = spell(value);
+  if (show) print(text.slice(0, 300));
+  for (let i = 0; i < text.length && i < 300; i++) digest = (Math.imul(digest, 31) + charCodeAt.call(text, i)) | 0;
+}
+
+for (let seed = Number(first); seed <= Number(last); seed++) {
+  state = Math.imul(seed, 0x9e3779b1);
+  digest = globalThis.counter = 0;
+  const text = program();
+  if (show) print(text);
+  new Function("calls", "note", text)(Number(calls), note);
+  delete Object.prototype[-1];
+  Array.prototype.length = 0;
+  String.prototype.charCodeAt = charCodeAt;
+  Math.floor = floor;
+  print(seed, digest);
+}
