@@ -53,6 +53,7 @@ weft_tests(spirv_transform weft-spirv)
 weft_tests(js_api weft-js)
 add_subdirectory(fuzzers)
 
-# Programs that no test runs are still compiled, so that they stay right.
-add_library(bench-plugin-host OBJECT ${PROJECT_SOURCE_DIR}/bench/plugin/host.c)
-target_link_libraries(bench-plugin-host PRIVATE weft-wasm)
+# Programs that are linked elsewhere are compiled here too, for the warnings and for clang-tidy.
+file(GLOB embeddings CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/embedding/*.c)
+add_library(outside-programs OBJECT ${embeddings} ${PROJECT_SOURCE_DIR}/bench/plugin/host.c)
+target_link_libraries(outside-programs PRIVATE weft)

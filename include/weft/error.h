@@ -1,5 +1,6 @@
 /* Failures as values. The library never exits, aborts or prints: a function that can fail returns
- * a `weft_error *`, which is NULL on success and otherwise the caller's to free. */
+ * a `weft_error *`, which is NULL on success and otherwise the caller's to free. An error belongs
+ * to no engine or thread. */
 #ifndef WEFT_ERROR_H
 #define WEFT_ERROR_H
 

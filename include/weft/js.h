@@ -8,13 +8,12 @@
 #ifndef WEFT_JS_H
 #define WEFT_JS_H
 
-#include "error.h"
+#include "weft.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-typedef struct weft_engine weft_engine;
 typedef struct weft_js weft_js;
 
 /* `engine` compiles what grows hot, under its own options. With NULL, all is interpreted. */

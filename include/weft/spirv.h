@@ -5,7 +5,7 @@
 #ifndef WEFT_SPIRV_H
 #define WEFT_SPIRV_H
 
-#include "weft/weft.h"
+#include "weft.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -9,13 +9,12 @@
 #ifndef WEFT_WASM_H
 #define WEFT_WASM_H
 
-#include "weft/error.h"
+#include "weft.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-typedef struct weft_engine weft_engine;
 typedef struct weft_wasm_module weft_wasm_module;
 typedef struct weft_wasm_store weft_wasm_store;
 typedef struct weft_wasm_instance weft_wasm_instance;
@@ -121,8 +120,8 @@ WEFT_API weft_error *weft_wasm_module_compile(weft_wasm_module *module);
  * weft_wasm_module_save wrote for these same bytes, with an engine of the same fingerprint (see
  * image.h). Then bodies are not validated again, and functions with saved code are not compiled.
  * It is machine code, which weft trusts; like `bytes`, it must outlive the module. */
-WEFT_API weft_error *weft_wasm_module_restore(weft_engine *engine, const uint8_t *bytes, size_t size,
-                                              const uint8_t *saved, size_t saved_size,
+WEFT_API weft_error *weft_wasm_module_restore(weft_engine *engine, const uint8_t *bytes,
+                                              size_t size, const uint8_t *saved, size_t saved_size,
                                               weft_wasm_module **module);
 
 /* Whether there is more to save than the module was restored from. */

@@ -2,7 +2,11 @@
  *
  * A function is declared with a callback that builds its body. The engine calls that when it first
  * needs the code, and again whenever it compiles the function anew, so the callback must build the
- * same body each time. */
+ * same body each time.
+ *
+ * In all of weft's headers, unless they say otherwise: a pointer that is passed is used only during
+ * the call, but for a callback's `data`, which stays the caller's; a string that is returned is not
+ * the caller's to free; and a function whose name ends in _free accepts NULL. */
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 
@@ -144,6 +148,10 @@ WEFT_API void weft_function_free(weft_function *function);
 /* What weft_call_indirect takes as a target. It stays the same as the code is replaced. */
 WEFT_API uint64_t weft_function_address(const weft_function *function);
 
+/* What the function's callback builds, as IR text that the caller frees with `free`. Runs the
+ * callback, on this thread. */
+WEFT_API weft_error *weft_function_text(weft_function *function, char **text);
+
 /* Compiles now, on the engine's threads, what would be compiled at its first call. */
 WEFT_API weft_error *weft_compile(weft_function *const *functions, uint32_t count);
 
@@ -151,6 +159,7 @@ WEFT_API weft_error *weft_compile(weft_function *const *functions, uint32_t coun
  *
  * A weft_thread is a handle on running code. It serves one system thread at a time. */
 
+/* NULL if memory ran out. */
 WEFT_API weft_thread *weft_thread_new(void);
 WEFT_API void weft_thread_free(weft_thread *thread);
 
@@ -182,6 +191,9 @@ WEFT_API weft_error *weft_function_pointer(weft_function *function, void *contex
                                            weft_c_function **pointer);
 
 /* ---- Building --------------------------------------------------------------------------------
+ *
+ * A builder, and the values, blocks and variables that it makes, last until its callback returns,
+ * and are for that thread alone.
  *
  * The builder starts in the entry block. Each block is filled in one go, from weft_begin to a
  * terminator, and blocks may be filled in any order. A value may be used wherever its definition
