@@ -274,6 +274,11 @@ class Instructions(ShaderTest):
         self.gives("%r = OpSRem %uint %x %y", [(-7, 2, -1), (7, -2, 1), (-2**31, -1, 0), (5, 0, -1)])
         self.gives("%r = OpSMod %uint %x %y", [(-7, 2, 1), (7, -2, -1), (-6, 2, 0), (-2**31, -1, 0)])
 
+    def test_integer_dot_products(self):
+        for name, expected in [("S", -1 * 2 + 3 * -2), ("U", 255 * 2 + 3 * 254), ("SU", -1 * 2 + 3 * 254)]:
+            self.gives(f"%r = Op{name}Dot %uint %x %y PackedVectorFormat4x8Bit", [(0x030000ff, 0xfe000002, expected)])
+        self.gives("%v = OpCompositeConstruct %uvec2 %x %y\n%r = OpSDot %uint %v %pair", [(-5, 1000, 1995)])
+
     def test_floats(self):
         one, three, nan = 0x3f800000, 0x40400000, 0x7fc00000
         floats = "%a = OpBitcast %float %x\n%b = OpBitcast %float %y\n"

@@ -236,6 +236,26 @@ static weft_error *transform_shader(void)
     return error;
 }
 
+static weft_error *run_shader(void)
+{
+    weft_engine *engine = NULL;
+    weft_spirv_module *module = NULL;
+    weft_spirv_kernel *kernel = NULL;
+    weft_error *error = weft_engine_new(&engine);
+    if (error)
+        return error;
+    weft_engine_set_checking(engine, false);
+    error = weft_spirv_parse(input.bytes, input.size, NULL, 0, &module);
+    error = error ? error : weft_spirv_kernel_new(engine, module, NULL, &kernel);
+    error = error ? error : weft_spirv_kernel_specialize(kernel, 0, (weft_datum){0});
+    error = error ? error : weft_spirv_kernel_bind(kernel, 0, 0, NULL, 0);
+    error = error ? error : weft_spirv_kernel_dispatch(kernel, 2, 1, 1);
+    weft_spirv_kernel_free(kernel);
+    weft_spirv_free(module);
+    weft_engine_free(engine);
+    return error;
+}
+
 static void spirv_survives(void **state)
 {
     (void)state;
@@ -244,6 +264,7 @@ static void spirv_survives(void **state)
     assert_int_equal(fclose(file), 0);
     check_job(convert_shader);
     check_job(transform_shader);
+    check_job(run_shader);
 }
 
 int main(void)

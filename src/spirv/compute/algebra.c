@@ -124,6 +124,36 @@ static void transpose(translator *t)
     define_matrix(t, transposed(t, argument(t, 0)));
 }
 
+/* A component, or if the operand is one word, one of its four bytes. */
+static weft_value factor_of(translator *t, value packed, uint32_t index, bool is_signed)
+{
+    if (packed.type->form == FORM_VECTOR)
+        return packed.scalars[index];
+    weft_value raised = with_integer(t, WEFT_OP_SHL, packed.scalars[0], 24 - 8 * index);
+    return with_integer(t, is_signed ? WEFT_OP_SHR_S : WEFT_OP_SHR_U, raised, 24);
+}
+
+static void dot_of_integers(translator *t)
+{
+    const data_type *type = result_type(t);
+    const value factors[] = {operand(t, 0), operand(t, 1)};
+    const data_type *shape = factors[0].type;
+    require(t,
+            is_of(type, INTEGERS) && is_of(shape, shape->length ? INTEGERS : KIND_I32) &&
+                is_of(factors[1].type, shape->kind) && factors[1].type->length == shape->length,
+            "the operands are not like vectors of integers, or words");
+    const bool are_signed[] = {t->opcode != SpvOpUDot, t->opcode == SpvOpSDot};
+    weft_value sum = weft_constant(t->b, machine_type(type->kind), 0);
+    for (uint32_t i = 0; i < (shape->length ? shape->length : 4); i++) {
+        weft_value x[2];
+        for (uint32_t k = 0; k < 2; k++)
+            x[k] = resized(t, factor_of(t, factors[k], i, are_signed[k]), machine_type(type->kind),
+                           are_signed[k]);
+        sum = op2(t, WEFT_OP_ADD, sum, op2(t, WEFT_OP_MUL, x[0], x[1]));
+    }
+    define_scalar(t, type->kind, sum);
+}
+
 bool translate_algebra(translator *t)
 {
     static const handler handlers[] = {
@@ -134,6 +164,9 @@ bool translate_algebra(translator *t)
         {SpvOpOuterProduct, multiply},
         {SpvOpMatrixTimesScalar, scale},
         {SpvOpTranspose, transpose},
+        {SpvOpSDot, dot_of_integers},
+        {SpvOpUDot, dot_of_integers},
+        {SpvOpSUDot, dot_of_integers},
     };
     return translate_by(t, handlers, COUNT_OF(handlers));
 }

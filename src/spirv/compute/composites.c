@@ -172,6 +172,7 @@ static const handler handlers[] = {
     {SpvOpAll, reduce_truths},
     {SpvOpBitcast, translate_bitcast},
     {SpvOpCopyObject, copy_object},
+    {SpvOpExpectKHR, copy_object},
     {SpvOpCopyLogical, copy_logically},
     {SpvOpUndef, leave_undefined},
 };

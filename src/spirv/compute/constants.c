@@ -6,7 +6,7 @@
 uint64_t constant_named(translator *t, spirv_id id)
 {
     value constant = read_value(t, id);
-    uint64_t bits;
+    uint64_t bits = 0;
     require(t,
             constant.type->form == FORM_SCALAR && is_of(constant.type, INTEGERS) &&
                 weft_is_constant(t->b, constant.scalars[0], &bits),

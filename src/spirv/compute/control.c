@@ -165,6 +165,7 @@ static bool translate_control(translator *t)
 {
     switch (t->opcode) {
     case SpvOpNop:
+    case SpvOpAssumeTrueKHR:
     case SpvOpLabel:
     case SpvOpLine:
     case SpvOpNoLine:

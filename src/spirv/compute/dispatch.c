@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "spirv/failure.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -13,7 +14,7 @@ enum { MOST_BATCHES = 1024 };
 
 typedef struct dispatch {
     weft_spirv_kernel *kernel;
-    workspace pattern;
+    workspace *pattern;
     uint64_t group_count;
     uint64_t batch_size;
     _Atomic uint32_t failed_batch;
@@ -169,7 +170,7 @@ static weft_error *run_groups(const dispatch *job, worker *self, uint32_t batch)
         self->room = malloc(sizeof(workspace) + variables_size(interface));
         if (!self->room)
             return error_out_of_memory();
-        *self->room = job->pattern;
+        *self->room = *job->pattern;
         self->room->frames = self->room->variables + interface->variables_size;
     }
     weft_error *error = NULL;
@@ -233,6 +234,8 @@ static void interrupt_workers(weft_spirv_kernel *kernel)
 /* An interrupt that came too late for this dispatch is kept for the next. */
 static void dismiss_workers(weft_spirv_kernel *kernel, const weft_error *error)
 {
+    while (kernel->interrupters)
+        sched_yield();
     if (error && weft_error_status(error) == WEFT_INTERRUPTED)
         kernel->is_interrupted = false;
     for (worker *each = kernel->workers; each < kernel->workers + MOST_WORKERS; each++) {
@@ -247,16 +250,19 @@ static void dismiss_workers(weft_spirv_kernel *kernel, const weft_error *error)
 
 void weft_spirv_kernel_interrupt(weft_spirv_kernel *kernel)
 {
+    kernel->interrupters++;
     kernel->is_interrupted = true;
     interrupt_workers(kernel);
+    kernel->interrupters--;
 }
 
 weft_error *weft_spirv_kernel_dispatch(weft_spirv_kernel *kernel, uint32_t x, uint32_t y,
                                        uint32_t z)
 {
-    dispatch job = {kernel, {.group_count = {x, y, z}}, .failed_batch = NO_INDEX};
+    workspace pattern = {.group_count = {x, y, z}};
+    dispatch job = {kernel, &pattern, .failed_batch = NO_INDEX};
     weft_error *error = weft_spirv_kernel_compile(kernel);
-    if (error || (error = gather_buffers(kernel, &job.pattern)) != NULL)
+    if (error || (error = gather_buffers(kernel, &pattern)) != NULL)
         return error;
     if (variables_size(&kernel->interface) > kernel->memory_limit)
         return weft_error_new(WEFT_LIMIT, "a workgroup's %zu bytes are past the memory limit",

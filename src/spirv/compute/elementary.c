@@ -6,34 +6,43 @@
 
 #include <math.h>
 
-enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023, BEYOND_ANY_EXPONENT = 160 };
+enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023, BEYOND_ANY_EXPONENT = 160, MOST_TERMS = 8 };
 
+/* Adding this rounds a double to an integer, which then stands in the lowest bits. */
+#define ROUNDER 0x1.8p52
+
+/* By Estrin's scheme, whose chains of operations are shorter than Horner's. */
 static weft_value polynomial(translator *t, weft_value x, const double *coefficients,
                              uint32_t count)
 {
-    weft_value sum = float_like(t, x, coefficients[count - 1]);
-    for (uint32_t i = count - 1; i-- > 0;)
-        sum = with_float(t, WEFT_OP_FADD, op2(t, WEFT_OP_FMUL, sum, x), coefficients[i]);
-    return sum;
+    weft_value terms[MOST_TERMS] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        terms[i] = float_like(t, x, coefficients[i]);
+    for (uint32_t gap = 1; gap < count; gap *= 2, x = op2(t, WEFT_OP_FMUL, x, x)) {
+        for (uint32_t i = 0; i + gap < count; i += 2 * gap)
+            terms[i] = op2(t, WEFT_OP_FADD, terms[i], op2(t, WEFT_OP_FMUL, terms[i + gap], x));
+    }
+    return terms[0];
 }
 
-static weft_value odd_polynomial(translator *t, weft_value x, const double *coefficients,
-                                 uint32_t count)
+static weft_value even_polynomial(translator *t, weft_value x, const double *coefficients,
+                                  uint32_t count)
 {
-    weft_value square = op2(t, WEFT_OP_FMUL, x, x);
-    return op2(t, WEFT_OP_FMUL, x, polynomial(t, square, coefficients, count));
+    return polynomial(t, op2(t, WEFT_OP_FMUL, x, x), coefficients, count);
 }
 
-static weft_value sine_of_turns(translator *t, weft_value turns)
+/* Of pi times x. Each half turn changes the sign. */
+static weft_value sine_of_half_turns(translator *t, weft_value x)
 {
-    /* Of pi times x, for x from -1/2 to 1/2. */
+    /* The sine over x, for x from -1/2 to 1/2. */
     static const double sine[] = {3.141592640077203, -5.167710076668316, 2.5500773865289372,
                                   -0.5982904112836939, 0.07765591227685842};
-    weft_value rest = op2(t, WEFT_OP_FSUB, turns, op1(t, WEFT_OP_NEAREST, turns));
-    weft_value halves = op1(t, WEFT_OP_FABS, op2(t, WEFT_OP_FADD, rest, rest));
-    weft_value mirrored = op2(t, WEFT_OP_FSUB, float_like(t, halves, 1), halves);
-    weft_value acute = keep_if(t, (application){WEFT_OP_FLT, .x = halves, mirrored});
-    return odd_polynomial(t, op2(t, WEFT_OP_COPYSIGN, acute, rest), sine, COUNT_OF(sine));
+    weft_value whole = op1(t, WEFT_OP_NEAREST, x);
+    weft_value rest = op2(t, WEFT_OP_FSUB, x, whole);
+    weft_value count = bits_of(t, with_float(t, WEFT_OP_FADD, whole, ROUNDER));
+    weft_value turned = op2(t, WEFT_OP_XOR, bits_of(t, rest), with_integer(t, WEFT_OP_SHL, count, 63));
+    return op2(t, WEFT_OP_FMUL, from_bits(t, turned, WEFT_F64),
+               even_polynomial(t, rest, sine, COUNT_OF(sine)));
 }
 
 static weft_value power_of_two(translator *t, weft_value x)
@@ -50,8 +59,7 @@ static weft_value power_of_two(translator *t, weft_value x)
     x = keep_if(t, (application){WEFT_OP_FGT, .x = float_like(t, x, -BEYOND_ANY_EXPONENT), x});
     x = keep_if(t, (application){WEFT_OP_FLT, .x = float_like(t, x, BEYOND_ANY_EXPONENT), x});
 
-    /* The sum is rounded to an integer, whose lowest bits are the biased exponent. */
-    const double rounder = 0x1.8p52 + EXPONENT_BIAS;
+    const double rounder = ROUNDER + EXPONENT_BIAS;
     weft_value sum = with_float(t, WEFT_OP_FADD, x, rounder);
     weft_value rest = op2(t, WEFT_OP_FSUB, x, with_float(t, WEFT_OP_FSUB, sum, rounder));
     weft_value scale = with_integer(t, WEFT_OP_SHL, bits_of(t, sum), FRACTION_BITS);
@@ -62,7 +70,7 @@ static weft_value power_of_two(translator *t, weft_value x)
 /* For a positive, finite x. */
 static weft_value binary_logarithm(translator *t, weft_value x)
 {
-    /* Of m, in terms of (m - 1) / (m + 1), for m from the root of 1/2 to that of 2. */
+    /* That of m over the ratio (m - 1) / (m + 1), for m from the root of 1/2 to that of 2. */
     static const double logarithm[] = {2.8853900797862377, 0.9617988527701116, 0.5767136031337606,
                                        0.4317607215482747};
     weft_value bits = bits_of(t, x);
@@ -73,7 +81,7 @@ static weft_value binary_logarithm(translator *t, weft_value x)
     weft_value ratio =
         op2(t, WEFT_OP_FDIV, with_float(t, WEFT_OP_FSUB, m, 1), with_float(t, WEFT_OP_FADD, m, 1));
     return op2(t, WEFT_OP_FADD, op1(t, WEFT_OP_TO_F64_S, exponent),
-               odd_polynomial(t, ratio, logarithm, COUNT_OF(logarithm)));
+               op2(t, WEFT_OP_FMUL, ratio, even_polynomial(t, ratio, logarithm, COUNT_OF(logarithm))));
 }
 
 static weft_value approximate(translator *t, application of)
@@ -81,10 +89,10 @@ static weft_value approximate(translator *t, application of)
     weft_value x = op1(t, WEFT_OP_PROMOTE, of.x);
     switch (t->opcode) {
     case GLSLstd450Sin:
-        return sine_of_turns(t, with_float(t, WEFT_OP_FMUL, x, M_1_PI / 2));
+        return sine_of_half_turns(t, with_float(t, WEFT_OP_FMUL, x, M_1_PI));
     case GLSLstd450Cos:
-        return sine_of_turns(
-            t, with_float(t, WEFT_OP_FADD, with_float(t, WEFT_OP_FMUL, x, M_1_PI / 2), 0.25));
+        return sine_of_half_turns(
+            t, with_float(t, WEFT_OP_FADD, with_float(t, WEFT_OP_FMUL, x, M_1_PI), 0.5));
     case GLSLstd450Exp2:
         return power_of_two(t, x);
     case GLSLstd450Exp:

@@ -47,8 +47,8 @@ static const library_function library[] = {
 static weft_value call_pair(translator *t, const library_function *callee, application of)
 {
     bool is_wide = of.result == WEFT_F64;
-    return call_math(t, callee->names[is_wide], (uintptr_t)callee->addresses[is_wide], of.result,
-                     (weft_value[]){of.x, of.y}, of.y.id ? 2 : 1);
+    c_callee chosen = {callee->names[is_wide], callee->addresses[is_wide], of.result, ERRNO_CLASS};
+    return call_out(t, chosen, (weft_value[]){of.x, of.y}, of.y.id ? 2 : 1);
 }
 
 weft_value call_library(translator *t, application of)
@@ -227,7 +227,7 @@ static weft_value split_number(translator *t, bool is_modf, weft_value x, weft_v
         return op2(t, WEFT_OP_FSUB, x, *other);
     }
     weft_value wide = resized_float(t, x, WEFT_F64);
-    *other = call_math(t, "exponent_of", (uintptr_t)exponent_of, WEFT_I32, &wide, 1);
+    *other = call_out(t, (c_callee){"exponent_of", (weft_c_function *)exponent_of, WEFT_I32, ERRNO_CLASS}, &wide, 1);
     return call_pair(t, &library[GLSLstd450Frexp], (application){0, weft_type_of(t->b, x), .x = x});
 }
 

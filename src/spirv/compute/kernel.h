@@ -33,6 +33,7 @@ struct weft_spirv_kernel {
     bool has_interface;
 
     _Atomic bool is_interrupted;
+    _Atomic uint32_t interrupters; /* that have not yet reached every worker */
     worker workers[MOST_WORKERS];
 };
 

@@ -176,11 +176,10 @@ void clear_object(translator *t, const object *storage)
     uint32_t size = storage->type->scalar_count * storage->unit;
     address at = start_of(t, storage);
     if (size > LARGEST_INLINE_CLEARING) {
-        const weft_type types[] = {WEFT_I64, WEFT_I32, WEFT_I64};
         const weft_value arguments[] = {with_integer(t, WEFT_OP_ADD, at.base, at.offset),
                                         weft_i32(t->b, 0), weft_i64(t->b, size)};
-        weft_call_c(t->b, weft_signature_new(t->source->engine, types, COUNT_OF(types), NULL, 0),
-                    weft_symbol(t->b, "memset", (uintptr_t)memset), arguments, NULL);
+        call_out(t, (c_callee){"memset", (weft_c_function *)memset, WEFT_I64, storage->access},
+                 arguments, COUNT_OF(arguments));
         return;
     }
     for (uint32_t done = 0; done < size; done += VECTOR_BYTES) {

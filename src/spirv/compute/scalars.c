@@ -78,15 +78,19 @@ weft_value from_bits(translator *t, weft_value bits, weft_type type)
     return weft_unary(t->b, type == WEFT_F32 ? WEFT_OP_F32_FROM_BITS : WEFT_OP_F64_FROM_BITS, bits);
 }
 
-weft_value call_math(translator *t, const char *name, uintptr_t address, weft_type result,
-                     const weft_value *arguments, uint32_t count)
+weft_value call_out(translator *t, c_callee callee, const weft_value *arguments, uint32_t count)
 {
-    weft_type types[2];
+    weft_type types[3];
     assert(count <= COUNT_OF(types));
     for (uint32_t i = 0; i < count; i++)
         types[i] = weft_type_of(t->b, arguments[i]);
+    const weft_signature *signature =
+        weft_signature_new(t->source->engine, types, count, &callee.result, 1);
+    if (!signature)
+        arena_exhausted(t->memory);
     weft_value returned;
-    weft_call_c(t->b, weft_signature_new(t->source->engine, types, count, &result, 1),
-                weft_symbol(t->b, name, address), arguments, &returned);
+    weft_call_c_writing(t->b, callee.written_class, signature,
+                        weft_symbol(t->b, callee.name, (uintptr_t)callee.address), arguments,
+                        &returned);
     return canonical(t, returned);
 }

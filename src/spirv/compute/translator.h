@@ -20,6 +20,7 @@ enum {
 enum {
     FIXED_CLASS = 1, /* what no invocation writes */
     SAVED_CLASS,     /* cells in frames, and what a trap reports */
+    ERRNO_CLASS, /* all that a mathematical function writes */
     BUFFER_CLASS,    /* one for all, since two bindings may be the same memory */
     FIRST_FREE_CLASS,
 };
@@ -246,9 +247,14 @@ weft_value resized_float(translator *t, weft_value x, weft_type type);
 weft_value bits_of(translator *t, weft_value scalar);
 weft_value from_bits(translator *t, weft_value bits, weft_type type);
 
-/* Calls a C function of one or two arguments. */
-weft_value call_math(translator *t, const char *name, uintptr_t address, weft_type result,
-                     const weft_value *arguments, uint32_t count);
+typedef struct c_callee {
+    const char *name;
+    weft_c_function *address;
+    weft_type result;
+    uint32_t written_class;
+} c_callee;
+
+weft_value call_out(translator *t, c_callee callee, const weft_value *arguments, uint32_t count);
 
 /* ---- The other files ------------------------------------------------------------------------- */
 

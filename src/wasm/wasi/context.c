@@ -162,8 +162,8 @@ weft_error *weft_wasi_add_directory(weft_wasi *wasi, const char *host_path, cons
                               "which this kernel or sandbox refuses", host_path);
     int failure = host < 0 ? errno : add_directory(wasi, host, guest_path, is_writable);
     if (failure)
-        return weft_error_new(WEFT_SYSTEM, "cannot open the directory %s: %s", host_path,
-                              strerror(failure));
+        return weft_error_new(failure == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM,
+                              "cannot open the directory %s: %s", host_path, strerror(failure));
     return NULL;
 }
 
