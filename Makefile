@@ -13,7 +13,7 @@ TEST_NEEDS = build wasi test package spirv-tools $(if $(wildcard $(WEFT_CORPUS)/
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $1 --parallel $$(nproc) $(if $3,--target $3) $(if $(CI),-- -k 0)
 
-.PHONY: all demo package bench test spec test262 sanitize lint fuzz clean
+.PHONY: all demo package bench differ test spec test262 sanitize lint fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -36,6 +36,12 @@ bench: all
 	@bench/wasm-programs.sh build-bench/wasm
 	@bench/js-programs.sh build-bench/js >&2
 	@bench/run.py $(TABLES)
+
+# DIFFER holds options of tests/differential/differ.py.
+differ:
+	@scripts/setup build wasi test differ wabt peers
+	@$(call build,build,-DWEFT_TESTS=ON,weft-command spec-player)
+	@tests/differential/differ.py $(DIFFER)
 
 test:
 	@scripts/setup $(TEST_NEEDS)

@@ -19,6 +19,12 @@ void builder_reject(weft_builder *b, const char *format, ...)
     longjmp(b->entry, 1);
 }
 
+void builder_reject_null(weft_builder *b, const char *what)
+{
+    b->error = weft_error_new(WEFT_OUT_OF_MEMORY, "%s is NULL; memory may have run out", what);
+    longjmp(b->entry, 1);
+}
+
 void weft_fail(weft_builder *builder, weft_error *error)
 {
     if (builder->error)

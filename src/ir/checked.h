@@ -23,6 +23,9 @@ void builder_unwound(weft_builder *b);
 /* Fails with WEFT_INVALID. */
 _Noreturn void builder_reject(weft_builder *b, const char *format, ...) WEFT_PRINTF(2, 3);
 
+/* Fails with WEFT_OUT_OF_MEMORY, so that a front end need not check each declaration. */
+_Noreturn void builder_reject_null(weft_builder *b, const char *what);
+
 /* Makes sure that there is a current block, if only one that nothing reaches. */
 void require_block(weft_builder *b);
 

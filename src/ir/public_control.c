@@ -92,7 +92,7 @@ static void add_checked_call(weft_builder *b, const call_request *wanted,
     BUILDER_CALL(b, );
     const weft_signature *signature = wanted->signature;
     if (!signature)
-        builder_reject(b, "a call's function or signature is NULL");
+        builder_reject_null(b, "a call's function or signature");
     if (wanted->op == WEFT_OP_CALL_C && signature->result_count > 1)
         builder_reject(b, "a C function has at most one result");
 

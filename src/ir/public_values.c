@@ -105,7 +105,7 @@ weft_value weft_address_of(weft_builder *builder, weft_function *callee)
 {
     BUILDER_CALL(builder, FAILED_VALUE);
     if (!callee)
-        builder_reject(builder, "the function is NULL");
+        builder_reject_null(builder, "the function");
     return (weft_value){build_function_address(builder, callee)};
 }
 

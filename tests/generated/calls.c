@@ -204,8 +204,6 @@ void draw_c_call(generator *g)
 
     const weft_signature *signature = weft_signature_new(g->program->engine, callee.parameters,
                                                          count, &callee.result, callee.result != 0);
-    if (!signature)
-        weft_fail(g->b, weft_error_new(WEFT_OUT_OF_MEMORY, "no signature"));
     weft_value result = {0};
     weft_call_c(g->b, signature, weft_symbol(g->b, callee.name, (uintptr_t)callee.address),
                 arguments, &result);

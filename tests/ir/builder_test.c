@@ -19,8 +19,8 @@ static weft_error *compile(weft_build_callback *build, void *data)
 {
     assert_null(weft_engine_new(&engine));
     weft_engine_set_checking(engine, true);
-    const weft_signature *signature = weft_signature_new(
-        engine, parameter_types, COUNT_OF(parameter_types), parameter_types, 1);
+    const weft_signature *signature =
+        weft_signature_new(engine, parameter_types, COUNT_OF(parameter_types), parameter_types, 1);
     weft_function *made = weft_function_new(engine, "subject", signature, 0, build, data);
     weft_error *error = weft_compile(&made, 1);
     weft_engine_free(engine);
@@ -77,14 +77,16 @@ static void build_identities(weft_builder *b, void *data)
     static const struct {
         weft_op op;
         int64_t neutral;
-    } identities[] = {{WEFT_OP_ADD, 0},   {WEFT_OP_SUB, 0},    {WEFT_OP_MUL, 1},  {WEFT_OP_DIV_S, 1},
-                      {WEFT_OP_DIV_U, 1}, {WEFT_OP_AND, -1},   {WEFT_OP_OR, 0},   {WEFT_OP_XOR, 0},
-                      {WEFT_OP_SHL, 64},  {WEFT_OP_SHR_S, 64}, {WEFT_OP_ROTL, 64}};
+    } identities[] = {{WEFT_OP_ADD, 0},    {WEFT_OP_SUB, 0},   {WEFT_OP_MUL, 1},
+                      {WEFT_OP_DIV_S, 1},  {WEFT_OP_DIV_U, 1}, {WEFT_OP_AND, -1},
+                      {WEFT_OP_OR, 0},     {WEFT_OP_XOR, 0},   {WEFT_OP_SHL, 64},
+                      {WEFT_OP_SHR_S, 64}, {WEFT_OP_ROTL, 64}};
     (void)data;
     for (uint32_t index = INT; index <= LONG; index++) {
         weft_value x = weft_parameter(b, index);
         for (uint32_t i = 0; i < COUNT_OF(identities); i++) {
-            weft_value y = weft_constant(b, parameter_types[index], (uint64_t)identities[i].neutral);
+            weft_value y =
+                weft_constant(b, parameter_types[index], (uint64_t)identities[i].neutral);
             assert_int_equal(weft_binary(b, identities[i].op, x, y).id, x.id);
         }
         assert_int_equal(weft_binary(b, WEFT_OP_GE_U, x, x).id, weft_i32(b, 1).id);
@@ -203,8 +205,10 @@ static void each_misuse_is_an_error_that_names_it(void **state)
     for (uint32_t i = 0; i < COUNT_OF(messages); i++) {
         weft_error *error = compile(build_misuse, &i);
         if (!error || !strstr(weft_error_message(error), messages[i]))
-            fail_msg("expected '%s', got '%s'", messages[i], error ? weft_error_message(error) : "");
-        assert_int_equal(weft_error_status(error), WEFT_INVALID);
+            fail_msg("expected '%s', got '%s'", messages[i],
+                     error ? weft_error_message(error) : "");
+        assert_int_equal(weft_error_status(error),
+                         strstr(messages[i], "NULL") ? WEFT_OUT_OF_MEMORY : WEFT_INVALID);
         weft_error_free(error);
     }
     assert_null(compile(build_misuse, &(uint32_t){COUNT_OF(messages)}));
@@ -237,7 +241,8 @@ static void an_engine_refuses_what_it_does_not_know(void **state)
     assert_null(weft_function_new(engine, "f", NULL, 0, build_open_block, NULL));
 
     /* A function that fails to compile does so at each call. */
-    weft_function *open = weft_function_new(engine, "f", signature_giving(0), 0, build_open_block, NULL);
+    weft_function *open =
+        weft_function_new(engine, "f", signature_giving(0), 0, build_open_block, NULL);
     for (uint32_t i = 0; i < 2; i++) {
         error = weft_run(NULL, open, NULL, NULL, NULL);
         assert_int_equal(weft_error_status(error), WEFT_INVALID);

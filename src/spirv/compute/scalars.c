@@ -86,8 +86,6 @@ weft_value call_out(translator *t, c_callee callee, const weft_value *arguments,
         types[i] = weft_type_of(t->b, arguments[i]);
     const weft_signature *signature =
         weft_signature_new(t->source->engine, types, count, &callee.result, 1);
-    if (!signature)
-        arena_exhausted(t->memory);
     weft_value returned;
     weft_call_c_writing(t->b, callee.written_class, signature,
                         weft_symbol(t->b, callee.name, (uintptr_t)callee.address), arguments,
