@@ -4,16 +4,17 @@
 #include "ir/function.h"
 
 /* X(name, text), in the order in which they run. */
-#define PASSES(X)           \
-    X(DISPATCH, "dispatch") \
-    X(INLINE, "inline")     \
-    X(SPLIT, "split")       \
-    X(PROMOTE, "promote")   \
+#define PASSES(X)               \
+    X(DISPATCH, "dispatch")     \
+    X(INLINE, "inline")         \
+    X(SPLIT, "split")           \
+    X(PEEL, "peel")             \
+    X(PROMOTE, "promote")       \
     X(SPECIALIZE, "specialize") \
-    X(SIMPLIFY, "simplify") \
-    X(HOIST, "hoist")       \
-    X(LAYOUT, "layout")     \
-    X(THREAD, "thread")     \
+    X(SIMPLIFY, "simplify")     \
+    X(HOIST, "hoist")           \
+    X(LAYOUT, "layout")         \
+    X(THREAD, "thread")         \
     X(DUPLICATE, "duplicate")
 
 typedef enum pass_id {

@@ -15,6 +15,7 @@ static const pass pipeline[] = {
     {PASS_DISPATCH, thread_dispatch, .is_quick = true},
     {PASS_INLINE, .edit = inline_calls},
     {PASS_SPLIT, .edit = split_guards},
+    {PASS_PEEL, .run = peel_switches},
     {PASS_PROMOTE, .run = promote_variables},
     {PASS_SPECIALIZE, .is_quick = true}, /* which cannot be left out whole */
     {PASS_SIMPLIFY, .run = simplify},
@@ -50,7 +51,8 @@ weft_error *optimize(compilation *job, function **fn)
 {
     weft_error *error = NULL;
     for (uint32_t i = 0; i < COUNT_OF(pipeline) && !error; i++)
-        if ((is_enabled(job, pipeline[i].id) || pipeline[i].id == PASS_SPECIALIZE) && (job->is_optimizing || pipeline[i].is_quick))
+        if ((is_enabled(job, pipeline[i].id) || pipeline[i].id == PASS_SPECIALIZE) &&
+            (job->is_optimizing || pipeline[i].is_quick))
             error = run(job, &pipeline[i], fn);
     return error;
 }

@@ -52,14 +52,7 @@ static const uint32_t *switch_places(const emitter *e, const machine_instruction
     return e->fn->source->pool.items + ins->displacement;
 }
 
-static void emit_case(emitter *e, const machine_instruction *ins, block_id id, int32_t index)
-{
-    put_with_immediate(&e->as, X64_CMP_IMM, 4, at_register(physical_of(ins->uses[USE_FIRST])),
-                       index);
-    put_jump(&e->as, IF_EQUAL, machine_edges(e->fn, id)[switch_places(e, ins)[index]].target);
-}
-
-static void emit_table_jump(emitter *e, const machine_instruction *ins, block_id id)
+static void emit_switch(emitter *e, const machine_instruction *ins, block_id id)
 {
     assembler *as = &e->as;
     if (!e->table_labels)
@@ -76,36 +69,6 @@ static void emit_table_jump(emitter *e, const machine_instruction *ins, block_id
     put_jump(as, IF_ABOVE_EQUAL, machine_edges(e->fn, id)[switch_places(e, ins)[last]].target);
     put_with_register(as, X64_LEA, 8, table, at_reference(REFERENCE_CODE, e->table_labels[id]));
     put_with_register(as, X64_JMP, 4, 0, (rm_target){.rm = {RM_MEMORY, table, index, 3, 0}});
-}
-
-/* A few cases are tested one by one, and so is one that is far likelier than all the others. */
-static block_id emit_switch(emitter *e, const machine_instruction *ins, block_id id)
-{
-    enum { LONGEST_SURVEYED = 64, MOST_TESTED = 3 };
-    const float dominant = 0.7F;
-    const uint32_t *places = switch_places(e, ins);
-    const edge *edges = machine_edges(e->fn, id);
-    int32_t last = ins->immediate - 1;
-    int32_t cases[LONGEST_SURVEYED];
-    uint32_t count = 0;
-    uint32_t dominant_count = 0;
-    for (int32_t index = 0; index < last && last <= LONGEST_SURVEYED; index++) {
-        if (places[index] == places[last])
-            continue;
-        cases[count] = index;
-        if (edges[places[index]].probability > edges[places[cases[0]]].probability)
-            SWAP(cases[0], cases[count]);
-        dominant_count += edges[places[index]].probability >= dominant;
-        count++;
-    }
-
-    bool tests_all = count > 0 && count <= MOST_TESTED;
-    for (uint32_t i = 0; i < (tests_all ? count : dominant_count == 1); i++)
-        emit_case(e, ins, id, cases[i]);
-    if (tests_all)
-        return edges[places[last]].target;
-    emit_table_jump(e, ins, id);
-    return NO_BLOCK;
 }
 
 /* The call is the latest site that is no trap. */
@@ -143,7 +106,8 @@ static block_id emit_code_of(emitter *e, block_id id, block_id next)
         case MACHINE_BRANCH:
             return emit_branch(e, ins, edges, next);
         case MACHINE_SWITCH:
-            return emit_switch(e, ins, id);
+            emit_switch(e, ins, id);
+            return NO_BLOCK;
         case MACHINE_CATCH:
             attach_handler(e, edges[1].target);
             break;

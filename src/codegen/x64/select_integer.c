@@ -54,31 +54,44 @@ static void select_binary(selector *s, const instruction *ins, uint32_t opcode)
     define(s, opcode, first, use_any(s, y));
 }
 
-static void select_scaled_sum(selector *s, value_id base, value_id index, uint8_t scale)
+static void select_scaled_sum(selector *s, value_id base, value_id index, uint8_t scale,
+                              int32_t addend)
 {
     operand sum = {.addressing = ADDRESS_REGISTERS, .scale = scale};
-    if (!is_immediate(s, base, &sum.displacement))
+    if (addend != 0 || !is_immediate(s, base, &sum.displacement)) {
         sum.base = use_low(s, base);
+        sum.displacement = addend;
+    }
     sum.index = use_low(s, index);
     define(s, X64_LEA, NO_OPERAND, sum);
 }
 
-static void select_sum(selector *s, const instruction *ins)
+/* Defines the current value as `sum` plus the addend, if one of the terms of `sum` is scaled. */
+static bool select_if_scaled(selector *s, const instruction *sum, int32_t addend)
 {
     for (uint32_t i = 0; i < 2; i++) {
-        value_id addend = ins->operands[i];
+        value_id term = sum->operands[i];
         uint8_t scale;
-        if (is_nearby(s, addend) && is_scaling(s, addend, &scale)) {
-            select_scaled_sum(s, ins->operands[1 - i], definition(s, addend)->operands[0], scale);
-            return;
+        if (is_nearby(s, term) && is_scaling(s, term, &scale)) {
+            select_scaled_sum(s, sum->operands[1 - i], definition(s, term)->operands[0], scale,
+                              addend);
+            return true;
         }
     }
+    return false;
+}
 
+static void select_sum(selector *s, const instruction *ins)
+{
+    if (select_if_scaled(s, ins, 0))
+        return;
     value_id x = ins->operands[0];
     value_id y = ins->operands[1];
     int32_t immediate;
     if (is_immediate(s, y, &immediate)) {
-        define_with(s, X64_SUM, x, immediate);
+        bool is_nested = definition(s, x)->op == WEFT_OP_ADD && is_exclusive(s, x);
+        if (!is_nested || !select_if_scaled(s, definition(s, x), immediate))
+            define_with(s, X64_SUM, x, immediate);
     } else if (is_whole_load(s, x) || is_whole_load(s, y)) {
         select_binary(s, ins, X64_ADD);
     } else {
@@ -103,7 +116,7 @@ static void select_product(selector *s, const instruction *ins)
     if (!is_immediate(s, ins->operands[1], &factor))
         select_binary(s, ins, X64_IMUL);
     else if (factor == 3 || factor == 5 || factor == 9)
-        select_scaled_sum(s, x, x, (uint8_t)lowest_bit((uint32_t)factor - 1));
+        select_scaled_sum(s, x, x, (uint8_t)lowest_bit((uint32_t)factor - 1), 0);
     else
         define_from(s, X64_IMUL_IMM, x, factor);
 }
