@@ -59,3 +59,8 @@ add_subdirectory(fuzzers)
 file(GLOB embeddings CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/embedding/*.c)
 add_library(outside-programs OBJECT ${embeddings} ${PROJECT_SOURCE_DIR}/bench/plugin/host.c)
 target_link_libraries(outside-programs PRIVATE weft)
+
+# The tutorial's language sees the public API alone.
+file(GLOB objects_sources ${PROJECT_SOURCE_DIR}/examples/objects/*.c)
+add_executable(objects ${objects_sources})
+target_link_libraries(objects PRIVATE weft::weft)

@@ -1,5 +1,5 @@
 /* Adapting while running: profiles, guarded inlining, deoptimization, and what the runtime of a
- * language needs besides. docs/speculation.md is the manual, and examples/objects the tutorial.
+ * language needs besides. docs/adapting.md is the manual, and examples/objects the tutorial.
  *
  * Under WEFT_TIER_AUTO a front end gets much of this for nothing: quick code counts edges and the
  * targets of indirect calls, hot functions are optimized with those counts, likely targets are

@@ -67,9 +67,9 @@ static const weft_signature *signature_after(const function *fn, value_id counte
 }
 
 /* A function that has never run may not be ready to be built. */
-static bool may_be_guessed(const function_record *record, const weft_signature *signature)
+static bool has_run(const function_record *record)
 {
-    return record->declaration.signature == signature && (record->code || counts_of(record));
+    return record->code || counts_of(record);
 }
 
 uint32_t guess_targets(speculation *adviser, const profiled_body *body, value_id counter,
@@ -88,8 +88,8 @@ uint32_t guess_targets(speculation *adviser, const profiled_body *body, value_id
     uint32_t count = 0;
     for (uint32_t i = 0; i < seen.count && count < LONGEST_CHAIN; i++) {
         guess next = {seen.targets[i].target, seen.targets[i].share / seen.total};
-        if (next.share >= LEAST_SHARE &&
-            may_be_guessed(record_of(next.target), signature_after(fn, counter)))
+        if (next.share >= LEAST_SHARE && has_run(record_of(next.target)) &&
+            next.target->signature == signature_after(fn, counter))
             guesses[count++] = next;
     }
     work->is_building |= count > 0; /* the embedder may free a target at any time */
@@ -114,10 +114,10 @@ static bool was_tried(const stack_frame *frame, const failure_site *site,
 static void learn(const stack_frame *frame, failure_site *site, const tally *seen)
 {
     function_record *owner = frame->code->owner;
-    const weft_function *missed = seen->targets[0].target;
+    weft_function *missed = seen->targets[0].target;
     if (seen->count == 0 || seen->targets[0].share < LEAST_SHARE_OF_FAILURES * seen->total ||
-        missed->size > LARGEST_INLINED || was_tried(frame, site, missed) ||
-        find_attempt(owner, GOAL_OPTIMIZED))
+        missed->size > LARGEST_INLINED || !has_run(record_of(missed)) ||
+        was_tried(frame, site, missed) || find_attempt(owner, GOAL_OPTIMIZED))
         return;
     memmove(site->learned + 1, site->learned, sizeof site->learned - sizeof *site->learned);
     site->learned[0] = (uint32_t)missed->address;

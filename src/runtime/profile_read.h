@@ -1,4 +1,4 @@
-/* A profile that has been loaded. docs/speculation.md describes the format. */
+/* A profile that has been loaded. docs/adapting.md describes the format. */
 #pragma once
 
 #include "runtime/functions.h"

@@ -20,6 +20,7 @@ extern const setting settings[];
 #define AUTO (&settings[2])
 #define BACKGROUND (&settings[3])
 #define STRESSED (&settings[4])
+#define OPTIMIZED_UNDER_STRESS (&settings[5])
 
 /* With the verifier on. */
 weft_engine *open_engine(const setting *chosen);

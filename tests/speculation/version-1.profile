@@ -1,0 +1,13 @@
+weft-profile 1
+program 2463952213082019744
+function 1 1 0
+runs 200000
+edges
+call 2 200000 0
+function 2 1 0
+runs 200000
+edges
+function 3 1 18446487896090246207
+runs 1 200001
+edges 200000
+end 834112503962251972
