@@ -1,6 +1,7 @@
 /* Scopes, closures, objects and arrays, cut inline from the heap's runs of zeroed cells. */
 
 #include "js/jit/translator.h"
+#include "js/vm/property.h"
 
 /* `size` is a multiple of 8, from 16 to JS_MAX_EXACT_SIZE. */
 static weft_value allocate(js_translator *t, js_cell header, size_t size, uint32_t length_class)
@@ -53,6 +54,23 @@ static int32_t item_offset(uint32_t index)
     return (int32_t)(offsetof(js_values, items) + index * sizeof(js_value));
 }
 
+static js_term fresh_term(js_translator *t, weft_value object, js_fresh_object known)
+{
+    js_term term = js_term_as(t, AS_OBJECT, object);
+    known.effects = t->effects;
+    term.fresh = arena_copy(&t->memory, &known, sizeof known);
+    return term;
+}
+
+static void give_elements(js_translator *t, weft_value object, weft_value cell, const js_term *elements, uint32_t count)
+{
+    weft_builder *b = t->b;
+    for (uint32_t i = 0; i < count; i++)
+        STORE(cell, item_offset(i), elements[i].boxed, OF_ELEMENTS);
+    STORE(object, FIELD(js_object, elements), BINARY(ADD, cell, I64(item_offset(0))), OF_ARRAY_HEADERS);
+    STORE(object, FIELD(js_object, element_count), I32(count), OF_ARRAY_HEADERS);
+}
+
 bool js_build_scope(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
@@ -100,16 +118,39 @@ bool js_build_array(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
     uint32_t count = OPERAND_AT(2);
+    js_term *elements = arena_array(&t->memory, js_term, count);
+    for (uint32_t i = 0; i < count; i++)
+        elements[i] = js_read(t, OPERAND_AT(1) + i);
     weft_value cell = count ? allocate_values(t, count) : NO_VALUE;
     weft_value array = allocate_object(t, t->vm->shapes[JS_SHAPE_ARRAY], 0, sizeof(js_object), 0);
     if (count) {
-        for (uint32_t i = 0; i < count; i++)
-            STORE(cell, item_offset(i), js_read(t, OPERAND_AT(1) + i).boxed, OF_ELEMENTS);
-        STORE(array, FIELD(js_object, elements), BINARY(ADD, cell, I64(item_offset(0))), OF_ARRAY_HEADERS);
-        STORE(array, FIELD(js_object, element_count), I32(count), OF_ARRAY_HEADERS);
+        give_elements(t, array, cell, elements, count);
         STORE(array, FIELD(js_object, array_length), I32(count), OF_ARRAY_HEADERS);
     }
     WRITE(0, js_term_as(t, AS_OBJECT, array));
+    return true;
+}
+
+/* Only an inlined function knows how many it has. */
+bool js_build_arguments(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    const js_activation *f = t->now;
+    if (!f->caller)
+        return false;
+    bool is_strict = js_has_strict_arguments(f->code);
+    const js_shape *shape = t->vm->shapes[is_strict ? JS_SHAPE_STRICT_ARGUMENTS : JS_SHAPE_SLOPPY_ARGUMENTS];
+    weft_value cell = f->argument_count ? allocate_values(t, f->argument_count) : NO_VALUE;
+    weft_value object = allocate_object(t, shape, 0, sizeof(js_arguments_object), js_shape_size(shape));
+    if (f->argument_count)
+        give_elements(t, object, cell, f->arguments, f->argument_count);
+    weft_value slots[] = {I64(js_integer(f->argument_count).bits),
+                          is_strict ? I64(t->vm->thrower_accessors.bits) : f->callee.boxed,
+                          ADDRESS(t->vm->intrinsics[JS_ARRAY_VALUES])};
+    for (uint32_t i = 0; i < COUNT_OF(slots); i++)
+        STORE(BINARY(ADD, object, I64(sizeof(js_arguments_object))), (int32_t)(i * sizeof(js_value)), slots[i],
+              js_class_of_key(js_shape_property(shape, i)->key));
+    WRITE(0, fresh_term(t, object, (js_fresh_object){0, shape, f->arguments, f->argument_count}));
     return true;
 }
 
@@ -137,8 +178,8 @@ bool js_build_this(js_translator *t, js_instruction *at)
     if (!prototype.boxed.id)
         return false;
     js_check(t, BINARY(EQ, prototype.boxed, ADDRESS(made->instance_shape->prototype)));
-    WRITE(0, js_term_as(t, AS_OBJECT,
-                        allocate_object(t, made->instance_shape, 0, sizeof(js_object),
-                                        js_instance_capacity(closure->code, made->code))));
+    weft_value object = allocate_object(t, made->instance_shape, 0, sizeof(js_object),
+                                        js_instance_capacity(closure->code, made->code));
+    WRITE(0, fresh_term(t, object, (js_fresh_object){.shape = made->instance_shape}));
     return true;
 }

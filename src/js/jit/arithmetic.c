@@ -251,6 +251,19 @@ bool js_build_to_string(js_translator *t, js_instruction *at)
     return true;
 }
 
+static js_cell *name_of_type(js_vm *vm, js_value value)
+{
+    return js_as_cell(js_type_name(vm, js_type_of(value)));
+}
+
+bool js_build_type_of(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    WRITE(0, js_term_as(t, AS_STRING, js_call_quietly(b, t->vm->jit->on_words[2], C_FUNCTION(name_of_type),
+                                    VALUES(weft_context(b), READ(1).boxed))));
+    return true;
+}
+
 /* ---- Comparisons ----------------------------------------------------------------------------- */
 
 static uint64_t are_strictly_equal(js_vm *vm, js_value left, js_value right)

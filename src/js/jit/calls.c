@@ -115,6 +115,11 @@ static bool is_worth_inlining(const js_translator *t, const js_call_site *site, 
            t->vm->jit->inlines;
 }
 
+static const js_unit *unit_to_inline(const js_translator *t, const js_call_site *site, js_code *code)
+{
+    return is_worth_inlining(t, site, code) ? js_unit_of(t->vm, code, JS_INLINED) : NULL;
+}
+
 static void enter_inlined(js_translator *t, const js_call_site *site, js_code *code)
 {
     weft_builder *b = t->b;
@@ -127,6 +132,7 @@ static void enter_inlined(js_translator *t, const js_call_site *site, js_code *c
     f->argument_count = site->count;
     f->callee = site->callee;
     f->receiver = site->receiver;
+    f->arguments = site->arguments;
     f->new_target = site->new_target;
     const js_closure *known = (const js_closure *)js_known_object(site->callee);
     f->scope = known ? js_constant_term(t, known->scope)
@@ -188,11 +194,23 @@ bool js_build_return(js_translator *t, js_instruction *at)
 
 static js_term call_closure(js_translator *t, const js_call_site *site, js_code *code, weft_guard guard)
 {
-    const js_unit *callee = is_worth_inlining(t, site, code) ? js_unit_of(t->vm, code, JS_INLINED) : NULL;
+    const js_unit *callee = unit_to_inline(t, site, code);
     if (callee)
         return build_inlined(t, site, callee, guard);
     weft_value frame = fill_frame(t, site);
     return call_through_entry(t, site, frame, js_cell_address(t, code), js_plain_block(t, false));
+}
+
+/* `f.apply(x, arguments)`. Only a frame that is inlined may have more arguments than its site. */
+static js_term apply_inline(js_translator *t, const js_call_site *site, weft_guard guard)
+{
+    const js_fresh_object *list = site->count == 2 ? js_freshness(t, site->arguments[1]) : NULL;
+    const js_object *target = js_known_object(site->receiver);
+    if (!list || !list->elements || !target || js_kind_of(target) != JS_KIND_CLOSURE)
+        return NO_TERM;
+    js_call_site direct = {site->at, site->receiver, site->arguments[0], NO_TERM, list->elements, list->element_count};
+    const js_unit *callee = unit_to_inline(t, &direct, ((const js_closure *)target)->code);
+    return callee ? build_inlined(t, &direct, callee, guard) : NO_TERM;
 }
 
 static js_term call_known(js_translator *t, const js_call_site *site, weft_guard guard)
@@ -205,8 +223,12 @@ static js_term call_known(js_translator *t, const js_call_site *site, weft_guard
     if (callee == t->vm->intrinsics[JS_FUNCTION_CALL] && site->count > 0 && !constructs(site))
         return call_known(t, &(js_call_site){site->at, site->receiver, site->arguments[0], NO_TERM,
                                              site->arguments + 1, site->count - 1}, guard);
-    js_term result = constructs(site) || !js_may_guess(site->at) ? NO_TERM : js_build_intrinsic(t, site, callee);
-    return result.boxed.id ? result : js_call_unknown(t, site);
+    js_term result = NO_TERM;
+    if (callee == t->vm->intrinsics[JS_FUNCTION_APPLY] && !constructs(site))
+        result = apply_inline(t, site, guard);
+    else if (!constructs(site) && js_may_guess(site->at))
+        result = js_build_intrinsic(t, site, callee);
+    return result.boxed.id || !t->is_open ? result : js_call_unknown(t, site);
 }
 
 static js_term call_by_profile(js_translator *t, js_call_site *site)
@@ -254,11 +276,13 @@ bool js_build_call(js_translator *t, js_instruction *at)
 static bool build_coerce_this(js_translator *t, js_instruction *at)
 {
     js_term given = READ(0);
+    if (given.fresh || js_known_object(given))
+        return true;
     if (js_is_undefined(given.constant)) {
         WRITE(0, js_constant_term(t, js_object_value(t->vm->intrinsics[JS_GLOBAL_OBJECT])));
     } else if (at->feedback & JS_GUESS_FAILED || (at->feedback & JS_SAW_OTHER && !t->now->caller)) {
         return false;
-    } else if (!js_known_object(given)) {
+    } else {
         if (at->feedback & JS_SAW_OTHER)
             js_publish_frames(t);
         WRITE(0, js_term_as(t, AS_OBJECT, js_apply(t, at->feedback & JS_SAW_OTHER ? TO_OBJECT : NEED_OBJECT, given)));

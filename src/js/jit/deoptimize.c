@@ -63,7 +63,7 @@ void js_deoptimize(const weft_frame *frames, uint32_t count, void *context, weft
 
     const weft_failed_check *failure = frames[0].check;
     if (failure->is_real && unit->assumption && ++unit->failures > TOLERATED_FAILURES) {
-        if (!js_has_never_run(frame->instruction))
+        if (!unit->resume_points.items[frames[0].tag].has_never_run)
             doubt(((const js_unit *)failure->data)->code, failure->position);
         js_retire(unit);
     }

@@ -265,6 +265,9 @@ bool js_build_get_property(js_translator *t, js_instruction *at)
     js_cache *cache = js_cache_operand(at, 2);
     js_term base = READ(1);
     js_term value = get_of_known(t, js_known_object(base), cache->key);
+    const js_fresh_object *fresh = js_freshness(t, base);
+    if (fresh && js_shape_size(fresh->shape) == 0)
+        value = get_of_known(t, fresh->shape->prototype, cache->key);
     js_object *strings = t->vm->intrinsics[JS_STRING_PROTOTYPE];
     if (!value.boxed.id && at->opcode == OP_get_property && js_feedback(at) == JS_SAW_STRING &&
         js_may_guess(at) && !cache->older) {

@@ -108,7 +108,7 @@ static weft_state state_of(js_translator *t, const uint64_t *live)
     js_unit *unit = t->unit;
     bool constructs = f->new_target.boxed.id;
     js_resume_point point = {js_offset_of(f, f->at), f->base, f->argument_count,
-                             constructs ? JS_FRAME_CONSTRUCTS : 0, unit->registers.count, 0};
+                             constructs ? JS_FRAME_CONSTRUCTS : 0, unit->registers.count, .register_count = 0};
     value_vector values = {0};
     if (f->caller)
         record(t, &values, JS_REGISTER_CALLEE, f->callee);

@@ -21,14 +21,20 @@ enum {
     STRESSED_COUNTDOWN = 2,
     CALLS_BETWEEN_POLLS = 1000,
     MAX_COMPILATIONS = 12,
+    MAX_UNENTERED_SIZE = 200,
     MAX_NAME_SIZE = 64,
     MAX_MESSAGE_SIZE = 256,
     TURNS_WHILE_COMPILING = 100,
 };
 
+static bool is_eager(const js_vm *vm)
+{
+    return vm->options.stress || vm->options.tier == WEFT_TIER_OPTIMIZED;
+}
+
 static int32_t countdown(const js_vm *vm, uint32_t usual, uint32_t compilations)
 {
-    if (vm->options.stress || vm->options.tier == WEFT_TIER_OPTIMIZED)
+    if (is_eager(vm))
         return (int32_t)(compilations ? STRESSED_COUNTDOWN << compilations / 2
                                       : vm->options.stress * STRESSED_COUNTDOWN);
     return (int32_t)(usual << compilations / 2);
@@ -201,20 +207,32 @@ static js_value run(js_vm *vm, const js_unit *unit, js_frame *frame)
     js_terminate(vm, kind == WEFT_INTERRUPTED ? JS_INTERRUPTED : JS_OUT_OF_MEMORY);
 }
 
-bool js_prepare_call(js_vm *vm, js_closure *callee)
+/* Entering optimized code from outside costs as much as interpreting a few instructions. */
+static bool is_worth_entering(const js_vm *vm, const js_code *code)
+{
+    return js_body_of(code)->size > MAX_UNENTERED_SIZE || code->cell.flags & JS_CODE_HAS_HOT_LOOP ||
+           is_eager(vm);
+}
+
+static bool prepare_call(js_vm *vm, js_closure *callee, bool is_from_outside)
 {
     js_code *code = callee->code;
     code->countdown = 0;
     js_poll(vm);
-    if (code->entry)
-        return true;
     if (!code->instructions) {
         js_compile_function(vm, code);
-        if ((code->countdown = call_countdown(vm, code, 0)))
+        code->countdown = call_countdown(vm, code, 0);
+        if (code->countdown)
             return false;
     } else if (code->kind < JS_CODE_FUNCTION && call_countdown(vm, code, 0)) {
         return false;
     }
+    if (is_from_outside && !is_worth_entering(vm, code)) {
+        code->countdown = CALLS_BETWEEN_POLLS;
+        return false;
+    }
+    if (code->entry)
+        return true;
     js_unit *unit = candidate(vm, code, NO_INDEX);
     readiness state = unit ? optimize(vm, unit, callee, NULL) : IS_REFUSED;
     if (state == IS_READY)
@@ -222,6 +240,11 @@ bool js_prepare_call(js_vm *vm, js_closure *callee)
     else
         code->countdown = state == IS_COMPILING ? TURNS_WHILE_COMPILING : CALLS_BETWEEN_POLLS;
     return state == IS_READY;
+}
+
+bool js_prepare_call(js_vm *vm, js_closure *callee)
+{
+    return prepare_call(vm, callee, true);
 }
 
 js_value js_run_optimized(js_vm *vm, js_frame *frame)
@@ -241,6 +264,7 @@ js_value js_enter_loop(js_vm *vm, js_frame *frame)
     if (!(loop->feedback & JS_SAW_HOT_LOOP) && !vm->options.stress && vm->jit) {
         /* The next call may come soon, and then no code for this loop alone is needed. */
         loop->feedback |= JS_SAW_HOT_LOOP;
+        code->cell.flags |= JS_CODE_HAS_HOT_LOOP;
         loop->operands[0] = countdown(vm, HOT_ITERATIONS + js_body_of(code)->size, 0);
         code->countdown = MIN(code->countdown, 0);
         return JS_HOLE;
@@ -264,7 +288,7 @@ js_value js_finish_call(js_vm *vm, js_frame *frame)
         return js_call_other(vm, callee, frame);
     js_code *code = frame->callee->code;
     js_poll(vm);
-    bool is_optimized = --code->countdown < 0 && js_prepare_call(vm, frame->callee);
+    bool is_optimized = --code->countdown < 0 && prepare_call(vm, frame->callee, false);
     if (js_registers(frame) + code->frame_size > vm->stack_end)
         js_stack_limit_reached(vm);
     for (uint32_t i = frame->argument_count; i < code->parameter_count; i++)

@@ -101,8 +101,9 @@ static bool leave_if_never_run(js_translator *t, js_instruction *at)
     if (!js_has_never_run(at) || t->unit->compilations > COMPILATIONS_THAT_PRUNE ||
         t->vm->options.tier == WEFT_TIER_OPTIMIZED)
         return false;
-    t->state = NO_STATE; /* so that the reason can be seen where it resumes */
+    t->state = NO_STATE;
     weft_deoptimize(t->b, js_state(t));
+    vector_last(&t->unit->resume_points).has_never_run = true;
     t->is_open = false;
     return true;
 }
@@ -166,7 +167,7 @@ static js_instruction_builder *const builders[JS_OPCODE_COUNT] = {
     [OP_jump_identical] = js_build_test, [OP_jump_type] = js_build_test,
     [OP_to_number] = js_build_unary, [OP_negate] = js_build_unary,
     [OP_increment] = js_build_unary, [OP_post_increment] = js_build_unary,
-    [OP_to_string] = js_build_to_string,
+    [OP_to_string] = js_build_to_string, [OP_type_of] = js_build_type_of,
     [OP_get_local] = js_build_scope_access, [OP_set_local] = js_build_scope_access,
     [OP_get_outer] = js_build_scope_access, [OP_set_outer] = js_build_scope_access,
     [OP_get_global] = js_build_global, [OP_set_global] = js_build_global,
@@ -177,7 +178,7 @@ static js_instruction_builder *const builders[JS_OPCODE_COUNT] = {
     [OP_iterator_next] = js_build_iterator_next,
     [OP_new_scope] = js_build_scope, [OP_new_closure] = js_build_closure,
     [OP_new_literal] = js_build_literal, [OP_new_array] = js_build_array,
-    [OP_create_this] = js_build_this,
+    [OP_create_this] = js_build_this, [OP_new_arguments] = js_build_arguments,
     [OP_call] = js_build_call, [OP_call_function] = js_build_call, [OP_construct] = js_build_call,
     [OP_return_value] = js_build_return, [OP_return_undefined] = js_build_return,
     [OP_coerce_this] = js_build_frame_query, [OP_load_new_target] = js_build_frame_query,

@@ -18,7 +18,17 @@ typedef struct js_term {
     weft_value wide;
     weft_value low;
     uint32_t magnitude; /* of `wide`, in bits */
+
+    const struct js_fresh_object *fresh;
 } js_term;
+
+/* What is known of an object that has just been made, until the next effect. */
+typedef struct js_fresh_object {
+    uint32_t effects;
+    const js_shape *shape;
+    const js_term *elements; /* of an arguments object; else NULL */
+    uint32_t element_count;
+} js_fresh_object;
 
 typedef struct js_register_state {
     js_term term; /* without `boxed` if it must be read from the variable */
@@ -53,6 +63,7 @@ typedef struct js_activation {
     uint32_t argument_count;
     js_term new_target; /* without `boxed` unless it constructs */
     js_term receiver;
+    const js_term *arguments;
     weft_block exit; /* takes the result */
     js_term result;  /* if the only return has left its block open */
 } js_activation;
@@ -118,6 +129,11 @@ static inline js_object *js_known_object(js_term term)
     return js_is_object(term.constant) ? js_as_object(term.constant) : NULL;
 }
 
+static inline const js_fresh_object *js_freshness(const js_translator *t, js_term term)
+{
+    return term.fresh && term.fresh->effects == t->effects ? term.fresh : NULL;
+}
+
 /* registers.c */
 js_term js_read(js_translator *t, uint32_t number);
 void js_write(js_translator *t, uint32_t number, js_term term);
@@ -181,7 +197,7 @@ void js_jump(js_translator *t, js_instruction *at);
 
 /* arithmetic.c */
 js_instruction_builder js_build_arithmetic, js_build_unary, js_build_comparison, js_build_test,
-    js_build_to_string;
+    js_build_to_string, js_build_type_of;
 weft_value js_int32_of(js_translator *t, js_term term);
 weft_value js_bits_of(js_translator *t, js_term term, js_dynamic_operation conversion);
 js_term js_wide_term(js_translator *t, weft_value wide, weft_value low, uint32_t magnitude);
@@ -212,7 +228,7 @@ weft_value js_take_last(js_translator *t, weft_value array, weft_block otherwise
 
 /* allocate.c */
 js_instruction_builder js_build_scope, js_build_closure, js_build_literal, js_build_array,
-    js_build_this;
+    js_build_this, js_build_arguments;
 
 /* calls.c */
 typedef struct js_call_site {

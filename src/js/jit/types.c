@@ -195,14 +195,14 @@ CONVERSION(narrow_integer)
 /* Takes -0 for 0. */
 CONVERSION(double_to_index)
 {
-    weft_value integer = UNARY(TO_I32_S, x);
+    weft_value integer = UNARY(WRAP, UNARY(CHOP, x));
     weft_check(b, BINARY(FEQ, UNARY(TO_F64_S, integer), x), state);
     return integer;
 }
 
 CONVERSION(narrow_double)
 {
-    weft_value integer = UNARY(TO_I32_S, x);
+    weft_value integer = UNARY(WRAP, UNARY(CHOP, x));
     weft_check(b, BINARY(EQ, UNARY(F64_BITS, UNARY(TO_F64_S, integer)), UNARY(F64_BITS, x)), state);
     return integer;
 }
@@ -217,11 +217,11 @@ CONVERSION(boxed_to_index)
     return CONVERT(double_to_index, CONVERT(unbox_double, x));
 }
 
-/* A conversion saturates from 2^63, where the low bits would be wrong. */
+/* A NaN is chopped to 2^63, whose low bits are right; a number too large for that fails. */
 CONVERSION(truncate_double)
 {
     weft_check(b, NOT(BINARY(FGE, UNARY(FABS, x), F64(0x1p63))), state);
-    return UNARY(WRAP, UNARY(TO_I64_S, x));
+    return UNARY(WRAP, UNARY(CHOP, x));
 }
 
 CONVERSION(truncate_number)

@@ -15,6 +15,7 @@ typedef struct js_resume_point {
     uint32_t flags;
     uint32_t first_register; /* in the unit's `registers` */
     uint32_t register_count;
+    bool has_never_run; /* so that to resume here shows no guess to be wrong */
 } js_resume_point;
 
 typedef struct js_dependency {

@@ -96,7 +96,7 @@ static js_value *slot_of(const js_cache_entry *entry, const js_object *object)
     return &(entry->holder ? entry->holder : object)->slots[entry->slot];
 }
 
-static js_value get_by_entry(js_vm *vm, const js_cache_entry *entry, const js_object *object,
+static inline __attribute__((always_inline)) js_value get_by_entry(js_vm *vm, const js_cache_entry *entry, const js_object *object,
                              js_value receiver)
 {
     if (entry->access == JS_ACCESS_ABSENT)
@@ -133,6 +133,16 @@ js_value js_cached_get(js_vm *vm, js_cache *cache, js_value base)
                  : get_and_remember(vm, cache, object, base);
 }
 
+/* What a constructor has made, and is given its properties by name, is no dictionary. */
+static bool is_large_instance(const js_vm *vm, const js_object *object)
+{
+    enum { MAX_INSTANCE_PROPERTIES = 1024 };
+    const js_shape *shape = object->shape;
+    return !js_shape_is_unique(shape) && js_shape_size(shape) >= JS_MAX_SHARED_PROPERTIES &&
+           js_shape_size(shape) < MAX_INSTANCE_PROPERTIES && shape->prototype &&
+           shape->prototype != vm->intrinsics[JS_OBJECT_PROTOTYPE];
+}
+
 static __attribute__((noinline)) void set_and_remember(js_vm *vm, js_cache *cache,
                                                        js_object *object, js_value value,
                                                        js_refusal refusal)
@@ -147,7 +157,13 @@ static __attribute__((noinline)) void set_and_remember(js_vm *vm, js_cache *cach
         (entry.access != JS_ACCESS_OWN || js_note_overwrite(vm, object, entry.slot)))
         remember(vm, cache, entry, true);
 
-    js_set_with_receiver(vm, object, cache->key, value, js_object_value(object), refusal);
+    if (adds && is_large_instance(vm, object)) {
+        js_reserve_slots(vm, object, js_shape_size(entry.shape) + 1);
+        object->shape = js_shape_with(vm, entry.shape, cache->key, JS_PLAIN);
+        object->slots[js_shape_size(entry.shape)] = value;
+    } else {
+        js_set_with_receiver(vm, object, cache->key, value, js_object_value(object), refusal);
+    }
 
     if (adds && object->shape->parent == entry.shape) {
         entry.access = JS_ACCESS_ADD;

@@ -73,6 +73,7 @@ enum {
     JS_CODE_IMPLICIT = 128,     /* the constructor of a class that declares none */
     JS_CODE_ENDS_AT_IN = 256,   /* an arrow in the head of a `for` */
     JS_CODE_HAS_PATTERNS = 512, /* or defaults, or a rest parameter */
+    JS_CODE_HAS_HOT_LOOP = 1 << 15,
 };
 
 /* Offsets are in bytes from the first instruction. Inner handlers come first. */
@@ -181,6 +182,11 @@ static inline js_body *js_body_of(const js_code *code)
 static inline bool js_code_is_strict(const js_code *code)
 {
     return code->cell.flags & JS_CODE_STRICT;
+}
+
+static inline bool js_has_strict_arguments(const js_code *code)
+{
+    return code->cell.flags & (JS_CODE_STRICT | JS_CODE_HAS_PATTERNS);
 }
 
 static inline js_refusal js_frame_refusal(const js_frame *frame)

@@ -154,7 +154,7 @@ JS_OPERATION(new_class)
 JS_OPERATION(new_arguments)
 {
     const js_code *code = frame->callee->code;
-    bool is_strict = js_code_is_strict(code) || code->cell.flags & JS_CODE_HAS_PATTERNS;
+    bool is_strict = js_has_strict_arguments(code);
     js_shape *shape = vm->shapes[is_strict ? JS_SHAPE_STRICT_ARGUMENTS : JS_SHAPE_SLOPPY_ARGUMENTS];
     js_value *elements = js_allocate_values(vm, frame->argument_count);
     for (uint32_t i = 0; i < frame->argument_count; i++)
