@@ -200,8 +200,9 @@ void code_free(installed_code *code)
     for (uint32_t i = 0; i < code->dependency_count; i++)
         drop_dependency(engine, &code->dependencies[i]);
     engine->statistics[STATISTIC_CODE_FREED] += code->size;
-    space_free_code(&engine->space, code->start - prelude_size(code),
-                    prelude_size(code) + code->size);
+    if (!engine->perf_map) /* which can give an address only one name */
+        space_free_code(&engine->space, code->start - prelude_size(code),
+                        prelude_size(code) + code->size);
     free(code);
 }
 
