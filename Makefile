@@ -13,7 +13,7 @@ TEST_NEEDS = build wasi test package spirv-tools $(if $(wildcard $(WEFT_CORPUS)/
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $1 --parallel $$(nproc) $(if $3,--target $3) $(if $(CI),-- -k 0)
 
-.PHONY: all demo package bench differ test spec test262 sanitize lint fuzz clean
+.PHONY: all demo package bench differ test spec test262 sanitize clang race lint fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -63,16 +63,25 @@ sanitize:
 	@$(call build,build-sanitize,-DWEFT_TESTS=ON $(SANITIZE))
 	@tests/run.py --build build-sanitize
 
-CLANG = -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-O0
-lint:
-	@scripts/setup build wasi demo test lint
-	@$(call build,build-clang,-DWEFT_TESTS=ON -DWEFT_WERROR=ON $(CLANG))
+# One build with clang serves its warnings, ThreadSanitizer and clang-tidy.
+clang:
+	@scripts/setup build test clang
+	@$(call build,build-clang,-DWEFT_TESTS=ON -DWEFT_WERROR=ON -DCMAKE_C_COMPILER=clang \
+	    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O0 -g1" -DWEFT_SANITIZE=thread)
+
+# The suites that start threads. This ThreadSanitizer needs addresses that are not randomized.
+race: clang
+	@setarch -R tests/run.py --build build-clang speculation-host speculation-tiering \
+	    speculation-deopt wasm-calling js_api compute-kernel
+
+lint: clang
+	@scripts/setup wasi demo lint
 	@scripts/lint build-clang
 
 # Each libFuzzer target, or those that TARGETS names, for SECONDS.
 SECONDS ?= 600
 fuzz: all
-	@scripts/setup $(TEST_NEEDS) fuzz
+	@scripts/setup $(TEST_NEEDS) clang
 	@$(call build,build-fuzz,-DWEFT_TESTS=ON -DWEFT_FUZZERS=ON -DCMAKE_C_COMPILER=clang $(SANITIZE),fuzzers)
 	@tests/fuzzers/fuzzing.py --seconds $(SECONDS) $(TARGETS)
 

@@ -28,7 +28,8 @@ endfunction()
 #   NAME-static   libNAME.a, known to users as weft::NAME
 #   NAME-shared   libNAME.so, known as weft::NAME-shared
 # NEEDS names other libraries of weft. Only the public API leaves the last two, so that no name of
-# ours collides with an embedder's; a front end therefore lists base and graph among its own layers.
+# ours collides with an embedder's. A front end therefore lists base and graph among its own layers,
+# and keeps to itself the functions on errors that come with base.
 function(weft_library name)
     cmake_parse_arguments(PARSE_ARGV 1 library "" "" "LAYERS;NEEDS;SYSTEM")
     list(TRANSFORM library_LAYERS REPLACE "(.+)" "$<TARGET_OBJECTS:layer-\\1>" OUTPUT_VARIABLE objects)
@@ -39,11 +40,17 @@ function(weft_library name)
     target_link_libraries(${name} PUBLIC ${library_NEEDS} ${library_SYSTEM})
     set_target_properties(${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
 
+    if(library_NEEDS)
+        set(private_in_archive --localize-symbol=weft_error_*)
+        file(CONFIGURE OUTPUT layers/${name}.map CONTENT "{ local: weft_error_*; };")
+        set(private_in_shared -Wl,--version-script=${PROJECT_BINARY_DIR}/layers/${name}.map)
+    endif()
+
     set(sealed ${PROJECT_BINARY_DIR}/layers/${name}.o)
     add_custom_command(OUTPUT ${sealed} DEPENDS ${name}
         COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:${name}> -o ${sealed}
         COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=weft_* --keep-global-symbol=__jit_debug_*
-                ${sealed} VERBATIM)
+                ${private_in_archive} ${sealed} VERBATIM)
     add_library(${name}-static STATIC ${sealed})
     target_link_libraries(${name}-static PUBLIC ${static_needs} ${library_SYSTEM})
     set_target_properties(${name}-static PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${name})
@@ -51,6 +58,7 @@ function(weft_library name)
 
     add_library(${name}-shared SHARED ${objects})
     target_link_libraries(${name}-shared PUBLIC ${shared_needs} PRIVATE ${library_SYSTEM})
+    target_link_options(${name}-shared PRIVATE ${private_in_shared})
     set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name} INSTALL_RPATH $ORIGIN
                           VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
     add_library(weft::${name}-shared ALIAS ${name}-shared)

@@ -29,7 +29,8 @@ WEFT_API void weft_js_set_memory_limit(weft_js *js, size_t bytes);
 WEFT_API size_t weft_js_memory_used(const weft_js *js);
 
 /* From any thread or a signal handler: ends what runs now, and whatever is run next, with
- * WEFT_INTERRUPTED, until weft_js_resume. */
+ * WEFT_INTERRUPTED, until weft_js_resume. A compiled loop is ended only in an engine that is
+ * interruptible. */
 WEFT_API void weft_js_interrupt(weft_js *js);
 WEFT_API void weft_js_resume(weft_js *js);
 

@@ -43,3 +43,13 @@ static inline uint32_t lowest_bit(uint64_t mask)
 #define for_each_bit(bit, mask)                                                                  \
     for (uint64_t bit##_rest = (mask), bit = 0; bit##_rest && (bit = lowest_bit(bit##_rest), 1); \
          bit##_rest &= bit##_rest - 1)
+
+/* gcc's names for the sanitizers, which clang lacks. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer) && !defined(__SANITIZE_ADDRESS__)
+#define __SANITIZE_ADDRESS__ 1
+#endif
+#if __has_feature(thread_sanitizer) && !defined(__SANITIZE_THREAD__)
+#define __SANITIZE_THREAD__ 1
+#endif
+#endif

@@ -143,5 +143,8 @@ class Disassembly(ExplainTest):
         self.refuses("dis", "module.wasm", "--function=none", status=2, saying="has no function 'none'")
 
     def test_ir_text_with_jump_tables_and_hostile_names(self):
-        self.assertRegex(self.weft("dis", ROOT / "tests/tools/subject.weft").out, r"\ndata:\n(.*\n)*.* dq b\d")
+        cases = "abcdefgh"
+        self.write("table.weft", f"function @f(%n: i32) -> i32 {{\n switch %n, [{', '.join(cases)}], a\n" +
+                   "".join(f"{case}:\n return i32 {ord(case)}\n" for case in cases) + "}\n")
+        self.assertRegex(self.weft("dis", "table.weft").out, r"\ndata:\n(.*\n)*.* dq b\d")
         self.assertNotIn("\x1b", self.weft("dis", self.hostile_ir()).out)

@@ -93,11 +93,11 @@ class Progress(CommandTest):
 
     def test_a_terminal_shows_it_and_is_cleared(self):
         ours, theirs = pty.openpty()
-        self.weft(*self.HUNT, stderr=theirs, status=1)
+        self.weft(*self.HUNT, stderr=theirs)
         shown = os.read(ours, 4096).decode()
         os.close(ours)
         os.close(theirs)
-        self.assertRegex(shown, r"trying variant \d\r\x1b\[K\S+subject.weft: error: none of 6")
+        self.assertRegex(shown, r"trying variant \d\r\x1b\[Knone of 6")
 
     def test_nothing_else_does(self):
-        self.assertNotIn("trying", self.weft(*self.HUNT, status=1).err)
+        self.assertNotIn("trying", self.weft(*self.HUNT).err)

@@ -7,6 +7,7 @@
 #include "generated/program.h"
 #include "ir/interpret.h"
 #include "ir/text/read.h"
+#include "weft/js.h"
 #include "weft/spirv.h"
 #include "weft/wasm.h"
 
@@ -26,6 +27,13 @@ static void read_input(FILE *file)
     assert_non_null(file);
     input.size = fread(input.bytes, 1, sizeof input.bytes, file);
     assert_in_range(input.size, 1, sizeof input.bytes - 1);
+}
+
+static void read_file(const char *path)
+{
+    FILE *file = fopen(path, "r");
+    read_input(file);
+    assert_int_equal(fclose(file), 0);
 }
 
 static void check_job(weft_error *(*job)(void))
@@ -126,9 +134,7 @@ static weft_error *read_ir(void)
 static void reading_text_survives(void **state)
 {
     (void)state;
-    FILE *file = fopen(TESTS_FOLDER "/text/version-1.weft", "r");
-    read_input(file);
-    fclose(file);
+    read_file(TESTS_FOLDER "/text/version-1.weft");
     check_job(read_ir);
 }
 
@@ -259,21 +265,50 @@ static weft_error *run_shader(void)
 static void spirv_survives(void **state)
 {
     (void)state;
-    FILE *file = fopen(TESTS_FOLDER "/exhaustion/shader.spvasm", "r");
-    read_input(file);
-    assert_int_equal(fclose(file), 0);
+    read_file(TESTS_FOLDER "/exhaustion/shader.spvasm");
     check_job(convert_shader);
     check_job(transform_shader);
     check_job(run_shader);
 }
 
+/* ---- JavaScript ---- */
+
+static weft_error *run_script(void)
+{
+    weft_engine *engine = NULL;
+    weft_js *js = NULL;
+    weft_js_value result;
+    const char *text;
+    weft_error *error = weft_engine_new(&engine);
+    if (error)
+        return error;
+    weft_engine_set_checking(engine, false);
+    weft_engine_set_tier(engine, tier);
+    error = weft_js_new(engine, &js);
+    error = error ? error : weft_js_evaluate(js, "script", input.bytes, input.size, &result);
+    error = error ? error : weft_js_keep(js, result);
+    error = error ? error : weft_js_to_text(js, result, &text, NULL);
+    if (!error)
+        assert_string_equal(text, "[45,\"b-a\",\"TypeError\",2]");
+    weft_js_free(js);
+    weft_engine_free(engine);
+    return error;
+}
+
+static void javascript_survives(void **state)
+{
+    (void)state;
+    read_file(TESTS_FOLDER "/exhaustion/script.js");
+    for (tier = WEFT_TIER_QUICK; tier <= WEFT_TIER_OPTIMIZED; tier++)
+        check_job(run_script);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(compiling_survives),
-        cmocka_unit_test(reading_text_survives),
-        cmocka_unit_test(webassembly_survives),
-        cmocka_unit_test(spirv_survives),
+        cmocka_unit_test(compiling_survives),   cmocka_unit_test(reading_text_survives),
+        cmocka_unit_test(webassembly_survives), cmocka_unit_test(spirv_survives),
+        cmocka_unit_test(javascript_survives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -62,6 +62,7 @@ static int set_up(void **state)
 {
     weft_js *js;
     ok(weft_engine_new(&engine));
+    weft_engine_set_interruptible(engine, true);
     ok(weft_js_new(engine, &js));
     weft_js_set_collecting_always(js, true);
     *state = js;

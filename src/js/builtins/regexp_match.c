@@ -182,6 +182,8 @@ const js_match *js_regexp_search(js_vm *vm, const js_regexp *regexp, js_string *
         regexp_match(&state->matcher, &regexp->pattern->runnable, js_span(subject), start);
     if (outcome == REGEXP_NO_MATCH)
         return NULL;
+    if (outcome == REGEXP_OUT_OF_MEMORY && !state->matcher.is_past_limit)
+        js_terminate(vm, JS_OUT_OF_MEMORY);
     if (outcome == REGEXP_OUT_OF_MEMORY && vm->heap.limit < MAX_BACKTRACKING_BYTES)
         js_terminate(vm, JS_PAST_MEMORY_LIMIT);
     if (outcome == REGEXP_OUT_OF_MEMORY)

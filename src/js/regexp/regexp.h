@@ -53,6 +53,7 @@ typedef struct regexp_matcher {
     /* Called now and then during a long match. It may end the match by unwinding. */
     void (*poll)(void *context);
     void *context;
+    bool is_past_limit; /* after REGEXP_OUT_OF_MEMORY: for `memory_limit`, not for the system */
 } regexp_matcher;
 
 typedef enum regexp_outcome {

@@ -18,7 +18,8 @@ static size_t stack_capacity(const regexp_matcher *matcher)
 bool regexp_grow_stack(regexp_matcher *matcher)
 {
     size_t capacity = MAX(2 * stack_capacity(matcher), (size_t)FIRST_STACK_CAPACITY);
-    if (capacity * sizeof(regexp_choice) > matcher->memory_limit)
+    matcher->is_past_limit = capacity * sizeof(regexp_choice) > matcher->memory_limit;
+    if (matcher->is_past_limit)
         return false;
     regexp_choice *stack = realloc(matcher->stack, capacity * sizeof(regexp_choice));
     if (!stack)
@@ -36,6 +37,7 @@ static void free_stack(regexp_matcher *matcher)
 
 static bool prepare(regexp_matcher *matcher, uint32_t register_count)
 {
+    matcher->is_past_limit = false;
     if (register_count > matcher->register_capacity) {
         uint32_t *registers = realloc(matcher->registers, register_count * sizeof(uint32_t));
         if (!registers)

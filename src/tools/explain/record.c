@@ -2,6 +2,7 @@
  */
 #include "tools/explain/record.h"
 
+#include "base/error.h"
 #include "ir/text/print.h"
 #include "runtime/attempts.h"
 #include "tools/explain/explain.h"
@@ -203,7 +204,7 @@ static void keep_failure(const char *name, uint32_t position, uint64_t guards, u
 weft_error *explain_prepare(const char *only)
 {
     explained_run.only = only;
-    return listing_load_decoder();
+    return sampler_prepare() ? listing_load_decoder() : error_out_of_memory();
 }
 
 void explain_watch(weft_engine *engine)

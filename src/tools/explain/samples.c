@@ -3,11 +3,12 @@
 #include "codegen/target.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/time.h>
 
 enum { MOST_SAMPLES = 1 << 20, INTERVAL_MICROSECONDS = 1000 };
 
-static sample samples[MOST_SAMPLES];
+static sample *samples;
 static _Atomic uint32_t sample_count;
 static _Atomic uint32_t epoch;
 
@@ -18,6 +19,12 @@ static void take_sample(int number, siginfo_t *details, void *machine_context)
     uint32_t index = sample_count++;
     if (index < MOST_SAMPLES)
         samples[index] = (sample){target_fault_address(machine_context), epoch};
+}
+
+bool sampler_prepare(void)
+{
+    samples = calloc(MOST_SAMPLES, sizeof *samples);
+    return samples != NULL;
 }
 
 void sampler_start(void)

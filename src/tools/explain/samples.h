@@ -13,6 +13,8 @@ typedef struct sample_span {
     uint32_t count;
 } sample_span;
 
+/* Makes room for the samples. False if memory ran out. */
+bool sampler_prepare(void);
 void sampler_start(void);
 
 /* Marks later samples with the next epoch; the first is 0. Freed code's addresses are used again,
