@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct arena_chunk {
     arena_chunk *next;
@@ -8,10 +9,12 @@ struct arena_chunk {
     _Alignas(ARENA_ALIGNMENT) uint8_t bytes[];
 };
 
-/* An arena that holds little stays small. After that, each chunk is twice the one before. */
+/* An arena that holds little stays small. From the third on, each chunk is twice the one before,
+ * and asks for huge pages: faults on small ones would cost a third of a compiler's time. */
 enum {
     FIRST_CHUNK_SIZE = 4 << 10,
-    SECOND_CHUNK_SIZE = 256 << 10,
+    SECOND_CHUNK_SIZE = 512 << 10,
+    HUGE_PAGE_SIZE = 2 << 20,
     LARGEST_CHUNK_SIZE = 16 << 20,
     LARGE_ALLOCATION = LARGEST_CHUNK_SIZE / 4,
 };
@@ -22,19 +25,32 @@ void arena_exhausted(const arena *memory)
     longjmp(*memory->on_exhausted, 1);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+enum { IS_SANITIZED = true };
+#else
+enum { IS_SANITIZED = false };
+#endif
+
 static bool needs_own_chunk(size_t size)
 {
-#ifdef __SANITIZE_ADDRESS__
-    (void)size;
-    return true;
-#else
-    return size >= LARGE_ALLOCATION;
-#endif
+    return IS_SANITIZED || size >= LARGE_ALLOCATION;
+}
+
+static arena_chunk *allocate_huge(size_t size)
+{
+    arena_chunk *chunk = aligned_alloc(HUGE_PAGE_SIZE, align_up(size, HUGE_PAGE_SIZE));
+    if (chunk)
+        madvise(chunk, size, MADV_HUGEPAGE);
+    return chunk;
 }
 
 static arena_chunk *new_chunk(const arena *memory, size_t size)
 {
-    arena_chunk *chunk = size < PTRDIFF_MAX / 2 ? malloc(sizeof(arena_chunk) + size) : NULL;
+    if (size >= PTRDIFF_MAX / 2)
+        arena_exhausted(memory);
+    size_t whole = sizeof(arena_chunk) + size;
+    arena_chunk *chunk =
+        whole >= HUGE_PAGE_SIZE && !IS_SANITIZED ? allocate_huge(whole) : malloc(whole);
     if (!chunk)
         arena_exhausted(memory);
     chunk->size = size;
@@ -50,11 +66,13 @@ static arena_chunk *next_chunk(arena *memory, size_t size)
     }
     if (!memory->chunks && size <= FIRST_CHUNK_SIZE)
         return new_chunk(memory, FIRST_CHUNK_SIZE);
-    size_t least = MAX(size, memory->chunks ? 2 * memory->chunks->size : 0);
-    size_t chunk_size = SECOND_CHUNK_SIZE;
-    while (chunk_size < MIN(least, LARGEST_CHUNK_SIZE))
-        chunk_size *= 2;
-    return new_chunk(memory, chunk_size);
+    size_t last = memory->chunks ? memory->chunks->size : 0;
+    if (last < SECOND_CHUNK_SIZE && size <= SECOND_CHUNK_SIZE)
+        return new_chunk(memory, SECOND_CHUNK_SIZE);
+    size_t whole = HUGE_PAGE_SIZE;
+    while (whole < MIN(MAX(size + sizeof(arena_chunk), 2 * last), LARGEST_CHUNK_SIZE))
+        whole *= 2;
+    return new_chunk(memory, whole - sizeof(arena_chunk));
 }
 
 void *arena_allocate_slowly(arena *memory, size_t size)

@@ -12,6 +12,7 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 #define WRAPPED(name) __typeof__(name) __real_##name, __wrap_##name
 WRAPPED(malloc);
+WRAPPED(aligned_alloc);
 WRAPPED(calloc);
 WRAPPED(realloc);
 WRAPPED(reallocarray);
@@ -67,6 +68,11 @@ static void *counted(void *block)
 void *__wrap_malloc(size_t size)
 {
     return refuses() ? NULL : counted(__real_malloc(size));
+}
+
+void *__wrap_aligned_alloc(size_t alignment, size_t size)
+{
+    return refuses() ? NULL : counted(__real_aligned_alloc(alignment, size));
 }
 
 void *__wrap_calloc(size_t count, size_t size)
