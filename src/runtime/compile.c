@@ -82,6 +82,7 @@ static weft_error *generate(attempt *work)
     if (error)
         return error;
     lower_speculation(&work->adviser, work->fn);
+    observe_stage(&work->job, "lower", work->fn);
     if (work->adviser.exits.count && !work->adviser.can_deoptimize)
         return weft_error_new(WEFT_INVALID, "%s has checks, but no deoptimizer",
                               work->record->name);

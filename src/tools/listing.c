@@ -212,7 +212,9 @@ static uint32_t list_instruction(lister *l, uint32_t offset)
         if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
             operands[i].mem.base == ZYDIS_REGISTER_RIP)
             l->first_datum = MIN(l->first_datum, end + (uint32_t)operands[i].mem.disp.value);
-    if (field)
+    if (field && field->kind == RELOCATE_PATCH_POINT)
+        line.text = text_format(l->memory, "%s (patch point)", text);
+    else if (field)
         line.text = with_name(l, text, reference_name(l, field));
     else if (decoded.raw.imm[0].is_relative)
         line.text = text_format(l->memory, "%.*s %s", (int)strcspn(text, " "), text,

@@ -21,6 +21,13 @@ MODULE = """(module (memory 1)
               (br_if 0 (local.tee 0 (i32.sub (local.get 0) (i32.const 1)))))
         (i32.const 7))
     (func $fall (export "fall") unreachable))"""
+SCRIPT = """const round = { radius: 2, area() { return 3 * this.radius; } };
+const square = { side: 2, area() { return this.side * this.side; } };
+function sum(shape) { let total = 0; for (let i = 0; i < 50000; i++) total += shape.area(); return total; }
+print(sum(round), sum(square));
+square.side = 0.5;
+print(sum(square));
+"""
 HOSTILE = """</pre></svg><script>alert(1)</script>"'&amp;\\N--><img src=x>\x1b[2J"""
 
 
@@ -62,6 +69,18 @@ class Explain(ExplainTest):
     def test_the_inlining_tree_with_its_guard_and_failures(self):
         page = self.explain("--threads=1", "--invoke", "drive", self.wat(MODULE), 1_000_000)
         self.assertRegex(page.sections["drive"], r"work +inlined: [^\n]* 0x\w+ *\n +usual +method test +3 +inlined: ")
+
+    def test_a_deoptimization_is_shown_once_and_only_in_the_code_that_has_its_place(self):
+        page = self.explain("--threads=1", "--disable=inline", self.write("shapes.js", SCRIPT))
+        self.assertEqual(self.result.out, "300000 200000\n12500\n")
+        summary, *sections = page.source.split("<section id=f")
+        places = re.findall(r"<td>(\w+)<td><span class=place>(.*?)<", summary)
+        self.assertEqual(len(places), len(set(places)))
+        lines = {(re.search(r"starts at <span class=place>(\d+)", section)[1],
+                  *re.findall(r"× in area at <span class=place>(\d+)", section)[:1])
+                 for section in sections if "<h2>area<" in section}
+        self.assertEqual(lines, {("1",), ("2", "2")})
+        self.assertIn("<small>loop entry</small>", summary)
 
     def test_the_hottest_code_comes_first(self):
         page = self.explain("--tier=quick", "--invoke", "drive", self.wat(MODULE), 30_000_000)

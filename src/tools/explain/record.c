@@ -81,6 +81,16 @@ static void keep_blocks(arena *memory, recorded_code *kept, const function *fn)
     }
 }
 
+static void keep_positions(arena *memory, recorded_code *kept, const function *fn)
+{
+    uint32_t latest = 0;
+    for (uint32_t i = 0; i < fn->positions.count; i++) {
+        uint32_t position = fn->positions.items[i].offset;
+        if (position != 0 && position != latest)
+            vector_push(memory, &kept->positions, latest = position);
+    }
+}
+
 static void keep_layout(arena *memory, recorded_code *kept, const machine_function *fn)
 {
     vector_reserve(memory, &kept->placed, fn->blocks.count);
@@ -125,7 +135,8 @@ static void keep_code(recording *run, const compilation *job, const machine_code
 {
     arena *memory = &run->memory;
     const function *fn = code->source->source;
-    bool enters_loop = ((const attempt *)job->speculation)->loop != 0;
+    bool enters_loop = ((const attempt *)job->speculation)->loop != 0 ||
+                       fn->declaration->flags & WEFT_FUNCTION_ENTERS_LOOP;
     recorded_code kept = {.name = plain_name(memory, fn->declaration->name),
                           .tier = enters_loop ? "loop entry" : tier_name(job),
                           .is_optimized = job->is_optimizing,
@@ -137,6 +148,7 @@ static void keep_code(recording *run, const compilation *job, const machine_code
     for (uint32_t i = 0; job->stages && i < job->stages->stages.count; i++)
         vector_push(memory, &kept.stages, keep_stage(memory, job->stages->stages.items[i]));
     keep_blocks(memory, &kept, fn);
+    keep_positions(memory, &kept, fn);
     keep_layout(memory, &kept, code->source);
     keep_calls(memory, &kept, fn, job->speculation);
 
@@ -188,6 +200,20 @@ static void place_sample(recording *run, sample taken)
     }
 }
 
+/* A front end may declare one function of its source several times, as for its loops. */
+static void add_failure(recording *run, recorded_failure failure)
+{
+    vector_reserve(&run->memory, &run->failures, 1);
+    uint32_t *index = number_map_at(&run->memory, &run->failure_places, failure.position);
+    if (*index != NO_INDEX && strcmp(run->failures.items[*index].function, failure.function) == 0) {
+        run->failures.items[*index].guards += failure.guards;
+        run->failures.items[*index].checks += failure.checks;
+    } else {
+        *index = run->failures.count;
+        vector_push(&run->memory, &run->failures, failure);
+    }
+}
+
 static void keep_failure(const char *name, uint32_t position, uint64_t guards, uint64_t checks,
                          void *data)
 {
@@ -197,7 +223,7 @@ static void keep_failure(const char *name, uint32_t position, uint64_t guards, u
     if (setjmp(exhausted))
         run->is_out_of_memory = true;
     else
-        vector_push(&run->memory, &run->failures,
+        add_failure(run,
                     (recorded_failure){plain_name(&run->memory, name), position, guards, checks});
 }
 

@@ -54,6 +54,7 @@ typedef struct recorded_code {
     VECTOR(placed_block) placed;   /* in the order before layout */
     const block_id *layout;        /* indexes `placed` */
     VECTOR(recorded_call) calls;
+    index_vector positions; /* in the source, of its instructions and its inlined ones */
     listing lines;
 
     uint32_t sample_count;
@@ -77,6 +78,7 @@ typedef struct recording {
     VECTOR(recorded_code) codes; /* in the order of their installation */
     number_map latest_codes;     /* by function */
     VECTOR(recorded_failure) failures;
+    number_map failure_places; /* by position */
     double statistics[STATISTIC_COUNT];
     uint32_t sample_count; /* in the whole process */
 } recording;

@@ -134,6 +134,14 @@ static bool holds_function(const recorded_code *code, const char *name)
     return strcmp(code->name, name) == 0;
 }
 
+static bool holds_position(const recorded_code *code, uint32_t position)
+{
+    for (uint32_t i = 0; i < code->positions.count; i++)
+        if (code->positions.items[i] == position)
+            return true;
+    return false;
+}
+
 static void put_deoptimizations(const section *s)
 {
     page *p = s->page;
@@ -141,7 +149,8 @@ static void put_deoptimizations(const section *s)
     put(p, "<h3>Deoptimizations</h3>\n");
     for (uint32_t i = 0; i < p->run->failures.count; i++) {
         const recorded_failure *failure = &p->run->failures.items[i];
-        if (failure->checks == 0 || !holds_function(s->code, failure->function))
+        if (failure->checks == 0 || !holds_function(s->code, failure->function) ||
+            !holds_position(s->code, failure->position))
             continue;
         has_any = true;
         put(p, "<p>%ju× in %s at ", (uintmax_t)failure->checks, escaped(p, failure->function));
@@ -196,8 +205,9 @@ static void put_stages(const section *s)
                 stage->name);
             continue;
         }
-        put(p, "<details><summary>%s <small>%u instructions in %u blocks</small></summary>\n",
-            stage->name, stage->instruction_count, stage->block_count);
+        put(p, "<details><summary>%s <small>%u instructions in %u block%s</small></summary>\n",
+            stage->name, stage->instruction_count, stage->block_count,
+            stage->block_count == 1 ? "" : "s");
         put(p, "<pre>%s</pre>\n", escaped(p, stage->text));
         put_omission(p, stage->omitted_lines, "lines");
         put(p, "</details>\n");
@@ -253,6 +263,11 @@ void put_section(page *p, const recorded_code *code, const char *anchor, const c
     if (code->version > 1 || code->is_replaced)
         put(p, ", version %u%s", code->version, code->is_replaced ? " and not the last" : "");
     put(p, "; %.1f%% of the time</p>\n", time_share(p, code->sample_count));
+    if (code->positions.count > 0) {
+        put(p, "<p>It starts at ");
+        put_place(p, code->positions.items[0]);
+        put(p, "</p>\n");
+    }
     put_graph(&s, picture);
     put_inlining(&s);
     put_deoptimizations(&s);
