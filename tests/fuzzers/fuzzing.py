@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -91,9 +92,11 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=TESTS.parent / "build-fuzz", help="made with -DWEFT_FUZZERS=ON")
     parser.add_argument("--weft", type=Path, default=TESTS.parent / "build/weft", help="to make seeds with")
     parser.add_argument("--seconds", type=int, default=600, help="for each target")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many targets run at once")
     options = parser.parse_args()
-    verdicts = [fuzz(target, options.build.resolve(), options.weft.resolve(), options.seconds)
-                for target in options.targets or SEEDS]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        verdicts = list(pool.map(lambda target: fuzz(target, options.build.resolve(), options.weft.resolve(),
+                                                     options.seconds), options.targets or SEEDS))
     return 0 if all(verdicts) else 1
 
 
