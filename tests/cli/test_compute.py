@@ -2,16 +2,19 @@
 import functools
 import itertools
 import math
+import os
 import random
 import struct
 import subprocess
 from array import array
 from pathlib import Path
 
+from glsl_programs import random_layout, random_program
 from support import CORPUS, PATIENCE, ROOT, CommandTest, needs_corpus, scratch_folder
 
-SHADERS = sorted((ROOT / "tests/shaders").glob("*.comp"))
+SHADERS = sorted((ROOT / "tests/shaders").iterdir())
 GROUPS = 24
+GENERATED = int(os.environ.get("WEFT_GENERATED_SHADERS", 3))
 DATA = "layout(set = 0, binding = 0) buffer Data { uint data[]; };\n"
 
 
@@ -137,15 +140,18 @@ class AgainstLavapipe(ShaderTest):
             data = [word for word, in struct.iter_unpack("<I", contents)]
             arrays_model(data)
             return words(*(word % 2**32 for word in data))
+        if name.startswith("random_program") and "VK_ICD_FILENAMES" not in os.environ:
+            # Mesa 22.3 miscompiles one in eight, so the forms are only held against each other.
+            return self.result("plain.spv", contents, "--groups", GROUPS, "--tier", "quick")
         self.tool(lavapipe(), "optimized.spv", str(GROUPS), self.write("in.bin", contents), "expected.bin")
         return (self.folder / "expected.bin").read_bytes()
 
     def compare(self, source):
         contents = contents_for(source.name)
-        self.tool("glslangValidator", "--target-env", "vulkan1.1", source, "-o", "plain.spv")
-        self.tool("glslangValidator", "--target-env", "vulkan1.3", "-g", source, "-o", "debug.spv")
-        self.tool("glslangValidator", "--target-env", "vulkan1.0", source, "-o", "old.spv")
-        self.tool("spirv-opt", "-O", "plain.spv", "-o", "optimized.spv")
+        language = ["-D", "-S", "comp", "-e", "main"] if source.suffix == ".hlsl" else []
+        for name, *flags in [("plain", "vulkan1.1"), ("debug", "vulkan1.3", "-g"), ("old", "vulkan1.0")]:
+            self.tool("glslangValidator", *language, "--target-env", *flags, source, "-o", f"{name}.spv")
+        self.tool("spirv-opt", "--scalar-block-layout", "-O", "plain.spv", "-o", "optimized.spv")
         self.weft("fuzz", "plain.spv", "--seed", 1, "-o", "fuzzed.spv")
         expected = self.expected(source.stem, contents)
         self.assertNotEqual(expected, contents)
@@ -155,6 +161,18 @@ class AgainstLavapipe(ShaderTest):
                                  ("debug.spv",), ("old.spv", "--tier", "quick")]:
             with self.subTest(shader):
                 agree(self.result(shader, contents, "--groups", GROUPS, *options), expected)
+
+    def compare_generated(self, generate):
+        for seed in range(GENERATED):
+            with self.subTest(seed=seed):
+                name = self.write(f"{generate.__name__}-{seed}.comp", generate(random.Random(seed)))
+                self.compare(self.folder / name)
+
+    def test_generated_programs(self):
+        self.compare_generated(random_program)
+
+    def test_generated_layouts(self):
+        self.compare_generated(random_layout)
 
 
 for path in SHADERS:
@@ -348,6 +366,16 @@ class Instructions(ShaderTest):
             OpBranchConditional %more %loop %done 100 1
             %done = OpLabel""", [(3, 0, 1), (4, 0, 2)])
 
+    def test_replicated_composites(self):
+        self.gives("""%v = OpCompositeConstructReplicateEXT %uvec2 %x
+            %row = OpCompositeExtract %uvec2 %table 1
+            %r = OpUDot %uint %v %row""", [(5, 0, 15)],
+                   "%Table = OpTypeArray %uvec2 %two\n%table = OpConstantCompositeReplicateEXT %Table %pair")
+
+    def test_the_device_index_is_zero(self):
+        shader = self.main("data[0] = gl_DeviceIndex;", "#extension GL_EXT_device_group : require")
+        self.assertEqual(self.result(shader, words(7)), words(0))
+
     def test_atomics_and_copies(self):
         for operation, expected in [("IIncrement", 6), ("IDecrement", 4), ("Load", 5)]:
             self.gives(f"%old = OpAtomic{operation} %uint %second %one %zero\n%new = OpLoad %uint %second\n"
@@ -415,6 +443,8 @@ class Refusals(ShaderTest):
                 (subgroups, "data[0] = subgroupAdd(data[1]);", "subgroup operations"),
                 (subgroups, "data[0] = gl_SubgroupSize;", "subgroup operations"),
                 (subgroups, "subgroupBarrier();", "subgroup operations"),
+                ("#extension GL_AMD_shader_trinary_minmax : require\n", "data[0] = mid3(data[0], data[1], data[2]);",
+                 "another set of extended instructions (SPV_AMD_shader_trinary_minmax)"),
                 (types, "data[0] = uint8_t(data[1]) + uint8_t(1);", "8-bit types"),
                 (types, "data[0] = uint(float16_t(data[1]));", "16-bit types"),
                 ("#extension GL_EXT_buffer_reference : require\n"
@@ -437,6 +467,7 @@ class Refusals(ShaderTest):
                      "%r = OpAccessChain %to_word %first %x", "%r = OpAccessChain %to_Data %data %zero %x",
                      "%r = OpSelect %uint %x %x %y", "%r = OpDot %float %pair %pair", "%r = OpArrayLength %uint %first 0",
                      "%r = OpExtInst %float %glsl Determinant %half", "%r = OpExtInst %uint %glsl PackHalf2x16 %pair",
+                     "%r = OpCompositeConstructReplicateEXT %uint %x", "%r = OpCompositeConstructReplicateEXT %vec2 %x",
                      "%r = OpAtomicIAdd %uint %data %one %zero %x", "OpControlBarrier %x %two %zero"]:
             with self.subTest(line):
                 self.fails(self.assembly(line), status=1, saying="shader.spvasm:38: error: ")

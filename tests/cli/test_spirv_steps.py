@@ -2,6 +2,7 @@
 import re
 
 from spirv_outline import OutlineTest, add_tests, sketch, squeezed
+from support import CommandTest
 
 DIAMOND = "entry: work, if %a %b %join, a: OpBranch %join, b: OpBranch %join, join: %x = OpPhi %int %one %a %two %b, OpReturn"
 LOOP = ("entry: OpBranch %head, head: %i = OpPhi %int %one %entry %j %latch, loop %body %next %out,"
@@ -143,6 +144,14 @@ class Obstacles(StepTest):
         result = self.replay(sketch(body, **options), step)
         self.assertRegex(result.err, rf"^steps.log:1: warning: {step.split()[0]} is skipped: .*{reason}")
         self.assertEqual(self.outline(result.text), squeezed(body))
+
+
+class IllTyped(CommandTest):
+    def test_a_select_does_not_become_a_phi_that_check_rejects(self):
+        self.write("a.spvasm", sketch("entry: %70 = OpSelect %int %open %one %true, OpReturn", **OPEN))
+        result = self.weft("fuzz", "a.spvasm", "--replay", "-", "-o", "out.spv", stdin="select-to-branch 70 500")
+        self.assertIn("its operands do not have its type", result.err)
+        self.weft("check", "out.spv")
 
 
 class MovingBlocksDown(StepTest):

@@ -156,6 +156,7 @@ class Assembly(TextTest):
     def test_the_version_comes_from_the_environment_or_the_comment(self):
         self.assertEqual(self.assemble("; SPIR-V\n; Version: 1.2\nOpNop")[1], 0x10200)
         self.assertEqual(self.assemble("; Version: 1.2\nOpNop", "--target-env", "vulkan1.1")[1], 0x10300)
+        self.assertEqual(self.assemble(";\tVersion:\t1.2\r\nOpNop")[1], 0x10200)
         self.assertEqual(self.assemble("OpNop\n; Version: 1.2")[1], 0x10600)
 
     def test_text_as_people_save_it(self):

@@ -137,7 +137,7 @@ static void translate_control_barrier(translator *t)
 {
     uint64_t scope = constant_named(t, literal(t, 0));
     if (scope == SpvScopeSubgroup)
-        refuse(t, "subgroup operations (a barrier of a subgroup)");
+        refuse_named(t, "subgroup operations", "a barrier of a subgroup");
     require(t, scope == SpvScopeWorkgroup, "the execution scope is not Workgroup");
     order_memory(t, 1);
     translate_barrier(t);

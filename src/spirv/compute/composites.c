@@ -23,6 +23,20 @@ static void construct(translator *t)
     define(t, scalars);
 }
 
+static void replicate(translator *t)
+{
+    const data_type *type = result_type(t);
+    weft_value *scalars = scalars_new(t, type);
+    const data_type *part = part_type(t, type, 0);
+    const weft_value *given = operand_as(t, 0, part);
+    spend(t, type->length);
+    for (uint32_t i = 0; i < type->length; i++) {
+        require(t, part_type(t, type, i) == part, "the parts are not all of one type");
+        memcpy(scalars + part_start(type, i), given, part->scalar_count * sizeof *scalars);
+    }
+    define(t, scalars);
+}
+
 /* Follows the indices from operand `first` on, and gives the number of the part's first scalar. */
 static uint32_t find_part(translator *t, const data_type **type, uint32_t first)
 {
@@ -163,6 +177,9 @@ static const handler handlers[] = {
     {SpvOpCompositeConstruct, construct},
     {SpvOpConstantComposite, construct},
     {SpvOpSpecConstantComposite, construct},
+    {SpvOpCompositeConstructReplicateEXT, replicate},
+    {SpvOpConstantCompositeReplicateEXT, replicate},
+    {SpvOpSpecConstantCompositeReplicateEXT, replicate},
     {SpvOpCompositeInsert, insert},
     {SpvOpVectorShuffle, shuffle},
     {SpvOpVectorExtractDynamic, extract_dynamically},

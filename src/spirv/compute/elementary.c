@@ -40,7 +40,8 @@ static weft_value sine_of_half_turns(translator *t, weft_value x)
     weft_value whole = op1(t, WEFT_OP_NEAREST, x);
     weft_value rest = op2(t, WEFT_OP_FSUB, x, whole);
     weft_value count = bits_of(t, with_float(t, WEFT_OP_FADD, whole, ROUNDER));
-    weft_value turned = op2(t, WEFT_OP_XOR, bits_of(t, rest), with_integer(t, WEFT_OP_SHL, count, 63));
+    weft_value turned =
+        op2(t, WEFT_OP_XOR, bits_of(t, rest), with_integer(t, WEFT_OP_SHL, count, 63));
     return op2(t, WEFT_OP_FMUL, from_bits(t, turned, WEFT_F64),
                even_polynomial(t, rest, sine, COUNT_OF(sine)));
 }
@@ -80,8 +81,9 @@ static weft_value binary_logarithm(translator *t, weft_value x)
     weft_value m = from_bits(t, bits, WEFT_F64);
     weft_value ratio =
         op2(t, WEFT_OP_FDIV, with_float(t, WEFT_OP_FSUB, m, 1), with_float(t, WEFT_OP_FADD, m, 1));
-    return op2(t, WEFT_OP_FADD, op1(t, WEFT_OP_TO_F64_S, exponent),
-               op2(t, WEFT_OP_FMUL, ratio, even_polynomial(t, ratio, logarithm, COUNT_OF(logarithm))));
+    return op2(
+        t, WEFT_OP_FADD, op1(t, WEFT_OP_TO_F64_S, exponent),
+        op2(t, WEFT_OP_FMUL, ratio, even_polynomial(t, ratio, logarithm, COUNT_OF(logarithm))));
 }
 
 static weft_value approximate(translator *t, application of)

@@ -9,12 +9,12 @@ typedef struct library_function {
     weft_c_function *addresses[2];
 } library_function;
 
-static float significandf32(float x)
+static float float_significand(float x)
 {
     return frexpf(x, &(int){0});
 }
 
-static double significandf64(double x)
+static double double_significand(double x)
 {
     return frexp(x, &(int){0});
 }
@@ -32,16 +32,26 @@ static int exponent_of(double x)
 // clang-format on
 
 static const library_function library[] = {
-    [GLSLstd450Sin] = LIBRARY(sin),     [GLSLstd450Cos] = LIBRARY(cos),
-    [GLSLstd450Tan] = LIBRARY(tan),     [GLSLstd450Asin] = LIBRARY(asin),
-    [GLSLstd450Acos] = LIBRARY(acos),   [GLSLstd450Atan] = LIBRARY(atan),
-    [GLSLstd450Sinh] = LIBRARY(sinh),   [GLSLstd450Cosh] = LIBRARY(cosh),
-    [GLSLstd450Tanh] = LIBRARY(tanh),   [GLSLstd450Asinh] = LIBRARY(asinh),
-    [GLSLstd450Acosh] = LIBRARY(acosh), [GLSLstd450Atanh] = LIBRARY(atanh),
-    [GLSLstd450Atan2] = LIBRARY(atan2), [GLSLstd450Pow] = LIBRARY(pow),
-    [GLSLstd450Exp] = LIBRARY(exp),     [GLSLstd450Log] = LIBRARY(log),
-    [GLSLstd450Exp2] = LIBRARY(exp2),   [GLSLstd450Log2] = LIBRARY(log2),
-    [GLSLstd450Ldexp] = LIBRARY(ldexp), [GLSLstd450Frexp] = PAIR(significandf32, significandf64),
+    [GLSLstd450Sin] = LIBRARY(sin),
+    [GLSLstd450Cos] = LIBRARY(cos),
+    [GLSLstd450Tan] = LIBRARY(tan),
+    [GLSLstd450Asin] = LIBRARY(asin),
+    [GLSLstd450Acos] = LIBRARY(acos),
+    [GLSLstd450Atan] = LIBRARY(atan),
+    [GLSLstd450Sinh] = LIBRARY(sinh),
+    [GLSLstd450Cosh] = LIBRARY(cosh),
+    [GLSLstd450Tanh] = LIBRARY(tanh),
+    [GLSLstd450Asinh] = LIBRARY(asinh),
+    [GLSLstd450Acosh] = LIBRARY(acosh),
+    [GLSLstd450Atanh] = LIBRARY(atanh),
+    [GLSLstd450Atan2] = LIBRARY(atan2),
+    [GLSLstd450Pow] = LIBRARY(pow),
+    [GLSLstd450Exp] = LIBRARY(exp),
+    [GLSLstd450Log] = LIBRARY(log),
+    [GLSLstd450Exp2] = LIBRARY(exp2),
+    [GLSLstd450Log2] = LIBRARY(log2),
+    [GLSLstd450Ldexp] = LIBRARY(ldexp),
+    [GLSLstd450Frexp] = PAIR(float_significand, double_significand),
 };
 
 static weft_value call_pair(translator *t, const library_function *callee, application of)
@@ -227,7 +237,9 @@ static weft_value split_number(translator *t, bool is_modf, weft_value x, weft_v
         return op2(t, WEFT_OP_FSUB, x, *other);
     }
     weft_value wide = resized_float(t, x, WEFT_F64);
-    *other = call_out(t, (c_callee){"exponent_of", (weft_c_function *)exponent_of, WEFT_I32, ERRNO_CLASS}, &wide, 1);
+    *other = call_out(
+        t, (c_callee){"exponent_of", (weft_c_function *)exponent_of, WEFT_I32, ERRNO_CLASS}, &wide,
+        1);
     return call_pair(t, &library[GLSLstd450Frexp], (application){0, weft_type_of(t->b, x), .x = x});
 }
 

@@ -13,6 +13,13 @@ void refuse(translator *t, const char *needs)
                   "the shader needs %s, which weft does not support", needs);
 }
 
+void refuse_named(translator *t, const char *group, const char *name)
+{
+    text_buffer text = {0};
+    text_print(t->memory, &text, "%s (%s)", group, name);
+    refuse(t, text.items);
+}
+
 void past_limit(translator *t, const char *what, uint32_t limit)
 {
     spirv_fail_at(&t->failure, WEFT_LIMIT, t->at->place, "%s is past the limit of %u", what, limit);
@@ -52,13 +59,13 @@ static _Noreturn void refuse_instruction(translator *t)
 {
     const char *name = spirv_opcode_name(t->opcode);
     spirv_family family = spirv_family_of(t->opcode);
-    const char *group = family == SPIRV_FAMILY_IMAGE        ? "images"
-                        : family == SPIRV_FAMILY_DERIVATIVE ? "derivatives"
-                        : strstr(name, "roup")              ? "subgroup operations"
-                                                            : "another instruction";
-    text_buffer text = {0};
-    text_print(t->memory, &text, "%s (%s)", group, name);
-    refuse(t, text.items);
+    if (family == SPIRV_FAMILY_IMAGE)
+        refuse_named(t, "images", name);
+    if (family == SPIRV_FAMILY_DERIVATIVE)
+        refuse_named(t, "derivatives", name);
+    if (family == SPIRV_FAMILY_GROUP || family == SPIRV_FAMILY_NON_UNIFORM)
+        refuse_named(t, "subgroup operations", name);
+    refuse(t, name);
 }
 
 static void translate_extended(translator *t)
@@ -66,8 +73,9 @@ static void translate_extended(translator *t)
     if (spirv_is_debug_info(t->module, t->at))
         return;
     const char *set = spirv_set_of(t->module, t->at);
-    if (!set || strcmp(set, "GLSL.std.450") != 0)
-        refuse(t, "an extended instruction set other than GLSL.std.450");
+    require(t, set, "it names no imported set");
+    if (strcmp(set, "GLSL.std.450") != 0)
+        refuse_named(t, "another set of extended instructions", set);
     skip_operands(t, 2);
     if (!translate_glsl(t) && !translate_geometry(t) && !translate_packing(t))
         refuse(t, spirv_name_of(SPIRV_KIND_GLSLstd450, t->opcode));

@@ -20,7 +20,7 @@ enum {
 enum {
     FIXED_CLASS = 1, /* what no invocation writes */
     SAVED_CLASS,     /* cells in frames, and what a trap reports */
-    ERRNO_CLASS, /* all that a mathematical function writes */
+    ERRNO_CLASS,     /* all that a mathematical function writes */
     BUFFER_CLASS,    /* one for all, since two bindings may be the same memory */
     FIRST_FREE_CLASS,
 };
@@ -271,6 +271,7 @@ bool translate_computation(translator *t);
 void translate_instruction(translator *t);
 void spend(translator *t, uint64_t work);
 _Noreturn void refuse(translator *t, const char *needs);
+_Noreturn void refuse_named(translator *t, const char *group, const char *name);
 _Noreturn void past_limit(translator *t, const char *what, uint32_t limit);
 _Noreturn void ill_typed(translator *t, const char *complaint);
 

@@ -4,8 +4,6 @@
  * constant is a table that all invocations share. Everything starts as zero. */
 #include "spirv/compute/translator.h"
 
-#include "base/text.h"
-
 enum { MOST_CELLS = 64, ALIGNMENT = 16 };
 
 static uint32_t reserve(translator *t, uint32_t *used, uint64_t size, uint32_t copies)
@@ -98,16 +96,10 @@ static void place_in_buffer(translator *t, object *storage, uint32_t storage_cla
     vector_push(t->memory, &t->interface->buffers, use);
 }
 
-static _Noreturn void refuse_enumerant(translator *t, const char *what, uint32_t kind,
-                                       uint32_t number)
+static _Noreturn void refuse_built_in(translator *t, uint32_t which)
 {
-    const char *name = spirv_name_of(kind, number);
-    text_buffer text = {0};
-    if (strstr(name, "Subgroup"))
-        text_print(t->memory, &text, "subgroup operations (%s)", name);
-    else
-        text_print(t->memory, &text, "the %s %s", what, name);
-    refuse(t, text.items);
+    const char *name = spirv_name_of(SPIRV_KIND_BuiltIn, which);
+    refuse_named(t, strstr(name, "Subgroup") ? "subgroup operations" : "another built-in", name);
 }
 
 static void place_in_built_in(translator *t, object *storage)
@@ -118,7 +110,7 @@ static void place_in_built_in(translator *t, object *storage)
     require(t, storage->start != NO_INDEX, "an input of a compute shader is not a built-in");
     uint32_t length = built_in_length(storage->start);
     if (!length)
-        refuse_enumerant(t, "built-in", SPIRV_KIND_BuiltIn, storage->start);
+        refuse_built_in(t, storage->start);
     require(t, is_of(storage->type, KIND_I32) && storage->type->scalar_count == length,
             "a built-in has the wrong type");
 }
@@ -153,7 +145,8 @@ static void place(translator *t, object *storage, uint32_t storage_class)
         place_privately(t, storage);
         break;
     default:
-        refuse_enumerant(t, "storage class", SPIRV_KIND_StorageClass, storage_class);
+        refuse_named(t, "another storage class",
+                     spirv_name_of(SPIRV_KIND_StorageClass, storage_class));
     }
     require(t, !storage->type->is_unsized, "only a buffer can have a runtime array");
 }

@@ -67,7 +67,7 @@ uint32_t built_in_length(uint32_t which)
 {
     if (which >= SpvBuiltInNumWorkgroups && which <= SpvBuiltInGlobalInvocationId)
         return AXES;
-    return which == SpvBuiltInLocalInvocationIndex;
+    return which == SpvBuiltInLocalInvocationIndex || which == SpvBuiltInDeviceIndex;
 }
 
 static weft_value local_id(translator *t, uint32_t axis)
@@ -93,6 +93,8 @@ weft_value built_in(translator *t, uint32_t which, uint32_t axis)
                                offsetof(workspace, group_count) + axis * sizeof(uint32_t));
     case SpvBuiltInWorkgroupSize:
         return weft_i32(t->b, (int32_t)size);
+    case SpvBuiltInDeviceIndex:
+        return weft_i32(t->b, 0);
     case SpvBuiltInWorkgroupId:
         return group_id(t, axis);
     case SpvBuiltInLocalInvocationId:

@@ -443,11 +443,14 @@ static void read_raw_instructions(assembler *state)
 /* The version that the comments before the first instruction give, or else the latest. */
 static uint32_t stated_version(const char *text, const char *first_instruction)
 {
-    static const char label[] = "; Version: 1.";
+    static const char label[] = "Version:";
     const char *found = memmem(text, (size_t)(first_instruction - text), label, sizeof label - 1);
-    const char *minor = found ? found + sizeof label - 1 : first_instruction;
-    bool is_stated = minor < first_instruction && *minor >= '0' && *minor <= '6';
-    return SPIRV_VERSION(1, is_stated ? *minor - '0' : 6);
+    const char *number = found ? found + sizeof label - 1 : first_instruction;
+    while (number < first_instruction && (*number == ' ' || *number == '\t'))
+        number++;
+    bool is_stated = first_instruction - number > 2 && memcmp(number, "1.", 2) == 0 &&
+                     number[2] >= '0' && number[2] <= '6';
+    return SPIRV_VERSION(1, is_stated ? number[2] - '0' : 6);
 }
 
 static assembler assemble(spirv_failure *failure, spirv_module *module, arena *scratch,
