@@ -113,18 +113,31 @@ static js_object *extract(js_vm *vm, js_object *source, uint64_t start, uint64_t
     return result;
 }
 
+static void move_dense(const js_object *array, uint32_t to, uint32_t from, uint32_t count)
+{
+    memmove(array->elements + to, array->elements + from, count * sizeof(js_value));
+}
+
+/* Moves the shorter side. A short array moves its tail, which keeps its storage simple. */
 static void replace_dense_range(js_vm *vm, js_object *array, uint32_t start, uint32_t removed,
                                 const js_value *items, uint32_t added)
 {
+    enum { SHORT_TAIL = 32 };
     uint32_t tail = array->array_length - start - removed;
-    if (start == 0 && removed > added) {
-        js_array_drop_front(array, removed - added);
-    } else if (added != removed) {
-        if (added > removed)
-            js_array_resize(vm, array, start + added + tail);
-        memmove(array->elements + start + added, array->elements + start + removed,
-                tail * sizeof(js_value));
-        js_array_resize(vm, array, start + added + tail);
+    uint32_t length = start + added + tail;
+    bool moves_head = tail > start + SHORT_TAIL;
+    if (added > removed && moves_head) {
+        js_array_resize_front(vm, array, length);
+        move_dense(array, 0, added - removed, start);
+    } else if (added > removed) {
+        js_array_resize(vm, array, length);
+        move_dense(array, start + added, start + removed, tail);
+    } else if (added < removed && moves_head) {
+        move_dense(array, removed - added, 0, start);
+        js_array_resize_front(vm, array, length);
+    } else if (added < removed) {
+        move_dense(array, start + added, start + removed, tail);
+        js_array_resize(vm, array, length);
     }
     for (uint32_t i = 0; i < added; i++)
         array->elements[start + i] = items[i];

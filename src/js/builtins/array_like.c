@@ -159,6 +159,22 @@ static inline __attribute__((always_inline)) bool holds_at(js_vm *vm, js_object 
     return js_identical(element, wanted);
 }
 
+/* Passes over the elements from `index` on whose bits show that they are not `wanted`. */
+static inline uint64_t skip_others(js_array_like array, uint64_t index, js_value wanted)
+{
+    const js_value *elements = array.object->elements;
+    uint64_t end = MIN(array.length, array.object->element_count);
+    if (js_is_int32(wanted))
+        while (index < end && js_is_int32(elements[index]) &&
+               !js_identical(elements[index], wanted))
+            index++;
+    else if (!js_is_number(wanted) && !js_is_string(wanted))
+        while (index < end && !js_is_hole(elements[index]) &&
+               !js_identical(elements[index], wanted))
+            index++;
+    return index;
+}
+
 static uint64_t search_start(js_vm *vm, const js_arguments *arguments, uint64_t length)
 {
     return length > 0 ? js_relative_index(vm, js_argument(arguments, 1), length, 0) : 0;
@@ -168,7 +184,8 @@ static js_value array_index_of(js_vm *vm, const js_arguments *arguments)
 {
     js_array_like array = this_array(vm, arguments);
     js_value wanted = js_argument(arguments, 0);
-    for (uint64_t i = search_start(vm, arguments, array.length); i < array.length; i++) {
+    for (uint64_t i = search_start(vm, arguments, array.length);
+         (i = skip_others(array, i, wanted)) < array.length; i++) {
         if (holds_at(vm, array.object, i, wanted))
             return js_integer((int64_t)i);
     }
@@ -192,8 +209,10 @@ static js_value array_last_index_of(js_vm *vm, const js_arguments *arguments)
 static js_value array_includes(js_vm *vm, const js_arguments *arguments)
 {
     js_array_like array = this_array(vm, arguments);
-    for (uint64_t i = search_start(vm, arguments, array.length); i < array.length; i++) {
-        if (js_same_value_zero(vm, js_element(vm, array.object, i), js_argument(arguments, 0)))
+    js_value wanted = js_argument(arguments, 0);
+    for (uint64_t i = search_start(vm, arguments, array.length);
+         (i = skip_others(array, i, wanted)) < array.length; i++) {
+        if (js_same_value_zero(vm, js_element(vm, array.object, i), wanted))
             return JS_TRUE;
     }
     return JS_FALSE;
@@ -204,9 +223,28 @@ typedef struct js_join {
     js_array_like array;
     js_string *separator;
     bool is_for_locale;
+    js_string *head; /* what goes before `text` */
     js_builder text;
     const struct js_join *outer;
 } js_join;
+
+static js_string *joined_so_far(js_vm *vm, js_join *join)
+{
+    return js_concatenate(vm, join->head, js_builder_finish(vm, &join->text));
+}
+
+/* A long string is not copied, so that one may be built by joining it with more, again and again.
+ */
+static void add_to_join(js_vm *vm, js_join *join, js_string *string)
+{
+    enum { MAX_COPIED_LENGTH = 1024 };
+    if (js_string_length(string) <= MAX_COPIED_LENGTH) {
+        js_append_string(vm, &join->text, string);
+        return;
+    }
+    join->head = js_concatenate(vm, joined_so_far(vm, join), string);
+    join->text.length = 0;
+}
 
 static void join_elements(js_vm *vm, void *context)
 {
@@ -219,7 +257,7 @@ static void join_elements(js_vm *vm, void *context)
             continue;
         if (join->is_for_locale)
             element = js_invoke(vm, element, vm->names.toLocaleString);
-        js_append_string(vm, &join->text, js_to_string(vm, element));
+        add_to_join(vm, join, js_to_rope(vm, element));
     }
 }
 
@@ -229,7 +267,7 @@ static js_value array_join(js_vm *vm, const js_arguments *arguments)
 {
     js_library_state *state = js_library(vm);
     js_join join = {this_array(vm, arguments), .is_for_locale = variant_of(arguments) == FOR_LOCALE,
-                    .outer = state->joining};
+                    .head = js_empty_string(vm), .outer = state->joining};
     js_value separator = join.is_for_locale ? JS_UNDEFINED : js_argument(arguments, 0);
     join.separator =
         js_is_undefined(separator) ? js_string_from_unit(vm, ',') : js_to_string(vm, separator);
@@ -242,7 +280,7 @@ static js_value array_join(js_vm *vm, const js_arguments *arguments)
     state->joining = join.outer;
     if (!returned)
         js_rethrow(vm);
-    return js_string_value(js_builder_finish(vm, &join.text));
+    return js_string_value(joined_so_far(vm, &join));
 }
 
 static js_value array_iterate(js_vm *vm, const js_arguments *arguments)

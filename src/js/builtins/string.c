@@ -14,7 +14,7 @@ static js_value string_construct(js_vm *vm, const js_arguments *arguments)
     if (js_is_symbol(value) && !arguments->new_target)
         string = js_symbol_to_string(vm, js_as_symbol(value));
     else if (arguments->count > 0)
-        string = js_to_string(vm, value);
+        string = arguments->new_target ? js_to_string(vm, value) : js_to_rope(vm, value);
     return js_wrap_if_new(vm, arguments, js_string_value(string), JS_STRING_PROTOTYPE);
 }
 
@@ -103,11 +103,8 @@ static js_value string_concat(js_vm *vm, const js_arguments *arguments)
 {
     js_value first = arguments->this_value;
     js_string *string = js_is_string(first) ? js_as_string(first) : js_this_string(vm, arguments);
-    for (uint32_t i = 0; i < arguments->count; i++) {
-        js_value next = arguments->values[i];
-        string = js_concatenate(vm, string,
-                                js_is_string(next) ? js_as_string(next) : js_to_string(vm, next));
-    }
+    for (uint32_t i = 0; i < arguments->count; i++)
+        string = js_concatenate(vm, string, js_to_rope(vm, arguments->values[i]));
     return js_string_value(string);
 }
 

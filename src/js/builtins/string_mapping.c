@@ -8,8 +8,12 @@
 static bool is_ascii(const js_string *string)
 {
     uint32_t all_bits = 0;
-    for (uint32_t i = 0; i < js_string_length(string); i++)
-        all_bits |= js_string_at(string, i);
+    if (js_string_is_wide(string))
+        for (uint32_t i = 0; i < js_string_length(string); i++)
+            all_bits |= string->wide[i];
+    else
+        for (uint32_t i = 0; i < js_string_length(string); i++)
+            all_bits |= string->narrow[i];
     return all_bits <= MAX_ASCII;
 }
 
@@ -19,10 +23,16 @@ static js_string *map_ascii(js_vm *vm, js_string *string, text_mapping mapping)
     if (mapping != MAP_TO_LOWER && mapping != MAP_TO_UPPER)
         return string;
     uint32_t first_changed = mapping == MAP_TO_LOWER ? 'A' : 'a';
+    text_span text = js_span(string);
+    uint32_t unchanged = 0;
+    while (unchanged < text.length && span_at(text, unchanged) - first_changed >= LETTERS)
+        unchanged++;
+    if (unchanged == text.length)
+        return string;
     uint8_t *units;
-    js_string *mapped = js_string_new_narrow(vm, js_string_length(string), &units);
-    for (uint32_t i = 0; i < js_string_length(string); i++) {
-        uint32_t unit = js_string_at(string, i);
+    js_string *mapped = js_string_new_narrow(vm, text.length, &units);
+    for (uint32_t i = 0; i < text.length; i++) {
+        uint32_t unit = span_at(text, i);
         units[i] = (uint8_t)(unit - first_changed < LETTERS ? unit ^ ('a' - 'A') : unit);
     }
     return mapped;
@@ -120,9 +130,9 @@ static uint32_t next_weight(const js_string *string, uint32_t *index, level by)
     return found;
 }
 
-static int compare_at_level(const js_string *a, const js_string *b, level by)
+static int compare_at_level(const js_string *a, const js_string *b, uint32_t start, level by)
 {
-    for (uint32_t in_a = 0, in_b = 0;;) {
+    for (uint32_t in_a = start, in_b = start;;) {
         uint32_t of_a = next_weight(a, &in_a, by);
         uint32_t of_b = next_weight(b, &in_b, by);
         if (of_a != of_b || of_a == 0)
@@ -134,9 +144,13 @@ static js_value string_locale_compare(js_vm *vm, const js_arguments *arguments)
 {
     js_string *a = map(vm, js_this_string(vm, arguments), MAP_TO_NFD);
     js_string *b = map(vm, js_string_argument(vm, arguments, 0), MAP_TO_NFD);
+    uint32_t common = 0;
+    while (common < MIN(js_string_length(a), js_string_length(b)) &&
+           js_string_at(a, common) == js_string_at(b, common))
+        common++;
     int order = 0;
     for (level by = BY_LETTER; by < LEVEL_COUNT && order == 0; by++)
-        order = compare_at_level(a, b, by);
+        order = compare_at_level(a, b, common, by);
     if (order == 0)
         order = js_string_compare(vm, a, b);
     return js_int32((order > 0) - (order < 0));

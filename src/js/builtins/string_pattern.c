@@ -112,6 +112,8 @@ static js_string *call_replacer(js_vm *vm, const replacement *r, const js_match 
 static void replace_match(js_vm *vm, replacement *r, const js_match *match)
 {
     js_poll(vm);
+    if (r->copied == 0 && match->bounds[0] > 0)
+        js_builder_expect(vm, &r->text, r->subject);
     js_append_substring(vm, &r->text, r->subject, r->copied, match->bounds[0]);
     r->copied = match->bounds[1];
     if (!js_is_undefined(r->function))
@@ -172,6 +174,8 @@ static js_value string_replace(js_vm *vm, const js_arguments *arguments)
     }
     if (!(regexp ? replace_regexp(vm, &r, regexp) : replace_text(vm, &r, part, arguments->variant)))
         return js_string_value(r.subject);
+    if (r.text.length == 0) /* a tokenizer that eats its input gets a slice of it */
+        return js_string_value(js_substring(vm, r.subject, r.copied, js_string_length(r.subject)));
     js_append_substring(vm, &r.text, r.subject, r.copied, js_string_length(r.subject));
     return js_string_value(js_builder_finish(vm, &r.text));
 }

@@ -18,6 +18,13 @@ bool span_matches_at(text_span text, uint32_t index, text_span part)
     return true;
 }
 
+static uint32_t find_unit(text_span text, uint16_t unit, uint32_t from)
+{
+    while (from < text.length && span_at(text, from) != unit)
+        from++;
+    return from < text.length ? from : NO_INDEX;
+}
+
 /* The C library searches in linear time. In wide text it may find bytes that straddle units. */
 static uint32_t find_bytes(text_span text, text_span part, uint32_t from)
 {
@@ -62,6 +69,8 @@ uint32_t span_find(text_span text, text_span part, uint32_t from)
 {
     if (from > text.length || part.length > text.length - from)
         return NO_INDEX;
+    if (part.length == 1 && (text.is_wide || part.is_wide))
+        return find_unit(text, span_at(part, 0), from);
     if (text.is_wide == part.is_wide)
         return find_bytes(text, part, from);
     uint16_t widened[SHORT_PART];

@@ -8,9 +8,11 @@
 enum {
     MAX_ARRAY_GAP = 1024,
     MAX_OBJECT_GAP = 48,
-    MAX_PREALLOCATED_LENGTH = 1 << 24,
+    MAX_PREALLOCATED_LENGTH = 1 << 25,
     MIN_SPARSE_TO_REVIEW = 16,
     MAX_HOLES_PER_ELEMENT = 6,
+    MIN_DENSE_TO_REVIEW = 1 << 16,
+    MAX_HOLES_TO_STAY_DENSE = 32, /* for each element */
 };
 
 js_object *js_array_new(js_vm *vm)
@@ -31,13 +33,27 @@ js_object *js_array_from(js_vm *vm, const js_value *values, uint32_t count)
     return array;
 }
 
-static void reallocate_elements(js_vm *vm, js_object *object, size_t capacity)
+static uint32_t room_in_front(const js_object *object)
 {
-    js_value *elements = js_allocate_values(vm, MIN(capacity, UINT32_MAX));
-    if (object->element_count)
-        memcpy(elements, object->elements, object->element_count * sizeof *elements);
-    object->elements = elements;
+    return object->cell.flags & JS_OBJECT_SHIFTED ? (uint32_t)js_as_int32(object->elements[-1]) : 0;
+}
+
+static void start_elements_at(js_object *object, js_value *allocation, uint32_t front)
+{
+    object->elements = allocation + front;
     object->cell.flags &= (uint16_t)~JS_OBJECT_SHIFTED;
+    if (front > 0) {
+        object->elements[-1] = js_int32((int32_t)front);
+        object->cell.flags |= JS_OBJECT_SHIFTED;
+    }
+}
+
+static void reallocate_elements(js_vm *vm, js_object *object, uint32_t front, size_t capacity)
+{
+    js_value *allocation = js_allocate_values(vm, MIN(front + capacity, UINT32_MAX));
+    if (object->element_count)
+        memcpy(allocation + front, object->elements, object->element_count * sizeof *allocation);
+    start_elements_at(object, allocation, front);
 }
 
 /* What is cut off becomes holes too, so that it keeps nothing alive. */
@@ -47,7 +63,8 @@ static void resize_elements(js_vm *vm, js_object *object, uint32_t count)
     if (UNLIKELY(object->cell.flags & JS_OBJECT_ASSUMED))
         js_note_change(vm, object, js_index_key(0));
     if (count > js_element_capacity(object))
-        reallocate_elements(vm, object, MAX(count, (size_t)old + old / 2 + 4));
+        reallocate_elements(vm, object, MIN(room_in_front(object), old / 2),
+                            MAX(count, (size_t)old + old / 2 + 4));
     for (uint32_t i = MIN(old, count); i < MAX(old, count); i++)
         object->elements[i] = JS_HOLE;
     object->element_count = count;
@@ -96,19 +113,17 @@ void js_array_push(js_vm *vm, js_object *array, js_value value)
     array->element_count = array->array_length = length + 1;
 }
 
-void js_array_drop_front(js_object *array, uint32_t count)
+void js_array_resize_front(js_vm *vm, js_object *array, uint32_t length)
 {
-    if (count == 0)
-        return;
-    uint32_t shift = count;
-    if (array->cell.flags & JS_OBJECT_SHIFTED)
-        shift += (uint32_t)js_as_int32(array->elements[-1]);
-    for (uint32_t i = 0; i < count; i++)
-        array->elements[i] = js_int32((int32_t)shift);
-    array->elements += count;
-    array->element_count -= count;
-    array->array_length -= count;
-    array->cell.flags |= JS_OBJECT_SHIFTED;
+    uint32_t old = array->array_length;
+    if (length > old + room_in_front(array))
+        reallocate_elements(vm, array, length - old + old / 2,
+                            MIN(js_element_capacity(array), old + old / 2));
+    for (uint32_t i = length; i < old; i++)
+        array->elements[i - length] = JS_HOLE;
+    uint32_t front = room_in_front(array);
+    start_elements_at(array, array->elements - front, front + old - length);
+    array->element_count = array->array_length = length;
 }
 
 /* The indices in the object's shape. */
@@ -150,11 +165,24 @@ static void make_dense_if_worthwhile(js_vm *vm, js_object *object)
     object->cell.flags &= (uint16_t)~JS_OBJECT_SPARSE;
 }
 
+/* A sample tells whether a long run of elements is nearly all holes. */
+static bool is_worth_extending(const js_object *object, uint32_t index)
+{
+    enum { SAMPLE = 4096 };
+    uint32_t count = object->element_count;
+    if (index - count > (js_kind_of(object) == JS_KIND_ARRAY ? MAX_ARRAY_GAP : MAX_OBJECT_GAP))
+        return false;
+    if (index == count || count < MIN_DENSE_TO_REVIEW || index < js_element_capacity(object))
+        return true;
+    uint32_t present = 0;
+    for (uint32_t i = count - SAMPLE; i < count; i++)
+        present += !js_is_hole(object->elements[i]);
+    return present * MAX_HOLES_TO_STAY_DENSE >= SAMPLE;
+}
+
 void js_add_element(js_vm *vm, js_object *object, uint32_t index, js_value value)
 {
-    bool is_array = js_kind_of(object) == JS_KIND_ARRAY;
-    if (index >= object->element_count &&
-        index - object->element_count <= (is_array ? MAX_ARRAY_GAP : MAX_OBJECT_GAP))
+    if (index >= object->element_count && is_worth_extending(object, index))
         resize_elements(vm, object, index + 1);
     if (index < object->element_count) {
         object->elements[index] = value;

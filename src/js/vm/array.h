@@ -21,8 +21,8 @@ bool js_array_is_dense(const js_object *object);
  * each element added. It may move `elements`. */
 void js_array_resize(js_vm *vm, js_object *array, uint32_t length);
 
-/* Removes the first `count` elements of a dense array, in time that does not depend on the rest. */
-void js_array_drop_front(js_object *array, uint32_t count);
+/* The same, but elements come and go at the front, and the caller fills in the new ones. */
+void js_array_resize_front(js_vm *vm, js_object *array, uint32_t length);
 
 /* For any object, with indices up to 2^53. The setter and js_define_index throw if refused. */
 js_value js_get_index(js_vm *vm, js_object *object, uint64_t index);

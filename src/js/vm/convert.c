@@ -108,6 +108,12 @@ js_string *js_to_string(js_vm *vm, js_value value)
     return js_as_string(js_key_to_value(vm, name));
 }
 
+js_string *js_to_rope(js_vm *vm, js_value value)
+{
+    value = js_to_primitive(vm, value, JS_HINT_STRING);
+    return js_is_string(value) ? js_as_string(value) : js_to_string(vm, value);
+}
+
 js_object *js_to_object(js_vm *vm, js_value value)
 {
     if (js_is_object(value))

@@ -13,6 +13,7 @@ double js_to_integer(js_vm *vm, js_value value); /* ToIntegerOrInfinity */
 uint64_t js_to_length(js_vm *vm, js_value value);
 uint64_t js_to_index(js_vm *vm, js_value value);
 js_string *js_to_string(js_vm *vm, js_value value); /* flat */
+js_string *js_to_rope(js_vm *vm, js_value value);   /* ToString, for what will not be read yet */
 js_object *js_to_object(js_vm *vm, js_value value);
 js_key js_to_key(js_vm *vm, js_value value);
 int32_t js_wrap_large_double(double number);

@@ -1,11 +1,13 @@
 /* Strings of UTF-16 code units, symbols, and the keys made of them.
  *
  * A string is narrow (Latin-1 bytes) or wide; a wide one may hold only narrow units. Concatenation
- * makes a rope, whose units cannot be read until js_flatten. Only js_as_string and js_concatenate
- * give ropes; all other functions return flat strings, and all with a `vm` accept ropes. */
+ * makes a rope, whose units cannot be read until js_flatten. Only js_as_string, js_concatenate and
+ * js_to_rope give ropes; all other functions return flat strings, and all with a `vm` accept ropes.
+ */
 #pragma once
 
 #include "js/text/span.h"
+#include "js/vm/error.h"
 #include "js/vm/heap.h"
 
 #define JS_MAX_STRING_LENGTH ((UINT32_C(1) << 30) - 1)
@@ -33,6 +35,8 @@ struct js_string {
         uint32_t hash; /* 0 until it is known */
     };
 };
+
+enum { JS_FLAT_HEADER_SIZE = offsetof(js_string, hash) + sizeof(uint32_t) };
 
 struct js_symbol {
     js_cell cell;
@@ -79,7 +83,13 @@ static inline js_string *js_flatten(js_vm *vm, js_string *string)
     return string;
 }
 
-/* A length past JS_MAX_STRING_LENGTH throws a RangeError, here and in the builder. */
+static inline void js_check_string_length(js_vm *vm, size_t length)
+{
+    if (length > JS_MAX_STRING_LENGTH)
+        js_throw_range_error(vm, "invalid string length");
+}
+
+/* All that make a string check its length. */
 js_string *js_string_from_latin1(js_vm *vm, const uint8_t *units, size_t length);
 js_string *js_string_from_utf16(js_vm *vm, const uint16_t *units, size_t length);
 js_string *js_string_from_utf8(js_vm *vm, const char *bytes, size_t size);
@@ -88,8 +98,8 @@ js_string *js_string_from_unit(js_vm *vm, uint16_t unit);
 js_string *js_empty_string(js_vm *vm);
 
 /* Strings whose units the caller fills in at once. */
+js_string *js_flat_new(js_vm *vm, size_t length, bool wide);
 js_string *js_string_new_narrow(js_vm *vm, size_t length, uint8_t **units);
-js_string *js_string_new_wide(js_vm *vm, size_t length, uint16_t **units);
 
 /* Terminated UTF-8 in the heap; a lone surrogate becomes U+FFFD. `size` may be NULL. */
 const char *js_string_to_utf8(js_vm *vm, js_string *string, size_t *size);
@@ -108,13 +118,27 @@ typedef struct js_builder {
     bool wide;
 } js_builder;
 
-void js_append_unit(js_vm *vm, js_builder *builder, uint16_t unit);
+/* Makes room for a result about as long as `model`. */
+void js_builder_expect(js_vm *vm, js_builder *builder, const js_string *model);
+
+void js_append_unit_slowly(js_vm *vm, js_builder *builder, uint16_t unit);
+
+static inline void js_append_unit(js_vm *vm, js_builder *builder, uint16_t unit)
+{
+    if (builder->length < builder->capacity && !builder->wide && unit <= UINT8_MAX)
+        builder->units[builder->length++] = (uint8_t)unit;
+    else
+        js_append_unit_slowly(vm, builder, unit);
+}
+
 void js_append_code_point(js_vm *vm, js_builder *builder, uint32_t code_point);
 void js_append_latin1(js_vm *vm, js_builder *builder, const uint8_t *units, size_t length);
 void js_append_ascii(js_vm *vm, js_builder *builder, const char *terminated);
 void js_append_string(js_vm *vm, js_builder *builder, js_string *string);
 void js_append_substring(js_vm *vm, js_builder *builder, js_string *string, uint32_t start,
                          uint32_t end);
+
+/* To use the builder again, set its length to 0. */
 js_string *js_builder_finish(js_vm *vm, js_builder *builder);
 
 js_symbol *js_symbol_new(js_vm *vm, js_string *description);
