@@ -127,7 +127,8 @@ WEFT_API const weft_signature *weft_signature_new(weft_engine *engine, const wef
 typedef void weft_build_callback(weft_builder *builder, void *data);
 
 typedef enum weft_function_flag {
-    /* The callback may run on any thread, at the same time as other callbacks. */
+    /* The callback may run on any thread, at the same time as other callbacks, and as soon as
+     * a body that names the function has been built. */
     WEFT_FUNCTION_THREAD_SAFE = 1,
     /* It may make indirect tail calls, or tail-call a function that has this flag. */
     WEFT_FUNCTION_LEAVES_CONTEXT = 2,

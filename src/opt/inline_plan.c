@@ -11,11 +11,14 @@ typedef struct inline_limits {
     uint32_t tiny;    /* no larger than the call that it replaces */
     float per_run;    /* more size, for a call that runs as often as the average instruction */
     uint32_t largest; /* at any frequency */
+    float least_frequency; /* of a call that gets more size, for each run of the caller */
 } inline_limits;
 
-/* Estimated frequencies are not worth much compile time. */
-static const inline_limits with_counts = {12, 40, LARGEST_INLINED};
-static const inline_limits without_counts = {12, 8, 40};
+/* Estimated frequencies are not worth much compile time. Where a whole program is compiled at once,
+ * little of it will be hot, so only a call in a loop is worth any growth. */
+static const inline_limits with_counts = {12, 40, LARGEST_INLINED, 0};
+static const inline_limits without_counts = {12, 8, 40, 0};
+static const inline_limits wholesale = {5, 6, 24, 2};
 
 enum { DEEPEST = 6, LEAST_BUDGET = 500, LARGEST_BUDGET = 5000, SLOT_BYTES_PER_INSTRUCTION = 4 };
 #define RAREST_CALL 0.01F
@@ -132,7 +135,8 @@ static verdict judge_size(const planner *p, uint32_t size, float frequency)
         return VERDICT_OVER_BUDGET;
     if (p->adviser->is_stressed)
         return VERDICT_STRESSED;
-    if (runs < RAREST_CALL || (float)size > (float)p->limits.tiny + p->limits.per_run * runs)
+    float growth = frequency < p->limits.least_frequency ? 0 : p->limits.per_run * runs;
+    if (runs < RAREST_CALL || (float)size > (float)p->limits.tiny + growth)
         return VERDICT_TOO_RARE;
     return size <= p->limits.tiny ? VERDICT_TINY : VERDICT_HOT;
 }
@@ -233,7 +237,7 @@ static float average_frequency(const function *fn)
 inline_node *plan_inlining(speculation *adviser, function *fn)
 {
     bool is_bold = adviser->counts || adviser->is_stressed;
-    planner p = {adviser, fn->memory, .limits = is_bold ? with_counts : without_counts};
+    planner p = {adviser, fn->memory, .limits = is_bold ? with_counts : adviser->is_wholesale ? wholesale : without_counts};
     if (!has_candidates(&p, fn))
         return NULL;
 

@@ -1,6 +1,7 @@
 #include "runtime/attempts.h"
 
 #include "runtime/compile.h"
+#include "runtime/foresight.h"
 #include "runtime/signals.h"
 
 #include <stdlib.h>
@@ -68,6 +69,8 @@ void attempt_free(attempt *work)
 {
     weft_engine *engine = work->record->engine;
     end_building(work);
+    if (work->is_early)
+        pthread_cond_broadcast(&engine->has_built);
     if (work->room)
         return_workspace(engine, work->room);
     if (work->is_counting && work->profile)
@@ -99,6 +102,8 @@ void wait_for_builders(weft_engine *engine)
     for_each_member (work, &engine->attempts, attempt, in_engine)
         if (work->is_waiting && !work->fn)
             attempt_free(work);
+    while (engine->foreseen.first)
+        list_remove(engine->foreseen.first);
     uint64_t now = ++engine->clock;
     while (has_builder_since(engine, now))
         pthread_cond_wait(&engine->has_built, &engine->lock);
@@ -147,6 +152,7 @@ static void *work_in_background(void *data)
     engine_lock(engine);
     while (!workers->is_closing) {
         attempt *work = hottest_waiting(engine);
+        work = work ? work : attempt_foreseen(engine);
         if (work) {
             take_attempt(work);
             work->is_in_background = true;
@@ -161,17 +167,15 @@ static void *work_in_background(void *data)
     return NULL;
 }
 
-bool hand_over(attempt *work)
+bool call_worker(weft_engine *engine)
 {
-    weft_engine *engine = work->record->engine;
     worker_pool *workers = &engine->workers;
     if (workers->idle_count)
         pthread_cond_signal(&workers->has_work);
     else if (workers->count < MIN(engine->options.thread_count - 1, MOST_WORKERS))
         workers->count +=
             start_deaf_thread(&workers->threads[workers->count], work_in_background, engine);
-    work->is_waiting = workers->count > 0;
-    return work->is_waiting;
+    return workers->count > 0;
 }
 
 void stop_workers(weft_engine *engine)

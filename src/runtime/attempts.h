@@ -22,6 +22,8 @@ typedef struct attempt {
     uint32_t loop;    /* the tick of the loop to enter, or 0 */
     bool may_widen;   /* to a loop around that one */
     bool is_last_try; /* so its code is installed even if an assumption has been broken */
+    bool is_wholesale; /* one of many that are compiled together */
+    bool is_early; /* for a function that has not been called yet */
 
     workspace *room;
     compilation job;
@@ -51,8 +53,8 @@ attempt *find_attempt(const function_record *record, attempt_goal goal);
 bool start_attempt(attempt *work);
 void end_building(attempt *work);
 
-/* Leaves it to a background thread. False if there can be none. */
-bool hand_over(attempt *work);
+/* Has a background thread look for work. False if there can be none. */
+bool call_worker(weft_engine *engine);
 
 /* Takes one that waits. */
 void take_attempt(attempt *work);

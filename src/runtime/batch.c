@@ -2,7 +2,7 @@
 #include "runtime/compile.h"
 #include "runtime/signals.h"
 
-enum { MOST_HELPERS = 63, JOBS_PER_HELPER = 2 };
+enum { MOST_HELPERS = 63, JOBS_PER_HELPER = 2, FEWEST_WHOLESALE = 16 };
 
 typedef struct batch {
     weft_job_callback *job;
@@ -54,23 +54,29 @@ weft_error *weft_engine_share_work(weft_engine *engine, uint32_t count, weft_job
     return work.error;
 }
 
+typedef struct function_list {
+    weft_function *const *items;
+    uint32_t count;
+} function_list;
+
 static weft_error *compile_listed(uint32_t index, void *data)
 {
-    weft_function *const *const *functions = data;
-    return ensure_compiled(record_of((*functions)[index]));
+    const function_list *listed = data;
+    return ensure_compiled(record_of(listed->items[index]), listed->count >= FEWEST_WHOLESALE);
 }
 
 /* Callbacks that are not thread-safe run on the caller's thread, before any helper starts. */
 weft_error *weft_compile(weft_function *const *functions, uint32_t count)
 {
+    function_list listed = {functions, count};
     uint32_t shared_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         bool is_shared = functions[i]->flags & WEFT_FUNCTION_THREAD_SAFE;
-        weft_error *error = is_shared ? NULL : ensure_compiled(record_of(functions[i]));
+        weft_error *error = is_shared ? NULL : compile_listed(i, &listed);
         if (error)
             return error;
         shared_count += is_shared;
     }
     weft_engine *engine = shared_count > 1 ? record_of(functions[0])->engine : NULL;
-    return weft_engine_share_work(engine, count, compile_listed, (void *)&functions);
+    return weft_engine_share_work(engine, count, compile_listed, &listed);
 }

@@ -71,6 +71,7 @@ void advise(attempt *work)
     work->adviser = (speculation){
         .memory = &work->room->memory,
         .is_stressed = engine->options.is_stressed,
+        .is_wholesale = work->is_wholesale && !work->record->is_hot,
         .can_deoptimize = work->record->finish != NULL,
         .reports = engine->options.report || engine->options.observer,
         .body_of = body_of,

@@ -9,6 +9,7 @@
 #include "runtime/assumptions.h"
 #include "runtime/bodies.h"
 #include "runtime/clock.h"
+#include "runtime/foresight.h"
 #include "runtime/image.h"
 #include "runtime/install.h"
 
@@ -108,6 +109,7 @@ static weft_error *generate_and_install(attempt *work)
 {
     if (work->is_restored)
         return install_attempt(work);
+    foresee_callees(work);
     weft_error *error = is_outdated(work) ? NULL : run_step(work, generate);
     if (error || is_outdated(work))
         return error;
@@ -155,21 +157,25 @@ void carry_out_soon(attempt *work)
             return;
         }
     }
-    if (engine->options.is_stressed || !hand_over(work))
+    work->is_waiting = !engine->options.is_stressed && call_worker(engine);
+    if (!work->is_waiting)
         weft_error_free(carry_out(work));
 }
 
-weft_error *ensure_compiled(function_record *record)
+weft_error *ensure_compiled(function_record *record, bool is_wholesale)
 {
     if (cell_of(record)->entry != record->stub)
         return NULL;
     weft_engine *engine = record->engine;
     weft_error *error = NULL;
     engine_lock(engine);
+    wait_for_early_attempt(record);
     for (uint32_t tries = 0; !error && !record->code; tries++) {
         attempt *work = attempt_new(record, GOAL_FIRST_CODE);
-        if (work)
+        if (work) {
             work->is_last_try = tries >= 2;
+            work->is_wholesale = is_wholesale;
+        }
         error = work ? carry_out(work) : error_out_of_memory();
     }
     engine_unlock(engine);

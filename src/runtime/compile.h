@@ -4,7 +4,7 @@
 #include "runtime/attempts.h"
 
 /* Gives the function code if it has none. Threads that race here each compile; the first wins. */
-weft_error *ensure_compiled(function_record *record);
+weft_error *ensure_compiled(function_record *record, bool is_wholesale);
 
 /* These two are called with the engine's lock, give it up meanwhile, and free the attempt. */
 weft_error *carry_out(attempt *work);

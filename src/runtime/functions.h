@@ -31,6 +31,7 @@ struct function_record {
     uint32_t place_in_image;
     list c_entries;
     list_link in_engine;
+    list_link in_foreseen;
     char name[];
 };
 

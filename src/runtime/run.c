@@ -96,7 +96,7 @@ uintptr_t runtime_compile_hook(uintptr_t *return_address, uintptr_t cell)
 {
     function_record *record = ((const function_cell *)cell)->record;
     exit_before(record, return_address);
-    return resume_at(record, ensure_compiled(record));
+    return resume_at(record, ensure_compiled(record, false));
 }
 
 uintptr_t runtime_tick_hook(uintptr_t *return_address, uintptr_t counter)

@@ -481,6 +481,20 @@ static void size_and_frequency_decide_within_a_budget(void **state)
                         "medium>f:1 direct; not medium>f:2 the call is too rare for its size; ");
 }
 
+static void a_whole_program_grows_only_in_its_loops(void **state)
+{
+    (void)state;
+    start(OPTIMIZED);
+    weft_function *small = declare("small", build_long, (void *)8);
+    weft_function *all[20] = {declare("loop", build_summer, small)};
+    for (uint32_t i = 1; i < COUNT_OF(all); i++)
+        all[i] = declare("f", build_caller, small);
+    assert_null(weft_compile(all, COUNT_OF(all)));
+    assert_true(statistic(engine, "inline.direct") == 1);
+    run(declare("alone", build_caller, small), 1);
+    assert_true(statistic(engine, "inline.direct") == 2);
+}
+
 /* ---- Splitting ---- */
 
 static uint32_t blocks_split(sender how, function **fn)
@@ -571,6 +585,7 @@ int main(void)
         TEST(failed_guards_are_counted_for_each_site),
         TEST(the_embedder_has_tests_before_a_guard_and_in_the_cold_block),
         TEST(size_and_frequency_decide_within_a_budget),
+        TEST(a_whole_program_grows_only_in_its_loops),
         TEST(the_cold_path_gets_a_cold_copy_that_goes_to_the_failure_side),
         TEST(the_hot_path_then_loses_its_later_guards),
         TEST(nothing_is_split_towards_a_deoptimization_or_in_a_large_block),

@@ -59,6 +59,45 @@ static void only_a_thread_safe_callback_runs_in_the_background(void **state)
     assert_false(is_built_here(WEFT_FUNCTION_THREAD_SAFE));
 }
 
+/* Long enough to count as a large program. It calls `data` unless its argument is 0. */
+static void build_large_caller(weft_builder *b, void *data)
+{
+    weft_value result = weft_parameter(b, 0);
+    for (uint32_t i = 0; i < 30000; i++)
+        result = weft_binary(b, WEFT_OP_MUL, result, result);
+    weft_block calling = new_block(b);
+    weft_block done = new_block(b);
+    weft_branch(b, with(b, WEFT_OP_NE, result, 0), calling, done);
+    weft_begin(b, calling);
+    finish(b, call(b, data, result));
+    weft_begin(b, done);
+    finish(b, result);
+}
+
+static void an_idle_thread_compiles_what_a_large_program_may_call_next(void **state)
+{
+    (void)state;
+    reopen_engine(BACKGROUND);
+    weft_function *near = declare("near", build_caller, declare("far", build_adder, (void *)5));
+    weft_function *large = declare("large", build_large_caller, near);
+    assert_int_equal(run(large, 0), 0);
+    while (statistic(engine, "compile.functions") < 2)
+        usleep(100);
+    usleep(10000);
+    assert_true(statistic(engine, "compile.functions") == 2);
+    assert_int_equal(run(large, 1), 7);
+    assert_true(statistic(engine, "compile.functions") == 3);
+
+    /* Now the caller races with the guesses, and frees what they are about. */
+    for (intptr_t i = 0; i < 500; i++) {
+        weft_function *adder = declare("adder", build_adder, (void *)i);
+        weft_function *loop = declare("loop", build_summer, adder);
+        assert_int_equal(run(loop, i % 2), i % 2 * i);
+        weft_function_free(loop);
+        weft_function_free(adder);
+    }
+}
+
 static void a_running_loop_is_entered(void **state)
 {
     (void)state;
@@ -351,6 +390,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ENGINE_TEST(only_what_is_hot_is_optimized),
         ENGINE_TEST(only_a_thread_safe_callback_runs_in_the_background),
+        ENGINE_TEST(an_idle_thread_compiles_what_a_large_program_may_call_next),
         ENGINE_TEST(a_running_loop_is_entered),
         ENGINE_TEST(slots_keep_their_addresses_in_an_entered_loop),
         ENGINE_TEST(an_entered_loop_is_one_frame_in_a_backtrace),
