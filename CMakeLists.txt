@@ -21,6 +21,8 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -ffp-contract=off -fno-semantic-interposition -ffunction-sections -fdata-sections)
+# Rows of tables leave out their last fields, and name some; gcc lets that pass.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
 add_link_options(-Wl,--gc-sections,--build-id)
 if(WEFT_WERROR)
     add_compile_options(-Werror)

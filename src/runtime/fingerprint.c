@@ -4,8 +4,8 @@
 
 #include <link.h>
 
-/* The linker's name for the header of the program or library that this is part of. */
-extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+/* The linker's name for the ELF header of the program or library that this is part of. */
+extern const uint8_t own_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
 static uint64_t mix(uint64_t hash, uint64_t number)
 {
@@ -15,12 +15,12 @@ static uint64_t mix(uint64_t hash, uint64_t number)
 /* Among the notes is the build ID, the linker's digest of all the code. */
 static uint64_t hash_of_build(void)
 {
-    const uint8_t *start = (const uint8_t *)&own_header;
-    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(start + own_header.e_phoff);
+    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)own_start;
+    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(own_start + header->e_phoff);
     uint64_t hash = hash_bytes(WEFT_VERSION, sizeof WEFT_VERSION);
-    for (uint32_t i = 0; i < own_header.e_phnum; i++) {
+    for (uint32_t i = 0; i < header->e_phnum; i++) {
         if (segments[i].p_type == PT_NOTE)
-            hash = mix(hash, hash_bytes(start + segments[i].p_offset, segments[i].p_filesz));
+            hash = mix(hash, hash_bytes(own_start + segments[i].p_offset, segments[i].p_filesz));
     }
     return hash;
 }

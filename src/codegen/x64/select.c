@@ -251,7 +251,8 @@ static void select_block(selector *s, block_id id, machine_block *result, bool p
     for (value_id value = source->end; value-- > source->first;) {
         const instruction *ins = definition(s, value);
         const value_facts *facts = &s->values[value];
-        if (op_is(ins->op, IS_FLOATING) | facts->is_covered | !(facts->is_wanted | has_effect(ins)))
+        if (op_is(ins->op, IS_FLOATING) || facts->is_covered ||
+            !(facts->is_wanted || has_effect(ins)))
             continue;
         uint32_t first = s->out->code.count;
         s->current = value;

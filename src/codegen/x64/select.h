@@ -96,7 +96,7 @@ bool is_scaling(const selector *s, value_id value, uint8_t *scale);
 
 static inline operand in_frame(x64_addressing area, uint32_t offset)
 {
-    return (operand){.addressing = area, .displacement = (int32_t)offset};
+    return (operand){.addressing = (uint8_t)area, .displacement = (int32_t)offset};
 }
 
 /* ---- Adding code ---- */

@@ -148,19 +148,19 @@ static js_value view_get(js_vm *vm, const js_arguments *arguments)
 {
     const data_view *view = this_view(vm, arguments);
     uint64_t offset = js_to_index(vm, js_argument(arguments, 0));
-    uint32_t size = js_element_size(arguments->variant);
+    uint32_t size = js_element_size((js_kind)arguments->variant);
     uint8_t bytes[sizeof(double)];
     copy_in_order(bytes, locate(vm, view, offset, size), size, js_argument(arguments, 1));
-    return js_element_load(arguments->variant, bytes, 0);
+    return js_element_load((js_kind)arguments->variant, bytes, 0);
 }
 
 static js_value view_set(js_vm *vm, const js_arguments *arguments)
 {
     const data_view *view = this_view(vm, arguments);
     uint64_t offset = js_to_index(vm, js_argument(arguments, 0));
-    uint32_t size = js_element_size(arguments->variant);
+    uint32_t size = js_element_size((js_kind)arguments->variant);
     uint8_t bytes[sizeof(double)];
-    js_element_store(arguments->variant, bytes, 0, js_number_argument(vm, arguments, 1));
+    js_element_store((js_kind)arguments->variant, bytes, 0, js_number_argument(vm, arguments, 1));
     copy_in_order(locate(vm, view, offset, size), bytes, size, js_argument(arguments, 2));
     return JS_UNDEFINED;
 }

@@ -287,7 +287,7 @@ static js_value array_iterate(js_vm *vm, const js_arguments *arguments)
 {
     js_object *object = on_typed_array(arguments) ? &js_this_typed_array(vm, arguments)->object
                                                   : js_to_object(vm, arguments->this_value);
-    return js_array_iterator_new(vm, object, variant_of(arguments));
+    return js_array_iterator_new(vm, object, (js_iteration)variant_of(arguments));
 }
 
 static const js_native_entry methods[] = {

@@ -150,7 +150,7 @@ static js_value collection_iterate(js_vm *vm, const js_arguments *arguments)
     collection_iterator *iterator = (collection_iterator *)js_instance_new(
         vm, &iterator_classes[family], vm->intrinsics[JS_MAP_ITERATOR_PROTOTYPE + family]);
     iterator->source = source;
-    iterator->iteration = arguments->variant >> 1;
+    iterator->iteration = (js_iteration)(arguments->variant >> 1);
     return js_object_value(&iterator->instance.object);
 }
 

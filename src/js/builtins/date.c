@@ -152,7 +152,7 @@ static js_value date_set_fields(js_vm *vm, const js_arguments *arguments)
 
 static js_value date_format_as(js_vm *vm, const js_arguments *arguments)
 {
-    return format(vm, this_date(vm, arguments)->time, arguments->variant);
+    return format(vm, this_date(vm, arguments)->time, (date_format)arguments->variant);
 }
 
 static js_value date_to_json(js_vm *vm, const js_arguments *arguments)

@@ -187,7 +187,8 @@ static js_value object_entries(js_vm *vm, const js_arguments *arguments)
             continue;
         js_value value = js_get(vm, object, keys.items[i]);
         js_value key = js_key_to_value(vm, keys.items[i]);
-        js_array_push(vm, array, js_iteration_item(vm, arguments->variant, key, value));
+        js_array_push(vm, array,
+                      js_iteration_item(vm, (js_iteration)arguments->variant, key, value));
     }
     return js_object_value(array);
 }

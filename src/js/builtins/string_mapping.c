@@ -81,7 +81,8 @@ static js_string *map(js_vm *vm, js_string *string, text_mapping mapping)
 
 static js_value string_change_case(js_vm *vm, const js_arguments *arguments)
 {
-    return js_string_value(map(vm, js_this_string(vm, arguments), arguments->variant));
+    return js_string_value(
+        map(vm, js_this_string(vm, arguments), (text_mapping)arguments->variant));
 }
 
 static js_value string_normalize(js_vm *vm, const js_arguments *arguments)

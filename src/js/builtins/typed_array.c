@@ -110,8 +110,8 @@ static js_array_like list_source(js_vm *vm, js_value source)
 static js_typed_array *view_buffer(js_vm *vm, const js_arguments *arguments, js_object *prototype)
 {
     js_array_buffer *buffer = (js_array_buffer *)js_as_object(arguments->values[0]);
-    const char *name = names[rank_of(arguments->variant)];
-    uint32_t element_size = js_element_size(arguments->variant);
+    const char *name = names[rank_of((js_kind)arguments->variant)];
+    uint32_t element_size = js_element_size((js_kind)arguments->variant);
     uint64_t offset = js_to_index(vm, js_argument(arguments, 1));
     if (offset % element_size)
         js_throw_range_error(vm, "the offset of a %s must be a multiple of %u", name, element_size);
@@ -122,7 +122,7 @@ static js_typed_array *view_buffer(js_vm *vm, const js_arguments *arguments, js_
         js_throw_range_error(vm, "the size of a %s must be a multiple of %u", name, element_size);
     if (offset > end || end > buffer->size)
         js_throw_range_error(vm, "the %s does not fit the buffer's %u bytes", name, buffer->size);
-    return js_typed_array_new(vm, arguments->variant, prototype, buffer, (uint32_t)offset,
+    return js_typed_array_new(vm, (js_kind)arguments->variant, prototype, buffer, (uint32_t)offset,
                               (uint32_t)((end - offset) / element_size));
 }
 
@@ -130,7 +130,7 @@ static js_typed_array *view_buffer(js_vm *vm, const js_arguments *arguments, js_
 static js_value typed_construct(js_vm *vm, const js_arguments *arguments)
 {
     js_require_new(vm, arguments);
-    js_kind kind = arguments->variant;
+    js_kind kind = (js_kind)arguments->variant;
     js_value first = js_argument(arguments, 0);
     uint64_t length = js_is_object(first) ? 0 : js_to_index(vm, first);
     js_object *prototype =

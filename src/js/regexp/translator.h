@@ -109,7 +109,7 @@ static inline void check_interrupt(const translator *t)
 
 static inline void return_outcome(const translator *t, regexp_outcome outcome)
 {
-    weft_return(t->builder, (weft_value[]){weft_i32(t->builder, outcome)});
+    weft_return(t->builder, (weft_value[]){weft_i32(t->builder, (int32_t)outcome)});
 }
 
 /* Leaves for `otherwise` unless the unit at `position` passes. Without a `class`, the filter alone

@@ -13,8 +13,8 @@ JS_OPERATION(new_object)
 JS_OPERATION(new_literal)
 {
     uint32_t count = (uint32_t)OPERAND(2);
-    js_object *object = js_object_allocate(vm, js_as_cell(CONSTANT(3)), sizeof *object,
-                                           js_literal_capacity(count));
+    js_object *object =
+        js_object_allocate(vm, js_as_cell(CONSTANT(3)), sizeof *object, js_literal_capacity(count));
     for (uint32_t i = 0; i < count; i++)
         object->slots[i] = (&REGISTER(1))[i];
     return js_object_value(object);
@@ -35,7 +35,7 @@ JS_OPERATION(append)
 JS_OPERATION(define_property)
 {
     js_key key = js_to_key(vm, REGISTER(1));
-    js_definition definition = OPERAND(3) & ~JS_DEFINE_HIDDEN;
+    js_definition definition = (js_definition)(OPERAND(3) & ~JS_DEFINE_HIDDEN);
     uint32_t attributes = OPERAND(3) & JS_DEFINE_HIDDEN ? JS_HIDDEN : JS_PLAIN;
     if (definition == JS_DEFINE_VALUE) {
         js_define(vm, OBJECT(0), key, REGISTER(2), attributes);
@@ -116,7 +116,8 @@ JS_OPERATION(name_function)
     js_descriptor old;
     if (js_get_own_property(vm, OBJECT(0), vm->names.name, &old) && js_is_string(old.value))
         js_define(vm, OBJECT(0), vm->names.name,
-                  js_string_value(js_function_name(vm, REGISTER(1), OPERAND(2))), JS_CONFIGURABLE);
+                  js_string_value(js_function_name(vm, REGISTER(1), (js_definition)OPERAND(2))),
+                  JS_CONFIGURABLE);
     return JS_UNDEFINED;
 }
 
@@ -280,6 +281,6 @@ JS_OPERATION(call_spread)
 
 JS_OPERATION(construct_spread)
 {
-    return js_object_value(js_construct(vm, REGISTER(1), OBJECT(3)->elements,
-                                        spread_count(vm, OBJECT(3)), OBJECT(2)));
+    return js_object_value(
+        js_construct(vm, REGISTER(1), OBJECT(3)->elements, spread_count(vm, OBJECT(3)), OBJECT(2)));
 }
