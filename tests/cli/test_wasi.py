@@ -1,0 +1,119 @@
+"""WASI as a guest sees it. The guests are in tests/guests: each TEST there is one here, and each SCENE has its host here."""
+import os
+import re
+import socket
+import subprocess
+
+from support import PATIENCE, ROOT, WEFT, CommandTest, compile_guest
+
+SOURCES = sorted(ROOT.glob("tests/guests/*.c"))
+
+
+class WasiTest(CommandTest):
+    def words(self, name, *options):
+        return ["run", *options, compile_guest(*SOURCES), name]
+
+    def play(self, name, *options, arguments=(), **streams):
+        result = self.weft(*self.words(name, *options), *arguments, **streams)
+        self.assertEqual(result.err, "ok\n")
+        return result
+
+    def start(self, name, *options, **streams):
+        guest = subprocess.Popen([WEFT, *self.words(name, *options)], stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                                 cwd=self.folder, **streams)
+        self.addCleanup(guest.kill)
+        return guest
+
+    def pipe(self):
+        reader, writer = os.pipe()
+        return self.enterContext(open(reader, "rb", 0)), self.enterContext(open(writer, "wb", 0))
+
+
+class InFolders(WasiTest):
+    def all_but_the_box(self):
+        return {path: (path.stat().st_mtime_ns, path.stat().st_nlink, path.is_file() and path.read_bytes())
+                for path in self.folder.rglob("*") if self.folder / "box" not in (path, *path.parents)}
+
+    def check(self, name, has_links):
+        self.write("outside/secret", "hidden")
+        self.write("shelf/inner/book", "words")
+        (self.folder / "box").mkdir()
+        links = {"up": "../outside", "relative": "../outside/secret", "absolute": self.folder / "outside/secret",
+                 "dangling": "../outside/new"}
+        for link, target in links.items() if has_links else ():
+            (self.folder / "box" / link).symlink_to(target)
+        before = self.all_but_the_box()
+        self.play(name, "--dir", "box::/box", "--dir-ro", "shelf::/shelf")
+        self.assertEqual(self.all_but_the_box(), before)
+
+    def test_a_folder_that_is_missing(self):
+        self.refuses(*self.words("clocks", "--dir", "nowhere"), status=2, saying="nowhere")
+
+    def test_every_call_is_made_by_a_guest(self):
+        imports = subprocess.check_output(["wasm-objdump", "-x", "-j", "Import", compile_guest(*SOURCES)], text=True)
+        self.assertEqual(len(set(re.findall(r"<- wasi_snapshot_preview1\.(\w+)", imports))), 46)
+
+
+for source in SOURCES:
+    for each in re.findall(r"^TEST\((\w+)\)", source.read_text(), re.MULTILINE):
+        setattr(InFolders, f"test_{each}", lambda self, name=each, links=source.stem == "sandbox": self.check(name, links))
+
+
+class Process(WasiTest):
+    def test_arguments_come_as_they_are(self):
+        arguments = ["--help", "", "two words", "é"]
+        self.assertEqual(self.play("arguments", arguments=arguments).out.splitlines(),
+                         [str(compile_guest(*SOURCES)), "arguments", *arguments])
+
+    def test_only_the_variables_given_are_there(self):
+        self.assertEqual(self.play("variables").out, "")
+        self.assertCountEqual(self.play("variables", "--env=A=1", "--env=B=x=y", "--env=A=").out.split(), ["A=", "B=x=y"])
+
+    def test_the_exit_status(self):
+        self.weft(*self.words("exits"), status=42)
+
+
+class Streams(WasiTest):
+    def test_bytes_pass_unchanged(self):
+        data = bytes(range(256)) * 2000
+        self.assertEqual(self.play("copies_input", stdin=data).stdout, data)
+
+    def test_a_slow_input_that_the_host_made_non_blocking(self):
+        reader, writer = self.pipe()
+        os.set_blocking(reader.fileno(), False)
+        guest = self.start("copies_input", stdin=reader)
+        for word in b"one", b"two":
+            writer.write(word)
+            self.assertEqual(guest.stdout.read(3), word)
+        writer.close()
+        self.assertEqual(guest.communicate(timeout=PATIENCE), (b"", b"ok\n"))
+
+    def test_a_guest_that_does_not_block_leaves_the_host_as_it_was(self):
+        reader, writer = self.pipe()
+        guest = self.start("does_not_block", stdin=reader)
+        self.assertEqual(guest.stdout.read(1), b"?")
+        self.assertTrue(os.get_blocking(reader.fileno()))
+        writer.write(b"late")
+        writer.close()
+        self.assertEqual(guest.communicate(timeout=PATIENCE), (b"", b"ok\n"))
+
+    def test_a_closed_output_is_the_guests_error(self):
+        reader, writer = self.pipe()
+        reader.close()
+        self.play("finds_output_closed", stdout=writer)
+
+    def test_the_timeout_ends_a_sleep_a_read_and_a_write(self):
+        for name in "sleeps", "copies_input", "floods_output":
+            with self.subTest(name):
+                self.weft(*self.words(name, "--timeout=0.2"), stdin=self.pipe()[0], stdout=self.pipe()[1], status=124)
+
+    def test_a_listening_socket(self):
+        with socket.socket(socket.AF_UNIX) as listener, socket.socket(socket.AF_UNIX) as client:
+            listener.bind(str(self.folder / "socket"))
+            listener.listen()
+            guest = self.start("serves", "--dir=.", stdin=listener)
+            client.settimeout(PATIENCE)
+            client.connect(str(self.folder / "socket"))
+            client.sendall(b"ping")
+            self.assertEqual(client.makefile("rb").read(), b"pingping")
+            self.assertEqual(guest.communicate(timeout=PATIENCE), (b"", b"ok\n"))
