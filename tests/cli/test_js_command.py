@@ -2,7 +2,7 @@
 import os
 import re
 
-from support import CommandTest
+from support import CommandTest, needs_plain_build
 
 MODES = [["--tier", "quick"], ["--tier", "optimized"], ["--stress"]]
 
@@ -103,6 +103,7 @@ class ScriptCommandTest(CommandTest):
             self.assertEqual(self.run_script(source, *mode, status=1).err.splitlines()[1:],
                              ["  #0 inner s.js:1:32", "  #1 outer s.js:2:28", "  #2 s.js:3:24"])
 
+    @needs_plain_build
     def test_nothing_defeats_the_timeout(self):
         for source in RUNAWAYS:
             for mode in MODES:
