@@ -121,6 +121,11 @@ class ScriptCommandTest(CommandTest):
         source = "for (var i = 0; i < 300; i++) var a = [new Uint8Array(1e6), 'ab'.repeat(1e5).toUpperCase()]; print(i)"
         self.assertEqual(self.run_script(source, "--max-memory", "8M").out, "300\n")
 
+    def test_a_weak_map_keeps_nothing_alive(self):
+        source = ("var m = new WeakMap; for (var i = 0; i < 30000; i++) { var k = {}; m.set(k, [k, Array(500)]) }"
+                  "print(m.get(k)[0] === k)")
+        self.assertEqual(self.run_script(source, "--max-memory", "8M").out, "true\n")
+
     def test_long_sources(self):
         for source, expected in LONG_SOURCES.items():
             with self.subTest(source=source[:40]):

@@ -99,6 +99,13 @@ uint64_t js_relative_index(js_vm *vm, js_value position, uint64_t length, uint64
     return index <= 0 ? 0 : index >= (double)length ? length : (uint64_t)index;
 }
 
+uint64_t js_index_from_either_end(js_vm *vm, js_value position, uint64_t length)
+{
+    double index = js_to_integer(vm, position);
+    index += index < 0 ? (double)length : 0;
+    return index >= 0 && index < (double)length ? (uint64_t)index : length;
+}
+
 js_range js_range_arguments(js_vm *vm, const js_arguments *arguments, uint32_t first,
                             uint64_t length)
 {
@@ -119,6 +126,14 @@ js_value js_species_of(js_vm *vm, js_object *object, const js_object *base)
             return constructor;
     }
     return JS_UNDEFINED;
+}
+
+js_entry js_read_entry(js_vm *vm, js_value pair)
+{
+    if (!js_is_object(pair))
+        js_throw_type_error(vm, "an entry must be an object, not %s", js_describe(vm, pair));
+    js_value key = js_get_index(vm, js_as_object(pair), 0);
+    return (js_entry){key, js_get_index(vm, js_as_object(pair), 1)};
 }
 
 js_value js_invoke(js_vm *vm, js_value receiver, js_key method)

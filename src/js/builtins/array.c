@@ -277,6 +277,35 @@ static js_value array_fill(js_vm *vm, const js_arguments *arguments)
     return js_object_value(array.object);
 }
 
+/* Adds the elements of `source`, opening arrays down to `depth`. Only the top level is mapped. */
+static void flatten(js_vm *vm, gathering *g, js_array_like source, js_value mapper, uint64_t depth)
+{
+    for (uint64_t i = 0; i < source.length; i++) {
+        js_value element = js_element_or_hole(vm, source.object, i);
+        if (js_is_hole(element))
+            continue;
+        js_value values[] = {element, js_integer((int64_t)i), js_object_value(source.object)};
+        if (!js_is_undefined(mapper))
+            element = js_call(vm, mapper, g->receiver, values, COUNT_OF(values));
+        if (depth > 0 && js_has_kind(element, JS_KIND_ARRAY))
+            flatten(vm, g, js_to_array_like(vm, element), JS_UNDEFINED, depth - 1);
+        else
+            js_define_index(vm, g->array.object, g->array.length++, element);
+    }
+}
+
+/* The variant says whether it is `flatMap`. */
+static js_value array_flat(js_vm *vm, const js_arguments *arguments)
+{
+    js_array_like source = this_array(vm, arguments);
+    js_value mapper = arguments->variant ? js_function_argument(vm, arguments, 0) : JS_UNDEFINED;
+    bool has_depth = !arguments->variant && !js_is_undefined(js_argument(arguments, 0));
+    uint64_t depth = has_depth ? js_to_length(vm, arguments->values[0]) : 1;
+    gathering g = {{js_array_derive(vm, source.object, 0), 0}, mapper, js_argument(arguments, 1)};
+    flatten(vm, &g, source, mapper, depth);
+    return js_object_value(g.array.object);
+}
+
 static js_value array_push(js_vm *vm, const js_arguments *arguments)
 {
     js_object *object = js_as_object(arguments->this_value);
@@ -400,12 +429,13 @@ static const js_native_entry functions[] = {
 };
 
 static const js_native_entry methods[] = {
-    METHOD("concat", array_concat, 1),      METHOD("copyWithin", array_copy_within, 2),
-    METHOD("fill", array_fill, 1),          VARIANT("pop", array_take, 0, LAST),
-    METHOD("push", array_push, 1),          METHOD("reverse", array_reverse, 0),
-    VARIANT("shift", array_take, 0, FIRST), METHOD("slice", array_slice, 2),
-    METHOD("sort", array_sort, 1),          METHOD("splice", array_splice, 2),
-    METHOD("toString", array_to_string, 0), METHOD("unshift", array_unshift, 1),
+    METHOD("concat", array_concat, 1),       METHOD("copyWithin", array_copy_within, 2),
+    METHOD("fill", array_fill, 1),           VARIANT("flat", array_flat, 0, false),
+    VARIANT("flatMap", array_flat, 1, true), VARIANT("pop", array_take, 0, LAST),
+    METHOD("push", array_push, 1),           METHOD("reverse", array_reverse, 0),
+    VARIANT("shift", array_take, 0, FIRST),  METHOD("slice", array_slice, 2),
+    METHOD("sort", array_sort, 1),           METHOD("splice", array_splice, 2),
+    METHOD("toString", array_to_string, 0),  METHOD("unshift", array_unshift, 1),
 };
 
 void js_install_array(js_vm *vm)

@@ -31,6 +31,13 @@ static js_array_like this_array(js_vm *vm, const js_arguments *arguments)
     return (js_array_like){&array->object, array->length};
 }
 
+static js_value array_at(js_vm *vm, const js_arguments *arguments)
+{
+    js_array_like array = this_array(vm, arguments);
+    uint64_t index = js_index_from_either_end(vm, js_argument(arguments, 0), array.length);
+    return index < array.length ? js_element(vm, array.object, index) : JS_UNDEFINED;
+}
+
 /* A pass over `this` that calls the first argument, with the second as its `this`. */
 typedef struct visit {
     js_array_like array;
@@ -74,11 +81,14 @@ static js_value array_quantify(js_vm *vm, const js_arguments *arguments)
     return js_boolean(!decisive);
 }
 
+enum { FORWARDS, BACKWARDS, FOR_INDEX };
+
 static js_value array_find(js_vm *vm, const js_arguments *arguments)
 {
     visit v = begin_visit(vm, arguments);
-    bool wants_index = variant_of(arguments) == JS_ITERATE_KEYS;
-    for (uint64_t i = 0; i < v.array.length; i++) {
+    bool wants_index = variant_of(arguments) & FOR_INDEX;
+    for (uint64_t step = 0; step < v.array.length; step++) {
+        uint64_t i = variant_of(arguments) & BACKWARDS ? v.array.length - 1 - step : step;
         js_value element = js_element(vm, v.array.object, i);
         if (js_to_boolean(call_back(vm, &v, element, i)))
             return wants_index ? js_integer((int64_t)i) : element;
@@ -124,8 +134,6 @@ static js_value array_filter(js_vm *vm, const js_arguments *arguments)
         js_set_index(vm, result, i, js_element(vm, kept, i));
     return js_object_value(result);
 }
-
-enum { FORWARDS, BACKWARDS };
 
 static js_value array_reduce(js_vm *vm, const js_arguments *arguments)
 {
@@ -291,11 +299,14 @@ static js_value array_iterate(js_vm *vm, const js_arguments *arguments)
 }
 
 static const js_native_entry methods[] = {
+    METHOD("at", array_at, 1),
     VARIANT("entries", array_iterate, 0, JS_ITERATE_ENTRIES),
     VARIANT("every", array_quantify, 1, false),
     METHOD("filter", array_filter, 1),
-    VARIANT("find", array_find, 1, JS_ITERATE_VALUES),
-    VARIANT("findIndex", array_find, 1, JS_ITERATE_KEYS),
+    VARIANT("find", array_find, 1, FORWARDS),
+    VARIANT("findIndex", array_find, 1, FORWARDS | FOR_INDEX),
+    VARIANT("findLast", array_find, 1, BACKWARDS),
+    VARIANT("findLastIndex", array_find, 1, BACKWARDS | FOR_INDEX),
     METHOD("forEach", array_for_each, 1),
     METHOD("includes", array_includes, 1),
     METHOD("indexOf", array_index_of, 1),

@@ -20,6 +20,8 @@ enum {
     JS_REGEXP_PROTOTYPE,
     JS_MAP_PROTOTYPE,
     JS_SET_PROTOTYPE,
+    JS_WEAK_MAP_PROTOTYPE,
+    JS_WEAK_SET_PROTOTYPE,
     JS_MAP_ITERATOR_PROTOTYPE,
     JS_SET_ITERATOR_PROTOTYPE,
     JS_ARRAY_BUFFER_CONSTRUCTOR,
@@ -96,6 +98,9 @@ js_value js_wrap_if_new(js_vm *vm, const js_arguments *arguments, js_value primi
 /* A position from 0 to `length`, where a negative one counts from the end. */
 uint64_t js_relative_index(js_vm *vm, js_value position, uint64_t length, uint64_t if_undefined);
 
+/* The same, but one that lies outside is `length`. */
+uint64_t js_index_from_either_end(js_vm *vm, js_value position, uint64_t length);
+
 typedef struct js_range {
     uint64_t start;
     uint64_t count;
@@ -108,6 +113,14 @@ js_range js_range_arguments(js_vm *vm, const js_arguments *arguments, uint32_t f
 /* The constructor for objects derived from `object`, or undefined for the usual one. Without
  * Symbol.species, that is its `constructor` if this is `base` or inherits from it. */
 js_value js_species_of(js_vm *vm, js_object *object, const js_object *base);
+
+typedef struct js_entry {
+    js_value key;
+    js_value value;
+} js_entry;
+
+/* From a pair such as `[key, value]`. */
+js_entry js_read_entry(js_vm *vm, js_value pair);
 
 js_value js_invoke(js_vm *vm, js_value receiver, js_key method);
 

@@ -1,10 +1,11 @@
-/* Map and Set. A set is a map in which each key is its own value. */
+/* Map and Set, and their weak forms. A set is a map in which each key is its own value. */
 #include "js/builtins/iterator.h"
 #include "js/builtins/ordered_table.h"
+#include "js/vm/weak_map.h"
 
-/* The low bit of every variant. Above it, an iterating method has its js_iteration. */
-enum { MAP, SET };
-#define ITERATING(family, iteration) ((family) | (iteration) << 1)
+/* The low bits of every variant. Above them, an iterating method has its js_iteration. */
+enum { MAP, SET, WEAK_MAP, WEAK_SET, FAMILY_COUNT };
+#define ITERATING(family, iteration) ((family) + (iteration)*FAMILY_COUNT)
 
 typedef struct collection {
     js_instance instance;
@@ -31,6 +32,8 @@ static void mark_iterator(js_vm *vm, js_object *object)
 static const js_class classes[] = {
     [MAP] = {"Map", sizeof(collection), mark_collection, NULL},
     [SET] = {"Set", sizeof(collection), mark_collection, NULL},
+    [WEAK_MAP] = {"WeakMap", sizeof(js_weak_map), js_weak_map_mark, NULL},
+    [WEAK_SET] = {"WeakSet", sizeof(js_weak_map), js_weak_map_mark, NULL},
 };
 
 static const js_class iterator_classes[] = {
@@ -40,7 +43,12 @@ static const js_class iterator_classes[] = {
 
 static uint32_t family_of(const js_arguments *arguments)
 {
-    return arguments->variant & 1;
+    return (uint32_t)arguments->variant % FAMILY_COUNT;
+}
+
+static bool is_map(uint32_t family)
+{
+    return family == MAP || family == WEAK_MAP;
 }
 
 static collection *this_collection(js_vm *vm, const js_arguments *arguments)
@@ -67,12 +75,8 @@ static void add_value(js_vm *vm, js_value value, void *context)
 static void add_pair(js_vm *vm, js_value pair, void *context)
 {
     const filling *f = context;
-    if (!js_is_object(pair))
-        js_throw_type_error(vm, "an entry of a Map must be an object, not %s",
-                            js_describe(vm, pair));
-    js_value key = js_get_index(vm, js_as_object(pair), 0);
-    js_value value = js_get_index(vm, js_as_object(pair), 1);
-    js_call(vm, f->adder, f->target, (js_value[]){key, value}, 2);
+    js_entry entry = js_read_entry(vm, pair);
+    js_call(vm, f->adder, f->target, (js_value[]){entry.key, entry.value}, 2);
 }
 
 static js_value collection_construct(js_vm *vm, const js_arguments *arguments)
@@ -83,13 +87,13 @@ static js_value collection_construct(js_vm *vm, const js_arguments *arguments)
                                         js_new_prototype(vm, arguments, JS_MAP_PROTOTYPE + family));
     if (js_is_nullish(js_argument(arguments, 0)))
         return js_object_value(object);
-    js_key adder = family == MAP ? vm->names.set : vm->names.add;
+    js_key adder = is_map(family) ? vm->names.set : vm->names.add;
     filling f = {js_object_value(object), js_get(vm, object, adder)};
     if (!js_is_callable(f.adder))
         js_throw_type_error(vm, "`%s` of the new %s is not a function", js_key_to_utf8(vm, adder),
                             classes[family].name);
     js_iterator iterator = js_iterator_open(vm, arguments->values[0]);
-    js_iterate(vm, &iterator, family == MAP ? add_pair : add_value, &f);
+    js_iterate(vm, &iterator, is_map(family) ? add_pair : add_value, &f);
     return f.target;
 }
 
@@ -150,7 +154,7 @@ static js_value collection_iterate(js_vm *vm, const js_arguments *arguments)
     collection_iterator *iterator = (collection_iterator *)js_instance_new(
         vm, &iterator_classes[family], vm->intrinsics[JS_MAP_ITERATOR_PROTOTYPE + family]);
     iterator->source = source;
-    iterator->iteration = (js_iteration)(arguments->variant >> 1);
+    iterator->iteration = (js_iteration)(arguments->variant / FAMILY_COUNT);
     return js_object_value(&iterator->instance.object);
 }
 
@@ -169,6 +173,56 @@ static js_value iterator_next(js_vm *vm, const js_arguments *arguments)
     return js_iterator_result(vm, JS_UNDEFINED, true);
 }
 
+/* ---- The weak ones ---- */
+
+static js_weak_map *this_weak_map(js_vm *vm, const js_arguments *arguments)
+{
+    return (js_weak_map *)js_this_instance(vm, arguments, &classes[family_of(arguments)]);
+}
+
+static const js_value *find_weak(js_vm *vm, const js_arguments *arguments)
+{
+    const js_weak_map *map = this_weak_map(vm, arguments);
+    js_value key = js_argument(arguments, 0);
+    return js_is_object(key) ? js_weak_map_find(map, js_as_object(key)) : NULL;
+}
+
+static js_value weak_get(js_vm *vm, const js_arguments *arguments)
+{
+    const js_value *value = find_weak(vm, arguments);
+    return value ? *value : JS_UNDEFINED;
+}
+
+static js_value weak_has(js_vm *vm, const js_arguments *arguments)
+{
+    return js_boolean(find_weak(vm, arguments) != NULL);
+}
+
+static js_value weak_put(js_vm *vm, const js_arguments *arguments)
+{
+    js_weak_map *map = this_weak_map(vm, arguments);
+    js_value value = is_map(family_of(arguments)) ? js_argument(arguments, 1) : JS_UNDEFINED;
+    js_weak_map_put(vm, map, js_object_argument(vm, arguments, 0), value);
+    return arguments->this_value;
+}
+
+static js_value weak_delete(js_vm *vm, const js_arguments *arguments)
+{
+    const js_weak_map *map = this_weak_map(vm, arguments);
+    js_value key = js_argument(arguments, 0);
+    return js_boolean(js_is_object(key) && js_weak_map_delete(map, js_as_object(key)));
+}
+
+/* ---- Installing ---- */
+
+static js_object *install_constructor(js_vm *vm, int32_t family)
+{
+    js_object *prototype = js_new_intrinsic(vm, JS_MAP_PROTOTYPE + (uint32_t)family);
+    js_define_constructor(vm, classes[family].name, collection_construct, 0, family, prototype);
+    js_define_tag(vm, prototype, classes[family].name);
+    return prototype;
+}
+
 static js_object *install_family(js_vm *vm, int32_t family)
 {
     const js_native_entry methods[] = {
@@ -180,10 +234,8 @@ static js_object *install_family(js_vm *vm, int32_t family)
         GETTER("size", collection_size, family),
         VARIANT("values", collection_iterate, 0, ITERATING(family, JS_ITERATE_VALUES)),
     };
-    js_object *prototype = js_new_intrinsic(vm, JS_MAP_PROTOTYPE + (uint32_t)family);
-    js_define_constructor(vm, classes[family].name, collection_construct, 0, family, prototype);
+    js_object *prototype = install_constructor(vm, family);
     DEFINE_NATIVES(vm, prototype, methods);
-    js_define_tag(vm, prototype, classes[family].name);
     js_define_iterator_prototype(vm, JS_MAP_ITERATOR_PROTOTYPE + (uint32_t)family,
                                  &iterator_classes[family], iterator_next, family);
     return prototype;
@@ -197,6 +249,19 @@ static const js_native_entry map_methods[] = {
 
 static const js_native_entry set_methods[] = {VARIANT("add", collection_put, 1, SET)};
 
+static const js_native_entry weak_map_methods[] = {
+    VARIANT("delete", weak_delete, 1, WEAK_MAP),
+    VARIANT("get", weak_get, 1, WEAK_MAP),
+    VARIANT("has", weak_has, 1, WEAK_MAP),
+    VARIANT("set", weak_put, 2, WEAK_MAP),
+};
+
+static const js_native_entry weak_set_methods[] = {
+    VARIANT("add", weak_put, 1, WEAK_SET),
+    VARIANT("delete", weak_delete, 1, WEAK_SET),
+    VARIANT("has", weak_has, 1, WEAK_SET),
+};
+
 void js_install_collections(js_vm *vm)
 {
     js_object *map = install_family(vm, MAP);
@@ -207,4 +272,7 @@ void js_install_collections(js_vm *vm)
     DEFINE_NATIVES(vm, set, set_methods);
     js_define_alias(vm, set, js_key_from_text(vm, "keys"), "values");
     js_define_alias(vm, set, vm->symbols.iterator, "values");
+
+    DEFINE_NATIVES(vm, install_constructor(vm, WEAK_MAP), weak_map_methods);
+    DEFINE_NATIVES(vm, install_constructor(vm, WEAK_SET), weak_set_methods);
 }

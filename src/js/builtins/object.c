@@ -57,11 +57,10 @@ static void put_attribute(js_vm *vm, js_object *object, js_key key, uint32_t bit
     js_define(vm, object, key, js_boolean(bit != 0), JS_PLAIN);
 }
 
-static js_value object_get_own_property_descriptor(js_vm *vm, const js_arguments *arguments)
+static js_value describe_property(js_vm *vm, js_object *object, js_key key)
 {
-    js_object *object = coerced_argument(vm, arguments);
     js_descriptor descriptor;
-    if (!js_get_own_property(vm, object, js_to_key(vm, js_argument(arguments, 1)), &descriptor))
+    if (!js_get_own_property(vm, object, key, &descriptor))
         return JS_UNDEFINED;
     js_object *result = js_object_new(vm);
     if (js_descriptor_is_accessor(&descriptor)) {
@@ -74,6 +73,24 @@ static js_value object_get_own_property_descriptor(js_vm *vm, const js_arguments
     put_attribute(vm, result, vm->names.enumerable, descriptor.attributes & JS_ENUMERABLE);
     put_attribute(vm, result, vm->names.configurable, descriptor.attributes & JS_CONFIGURABLE);
     return js_object_value(result);
+}
+
+static js_value object_get_own_property_descriptor(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = coerced_argument(vm, arguments);
+    return describe_property(vm, object, js_to_key(vm, js_argument(arguments, 1)));
+}
+
+static js_value object_get_own_property_descriptors(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = coerced_argument(vm, arguments);
+    js_key_list keys = js_own_keys(vm, object, JS_STRING_KEYS | JS_SYMBOL_KEYS);
+    js_object *all = js_object_new(vm);
+    for (uint32_t i = 0; i < keys.count; i++) {
+        js_poll(vm);
+        js_define(vm, all, keys.items[i], describe_property(vm, object, keys.items[i]), JS_PLAIN);
+    }
+    return js_object_value(all);
 }
 
 static js_value object_define_property(js_vm *vm, const js_arguments *arguments)
@@ -191,6 +208,27 @@ static js_value object_entries(js_vm *vm, const js_arguments *arguments)
                       js_iteration_item(vm, (js_iteration)arguments->variant, key, value));
     }
     return js_object_value(array);
+}
+
+static void define_entry(js_vm *vm, js_value pair, void *object)
+{
+    js_entry entry = js_read_entry(vm, pair);
+    js_define(vm, object, js_to_key(vm, entry.key), entry.value, JS_PLAIN);
+}
+
+static js_value object_from_entries(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = js_object_new(vm);
+    js_iterator iterator = js_iterator_open(vm, js_argument(arguments, 0));
+    js_iterate(vm, &iterator, define_entry, object);
+    return js_object_value(object);
+}
+
+static js_value object_has_own(js_vm *vm, const js_arguments *arguments)
+{
+    js_object *object = coerced_argument(vm, arguments);
+    return js_boolean(
+        js_get_own_property(vm, object, js_to_key(vm, js_argument(arguments, 1)), NULL));
 }
 
 static js_value prototype_value(js_vm *vm, js_value value)
@@ -391,10 +429,13 @@ static const js_native_entry functions[] = {
     METHOD("defineProperty", object_define_property, 3),
     VARIANT("entries", object_entries, 1, JS_ITERATE_ENTRIES),
     VARIANT("freeze", object_restrict, 1, FROZEN),
+    METHOD("fromEntries", object_from_entries, 1),
     METHOD("getOwnPropertyDescriptor", object_get_own_property_descriptor, 2),
+    METHOD("getOwnPropertyDescriptors", object_get_own_property_descriptors, 1),
     VARIANT("getOwnPropertyNames", object_keys, 1, JS_STRING_KEYS),
     VARIANT("getOwnPropertySymbols", object_keys, 1, JS_SYMBOL_KEYS),
     METHOD("getPrototypeOf", object_get_prototype_of, 1),
+    METHOD("hasOwn", object_has_own, 2),
     METHOD("is", object_is, 2),
     METHOD("isExtensible", object_is_extensible, 1),
     VARIANT("isFrozen", object_is_restricted, 1, FROZEN),

@@ -6,14 +6,9 @@
 
 #include "js/builtins/builtins.h"
 
-typedef struct js_entry {
-    js_value key; /* JS_HOLE once it is deleted */
-    js_value value;
-} js_entry;
-
 /* All zeros is empty. */
 typedef struct js_ordered_table {
-    js_entry *entries;           /* from js_allocate_values */
+    js_entry *entries;           /* from js_allocate_values; a deleted key is JS_HOLE */
     struct js_entry_link *links; /* one for each entry, and then as many buckets */
     uint32_t capacity;
     uint32_t used;

@@ -75,6 +75,15 @@ static inline uint32_t index_argument(js_vm *vm, const js_arguments *arguments,
     return index >= 0 && index < length ? (uint32_t)index : NO_INDEX;
 }
 
+static js_value string_at(js_vm *vm, const js_arguments *arguments)
+{
+    js_string *string = js_this_string(vm, arguments);
+    uint32_t length = js_string_length(string);
+    uint32_t index = (uint32_t)js_index_from_either_end(vm, js_argument(arguments, 0), length);
+    return index < length ? js_string_value(js_substring(vm, string, index, index + 1))
+                          : JS_UNDEFINED;
+}
+
 static js_value string_char_at(js_vm *vm, const js_arguments *arguments)
 {
     js_string *string = js_this_string(vm, arguments);
@@ -256,6 +265,7 @@ static const js_native_entry functions[] = {
 };
 
 static const js_native_entry methods[] = {
+    METHOD("at", string_at, 1),
     METHOD("charAt", string_char_at, 1),
     METHOD("charCodeAt", string_char_code_at, 1),
     METHOD("codePointAt", string_code_point_at, 1),

@@ -6,6 +6,7 @@
 #include "js/vm/code.h"
 #include "js/vm/property.h"
 #include "js/vm/tier.h"
+#include "js/vm/weak_map.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -231,6 +232,15 @@ static void trace_all(js_vm *vm)
     } while (vm->heap.gray.count);
 }
 
+/* A value may lead to another key. A long chain of those would take a round for each link, so after
+ * a few rounds all values are kept. Dead keys go all the same. */
+static void trace_weak_values(js_vm *vm)
+{
+    enum { EXACT_ROUNDS = 8 };
+    for (uint32_t round = 0; js_mark_weak_values(vm, round >= EXACT_ROUNDS); round++)
+        trace_all(vm);
+}
+
 /* A compiler may keep only a pointer just past the end of an array, so that counts as inside. */
 static void mark_possible_pointer(js_vm *vm, uintptr_t word)
 {
@@ -304,11 +314,13 @@ __attribute__((noinline)) void js_collect(js_vm *vm)
     scan_c_stack(vm);
     mark_roots(vm);
     trace_all(vm);
+    trace_weak_values(vm);
     if (heap->gray_overflowed)
         js_heap_keep_all(heap);
     heap->gray_overflowed = false;
 
     js_sweep_units(vm);
+    js_drop_unmarked_weak_keys(vm);
     finalize_unmarked(&heap->finalizable);
     js_weak_set_drop_unmarked(&vm->interned);
     js_weak_set_drop_unmarked(&vm->transitions);

@@ -75,6 +75,7 @@ struct js_vm {
     js_weak_set interned;
     js_weak_set transitions;
     js_heap heap;
+    struct js_weak_map *marked_weak_maps; /* during a collection */
 
     js_object *global_lexicals;
     js_shape *shapes[JS_COMMON_SHAPE_COUNT];
