@@ -60,7 +60,7 @@ def generate(seed: int, folder: Path) -> str:
     chance = random.Random(seed)
     (folder / "noise").write_bytes(chance.randbytes(chance.choice([4000, 16000, 64000])))
     subprocess.run(["wasm-opt", "-ttf", "noise", "--quiet", *(f"--enable-{name}" for name in FEATURES),
-                    *chance.choice([[], [], ["--flatten"], ["--coalesce-locals"]]), "-o", "raw.wasm"],
+                    *chance.choice(["", "", "--flatten", "--coalesce-locals"]).split(), "-o", "raw.wasm"],
                    cwd=folder, check=True)
     text = subprocess.check_output(["wasm2wat", "--enable-tail-call", folder / "raw.wasm"], text=True)
     added = callers(chance, text)

@@ -6,6 +6,7 @@ import argparse
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -17,18 +18,18 @@ import binaryen
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+sys.path.insert(0, str(ROOT / "tests/spec"))
+import wast
+
 TIERS = [["--tier", "quick"], ["--tier", "optimized"], ["--tier", "auto"], ["--stress"]]
-NODE_PATIENCE = 2  # seconds, after which a program counts as endless
+NODE_PATIENCE = 1  # seconds of processor time, after which a program counts as endless
 WEFT_PATIENCE = 60
 CLANG_FEATURES = ["-msimd128", "-mbulk-memory", "-msign-ext", "-mnontrapping-fptoint", "-mtail-call"]
 
 
 def outcome(command: list[str | Path], patience: int) -> tuple[int, bytes] | None:
-    try:
-        done = subprocess.run(command, capture_output=True, timeout=patience)
-    except subprocess.TimeoutExpired:
-        return None
-    return done.returncode, done.stdout
+    done = subprocess.run(["prlimit", f"--cpu={patience}", *command], capture_output=True)
+    return None if done.returncode == -signal.SIGKILL else (done.returncode, done.stdout)
 
 
 def try_csmith(seed: int, folder: Path, build: Path) -> tuple[str, Path]:
@@ -56,8 +57,8 @@ def try_binaryen(seed: int, folder: Path, build: Path) -> tuple[str, Path]:
     subprocess.run(["wat2wasm", "--enable-tail-call", script, "-o", folder / "program.wasm"], check=True)
     answers = subprocess.check_output(["node", HERE / "answers.mjs", folder / "program.wasm"], text=True)
     script.write_text(text + answers)
-    played = outcome([sys.executable, ROOT / "tests/spec/wast.py", "--build", build, script], WEFT_PATIENCE)
-    return "agree" if played and played[0] == 0 else "differ", script
+    tally = wast.play(build / "tests/spec-player", script)
+    return "agree" if tally.passed and not tally.failures else "differ", script
 
 
 GENERATORS = {"csmith": try_csmith, "binaryen": try_binaryen}
