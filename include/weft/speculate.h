@@ -38,8 +38,9 @@ WEFT_API weft_error *weft_engine_load_profile(weft_engine *engine, const void *p
 WEFT_API void weft_function_set_hot(weft_function *function);
 
 /* For a front end that can go on in its own first tier meanwhile: has the function compiled in the
- * background, if it has no code. A callback that is not thread-safe runs at once, on this thread.
- * Ask until this returns true: then the function has code, or weft_compile says why it has none. */
+ * background, if it has no code. A callback that is not thread-safe runs on this thread, within
+ * the first such call that finds a compile thread free. Ask until this returns true: then the
+ * function has code, or weft_compile says why it has none. */
 WEFT_API bool weft_compile_soon(weft_function *function);
 
 /* Roughly how many instructions it has, which saves building it to learn that it is too large to

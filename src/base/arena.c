@@ -13,6 +13,7 @@ struct arena_chunk {
  * and asks for huge pages: faults on small ones would cost a third of a compiler's time. */
 enum {
     FIRST_CHUNK_SIZE = 4 << 10,
+    FRUGAL_CHUNK_SIZE = 64 << 10,
     SECOND_CHUNK_SIZE = 512 << 10,
     HUGE_PAGE_SIZE = 2 << 20,
     LARGEST_CHUNK_SIZE = 16 << 20,
@@ -31,9 +32,9 @@ enum { IS_SANITIZED = true };
 enum { IS_SANITIZED = false };
 #endif
 
-static bool needs_own_chunk(size_t size)
+static bool needs_own_chunk(const arena *memory, size_t size)
 {
-    return IS_SANITIZED || size >= LARGE_ALLOCATION;
+    return IS_SANITIZED || size >= (memory->is_frugal ? FRUGAL_CHUNK_SIZE / 4 : LARGE_ALLOCATION);
 }
 
 static arena_chunk *allocate_huge(size_t size)
@@ -49,8 +50,9 @@ static arena_chunk *new_chunk(const arena *memory, size_t size)
     if (size >= PTRDIFF_MAX / 2)
         arena_exhausted(memory);
     size_t whole = sizeof(arena_chunk) + size;
-    arena_chunk *chunk =
-        whole >= HUGE_PAGE_SIZE && !IS_SANITIZED ? allocate_huge(whole) : malloc(whole);
+    arena_chunk *chunk = whole >= HUGE_PAGE_SIZE && !IS_SANITIZED && !memory->is_frugal
+                             ? allocate_huge(whole)
+                             : malloc(whole);
     if (!chunk)
         arena_exhausted(memory);
     chunk->size = size;
@@ -66,6 +68,8 @@ static arena_chunk *next_chunk(arena *memory, size_t size)
     }
     if (!memory->chunks && size <= FIRST_CHUNK_SIZE)
         return new_chunk(memory, FIRST_CHUNK_SIZE);
+    if (memory->is_frugal)
+        return new_chunk(memory, FRUGAL_CHUNK_SIZE);
     size_t last = memory->chunks ? memory->chunks->size : 0;
     if (last < SECOND_CHUNK_SIZE && size <= SECOND_CHUNK_SIZE)
         return new_chunk(memory, SECOND_CHUNK_SIZE);
@@ -77,10 +81,11 @@ static arena_chunk *next_chunk(arena *memory, size_t size)
 
 void *arena_allocate_slowly(arena *memory, size_t size)
 {
-    arena_chunk *chunk = needs_own_chunk(size) ? new_chunk(memory, size) : next_chunk(memory, size);
+    arena_chunk *chunk =
+        needs_own_chunk(memory, size) ? new_chunk(memory, size) : next_chunk(memory, size);
     chunk->next = memory->chunks;
     memory->chunks = chunk;
-    if (!needs_own_chunk(size)) {
+    if (!needs_own_chunk(memory, size)) {
         memory->next = chunk->bytes + align_up(size, ARENA_ALIGNMENT);
         memory->end = chunk->bytes + chunk->size;
     }
@@ -107,8 +112,10 @@ void arena_reset(arena *memory)
     while (memory->chunks) {
         arena_chunk *chunk = memory->chunks;
         memory->chunks = chunk->next;
-        bool is_better = chunk->size % ARENA_ALIGNMENT == 0 && chunk->size <= LARGEST_CHUNK_SIZE &&
-                         (!memory->spare || chunk->size > memory->spare->size);
+        bool is_better =
+            chunk->size % ARENA_ALIGNMENT == 0 &&
+            chunk->size <= (memory->is_frugal ? FRUGAL_CHUNK_SIZE : LARGEST_CHUNK_SIZE) &&
+            (!memory->spare || chunk->size > memory->spare->size);
         if (is_better)
             SWAP(chunk, memory->spare);
         free(chunk);

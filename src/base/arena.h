@@ -23,6 +23,7 @@ typedef struct arena {
     arena_chunk *chunks; /* in use, newest first */
     arena_chunk *spare;  /* kept by arena_reset for the next job */
     jmp_buf *on_exhausted;
+    bool is_frugal; /* grows in small steps, which is slower but holds less */
 } arena;
 
 enum { ARENA_ALIGNMENT = 16 };

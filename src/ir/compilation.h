@@ -43,6 +43,7 @@ struct compilation {
     bool polls_in_loops;
     uint32_t disabled_passes; /* a bit for each pass_id */
     weft_layout layout;
+    arena *scratch;                  /* if not NULL, each pass may empty it */
     observer *observer;              /* mostly NULL */
     struct stage_list *stages;       /* the observer's */
     struct speculation *speculation; /* the runtime's; may be NULL */

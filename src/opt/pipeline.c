@@ -22,17 +22,63 @@ static const pass pipeline[] = {
     {PASS_HOIST, .run = hoist_invariants},
 };
 
+/* Gives `fn` what a pass has made of it in another arena. */
+static void take_back(function *fn, const function *made)
+{
+    function old = *fn;
+    *fn = *made;
+    fn->memory = old.memory;
+    fn->facts = NULL;
+#define TAKE_BACK(field)                                                             \
+    if (made->field.items != old.field.items) {                                      \
+        fn->field = old.field;                                                       \
+        fn->field.count = 0;                                                         \
+        vector_append(fn->memory, &fn->field, made->field.items, made->field.count); \
+    }
+    TAKE_BACK(code)
+    TAKE_BACK(positions)
+    TAKE_BACK(blocks)
+    TAKE_BACK(edges)
+    TAKE_BACK(pool)
+    TAKE_BACK(symbols)
+    TAKE_BACK(variable_types)
+    TAKE_BACK(slot_sizes)
+    TAKE_BACK(inlined_frames)
+#undef TAKE_BACK
+}
+
+static weft_error *rewrite(const compilation *job, const pass *step, function **fn)
+{
+    if (!step->run)
+        return specialize(fn, is_enabled(job, PASS_SPECIALIZE));
+    *fn = step->run(*fn);
+    return NULL;
+}
+
+/* A pass's tables are many times the size of its result. */
+static weft_error *rewrite_in_scratch(const compilation *job, const pass *step, function *fn)
+{
+    function lent = *fn;
+    function *made = &lent;
+    lent.memory = job->scratch;
+    weft_error *error = rewrite(job, step, &made);
+    if (!error)
+        take_back(fn, made);
+    arena_reset(job->scratch);
+    return error;
+}
+
 static weft_error *run(compilation *job, const pass *step, function **fn)
 {
     weft_error *error = NULL;
-    if (step->run)
-        *fn = step->run(*fn);
-    else if (step->edit)
-        step->edit(job, *fn);
-    else if ((*fn)->declaration->types)
-        error = specialize(fn, is_enabled(job, PASS_SPECIALIZE));
-    else
+    if (step->id == PASS_SPECIALIZE && !(*fn)->declaration->types)
         return NULL;
+    if (step->edit)
+        step->edit(job, *fn);
+    else if (job->scratch)
+        error = rewrite_in_scratch(job, step, *fn);
+    else
+        error = rewrite(job, step, fn);
     if (error)
         return error;
     observe_stage(job, weft_pass_name(step->id), *fn);

@@ -11,6 +11,7 @@
 static void free_workspace(workspace *room)
 {
     arena_free(&room->memory);
+    arena_free(&room->scratch);
     free(room);
 }
 
@@ -21,6 +22,7 @@ static void return_workspace(weft_engine *engine, workspace *room)
         return;
     }
     arena_reset(&room->memory);
+    arena_reset(&room->scratch);
     list_add(&engine->spare_workspaces, &room->in_engine);
     engine->spare_count++;
 }
@@ -35,6 +37,8 @@ bool start_attempt(attempt *work)
     } else {
         work->room = calloc(1, sizeof *work->room);
     }
+    if (work->room)
+        work->room->memory.is_frugal = work->room->scratch.is_frugal = work->is_frugal;
     work->started_at = engine->clock;
     work->is_building = work->is_in_background;
     return work->room;
@@ -167,12 +171,24 @@ static void *work_in_background(void *data)
     return NULL;
 }
 
+static bool may_start_worker(const weft_engine *engine)
+{
+    return engine->workers.count < MIN(engine->options.thread_count - 1, MOST_WORKERS);
+}
+
+bool are_workers_busy(const weft_engine *engine)
+{
+    const worker_pool *workers = &engine->workers;
+    return workers->count &&
+           (hottest_waiting(engine) || (!workers->idle_count && !may_start_worker(engine)));
+}
+
 bool call_worker(weft_engine *engine)
 {
     worker_pool *workers = &engine->workers;
     if (workers->idle_count)
         pthread_cond_signal(&workers->has_work);
-    else if (workers->count < MIN(engine->options.thread_count - 1, MOST_WORKERS))
+    else if (may_start_worker(engine))
         workers->count +=
             start_deaf_thread(&workers->threads[workers->count], work_in_background, engine);
     return workers->count > 0;

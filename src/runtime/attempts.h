@@ -11,6 +11,7 @@ typedef enum attempt_goal {
 
 typedef struct workspace {
     arena memory;
+    arena scratch; /* for one pass at a time, and then for the back end */
     list_link in_engine;
 } workspace;
 
@@ -26,6 +27,7 @@ typedef struct attempt {
     bool is_early; /* for a function that has not been called yet */
 
     workspace *room;
+    bool is_frugal; /* with memory rather than time: its front end does not wait for it */
     compilation job;
     function *fn; /* NULL until it has been built */
     machine_code code;
@@ -55,6 +57,9 @@ void end_building(attempt *work);
 
 /* Has a background thread look for work. False if there can be none. */
 bool call_worker(weft_engine *engine);
+
+/* Whether an attempt that was handed over now would have to wait. */
+bool are_workers_busy(const weft_engine *engine);
 
 /* Takes one that waits. */
 void take_attempt(attempt *work);

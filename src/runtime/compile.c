@@ -24,7 +24,7 @@ static weft_error *run_step(attempt *work, attempt_step *step)
     engine_unlock(engine);
     uint64_t start = nanoseconds();
     jmp_buf exhausted;
-    work->room->memory.on_exhausted = &exhausted;
+    work->room->memory.on_exhausted = work->room->scratch.on_exhausted = &exhausted;
     weft_error *error = NULL;
     if (setjmp(exhausted))
         error = error_out_of_memory();
@@ -79,6 +79,8 @@ static weft_error *build(attempt *work)
 
 static weft_error *generate(attempt *work)
 {
+    if (work->is_frugal)
+        work->job.scratch = &work->room->scratch;
     weft_error *error = optimize(&work->job, &work->fn);
     if (error)
         return error;
@@ -88,6 +90,8 @@ static weft_error *generate(attempt *work)
         return weft_error_new(WEFT_INVALID, "%s has checks, but no deoptimizer",
                               work->record->name);
     find_assumptions(work);
+    if (work->job.scratch)
+        work->fn->memory = work->job.scratch;
     return generate_code(&work->job, work->fn, &work->code);
 }
 
@@ -182,6 +186,14 @@ weft_error *ensure_compiled(function_record *record, bool is_wholesale)
     return error;
 }
 
+/* A body that was built long before its turn would only hold memory, and miss the latest profile.
+ */
+static bool must_wait_to_build(const function_record *record)
+{
+    return !(record->declaration.flags & WEFT_FUNCTION_THREAD_SAFE) &&
+           are_workers_busy(record->engine);
+}
+
 bool weft_compile_soon(weft_function *declaration)
 {
     function_record *record = record_of(declaration);
@@ -189,10 +201,13 @@ bool weft_compile_soon(weft_function *declaration)
     if (cell_of(record)->entry != record->stub)
         return true;
     engine_lock(engine);
-    if (!record->code && !record->has_failed && !find_attempt(record, GOAL_FIRST_CODE)) {
+    if (!record->code && !record->has_failed && !find_attempt(record, GOAL_FIRST_CODE) &&
+        !must_wait_to_build(record)) {
         attempt *work = attempt_new(record, GOAL_FIRST_CODE);
-        if (work)
+        if (work) {
+            work->is_frugal = true;
             carry_out_soon(work);
+        }
     }
     bool is_done = record->code || record->has_failed;
     engine_unlock(engine);

@@ -49,7 +49,7 @@ static js_code *compile(js_vm *vm, js_code *code, uint32_t body_start)
 {
     js_heap_collect_if_due(vm);
     job work = {.parser.vm = vm, .code = code, .body_start = body_start};
-    work.parser.outermost.memory.on_exhausted = &work.exhausted;
+    work.parser.outermost.memory = (arena){.on_exhausted = &work.exhausted, .is_frugal = true};
     bool succeeded = js_protect(vm, run, &work);
     free_levels(&work.parser.outermost);
     if (succeeded)

@@ -160,7 +160,8 @@ static js_level *deeper_level(js_parser *parser)
         return &parser->outermost;
     if (!level->deeper) {
         level->deeper = arena_zeroed(&parser->outermost.memory, js_level, 1);
-        level->deeper->memory.on_exhausted = level->memory.on_exhausted;
+        level->deeper->memory =
+            (arena){.on_exhausted = level->memory.on_exhausted, .is_frugal = true};
     }
     return level->deeper;
 }
@@ -193,7 +194,8 @@ static js_node *parse_named_function(js_parser *parser, js_code_kind kind, uint3
         size_t node_count = parser->node_count;
         code = js_code_new(parser, kind, source_start);
         code->name = name ? js_as_string(name->value) : NULL;
-        code->cell.flags |= (uint16_t)(flags | (parser->function.forbids_in ? JS_CODE_ENDS_AT_IN : 0));
+        code->cell.flags |=
+            (uint16_t)(flags | (parser->function.forbids_in ? JS_CODE_ENDS_AT_IN : 0));
         arena_reset(js_parse_code(parser, code)->memory);
         parser->node_count = node_count;
         code->source_end = code->body_end;
