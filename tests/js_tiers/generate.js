@@ -31,10 +31,13 @@ const CHANGES = ["Point.prototype.sum = function () { return this.x - this.y; }"
   "Object.defineProperty(Point.prototype, 'y', { set(v) { total += 1; }, get() { return 6; }, configurable: true })",
   "Object.setPrototypeOf(Child.prototype, shared)", "Point.prototype = { x: 0, sum() { return 11; } }",
   "String.prototype.charCodeAt = function () { return 0.5; }", "globalThis.counter = 'g'",
-  "Object.defineProperty(Point, Symbol.hasInstance, { value: () => true })"];
+  "Object.defineProperty(Point, Symbol.hasInstance, { value: () => true })",
+  "Object.defineProperty(Gauge.prototype, 'level', { get() { return 'l'; } })", "gauge.extra = 1",
+  "Object.defineProperty(module, 'value', { get: () => limit })", "delete Gauge.prototype.level",
+  "Object.defineProperty(gauge, 'level', { value: 3, writable: true, configurable: true })"];
 
 const variable = () => pick(["a", "b", "c", "u", "v", "w", "u", "v"]);
-const assignable = () => pick(["u", "v", "w", "u", "v", "total", "o.x", "o.z", "counter", `s[${index(0)}]`]);
+const assignable = () => pick(["u", "v", "w", "u", "v", "total", "o.x", "o.z", "counter", "gauge.level", `s[${index(0)}]`]);
 const index = (depth) => pick(["0", "1", "i", "i", "i + 1", "i - 1", "5", `${expression(depth)} & 3`, variable()]);
 
 const FORMS = [
@@ -51,9 +54,11 @@ const FORMS = [
   (e) => `Math.fround(Math.fround(${e()}) ${pick(["+", "*", "/"])} ${pick(["0.5", "0.1", "singles[1]"])})`,
   (e) => `Math.pow(${e()} & 15, ${pick(["2", "i", "3"])})`,
   () => pick(["o.x", "o.y", "o.z", "s.length", "total", "limit", "space.scale", "shared.x", "counter"]),
+  () => pick(["gauge.level", "module.value", "o.hasOwnProperty('x')", "('y' in o)", "Array.isArray(s)"]),
+  () => `o[${pick(["'x'", "key", "text", variable()])}]`,
   () => `s[${index(0)}]`,
   () => `${pick(["singles", "words"])}[${index(0)}]`,
-  (e) => `${pick(["f", "helper", "space.twice", "local", "rest"])}(${e()})`,
+  (e) => `${pick(["f", "helper", "space.twice", "local", "rest", "bound", "forward"])}(${e()})`,
   (e) => `${pick(["helper.call", "local.call", "count"])}(o, ${e()})`,
   (e) => `${pick(["helper", "count"])}.apply(o, [${e()}])`,
   (e) => `new ${pick(["Point", "Child", "Wrapper"])}(${e()}, ${e()})${pick([".x", ".y", ".sum()"])}`,
@@ -93,6 +98,7 @@ const STATEMENTS = [
   (e, body) => `for (const i of [0, 1, 2]) { ${body()} }`,
   (e, body) => `try { ${body()} } catch (error) { w = typeof error; }${pick(["", " finally { total++; }"])}`,
   (e, body) => `switch (${e()}) { case 0: ${body()} case 1: break; case 2: case 4: v = 1; default: ${body()} }`,
+  (e, body) => `for (var key in o) { ${body()} }`,
   (e) => `if (${test(e)}) return ${e()};`,
   (e) => `[u, v = 3] = [${e()}, ${e()}];`,
 ];
@@ -121,7 +127,13 @@ function program() {
     var shared = { x: 2, y: 3 }, space = { scale: 2, twice: (v) => v + v }, adder = (n) => (v) => v + n;
     var singles = new Float32Array(4), words = new ${pick(TYPED)}Array(4), bytes = new Uint8ClampedArray(4);
     function helper(a, b = 2) { var c = 1, u = a, v = 0, w = 0, i = 1, o = shared, s = words, f = Math.abs;
-      var local = f, helper = f, list = []; return ${expression(2)}; }
+      var local = f, helper = f, gauge = {}, bound = f, forward = f; return ${expression(2)}; }
+    function mixed(a, b) { var c = 2, u = b, v = 1, w = 0, i = 0, o = shared, s = singles, f = helper, local = f;
+      var gauge = {}, module = {}, bound = f, forward = f; return ${expression(2)}; }
+    class Gauge { get level() { return this.raw + limit; } set level(a) { this.raw = mixed(a, total) % 999; } }
+    var gauge = Object.assign(new Gauge(), { raw: 0 }), module = { get value() { return total * limit; } };
+    var bound = ${pick(["mixed", "count", "rest"])}.bind(${pick(["shared", "1, 2", "null, 0.5, 3"])}), key = "y";
+    function forward() { return ${pick(["mixed", "count", "rest"])}.apply(this, arguments); }
     function count() { return arguments.length + arguments[${below(3)}]; }
     function rest(...all) { return all.length + all[0]; }
     function receiver() { return typeof this; }
@@ -134,10 +146,10 @@ function program() {
       change();
       for (let turn = 0; turn < calls; turn++) {
         const [a, b, c, o, s, f] = kinds.map((makers, k) => makers[(turn >> k % 3) % makers.length]());
-        total = turn & 7;
+        total = gauge.raw = turn & 7;
         if (typeof counter !== "number" || turn % 8 === 0) counter = 0;
         try { note(subject(a, b, c, o, s, f)); } catch (error) { note(error instanceof Error ? error.name : error); }
-        note([total, counter, o && Object.keys(o).length, s[1], singles[1], words[1], bytes[1]]);
+        note([total, counter, gauge.raw, o && Object.keys(o).length, s[1], singles[1], words[1], bytes[1]]);
       }
     }`;
 }

@@ -65,8 +65,8 @@ static const policy_row rows[] = {
         {TO_INT32, AS_DOUBLE, "-1.5", "-1"}, {TO_INT32, AS_DOUBLE, "NaN", "0"},
         {TO_INT32, AS_INTEGER, "4294967297", "1"}, {TO_INT32, AS_BOOLEAN, "true", "1"},
         {TO_INT32, AS_BOXED, "null", "0"}, {TO_INT32, AS_UNDEFINED, "undefined", "0"},
-        {TO_INT32, AS_DOUBLE, "1e19", DEOPTIMIZES}, {TO_INT32, AS_STRING, "'1'", DEOPTIMIZES},
-        {TO_INT32, AS_OBJECT, "Math", DEOPTIMIZES}}},
+        {TO_INT32, AS_DOUBLE, "1e19", "1e19 | 0"}, {TO_INT32, AS_STRING, "'1'", DEOPTIMIZES},
+        {TO_INT32, AS_OBJECT, "Math", DEOPTIMIZES}, {TO_INT32, AS_BOXED, "-Infinity", "0"}}},
     {"input of to-double", AS_DOUBLE, {
         {TO_DOUBLE, AS_UNDEFINED, "undefined", "NaN"}, {TO_DOUBLE, AS_FLOAT32, "0.5", "0.5"},
         {TO_DOUBLE, AS_BOOLEAN, "true", "1"}, {TO_DOUBLE, AS_BOXED, "null", "0"},
@@ -75,7 +75,8 @@ static const policy_row rows[] = {
     {"bitwise", AS_INT32, {
         {BITS_OF_INT32, AS_BOXED, "-1", "-1"}, {BITS_OF_INT32, AS_DOUBLE, "2147483648", "1 << 31"},
         {BITS_OF_INT32, AS_BOXED, "0.5", DEOPTIMIZES}, {BITS_OF_NUMBER, AS_BOXED, "-2.5", "-2"},
-        {BITS_OF_NUMBER, AS_BOXED, "-2", "-2"}, {BITS_OF_NUMBER, AS_BOXED, "true", DEOPTIMIZES}}},
+        {BITS_OF_NUMBER, AS_BOXED, "-2", "-2"}, {BITS_OF_NUMBER, AS_BOXED, "true", DEOPTIMIZES},
+        {BITS_OF_NUMBER, AS_DOUBLE, "1e19", DEOPTIMIZES}}},
     {"truth test, with no float32", AS_BOOLEAN, {
         {TRUTH, AS_FLOAT32, "NaN", "false"}, {TRUTH, AS_DOUBLE, "-0", "false"},
         {TRUTH, AS_INTEGER, "4294967296", "true"}, {TRUTH, AS_STRING, "''", "false"},

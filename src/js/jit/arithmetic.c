@@ -24,9 +24,8 @@ static operands operands_of(js_translator *t, js_instruction *at)
     bool is_immediate = js_opcode_formats[at->opcode][2] == 'i';
     uint32_t feedback = js_feedback(at);
     js_term right = is_immediate ? js_constant_term(t, js_int32(at->operands[2])) : READ(2);
-    return (operands){{READ(1), feedback & JS_SAW_DOUBLE},
-                      {right, feedback & JS_SAW_RIGHT_DOUBLE},
-                      feedback};
+    return (operands){
+        {READ(1), feedback & JS_SAW_DOUBLE}, {right, feedback & JS_SAW_RIGHT_DOUBLE}, feedback};
 }
 
 weft_value js_int32_of(js_translator *t, js_term term)
@@ -100,8 +99,8 @@ static js_term sum_of_integers(js_translator *t, const operands *both, weft_op o
 {
     js_term x = widened(t, both->left.term);
     js_term y = widened(t, both->right.term);
-    return js_wide_term(t, weft_binary(t->b, op, x.wide, y.wide), weft_binary(t->b, op, x.low, y.low),
-                        MAX(x.magnitude, y.magnitude) + 1);
+    return js_wide_term(t, weft_binary(t->b, op, x.wide, y.wide),
+                        weft_binary(t->b, op, x.low, y.low), MAX(x.magnitude, y.magnitude) + 1);
 }
 
 static js_term checked(js_translator *t, weft_op op, weft_op overflows, weft_value x, weft_value y)
@@ -162,7 +161,7 @@ static js_term on_doubles(js_translator *t, const operands *both, js_opcode opco
 
 static weft_value bits_of(js_translator *t, const operands *both, operand x)
 {
-    if (both->feedback & JS_SAW_ODDBALL)
+    if (both->feedback & JS_SAW_ODDBALL || (x.was_double && t->now->at->feedback & JS_GUESS_SHAKEN))
         return js_bits_of(t, x.term, TO_INT32);
     return js_bits_of(t, x.term, x.was_double ? BITS_OF_NUMBER : BITS_OF_INT32);
 }
@@ -231,8 +230,9 @@ bool js_build_unary(js_translator *t, js_instruction *at)
             js_check(t, BINARY(AND, x, I32(INT32_MAX)));
         result = js_term_as(t, as, is_int32 ? BINARY(SUB, I32(0), x) : UNARY(FNEG, x));
     } else if (at->opcode != OP_to_number) {
-        js_term sum = is_int32 ? checked(t, WEFT_OP_ADD, WEFT_OP_ADD_OVERFLOWS, x, I32(at->operands[2]))
-                               : js_term_as(t, as, BINARY(FADD, x, F64(at->operands[2])));
+        js_term sum = is_int32
+                          ? checked(t, WEFT_OP_ADD, WEFT_OP_ADD_OVERFLOWS, x, I32(at->operands[2]))
+                          : js_term_as(t, as, BINARY(FADD, x, F64(at->operands[2])));
         if (at->opcode == OP_increment)
             result = sum;
         else
@@ -259,8 +259,9 @@ static js_cell *name_of_type(js_vm *vm, js_value value)
 bool js_build_type_of(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
-    WRITE(0, js_term_as(t, AS_STRING, js_call_quietly(b, t->vm->jit->on_words[2], C_FUNCTION(name_of_type),
-                                    VALUES(weft_context(b), READ(1).boxed))));
+    WRITE(0, js_term_as(t, AS_STRING,
+                        js_call_quietly(b, t->vm->jit->on_words[2], C_FUNCTION(name_of_type),
+                                        VALUES(weft_context(b), READ(1).boxed))));
     return true;
 }
 
@@ -283,7 +284,8 @@ static weft_value equal_if(js_translator *t, const operands *both, weft_value id
     weft_block other = js_split(t, identity_decides, false);
     js_join(t, &choice, js_apply_to_two(t, IS_IDENTICAL, both->left.term, both->right.term));
     weft_begin(b, other);
-    weft_value are_equal = QUIET_RUNTIME(are_strictly_equal, both->left.term.boxed, both->right.term.boxed);
+    weft_value are_equal =
+        QUIET_RUNTIME(are_strictly_equal, both->left.term.boxed, both->right.term.boxed);
     return js_close_choice(t, &choice, UNARY(WRAP, are_equal));
 }
 
@@ -301,12 +303,15 @@ static weft_value equal_strings(js_translator *t, const operands *both)
     weft_builder *b = t->b;
     weft_value x = js_apply(t, NEED_STRING, both->left.term);
     weft_value y = js_apply(t, NEED_STRING, both->right.term);
-    weft_value flags = BINARY(AND, string_flags(t, both->left.term, x), string_flags(t, both->right.term, y));
+    weft_value flags =
+        BINARY(AND, string_flags(t, both->left.term, x), string_flags(t, both->right.term, y));
     js_choice choice = js_open_choice(t, WEFT_I32);
     weft_block plain = js_plain_block(t, false);
     js_split_to(t, NOT(BINARY(AND, flags, I32(JS_STRING_INTERNED))), plain);
-    js_split_to(t, BINARY(EQ, LOAD(WEFT_I32, x, FIELD(js_cell, length), UNCHANGING),
-                          LOAD(WEFT_I32, y, FIELD(js_cell, length), UNCHANGING)), plain);
+    js_split_to(t,
+                BINARY(EQ, LOAD(WEFT_I32, x, FIELD(js_cell, length), UNCHANGING),
+                       LOAD(WEFT_I32, y, FIELD(js_cell, length), UNCHANGING)),
+                plain);
     js_join(t, &choice, BINARY(EQ, QUIET_RUNTIME(order_of_strings, x, y), I64(0)));
     weft_begin(b, plain);
     return js_close_choice(t, &choice, BINARY(EQ, x, y));
@@ -390,8 +395,8 @@ static weft_value is_callable_or_not(js_translator *t, js_term value, bool wants
             weft_binary(b, wants_function ? WEFT_OP_GE_U : WEFT_OP_LT_U,
                         js_kind_in(t, js_apply(t, FILTER_OBJECT, value)), I32(JS_KIND_CLOSURE)));
     weft_begin(b, primitive);
-    return js_close_choice(t, &choice,
-                           wants_function ? I32(false) : BINARY(EQ, value.boxed, I64(JS_NULL.bits)));
+    return js_close_choice(
+        t, &choice, wants_function ? I32(false) : BINARY(EQ, value.boxed, I64(JS_NULL.bits)));
 }
 
 static weft_value has_type(js_translator *t, js_term value, js_type type)
@@ -424,7 +429,8 @@ bool js_build_test(js_translator *t, js_instruction *at)
         holds = js_apply(t, IS_NULLISH, value);
         when = OPERAND_AT(2);
     } else if (at->opcode == OP_jump_identical) {
-        holds = js_apply_to_two(t, IS_IDENTICAL, value, js_constant_term(t, *js_constant_operand(at, 2)));
+        holds = js_apply_to_two(t, IS_IDENTICAL, value,
+                                js_constant_term(t, *js_constant_operand(at, 2)));
         when = OPERAND_AT(3);
     } else if (at->opcode == OP_jump_type) {
         holds = has_type(t, value, OPERAND_AT(2));

@@ -9,9 +9,10 @@ enum {
     /* In bytes of bytecode. */
     TINY_SIZE = 160,
     MAX_INLINED_SIZE = 900,
-    INLINING_BUDGET = 3000,
-    TINY_INLINING_BUDGET = 8000,
+    INLINING_BUDGET = 1800,
+    TINY_INLINING_BUDGET = 3600,
     MAX_DEPTH = 5,
+    MAX_BOUND_ARGUMENTS = 8,
 };
 
 static bool constructs(const js_call_site *site)
@@ -19,9 +20,10 @@ static bool constructs(const js_call_site *site)
     return site->new_target.boxed.id;
 }
 
-static uint32_t callee_base(const js_call_site *site)
+/* The register at which the callee's frame starts. An accessor's lies behind its caller's. */
+static uint32_t callee_base(const js_translator *t, const js_call_site *site)
 {
-    return (uint32_t)site->at->operands[1];
+    return js_is_call(site->at) ? (uint32_t)site->at->operands[1] : t->now->code->frame_size;
 }
 
 /* What `new` gives, when its callee has returned this. */
@@ -37,13 +39,13 @@ static js_term constructed(js_translator *t, js_term returned, js_term receiver)
 static void store_arguments(js_translator *t, const js_call_site *site)
 {
     for (uint32_t i = 0; i < site->count; i++)
-        js_store_register(t, callee_base(site) + JS_REGISTER_ARGUMENTS + i, site->arguments[i]);
+        js_store_register(t, callee_base(t, site) + JS_REGISTER_ARGUMENTS + i, site->arguments[i]);
 }
 
 static weft_value fill_frame(js_translator *t, const js_call_site *site)
 {
     weft_builder *b = t->b;
-    uint32_t base = callee_base(site);
+    uint32_t base = callee_base(t, site);
     int32_t start = js_register_offset(t, base);
     uint64_t flags = JS_FRAME_RETURNS_TO_C | (constructs(site) ? JS_FRAME_CONSTRUCTS : 0);
     store_arguments(t, site);
@@ -52,7 +54,8 @@ static weft_value fill_frame(js_translator *t, const js_call_site *site)
     if (constructs(site))
         js_store_register(t, base + JS_REGISTER_NEW_TARGET, site->new_target);
     STORE(t->frame, start + FIELD(js_frame, caller), js_frame_address(t, t->now->base), OF_FRAMES);
-    STORE(t->frame, start + FIELD(js_frame, argument_count), I64(flags << 32 | site->count), OF_FRAMES);
+    STORE(t->frame, start + FIELD(js_frame, argument_count), I64(flags << 32 | site->count),
+          OF_FRAMES);
     js_describe_frames(t);
     js_prepare_to_throw(t);
     return js_frame_address(t, t->now->base + base);
@@ -73,7 +76,8 @@ static js_term call_through_entry(js_translator *t, const js_call_site *site, we
         weft_jump(b, done, &result);
         weft_begin(b, otherwise);
     }
-    weft_call_c(b, jit->on_words[2], C_FUNCTION(js_finish_call), VALUES(weft_context(b), frame), &result);
+    weft_call_c(b, jit->on_words[2], C_FUNCTION(js_finish_call), VALUES(weft_context(b), frame),
+                &result);
     weft_jump(b, done, &result);
     weft_begin(b, done);
     js_note_effect(t);
@@ -103,10 +107,12 @@ js_term js_call_unknown(js_translator *t, const js_call_site *site)
 
 static bool is_worth_inlining(const js_translator *t, const js_call_site *site, const js_code *code)
 {
-    if (!code->instructions || js_body_of(code)->handler_count || code->cell.flags & JS_CODE_CONTAINS_EVAL)
+    if (!code->instructions || js_body_of(code)->handler_count ||
+        code->cell.flags & JS_CODE_CONTAINS_EVAL)
         return false;
     uint32_t size = js_body_of(code)->size;
-    uint32_t end = t->now->base + callee_base(site) + MAX(code->frame_size, JS_REGISTER_ARGUMENTS + site->count);
+    uint32_t end = t->now->base + callee_base(t, site) +
+                   MAX(code->frame_size, JS_REGISTER_ARGUMENTS + site->count);
     for (const js_activation *f = t->now; f; f = f->caller)
         if (f->code == code && (f != t->now || f->caller))
             return false;
@@ -115,7 +121,8 @@ static bool is_worth_inlining(const js_translator *t, const js_call_site *site, 
            t->vm->jit->inlines;
 }
 
-static const js_unit *unit_to_inline(const js_translator *t, const js_call_site *site, js_code *code)
+static const js_unit *unit_to_inline(const js_translator *t, const js_call_site *site,
+                                     js_code *code)
 {
     return is_worth_inlining(t, site, code) ? js_unit_of(t->vm, code, JS_INLINED) : NULL;
 }
@@ -125,10 +132,11 @@ static void enter_inlined(js_translator *t, const js_call_site *site, js_code *c
     weft_builder *b = t->b;
     js_activation *caller = t->now;
     weft_state caller_state = js_state_during_call(t);
+    uint32_t base = caller->base + callee_base(t, site);
     js_activation *f = js_open_activation(t, code);
     f->caller_state = caller_state;
     f->depth = caller->depth + 1;
-    f->base = caller->base + callee_base(site);
+    f->base = base;
     f->argument_count = site->count;
     f->callee = site->callee;
     f->receiver = site->receiver;
@@ -136,7 +144,8 @@ static void enter_inlined(js_translator *t, const js_call_site *site, js_code *c
     f->new_target = site->new_target;
     const js_closure *known = (const js_closure *)js_known_object(site->callee);
     f->scope = known ? js_constant_term(t, known->scope)
-                     : js_boxed_term(LOAD(WEFT_I64, site->callee.boxed, FIELD(js_closure, scope), UNCHANGING));
+                     : js_boxed_term(LOAD(WEFT_I64, site->callee.boxed, FIELD(js_closure, scope),
+                                          UNCHANGING));
     js_write(t, JS_REGISTER_THIS, site->receiver);
     for (uint32_t i = 0; i < code->parameter_count; i++)
         js_write(t, JS_REGISTER_ARGUMENTS + i,
@@ -192,7 +201,8 @@ bool js_build_return(js_translator *t, js_instruction *at)
 
 /* ---- Calls ----------------------------------------------------------------------------------- */
 
-static js_term call_closure(js_translator *t, const js_call_site *site, js_code *code, weft_guard guard)
+static js_term call_closure(js_translator *t, const js_call_site *site, js_code *code,
+                            weft_guard guard)
 {
     const js_unit *callee = unit_to_inline(t, site, code);
     if (callee)
@@ -201,16 +211,46 @@ static js_term call_closure(js_translator *t, const js_call_site *site, js_code 
     return call_through_entry(t, site, frame, js_cell_address(t, code), js_plain_block(t, false));
 }
 
+bool js_can_inline(const js_translator *t, const js_call_site *site)
+{
+    const js_object *callee = js_known_object(site->callee);
+    return callee && js_kind_of(callee) == JS_KIND_CLOSURE &&
+           unit_to_inline(t, site, ((const js_closure *)callee)->code);
+}
+
+js_term js_call_inline(js_translator *t, const js_call_site *site, weft_guard guard)
+{
+    return call_closure(t, site, ((js_closure *)js_known_object(site->callee))->code, guard);
+}
+
 /* `f.apply(x, arguments)`. Only a frame that is inlined may have more arguments than its site. */
 static js_term apply_inline(js_translator *t, const js_call_site *site, weft_guard guard)
 {
     const js_fresh_object *list = site->count == 2 ? js_freshness(t, site->arguments[1]) : NULL;
-    const js_object *target = js_known_object(site->receiver);
-    if (!list || !list->elements || !target || js_kind_of(target) != JS_KIND_CLOSURE)
+    if (!list || !list->elements)
         return NO_TERM;
-    js_call_site direct = {site->at, site->receiver, site->arguments[0], NO_TERM, list->elements, list->element_count};
-    const js_unit *callee = unit_to_inline(t, &direct, ((const js_closure *)target)->code);
-    return callee ? build_inlined(t, &direct, callee, guard) : NO_TERM;
+    js_call_site direct = {site->at, site->receiver, site->arguments[0],
+                           NO_TERM,  list->elements, list->element_count};
+    return js_can_inline(t, &direct) ? js_call_inline(t, &direct, guard) : NO_TERM;
+}
+
+static js_term call_bound_inline(js_translator *t, const js_call_site *site, const js_bound *bound,
+                                 weft_guard guard)
+{
+    uint32_t leading = js_values_of(bound->values)->cell.length;
+    if (leading > MAX_BOUND_ARGUMENTS)
+        return NO_TERM;
+    js_term *arguments = arena_array(&t->memory, js_term, leading + site->count);
+    for (uint32_t i = 0; i < leading + site->count; i++)
+        arguments[i] =
+            i < leading ? js_constant_term(t, bound->values[i]) : site->arguments[i - leading];
+    js_call_site direct = {site->at,
+                           js_constant_term(t, js_object_value(bound->target)),
+                           js_constant_term(t, bound->this_value),
+                           NO_TERM,
+                           arguments,
+                           leading + site->count};
+    return js_can_inline(t, &direct) ? js_call_inline(t, &direct, guard) : NO_TERM;
 }
 
 static js_term call_known(js_translator *t, const js_call_site *site, weft_guard guard)
@@ -221,11 +261,15 @@ static js_term call_known(js_translator *t, const js_call_site *site, weft_guard
     if (js_kind_of(callee) == JS_KIND_CLOSURE)
         return call_closure(t, site, ((js_closure *)callee)->code, guard);
     if (callee == t->vm->intrinsics[JS_FUNCTION_CALL] && site->count > 0 && !constructs(site))
-        return call_known(t, &(js_call_site){site->at, site->receiver, site->arguments[0], NO_TERM,
-                                             site->arguments + 1, site->count - 1}, guard);
+        return call_known(t,
+                          &(js_call_site){site->at, site->receiver, site->arguments[0], NO_TERM,
+                                          site->arguments + 1, site->count - 1},
+                          guard);
     js_term result = NO_TERM;
     if (callee == t->vm->intrinsics[JS_FUNCTION_APPLY] && !constructs(site))
         result = apply_inline(t, site, guard);
+    else if (js_kind_of(callee) == JS_KIND_BOUND && !constructs(site))
+        result = call_bound_inline(t, site, (const js_bound *)callee, guard);
     else if (!constructs(site) && js_may_guess(site->at))
         result = js_build_intrinsic(t, site, callee);
     return result.boxed.id || !t->is_open ? result : js_call_unknown(t, site);
@@ -236,7 +280,8 @@ static js_term call_by_profile(js_translator *t, js_call_site *site)
     weft_builder *b = t->b;
     js_value seen = *js_constant_operand(site->at, 3);
     if (site->callee.constant.bits)
-        return call_known(t, site, t->is_assumption_checked ? WEFT_GUARD_PATCH_POINT : WEFT_GUARD_NONE);
+        return call_known(t, site,
+                          t->is_assumption_checked ? WEFT_GUARD_PATCH_POINT : WEFT_GUARD_NONE);
     if (site->at->feedback & (JS_SAW_MANY_CALLEES | JS_GUESS_FAILED) || !js_is_callable(seen))
         return js_call_unknown(t, site);
     if (!(site->at->feedback & JS_SAW_MANY_CLOSURES)) {
@@ -285,7 +330,9 @@ static bool build_coerce_this(js_translator *t, js_instruction *at)
     } else {
         if (at->feedback & JS_SAW_OTHER)
             js_publish_frames(t);
-        WRITE(0, js_term_as(t, AS_OBJECT, js_apply(t, at->feedback & JS_SAW_OTHER ? TO_OBJECT : NEED_OBJECT, given)));
+        WRITE(0, js_term_as(
+                     t, AS_OBJECT,
+                     js_apply(t, at->feedback & JS_SAW_OTHER ? TO_OBJECT : NEED_OBJECT, given)));
     }
     return true;
 }

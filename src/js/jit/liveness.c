@@ -18,6 +18,13 @@ js_register_range js_range_of(const js_instruction *instruction, uint32_t operan
                                (uint32_t)instruction->operands[operand + 1], !clears, clears};
 }
 
+bool js_uses_accessor(js_instruction *instruction)
+{
+    bool gets = instruction->opcode == OP_get_property || instruction->opcode == OP_get_length;
+    return (gets || instruction->opcode == OP_set_property) &&
+           js_cache_operand(instruction, gets + 1)->entry.access == JS_ACCESS_ACCESSOR;
+}
+
 bool js_falls_through(const js_instruction *instruction)
 {
     js_opcode opcode = instruction->opcode;
@@ -34,7 +41,8 @@ static void step_back(const js_instruction *instruction, uint64_t *live)
         if (format[i] == 'w')
             bitset_remove((bitset){live}, (uint32_t)instruction->operands[i]);
     for (uint32_t i = 0; format[i]; i++) {
-        js_register_range range = format[i] == 'f' ? js_range_of(instruction, i) : (js_register_range){0};
+        js_register_range range =
+            format[i] == 'f' ? js_range_of(instruction, i) : (js_register_range){0};
         for (uint32_t k = 0; k < range.count; k++)
             (range.is_read ? bitset_add : bitset_remove)((bitset){live}, range.first + k);
     }
@@ -58,7 +66,8 @@ static uint32_t jump_target(const js_instruction *instruction, uint32_t offset)
     return jumps ? offset + (uint32_t)instruction->operands[0] : NO_INDEX;
 }
 
-static void find_live(const js_liveness *facts, const js_code *code, uint32_t offset, uint64_t *live)
+static void find_live(const js_liveness *facts, const js_code *code, uint32_t offset,
+                      uint64_t *live)
 {
     const js_instruction *instruction = js_instruction_at(code->instructions, (int32_t)offset);
     uint32_t next = offset + js_instruction_size(instruction);
@@ -87,10 +96,11 @@ static uint32_t *survey(arena *memory, js_liveness *facts, const js_code *code)
     uint32_t *offsets = arena_array(memory, uint32_t, body->size / sizeof(int32_t));
     facts->numbers = arena_array(memory, uint32_t, body->size / sizeof(int32_t));
     for (uint32_t offset = 0; offset < body->size;) {
-        const js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
-        facts->makes_calls |= js_is_call(each);
+        js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
+        facts->makes_calls |= js_is_call(each) || js_uses_accessor(each);
         facts->has_loops |= each->opcode == OP_loop;
-        facts->reads_all_arguments |= each->opcode == OP_new_arguments || each->opcode == OP_new_rest;
+        facts->reads_all_arguments |=
+            each->opcode == OP_new_arguments || each->opcode == OP_new_rest;
         facts->numbers[offset / sizeof(int32_t)] = facts->count;
         offsets[facts->count++] = offset;
         offset += js_instruction_size(each);

@@ -42,4 +42,7 @@ static inline bool js_is_call(const js_instruction *instruction)
     return instruction->opcode >= OP_call && instruction->opcode <= OP_construct;
 }
 
+/* Whether it accesses a property, and last found a getter or setter. */
+bool js_uses_accessor(js_instruction *instruction);
+
 bool js_falls_through(const js_instruction *instruction);

@@ -30,7 +30,8 @@ weft_value js_kind_in(js_translator *t, weft_value object)
 
 static weft_value slots_in(js_translator *t, weft_value object)
 {
-    return weft_load(t->b, WEFT_OP_LOAD, WEFT_I64, object, FIELD(js_object, slots), OF_SLOT_POINTERS);
+    return weft_load(t->b, WEFT_OP_LOAD, WEFT_I64, object, FIELD(js_object, slots),
+                     OF_SLOT_POINTERS);
 }
 
 static js_term load_slot(js_translator *t, weft_value object, uint32_t slot, js_key key)
@@ -40,10 +41,12 @@ static js_term load_slot(js_translator *t, weft_value object, uint32_t slot, js_
                               js_class_of_key(key)));
 }
 
-static void store_slot(js_translator *t, weft_value object, uint32_t slot, js_key key, js_term value)
+static void store_slot(js_translator *t, weft_value object, uint32_t slot, js_key key,
+                       js_term value)
 {
     weft_builder *b = t->b;
-    STORE(slots_in(t, object), (int32_t)(slot * sizeof(js_value)), value.boxed, js_class_of_key(key));
+    STORE(slots_in(t, object), (int32_t)(slot * sizeof(js_value)), value.boxed,
+          js_class_of_key(key));
     js_note_effect(t);
 }
 
@@ -214,7 +217,8 @@ static js_term access_known_shapes(js_translator *t, const cases *all, js_key ke
         weft_begin(b, next);
     }
     js_check(t, has_shape(t, shape, &all->entries[last]));
-    return js_boxed_term(js_close_choice(t, &choice, build_case(t, all, last, key, object, stored).boxed));
+    return js_boxed_term(
+        js_close_choice(t, &choice, build_case(t, all, last, key, object, stored).boxed));
 }
 
 static js_term access(js_translator *t, js_instruction *at, js_cache *cache, js_term base,
@@ -238,7 +242,8 @@ static js_term access(js_translator *t, js_instruction *at, js_cache *cache, js_
         js_join(t, &choice, build_case(t, &all, i, cache->key, object, stored).boxed);
         weft_begin(b, next);
     }
-    return js_boxed_term(js_close_choice(t, &choice, access_by_cache(t, cache, base, stored).boxed));
+    return js_boxed_term(
+        js_close_choice(t, &choice, access_by_cache(t, cache, base, stored).boxed));
 }
 
 /* The property of an object that is known, or NO_TERM. */
@@ -260,10 +265,50 @@ js_term js_get_cached_data(js_translator *t, const js_cache *cache, js_term base
                                         : NO_TERM;
 }
 
+/* Inlines the getter or setter of a site that has had one shape. If it is the object's own, the
+ * object must be known. */
+static bool build_accessor(js_translator *t, js_instruction *at, const js_cache *cache,
+                           js_term base, const js_term *stored)
+{
+    weft_builder *b = t->b;
+    const js_cache_entry *entry = &cache->entry;
+    if (!js_uses_accessor(at) || js_feedback(at) || !js_may_guess(at) || cache->older ||
+        cache->is_irregular)
+        return false;
+    js_object *known = js_known_object(base);
+    lookup found = {0};
+    if (entry->holder)
+        found = look_up(t, entry->shape->prototype, cache->key);
+    else if (known && known->shape == entry->shape)
+        found = (lookup){true, known, entry->slot, JS_ACCESSOR};
+    if (!(found.attributes & JS_ACCESSOR))
+        return false;
+    js_value pair = found.holder->slots[found.slot];
+    js_term callee =
+        js_constant_term(t, js_as_items(pair)[stored ? JS_SETTER_ITEM : JS_GETTER_ITEM]);
+    js_call_site site = {at, callee, NO_TERM, NO_TERM, stored, stored != NULL};
+    if (!js_can_inline(t, &site))
+        return false;
+
+    weft_value object = js_apply(t, NEED_OBJECT, base);
+    js_check(t, has_shape(t, js_shape_in(t, object), entry));
+    js_term present = entry->holder
+                          ? value_of_lookup(t, entry->shape->prototype, cache->key, &found)
+                          : load_slot(t, object, found.slot, cache->key);
+    js_check(t, BINARY(EQ, present.boxed, js_constant_term(t, pair).boxed));
+    site.receiver = known ? base : js_term_as(t, AS_OBJECT, object);
+    js_term result = js_call_inline(t, &site, WEFT_GUARD_CLASS);
+    if (t->is_open && !stored)
+        WRITE(0, result);
+    return true;
+}
+
 bool js_build_get_property(js_translator *t, js_instruction *at)
 {
     js_cache *cache = js_cache_operand(at, 2);
     js_term base = READ(1);
+    if (build_accessor(t, at, cache, base, NULL))
+        return true;
     js_term value = get_of_known(t, js_known_object(base), cache->key);
     const js_fresh_object *fresh = js_freshness(t, base);
     if (fresh && js_shape_size(fresh->shape) == 0)
@@ -280,7 +325,10 @@ bool js_build_get_property(js_translator *t, js_instruction *at)
 
 bool js_build_set_property(js_translator *t, js_instruction *at)
 {
-    access(t, at, js_cache_operand(at, 1), READ(0), READ(2));
+    js_cache *cache = js_cache_operand(at, 1);
+    js_term stored = READ(2);
+    if (!build_accessor(t, at, cache, READ(0), &stored))
+        access(t, at, cache, READ(0), stored);
     return true;
 }
 
@@ -322,7 +370,8 @@ static js_term length_of_any(js_translator *t, js_instruction *at, js_term base)
     js_choice choice = js_open_choice(t, WEFT_I64);
     if (at->feedback & JS_SAW_STRING) {
         weft_block next = js_split(t, js_apply(t, IS_STRING, base), false);
-        js_join(t, &choice, weft_box(b, AS_INT32, string_length(t, js_apply(t, FILTER_STRING, base))));
+        js_join(t, &choice,
+                weft_box(b, AS_INT32, string_length(t, js_apply(t, FILTER_STRING, base))));
         weft_begin(b, next);
     }
     if (at->feedback & JS_SAW_DENSE && js_may_guess(at)) {
@@ -454,7 +503,9 @@ bool js_build_instance_of(js_translator *t, js_instruction *at)
         return false;
     js_check(t, BINARY(EQ, method.boxed, ADDRESS(t->vm->intrinsics[JS_FUNCTION_HAS_INSTANCE])));
     weft_value kind = js_kind_in(t, js_apply(t, NEED_OBJECT, READ(2)));
-    js_check(t, BINARY(LE_U, BINARY(SUB, kind, I32(JS_KIND_CLOSURE)), I32(JS_KIND_NATIVE - JS_KIND_CLOSURE)));
-    WRITE(0, js_term_as(t, AS_BOOLEAN, inherits_from(t, READ(1), js_apply(t, NEED_OBJECT, prototype))));
+    js_check(t, BINARY(LE_U, BINARY(SUB, kind, I32(JS_KIND_CLOSURE)),
+                       I32(JS_KIND_NATIVE - JS_KIND_CLOSURE)));
+    WRITE(0, js_term_as(t, AS_BOOLEAN,
+                        inherits_from(t, READ(1), js_apply(t, NEED_OBJECT, prototype))));
     return true;
 }

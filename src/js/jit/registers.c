@@ -33,9 +33,9 @@ void js_write(js_translator *t, uint32_t number, js_term term)
 }
 
 /* Declares `number`, and runs through the registers of a set but for the first fields. */
-#define for_each_register(number, facts, set)                                           \
-    for (uint32_t word_ = 0; word_ < (facts)->words; word_++)                           \
-        for_each_bit (bit_, (set)[word_] & (word_ ? UINT64_MAX : ~FIXED_REGISTERS))     \
+#define for_each_register(number, facts, set)                                       \
+    for (uint32_t word_ = 0; word_ < (facts)->words; word_++)                       \
+        for_each_bit (bit_, (set)[word_] & (word_ ? UINT64_MAX : ~FIXED_REGISTERS)) \
             for (uint32_t number = word_ * 64 + (uint32_t)bit_, once_ = 1; once_; once_ = 0)
 #define FIXED_REGISTERS (UINT64_C(1) << JS_REGISTER_CALLEE | UINT64_C(1) << JS_REGISTER_SCOPE)
 
@@ -85,7 +85,8 @@ js_term js_constant_term(js_translator *t, js_value value)
     else if (js_is_double(value))
         term = js_term_as(t, AS_DOUBLE, F64(js_as_double(value)));
     else if (js_is_object(value) || js_is_string(value))
-        term = js_term_as(t, js_is_object(value) ? AS_OBJECT : AS_STRING, ADDRESS(js_as_cell(value)));
+        term =
+            js_term_as(t, js_is_object(value) ? AS_OBJECT : AS_STRING, ADDRESS(js_as_cell(value)));
     else if (js_is_undefined(value))
         term = js_term_as(t, AS_UNDEFINED, I32(0));
     if (js_tag_of(value) <= JS_TAG_INTERNAL)
@@ -107,8 +108,12 @@ static weft_state state_of(js_translator *t, const uint64_t *live)
     js_activation *f = t->now;
     js_unit *unit = t->unit;
     bool constructs = f->new_target.boxed.id;
-    js_resume_point point = {js_offset_of(f, f->at), f->base, f->argument_count,
-                             constructs ? JS_FRAME_CONSTRUCTS : 0, unit->registers.count, .register_count = 0};
+    uint32_t flags = constructs ? JS_FRAME_CONSTRUCTS : 0;
+    if (f->caller && !js_is_call(f->caller->at))
+        flags = JS_FRAME_RETURNS_TO_ACCESS;
+    js_resume_point point = {js_offset_of(f, f->at), f->base,
+                             f->argument_count,      flags,
+                             unit->registers.count,  .register_count = 0};
     value_vector values = {0};
     if (f->caller)
         record(t, &values, JS_REGISTER_CALLEE, f->callee);
@@ -143,7 +148,8 @@ weft_state js_state_during_call(js_translator *t)
     const uint64_t *before = js_live_at(&f->facts, js_offset_of(f, f->at));
     const uint64_t *after = js_live_at(&f->facts, js_offset_of(f, js_next_instruction(f->at)));
     uint64_t *live = arena_copy(&t->memory, after, f->facts.words * sizeof *live);
-    bitset_remove((bitset){live}, (uint32_t)f->at->operands[0]);
+    if (f->at->opcode != OP_set_property)
+        bitset_remove((bitset){live}, (uint32_t)f->at->operands[0]);
     const js_handler *handler = js_handler_at(f->code, js_offset_of(f, f->at));
     for (uint32_t i = 0; handler && i < f->facts.words; i++)
         live[i] |= js_live_at(&f->facts, handler->target)[i] & before[i];

@@ -6,6 +6,7 @@
 
 #include "js/vm/tier.h"
 
+#include "js/jit/liveness.h"
 #include "js/jit/types.h"
 #include "js/jit/unit.h"
 #include "js/parse/compile.h"
@@ -92,9 +93,14 @@ js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop)
         return unit;
     char name[MAX_NAME_SIZE];
     spell_name(code, name);
-    *unit = (js_unit){vm, code, loop, .next_of_code = code->units, .next = jit->units};
-    unit->function = weft_function_new(jit->engine, name, jit->on_words[1], WEFT_FUNCTION_KEEPS_FAILING_CODE | (loop < JS_INLINED ? WEFT_FUNCTION_ENTERS_LOOP : 0), js_translate, unit);
-    weft_error *error = unit->function ? weft_function_set_types(unit->function, &js_types, jit->engine) : NULL;
+    *unit = (js_unit){
+        vm, code, loop, .memory.is_frugal = true, .next_of_code = code->units, .next = jit->units};
+    unit->function = weft_function_new(jit->engine, name, jit->on_words[1],
+                                       WEFT_FUNCTION_KEEPS_FAILING_CODE |
+                                           (loop < JS_INLINED ? WEFT_FUNCTION_ENTERS_LOOP : 0),
+                                       js_translate, unit);
+    weft_error *error =
+        unit->function ? weft_function_set_types(unit->function, &js_types, jit->engine) : NULL;
     if (!unit->function || error) {
         weft_error_free(error);
         free_unit(unit);
@@ -124,7 +130,8 @@ void js_retire(js_unit *unit)
 
 typedef enum readiness { IS_READY, IS_COMPILING, IS_REFUSED } readiness;
 
-/* Only the IR is built here. The rest is done in the background, unless there is no time to wait. */
+/* Only the IR is built here. The rest is done in the background, unless there is no time to wait.
+ */
 static readiness optimize(js_vm *vm, js_unit *unit, js_closure *closure, const js_frame *sample)
 {
     if (!unit->assumption) {
@@ -208,10 +215,18 @@ static js_value run(js_vm *vm, const js_unit *unit, js_frame *frame)
 }
 
 /* Entering optimized code from outside costs as much as interpreting a few instructions. */
-static bool is_worth_entering(const js_vm *vm, const js_code *code)
+static bool is_worth_entering(const js_vm *vm, js_code *code)
 {
-    return js_body_of(code)->size > MAX_UNENTERED_SIZE || code->cell.flags & JS_CODE_HAS_HOT_LOOP ||
-           is_eager(vm);
+    uint32_t size = js_body_of(code)->size;
+    if (code->cell.flags & JS_CODE_IS_WORTH_ENTERING || size > MAX_UNENTERED_SIZE || is_eager(vm))
+        return true;
+    for (uint32_t offset = 0; offset < size;) {
+        const js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
+        if (js_is_call(each))
+            code->cell.flags |= JS_CODE_IS_WORTH_ENTERING;
+        offset += js_instruction_size(each);
+    }
+    return code->cell.flags & JS_CODE_IS_WORTH_ENTERING;
 }
 
 static bool prepare_call(js_vm *vm, js_closure *callee, bool is_from_outside)
@@ -264,7 +279,7 @@ js_value js_enter_loop(js_vm *vm, js_frame *frame)
     if (!(loop->feedback & JS_SAW_HOT_LOOP) && !vm->options.stress && vm->jit) {
         /* The next call may come soon, and then no code for this loop alone is needed. */
         loop->feedback |= JS_SAW_HOT_LOOP;
-        code->cell.flags |= JS_CODE_HAS_HOT_LOOP;
+        code->cell.flags |= JS_CODE_IS_WORTH_ENTERING;
         loop->operands[0] = countdown(vm, HOT_ITERATIONS + js_body_of(code)->size, 0);
         code->countdown = MIN(code->countdown, 0);
         return JS_HOLE;
@@ -309,7 +324,8 @@ static bool make_signatures(js_jit *jit)
     for (uint32_t i = 1; i < COUNT_OF(jit->on_words); i++)
         are_made &= !!(jit->on_words[i] = weft_signature_new(jit->engine, words, i, words, 1));
     for (uint32_t i = 1; i < COUNT_OF(jit->on_doubles); i++)
-        are_made &= !!(jit->on_doubles[i] = weft_signature_new(jit->engine, doubles, i, doubles, 1));
+        are_made &=
+            !!(jit->on_doubles[i] = weft_signature_new(jit->engine, doubles, i, doubles, 1));
     return are_made;
 }
 

@@ -28,7 +28,8 @@ static weft_block block_for(js_translator *t, uint32_t offset)
         label->block = js_plain_block(t, false);
         vector_push(&t->memory, &f->pending, offset);
     }
-    return label->header.id && f->at && offset <= js_offset_of(f, f->at) ? label->header : label->block;
+    return label->header.id && f->at && offset <= js_offset_of(f, f->at) ? label->header
+                                                                         : label->block;
 }
 
 static weft_block target_of(js_translator *t, js_instruction *jump)
@@ -393,11 +394,13 @@ static void translate_unit(js_translator *t)
     uint64_t *live = js_live_at(&f->facts, start);
     for (uint32_t i = 0; i < f->code->frame_size; i++)
         if (bitset_has((bitset){live}, i))
-            js_write(t, i, js_boxed_term(LOAD(WEFT_I64, t->frame, js_register_offset(t, i), OF_FRAMES)));
+            js_write(t, i,
+                     js_boxed_term(LOAD(WEFT_I64, t->frame, js_register_offset(t, i), OF_FRAMES)));
     find_callee(t);
     for (uint32_t i = 0; unit->loop != NO_INDEX && i < f->code->frame_size; i++)
         if (bitset_has((bitset){live}, i) && !(f->at->feedback & JS_GUESS_SHAKEN))
-            js_write(t, i, with_observed_type(t, js_read(t, i), ((const js_value *)unit->sample)[i]));
+            js_write(t, i,
+                     with_observed_type(t, js_read(t, i), ((const js_value *)unit->sample)[i]));
     if (unit->loop != NO_INDEX)
         f->at = NULL;
     js_translate_body(t, start);
@@ -416,7 +419,8 @@ static void translate_within_memory(js_translator *t)
 void js_translate(weft_builder *builder, void *data)
 {
     js_unit *unit = data;
-    js_translator translator = {.b = builder, .vm = unit->vm, .unit = unit};
+    js_translator translator = {
+        .b = builder, .vm = unit->vm, .unit = unit, .memory.is_frugal = true};
     translate_within_memory(&translator);
     arena_free(&translator.memory);
 }

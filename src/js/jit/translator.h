@@ -221,7 +221,8 @@ js_term js_unit_string(js_translator *t, weft_value unit);
 bool js_rely_on_plain_arrays(js_translator *t);
 
 /* Goes to `otherwise` unless the array can grow in place. Gives its new length. */
-weft_value js_append_in_place(js_translator *t, weft_value array, js_term value, weft_block otherwise);
+weft_value js_append_in_place(js_translator *t, weft_value array, js_term value,
+                              weft_block otherwise);
 
 /* The same for removing the last element, which it gives. */
 weft_value js_take_last(js_translator *t, weft_value array, weft_block otherwise);
@@ -242,6 +243,10 @@ typedef struct js_call_site {
 
 js_instruction_builder js_build_call, js_build_return, js_build_frame_query;
 js_term js_call_unknown(js_translator *t, const js_call_site *site);
+
+/* For a callee that is a constant. The block is left closed if it never returns. */
+bool js_can_inline(const js_translator *t, const js_call_site *site);
+js_term js_call_inline(js_translator *t, const js_call_site *site, weft_guard guard);
 
 /* intrinsics.c. NO_TERM unless the native is one that can be built inline here. */
 js_term js_build_intrinsic(js_translator *t, const js_call_site *site, const js_object *native);

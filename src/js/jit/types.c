@@ -8,10 +8,10 @@
 #include <math.h>
 
 #define UNUSED __attribute__((unused))
-#define CONVERSION(name)                                                                    \
+#define CONVERSION(name)                                                                         \
     static weft_value name(weft_builder *b UNUSED, weft_value x UNUSED, weft_state state UNUSED, \
                            void *engine UNUSED)
-#define LOWERING(name)                                                                        \
+#define LOWERING(name)                                                                             \
     static weft_value name(weft_builder *b, const weft_operand *operands, weft_state state UNUSED, \
                            void *engine UNUSED)
 #define CONVERT(name, x) name(b, x, state, engine)
@@ -224,6 +224,13 @@ CONVERSION(truncate_double)
     return UNARY(WRAP, UNARY(CHOP, x));
 }
 
+/* Takes away the multiple of 2^32 first, which is exact, and makes a NaN of an infinity. */
+CONVERSION(truncate_any_double)
+{
+    weft_value multiple = BINARY(FMUL, UNARY(TRUNC, BINARY(FMUL, x, F64(0x1p-32))), F64(0x1p32));
+    return UNARY(WRAP, UNARY(CHOP, BINARY(FSUB, x, multiple)));
+}
+
 CONVERSION(truncate_number)
 {
     require_tag_from(b, x, JS_TAG_INT32, state);
@@ -241,7 +248,7 @@ CONVERSION(primitive_to_double)
 
 CONVERSION(primitive_to_int32)
 {
-    return CONVERT(truncate_double, CONVERT(primitive_to_double, x));
+    return CONVERT(truncate_any_double, CONVERT(primitive_to_double, x));
 }
 
 CONVERSION(not_a_number)
@@ -319,7 +326,7 @@ POLICY(string_filter, AS_STRING, BY(untag), [AS_STRING] = KEEP);
 POLICY(object_filter, AS_OBJECT, BY(unchanged), [AS_OBJECT] = KEEP);
 POLICY(bits_of_int32, AS_INT32, BY(unbox_int32), KEEP, BY(wrap), WIDEN, BY(truncate_double));
 POLICY(bits_of_number, AS_INT32, BY(truncate_number), KEEP, BY(wrap), WIDEN, BY(truncate_double));
-POLICY(to_int32, AS_INT32, BY(primitive_to_int32), KEEP, BY(wrap), WIDEN, BY(truncate_double),
+POLICY(to_int32, AS_INT32, BY(primitive_to_int32), KEEP, BY(wrap), WIDEN, BY(truncate_any_double),
        BY(unchanged), BOX, BOX, BOX);
 POLICY(to_double, AS_DOUBLE, BY(primitive_to_double), BY(integer_to_double), WIDEN, WIDEN, KEEP,
        BY(integer_to_double), BOX, BOX, BY(not_a_number));
@@ -353,9 +360,11 @@ static weft_value truth_of_boxed(weft_builder *b, weft_value x)
     weft_value tag = js_tag_in(b, x);
     weft_value cell = SELECT(js_has_tag(b, x, JS_TAG_STRING),
                              BINARY(SUB, x, I64(JS_TAG_BITS(JS_TAG_STRING))), ADDRESS(&stand_in));
-    weft_value word = SELECT(BINARY(LT_U, tag, I32(JS_TAG_BOOLEAN)), length_of(b, cell), UNARY(WRAP, x));
+    weft_value word =
+        SELECT(BINARY(LT_U, tag, I32(JS_TAG_BOOLEAN)), length_of(b, cell), UNARY(WRAP, x));
     word = SELECT(js_has_tag(b, x, JS_TAG_SPECIAL), I32(0), word);
-    return BINARY(NE, SELECT(is_boxed_double(b, x), truth_of_double(b, double_in(b, x)), word), I32(0));
+    return BINARY(NE, SELECT(is_boxed_double(b, x), truth_of_double(b, double_in(b, x)), word),
+                  I32(0));
 }
 
 LOWERING(truth)
@@ -429,8 +438,9 @@ LOWERING(is_number)
 
 static weft_value boxed(weft_builder *b, weft_operand x)
 {
-    return x.representation == AS_BOXED ? x.value
-                                        : representations[x.representation].box(b, x.value, NO_STATE, NULL);
+    return x.representation == AS_BOXED
+               ? x.value
+               : representations[x.representation].box(b, x.value, NO_STATE, NULL);
 }
 
 /* Whether a value that is not boxed could have the bits of a constant. */
@@ -460,8 +470,8 @@ LOWERING(identity_decides)
 {
     if (has_one_spelling(operands[0]) || has_one_spelling(operands[1]))
         return I32(true);
-    weft_value are_strings =
-        BINARY(AND, is_string(b, operands, state, engine), is_string(b, operands + 1, state, engine));
+    weft_value are_strings = BINARY(AND, is_string(b, operands, state, engine),
+                                    is_string(b, operands + 1, state, engine));
     weft_value has_double = BINARY(OR, is_boxed_double(b, boxed(b, operands[0])),
                                    is_boxed_double(b, boxed(b, operands[1])));
     return NOT(BINARY(OR, are_strings, has_double));
@@ -523,7 +533,10 @@ static const weft_dynamic_operation operations[DYNAMIC_OPERATION_COUNT] = {
     [IS_NUMBER] = {"is_number", WEFT_I32, {&any}, is_number},
     [IS_NULLISH] = {"is_nullish", WEFT_I32, {&any}, is_nullish},
     [IS_IDENTICAL] = {"is_identical", WEFT_I32, {&no_float32, &no_float32}, is_identical},
-    [IDENTITY_DECIDES] = {"identity_decides", WEFT_I32, {&no_float32, &no_float32}, identity_decides},
+    [IDENTITY_DECIDES] = {"identity_decides",
+                          WEFT_I32,
+                          {&no_float32, &no_float32},
+                          identity_decides},
     [POWER] = {"power", WEFT_F64, {&number, &exponent}, power},
 };
 

@@ -11,10 +11,9 @@
 #include <sys/mman.h>
 
 enum {
-    CHUNK_SIZE = 16 * JS_BLOCK_SIZE,
+    CHUNK_SIZE = 8 * JS_BLOCK_SIZE,
     MIN_CELL_SIZE = 16,
-    MIN_ALLOWANCE = 2 << 20,
-    MAX_EXTRA_ALLOWANCE = 8 << 20,
+    MIN_ALLOWANCE = 1 << 20,
     EXACT_CLASSES = JS_MAX_EXACT_SIZE / 8 + 1,
 };
 
@@ -399,8 +398,7 @@ void js_heap_sweep(js_heap *heap)
     }
     heap->region_count = kept;
     heap->allocated = 0;
-    size_t extra = MIN(totals.live / 2, MAX_EXTRA_ALLOWANCE);
-    heap->allowance = MAX(totals.live + extra + totals.plain / 2, MIN_ALLOWANCE);
+    heap->allowance = MAX(totals.live + totals.plain / 2, MIN_ALLOWANCE);
 }
 
 static void keep_block(js_block *block)

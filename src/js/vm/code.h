@@ -70,10 +70,10 @@ enum {
     JS_CODE_BINDS_OWN_NAME = 16,
     JS_CODE_CONTAINS_EVAL = 32, /* at any depth */
     JS_CODE_NEEDS_HOME = 64,
-    JS_CODE_IMPLICIT = 128,     /* the constructor of a class that declares none */
-    JS_CODE_ENDS_AT_IN = 256,   /* an arrow in the head of a `for` */
-    JS_CODE_HAS_PATTERNS = 512, /* or defaults, or a rest parameter */
-    JS_CODE_HAS_HOT_LOOP = 1 << 15,
+    JS_CODE_IMPLICIT = 128,              /* the constructor of a class that declares none */
+    JS_CODE_ENDS_AT_IN = 256,            /* an arrow in the head of a `for` */
+    JS_CODE_HAS_PATTERNS = 512,          /* or defaults, or a rest parameter */
+    JS_CODE_IS_WORTH_ENTERING = 1 << 15, /* its optimized form, from the interpreter or C */
 };
 
 /* Offsets are in bytes from the first instruction. Inner handlers come first. */
@@ -143,7 +143,11 @@ typedef struct js_bound {
 /* So many values lie beyond vm->stack_end, for optimized frames that call nothing. */
 enum { JS_STACK_SLACK = 1024 };
 
-enum { JS_FRAME_CONSTRUCTS = 1, JS_FRAME_RETURNS_TO_C = 2 };
+enum {
+    JS_FRAME_CONSTRUCTS = 1,
+    JS_FRAME_RETURNS_TO_C = 2,
+    JS_FRAME_RETURNS_TO_ACCESS = 4, /* a getter or setter that was inlined, and then deoptimized */
+};
 
 /* Frames lie on the engine's own stack, each within the registers of its caller, which has put the
  * arguments in place. Registers are numbered from the frame's start, so its first fields are

@@ -94,8 +94,8 @@ js_value js_call_other(js_vm *vm, js_value callee, js_frame *inner)
                           inner->argument_count, new_target);
 }
 
-static __attribute__((noinline)) js_value call_and_note(js_vm *vm, js_instruction *at, js_value callee,
-                                                        js_frame *inner)
+static __attribute__((noinline)) js_value call_and_note(js_vm *vm, js_instruction *at,
+                                                        js_value callee, js_frame *inner)
 {
     for (uint32_t i = 0; i < MIN(inner->argument_count, 2); i++)
         at->feedback |= js_is_double(inner->arguments[i]) ? JS_SAW_DOUBLE_ARGUMENT : 0;
@@ -511,6 +511,13 @@ leave:
         if (frame->flags & JS_FRAME_RETURNS_TO_C) {
             ((run *)context)->result = returned;
             return;
+        }
+        if (frame->flags & JS_FRAME_RETURNS_TO_ACCESS) {
+            frame = frame->caller;
+            at = frame->instruction;
+            if (at->opcode == OP_set_property)
+                NEXT(set_property);
+            GIVE(get_property, returned);
         }
     }
     frame = frame->caller;

@@ -28,11 +28,16 @@ static uint16_t feedback_of(js_value left, js_value right)
            feedback_of_operand(right, JS_SAW_RIGHT_DOUBLE);
 }
 
+/* fmod takes a step for each bit of the quotient. */
 double js_remainder(double dividend, double divisor)
 {
-    if (dividend > 0 && dividend < 0x1p63 && divisor >= 1 && divisor < 0x1p63 &&
-        (double)(int64_t)dividend == dividend && (double)(int64_t)divisor == divisor)
-        return (double)((int64_t)dividend % (int64_t)divisor);
+    double size = fabs(dividend);
+    if (!(divisor >= 1 && divisor < 0x1p63) || (double)(int64_t)divisor != divisor)
+        return fmod(dividend, divisor);
+    if (size < 0x1p63 && (double)(int64_t)size == size)
+        return copysign((double)((int64_t)size % (int64_t)divisor), dividend);
+    if (size >= 0x1p63 && size < 0x1p128)
+        return copysign((double)(int64_t)((__uint128_t)size % (uint64_t)divisor), dividend);
     return fmod(dividend, divisor);
 }
 
