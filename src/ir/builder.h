@@ -38,8 +38,8 @@ struct weft_builder {
     number_map symbol_indices;
 
     uint8_t call_alias; /* all that the next call writes, which is one of C */
-    block_id handler; /* where the public calls go when they throw, or NO_BLOCK */
-    block_id dropped; /* takes the code between a terminator and the next block */
+    block_id handler;   /* where the public calls go when they throw, or NO_BLOCK */
+    block_id dropped;   /* takes the code between a terminator and the next block */
     value_id call_state;
     weft_error *error;
     jmp_buf entry; /* of the public call in progress */

@@ -268,8 +268,11 @@ static value_id fold_demotion(weft_builder *b, value_id x)
     bool is_binary = operations[inner.op].operand_count == 2;
     value_id first = exact_float32(b, inner.operands[0]);
     value_id second = is_binary ? exact_float32(b, inner.operands[1]) : NO_VALUE;
-    bool is_arithmetic = inner.op != WEFT_OP_COPYSIGN && inner.op != WEFT_OP_FABS && inner.op != WEFT_OP_FNEG;
-    return is_arithmetic && first && (second || !is_binary) ? build_binary(b, inner.op, first, second) : NO_VALUE;
+    bool is_arithmetic =
+        inner.op != WEFT_OP_COPYSIGN && inner.op != WEFT_OP_FABS && inner.op != WEFT_OP_FNEG;
+    return is_arithmetic && first && (second || !is_binary)
+               ? build_binary(b, inner.op, first, second)
+               : NO_VALUE;
 }
 
 /* The operation that undoes this one exactly, or NOP. */

@@ -19,17 +19,20 @@ static const char *fault_of_policy(const weft_type_system *types, const weft_pol
         return "has a policy whose target is no representation";
     for (uint32_t i = 0; i < types->representation_count; i++) {
         weft_treatment treatment = policy->rules[i].treatment;
-        if ((uint32_t)treatment > WEFT_CONVERT || (treatment == WEFT_CONVERT && !policy->rules[i].convert))
+        if ((uint32_t)treatment > WEFT_CONVERT ||
+            (treatment == WEFT_CONVERT && !policy->rules[i].convert))
             return "has a rule without a treatment or its conversion";
         if (treatment == WEFT_BOX && i == WEFT_BOXED)
             return "has a rule that boxes a boxed value";
-        if (treatment == WEFT_WIDEN && (i == WEFT_BOXED || types->representations[i].wider == WEFT_BOXED))
+        if (treatment == WEFT_WIDEN &&
+            (i == WEFT_BOXED || types->representations[i].wider == WEFT_BOXED))
             return "has a rule that widens what has nothing wider";
     }
     return NULL;
 }
 
-static const char *fault_of_operation(const weft_type_system *types, const weft_dynamic_operation *each)
+static const char *fault_of_operation(const weft_type_system *types,
+                                      const weft_dynamic_operation *each)
 {
     if (!is_type(each->result) || !each->policies[0])
         return "needs a result and a policy";
@@ -41,7 +44,8 @@ static weft_error *check_types(const weft_type_system *types)
 {
     if (types->representation_count > WEFT_MAX_REPRESENTATIONS ||
         types->operation_count > WEFT_MAX_DYNAMIC_OPERATIONS)
-        return weft_error_new(WEFT_LIMIT, "a type system has at most %d representations and %d operations",
+        return weft_error_new(WEFT_LIMIT,
+                              "a type system has at most %d representations and %d operations",
                               WEFT_MAX_REPRESENTATIONS, WEFT_MAX_DYNAMIC_OPERATIONS);
     const char *fault;
     for (uint32_t i = 1; i < types->representation_count; i++)
@@ -53,7 +57,8 @@ static weft_error *check_types(const weft_type_system *types)
     return NULL;
 }
 
-weft_error *weft_function_set_types(weft_function *declaration, const weft_type_system *types, void *data)
+weft_error *weft_function_set_types(weft_function *declaration, const weft_type_system *types,
+                                    void *data)
 {
     weft_error *error = check_types(types);
     if (!error) {
@@ -101,7 +106,8 @@ void weft_guard_loop(weft_builder *builder, weft_state state)
 {
     BUILDER_CALL(builder, );
     require_block(builder);
-    build_instruction(builder, (instruction){WEFT_OP_LOOP_STATE, .operands = {checked_state(builder, state)}});
+    build_instruction(
+        builder, (instruction){WEFT_OP_LOOP_STATE, .operands = {checked_state(builder, state)}});
 }
 
 /* One that an effect has followed no longer says where to resume. */
@@ -121,6 +127,8 @@ value_id find_loop_guard(const function *fn, block_id id)
 
 uint32_t weft_representation_in(const weft_frame *frame, uint32_t index)
 {
-    uint64_t bits = (uint64_t)frame->values[frame->count - 1 - index / REPRESENTATIONS_PER_WORD].i64;
-    return (uint32_t)(bits >> index % REPRESENTATIONS_PER_WORD * REPRESENTATION_BITS) % WEFT_MAX_REPRESENTATIONS;
+    uint64_t bits =
+        (uint64_t)frame->values[frame->count - 1 - index / REPRESENTATIONS_PER_WORD].i64;
+    return (uint32_t)(bits >> index % REPRESENTATIONS_PER_WORD * REPRESENTATION_BITS) %
+           WEFT_MAX_REPRESENTATIONS;
 }

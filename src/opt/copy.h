@@ -22,9 +22,10 @@ typedef struct copier {
     value_id *values; /* by value of `from`: its copy */
 
     /* A pass may set these before the first block. */
-    const value_id *substitutes; /* by value: for a parameter to drop, what dominates and equals it */
-    adjacency added;             /* by block: variables that it takes as further parameters */
-    const value_id *variables;   /* by variable: the copy that a jump passes for it now */
+    const value_id
+        *substitutes;          /* by value: for a parameter to drop, what dominates and equals it */
+    adjacency added;           /* by block: variables that it takes as further parameters */
+    const value_id *variables; /* by variable: the copy that a jump passes for it now */
 
     value_id *parameters; /* the current block's, the added ones last */
 

@@ -17,7 +17,7 @@ typedef struct hoister {
     block_id *preheaders; /* by header; NO_BLOCK if nothing can move there */
     block_id *homes;      /* by value: the block to which it could move, or else its own */
     value_id *guards;     /* by header: its loop_state, if it has one */
-    bool *is_fenced; /* by block: an invariant condition that stays in its loop may guard it */
+    bool *is_fenced;      /* by block: an invariant condition that stays in its loop may guard it */
     bool *moves;
     pair_vector candidates; /* of a new home and a value, each after its operands */
 } hoister;
@@ -61,7 +61,8 @@ static bool is_nearly_free(const function *fn, const instruction *ins)
         return ins->op == WEFT_OP_WRAP || ins->op == WEFT_OP_EXTEND_U || is_comparison(ins->op);
     for_each_operand (operand, fn, ins) {
         uint32_t op = instruction_at(fn, operand)->op;
-        if (op == WEFT_OP_CONTEXT || op == WEFT_OP_SLOT || (op == WEFT_OP_CONST && ins->type == WEFT_I64))
+        if (op == WEFT_OP_CONTEXT || op == WEFT_OP_SLOT ||
+            (op == WEFT_OP_CONST && ins->type == WEFT_I64))
             return true;
     }
     return false;
@@ -76,7 +77,8 @@ static bool starts_fenced(const hoister *h, block_id id)
     const instruction *fork = block_terminator(h->fn, above);
     return h->facts->loops.header[above] != header || h->is_fenced[above] ||
            (predecessor_count(h->facts, id) == 1 &&
-            (fork->op == WEFT_OP_BRANCH || fork->op == WEFT_OP_SWITCH) && is_invariant(h, fork, header));
+            (fork->op == WEFT_OP_BRANCH || fork->op == WEFT_OP_SWITCH) &&
+            is_invariant(h, fork, header));
 }
 
 /* These leave only their innermost loop. A check that always fails marks code that has not run. */
@@ -113,7 +115,8 @@ static void consider(hoister *h, block_id id, value_id value)
         return;
     }
     block_id header = h->facts->loops.header[id];
-    for (uint32_t level = 0; level < MOST_LEVELS && header != NO_BLOCK && is_invariant(h, ins, header); level++) {
+    for (uint32_t level = 0;
+         level < MOST_LEVELS && header != NO_BLOCK && is_invariant(h, ins, header); level++) {
         block_id above = h->preheaders[header];
         if (above != NO_BLOCK && block_at(h->fn, above)->frequency * LEAST_GAIN <
                                      block_at(h->fn, h->homes[value])->frequency)
@@ -134,7 +137,9 @@ static pair_vector choose_movers(hoister *h)
         block_id id = order->reverse_postorder[i];
         if (is_loop_header(&h->facts->loops, id)) {
             h->preheaders[id] = find_preheader(h, id);
-            h->guards[id] = h->preheaders[id] == NO_BLOCK ? NO_VALUE : find_loop_guard(h->fn, h->preheaders[id]);
+            h->guards[id] = h->preheaders[id] == NO_BLOCK
+                                ? NO_VALUE
+                                : find_loop_guard(h->fn, h->preheaders[id]);
         }
         h->is_fenced[id] = starts_fenced(h, id);
         for_each_instruction (value, h->fn, id)

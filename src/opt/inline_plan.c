@@ -8,9 +8,9 @@
 #include "ir/analysis.h"
 
 typedef struct inline_limits {
-    uint32_t tiny;    /* no larger than the call that it replaces */
-    float per_run;    /* more size, for a call that runs as often as the average instruction */
-    uint32_t largest; /* at any frequency */
+    uint32_t tiny;         /* no larger than the call that it replaces */
+    float per_run;         /* more size, for a call that runs as often as the average instruction */
+    uint32_t largest;      /* at any frequency */
     float least_frequency; /* of a call that gets more size, for each run of the caller */
 } inline_limits;
 
@@ -237,7 +237,10 @@ static float average_frequency(const function *fn)
 inline_node *plan_inlining(speculation *adviser, function *fn)
 {
     bool is_bold = adviser->counts || adviser->is_stressed;
-    planner p = {adviser, fn->memory, .limits = is_bold ? with_counts : adviser->is_wholesale ? wholesale : without_counts};
+    planner p = {adviser, fn->memory,
+                 .limits = is_bold                 ? with_counts
+                           : adviser->is_wholesale ? wholesale
+                                                   : without_counts};
     if (!has_candidates(&p, fn))
         return NULL;
 

@@ -218,7 +218,8 @@ static bool counts_failures(const instruction *ins)
 
 static bool is_state(const instruction *ins)
 {
-    return ins->op == WEFT_OP_FRAME_STATE || ins->op == WEFT_OP_CALL_STATE || ins->op == WEFT_OP_LOOP_STATE;
+    return ins->op == WEFT_OP_FRAME_STATE || ins->op == WEFT_OP_CALL_STATE ||
+           ins->op == WEFT_OP_LOOP_STATE;
 }
 
 static bool needs_lowering(const function *fn)

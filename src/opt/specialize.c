@@ -90,7 +90,8 @@ static void infer(specializer *s)
         uint32_t mark = find_loop_guard(fn, id) ? ENTERS_LOOP : 0;
         for (uint32_t k = 0; k < jump->list.count; k++) {
             value_id parameter = block_parameters(fn, block_edges(fn, id)->target)[k];
-            vector_push(fn->memory, &pairs, (index_pair){pool_items(fn, jump->list)[k], parameter | mark});
+            vector_push(fn->memory, &pairs,
+                        (index_pair){pool_items(fn, jump->list)[k], parameter | mark});
         }
     }
     adjacency flows = adjacency_from_pairs(fn->memory, fn->code.count, &pairs);
@@ -124,14 +125,16 @@ static jmp_buf *open_callback(const specializer *s)
 }
 
 /* After a failure the copy goes on with zeros, and is then thrown away. */
-static value_id close_callback(const specializer *s, jmp_buf *outer, block_id start, weft_value result,
-                               weft_type type)
+static value_id close_callback(const specializer *s, jmp_buf *outer, block_id start,
+                               weft_value result, weft_type type)
 {
     weft_builder *b = s->c.b;
     b->memory->on_exhausted = outer;
-    bool fits = b->current == start && result.id < b->fn->code.count && type_of(b->fn, result.id) == type;
+    bool fits =
+        b->current == start && result.id < b->fn->code.count && type_of(b->fn, result.id) == type;
     if (!fits && !b->error)
-        b->error = weft_error_new(WEFT_INVALID, "a callback of a type policy must give an %s, in the same block",
+        b->error = weft_error_new(WEFT_INVALID,
+                                  "a callback of a type policy must give an %s, in the same block",
                                   type_name(type));
     return b->error ? build_constant(b, type, 0) : result.id;
 }
@@ -143,7 +146,8 @@ static weft_operand convert(const specializer *s, weft_operand x, weft_conversio
     block_id start = b->current;
     jmp_buf *outer = open_callback(s);
     weft_value result = conversion(b, x.value, (weft_state){state}, s->data);
-    return (weft_operand){{close_callback(s, outer, start, result, type_represented(s->types, to))}, to};
+    return (weft_operand){{close_callback(s, outer, start, result, type_represented(s->types, to))},
+                          to};
 }
 
 static weft_operand box(const specializer *s, weft_operand x)
@@ -164,12 +168,13 @@ static weft_operand widen(const specializer *s, weft_operand x)
 static weft_operand operand_of(specializer *s, value_id value)
 {
     uint32_t representation = s->representations[value];
-    return (weft_operand){{representation == WEFT_BOXED ? copy_of(&s->c, value) : s->unboxed[value]},
-                          representation};
+    return (weft_operand){
+        {representation == WEFT_BOXED ? copy_of(&s->c, value) : s->unboxed[value]}, representation};
 }
 
 /* False if no conversion can exist. */
-static bool apply_policy(const specializer *s, const weft_policy *policy, weft_operand *x, value_id state)
+static bool apply_policy(const specializer *s, const weft_policy *policy, weft_operand *x,
+                         value_id state)
 {
     for (;;) {
         const weft_rule *rule = &policy->rules[x->representation];
@@ -225,9 +230,11 @@ static value_id lower_frame_state(specializer *s, const instruction *state)
         value_id copy = operand_of(s, values[i]).value.id;
         vector_push(b->memory, &s->list, copy);
     }
-    for (uint32_t word = (count + REPRESENTATIONS_PER_WORD - 1) / REPRESENTATIONS_PER_WORD; word-- > 0;) {
+    for (uint32_t word = (count + REPRESENTATIONS_PER_WORD - 1) / REPRESENTATIONS_PER_WORD;
+         word-- > 0;) {
         uint64_t bits = 0;
-        for (uint32_t i = MIN(count, (word + 1) * REPRESENTATIONS_PER_WORD); i-- > word * REPRESENTATIONS_PER_WORD;)
+        for (uint32_t i = MIN(count, (word + 1) * REPRESENTATIONS_PER_WORD);
+             i-- > word * REPRESENTATIONS_PER_WORD;)
             bits = bits * WEFT_MAX_REPRESENTATIONS + s->representations[values[i]];
         value_id packed = build_constant(b, WEFT_I64, bits);
         vector_push(b->memory, &s->list, packed);
@@ -301,7 +308,8 @@ static void add_spare_values(specializer *s)
 weft_error *specialize(function **fn, bool infers)
 {
     const weft_function *declaration = (*fn)->declaration;
-    specializer s = {*fn, known_facts(*fn), declaration->types, declaration->types_data, .infers = infers};
+    specializer s = {*fn, known_facts(*fn), declaration->types, declaration->types_data,
+                     .infers = infers};
     add_spare_values(&s);
     s.representations = arena_zeroed(s.fn->memory, uint8_t, s.fn->code.count);
     s.is_guessed = arena_zeroed(s.fn->memory, bool, s.fn->code.count);

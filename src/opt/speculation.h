@@ -20,7 +20,7 @@
     X(TOO_MANY_TARGETS, "the call has too many other targets")     \
     X(NO_STATE, "it has checks, and the caller cannot deoptimize") \
     X(NOT_THREAD_SAFE, "its callback cannot run on this thread")   \
-    X(OTHER_TYPES, "it has another type system") \
+    X(OTHER_TYPES, "it has another type system")                   \
     X(NOT_BUILT, "its callback failed")
 
 typedef enum verdict {

@@ -19,12 +19,12 @@ typedef struct attempt {
     speculation adviser; /* first, so that its callbacks can find the rest */
     function_record *record;
     attempt_goal goal;
-    profile *profile; /* that counts in the new code, or that asked for it; may be NULL */
-    uint32_t loop;    /* the tick of the loop to enter, or 0 */
-    bool may_widen;   /* to a loop around that one */
-    bool is_last_try; /* so its code is installed even if an assumption has been broken */
+    profile *profile;  /* that counts in the new code, or that asked for it; may be NULL */
+    uint32_t loop;     /* the tick of the loop to enter, or 0 */
+    bool may_widen;    /* to a loop around that one */
+    bool is_last_try;  /* so its code is installed even if an assumption has been broken */
     bool is_wholesale; /* one of many that are compiled together */
-    bool is_early; /* for a function that has not been called yet */
+    bool is_early;     /* for a function that has not been called yet */
 
     workspace *room;
     bool is_frugal; /* with memory rather than time: its front end does not wait for it */

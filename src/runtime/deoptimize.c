@@ -71,7 +71,7 @@ uint64_t on_failed_check(uint64_t exit_number, weft_datum *buffer, void *context
     for (uint32_t at = exit->state; (at = code->exit_states[at].parent) != NO_INDEX;)
         count++;
     weft_failed_check check = {code->frames[exit->position.frame].function->data,
- exit->position.offset, exit_number < EXIT_UNDER_STRESS};
+                               exit->position.offset, exit_number < EXIT_UNDER_STRESS};
     weft_frame frames[count];
     for (uint32_t i = 0, at = exit->state; i < count; i++, at = code->exit_states[at].parent)
         frames[i] = rebuild_frame(code, &code->exit_states[at], buffer, &check);

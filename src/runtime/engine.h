@@ -97,7 +97,8 @@ struct weft_engine {
     list attempts; /* to compile, whether they run or wait */
     pthread_cond_t has_built;
     list foreseen; /* functions that may soon be called, the likeliest first */
-    uint64_t quick_work; /* the instructions that callers have waited for the quick tier to compile */
+    uint64_t
+        quick_work; /* the instructions that callers have waited for the quick tier to compile */
     worker_pool workers;
     list spare_workspaces;
     uint32_t spare_count;

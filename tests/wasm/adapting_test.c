@@ -49,12 +49,12 @@ static weft_error *add_five(void *data, weft_wasm_instance *caller,
 static void a_hot_import_differs_between_instances(void **state)
 {
     embedder *e = *state;
-    weft_wasm_module *module = module_of(
-        e, "(import \"m\" \"step\" (func $step (param i32) (result i32)))"
-           "(func (export \"repeat\") (param $count i32) (result i32) (local $x i32)"
-           "  (loop (local.set $x (call $step (local.get $x)))"
-           "    (br_if 0 (local.tee $count (i32.sub (local.get $count) (i32.const 1)))))"
-           "  (local.get $x))");
+    weft_wasm_module *module =
+        module_of(e, "(import \"m\" \"step\" (func $step (param i32) (result i32)))"
+                     "(func (export \"repeat\") (param $count i32) (result i32) (local $x i32)"
+                     "  (loop (local.set $x (call $step (local.get $x)))"
+                     "    (br_if 0 (local.tee $count (i32.sub (local.get $count) (i32.const 1)))))"
+                     "  (local.get $x))");
 
     weft_wasm_instance *instance;
     succeeds(weft_wasm_define_instance(e->store, "m", instance_of(e, provider)));

@@ -4,8 +4,8 @@
 #include "base/ranking.h"
 #include "codegen/allocate/allocator.h"
 
-#define WRITE_COST 1.5F /* a store, and the wait for it of the next load */
-#define SAVE_COST 1.0F  /* a push and a pop */
+#define WRITE_COST 1.5F       /* a store, and the wait for it of the next load */
+#define SAVE_COST 1.0F        /* a push and a pop */
 #define BORDER_MOVE_COST 1.0F /* into a loop and out again */
 #define BORDER_SPILL_COST 2.0F
 #define OBSTACLE_COST 1.5F
@@ -121,7 +121,8 @@ static void cut_web(planner *p, virtual_register web, uint32_t *piece_in_loop)
         block_id loop = loop_or_entry(a->fn->blocks.items[here->block].loop);
         if (piece_in_loop[loop] == NO_INDEX || piece_in_loop[loop] < first_piece) {
             piece_in_loop[loop] = p->pieces.count;
-            vector_push(a->memory, &p->pieces, (piece){web, loop, NO_INDEX, 0, 0, NO_INDEX, NO_INDEX, NO_INDEX, NO_INDEX});
+            vector_push(a->memory, &p->pieces,
+                        (piece){web, loop, NO_INDEX, 0, 0, NO_INDEX, NO_INDEX, NO_INDEX, NO_INDEX});
         }
         piece *part = &p->pieces.items[piece_in_loop[loop]];
         p->next_in_piece[index] = part->first;
@@ -270,7 +271,6 @@ static uint32_t choose(const planner *p, const piece *part)
     return cheapest(&costs, registers, benefit);
 }
 
-
 static void adopt(planner *p, const piece *part, uint32_t physical, uint32_t rank)
 {
     allocator *a = p->a;
@@ -313,7 +313,8 @@ void plan_registers(allocator *a)
     float *worths = arena_array(a->memory, float, p.pieces.count);
     for (uint32_t i = 0; i < p.pieces.count; i++) {
         const piece *part = &p.pieces.items[i];
-        worths[i] = part->benefit > 0 ? part->benefit / part->length * part->benefit : IDLE_WORTH / (float)(part->loop + 1);
+        worths[i] = part->benefit > 0 ? part->benefit / part->length * part->benefit
+                                      : IDLE_WORTH / (float)(part->loop + 1);
     }
     const uint32_t *order = rank_by_weight(a->memory, worths, p.pieces.count);
     for (uint32_t rank = 0; rank < p.pieces.count; rank++) {

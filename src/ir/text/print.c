@@ -189,7 +189,9 @@ static void print_attributes(const printer *p, const instruction *ins)
         put(p, ", lane %u", ins->detail);
     const weft_type_system *types = p->fn->declaration->types;
     if (types && (ins->op == WEFT_OP_BOX || ins->op == WEFT_OP_APPLY))
-        put(p, ", %s", ins->op == WEFT_OP_BOX ? types->representations[ins->detail].name : types->operations[ins->detail].name);
+        put(p, ", %s",
+            ins->op == WEFT_OP_BOX ? types->representations[ins->detail].name
+                                   : types->operations[ins->detail].name);
     if (op_is(ins->op, IS_LOAD | IS_STORE) && ins->offset != 0)
         put(p, ", offset %d", ins->offset);
     if (!has_access(ins->op))

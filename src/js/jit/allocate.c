@@ -31,8 +31,8 @@ static weft_value allocate(js_translator *t, js_cell header, size_t size, uint32
     return cell;
 }
 
-static weft_value allocate_object(js_translator *t, const js_shape *shape, uint16_t flags, size_t size,
-                                  uint32_t capacity)
+static weft_value allocate_object(js_translator *t, const js_shape *shape, uint16_t flags,
+                                  size_t size, uint32_t capacity)
 {
     weft_builder *b = t->b;
     js_cell header = {.kind = (uint8_t)shape->object_kind, .flags = flags, .length = capacity};
@@ -62,12 +62,14 @@ static js_term fresh_term(js_translator *t, weft_value object, js_fresh_object k
     return term;
 }
 
-static void give_elements(js_translator *t, weft_value object, weft_value cell, const js_term *elements, uint32_t count)
+static void give_elements(js_translator *t, weft_value object, weft_value cell,
+                          const js_term *elements, uint32_t count)
 {
     weft_builder *b = t->b;
     for (uint32_t i = 0; i < count; i++)
         STORE(cell, item_offset(i), elements[i].boxed, OF_ELEMENTS);
-    STORE(object, FIELD(js_object, elements), BINARY(ADD, cell, I64(item_offset(0))), OF_ARRAY_HEADERS);
+    STORE(object, FIELD(js_object, elements), BINARY(ADD, cell, I64(item_offset(0))),
+          OF_ARRAY_HEADERS);
     STORE(object, FIELD(js_object, element_count), I32(count), OF_ARRAY_HEADERS);
 }
 
@@ -139,16 +141,19 @@ bool js_build_arguments(js_translator *t, js_instruction *at)
     if (!f->caller)
         return false;
     bool is_strict = js_has_strict_arguments(f->code);
-    const js_shape *shape = t->vm->shapes[is_strict ? JS_SHAPE_STRICT_ARGUMENTS : JS_SHAPE_SLOPPY_ARGUMENTS];
+    const js_shape *shape =
+        t->vm->shapes[is_strict ? JS_SHAPE_STRICT_ARGUMENTS : JS_SHAPE_SLOPPY_ARGUMENTS];
     weft_value cell = f->argument_count ? allocate_values(t, f->argument_count) : NO_VALUE;
-    weft_value object = allocate_object(t, shape, 0, sizeof(js_arguments_object), js_shape_size(shape));
+    weft_value object =
+        allocate_object(t, shape, 0, sizeof(js_arguments_object), js_shape_size(shape));
     if (f->argument_count)
         give_elements(t, object, cell, f->arguments, f->argument_count);
     weft_value slots[] = {I64(js_integer(f->argument_count).bits),
                           is_strict ? I64(t->vm->thrower_accessors.bits) : f->callee.boxed,
                           ADDRESS(t->vm->intrinsics[JS_ARRAY_VALUES])};
     for (uint32_t i = 0; i < COUNT_OF(slots); i++)
-        STORE(BINARY(ADD, object, I64(sizeof(js_arguments_object))), (int32_t)(i * sizeof(js_value)), slots[i],
+        STORE(BINARY(ADD, object, I64(sizeof(js_arguments_object))),
+              (int32_t)(i * sizeof(js_value)), slots[i],
               js_class_of_key(js_shape_property(shape, i)->key));
     WRITE(0, fresh_term(t, object, (js_fresh_object){0, shape, f->arguments, f->argument_count}));
     return true;
@@ -160,8 +165,8 @@ bool js_build_this(js_translator *t, js_instruction *at)
     weft_builder *b = t->b;
     js_instruction *construct = js_next_instruction(at);
     js_value seen = *js_constant_operand(construct, 3);
-    if (js_feedback(construct) & (JS_SAW_MANY_CALLEES | JS_SAW_MANY_CLOSURES) || !js_may_guess(at) ||
-        !js_is_constructor(seen))
+    if (js_feedback(construct) & (JS_SAW_MANY_CALLEES | JS_SAW_MANY_CLOSURES) ||
+        !js_may_guess(at) || !js_is_constructor(seen))
         return false;
     js_term callee = js_constant_term(t, seen);
     js_check(t, BINARY(EQ, READ(1).boxed, callee.boxed));
@@ -174,7 +179,8 @@ bool js_build_this(js_translator *t, js_instruction *at)
     if (!js_has_kind(target.constant.bits ? target.constant : JS_NULL, JS_KIND_CLOSURE))
         return false;
     const js_closure *made = js_as_cell(target.constant);
-    js_term prototype = made->instance_shape ? js_get_cached_data(t, js_cache_operand(at, 3), target) : NO_TERM;
+    js_term prototype =
+        made->instance_shape ? js_get_cached_data(t, js_cache_operand(at, 3), target) : NO_TERM;
     if (!prototype.boxed.id)
         return false;
     js_check(t, BINARY(EQ, prototype.boxed, ADDRESS(made->instance_shape->prototype)));

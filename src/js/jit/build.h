@@ -13,8 +13,10 @@
 #define SELECT(condition, x, y) weft_ternary(b, WEFT_OP_SELECT, x, y, condition)
 #define NOT(condition) BINARY(EQ, condition, I32(0))
 #define FIELD(type, member) ((int32_t)offsetof(type, member))
-#define LOAD(type, address, offset, access) weft_load(b, WEFT_OP_LOAD, type, address, offset, access)
-#define STORE(address, offset, value, access) weft_store(b, WEFT_OP_STORE, address, offset, value, access)
+#define LOAD(type, address, offset, access) \
+    weft_load(b, WEFT_OP_LOAD, type, address, offset, access)
+#define STORE(address, offset, value, access) \
+    weft_store(b, WEFT_OP_STORE, address, offset, value, access)
 
 #define NO_VALUE ((weft_value){0})
 #define NO_STATE ((weft_state){0})

@@ -43,7 +43,8 @@ static void require(js_translator *t, const access *a, weft_value holds)
         js_check(t, holds);
 }
 
-static weft_value element_address(weft_builder *b, weft_value start, weft_value index, uint32_t size)
+static weft_value element_address(weft_builder *b, weft_value start, weft_value index,
+                                  uint32_t size)
 {
     return BINARY(ADD, start, BINARY(MUL, UNARY(EXTEND_U, index), I64(size)));
 }
@@ -90,14 +91,16 @@ static js_term access_typed(js_translator *t, const access *a, js_kind kind)
         js_has_kind(a->base.constant.bits ? a->base.constant : JS_NULL, kind)
             ? js_as_cell(a->base.constant)
             : NULL;
-    weft_value length = known ? I32(known->length)
-                              : LOAD(WEFT_I32, a->object, FIELD(js_typed_array, length), UNCHANGING);
+    weft_value length = known
+                            ? I32(known->length)
+                            : LOAD(WEFT_I32, a->object, FIELD(js_typed_array, length), UNCHANGING);
     weft_value bytes = known ? ADDRESS(known->bytes)
                              : LOAD(WEFT_I64, a->object, FIELD(js_typed_array, bytes), UNCHANGING);
     require(t, a, BINARY(LT_U, a->index, length));
     weft_value address = element_address(b, bytes, a->index, js_element_size(kind));
     if (a->stored.boxed.id) {
-        weft_store(b, typed_kinds[row].store, address, 0, as_element(t, a, kind), OF_TYPED_ELEMENTS);
+        weft_store(b, typed_kinds[row].store, address, 0, as_element(t, a, kind),
+                   OF_TYPED_ELEMENTS);
         js_note_effect(t);
         return a->stored;
     }
@@ -131,11 +134,16 @@ weft_value js_code_unit_at(js_translator *t, weft_value string, weft_value index
     units = js_close_choice(t, &choice, QUIET_RUNTIME(flattened_units, string));
 
     choice = js_open_choice(t, WEFT_I32);
-    weft_value flags = weft_load(b, WEFT_OP_LOAD8_U, WEFT_I32, string, FIELD(js_cell, flags), OF_THE_HEAP);
+    weft_value flags =
+        weft_load(b, WEFT_OP_LOAD8_U, WEFT_I32, string, FIELD(js_cell, flags), OF_THE_HEAP);
     weft_block wide = js_split(t, NOT(BINARY(AND, flags, I32(JS_STRING_WIDE))), false);
-    js_join(t, &choice, weft_load(b, WEFT_OP_LOAD8_U, WEFT_I32, element_address(b, units, index, 1), 0, OF_THE_HEAP));
+    js_join(t, &choice,
+            weft_load(b, WEFT_OP_LOAD8_U, WEFT_I32, element_address(b, units, index, 1), 0,
+                      OF_THE_HEAP));
     weft_begin(b, wide);
-    return js_close_choice(t, &choice, weft_load(b, WEFT_OP_LOAD16_U, WEFT_I32, element_address(b, units, index, 2), 0, OF_THE_HEAP));
+    return js_close_choice(t, &choice,
+                           weft_load(b, WEFT_OP_LOAD16_U, WEFT_I32,
+                                     element_address(b, units, index, 2), 0, OF_THE_HEAP));
 }
 
 js_term js_unit_string(js_translator *t, weft_value unit)
@@ -143,8 +151,9 @@ js_term js_unit_string(js_translator *t, weft_value unit)
     weft_builder *b = t->b;
     js_choice choice = js_open_choice(t, WEFT_I64);
     weft_block other = js_split(t, BINARY(LT_U, unit, I32(COUNT_OF(t->vm->unit_strings))), true);
-    weft_value string = LOAD(WEFT_I64, element_address(b, weft_context(b), unit, sizeof(js_string *)),
-                             FIELD(js_vm, unit_strings), OF_THE_HEAP);
+    weft_value string =
+        LOAD(WEFT_I64, element_address(b, weft_context(b), unit, sizeof(js_string *)),
+             FIELD(js_vm, unit_strings), OF_THE_HEAP);
     js_split_to(t, BINARY(NE, string, I64(0)), other);
     js_join(t, &choice, string);
     weft_begin(b, other);
@@ -155,7 +164,8 @@ js_term js_unit_string(js_translator *t, weft_value unit)
 static js_term access_string(js_translator *t, const access *a, weft_value string)
 {
     weft_builder *b = t->b;
-    require(t, a, BINARY(LT_U, a->index, LOAD(WEFT_I32, string, FIELD(js_cell, length), UNCHANGING)));
+    require(t, a,
+            BINARY(LT_U, a->index, LOAD(WEFT_I32, string, FIELD(js_cell, length), UNCHANGING)));
     return js_unit_string(t, js_code_unit_at(t, string, a->index));
 }
 
@@ -164,7 +174,8 @@ bool js_rely_on_plain_arrays(js_translator *t)
 {
     js_object *first = t->vm->intrinsics[JS_ARRAY_PROTOTYPE];
     for (const js_object *each = first; each; each = each->shape->prototype)
-        if (each->element_count || !js_has_only_dense_indices(each) || !js_shape_is_unique(each->shape))
+        if (each->element_count || !js_has_only_dense_indices(each) ||
+            !js_shape_is_unique(each->shape))
             return false;
     for (js_object *each = first; each; each = each->shape->prototype)
         js_rely_on(t, each, js_index_key(0));
@@ -175,7 +186,8 @@ bool js_rely_on_plain_arrays(js_translator *t)
 static void require_plain_array(js_translator *t, weft_value array, weft_block otherwise)
 {
     weft_builder *b = t->b;
-    js_split_to(t, BINARY(EQ, js_shape_in(t, array), ADDRESS(t->vm->shapes[JS_SHAPE_ARRAY])), otherwise);
+    js_split_to(t, BINARY(EQ, js_shape_in(t, array), ADDRESS(t->vm->shapes[JS_SHAPE_ARRAY])),
+                otherwise);
 }
 
 /* Gives its length, which is the number of its elements and can be changed. */
@@ -183,7 +195,8 @@ static weft_value require_dense_array(js_translator *t, weft_value array, weft_b
 {
     weft_builder *b = t->b;
     require_plain_array(t, array, otherwise);
-    weft_value flags = weft_load(b, WEFT_OP_LOAD16_U, WEFT_I32, array, FIELD(js_cell, flags), OF_ARRAY_HEADERS);
+    weft_value flags =
+        weft_load(b, WEFT_OP_LOAD16_U, WEFT_I32, array, FIELD(js_cell, flags), OF_ARRAY_HEADERS);
     weft_value count = header_field(b, WEFT_I32, array, FIELD(js_object, element_count));
     weft_value length = header_field(b, WEFT_I32, array, FIELD(js_object, array_length));
     js_split_to(t, NOT(BINARY(OR, flags, BINARY(XOR, count, length))), otherwise);
@@ -198,13 +211,15 @@ static void set_length(js_translator *t, weft_value array, weft_value length)
     js_note_effect(t);
 }
 
-weft_value js_append_in_place(js_translator *t, weft_value array, js_term value, weft_block otherwise)
+weft_value js_append_in_place(js_translator *t, weft_value array, js_term value,
+                              weft_block otherwise)
 {
     weft_builder *b = t->b;
     weft_value count = require_dense_array(t, array, otherwise);
     weft_value elements = header_field(b, WEFT_I64, array, FIELD(js_object, elements));
     js_split_to(t, BINARY(NE, elements, I64(0)), otherwise);
-    weft_value capacity = header_field(b, WEFT_I32, elements, FIELD(js_cell, length) - FIELD(js_values, items));
+    weft_value capacity =
+        header_field(b, WEFT_I32, elements, FIELD(js_cell, length) - FIELD(js_values, items));
     js_split_to(t, BINARY(LT_S, count, capacity), otherwise);
     STORE(element_address(b, elements, count, sizeof(js_value)), 0, value.boxed, OF_ELEMENTS);
     set_length(t, array, BINARY(ADD, count, I32(1)));
@@ -218,7 +233,8 @@ weft_value js_take_last(js_translator *t, weft_value array, weft_block otherwise
     a.index = BINARY(SUB, require_dense_array(t, array, otherwise), I32(1));
     weft_value last = access_dense(t, &a).boxed;
     weft_value elements = header_field(b, WEFT_I64, array, FIELD(js_object, elements));
-    STORE(element_address(b, elements, a.index, sizeof(js_value)), 0, I64(JS_HOLE.bits), OF_ELEMENTS);
+    STORE(element_address(b, elements, a.index, sizeof(js_value)), 0, I64(JS_HOLE.bits),
+          OF_ELEMENTS);
     set_length(t, array, a.index);
     return last;
 }
@@ -236,7 +252,8 @@ static void access_missing(js_translator *t, const access *a, js_choice *choice)
     weft_value count = header_field(b, WEFT_I32, a->object, FIELD(js_object, element_count));
     weft_block beyond = js_split(t, BINARY(LT_U, a->index, count), false);
     weft_value elements = header_field(b, WEFT_I64, a->object, FIELD(js_object, elements));
-    STORE(element_address(b, elements, a->index, sizeof(js_value)), 0, a->stored.boxed, OF_ELEMENTS);
+    STORE(element_address(b, elements, a->index, sizeof(js_value)), 0, a->stored.boxed,
+          OF_ELEMENTS);
     js_note_effect(t);
     js_join(t, choice, a->stored.boxed);
     weft_begin(b, beyond);
@@ -322,7 +339,8 @@ static js_term build_access(js_translator *t, access *a)
 
 bool js_build_get_element(js_translator *t, js_instruction *at)
 {
-    js_term key = at->opcode == OP_get_element ? READ(2) : js_constant_term(t, js_int32(at->operands[2]));
+    js_term key =
+        at->opcode == OP_get_element ? READ(2) : js_constant_term(t, js_int32(at->operands[2]));
     WRITE(0, build_access(t, &(access){at, READ(1), key, .stored = NO_TERM}));
     return true;
 }

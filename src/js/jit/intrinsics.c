@@ -29,7 +29,8 @@ static bool has_seen(const js_call_site *site, uint32_t feedback)
 
 static weft_value number_argument(js_translator *t, const js_call_site *site, uint32_t index)
 {
-    return js_apply(t, has_seen(site, JS_GUESS_SHAKEN) ? TO_DOUBLE : NEED_DOUBLE, site->arguments[index]);
+    return js_apply(t, has_seen(site, JS_GUESS_SHAKEN) ? TO_DOUBLE : NEED_DOUBLE,
+                    site->arguments[index]);
 }
 
 static weft_value bits_argument(js_translator *t, const js_call_site *site, uint32_t index)
@@ -54,7 +55,8 @@ static bool takes_int32(const js_call_site *site)
 static js_term build_instruction(js_translator *t, const js_call_site *site, const intrinsic *row)
 {
     weft_value result = weft_unary(t->b, row->op, number_argument(t, site, 0));
-    return row->op == WEFT_OP_SQRT ? js_term_as(t, AS_DOUBLE, result) : number_result(t, site, result);
+    return row->op == WEFT_OP_SQRT ? js_term_as(t, AS_DOUBLE, result)
+                                   : number_result(t, site, result);
 }
 
 static js_term build_library_call(js_translator *t, const js_call_site *site, const intrinsic *row)
@@ -66,8 +68,8 @@ static js_term build_library_call(js_translator *t, const js_call_site *site, co
                                       VALUES(number_argument(t, site, 0))));
 }
 
-#define INTRINSIC(name)                                                   \
-    static js_term name(js_translator *t, const js_call_site *site,       \
+#define INTRINSIC(name)                                             \
+    static js_term name(js_translator *t, const js_call_site *site, \
                         const intrinsic *row __attribute__((unused)))
 
 INTRINSIC(build_round)
@@ -93,8 +95,9 @@ INTRINSIC(build_extreme)
 {
     weft_builder *b = t->b;
     if (!takes_int32(site))
-        return number_result(t, site, weft_binary(b, row->op, number_argument(t, site, 0),
-                                                  number_argument(t, site, 1)));
+        return number_result(
+            t, site,
+            weft_binary(b, row->op, number_argument(t, site, 0), number_argument(t, site, 1)));
     weft_value x = js_int32_of(t, site->arguments[0]);
     weft_value y = js_int32_of(t, site->arguments[1]);
     weft_op order = row->op == WEFT_OP_FMIN ? WEFT_OP_LT_S : WEFT_OP_GT_S;
@@ -103,7 +106,8 @@ INTRINSIC(build_extreme)
 
 INTRINSIC(build_power)
 {
-    return number_result(t, site, js_apply_to_two(t, POWER, site->arguments[0], site->arguments[1]));
+    return number_result(t, site,
+                         js_apply_to_two(t, POWER, site->arguments[0], site->arguments[1]));
 }
 
 INTRINSIC(build_fround)
@@ -114,7 +118,8 @@ INTRINSIC(build_fround)
 INTRINSIC(build_imul)
 {
     weft_builder *b = t->b;
-    return js_term_as(t, AS_INT32, BINARY(MUL, bits_argument(t, site, 0), bits_argument(t, site, 1)));
+    return js_term_as(t, AS_INT32,
+                      BINARY(MUL, bits_argument(t, site, 0), bits_argument(t, site, 1)));
 }
 
 INTRINSIC(build_clz)
@@ -128,8 +133,10 @@ INTRINSIC(build_character)
     weft_builder *b = t->b;
     bool gives_code = row->op != WEFT_OP_NOP;
     weft_value string = js_apply(t, NEED_STRING, site->receiver);
-    weft_value index = js_apply(t, has_seen(site, JS_SAW_DOUBLE_ARGUMENT) ? NEED_INDEX : NEED_INT32, site->arguments[0]);
-    weft_value is_inside = BINARY(LT_U, index, LOAD(WEFT_I32, string, FIELD(js_cell, length), UNCHANGING));
+    weft_value index = js_apply(t, has_seen(site, JS_SAW_DOUBLE_ARGUMENT) ? NEED_INDEX : NEED_INT32,
+                                site->arguments[0]);
+    weft_value is_inside =
+        BINARY(LT_U, index, LOAD(WEFT_I32, string, FIELD(js_cell, length), UNCHANGING));
     if (gives_code && !has_seen(site, JS_SAW_DOUBLE_RESULT)) {
         js_check(t, is_inside);
         return js_term_as(t, AS_INT32, js_code_unit_at(t, string, index));
@@ -139,8 +146,9 @@ INTRINSIC(build_character)
     weft_value unit = js_code_unit_at(t, string, index);
     js_join(t, &choice, gives_code ? weft_box(b, AS_INT32, unit) : js_unit_string(t, unit).boxed);
     weft_begin(b, outside);
-    weft_value missing = gives_code ? I64(js_double(NAN).bits)
-                                    : js_constant_term(t, js_string_value(t->vm->empty_string)).boxed;
+    weft_value missing = gives_code
+                             ? I64(js_double(NAN).bits)
+                             : js_constant_term(t, js_string_value(t->vm->empty_string)).boxed;
     return js_boxed_term(js_close_choice(t, &choice, missing));
 }
 
@@ -158,7 +166,8 @@ INTRINSIC(build_push)
     weft_value array = js_apply(t, NEED_OBJECT, site->receiver);
     js_choice choice = js_open_choice(t, WEFT_I64);
     weft_block other = js_plain_block(t, true);
-    js_join(t, &choice, weft_box(b, AS_INT32, js_append_in_place(t, array, site->arguments[0], other)));
+    js_join(t, &choice,
+            weft_box(b, AS_INT32, js_append_in_place(t, array, site->arguments[0], other)));
     weft_begin(b, other);
     return js_boxed_term(js_close_choice(t, &choice, js_call_unknown(t, site).boxed));
 }
@@ -174,7 +183,10 @@ INTRINSIC(build_pop)
     return js_boxed_term(js_close_choice(t, &choice, js_call_unknown(t, site).boxed));
 }
 
-#define LIBRARY_CALL(name) {IN_MATH, #name, 1, build_library_call, WEFT_OP_NOP, name}
+#define LIBRARY_CALL(name)                                       \
+    {                                                            \
+        IN_MATH, #name, 1, build_library_call, WEFT_OP_NOP, name \
+    }
 
 static const intrinsic intrinsics[] = {
     {IN_MATH, "floor", 1, build_instruction, WEFT_OP_FLOOR, NULL},
@@ -228,7 +240,8 @@ void js_find_intrinsics(js_vm *vm)
 {
     js_object *global = vm->intrinsics[JS_GLOBAL_OBJECT];
     js_object *holders[] = {member(vm, global, "Math"), member(vm, global, "String"),
-                            vm->intrinsics[JS_STRING_PROTOTYPE], vm->intrinsics[JS_ARRAY_PROTOTYPE]};
+                            vm->intrinsics[JS_STRING_PROTOTYPE],
+                            vm->intrinsics[JS_ARRAY_PROTOTYPE]};
     for (uint32_t i = 0; i < COUNT_OF(intrinsics); i++)
         vm->jit->intrinsics[i] = member(vm, holders[intrinsics[i].holder], intrinsics[i].name);
 

@@ -46,7 +46,7 @@ typedef struct js_emitter {
     js_register top;
     js_register variable_top; /* those from here up are temporaries */
     js_register frame_size;
-    js_register completion; /* of a script or eval code; else ANY_REGISTER */
+    js_register completion;     /* of a script or eval code; else ANY_REGISTER */
     js_register derived_result; /* a derived constructor checks this, beyond any handler, */
     js_label derived_exit;      /* here */
     js_scope *scope;
@@ -145,7 +145,8 @@ js_register js_find_holder(js_emitter *e, js_key name, js_register receiver);
 /* emit_target.c */
 enum { TARGET_IS_READ_TOO = 1, TARGET_OUTLASTS_ASSIGNMENTS = 2, TARGET_IS_CALLED = 4 };
 js_target js_prepare_target(js_emitter *e, const js_node *node, uint32_t flags);
-js_register js_load_target(js_emitter *e, const js_target *target, js_register mark, js_register hint);
+js_register js_load_target(js_emitter *e, const js_target *target, js_register mark,
+                           js_register hint);
 js_register js_emit_reference(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_assignment(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_compound(js_emitter *e, const js_node *node, js_register hint);

@@ -16,10 +16,12 @@ void js_emit_block_functions(js_emitter *e, const js_scope *scope)
         js_initialize_name(e, each->second->name, js_emit_closure(e, each->first, ANY_REGISTER));
 }
 
-/* ---- Declarations that live outside: those of scripts, and the vars of sloppy eval code ------- */
+/* ---- Declarations that live outside: those of scripts, and the vars of sloppy eval code -------
+ */
 
 typedef struct var_home {
-    const js_layout *layout; /* of the function whose eval code this is; NULL for the global scope */
+    const js_layout
+        *layout; /* of the function whose eval code this is; NULL for the global scope */
     uint32_t hops;
     bool is_hidden; /* by a lexical declaration on the way */
 } var_home;
@@ -62,7 +64,8 @@ static js_global_declaration declaration_of(const js_variable *variable)
     return variable->is_block_function ? JS_DECLARE_BLOCK_FUNCTION : JS_DECLARE_VAR;
 }
 
-static void define_outside(js_emitter *e, js_key name, js_global_declaration kind, js_register value)
+static void define_outside(js_emitter *e, js_key name, js_global_declaration kind,
+                           js_register value)
 {
     js_register mark = e->top;
     var_home home = find_var_home(e, name);

@@ -86,7 +86,8 @@ static bool needs_home(const js_node *value)
            value->code->cell.flags & JS_CODE_NEEDS_HOME;
 }
 
-static void emit_property(js_emitter *e, const js_node *property, js_register object, uint32_t flags)
+static void emit_property(js_emitter *e, const js_node *property, js_register object,
+                          uint32_t flags)
 {
     js_register mark = e->top;
     js_register key = js_emit_pushed(e, property->first);
@@ -110,7 +111,8 @@ static js_shape *push_plain_properties(js_emitter *e, const js_node **next)
     js_shape *shape = e->vm->shapes[JS_SHAPE_OBJECT];
     for (; *next && js_shape_size(shape) < MAX_VALUES_AT_ONCE; *next = (*next)->next) {
         const js_node *property = *next;
-        if (property->kind == NODE_SPREAD || property->is_computed || needs_home(property->second) ||
+        if (property->kind == NODE_SPREAD || property->is_computed ||
+            needs_home(property->second) ||
             (property->role != PROPERTY_VALUE && property->role != PROPERTY_METHOD))
             break;
         js_key key = js_to_key(e->vm, property->first->value);

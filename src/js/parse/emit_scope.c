@@ -55,9 +55,9 @@ static void allocate_slots(js_emitter *e, js_scope *scope, uint32_t count)
     js_register parent = js_scope_register(e);
     scope->layout = js_layout_new(e->vm, js_current_layout(e), count);
     if (scope->object)
-        scope->layout->cell.flags =
-            scope->kind == SCOPE_BLOCK ? JS_LAYOUT_IS_DYNAMIC
-                                       : JS_LAYOUT_IS_DYNAMIC | JS_LAYOUT_TAKES_VARS;
+        scope->layout->cell.flags = scope->kind == SCOPE_BLOCK
+                                        ? JS_LAYOUT_IS_DYNAMIC
+                                        : JS_LAYOUT_IS_DYNAMIC | JS_LAYOUT_TAKES_VARS;
     uint32_t first_plain = assign_slots(e, scope, true, 1);
     assign_slots(e, scope, false, first_plain);
     scope->register_ = js_reserve(e, 1);

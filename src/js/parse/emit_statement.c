@@ -101,7 +101,8 @@ static void pass_jump_on(js_emitter *e, const js_node *jump, js_register value)
 static void emit_jump(js_emitter *e, const js_node *node)
 {
     bool has_value = node->kind == NODE_RETURN && node->first;
-    pass_jump_on(e, node, has_value ? js_emit_expression(e, node->first, ANY_REGISTER) : ANY_REGISTER);
+    pass_jump_on(e, node,
+                 has_value ? js_emit_expression(e, node->first, ANY_REGISTER) : ANY_REGISTER);
 }
 
 static void emit_expression_statement(js_emitter *e, const js_node *node)

@@ -92,7 +92,8 @@ static js_register load_name(js_emitter *e, const js_target *target, js_register
 }
 
 /* The target's registers from `mark` up are given back. */
-js_register js_load_target(js_emitter *e, const js_target *target, js_register mark, js_register hint)
+js_register js_load_target(js_emitter *e, const js_target *target, js_register mark,
+                           js_register hint)
 {
     const js_node *node = target->node;
     js_key name = target->binding.name;
@@ -288,7 +289,8 @@ static element open_element(js_emitter *e, const js_node *node, bool initializes
     return opened;
 }
 
-static void emit_pattern(js_emitter *e, const js_node *pattern, js_register value, bool initializes);
+static void emit_pattern(js_emitter *e, const js_node *pattern, js_register value,
+                         bool initializes);
 
 /* A default overwrites `value`. */
 static void close_element(js_emitter *e, const element *opened, js_register value)

@@ -107,7 +107,8 @@ static js_node *parse_name_or_arrow(js_parser *parser)
     bool is_async = at_token(parser, TOKEN_ASYNC);
     js_node *name = js_parse_identifier(parser);
     if (is_async && !parser->lexer.token.starts_line &&
-        (at_token(parser, TOKEN_FUNCTION) || (at_identifier(parser) && !at_token(parser, TOKEN_OF))))
+        (at_token(parser, TOKEN_FUNCTION) ||
+         (at_identifier(parser) && !at_token(parser, TOKEN_OF))))
         js_unsupported_syntax(&parser->lexer, name->position, "async functions");
     if (at_token(parser, TOKEN_ARROW)) {
         js_lexer_seek(&parser->lexer, name->position);
@@ -215,8 +216,8 @@ static js_node *parse_primary(js_parser *parser)
     case TOKEN_FALSE:
     case TOKEN_NULL:
         skip_token(parser);
-        return js_constant_node(parser, kind == TOKEN_NULL ? JS_NULL : js_boolean(kind == TOKEN_TRUE),
-                                start);
+        return js_constant_node(
+            parser, kind == TOKEN_NULL ? JS_NULL : js_boolean(kind == TOKEN_TRUE), start);
     case TOKEN_THIS:
         skip_token(parser);
         return special_name(parser, parser->vm->names.this_, start);
@@ -247,7 +248,8 @@ static js_node *parse_primary(js_parser *parser)
 static js_node *parse_call(js_parser *parser, js_node *callee)
 {
     bool is_named = callee->kind == NODE_NAME || callee->kind == NODE_MEMBER;
-    js_node *call = js_node_new(parser, NODE_CALL, is_named ? callee->position : token_start(parser));
+    js_node *call =
+        js_node_new(parser, NODE_CALL, is_named ? callee->position : token_start(parser));
     call->first = callee;
     call->second = js_parse_enclosed(parser, parse_arguments);
     if (js_node_is_named(callee, parser->vm->names.eval)) {

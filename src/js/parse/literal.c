@@ -41,7 +41,8 @@ js_node *js_parse_template(js_parser *parser, js_node *tag)
     js_node **values = NULL;
     if (tag) {
         node->first = tag;
-        values = append_node(&node->second, js_node_new(parser, NODE_TEMPLATE_OBJECT, node->position));
+        values =
+            append_node(&node->second, js_node_new(parser, NODE_TEMPLATE_OBJECT, node->position));
         texts = &node->second->first;
     }
     for (;;) {

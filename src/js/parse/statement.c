@@ -276,7 +276,8 @@ static js_node *find_labelled(js_parser *parser, const js_node *label, bool cont
     js_node *inner = NULL;
     for (const js_enclosure *each = parser->function.enclosure; each; each = each->outer) {
         js_node *statement = each->statement;
-        if (statement->kind != NODE_LABEL || (inner && statement->second->position < inner->position))
+        if (statement->kind != NODE_LABEL ||
+            (inner && statement->second->position < inner->position))
             inner = is_loop(statement) ? statement : NULL;
         if (!js_key_equals(each->label, label->name))
             continue;
@@ -358,8 +359,8 @@ static js_node *parse_with(js_parser *parser)
         js_syntax_error(&parser->lexer, node->position, "'with' is not allowed in strict mode");
     node->first = parse_condition(parser);
     js_scope *scope = node->scope = js_open_scope(parser, SCOPE_BLOCK);
-    scope->object =
-        js_add_variable(parser->function.tree, scope, parser->vm->names.with_object, JS_BINDING_VAR);
+    scope->object = js_add_variable(parser->function.tree, scope, parser->vm->names.with_object,
+                                    JS_BINDING_VAR);
     scope->object->is_captured = true;
     node->second = parse_body(parser);
     js_close_scope(parser);
@@ -385,7 +386,8 @@ static js_node *parse_labelled(js_parser *parser, js_node *label)
     skip_token(parser);
     js_enclosure enclosure = {node, label->name, parser->function.enclosure};
     const js_node *outer = enclosure.outer ? enclosure.outer->statement : NULL;
-    bool is_chained = outer && outer->kind == NODE_LABEL && outer->second->position == node->position;
+    bool is_chained =
+        outer && outer->kind == NODE_LABEL && outer->second->position == node->position;
     node->second = is_chained ? outer->second : label;
     node->second->position = token_start(parser);
     parser->function.enclosure = &enclosure;
@@ -412,13 +414,20 @@ static js_node *parse_expression_statement(js_parser *parser)
 }
 
 static statement_parser *const parsers[TOKEN_COUNT] = {
-    [TOKEN_OPEN_BRACE] = parse_block, [TOKEN_SEMICOLON] = parse_empty,
-    [TOKEN_DEBUGGER] = parse_empty,   [TOKEN_VAR] = parse_declaration_statement,
-    [TOKEN_IF] = parse_if,            [TOKEN_WHILE] = parse_while,
-    [TOKEN_DO] = parse_do,            [TOKEN_FOR] = parse_for,
-    [TOKEN_SWITCH] = parse_switch,    [TOKEN_BREAK] = parse_jump,
-    [TOKEN_CONTINUE] = parse_jump,    [TOKEN_RETURN] = parse_return,
-    [TOKEN_THROW] = parse_throw,      [TOKEN_TRY] = parse_try,
+    [TOKEN_OPEN_BRACE] = parse_block,
+    [TOKEN_SEMICOLON] = parse_empty,
+    [TOKEN_DEBUGGER] = parse_empty,
+    [TOKEN_VAR] = parse_declaration_statement,
+    [TOKEN_IF] = parse_if,
+    [TOKEN_WHILE] = parse_while,
+    [TOKEN_DO] = parse_do,
+    [TOKEN_FOR] = parse_for,
+    [TOKEN_SWITCH] = parse_switch,
+    [TOKEN_BREAK] = parse_jump,
+    [TOKEN_CONTINUE] = parse_jump,
+    [TOKEN_RETURN] = parse_return,
+    [TOKEN_THROW] = parse_throw,
+    [TOKEN_TRY] = parse_try,
     [TOKEN_WITH] = parse_with,
 };
 

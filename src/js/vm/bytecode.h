@@ -2,7 +2,8 @@
  *
  * An instruction is a header and 32-bit operands. Its code's constants and inline caches lie behind
  * the instructions in one allocation, and an operand names one by its distance from the header, so
- * the interpreter's whole state is a frame and an instruction. Each letter of a format is an operand:
+ * the interpreter's whole state is a frame and an instruction. Each letter of a format is an
+ * operand:
  *
  *   w  a register that is written      r  a register that is read       m  one that is both
  *   f  the first of several registers  n  a count, index or flag        i  an int32

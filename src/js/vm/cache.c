@@ -96,8 +96,8 @@ static js_value *slot_of(const js_cache_entry *entry, const js_object *object)
     return &(entry->holder ? entry->holder : object)->slots[entry->slot];
 }
 
-static inline __attribute__((always_inline)) js_value get_by_entry(js_vm *vm, const js_cache_entry *entry, const js_object *object,
-                             js_value receiver)
+static inline __attribute__((always_inline)) js_value
+get_by_entry(js_vm *vm, const js_cache_entry *entry, const js_object *object, js_value receiver)
 {
     if (entry->access == JS_ACCESS_ABSENT)
         return JS_UNDEFINED;
@@ -143,9 +143,8 @@ static bool is_large_instance(const js_vm *vm, const js_object *object)
            shape->prototype != vm->intrinsics[JS_OBJECT_PROTOTYPE];
 }
 
-static __attribute__((noinline)) void set_and_remember(js_vm *vm, js_cache *cache,
-                                                       js_object *object, js_value value,
-                                                       js_refusal refusal)
+static __attribute__((noinline)) void
+set_and_remember(js_vm *vm, js_cache *cache, js_object *object, js_value value, js_refusal refusal)
 {
     js_cache_entry entry;
     uint32_t attributes;

@@ -47,8 +47,8 @@ typedef enum js_kind {
 
 /* The first word of everything in the heap. */
 typedef struct js_cell {
-    uint8_t kind; /* js_kind */
-    uint8_t state; /* the collector's */
+    uint8_t kind;    /* js_kind */
+    uint8_t state;   /* the collector's */
     uint16_t flags;  /* the kind's own */
     uint32_t length; /* of a string; how many values fit in a js_values, or in an object's slots */
 } js_cell;

@@ -154,7 +154,7 @@ void js_flatten_rope(js_vm *vm, js_string *rope)
 
 static uint32_t pieces_along(const js_string *string, edge side)
 {
-    return string->narrow ? 0 : string->cell.flags >> side & MAX_PIECES;
+    return string->narrow ? 0 : (uint32_t)string->cell.flags >> side & MAX_PIECES;
 }
 
 static __attribute__((noinline)) void gather_pieces(js_vm *vm, js_string *rope, edge side)

@@ -113,8 +113,8 @@ bool js_note_overwrite(js_vm *vm, js_object *object, uint32_t slot)
     if (!js_shape_is_unique(object->shape) || property->overwrites >= JS_VOLATILE_OVERWRITES)
         return true;
     js_note_change(vm, object, property->key);
-    property->overwrites = js_is_undefined(object->slots[slot]) ? property->overwrites + 1
-                                                                : JS_VOLATILE_OVERWRITES;
+    property->overwrites =
+        js_is_undefined(object->slots[slot]) ? property->overwrites + 1 : JS_VOLATILE_OVERWRITES;
     return false;
 }
 

@@ -14,7 +14,7 @@ typedef struct js_property {
     js_key key; /* zero bits once it is deleted */
     uint16_t attributes;
     uint16_t overwrites; /* in a unique shape; see js_note_overwrite */
-    uint32_t next; /* in its bucket, counted from 1 */
+    uint32_t next;       /* in its bucket, counted from 1 */
 } js_property;
 
 /* Properties by slot, followed by as many hash buckets. The cell's length is the capacity. A chain

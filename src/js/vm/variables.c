@@ -95,7 +95,8 @@ static js_value *find_global(js_vm *vm, js_cache *cache, bool for_set)
     if (js_is_hole(holder->slots[slot]))
         throw_uninitialized(vm, cache->key);
     if (for_set && !(attributes & JS_WRITABLE) && holder == vm->global_lexicals)
-        js_throw_type_error(vm, "cannot assign to the constant '%s'", js_key_to_utf8(vm, cache->key));
+        js_throw_type_error(vm, "cannot assign to the constant '%s'",
+                            js_key_to_utf8(vm, cache->key));
     if (attributes & JS_ACCESSOR || (for_set && !(attributes & JS_WRITABLE)))
         return NULL;
     if (!for_set || js_note_overwrite(vm, holder, slot)) {

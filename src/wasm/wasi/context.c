@@ -158,8 +158,10 @@ weft_error *weft_wasi_add_directory(weft_wasi *wasi, const char *host_path, cons
     struct open_how how = {.flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC};
     int host = (int)syscall(SYS_openat2, AT_FDCWD, host_path, &how, sizeof how);
     if (host < 0 && (errno == ENOSYS || errno == EPERM))
-        return weft_error_new(WEFT_SYSTEM, "cannot share the directory %s: that needs openat2, "
-                              "which this kernel or sandbox refuses", host_path);
+        return weft_error_new(WEFT_SYSTEM,
+                              "cannot share the directory %s: that needs openat2, "
+                              "which this kernel or sandbox refuses",
+                              host_path);
     int failure = host < 0 ? errno : add_directory(wasi, host, guest_path, is_writable);
     if (failure)
         return weft_error_new(failure == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM,
