@@ -1,7 +1,7 @@
 /* Makes functions, folding constants and numbering values on the way.
  *
  * These calls trust their arguments, and unwind when memory runs out. The public ones, in
- * public_builder.c, check first and then come here. */
+ * public_*.c, check first and then come here. */
 #pragma once
 
 #include "base/map.h"

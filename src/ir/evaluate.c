@@ -177,7 +177,7 @@ static uint64_t integer_root(uint128 square)
 static double square_root(double x)
 {
     if (x < 0)
-        return __builtin_nan("");
+        return (x - x) * __builtin_inf(); /* the CPU's own NaN, whose sign a program can print */
     if (x == 0 || !__builtin_isfinite(x))
         return x;
 

@@ -4,7 +4,10 @@
 #include "ir/operation.h"
 
 /* Computes an IS_ARITHMETIC operation whose first operand has `type`. In operands and result alike,
- * the bytes beyond a value's size are zero. Returns the trap's code, or 0. */
+ * the bytes beyond a value's size are zero. Returns the trap's code, or 0.
+ *
+ * A NaN has the bits that compiled code gives it, so that no tier prints "nan" where another prints
+ * "-nan". Only which of two NaN operands is passed on is left open. */
 uint32_t evaluate(weft_op op, weft_type type, uint32_t lane, const weft_datum operands[3],
                   weft_datum *result);
 

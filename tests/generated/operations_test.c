@@ -159,6 +159,16 @@ static void print_datum(const char *label, weft_datum datum)
     print_error("%10s %016" PRIx64 " %016" PRIx64 "\n", label, halves[1], halves[0]);
 }
 
+/* Folding gives the very NaN that the code would, unless there are two to choose from. */
+static weft_type undecided_lanes(const trial *t, const weft_datum arguments[2])
+{
+    weft_type lanes = free_nan_lanes(t->op, t->result);
+    bool has_two = operations[t->op].operand_count == 2 &&
+                   has_nan(t->result, lanes, arguments[0]) &&
+                   has_nan(t->result, lanes, arguments[1]);
+    return has_two ? lanes : 0;
+}
+
 static bool agrees_on(const trial *t, weft_function *compiled, weft_datum arguments[5])
 {
     stage(t, arguments);
@@ -174,7 +184,7 @@ static bool agrees_on(const trial *t, weft_function *compiled, weft_datum argume
     weft_type compared = is_stored ? WEFT_V128 : t->sink == TO_EXTENSION ? WEFT_I64 : t->result;
     bool agrees =
         error ? trap && weft_error_code(error) == trap
-              : !trap && data_agree(compared, free_nan_lanes(t->op, t->result), expected, actual);
+              : !trap && data_agree(compared, undecided_lanes(t, arguments), expected, actual);
     if (!agrees) {
         print_error("%s of %s, lane %u, operand %u from source %d, to sink %d: %s\n",
                     operations[t->op].name, type_name(t->types[0]), t->lane, t->special, t->source,

@@ -181,6 +181,17 @@ weft_type free_nan_lanes(weft_op op, weft_type result)
     return is_free ? result : 0;
 }
 
+bool has_nan(weft_type type, weft_type lanes, weft_datum value)
+{
+    for (uint32_t at = 0; lanes && at < type_size(type); at += type_size(lanes)) {
+        weft_datum lane = {0};
+        memcpy(&lane, value.v128 + at, type_size(lanes));
+        if (lanes == WEFT_F32 ? isnan(lane.f32) : isnan(lane.f64))
+            return true;
+    }
+    return false;
+}
+
 /* Only a quiet NaN is free: arithmetic never gives a signalling one. */
 static bool is_quiet_nan(weft_type type, const uint8_t *bytes)
 {

@@ -20,6 +20,9 @@ weft_datum sample_shuffle(random_source *random);
 /* The type of the lanes in which an operation is free to choose a NaN, or 0 if there are none. */
 weft_type free_nan_lanes(weft_op op, weft_type result);
 
+/* False if `lanes` is 0. */
+bool has_nan(weft_type type, weft_type lanes, weft_datum value);
+
 /* Whether two values have the same bits, if all NaNs in lanes of type `nan_lanes` count as one. */
 bool data_agree(weft_type type, weft_type nan_lanes, weft_datum a, weft_datum b);
 

@@ -8,7 +8,6 @@
 #include "samples.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 enum { DEFAULT_SEEDS = 12000, INPUTS = 40, NODE_LIMIT = 64, DEEPEST = 3, REPORT_LIMIT = 10 };
 enum { CELL_COUNT = 2, PARAMETER_COUNT = 2 * WEFT_V128, IF_TRUE = 7 };
@@ -204,14 +203,7 @@ static weft_datum loaded(const node *load, const weft_datum *cell)
 
 static bool has_free_nan(const node *made, weft_datum value)
 {
-    weft_type lanes = free_nan_lanes(made->op, made->type);
-    for (uint32_t at = 0; lanes && at < type_size(made->type); at += type_size(lanes)) {
-        weft_datum lane = {0};
-        memcpy(&lane, value.v128 + at, type_size(lanes));
-        if (lanes == WEFT_F32 ? isnan(lane.f32) : isnan(lane.f64))
-            return true;
-    }
-    return false;
+    return has_nan(made->type, free_nan_lanes(made->op, made->type), value);
 }
 
 /* False if the outcome is not determined. */

@@ -12,8 +12,8 @@
  *    order of their frequency-weighted worth. A call or a rival in some block does not forbid a
  *    register; it costs that block's frequency. So a cold call takes nothing from a hot loop.
  * 4. The walk (assign.c) visits blocks in reverse postorder. It follows the plan where it can, and
- *    evicts the value whose next use is farthest (Belady, 1966). Constants are made again instead
- * of spilled. It alone answers for correctness: the plan is only advice.
+ *    evicts the value whose next use is farthest (Belady, 1966). Constants are made again, not
+ *    spilled. The walk alone answers for correctness: the plan is only advice.
  * 5. A loop's header starts with the registers of the plan, and any other merge with those that
  *    most of its predecessors have (merges.c). Parallel moves (moves.c) mend the edges.
  * 6. A value is stored where it leaves its register, or once at its birth if that is cheaper. Slots

@@ -35,7 +35,7 @@ void vector_compare_floats(selector *s, const instruction *ins, const vector_rec
     packed_from(s, X64_VCMPPS, recipe->lane_size, a, use_any(s, ins->operands[1]), recipe->variant);
 }
 
-/* Joining the answers in both orders settles the sign of zero. A NaN becomes the canonical one. */
+/* Joining the answers in both orders settles the sign of zero. A sum gives the right NaN. */
 void vector_float_extreme(selector *s, const instruction *ins, const vector_recipe *recipe)
 {
     uint32_t size = recipe->lane_size;
@@ -46,7 +46,7 @@ void vector_float_extreme(selector *s, const instruction *ins, const vector_reci
     virtual_register is_nan = compare(s, LANES_UNORDERED, size, a, b);
     virtual_register joined = packed(s, recipe->other_opcode, one_way, other_way);
     virtual_register numbers = packed(s, X64_VANDNPS, is_nan, joined);
-    virtual_register nan = every_lane(s, size, size == SINGLE ? 0x7fc00000 : 0x7ff8000000000000);
+    virtual_register nan = arithmetic(s, X64_VADDPS, size, a, b);
     packed(s, X64_VORPS, numbers, packed(s, X64_VANDPS, is_nan, nan));
 }
 
