@@ -103,6 +103,26 @@ def passes(setting: Setting) -> None:
     setting.bench.tabulate(jobs, ["all"])
 
 
+def restless(setting: Setting) -> None:
+    """One indirect call whose target, of 64, never stops changing"""
+    module = setting.scratch / "restless.wasm"
+    text = ("(module (type $step (func (param i32) (result i32))) (table 64 funcref)"
+            + "".join(f"(func (type $step) (i32.add (local.get 0) (i32.const {n})))" for n in range(64))
+            + f"(elem (i32.const 0) {' '.join(map(str, range(64)))})" + """
+            (func (export "run") (param $turns i32) (param $shift i32) (result i32) (local $sum i32)
+              (loop
+                (local.set $sum (call_indirect (type $step) (local.get $sum)
+                  (i32.and (i32.shr_u (local.get $turns) (local.get $shift)) (i32.const 63))))
+                (br_if 0 (local.tee $turns (i32.sub (local.get $turns) (i32.const 1)))))
+              (local.get $sum)))""")
+    subprocess.run(["wat2wasm", "-", "-o", module], input=text.encode(), check=True)
+    setting.bench.tabulate([
+        Job(f"every {1 << shift:,}",
+            {tier: setting.run("--tier", tier, "--invoke", "run", module, str(1 << 27), str(shift))
+             for tier in ("quick", "auto")})
+        for shift in (0, 10, 16, 21)], ["quick"])
+
+
 def optimizing(setting: Setting) -> None:
     """Optimized compilation of every function, on one thread"""
     setting.bench.tabulate(setting.modules(lambda module: {
@@ -256,7 +276,7 @@ def size(setting: Setting) -> None:
 
 
 TABLES = {table.__name__: table
-          for table in (wasm, tiers, passes, optimizing, quick, threads, startup, shapes, spirv, spirv_shapes,
+          for table in (wasm, tiers, passes, restless, optimizing, quick, threads, startup, shapes, spirv, spirv_shapes,
                         shaders, js, plugins, size)}
 
 

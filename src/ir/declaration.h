@@ -18,8 +18,10 @@ struct weft_function {
     uint32_t flags; /* weft_function_flags */
     weft_build_callback *build;
     void *data;
-    _Atomic uint32_t size; /* in instructions, roughly; 0 if unknown */
-    uint64_t address;      /* of the cell that holds its current entry */
+    uint64_t address;                     /* of the cell that holds its current entry */
     const struct weft_type_system *types; /* or NULL */
     void *types_data;
+
+    /* The one field that changes while other threads read, so it is last and never copied. */
+    _Atomic uint32_t size; /* in instructions, roughly; 0 if unknown */
 };

@@ -218,7 +218,8 @@ uint32_t widen_loop(const function *fn, const counter_plan *plan, const counters
 static void replace_entry(weft_builder *b, const weft_signature *signature)
 {
     function *fn = b->fn;
-    weft_function *declaration = arena_copy(b->memory, fn->declaration, sizeof *declaration);
+    weft_function *declaration = arena_zeroed(b->memory, weft_function, 1);
+    memcpy(declaration, fn->declaration, offsetof(weft_function, size));
     declaration->signature = signature;
     fn->declaration = declaration;
 

@@ -6,7 +6,7 @@
 /* All but the counters is guarded by the engine's lock, or never changes. */
 typedef struct profile {
     resource lifetime;
-    function_record *owner;
+    function_record *_Atomic owner; /* orders a tick, which comes without a lock, after all this */
     counters counts;
     uint64_t body_hash; /* if it has loops */
     uint32_t size;      /* of the body */
