@@ -182,9 +182,9 @@ static weft_error *run_guest(void)
 static void webassembly_survives(void **state)
 {
     (void)state;
-    /* NOLINTNEXTLINE(cert-env33-c) */
-    FILE *pipe =
-        popen("wat2wasm --debug-names --output=- '" TESTS_FOLDER "/exhaustion/guest.wat'", "r");
+    const char *command =
+        "wat2wasm --debug-names --output=- '" TESTS_FOLDER "/exhaustion/guest.wat'";
+    FILE *pipe = popen(command, "r"); /* NOLINT(cert-env33-c) */
     read_input(pipe);
     assert_int_equal(pclose(pipe), 0);
     check_job(run_guest);

@@ -253,7 +253,7 @@ static void name_unfinished_seed(int signal_number)
 {
     (void)signal_number;
     if (trying[0])
-        print_error("stopped in %s\n", trying);
+        print_error("stopped in %s\n", trying); /* NOLINT(bugprone-signal-handler) */
 }
 
 int main(void)

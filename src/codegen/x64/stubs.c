@@ -42,8 +42,8 @@ weft_error *target_check_cpu(void)
 uint64_t target_cpu_features(void)
 {
     static const unsigned int extensions[] = {
-        x86_cpu_AVX2,  x86_cpu_BMI1, x86_cpu_BMI2,    x86_cpu_LZCNT,    x86_cpu_POPCNT,
-        x86_cpu_MOVBE, x86_cpu_FMA,  x86_cpu_AVX512F, x86_cpu_AVX512VL, x86_cpu_GFNI,
+        x86_cpu_AVX2,  x86_cpu_BMI1, x86_cpu_BMI2,    x86_cpu_LZCNT, x86_cpu_POPCNT,
+        x86_cpu_MOVBE, x86_cpu_FMA,  x86_cpu_AVX512F, x86_cpu_GFNI,
     };
     uint64_t features = 0;
     for (uint32_t i = 0; i < COUNT_OF(extensions); i++)

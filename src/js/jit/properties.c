@@ -221,8 +221,8 @@ static js_term access_known_shapes(js_translator *t, const cases *all, js_key ke
         js_close_choice(t, &choice, build_case(t, all, last, key, object, stored).boxed));
 }
 
-static js_term access(js_translator *t, js_instruction *at, js_cache *cache, js_term base,
-                      js_term stored)
+static js_term access_property(js_translator *t, js_instruction *at, js_cache *cache, js_term base,
+                               js_term stored)
 {
     weft_builder *b = t->b;
     bool saw_primitives = at->feedback & (JS_SAW_STRING | JS_SAW_OTHER);
@@ -319,7 +319,7 @@ bool js_build_get_property(js_translator *t, js_instruction *at)
         js_apply(t, NEED_STRING, base);
         value = get_of_known(t, strings, cache->key);
     }
-    WRITE(0, value.boxed.id ? value : access(t, at, cache, base, NO_TERM));
+    WRITE(0, value.boxed.id ? value : access_property(t, at, cache, base, NO_TERM));
     return true;
 }
 
@@ -328,7 +328,7 @@ bool js_build_set_property(js_translator *t, js_instruction *at)
     js_cache *cache = js_cache_operand(at, 1);
     js_term stored = READ(2);
     if (!build_accessor(t, at, cache, READ(0), &stored))
-        access(t, at, cache, READ(0), stored);
+        access_property(t, at, cache, READ(0), stored);
     return true;
 }
 

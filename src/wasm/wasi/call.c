@@ -36,9 +36,9 @@ static const uint16_t host_errors[] = {
 
 uint16_t wasi_errno_of(int host_errno)
 {
-    for (uint16_t number = 0; number < COUNT_OF(host_errors); number++) {
+    for (uint32_t number = 0; number < COUNT_OF(host_errors); number++) {
         if (host_errors[number] == host_errno)
-            return number;
+            return (uint16_t)number;
     }
     return wasi_errno_of(EIO);
 }
