@@ -5,6 +5,7 @@
 
 struct arena_chunk {
     arena_chunk *next;
+    uint8_t *allocation; /* in which it lies */
     size_t size;
     _Alignas(ARENA_ALIGNMENT) uint8_t bytes[];
 };
@@ -37,26 +38,30 @@ static bool needs_own_chunk(const arena *memory, size_t size)
     return IS_SANITIZED || size >= (memory->is_frugal ? FRUGAL_CHUNK_SIZE / 4 : LARGE_ALLOCATION);
 }
 
-static arena_chunk *allocate_huge(size_t size)
-{
-    arena_chunk *chunk = aligned_alloc(HUGE_PAGE_SIZE, align_up(size, HUGE_PAGE_SIZE));
-    if (chunk)
-        madvise(chunk, size, MADV_HUGEPAGE);
-    return chunk;
-}
-
+/* A huge one is aligned by hand: glibc's aligned_alloc seldom finds room in what it has freed, so
+ * an arena that is filled and reset again and again would take ever more memory. */
 static arena_chunk *new_chunk(const arena *memory, size_t size)
 {
     if (size >= PTRDIFF_MAX / 2)
         arena_exhausted(memory);
     size_t whole = sizeof(arena_chunk) + size;
-    arena_chunk *chunk = whole >= HUGE_PAGE_SIZE && !IS_SANITIZED && !memory->is_frugal
-                             ? allocate_huge(whole)
-                             : malloc(whole);
-    if (!chunk)
+    bool is_huge = whole >= HUGE_PAGE_SIZE && !IS_SANITIZED && !memory->is_frugal;
+    uint8_t *allocation = malloc(is_huge ? whole + HUGE_PAGE_SIZE : whole);
+    if (!allocation)
         arena_exhausted(memory);
+    size_t gap = is_huge ? -(uintptr_t)allocation % HUGE_PAGE_SIZE : 0;
+    arena_chunk *chunk = (arena_chunk *)(allocation + gap);
+    if (is_huge)
+        madvise(chunk, whole, MADV_HUGEPAGE);
+    chunk->allocation = allocation;
     chunk->size = size;
     return chunk;
+}
+
+static void free_chunk(arena_chunk *chunk)
+{
+    if (chunk)
+        free(chunk->allocation);
 }
 
 static arena_chunk *next_chunk(arena *memory, size_t size)
@@ -118,7 +123,7 @@ void arena_reset(arena *memory)
             (!memory->spare || chunk->size > memory->spare->size);
         if (is_better)
             SWAP(chunk, memory->spare);
-        free(chunk);
+        free_chunk(chunk);
     }
     memory->next = NULL;
     memory->end = NULL;
@@ -127,6 +132,6 @@ void arena_reset(arena *memory)
 void arena_free(arena *memory)
 {
     arena_reset(memory);
-    free(memory->spare);
+    free_chunk(memory->spare);
     memory->spare = NULL;
 }
