@@ -402,7 +402,7 @@ static js_value array_sort(js_vm *vm, const js_arguments *arguments)
         if (!js_is_hole(element) && !js_is_undefined(element))
             js_list_push(vm, &defined, element);
     }
-    const js_value *sorted = js_sort(vm, defined.items, defined.count, comparator, false);
+    const js_value *sorted = js_sort(vm, defined.items, defined.count, comparator);
     for (uint64_t i = 0; i < array.length; i++) {
         js_poll(vm);
         set_or_delete(vm, array.object, i,

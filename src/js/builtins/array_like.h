@@ -38,7 +38,7 @@ js_object *js_array_derive(js_vm *vm, js_object *original, uint64_t length);
 js_typed_array *js_typed_array_derive(js_vm *vm, js_typed_array *original, uint64_t length);
 js_typed_array *js_this_typed_array(js_vm *vm, const js_arguments *arguments);
 
-/* A stable sort, in sort.c. With `comparator` undefined, the order is that of the values' texts or,
- * if `are_numbers`, their own. Returns the values in their new order. */
-js_value *js_sort(js_vm *vm, const js_value *values, uint32_t count, js_value comparator,
-                  bool are_numbers);
+/* In sort.c. The first is stable, and returns the values in their new order: with `comparator`
+ * undefined, that of their texts. */
+js_value *js_sort(js_vm *vm, const js_value *values, uint32_t count, js_value comparator);
+void js_sort_numbers(js_vm *vm, js_typed_array *array);

@@ -114,9 +114,17 @@ static js_value date_get_timezone_offset(js_vm *vm, const js_arguments *argument
                                  : (0 - time_zone_offset(time, NULL)) / MILLISECONDS_PER_MINUTE);
 }
 
-static void split_time(double time, int32_t variant, double fields[DATE_FIELD_COUNT])
+/* Scripts ask one date for several fields in a row. */
+static const double *split_time(js_vm *vm, double time, int32_t variant)
 {
-    time_to_fields(variant & IN_UTC ? time : time + time_zone_offset(time, NULL), fields);
+    js_split_time *latest = &js_library(vm)->latest_split;
+    bool is_utc = variant & IN_UTC;
+    if (latest->time != time || latest->is_utc != is_utc) {
+        latest->time = time;
+        latest->is_utc = is_utc;
+        time_to_fields(is_utc ? time : time + time_zone_offset(time, NULL), latest->fields);
+    }
+    return latest->fields;
 }
 
 static js_value date_get_field(js_vm *vm, const js_arguments *arguments)
@@ -124,8 +132,7 @@ static js_value date_get_field(js_vm *vm, const js_arguments *arguments)
     double time = this_date(vm, arguments)->time;
     if (isnan(time))
         return js_double(time);
-    double fields[DATE_FIELD_COUNT];
-    split_time(time, arguments->variant, fields);
+    const double *fields = split_time(vm, time, arguments->variant);
     return js_number(fields[arguments->variant & FIELD_MASK] -
                      (arguments->variant & SHORT_YEAR ? BASE_OF_SHORT_YEARS : 0));
 }
@@ -138,7 +145,7 @@ static js_value date_set_fields(js_vm *vm, const js_arguments *arguments)
     bool was_valid = !isnan(date->time);
     double fields[DATE_FIELD_COUNT] = {[DATE_DAY] = 1};
     if (was_valid)
-        split_time(date->time, arguments->variant, fields);
+        memcpy(fields, split_time(vm, date->time, arguments->variant), sizeof fields);
     for (uint32_t i = 0; i == 0 || i < MIN(arguments->count, arguments->callee->length); i++)
         fields[first + i] = js_number_argument(vm, arguments, i);
     if (!was_valid && first != DATE_YEAR)
@@ -224,6 +231,7 @@ void js_install_date(js_vm *vm)
 {
     js_object *prototype = js_new_intrinsic(vm, JS_DATE_PROTOTYPE);
     js_object *constructor = js_define_constructor(vm, "Date", date_construct, 7, 0, prototype);
+    js_library(vm)->latest_split.time = NAN;
     DEFINE_NATIVES(vm, constructor, functions);
     DEFINE_NATIVES(vm, prototype, methods);
     js_define_alias(vm, prototype, js_key_from_text(vm, "toGMTString"), "toUTCString");

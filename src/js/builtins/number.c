@@ -2,6 +2,7 @@
 #include "js/text/number.h"
 
 #include "js/builtins/builtins.h"
+#include "js/vm/shape.h"
 
 #include <float.h>
 #include <math.h>
@@ -15,8 +16,15 @@ static js_value ascii_value(js_vm *vm, const char *text, uint32_t length)
 
 js_string *js_number_to_string(js_vm *vm, double number)
 {
-    char text[NUMBER_TEXT_SIZE];
-    return js_as_string(ascii_value(vm, text, number_format(number, text)));
+    js_value boxed = js_number(number);
+    uint32_t place = js_is_int32(boxed) ? (uint32_t)boxed.bits : js_key_hash((js_key){boxed.bits ^ boxed.bits >> 32});
+    js_number_text *recent = &js_library(vm)->number_texts[place % JS_NUMBER_TEXTS];
+    if (!js_identical(recent->number, boxed)) {
+        char text[NUMBER_TEXT_SIZE];
+        js_string *string = js_as_string(ascii_value(vm, text, number_format(number, text)));
+        *recent = (js_number_text){boxed, string};
+    }
+    return recent->text;
 }
 
 double js_string_to_number(js_vm *vm, js_string *string)

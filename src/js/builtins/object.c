@@ -365,11 +365,8 @@ static js_value object_to_string(js_vm *vm, const js_arguments *arguments)
         js_append_ascii(vm, &text, builtin_tag(js_object_value(object)));
     js_append_unit(vm, &text, ']');
     js_string *description = js_builder_finish(vm, &text);
-    if (is_usual) {
-        description = js_intern(vm, description);
-        js_list_push(vm, &vm->permanent, js_string_value(description));
-        *usual = description;
-    }
+    if (is_usual)
+        *usual = description = js_intern(vm, description);
     return js_string_value(description);
 }
 

@@ -1,34 +1,54 @@
-/* A merge sort that stays within bounds whatever a comparator answers. It orders indices, so that
- * the text of a value is made once and not for each comparison. */
+/* Sorting: by merging for any values, and by radix for plain numbers. */
 #include "js/builtins/array_like.h"
 
-#include <math.h>
+/* ---- Any values ----
+ *
+ * The merge stays within bounds whatever a comparator answers. It orders indices, so that the text
+ * of a value is made once and not for each comparison. */
 
 typedef struct ordering {
     js_vm *vm;
     const js_value *keys;
     js_value comparator;
-    bool are_numbers;
+    const uint64_t *prefixes; /* of the keys, without a comparator */
 } ordering;
 
-/* NaN comes last, and -0 before 0. */
-static bool number_precedes(double a, double b)
+/* Orders texts as their first units do, as far as bytes can tell. */
+static uint64_t prefix_of(const js_string *text)
 {
-    if (a == b)
-        return signbit(a) && !signbit(b);
-    return a < b || (isnan(b) && !isnan(a));
+    uint64_t prefix = 0;
+    for (uint32_t i = 0; i < MIN(js_string_length(text), sizeof prefix); i++) {
+        uint64_t unit = MIN(js_string_at(text, i), UINT8_MAX);
+        prefix |= unit << 8 * (sizeof prefix - 1 - i);
+        if (unit == UINT8_MAX)
+            break;
+    }
+    return prefix;
 }
 
-static bool precedes(const ordering *order, uint32_t a, uint32_t b)
+static void order_by_text(ordering *order, uint32_t count)
 {
+    js_value *texts = js_allocate_values(order->vm, count);
+    uint64_t *prefixes = js_allocate_bytes(order->vm, count * sizeof *prefixes);
+    for (uint32_t i = 0; i < count; i++) {
+        js_poll(order->vm);
+        texts[i] = js_string_value(js_to_string(order->vm, order->keys[i]));
+        prefixes[i] = prefix_of(js_as_string(texts[i]));
+    }
+    order->keys = texts;
+    order->prefixes = prefixes;
+}
+
+static inline bool precedes(const ordering *order, uint32_t a, uint32_t b)
+{
+    if (order->prefixes && order->prefixes[a] != order->prefixes[b])
+        return order->prefixes[a] < order->prefixes[b];
     js_vm *vm = order->vm;
     js_value pair[] = {order->keys[a], order->keys[b]};
     js_poll(vm);
-    if (!js_is_undefined(order->comparator))
-        return js_to_number(vm, js_call(vm, order->comparator, JS_UNDEFINED, pair, 2)) < 0;
-    if (order->are_numbers)
-        return number_precedes(js_as_number(pair[0]), js_as_number(pair[1]));
-    return js_string_compare(vm, js_as_string(pair[0]), js_as_string(pair[1])) < 0;
+    if (order->prefixes)
+        return js_string_compare(vm, js_as_string(pair[0]), js_as_string(pair[1])) < 0;
+    return js_to_number(vm, js_call(vm, order->comparator, JS_UNDEFINED, pair, 2)) < 0;
 }
 
 /* Merges the first `middle` of `count` indices with the rest. */
@@ -37,6 +57,7 @@ static void merge(const ordering *order, const uint32_t *from, uint32_t *to, siz
 {
     size_t left = 0;
     size_t right = middle;
+    js_poll(order->vm);
     bool is_in_order =
         middle > 2 && middle < count && !precedes(order, from[middle], from[middle - 1]);
     while (!is_in_order && left < middle && right < count)
@@ -47,22 +68,11 @@ static void merge(const ordering *order, const uint32_t *from, uint32_t *to, siz
         *to++ = from[right++];
 }
 
-static const js_value *texts_of(js_vm *vm, const js_value *values, uint32_t count)
+js_value *js_sort(js_vm *vm, const js_value *values, uint32_t count, js_value comparator)
 {
-    js_value *texts = js_allocate_values(vm, count);
-    for (uint32_t i = 0; i < count; i++) {
-        js_poll(vm);
-        texts[i] = js_string_value(js_to_string(vm, values[i]));
-    }
-    return texts;
-}
-
-js_value *js_sort(js_vm *vm, const js_value *values, uint32_t count, js_value comparator,
-                  bool are_numbers)
-{
-    ordering order = {vm, values, comparator, are_numbers};
-    if (js_is_undefined(comparator) && !are_numbers && count > 1)
-        order.keys = texts_of(vm, values, count);
+    ordering order = {vm, values, comparator, NULL};
+    if (js_is_undefined(comparator) && count > 1)
+        order_by_text(&order, count);
 
     uint32_t *from = js_allocate_bytes(vm, 2 * sizeof *from * count);
     uint32_t *to = from + count;
@@ -79,4 +89,68 @@ js_value *js_sort(js_vm *vm, const js_value *values, uint32_t count, js_value co
     for (uint32_t i = 0; i < count; i++)
         sorted[i] = values[from[i]];
     return sorted;
+}
+
+/* ---- Numbers ---- */
+
+#define SIGN_BIT (UINT64_C(1) << 63)
+
+/* Bits whose order is that of the numbers, with -0 before 0 and NaN last. */
+static uint64_t rank_of(double number)
+{
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return bits & SIGN_BIT ? ~bits : bits + SIGN_BIT;
+}
+
+static double number_of_rank(uint64_t rank)
+{
+    uint64_t bits = rank & SIGN_BIT ? rank - SIGN_BIT : ~rank;
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+static void sort_by_byte(const uint64_t *from, uint64_t *to, uint32_t count, uint32_t shift)
+{
+    uint32_t starts[UINT8_MAX + 2] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        starts[(uint8_t)(from[i] >> shift) + 1]++;
+    for (uint32_t byte = 1; byte <= UINT8_MAX; byte++)
+        starts[byte] += starts[byte - 1];
+    for (uint32_t i = 0; i < count; i++)
+        to[starts[(uint8_t)(from[i] >> shift)]++] = from[i];
+}
+
+static void sort_by_insertion(uint64_t *ranks, uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++)
+        for (uint32_t at = i; at > 0 && ranks[at] < ranks[at - 1]; at--)
+            SWAP(ranks[at], ranks[at - 1]);
+}
+
+void js_sort_numbers(js_vm *vm, js_typed_array *array)
+{
+    enum { FEW = 64 };
+    js_kind kind = js_kind_of(&array->object);
+    uint32_t count = array->length;
+    uint64_t *from = js_allocate_bytes(vm, 2 * sizeof *from * count);
+    uint64_t *to = from + count;
+    uint64_t varying = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        js_poll(vm);
+        from[i] = rank_of(js_as_number(js_element_load(kind, array->bytes, i)));
+        varying |= from[i] ^ from[0];
+    }
+    if (count <= FEW)
+        sort_by_insertion(from, count);
+    for (uint32_t shift = 0; count > FEW && shift < 64; shift += 8) {
+        js_poll(vm);
+        if ((uint8_t)(varying >> shift)) {
+            sort_by_byte(from, to, count, shift);
+            SWAP(from, to);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        js_element_store(kind, array->bytes, i, number_of_rank(from[i]));
 }

@@ -1,4 +1,6 @@
 /* The nine typed arrays and their common parent, but for the methods in array_like.c. */
+#include "js/vm/typed_array.h"
+
 #include "js/builtins/array_like.h"
 
 static const char *const names[] = {
@@ -52,9 +54,10 @@ static js_typed_array *allocate(js_vm *vm, js_kind kind, js_object *prototype, u
     return js_typed_array_new(vm, kind, prototype, buffer, 0, (uint32_t)length);
 }
 
-static void store(js_vm *vm, js_typed_array *array, uint64_t index, js_value value)
+static inline void store(js_vm *vm, js_typed_array *array, uint64_t index, js_value value)
 {
-    js_element_store(kind_of(array), array->bytes, (uint32_t)index, js_to_number(vm, value));
+    js_value number = js_is_number(value) ? value : js_double(js_to_number(vm, value));
+    js_store_typed(kind_of(array), array->bytes, (uint32_t)index, number);
 }
 
 /* The two may share their buffer. */
@@ -71,7 +74,7 @@ static void copy_typed(js_vm *vm, js_typed_array *target, uint64_t to, const js_
             memcpy(js_allocate_bytes(vm, size_of(source, count)), bytes, size_of(source, count));
     for (uint32_t i = 0; i < count; i++) {
         js_poll(vm);
-        store(vm, target, to + i, js_element_load(kind_of(source), bytes, i));
+        store(vm, target, to + i, js_load_typed(kind_of(source), bytes, i));
     }
 }
 
@@ -100,10 +103,7 @@ static js_array_like list_source(js_vm *vm, js_value source)
         return to_array_like(vm, source);
     js_iterator iterator = js_iterator_open_with(vm, source, method);
     js_object *values = js_array_new(vm);
-    for (js_value value; !js_is_hole(value = js_iterator_step(vm, &iterator));) {
-        js_poll(vm);
-        js_array_push(vm, values, value);
-    }
+    js_iterator_drain(vm, &iterator, values);
     return (js_array_like){values, values->array_length};
 }
 
@@ -297,10 +297,14 @@ static js_value typed_sort(js_vm *vm, const js_arguments *arguments)
 {
     js_value comparator = js_optional_function_argument(vm, arguments, 0);
     js_typed_array *array = js_this_typed_array(vm, arguments);
+    if (js_is_undefined(comparator)) {
+        js_sort_numbers(vm, array);
+        return arguments->this_value;
+    }
     js_value *values = js_allocate_values(vm, array->length);
     for (uint32_t i = 0; i < array->length; i++)
         values[i] = js_element_load(kind_of(array), array->bytes, i);
-    const js_value *sorted = js_sort(vm, values, array->length, comparator, true);
+    const js_value *sorted = js_sort(vm, values, array->length, comparator);
     for (uint32_t i = 0; i < array->length; i++)
         store(vm, array, i, sorted[i]);
     return arguments->this_value;

@@ -24,7 +24,9 @@ static bool is_alphanumeric(uint32_t unit)
 
 static void append_escape(js_vm *vm, js_builder *text, uint32_t value, uint32_t digits)
 {
-    js_append_ascii(vm, text, digits == BYTE_DIGITS ? "%" : "%u");
+    js_append_unit(vm, text, '%');
+    if (digits == UNIT_DIGITS)
+        js_append_unit(vm, text, 'u');
     while (digits-- > 0)
         js_append_unit(vm, text, (uint16_t) "0123456789ABCDEF"[value >> 4 * digits & 0xf]);
 }
@@ -35,12 +37,13 @@ static js_value encode_uri(js_vm *vm, const js_arguments *arguments)
     js_builder text = {0};
     for (uint32_t i = 0; i < js_string_length(string); i++) {
         js_poll(vm);
-        uint32_t code_point = span_code_point_at(js_span(string), i);
+        uint32_t code_point = js_string_at(string, i);
         if (is_alphanumeric(code_point) || is_among(code_point, "-_.!~*'()") ||
             is_reserved(arguments, code_point)) {
             js_append_unit(vm, &text, (uint16_t)code_point);
             continue;
         }
+        code_point = span_code_point_at(js_span(string), i);
         if (is_surrogate(code_point))
             js_throw_error(vm, JS_URI_ERROR, "a URI cannot hold the lone surrogate at index %u", i);
         i += code_point >= FIRST_SUPPLEMENTARY;
@@ -63,6 +66,10 @@ static uint32_t read_escaped_character(js_vm *vm, text_span text, uint32_t start
         uint32_t byte = number_scan_hex(text, at + 1, BYTE_DIGITS);
         if (byte == NO_INDEX)
             break;
+        if (count == 0 && byte <= MAX_ASCII) {
+            *code_point = byte;
+            return BYTE_ESCAPE_LENGTH;
+        }
         bytes[count++] = (uint8_t)byte;
     }
     uint32_t taken = count > 0 ? decode_utf8_strictly(bytes, count, code_point) : 0;
@@ -78,8 +85,12 @@ static js_value decode_uri(js_vm *vm, const js_arguments *arguments)
     for (uint32_t i = 0, length; i < js_string_length(string); i += length) {
         js_poll(vm);
         uint32_t code_point = js_string_at(string, i);
-        length =
-            code_point == '%' ? read_escaped_character(vm, js_span(string), i, &code_point) : 1;
+        length = 1;
+        if (code_point != '%') {
+            js_append_unit(vm, &text, (uint16_t)code_point);
+            continue;
+        }
+        length = read_escaped_character(vm, js_span(string), i, &code_point);
         if (is_reserved(arguments, code_point))
             js_append_substring(vm, &text, string, i, i + length);
         else

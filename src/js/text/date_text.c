@@ -18,10 +18,6 @@ static void format_day(const int *f, date_format format, char text[PART_SIZE])
     const char *month = months[f[DATE_MONTH]];
     if (format >= FORMAT_LOCALE_WHOLE)
         snprintf(text, PART_SIZE, "%d/%d/%d", f[DATE_MONTH] + 1, f[DATE_DAY], year);
-    else if (format == FORMAT_ISO && (year < 0 || year > LAST_PLAIN_YEAR))
-        snprintf(text, PART_SIZE, "%+.6d-%02d-%02d", year, f[DATE_MONTH] + 1, f[DATE_DAY]);
-    else if (format == FORMAT_ISO)
-        snprintf(text, PART_SIZE, "%.4d-%02d-%02d", year, f[DATE_MONTH] + 1, f[DATE_DAY]);
     else if (format == FORMAT_UTC)
         snprintf(text, PART_SIZE, "%.3s, %02d %.3s %.4d", weekday, f[DATE_DAY], month, year);
     else
@@ -37,9 +33,6 @@ static void format_clock(const int *f, date_format format, int offset, const cha
     if (format >= FORMAT_LOCALE_WHOLE)
         snprintf(text, PART_SIZE, "%d:%02d:%02d %s", (hour + NOON - 1) % NOON + 1, minute, second,
                  hour < NOON ? "AM" : "PM");
-    else if (format == FORMAT_ISO)
-        snprintf(text, PART_SIZE, "%02d:%02d:%02d.%03dZ", hour, minute, second,
-                 f[DATE_MILLISECOND]);
     else if (format == FORMAT_UTC)
         snprintf(text, PART_SIZE, "%02d:%02d:%02d GMT", hour, minute, second);
     else
@@ -47,6 +40,22 @@ static void format_clock(const int *f, date_format format, int offset, const cha
                  offset < 0 ? '-' : '+', abs(offset) / MINUTES_PER_HOUR,
                  abs(offset) % MINUTES_PER_HOUR,
                  strcmp(zone, "UTC") == 0 ? "Coordinated Universal Time" : zone);
+}
+
+static void format_iso(const int *f, char *text)
+{
+    bool is_plain = f[DATE_YEAR] >= 0 && f[DATE_YEAR] <= LAST_PLAIN_YEAR;
+    const int widths[] = {is_plain ? 4 : 6, 2, 2, 2, 2, 2, 3};
+    if (!is_plain)
+        *text++ = f[DATE_YEAR] < 0 ? '-' : '+';
+    for (uint32_t field = DATE_YEAR; field <= DATE_MILLISECOND; field++) {
+        int value = abs(f[field]) + (field == DATE_MONTH);
+        for (int digit = widths[field]; digit-- > 0; value /= 10)
+            text[digit] = (char)('0' + value % 10);
+        text += widths[field];
+        *text++ = "--T::.Z"[field];
+    }
+    *text = '\0';
 }
 
 void time_format(double time, date_format format, char text[DATE_TEXT_SIZE])
@@ -59,6 +68,10 @@ void time_format(double time, date_format format, char text[DATE_TEXT_SIZE])
     int integers[DATE_FIELD_COUNT];
     for (uint32_t i = 0; i < DATE_FIELD_COUNT; i++)
         integers[i] = (int)fields[i];
+    if (format == FORMAT_ISO) {
+        format_iso(integers, text);
+        return;
+    }
 
     char day[PART_SIZE] = "";
     char clock[PART_SIZE] = "";
@@ -66,7 +79,7 @@ void time_format(double time, date_format format, char text[DATE_TEXT_SIZE])
         format_day(integers, format, day);
     if (format != FORMAT_DATE && format != FORMAT_LOCALE_DATE)
         format_clock(integers, format, (int)(offset / MILLISECONDS_PER_MINUTE), zone, clock);
-    const char *between = format == FORMAT_ISO ? "T" : format == FORMAT_LOCALE_WHOLE ? ", " : " ";
+    const char *between = format == FORMAT_LOCALE_WHOLE ? ", " : " ";
     snprintf(text, DATE_TEXT_SIZE, "%s%s%s", day, day[0] && clock[0] ? between : "", clock);
 }
 

@@ -192,23 +192,17 @@ JS_OPERATION(iterator_next)
     return js_iterator_step(vm, ITERATOR(2));
 }
 
-static void append_rest(js_vm *vm, js_object *array, js_iterator *iterator)
-{
-    for (js_value value; !js_is_hole(value = js_iterator_step(vm, iterator));)
-        js_array_push(vm, array, value);
-}
-
 JS_OPERATION(iterator_rest)
 {
     js_object *array = js_array_new(vm);
-    append_rest(vm, array, ITERATOR(1));
+    js_iterator_drain(vm, ITERATOR(1), array);
     return js_object_value(array);
 }
 
 JS_OPERATION(append_spread)
 {
     js_iterator iterator = js_iterator_open(vm, REGISTER(1));
-    append_rest(vm, OBJECT(0), &iterator);
+    js_iterator_drain(vm, &iterator, OBJECT(0));
     return JS_UNDEFINED;
 }
 

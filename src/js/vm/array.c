@@ -107,7 +107,7 @@ void js_array_push(js_vm *vm, js_object *array, js_value value)
         js_define_index(vm, array, length, value);
         return;
     }
-    if (length == js_element_capacity(array))
+    if (length == js_element_capacity(array) || array->cell.flags & JS_OBJECT_ASSUMED)
         resize_elements(vm, array, length + 1);
     array->elements[length] = value;
     array->element_count = array->array_length = length + 1;
@@ -256,17 +256,31 @@ static bool has_element(const js_object *object, uint64_t index)
     return index < object->element_count && !js_is_hole(object->elements[index]);
 }
 
+/* The typed array's storage, if it is one and has that index. */
+static uint8_t *typed_bytes_with(const js_object *object, uint64_t index)
+{
+    const js_typed_array *array = (const js_typed_array *)object;
+    bool has_it = js_kind_is_typed_array(js_kind_of(object)) && index < array->length;
+    return has_it ? array->bytes : NULL;
+}
+
 js_value js_get_index(js_vm *vm, js_object *object, uint64_t index)
 {
     if (has_element(object, index))
         return object->elements[index];
+    const uint8_t *bytes = typed_bytes_with(object, index);
+    if (bytes)
+        return js_element_load(js_kind_of(object), bytes, (uint32_t)index);
     return js_get(vm, object, js_key_from_integer(vm, index));
 }
 
 void js_set_index(js_vm *vm, js_object *object, uint64_t index, js_value value)
 {
+    uint8_t *bytes = typed_bytes_with(object, index);
     if (has_element(object, index))
         object->elements[index] = value;
+    else if (bytes)
+        js_element_store(js_kind_of(object), bytes, (uint32_t)index, js_to_number(vm, value));
     else
         js_set(vm, object, js_key_from_integer(vm, index), value);
 }
@@ -275,13 +289,15 @@ void js_define_index(js_vm *vm, js_object *object, uint64_t index, js_value valu
 {
     if (index < object->element_count && can_grow_densely(object))
         object->elements[index] = value;
+    else if (index == object->element_count && index < INT32_MAX && can_grow_densely(object))
+        js_array_push(vm, object, value);
     else
         js_define(vm, object, js_key_from_integer(vm, index), value, JS_PLAIN);
 }
 
 bool js_has_index(js_vm *vm, js_object *object, uint64_t index)
 {
-    return has_element(object, index) ||
+    return has_element(object, index) || typed_bytes_with(object, index) ||
            js_has_property(vm, object, js_key_from_integer(vm, index));
 }
 

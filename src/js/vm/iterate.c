@@ -40,6 +40,20 @@ js_iterator js_iterator_open(js_vm *vm, js_value iterable)
     return js_iterator_open_with(vm, iterable, method);
 }
 
+enum { VALUE_SLOT, DONE_SLOT, RESULT_SLOTS };
+
+/* JS_HOLE if it is done. */
+static js_value value_of_result(js_vm *vm, js_value result)
+{
+    if (!js_is_object(result))
+        js_throw_type_error(vm, "the iterator's result is not an object");
+    js_object *object = js_as_object(result);
+    if (object->shape == vm->shapes[JS_SHAPE_ITERATOR_RESULT])
+        return js_to_boolean(object->slots[DONE_SLOT]) ? JS_HOLE : object->slots[VALUE_SLOT];
+    return js_to_boolean(js_get(vm, object, vm->names.done)) ? JS_HOLE
+                                                             : js_get(vm, object, vm->names.value);
+}
+
 js_value js_iterator_step(js_vm *vm, js_iterator *iterator)
 {
     if (js_as_boolean(iterator->done))
@@ -55,15 +69,36 @@ js_value js_iterator_step(js_vm *vm, js_iterator *iterator)
         value = js_get_index(vm, array, index);
         iterator->next = js_int32((int32_t)(index + 1));
     } else {
-        js_value result = js_call(vm, iterator->next, iterator->source, NULL, 0);
-        if (!js_is_object(result))
-            js_throw_type_error(vm, "the iterator's result is not an object");
-        if (js_to_boolean(js_get(vm, js_as_object(result), vm->names.done)))
-            return JS_HOLE;
-        value = js_get(vm, js_as_object(result), vm->names.value);
+        value = value_of_result(vm, js_call(vm, iterator->next, iterator->source, NULL, 0));
+        if (js_is_hole(value))
+            return value;
     }
     iterator->done = JS_FALSE;
     return value;
+}
+
+/* Takes at once what is left of a dense array that is iterated by index. */
+static void drain_dense(js_vm *vm, js_iterator *iterator, js_object *array)
+{
+    const js_object *source = js_as_object(iterator->source);
+    uint32_t from = (uint32_t)js_as_int32(iterator->next);
+    uint32_t to = array->array_length;
+    if (from >= source->array_length || !js_array_is_dense(source) || !js_array_is_dense(array) ||
+        (uint64_t)to + source->array_length > INT32_MAX)
+        return;
+    js_array_resize(vm, array, to + source->array_length - from);
+    for (; from < source->array_length; from++)
+        array->elements[to++] =
+            js_is_hole(source->elements[from]) ? JS_UNDEFINED : source->elements[from];
+    iterator->done = JS_TRUE;
+}
+
+void js_iterator_drain(js_vm *vm, js_iterator *iterator, js_object *array)
+{
+    if (js_is_int32(iterator->next) && !js_as_boolean(iterator->done))
+        drain_dense(vm, iterator, array);
+    for (js_value value; !js_is_hole(value = js_iterator_step(vm, iterator));)
+        js_array_push(vm, array, value);
 }
 
 void js_iterator_close(js_vm *vm, js_iterator *iterator)
@@ -117,8 +152,8 @@ void js_iterate(js_vm *vm, js_iterator *iterator,
 js_value js_iterator_result(js_vm *vm, js_value value, bool done)
 {
     js_object *result =
-        js_object_allocate(vm, vm->shapes[JS_SHAPE_ITERATOR_RESULT], sizeof *result, 2);
-    result->slots[0] = value;
-    result->slots[1] = js_boolean(done);
+        js_object_allocate(vm, vm->shapes[JS_SHAPE_ITERATOR_RESULT], sizeof *result, RESULT_SLOTS);
+    result->slots[VALUE_SLOT] = value;
+    result->slots[DONE_SLOT] = js_boolean(done);
     return js_object_value(result);
 }

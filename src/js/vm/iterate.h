@@ -15,6 +15,10 @@ js_iterator js_iterator_open_with(js_vm *vm, js_value iterable, js_value method)
 
 /* The next value, or JS_HOLE at the end. */
 js_value js_iterator_step(js_vm *vm, js_iterator *iterator);
+
+/* Pushes all values that are left onto an array that no script has seen. */
+void js_iterator_drain(js_vm *vm, js_iterator *iterator, js_object *array);
+
 void js_iterator_close(js_vm *vm, js_iterator *iterator);
 
 /* Closes it on the way of an exception: whatever that throws is dropped. */
