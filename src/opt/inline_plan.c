@@ -21,6 +21,7 @@ static const inline_limits without_counts = {12, 8, 40, 0};
 static const inline_limits wholesale = {5, 6, 24, 2};
 
 enum { DEEPEST = 6, LEAST_BUDGET = 500, LARGEST_BUDGET = 5000, SLOT_BYTES_PER_INSTRUCTION = 4 };
+enum { MOST_BODIES = 1000 }; /* that are built for a look, since each is kept to the end */
 #define RAREST_CALL 0.01F
 #define LEAST_COVERAGE 0.6F /* of an indirect call, by the targets that are inlined */
 
@@ -159,6 +160,9 @@ static verdict judge(planner *p, const inline_node *caller, const call_site *sit
     verdict outcome = judge_size(p, MAX(callee.target->size, 1U), frequency);
     if (outcome >= VERDICT_TOO_LARGE)
         return outcome;
+    if (p->bodies.count == MOST_BODIES &&
+        number_map_get(&p->body_indices, (uintptr_t)callee.target) == NO_INDEX)
+        return VERDICT_OVER_BUDGET;
     const inline_body *body = body_of(p, callee.target);
     if (!body->source.fn)
         return body->source.refusal;

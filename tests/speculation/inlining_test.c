@@ -481,6 +481,29 @@ static void size_and_frequency_decide_within_a_budget(void **state)
                         "medium>f:1 direct; not medium>f:2 the call is too rare for its size; ");
 }
 
+static void build_counting_builds(weft_builder *b, void *count)
+{
+    ++*(uint32_t *)count;
+    build_long(b, (void *)50);
+}
+
+static void build_calls_of_many(weft_builder *b, void *count)
+{
+    weft_value value = weft_parameter(b, 0);
+    for (uint32_t i = 0; i < 1500; i++)
+        value = call(b, declare("callee", build_counting_builds, count), value);
+    finish(b, value);
+}
+
+static void only_so_many_callees_are_looked_at(void **state)
+{
+    (void)state;
+    reopen_engine(OPTIMIZED);
+    uint32_t builds = 0;
+    assert_null(weft_compile((weft_function *[]){declare("f", build_calls_of_many, &builds)}, 1));
+    assert_int_equal(builds, 1000);
+}
+
 static void a_whole_program_grows_only_in_its_loops(void **state)
 {
     (void)state;
@@ -585,6 +608,7 @@ int main(void)
         TEST(failed_guards_are_counted_for_each_site),
         TEST(the_embedder_has_tests_before_a_guard_and_in_the_cold_block),
         TEST(size_and_frequency_decide_within_a_budget),
+        TEST(only_so_many_callees_are_looked_at),
         TEST(a_whole_program_grows_only_in_its_loops),
         TEST(the_cold_path_gets_a_cold_copy_that_goes_to_the_failure_side),
         TEST(the_hot_path_then_loses_its_later_guards),
