@@ -3,6 +3,7 @@
 WEFT_SEEDS=FIRST-LAST chooses them.
 """
 import os
+import re
 
 from support import ROOT, CommandTest
 
@@ -34,3 +35,9 @@ class TierTest(CommandTest):
 
     def test_collecting_at_every_allocation(self):
         self.compare("--stress", "--stress-gc", calls=8, share=12)
+
+    def test_optimized_code_respects_the_memory_limit(self):
+        source = "for (var a = []; ; ) a.push(new Function('n', 'while (n--); return ' + a.length)), a[a.length - 1](9)"
+        result = self.refuses("run", "--stats", "--stress", "--max-memory", "4M", self.write("s.js", source),
+                              status=1, saying="memory")
+        self.assertLess(int(re.search(r"compile\.functions: (\d+)", result.err)[1]), 200)

@@ -49,11 +49,6 @@ static weft_value allocate_values(js_translator *t, uint32_t count)
                     sizeof(js_values) + count * sizeof(js_value), OF_THE_HEAP);
 }
 
-static int32_t item_offset(uint32_t index)
-{
-    return (int32_t)(offsetof(js_values, items) + index * sizeof(js_value));
-}
-
 static js_term fresh_term(js_translator *t, weft_value object, js_fresh_object known)
 {
     js_term term = js_term_as(t, AS_OBJECT, object);
@@ -67,8 +62,8 @@ static void give_elements(js_translator *t, weft_value object, weft_value cell,
 {
     weft_builder *b = t->b;
     for (uint32_t i = 0; i < count; i++)
-        STORE(cell, item_offset(i), elements[i].boxed, OF_ELEMENTS);
-    STORE(object, FIELD(js_object, elements), BINARY(ADD, cell, I64(item_offset(0))),
+        STORE(cell, js_item_offset(i), elements[i].boxed, OF_ELEMENTS);
+    STORE(object, FIELD(js_object, elements), BINARY(ADD, cell, I64(js_item_offset(0))),
           OF_ARRAY_HEADERS);
     STORE(object, FIELD(js_object, element_count), I32(count), OF_ARRAY_HEADERS);
 }
@@ -77,12 +72,12 @@ bool js_build_scope(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
     uint32_t count = OPERAND_AT(2);
-    if (item_offset(count) > JS_MAX_EXACT_SIZE)
+    if (js_item_offset(count) > JS_MAX_EXACT_SIZE)
         return false;
     weft_value scope = allocate_values(t, count);
-    STORE(scope, item_offset(0), READ(1).boxed, OF_THE_HEAP);
+    STORE(scope, js_item_offset(0), READ(1).boxed, OF_THE_HEAP);
     for (uint32_t i = 1; i < count; i++)
-        STORE(scope, item_offset(i), I64((i <= OPERAND_AT(3) ? JS_HOLE : JS_UNDEFINED).bits),
+        STORE(scope, js_item_offset(i), I64((i <= OPERAND_AT(3) ? JS_HOLE : JS_UNDEFINED).bits),
               js_class_of_variable(i));
     WRITE(0, js_boxed_term(BINARY(ADD, scope, I64(JS_TAG_BITS(JS_TAG_INTERNAL)))));
     return true;

@@ -19,6 +19,11 @@ typedef struct operands {
     uint32_t feedback;
 } operands;
 
+static bool may_specialize(const js_translator *t, const js_instruction *at)
+{
+    return t->vm->jit->specializes && js_may_guess(at);
+}
+
 static operands operands_of(js_translator *t, js_instruction *at)
 {
     bool is_immediate = js_opcode_formats[at->opcode][2] == 'i';
@@ -196,7 +201,7 @@ bool js_build_arithmetic(js_translator *t, js_instruction *at)
     weft_builder *b = t->b;
     js_opcode opcode = at->opcode - (at->opcode - OP_add) % 2;
     operands both = operands_of(t, at);
-    bool is_numeric = !(both.feedback & (JS_SAW_STRING | JS_SAW_OTHER)) && js_may_guess(at);
+    bool is_numeric = !(both.feedback & (JS_SAW_STRING | JS_SAW_OTHER)) && may_specialize(t, at);
     if (opcode == OP_add && both.feedback == JS_SAW_STRING && js_may_guess(at))
         WRITE(0, concatenation(t, &both));
     else if (opcode == OP_add && !is_numeric)
@@ -218,7 +223,7 @@ bool js_build_arithmetic(js_translator *t, js_instruction *at)
 bool js_build_unary(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
-    if (at->feedback & (JS_SAW_OTHER | JS_GUESS_FAILED))
+    if (at->feedback & JS_SAW_OTHER || !may_specialize(t, at))
         return false;
     bool is_int32 = js_feedback(at) == 0;
     js_representation as = is_int32 ? AS_INT32 : AS_DOUBLE;
@@ -308,10 +313,7 @@ static weft_value equal_strings(js_translator *t, const operands *both)
     js_choice choice = js_open_choice(t, WEFT_I32);
     weft_block plain = js_plain_block(t, false);
     js_split_to(t, NOT(BINARY(AND, flags, I32(JS_STRING_INTERNED))), plain);
-    js_split_to(t,
-                BINARY(EQ, LOAD(WEFT_I32, x, FIELD(js_cell, length), UNCHANGING),
-                       LOAD(WEFT_I32, y, FIELD(js_cell, length), UNCHANGING)),
-                plain);
+    js_split_to(t, BINARY(EQ, js_length_in(b, x), js_length_in(b, y)), plain);
     js_join(t, &choice, BINARY(EQ, QUIET_RUNTIME(order_of_strings, x, y), I64(0)));
     weft_begin(b, plain);
     return js_close_choice(t, &choice, BINARY(EQ, x, y));
@@ -337,7 +339,8 @@ static weft_value compare(js_translator *t, js_instruction *at, js_opcode opcode
     operands both = operands_of(t, at);
     js_term left = both.left.term;
     js_term right = both.right.term;
-    if (js_may_guess(at) && !(both.feedback & (JS_SAW_STRING | JS_SAW_OTHER | JS_SAW_IDENTITY))) {
+    if (may_specialize(t, at) &&
+        !(both.feedback & (JS_SAW_STRING | JS_SAW_OTHER | JS_SAW_IDENTITY))) {
         if (are_int32(&both))
             return weft_binary(b, on_integers[row], js_int32_of(t, left), js_int32_of(t, right));
         if (are_integers(&both))

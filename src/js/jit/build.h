@@ -46,6 +46,17 @@ static inline weft_value js_has_tag(weft_builder *b, weft_value boxed, js_tag ta
     return BINARY(EQ, js_tag_in(b, boxed), I32(tag));
 }
 
+static inline weft_value js_length_in(weft_builder *b, weft_value string)
+{
+    return LOAD(WEFT_I32, string, FIELD(js_cell, length), UNCHANGING);
+}
+
+/* From the start of a js_values. */
+static inline int32_t js_item_offset(uint32_t index)
+{
+    return (int32_t)(offsetof(js_values, items) + index * sizeof(js_value));
+}
+
 /* Calls a C function that changes nothing but OF_THE_HEAP. */
 static inline weft_value js_call_quietly(weft_builder *b, const weft_signature *signature,
                                          weft_value target, const weft_value *arguments)

@@ -164,8 +164,7 @@ js_term js_unit_string(js_translator *t, weft_value unit)
 static js_term access_string(js_translator *t, const access *a, weft_value string)
 {
     weft_builder *b = t->b;
-    require(t, a,
-            BINARY(LT_U, a->index, LOAD(WEFT_I32, string, FIELD(js_cell, length), UNCHANGING)));
+    require(t, a, BINARY(LT_U, a->index, js_length_in(b, string)));
     return js_unit_string(t, js_code_unit_at(t, string, a->index));
 }
 

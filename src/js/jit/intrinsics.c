@@ -11,7 +11,13 @@
 typedef struct intrinsic intrinsic;
 typedef js_term intrinsic_builder(js_translator *t, const js_call_site *site, const intrinsic *row);
 
-typedef enum holder { IN_MATH, IN_STRING, IN_STRING_PROTOTYPE, IN_ARRAY_PROTOTYPE } holder;
+typedef enum holder {
+    IN_MATH,
+    IN_STRING,
+    IN_ARRAY,
+    IN_STRING_PROTOTYPE,
+    IN_ARRAY_PROTOTYPE
+} holder;
 
 struct intrinsic {
     holder holder;
@@ -135,8 +141,7 @@ INTRINSIC(build_character)
     weft_value string = js_apply(t, NEED_STRING, site->receiver);
     weft_value index = js_apply(t, has_seen(site, JS_SAW_DOUBLE_ARGUMENT) ? NEED_INDEX : NEED_INT32,
                                 site->arguments[0]);
-    weft_value is_inside =
-        BINARY(LT_U, index, LOAD(WEFT_I32, string, FIELD(js_cell, length), UNCHANGING));
+    weft_value is_inside = BINARY(LT_U, index, js_length_in(b, string));
     if (gives_code && !has_seen(site, JS_SAW_DOUBLE_RESULT)) {
         js_check(t, is_inside);
         return js_term_as(t, AS_INT32, js_code_unit_at(t, string, index));
@@ -156,6 +161,17 @@ INTRINSIC(build_from_char_code)
 {
     weft_builder *b = t->b;
     return js_unit_string(t, BINARY(AND, bits_argument(t, site, 0), I32(UINT16_MAX)));
+}
+
+INTRINSIC(build_is_array)
+{
+    weft_builder *b = t->b;
+    js_choice choice = js_open_choice(t, WEFT_I32);
+    weft_block primitive = js_split(t, js_apply(t, IS_OBJECT, site->arguments[0]), false);
+    weft_value kind = js_kind_in(t, js_apply(t, FILTER_OBJECT, site->arguments[0]));
+    js_join(t, &choice, BINARY(EQ, kind, I32(JS_KIND_ARRAY)));
+    weft_begin(b, primitive);
+    return js_term_as(t, AS_BOOLEAN, js_close_choice(t, &choice, I32(false)));
 }
 
 INTRINSIC(build_push)
@@ -212,6 +228,7 @@ static const intrinsic intrinsics[] = {
     {IN_STRING, "fromCharCode", 1, build_from_char_code, WEFT_OP_NOP, NULL},
     {IN_STRING_PROTOTYPE, "charAt", 1, build_character, WEFT_OP_NOP, NULL},
     {IN_STRING_PROTOTYPE, "charCodeAt", 1, build_character, WEFT_OP_LOAD, NULL},
+    {IN_ARRAY, "isArray", 1, build_is_array, WEFT_OP_NOP, NULL},
     {IN_ARRAY_PROTOTYPE, "push", 1, build_push, WEFT_OP_NOP, NULL},
     {IN_ARRAY_PROTOTYPE, "pop", 0, build_pop, WEFT_OP_NOP, NULL},
 };
@@ -240,7 +257,7 @@ void js_find_intrinsics(js_vm *vm)
 {
     js_object *global = vm->intrinsics[JS_GLOBAL_OBJECT];
     js_object *holders[] = {member(vm, global, "Math"), member(vm, global, "String"),
-                            vm->intrinsics[JS_STRING_PROTOTYPE],
+                            member(vm, global, "Array"), vm->intrinsics[JS_STRING_PROTOTYPE],
                             vm->intrinsics[JS_ARRAY_PROTOTYPE]};
     for (uint32_t i = 0; i < COUNT_OF(intrinsics); i++)
         vm->jit->intrinsics[i] = member(vm, holders[intrinsics[i].holder], intrinsics[i].name);

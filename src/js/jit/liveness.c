@@ -98,7 +98,6 @@ static uint32_t *survey(arena *memory, js_liveness *facts, const js_code *code)
     for (uint32_t offset = 0; offset < body->size;) {
         js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
         facts->makes_calls |= js_is_call(each) || js_uses_accessor(each);
-        facts->has_loops |= each->opcode == OP_loop;
         facts->reads_all_arguments |=
             each->opcode == OP_new_arguments || each->opcode == OP_new_rest;
         facts->numbers[offset / sizeof(int32_t)] = facts->count;

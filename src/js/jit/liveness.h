@@ -11,7 +11,6 @@ typedef struct js_liveness {
     uint32_t count;
     uint32_t words;
     bool makes_calls;
-    bool has_loops;
     bool reads_all_arguments;
 } js_liveness;
 

@@ -359,11 +359,6 @@ static weft_value array_length(js_translator *t, weft_value array)
     return length;
 }
 
-static weft_value string_length(js_translator *t, weft_value string)
-{
-    return weft_load(t->b, WEFT_OP_LOAD, WEFT_I32, string, FIELD(js_cell, length), UNCHANGING);
-}
-
 static js_term length_of_any(js_translator *t, js_instruction *at, js_term base)
 {
     weft_builder *b = t->b;
@@ -371,7 +366,7 @@ static js_term length_of_any(js_translator *t, js_instruction *at, js_term base)
     if (at->feedback & JS_SAW_STRING) {
         weft_block next = js_split(t, js_apply(t, IS_STRING, base), false);
         js_join(t, &choice,
-                weft_box(b, AS_INT32, string_length(t, js_apply(t, FILTER_STRING, base))));
+                weft_box(b, AS_INT32, js_length_in(b, js_apply(t, FILTER_STRING, base))));
         weft_begin(b, next);
     }
     if (at->feedback & JS_SAW_DENSE && js_may_guess(at)) {
@@ -397,7 +392,7 @@ bool js_build_get_length(js_translator *t, js_instruction *at)
         js_check(t, BINARY(EQ, js_kind_in(t, array), I32(JS_KIND_ARRAY)));
         length = array_length(t, array);
     } else if (seen == JS_SAW_STRING && !cache->entry.shape) {
-        length = string_length(t, js_apply(t, NEED_STRING, base));
+        length = js_length_in(b, js_apply(t, NEED_STRING, base));
     } else if (seen == 0) {
         return js_build_get_property(t, at);
     } else if (seen % JS_SAW_INT8_ARRAY == 0) {
@@ -433,19 +428,15 @@ static weft_value items_of(js_translator *t, js_term scope)
     return BINARY(SUB, scope.boxed, I64(JS_TAG_BITS(JS_TAG_INTERNAL)));
 }
 
-static int32_t item_offset(uint32_t slot)
-{
-    return (int32_t)(offsetof(js_values, items) + slot * sizeof(js_value));
-}
-
 static js_term outer_scope(js_translator *t, uint32_t hops)
 {
     weft_builder *b = t->b;
     js_term scope = t->now->scope;
     while (hops--)
-        scope = scope.constant.bits
-                    ? js_constant_term(t, js_as_items(scope.constant)[0])
-                    : js_boxed_term(LOAD(WEFT_I64, items_of(t, scope), item_offset(0), UNCHANGING));
+        scope =
+            scope.constant.bits
+                ? js_constant_term(t, js_as_items(scope.constant)[0])
+                : js_boxed_term(LOAD(WEFT_I64, items_of(t, scope), js_item_offset(0), UNCHANGING));
     return scope;
 }
 
@@ -458,12 +449,12 @@ bool js_build_scope_access(js_translator *t, js_instruction *at)
     uint32_t slot = OPERAND_AT(loads + 1);
     js_value value = scope.constant.bits ? js_as_items(scope.constant)[slot] : JS_HOLE;
     if (!loads) {
-        STORE(items_of(t, scope), item_offset(slot), READ(2).boxed, js_class_of_variable(slot));
+        STORE(items_of(t, scope), js_item_offset(slot), READ(2).boxed, js_class_of_variable(slot));
         js_note_effect(t);
     } else if (at->feedback & JS_IS_SET_ONCE && !js_is_hole(value) && !js_is_undefined(value)) {
         WRITE(0, js_constant_term(t, value));
     } else {
-        WRITE(0, js_boxed_term(LOAD(WEFT_I64, items_of(t, scope), item_offset(slot),
+        WRITE(0, js_boxed_term(LOAD(WEFT_I64, items_of(t, scope), js_item_offset(slot),
                                     js_class_of_variable(slot))));
     }
     return true;

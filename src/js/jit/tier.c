@@ -26,6 +26,8 @@ enum {
     MAX_NAME_SIZE = 64,
     MAX_MESSAGE_SIZE = 256,
     TURNS_WHILE_COMPILING = 100,
+    FOOTPRINT_OF_COMPILATION = 16 << 10,
+    FOOTPRINT_PER_BYTE = 24, /* of bytecode */
 };
 
 static bool is_eager(const js_vm *vm)
@@ -67,8 +69,16 @@ static void spell_name(const js_code *code, char name[MAX_NAME_SIZE])
     }
 }
 
+void js_charge_unit(js_unit *unit, uint32_t bytecode_size)
+{
+    size_t size = FOOTPRINT_OF_COMPILATION + (size_t)bytecode_size * FOOTPRINT_PER_BYTE;
+    unit->footprint += size;
+    unit->vm->jit->footprint += size;
+}
+
 static void free_unit(js_unit *unit)
 {
+    unit->vm->jit->footprint -= unit->footprint;
     if (unit->assumption)
         weft_assumption_free(unit->assumption);
     if (unit->function)
@@ -159,9 +169,13 @@ static readiness optimize(js_vm *vm, js_unit *unit, js_closure *closure, const j
     return IS_REFUSED;
 }
 
+/* Optimized code may take half as much memory as the heap. */
 static js_unit *candidate(js_vm *vm, js_code *code, uint32_t loop)
 {
-    return vm->jit && js_can_translate(code) ? js_unit_of(vm, code, loop) : NULL;
+    if (!vm->jit || !js_can_translate(code))
+        return NULL;
+    return vm->jit->footprint > vm->heap.limit / 2 ? find_unit(code, loop)
+                                                   : js_unit_of(vm, code, loop);
 }
 
 void js_trace_units(js_vm *vm, const js_code *code)
@@ -337,6 +351,7 @@ void js_jit_open(js_vm *vm)
     if (jit) {
         jit->engine = vm->options.engine;
         jit->inlines = weft_engine_runs_pass(jit->engine, "inline");
+        jit->specializes = weft_engine_runs_pass(jit->engine, "specialize");
         jit->thread = weft_thread_new();
     }
     if (!jit || !jit->thread || !make_signatures(jit))

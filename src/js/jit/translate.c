@@ -423,4 +423,5 @@ void js_translate(weft_builder *builder, void *data)
         .b = builder, .vm = unit->vm, .unit = unit, .memory.is_frugal = true};
     translate_within_memory(&translator);
     arena_free(&translator.memory);
+    js_charge_unit(unit, js_body_of(unit->code)->size + translator.inlined_size);
 }

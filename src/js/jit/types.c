@@ -343,11 +343,6 @@ POLICY(box_except_object, AS_BOXED, KEEP, BOX, BOX, BOX, BOX, BOX, BOX, KEEP, BO
 
 /* ---- Operations ------------------------------------------------------------------------------ */
 
-static weft_value length_of(weft_builder *b, weft_value cell)
-{
-    return LOAD(WEFT_I32, cell, FIELD(js_cell, length), UNCHANGING);
-}
-
 static weft_value truth_of_double(weft_builder *b, weft_value x)
 {
     return BINARY(FGT, UNARY(FABS, x), F64(0));
@@ -361,7 +356,7 @@ static weft_value truth_of_boxed(weft_builder *b, weft_value x)
     weft_value cell = SELECT(js_has_tag(b, x, JS_TAG_STRING),
                              BINARY(SUB, x, I64(JS_TAG_BITS(JS_TAG_STRING))), ADDRESS(&stand_in));
     weft_value word =
-        SELECT(BINARY(LT_U, tag, I32(JS_TAG_BOOLEAN)), length_of(b, cell), UNARY(WRAP, x));
+        SELECT(BINARY(LT_U, tag, I32(JS_TAG_BOOLEAN)), js_length_in(b, cell), UNARY(WRAP, x));
     word = SELECT(js_has_tag(b, x, JS_TAG_SPECIAL), I32(0), word);
     return BINARY(NE, SELECT(is_boxed_double(b, x), truth_of_double(b, double_in(b, x)), word),
                   I32(0));
@@ -382,7 +377,7 @@ LOWERING(truth)
     case AS_BOOLEAN:
         return x;
     case AS_STRING:
-        return BINARY(NE, length_of(b, x), I32(0));
+        return BINARY(NE, js_length_in(b, x), I32(0));
     default:
         return I32(operands[0].representation == AS_OBJECT);
     }

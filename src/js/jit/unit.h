@@ -36,6 +36,7 @@ typedef struct js_unit {
     js_closure *closure;         /* while it is built */
     uint32_t compilations;
     uint32_t failures; /* of its present code */
+    size_t footprint;  /* roughly how many bytes it and its machine code hold */
 
     /* These only grow, since code that was discarded may still be running. */
     arena memory;
@@ -55,6 +56,8 @@ typedef struct js_jit {
     weft_thread *thread;
     js_unit *units;
     bool inlines;
+    bool specializes; /* else numbers stay boxed, and their operators are calls */
+    size_t footprint; /* of all units */
     js_object *intrinsics[JS_MAX_INTRINSICS]; /* the natives that are built inline */
     js_object *typed_length_getter;
 
@@ -67,6 +70,9 @@ typedef struct js_jit {
 
 /* tier.c. NULL if memory ran out. */
 js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop);
+
+/* Counts a compilation of so much bytecode against the limit on memory. */
+void js_charge_unit(js_unit *unit, uint32_t bytecode_size);
 
 /* Sends its calls back to the interpreter, which may find it hot again. */
 void js_retire(js_unit *unit);
