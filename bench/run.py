@@ -40,6 +40,8 @@ SHADERS = {"tests/shaders/collatz.comp": 65_535, "tests/shaders/digits.comp": 65
            "bench/shaders/float-bodies.comp": 192, "bench/shaders/float-product.comp": 3072,
            "bench/shaders/float-waves.comp": 4096}
 
+NUMERIC_SCRIPTS = ["gl-matrix", "js-sha256", "octane-crypto", "octane-mandreel", "octane-navier-stokes", "octane-zlib"]
+
 
 @dataclass
 class Setting:
@@ -223,6 +225,15 @@ def js(setting: Setting) -> None:
         for script in sorted(setting.js.glob("*.js")) if setting.wants(script.stem)], ["qjs"])
 
 
+def specialize(setting: Setting) -> None:
+    """Numeric JavaScript programs, with and without type specialization"""
+    scripts = [setting.js / f"{name}.js" for name in NUMERIC_SCRIPTS if setting.wants(name)]
+    setting.bench.tabulate([
+        Job(script.stem, {"all": setting.run(script), "no specialize": setting.run("--disable", "specialize", script)},
+            script.with_suffix(".out").read_bytes())
+        for script in scripts], ["all"])
+
+
 def shaders(setting: Setting) -> None:
     """Compute shaders, compilation included: one workgroup, and then many"""
     lavapipe = setting.scratch / "run-compute"
@@ -277,7 +288,7 @@ def size(setting: Setting) -> None:
 
 TABLES = {table.__name__: table
           for table in (wasm, tiers, passes, restless, optimizing, quick, threads, startup, shapes, spirv, spirv_shapes,
-                        shaders, js, plugins, size)}
+                        shaders, js, specialize, plugins, size)}
 
 
 def main() -> int:
