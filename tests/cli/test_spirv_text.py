@@ -159,6 +159,12 @@ class Assembly(TextTest):
         self.assertEqual(self.assemble(";\tVersion:\t1.2\r\nOpNop")[1], 0x10200)
         self.assertEqual(self.assemble("OpNop\n; Version: 1.2")[1], 0x10600)
 
+    def test_a_later_revision_of_debug_information_may_add_operands(self):
+        text = '%1 = OpExtInstImport "NonSemantic.Shader.DebugInfo.102"\n%2 = OpExtInst %3 %1 DebugInfoNone %4 %5'
+        binary = self.assemble(text)
+        self.assertEqual(list(binary[-7:]), [0x7000c, 2, 3, 1, 0, 4, 5])
+        self.assertEqual(self.assemble(self.disassemble(binary)), binary)
+
     def test_text_as_people_save_it(self):
         text = diamond()
         saved = "\ufeff" + text.replace(" %", "\t%").replace("\n", "\r\n").rstrip()

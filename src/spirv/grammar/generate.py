@@ -16,13 +16,15 @@ from xml.etree import ElementTree
 Json = dict[str, Any]
 CORE = "spirv/unified1/spirv.core.grammar.json"
 
-# The name that imports each extended instruction set, by the middle of its file's name.
+# The name that imports each extended instruction set, by the middle of its file's name. Of two files
+# for one name, the later is used if it exists.
 SETS = {
     "glsl.std.450": "GLSL.std.450",
     "opencl.std.100": "OpenCL.std",
     "debuginfo": "DebugInfo",
     "opencl.debuginfo.100": "OpenCL.DebugInfo.100",
     "nonsemantic.shader.debuginfo.100": "NonSemantic.Shader.DebugInfo.",
+    "nonsemantic.shader.debuginfo": "NonSemantic.Shader.DebugInfo.",
     "nonsemantic.debugprintf": "NonSemantic.DebugPrintf",
     "nonsemantic.clspvreflection": "NonSemantic.ClspvReflection.",
     "nonsemantic.vkspreflection": "NonSemantic.VkspReflection.",

@@ -262,7 +262,9 @@ static void emit_extended(assembler *state, spirv_token token)
                       "OpExtInst has a set that is not the result of an earlier OpExtInstImport");
     const spirv_entry *entry = find_entry(state, import.set, token);
     emit(state, entry->value);
-    spirv_pattern_start(&state->pattern, entry);
+    /* A non-semantic instruction takes any number of ids: later revisions of its set add some. */
+    if (!import.is_non_semantic)
+        spirv_pattern_start(&state->pattern, entry);
 }
 
 /* OpSpecConstantOp names its operation without the Op. */
