@@ -48,8 +48,8 @@ static weft_value unbox(weft_builder *b, weft_value x, weft_state state, void *d
 
 static const weft_representation representations[] = {
     [SMALL] = {"small", WEFT_I32, box_small, NULL, LARGE, widen},
-    [LARGE] = {"large", WEFT_I64, box_large, unbox},
-    [NOTHING] = {"nothing", WEFT_I32, box_nothing},
+    [LARGE] = {"large", WEFT_I64, box_large, unbox, WEFT_BOXED, NULL},
+    [NOTHING] = {"nothing", WEFT_I32, box_nothing, NULL, WEFT_BOXED, NULL},
 };
 static const weft_policy integer = {
     "integer", LARGE, {{WEFT_CONVERT, unbox}, {WEFT_WIDEN, NULL}, {WEFT_KEEP, NULL}}};
