@@ -51,9 +51,9 @@ static bool find_live_values(const function *fn, const counter_plan *plan, pair_
     return steps > 0 && live->count <= fn->code.count;
 }
 
-loop_state find_loop_state(const function *fn, const counter_plan *plan)
+handover find_handover(const function *fn, const counter_plan *plan)
 {
-    loop_state state = {.plan = plan};
+    handover state = {.plan = plan};
     if (plan->headers.count == 0)
         return state;
 
@@ -78,7 +78,7 @@ loop_state find_loop_state(const function *fn, const counter_plan *plan)
 }
 
 /* A frame state has no bits to hand over. */
-static bool can_enter(const function *fn, const loop_state *state, block_id header)
+static bool can_enter(const function *fn, const handover *state, block_id header)
 {
     for_each_neighbour (value, state->values, header)
         if (type_of(fn, value) == TYPE_NONE)
@@ -107,7 +107,7 @@ static value_id read_next(weft_builder *b, buffer_cursor *buffer, uint32_t type)
 /* ---- Leaving quick code ---- */
 
 typedef struct loop_exit {
-    const loop_state *state;
+    const handover *state;
     const loop_hooks *hooks;
     block_id block;       /* which all loops share */
     variable_id target;   /* what the hook gave */
@@ -117,7 +117,7 @@ typedef struct loop_exit {
 
 static void add_shared_exit(weft_builder *b, loop_exit *way)
 {
-    const loop_state *state = way->state;
+    const handover *state = way->state;
     const weft_signature *signature = way->hooks->entry_signature;
     buffer_cursor *buffer = &way->values;
     b->position = (source_position){HIDDEN_POSITION, 0};
@@ -183,7 +183,7 @@ static void add_tick(weft_builder *b, loop_exit *way, const counters *counts, ui
         arena_copy(b->memory, block_parameters(fn, header), parameter_count * sizeof(value_id)));
 }
 
-void add_loop_exits(weft_builder *b, const loop_state *state, const counters *counts,
+void add_loop_exits(weft_builder *b, const handover *state, const counters *counts,
                     const loop_hooks *hooks)
 {
     if (state->plan->headers.count == 0)
@@ -232,7 +232,7 @@ static void replace_entry(weft_builder *b, const weft_signature *signature)
 }
 
 /* The slots become parameters of a block that dominates the whole body. */
-static void read_shared_state(weft_builder *b, const loop_state *state, buffer_cursor *buffer)
+static void read_shared_state(weft_builder *b, const handover *state, buffer_cursor *buffer)
 {
     for (uint32_t i = 0; i < state->variables.count; i++) {
         variable_id variable = state->variables.items[i];
@@ -251,7 +251,7 @@ static void read_shared_state(weft_builder *b, const loop_state *state, buffer_c
 void enter_at_loop(function *fn, const counter_plan *plan, block_id header,
                    const weft_signature *signature)
 {
-    loop_state state = find_loop_state(fn, plan);
+    handover state = find_handover(fn, plan);
     assert(can_enter(fn, &state, header));
     const value_id *live = adjacency_list(state.values, header);
     uint32_t live_count = adjacency_count(state.values, header);

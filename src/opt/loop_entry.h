@@ -9,18 +9,18 @@
 #include "opt/profile.h"
 
 /* The buffer holds the variables, the slots' addresses, and the values of the one loop. */
-typedef struct loop_state {
+typedef struct handover {
     const counter_plan *plan;
     index_vector variables; /* those that are ever read */
     index_vector slots;
     adjacency values; /* by header: its parameters, and then what else is live there */
     bool is_known;    /* else no loop can be entered */
-} loop_state;
+} handover;
 
-loop_state find_loop_state(const function *fn, const counter_plan *plan);
+handover find_handover(const function *fn, const counter_plan *plan);
 
 /* Gives each loop its tick, and a way out. */
-void add_loop_exits(weft_builder *b, const loop_state *state, const counters *counts,
+void add_loop_exits(weft_builder *b, const handover *state, const counters *counts,
                     const loop_hooks *hooks);
 
 /* The tick of the outermost loop that holds the given one and is likely to turn again soon.

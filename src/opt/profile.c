@@ -124,7 +124,7 @@ void add_counters(function *fn, const counter_plan *plan, const counters *counts
         counts->ticks[1 + i].weight = weight_of(span_of_loop(fn, facts, plan->headers.items[i]));
     }
 
-    loop_state state = find_loop_state(fn, plan);
+    handover state = find_handover(fn, plan);
     weft_builder *b = builder_resume(fn);
     for (uint32_t i = 0; i < facts->order.count; i++) {
         block_id id = facts->order.preorder[i];
