@@ -63,6 +63,9 @@ static bool mark_life(placer *p, variable_id variable)
         vector_push(p->fn->memory, &p->work, id);
     }
     p->budget = MAX(p->budget, BUDGET_PER_VARIABLE);
+    /* Placing will scan the edges out of each setter, which counts where that is a switch. */
+    for_each_neighbour (id, p->setters, variable)
+        p->budget -= adjacency_count(flow->successors, id) / 4;
     while (p->work.count > 0) {
         block_id id = vector_pop(&p->work);
         p->budget -=
