@@ -210,7 +210,7 @@ WEFT_API weft_error *weft_wasm_instantiate(weft_wasm_store *store, weft_wasm_mod
 WEFT_API bool weft_wasm_instance_export(weft_wasm_instance *instance, uint32_t index,
                                         weft_wasm_item *item);
 
-/* Exports by name: NULL if there is none of that name and kind. */
+/* Exports by name: NULL if there is none of that name and kind, or if `instance` is NULL. */
 WEFT_API weft_wasm_function *weft_wasm_find_function(weft_wasm_instance *instance,
                                                      const char *name);
 WEFT_API weft_wasm_table *weft_wasm_find_table(weft_wasm_instance *instance, const char *name);
@@ -231,7 +231,9 @@ WEFT_API weft_error *weft_wasm_call(weft_wasm_function *function, const weft_was
                                     uint32_t argument_count, weft_wasm_value *results,
                                     uint32_t result_count);
 
-/* ---- Memories ---- */
+/* ---- Memories ----
+ *
+ * NULL counts as a memory of no bytes, so a host function need not test what its caller has. */
 
 WEFT_API weft_error *weft_wasm_memory_new(weft_wasm_store *store, weft_wasm_bounds pages,
                                           weft_wasm_memory **memory);

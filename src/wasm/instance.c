@@ -335,6 +335,8 @@ bool weft_wasm_instance_export(weft_wasm_instance *instance, uint32_t index, wef
 static weft_wasm_item find_export(weft_wasm_instance *instance, const char *name,
                                   weft_wasm_kind kind)
 {
+    if (!instance)
+        return (weft_wasm_item){.kind = kind};
     uint32_t index = string_map_get(&instance->module->export_names, name, strlen(name));
     weft_wasm_item item;
     if (weft_wasm_instance_export(instance, index, &item) && item.kind == kind)

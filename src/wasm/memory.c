@@ -99,7 +99,7 @@ weft_error *weft_wasm_memory_new(weft_wasm_store *store, weft_wasm_bounds pages,
 
 uint64_t weft_wasm_memory_size(const weft_wasm_memory *memory)
 {
-    return memory->size;
+    return memory ? memory->size : 0;
 }
 
 uint8_t *weft_wasm_memory_span(weft_wasm_memory *memory, uint64_t offset, uint64_t size)
@@ -131,7 +131,7 @@ weft_error *weft_wasm_memory_write(weft_wasm_memory *memory, uint64_t offset, co
 
 weft_error *weft_wasm_memory_grow(weft_wasm_memory *memory, uint32_t pages)
 {
-    if (wasm_memory_grow(memory, pages) < 0)
+    if (!memory || wasm_memory_grow(memory, pages) < 0)
         return weft_error_new(WEFT_LIMIT, "the memory cannot grow by %u pages", pages);
     return NULL;
 }

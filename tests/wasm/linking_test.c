@@ -96,6 +96,34 @@ static void memory_is_read_and_written_within_its_bounds(void **state)
     assert_int_equal(word, 0);
 }
 
+static void no_caller_has_no_exports_and_no_memory(void **state)
+{
+    (void)state;
+    assert_null(weft_wasm_find_function(NULL, "f"));
+    weft_wasm_memory *memory = weft_wasm_find_memory(NULL, "memory");
+    assert_null(memory);
+    assert_int_equal(weft_wasm_memory_size(memory), 0);
+    fails(weft_wasm_memory_write(memory, 0, "a", 1), WEFT_TRAP, "out of bounds");
+    fails(weft_wasm_memory_grow(memory, 1), WEFT_LIMIT, "cannot grow");
+}
+
+static void exported_tables_and_globals_are_the_guest_s_own(void **state)
+{
+    weft_wasm_instance *instance = instance_of(
+        *state, "(table (export \"table\") 2 funcref) (elem (i32.const 0) $add)"
+                "(global (export \"addend\") (mut i32) (i32.const 1))"
+                "(func $add (param i32) (result i32) (i32.add (local.get 0) (global.get 0)))"
+                "(func (export \"apply\") (param i32) (result i32)"
+                "  (call_indirect (param i32) (result i32) (local.get 0) (i32.const 1)))");
+    assert_null(weft_wasm_find_global(instance, "table"));
+    weft_wasm_table *table = weft_wasm_find_table(instance, "table");
+    weft_wasm_value add;
+    succeeds(weft_wasm_table_get(table, 0, &add));
+    succeeds(weft_wasm_table_set(table, 1, add));
+    succeeds(weft_wasm_global_set(weft_wasm_find_global(instance, "addend"), i32(40)));
+    assert_int_equal(call(instance, "apply", 2), 42);
+}
+
 static weft_error *add_data(void *data, weft_wasm_instance *caller,
                             const weft_wasm_value *arguments, weft_wasm_value *results)
 {
@@ -176,6 +204,8 @@ int main(void)
         embedder_test(a_wrong_import_is_named),
         embedder_test(each_instance_has_its_own_limits),
         embedder_test(memory_is_read_and_written_within_its_bounds),
+        embedder_test(no_caller_has_no_exports_and_no_memory),
+        embedder_test(exported_tables_and_globals_are_the_guest_s_own),
         embedder_test(the_host_shares_tables_and_globals),
         embedder_test(stores_share_nothing),
         embedder_test(a_freed_store_returns_its_addresses),
