@@ -201,7 +201,8 @@ WEFT_API weft_error *weft_function_pointer(weft_function *function, void *contex
  * dominates; constants, addresses, slots and the context, anywhere. Between a terminator and the
  * next weft_begin, code is unreachable, and is dropped.
  *
- * Errors are sticky: after the first, calls do nothing, and the compilation fails with it. */
+ * Errors are sticky: after the first, calls do nothing and return handles whose id is 0, and the
+ * compilation fails with it. A loop that waits for such a handle must also test weft_failed. */
 
 typedef struct weft_value {
     uint32_t id; /* 0 is no value */

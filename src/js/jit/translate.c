@@ -283,7 +283,8 @@ void js_translate_body(js_translator *t, uint32_t start)
         weft_jump(t->b, block_for(t, start), NULL);
     else
         translate_run(t, start);
-    while (f->pending.count || f->pending_catchers.count) {
+    /* A builder that has failed makes no blocks, so a loop's header would be pending for ever. */
+    while ((f->pending.count || f->pending_catchers.count) && !weft_failed(t->b)) {
         if (!f->pending.count) {
             translate_catcher(t, vector_pop(&f->pending_catchers));
             continue;
