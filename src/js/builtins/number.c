@@ -17,7 +17,8 @@ static js_value ascii_value(js_vm *vm, const char *text, uint32_t length)
 js_string *js_number_to_string(js_vm *vm, double number)
 {
     js_value boxed = js_number(number);
-    uint32_t place = js_is_int32(boxed) ? (uint32_t)boxed.bits : js_key_hash((js_key){boxed.bits ^ boxed.bits >> 32});
+    uint32_t place = js_is_int32(boxed) ? (uint32_t)boxed.bits
+                                        : js_key_hash((js_key){boxed.bits ^ boxed.bits >> 32});
     js_number_text *recent = &js_library(vm)->number_texts[place % JS_NUMBER_TEXTS];
     if (!js_identical(recent->number, boxed)) {
         char text[NUMBER_TEXT_SIZE];
