@@ -67,7 +67,8 @@ static void add_chain(const inliner *in, const removed_call *removed, inline_cha
 {
     weft_builder *b = in->b;
     float remaining = 1;
-    for (const inline_link *link = chain.links; link < chain.links + chain.count; link++) {
+    for (uint32_t l = 0; l < chain.count; l++) {
+        const inline_link *link = &chain.links[l];
         if (!link->inlined)
             continue;
         float failing = MAX(1 - link->callee.share / remaining, RAREST_FAILURE);
@@ -95,7 +96,8 @@ static bool inlines_any(const inliner *in, inline_chain chain, value_id call)
     const instruction *ins = instruction_at(fn, call);
     uint8_t guard = ins->op == WEFT_OP_CALL ? ins->detail : WEFT_GUARD_METHOD;
     bool is_any = false;
-    for (const inline_link *link = chain.links; link < chain.links + chain.count; link++) {
+    for (uint32_t l = 0; l < chain.count; l++) {
+        const inline_link *link = &chain.links[l];
         is_any |= link->inlined != NULL;
         if (!link->inlined && in->adviser->reports)
             vector_push(fn->memory, &in->adviser->refusals,

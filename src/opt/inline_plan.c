@@ -190,7 +190,8 @@ static void decide(planner *p, inline_node *caller, uint32_t index)
     inline_chain chain = caller->chains[index] = chain_for(p, caller->body, site);
     uint32_t budget = p->budget;
     float coverage = 0;
-    for (inline_link *link = chain.links; link < chain.links + chain.count; link++) {
+    for (uint32_t l = 0; l < chain.count; l++) {
+        inline_link *link = &chain.links[l];
         link->outcome = judge(p, caller, site, link->callee);
         if (link->outcome < VERDICT_TOO_LARGE) {
             coverage += link->callee.share;
@@ -198,7 +199,8 @@ static void decide(planner *p, inline_node *caller, uint32_t index)
         }
     }
 
-    for (inline_link *link = chain.links; link < chain.links + chain.count; link++) {
+    for (uint32_t l = 0; l < chain.count; l++) {
+        inline_link *link = &chain.links[l];
         if (link->outcome >= VERDICT_TOO_LARGE)
             continue;
         if (coverage < LEAST_COVERAGE && !p->adviser->is_stressed) {

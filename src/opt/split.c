@@ -199,7 +199,8 @@ void split_guards(compilation *job, function *fn)
     demote(b, &facts.order, variables);
 
     value_id *map = arena_zeroed(fn->memory, value_id, fn->code.count);
-    for (const split_path *path = paths.items; path < paths.items + paths.count; path++) {
+    for (uint32_t p = 0; p < paths.count; p++) {
+        const split_path *path = &paths.items[p];
         block_id twin = copy_path(b, path, map);
         for_each_neighbour (predecessor, facts.flow.predecessors, path->blocks[0])
             if (block_at(fn, predecessor)->is_cold)
