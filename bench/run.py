@@ -152,12 +152,13 @@ def threads(setting: Setting) -> None:
 
 def startup(setting: Setting) -> None:
     """Start-up; `cached` comes after `weft compile`"""
-    esbuild = setting.wasm / "wasm/esbuild.wasm"
+    hello, esbuild = setting.wasm / "wasm/hello.wasm", setting.wasm / "wasm/esbuild.wasm"
     empty = setting.scratch / "empty.js"
     empty.write_text("")
-    subprocess.run([setting.weft, "compile", esbuild], check=True)
+    for module in hello, esbuild:
+        subprocess.run([setting.weft, "compile", module], check=True)
     setting.bench.tabulate([
-        Job("hello world", setting.engines(setting.wasm / "wasm/hello.wasm")),
+        Job("hello world", {**setting.engines(hello), "cached": [setting.weft, "run", hello]}),
         Job("esbuild --version", {"node": [*NODE, RUN_WASI, esbuild, "--version"],
                                   "weft": setting.run(esbuild, "--version"),
                                   "cached": [setting.weft, "run", esbuild, "--version"]}),
