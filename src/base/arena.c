@@ -15,6 +15,7 @@ struct arena_chunk {
 enum {
     FIRST_CHUNK_SIZE = 4 << 10,
     FRUGAL_CHUNK_SIZE = 64 << 10,
+    EAGER_SECOND_CHUNK_SIZE = 96 << 10,
     SECOND_CHUNK_SIZE = 512 << 10,
     HUGE_PAGE_SIZE = 2 << 20,
     LARGEST_CHUNK_SIZE = 16 << 20,
@@ -76,8 +77,9 @@ static arena_chunk *next_chunk(arena *memory, size_t size)
     if (memory->is_frugal)
         return new_chunk(memory, FRUGAL_CHUNK_SIZE);
     size_t last = memory->chunks ? memory->chunks->size : 0;
-    if (last < SECOND_CHUNK_SIZE && size <= SECOND_CHUNK_SIZE)
-        return new_chunk(memory, SECOND_CHUNK_SIZE);
+    size_t second = memory->is_eager ? EAGER_SECOND_CHUNK_SIZE : SECOND_CHUNK_SIZE;
+    if (last < second && size <= second)
+        return new_chunk(memory, second);
     size_t whole = HUGE_PAGE_SIZE;
     while (whole < MIN(MAX(size + sizeof(arena_chunk), 2 * last), LARGEST_CHUNK_SIZE))
         whole *= 2;

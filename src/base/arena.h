@@ -24,6 +24,7 @@ typedef struct arena {
     arena_chunk *spare;  /* kept by arena_reset for the next job */
     jmp_buf *on_exhausted;
     bool is_frugal; /* grows in small steps, which is slower but holds less */
+    bool is_eager;  /* takes a huge page early, which costs as much as fifty small ones */
 } arena;
 
 enum { ARENA_ALIGNMENT = 16 };

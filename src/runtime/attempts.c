@@ -37,8 +37,10 @@ bool start_attempt(attempt *work)
     } else {
         work->room = calloc(1, sizeof *work->room);
     }
-    if (work->room)
+    if (work->room) {
         work->room->memory.is_frugal = work->room->scratch.is_frugal = work->is_frugal;
+        work->room->memory.is_eager = !work->is_in_background && work->goal == GOAL_FIRST_CODE;
+    }
     work->started_at = engine->clock;
     work->is_building = work->is_in_background;
     return work->room;
