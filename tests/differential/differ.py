@@ -39,7 +39,8 @@ def try_csmith(seed: int, folder: Path, build: Path) -> tuple[str, Path]:
     module = folder / "program.wasm"
     subprocess.run(["csmith", "--seed", str(seed), "--no-argc", "--no-packed-struct", "--max-funcs", "6",
                     "--output", "program.c"], cwd=folder, check=True)
-    subprocess.run(["clang", "--target=wasm32-wasi", "-w", "-I/usr/include/csmith", level, *features,
+    (folder / "wasm-opt").symlink_to("/bin/true")  # or clang runs the real one, which takes minutes on some seeds
+    subprocess.run(["clang", "--target=wasm32-wasi", "-w", "-B", folder, "-I/usr/include/csmith", level, *features,
                     folder / "program.c", "-o", module], check=True)
     expected = outcome(["node", "--no-warnings", ROOT / "bench/run-wasi.mjs", module], NODE_PATIENCE)
     if not expected:
