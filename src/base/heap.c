@@ -2,7 +2,7 @@
 
 static bool precedes(heap_entry a, heap_entry b)
 {
-    return a.priority != b.priority ? a.priority > b.priority : a.index < b.index;
+    return (a.priority > b.priority) | ((a.priority == b.priority) & (a.index < b.index));
 }
 
 void heap_push(arena *memory, heap *queue, double priority, uint32_t index)
@@ -23,8 +23,7 @@ heap_entry heap_pop(heap *queue)
 
     uint32_t hole = 0;
     for (uint32_t child = 1; child < queue->count; child = 2 * hole + 1) {
-        if (child + 1 < queue->count && precedes(queue->items[child + 1], queue->items[child]))
-            child++;
+        child += child + 1 < queue->count && precedes(queue->items[child + 1], queue->items[child]);
         if (!precedes(queue->items[child], last))
             break;
         queue->items[hole] = queue->items[child];

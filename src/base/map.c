@@ -23,7 +23,7 @@ uint64_t hash_bytes(const void *bytes, size_t size)
     for (; size >= sizeof hash; size -= sizeof hash, next += sizeof hash) {
         uint64_t word;
         memcpy(&word, next, sizeof word);
-        hash = hash_number(hash + word) + 1;
+        hash = ((hash << 29 | hash >> 35) + hash_number(word)) * UINT64_C(0x9e3779b97f4a7c15) + 1;
     }
     uint64_t tail = 0;
     for (size_t i = 0; i < size; i++)

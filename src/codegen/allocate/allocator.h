@@ -169,7 +169,7 @@ static inline bool is_merge(const allocator *a, block_id id)
 
 static inline bool overlap(const occurrence *x, const occurrence *y)
 {
-    return x->from <= y->to && y->from <= x->to;
+    return (x->from <= y->to) & (y->from <= x->to);
 }
 
 /* ---- The phases, in order ---- */

@@ -16,11 +16,17 @@ typedef struct reading {
     uint32_t previous; /* of the same value */
 } reading;
 
+/* The latest occurrence that was made in a block. */
+typedef struct visit {
+    virtual_register value;
+    uint32_t index;
+} visit;
+
 typedef struct survey {
     allocator *a;
     VECTOR(reading) readings;
     uint32_t *latest_reading; /* by value */
-    uint32_t *occurrence_at;  /* by block: the latest one made there */
+    visit *visits;            /* by block */
     int64_t budget;
 } survey;
 
@@ -153,23 +159,22 @@ static void survey_block(survey *s, block_id id)
 
 /* ---- Occurrences ---- */
 
-static inline occurrence *occurrence_in(survey *s, virtual_register value, block_id id)
+static inline occurrence *add_occurrence(survey *s, occurrence wanted)
 {
     allocator *a = s->a;
-    uint32_t known = s->occurrence_at[id];
-    if (known < a->occurrences.count && a->occurrences.items[known].value == value &&
-        a->occurrences.items[known].block == id)
-        return &a->occurrences.items[known];
-
-    const value_record *record = &a->values[value];
-    bool is_home = record->block == id;
-    point from = is_home ? record->birth : 2 * a->fn->blocks.items[id].first;
-    s->occurrence_at[id] = a->occurrences.count;
-    vector_push(a->memory, &a->occurrences,
-                (occurrence){value, id, from, is_home ? MAX(from, record->last_home_read) : from,
-                             .planned = NO_PHYSICAL, .is_live_in = !is_home,
-                             .is_read = is_home && record->last_home_read != 0});
+    wanted.planned = NO_PHYSICAL;
+    s->visits[wanted.block] = (visit){wanted.value, a->occurrences.count};
+    vector_push(a->memory, &a->occurrences, wanted);
     return &vector_last(&a->occurrences);
+}
+
+/* Requires the occurrence in the value's own block, so that any new one is live in. */
+static inline occurrence *occurrence_in(survey *s, virtual_register value, block_id id)
+{
+    if (s->visits[id].value == value)
+        return &s->a->occurrences.items[s->visits[id].index];
+    point start = 2 * s->a->fn->blocks.items[id].first;
+    return add_occurrence(s, (occurrence){value, id, start, start, .is_live_in = true});
 }
 
 static void make_live_out(const allocator *a, occurrence *here)
@@ -182,8 +187,11 @@ static void make_live_out(const allocator *a, occurrence *here)
 static bool track(survey *s, virtual_register value)
 {
     allocator *a = s->a;
+    const value_record *record = &a->values[value];
     uint32_t first = a->occurrences.count;
-    occurrence_in(s, value, a->values[value].block);
+    add_occurrence(s, (occurrence){value, record->block, record->birth,
+                                   MAX(record->birth, record->last_home_read),
+                                   .is_read = record->last_home_read != 0});
     for (uint32_t i = s->latest_reading[value]; i != NO_INDEX; i = s->readings.items[i].previous) {
         const reading *found = &s->readings.items[i];
         occurrence *here = occurrence_in(s, value, found->block);
@@ -211,7 +219,7 @@ static void track_values(survey *s)
 {
     allocator *a = s->a;
     uint32_t value_count = a->fn->registers.count;
-    s->occurrence_at = arena_unset(a->memory, uint32_t, a->fn->blocks.count);
+    s->visits = arena_zeroed(a->memory, visit, a->fn->blocks.count);
     s->budget = BUDGET_BASE + (int64_t)BUDGET_PER_INSTRUCTION * a->fn->code.count;
     a->occurrences_of.starts = arena_array(a->memory, uint32_t, value_count + 1);
     vector_reserve(a->memory, &a->occurrences, 8 * (size_t)a->fn->blocks.count);

@@ -30,16 +30,21 @@ typedef struct piece {
 } piece;
 
 typedef struct block_room {
-    register_set wished; /* by webs that have that register in another loop */
+    register_set wished;   /* by webs that have that register in another loop */
+    register_set spanning; /* planned from its start to its end */
+    uint32_t first_partial; /* starts a list, in `next_partial`, of the other planned occurrences */
+    register_set clobbered[2]; /* by its code: of any other value, and of a reference */
     uint8_t integers;    /* how many more values leave enough registers for the local ones */
     uint8_t vectors;
+    float frequency;
     float entries; /* of a header: how often its loop is entered */
 } block_room;
 
 typedef struct planner {
     allocator *a;
     VECTOR(piece) pieces;
-    uint32_t *next_in_piece;
+    uint32_t *next_in_piece; /* by occurrence */
+    uint32_t *next_partial;
     bool *has_wished; /* by leader */
     block_room *rooms;
 } planner;
@@ -91,8 +96,14 @@ static void measure_rooms(planner *p)
             now.vectors += changes[at].vectors;
             most = (pressure){MAX(most.integers, now.integers), MAX(most.vectors, now.vectors)};
         }
-        p->rooms[id] = (block_room){.integers = room_beside(target.integers, most.integers),
-                                    .vectors = room_beside(target.vectors, most.vectors)};
+        p->rooms[id] = (block_room){
+            .first_partial = NO_INDEX,
+            .clobbered = {clobbered_between(a, source->first, source->end - 1, WEFT_I64),
+                          clobbered_between(a, source->first, source->end - 1, WEFT_REF)},
+            .integers = room_beside(target.integers, most.integers),
+            .vectors = room_beside(target.vectors, most.vectors),
+            .frequency = source->frequency,
+        };
         if (source->loop == id)
             for_each_neighbour (predecessor, a->flow.predecessors, id)
                 p->rooms[id].entries += predecessor < id ? frequency_of(a, predecessor) : 0;
@@ -146,20 +157,29 @@ static void cut_web(planner *p, virtual_register web, uint32_t *piece_in_loop)
 
 static bool is_throughout(const occurrence *here)
 {
-    return here->is_live_in && here->is_live_out;
+    return here->is_live_in & here->is_live_out;
 }
 
-/* The registers that the value would have to leave, in one block. */
-static register_set find_obstacles(const allocator *a, const occurrence *here, uint32_t type)
+/* The registers that a value would have to leave, were it live throughout the block. */
+static register_set obstacles_across(const planner *p, block_id id, uint32_t type)
 {
-    register_set taken = a->blocks[here->block].planned;
-    if (taken && !is_throughout(here) &&
-        adjacency_count(a->occurrences_in, here->block) <= LONGEST_SCAN) {
-        taken = 0;
-        for_each_occurrence_in (other, a, here->block)
-            taken |= overlap(here, other) ? only(other->planned) : 0;
+    return p->a->blocks[id].planned | p->rooms[id].clobbered[type == WEFT_REF];
+}
+
+/* Likewise for a value that is born in the block, or dies there. */
+static register_set obstacles_within(const planner *p, const occurrence *here, uint32_t type)
+{
+    const allocator *a = p->a;
+    const block_room *room = &p->rooms[here->block];
+    register_set clobbered = clobbered_between(a, (here->from + 1) / 2, here->to / 2, type);
+    if (adjacency_count(a->occurrences_in, here->block) > LONGEST_SCAN)
+        return clobbered | a->blocks[here->block].planned;
+    register_set taken = room->spanning;
+    for (uint32_t index = room->first_partial; index != NO_INDEX; index = p->next_partial[index]) {
+        const occurrence *other = &a->occurrences.items[index];
+        taken |= only(other->planned) * overlap(here, other);
     }
-    return taken | clobbered_between(a, (here->from + 1) / 2, here->to / 2, type);
+    return clobbered | taken;
 }
 
 /* Of each register of one class, four to a vector. */
@@ -205,15 +225,17 @@ static register_set charge_obstacles(const planner *p, const piece *part, bill *
     float run_cost = 0;
     for (uint32_t index = part->first; index != NO_INDEX; index = p->next_in_piece[index]) {
         const occurrence *here = &a->occurrences.items[index];
-        bool is_crowded_out = is_throughout(here) && *room_for(p, here->block, registers) == 0;
-        register_set obstacles =
-            is_crowded_out ? registers : find_obstacles(a, here, type) & registers;
+        register_set obstacles = registers;
+        if (!is_throughout(here))
+            obstacles &= obstacles_within(p, here, type);
+        else if (*room_for(p, here->block, registers) > 0)
+            obstacles &= obstacles_across(p, here->block, type);
         if (obstacles != run) {
             charge(costs, run, run_cost);
             run = obstacles;
             run_cost = 0;
         }
-        run_cost += OBSTACLE_COST * frequency_of(a, here->block);
+        run_cost += OBSTACLE_COST * p->rooms[here->block].frequency;
         wished |= p->rooms[here->block].wished;
     }
     charge(costs, run, run_cost);
@@ -228,7 +250,7 @@ static register_set find_distant_obstacles(const planner *p, virtual_register we
     for_each_occurrence_of_web (index, a, web) {
         const occurrence *here = &a->occurrences.items[index];
         if (is_throughout(here))
-            obstacles |= find_obstacles(a, here, a->values[web].type);
+            obstacles |= obstacles_across(p, here->block, a->values[web].type);
     }
     return obstacles;
 }
@@ -283,6 +305,12 @@ static void adopt(planner *p, const piece *part, uint32_t physical, uint32_t ran
         if (*room > 0 && !(a->blocks[here->block].planned & only(physical)) && here->is_live_out)
             --*room;
         a->blocks[here->block].planned |= only(physical);
+        if (is_throughout(here)) {
+            p->rooms[here->block].spanning |= only(physical);
+        } else {
+            p->next_partial[index] = p->rooms[here->block].first_partial;
+            p->rooms[here->block].first_partial = index;
+        }
     }
 
     if (!p->has_wished[part->web] && part->loop != ENTRY_BLOCK)
@@ -298,6 +326,7 @@ void plan_registers(allocator *a)
     planner p = {
         .a = a,
         .next_in_piece = arena_array(a->memory, uint32_t, a->occurrences.count),
+        .next_partial = arena_array(a->memory, uint32_t, a->occurrences.count),
         .has_wished = arena_zeroed(a->memory, bool, fn->registers.count),
         .rooms = arena_array(a->memory, block_room, fn->blocks.count),
     };

@@ -16,6 +16,13 @@ static void extend(extent *stretch, point from, point to)
     stretch->to = MAX(stretch->to, to);
 }
 
+static void extend_by_occurrences(const allocator *a, extent *stretch, virtual_register value)
+{
+    const uint32_t *starts = a->occurrences_of.starts;
+    for (uint32_t i = starts[value]; i < starts[value + 1]; i++)
+        extend(stretch, a->occurrences.items[i].from, a->occurrences.items[i].to);
+}
+
 /* A value is live beyond its last read only if a loop's header lies between that and its birth. */
 static void extend_by_values(const allocator *a, extent *extents)
 {
@@ -32,6 +39,8 @@ static void extend_by_values(const allocator *a, extent *extents)
         if (record->kind == VALUE_RESIDENT &&
             headers_before[record->last_block + 1] > headers_before[record->block + 1])
             extents[record->web].to = 2 * fn->code.count;
+        if (record->kind == VALUE_TRACKED)
+            extend_by_occurrences(a, &extents[record->web], value);
     }
 }
 
@@ -42,10 +51,6 @@ static extent *find_extents(const allocator *a)
     for (virtual_register value = 0; value < fn->registers.count; value++)
         extents[value] = (extent){UINT32_MAX, 0};
     extend_by_values(a, extents);
-    for (uint32_t i = 0; i < a->occurrences.count; i++) {
-        const occurrence *here = &a->occurrences.items[i];
-        extend(&extents[a->values[here->value].web], here->from, here->to);
-    }
     for (block_id id = 0; id < fn->blocks.count; id++) {
         const machine_block *source = &fn->blocks.items[id];
         for (uint32_t i = 0; i < source->arguments.count; i++) {

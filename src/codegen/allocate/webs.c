@@ -7,19 +7,28 @@ enum { BUDGET_BASE = 1 << 16, BUDGET_PER_OCCURRENCE = 64 }; /* in occurrences co
 
 typedef struct weaver {
     allocator *a;
-    uint32_t *sizes; /* by leader, in occurrences */
+    uint32_t *sizes;  /* by leader, in occurrences */
+    uint64_t *births; /* by block: the bit of each web that has a member born there, and others */
     int64_t budget;
 } weaver;
 
-/* When the budget has run out, all webs seem to meet. */
+static uint64_t bit_of(virtual_register leader)
+{
+    return UINT64_C(1) << leader % 64;
+}
+
+/* Two values that are ever live at once are so where one of them is born. When the budget has run
+ * out, all webs seem to meet. */
 static bool meet(weaver *w, virtual_register smaller, virtual_register larger)
 {
     const allocator *a = w->a;
     for_each_occurrence_of_web (index, a, smaller) {
         const occurrence *own = &a->occurrences.items[index];
-        w->budget -= adjacency_count(a->occurrences_in, own->block);
-        if (w->budget < 0)
+        if (--w->budget < 0)
             return true;
+        if (own->is_live_in && !(w->births[own->block] & bit_of(larger)))
+            continue;
+        w->budget -= adjacency_count(a->occurrences_in, own->block);
         for_each_occurrence_in (other, a, own->block)
             if (a->values[other->value].web == larger && overlap(own, other))
                 return true;
@@ -32,12 +41,14 @@ static void join(weaver *w, virtual_register smaller, virtual_register larger)
     allocator *a = w->a;
     if (w->sizes[smaller] > w->sizes[larger])
         SWAP(smaller, larger);
+    w->births[a->values[larger].block] |= bit_of(larger);
     if (smaller == larger || meet(w, smaller, larger))
         return;
 
     virtual_register last = smaller;
     for (virtual_register member = smaller; member; member = a->next_in_web[member]) {
         a->values[member].web = larger;
+        w->births[a->values[member].block] |= bit_of(larger);
         last = member;
     }
     a->next_in_web[last] = a->next_in_web[larger];
@@ -76,6 +87,7 @@ void join_webs(allocator *a)
         return;
 
     weaver w = {a, arena_array(a->memory, uint32_t, fn->registers.count),
+                arena_zeroed(a->memory, uint64_t, fn->blocks.count),
                 BUDGET_BASE + (int64_t)BUDGET_PER_OCCURRENCE * a->occurrences.count};
     for (virtual_register value = 0; value < fn->registers.count; value++)
         w.sizes[value] = adjacency_count(a->occurrences_of, value);
