@@ -12,6 +12,18 @@ SELECT = "entry: %x = OpSelect %int %open %one %two, {}OpReturn"
 OPEN = dict(declarations="%open = OpSpecConstantTrue %bool")
 ENTRY_POINT = dict(OPEN, modes='OpEntryPoint GLCompute %main "main", OpExecutionMode %main LocalSize 1 1 1')
 INPUTS = dict(declarations="%input = OpTypePointer Input %int, %varying = OpVariable %input Input")
+
+def built_in(which, listed="%ids"):
+    return dict(declarations="%triple = OpTypeVector %int 3, %input = OpTypePointer Input %triple, %ids = OpVariable %input Input",
+                capabilities="Shader",
+                modes=f'OpEntryPoint GLCompute %main "main" {listed}, OpExecutionMode %main LocalSize 1 1 1,'
+                      f" OpDecorate %ids BuiltIn {which}")
+
+
+TESTED = ("entry: {}%t = OpIEqual %bool %x %one, OpSelectionMerge %join None, OpBranchConditional %t %a %b,"
+          " a: work, OpBranch %join, b: work, OpBranch %join, join: OpReturn")
+SUM = "%x = OpIAdd %int %n %one, "
+LANE = "barrier, %v = OpLoad %triple %ids, %x = OpCompositeExtract %int %v 0, "
 IMAGES = dict(declarations="%sampler = OpTypeSampler, %handle = OpTypePointer UniformConstant %sampler,"
                            "%bound = OpVariable %handle UniformConstant")
 
@@ -32,6 +44,18 @@ EFFECTS = [
     ("add-dead-block does not return from a continue construct", LOOP, "add-dead-block %next 0 500",
      {"OpBranch %latch": "NEVER, OpSelectionMerge %512 None, OpBranchConditional %510 %511 %512, 511: OpBranch %512,"
                          " 512: OpBranch %latch"}),
+    ("a condition is repeated as it is where it has the wanted outcome", TESTED.format(SUM), "add-dead-block %b %t 500",
+     {"b: work, ": "b: work, OpSelectionMerge %512 None, OpBranchConditional %t %511 %512, 511: OpStore %cell %513,"
+                   " OpBranch %512, 512: "}),
+    ("a condition is negated where it has the other outcome", TESTED.format(SUM), "wrap-in-selection %b %b %t 500",
+     {"b: work, ": "b: %510 = OpLogicalNot %bool %t, OpSelectionMerge %512 None, OpBranchConditional %510 %511 %512,"
+                   " 511: work, OpBranch %512, 512: "}),
+    ("a condition on the workgroup is repeated near a barrier", TESTED.format(LANE), "wrap-in-selection %a %a %t 500",
+     {"a: work, ": "a: OpSelectionMerge %512 None, OpBranchConditional %t %511 %512, 511: work, OpBranch %512, 512: "},
+     built_in("WorkgroupId")),
+    ("a step loads a built-in for itself", "entry: barrier, OpReturn", "add-dead-block %entry %ids 500",
+     {"OpReturn": "%504 = OpLoad %triple %ids, %505 = OpCompositeExtract %int %504 0, NEVER, OpSelectionMerge %512 None,"
+                  " OpBranchConditional %510 %511 %512, 511: OpReturn, 512: OpReturn"}, built_in("WorkgroupId")),
     ("add-dead-break gives each phi a zero", DIAMOND.replace("a: ", "a: OpBranch %d, d: ").replace("%one %a", "%one %d"),
      "add-dead-break %a %join 0 500", {"OpBranch %d": "NEVER, OpBranchConditional %510 %join %d", "%two %b": "%two %b %511 %a"}),
     ("add-dead-break may leave from the back edge", LOOP, "add-dead-break %latch %out 0 500",
@@ -88,6 +112,12 @@ OBSTACLES = [
     (DIAMOND, "add-dead-block %a %x 500", "does not dominate"),
     ("entry: %x = OpLoad %int %cell, OpReturn", "add-dead-block %entry %x 500", "suitable"),
     ("entry: %x = OpLoad %int %varying, barrier, OpReturn", "add-dead-block %entry %x 500", "suitable", INPUTS),
+    ("entry: barrier, OpReturn", "add-dead-block %entry %ids 500", "suitable", built_in("GlobalInvocationId")),
+    ("entry: OpReturn", "add-dead-block %entry %ids 500", "suitable", built_in("WorkgroupId", listed="")),
+    (TESTED.format(LANE), "add-dead-block %a %t 500", "suitable", built_in("GlobalInvocationId")),
+    (TESTED.format(SUM), "add-dead-block %join %t 500", "suitable"),
+    (TESTED.format(SUM).replace("%a %b", "%a %join"), "add-dead-block %join %t 500", "suitable"),
+    (DIAMOND, "add-dead-block %a %c 500", "suitable"),
     (LOOP, "add-dead-break %next %out 0 500", "back-edge block"),
     (LOOP, "add-dead-break %entry %out 0 500", "innermost"),
     (LOOP, "add-dead-break %body %next 0 500", "no merge block"),

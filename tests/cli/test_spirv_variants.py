@@ -84,7 +84,7 @@ class Sample(VariantTest):
 
     def test_a_seed_gives_the_same_log_everywhere(self):
         log = self.fuzz(SAMPLE / "subject.spvasm", 1, "out.spv", "--steps", 60)
-        self.assertEqual(log, (SAMPLE / "version-1.log").read_text())
+        self.assertEqual(log, (SAMPLE / "seed-1.log").read_text())
 
     def test_only_takes_each_kind(self):
         for kind in KINDS:

@@ -66,6 +66,7 @@ static void apply(fuzz_subject *subject, fuzz_step step)
     spirv_block *header = spirv_step_block(subject, step, 0);
     bool may_return =
         !spirv_structure_around(subject, header)->nestings[header->index].is_under_continue;
+    spirv_witness witness = spirv_witness_at(subject, step.operands[1], spirv_exit(header));
     spirv_id fresh = spirv_step_fresh(step);
     const spirv_block *merge = spirv_cut(subject, spirv_exit(header), fresh + MERGE);
 
@@ -73,8 +74,7 @@ static void apply(fuzz_subject *subject, fuzz_step step)
     if (add_store(module, header, arm, fresh + ZERO) || !may_return ||
         !add_return(module, arm, fresh + ZERO))
         spirv_end_with_jump(module, arm, merge);
-    spirv_id never =
-        spirv_hidden_condition(module, spirv_exit(header), step.operands[1], false, fresh);
+    spirv_id never = spirv_hidden_condition(module, spirv_exit(header), witness, false, fresh);
     spirv_make_selection(module, header, never, arm->id, merge->id, merge);
 }
 

@@ -149,8 +149,8 @@ void spirv_add_dead_edge(fuzz_subject *subject, fuzz_step step)
     spirv_block *source = spirv_step_block(subject, step, SOURCE);
     const spirv_block *target = spirv_step_block(subject, step, TARGET);
     spirv_id fresh = spirv_step_fresh(step);
-    spirv_id never =
-        spirv_hidden_condition(module, spirv_exit(source), step.operands[WITNESS], false, fresh);
+    spirv_witness witness = spirv_witness_at(subject, step.operands[WITNESS], spirv_exit(source));
+    spirv_id never = spirv_hidden_condition(module, spirv_exit(source), witness, false, fresh);
     spirv_make_conditional(module, source, never, target->id,
                            spirv_terminator(source)->operands[0]);
 

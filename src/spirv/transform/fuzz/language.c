@@ -2,6 +2,7 @@
 
 #include "spirv/binary.h"
 #include "spirv/transform/fuzz/steps.h"
+#include "spirv/transform/fuzz/witness.h"
 #include "weft/spirv.h"
 
 #define STEP_ADDRESS(name) &spirv_step_##name,
@@ -28,6 +29,7 @@ static weft_error *take_steps(spirv_editor *editor, void *context)
     const request *asked = context;
     spirv_module *module = editor->module;
     fuzz_subject subject = {.editor = editor, .module = module, .next_fresh = module->bound};
+    spirv_find_built_ins(&subject);
     if (asked->plan)
         return fuzz_generate(module->memory, catalogue, &subject, asked->plan, asked->log);
     return fuzz_replay(module->memory, catalogue, &subject, (const char *)asked->given.bytes,

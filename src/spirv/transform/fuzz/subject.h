@@ -15,6 +15,7 @@ struct fuzz_subject {
     spirv_module *module;
     spirv_id next_fresh; /* above every run that a step has been given */
     spirv_id proposed_end;
+    index_vector built_ins; /* the variables that can be witnesses */
 
     spirv_filter *filter; /* that the `candidates` have passed since the latest step, or NULL */
     VECTOR(spirv_instruction *) candidates;

@@ -183,6 +183,8 @@ static void apply(fuzz_subject *subject, fuzz_step step)
     spirv_module *module = subject->module;
     spirv_block *header = spirv_step_block(subject, step, FIRST);
     region r = region_between(subject, header, spirv_step_block(subject, step, LAST));
+    spirv_witness witness =
+        spirv_witness_at(subject, step.operands[WITNESS], spirv_first_movable(module, header));
     spirv_id fresh = spirv_step_fresh(step);
     for (uint32_t i = 0; i < r.later_uses.count; i++) {
         spirv_id *use = r.later_uses.items[i];
@@ -203,8 +205,7 @@ static void apply(fuzz_subject *subject, fuzz_step step)
     const spirv_block *arm = spirv_cut(subject, spirv_first_movable(module, header), fresh + ARM);
     while (phis.last)
         spirv_insert_after(merge->body.first, phis.last);
-    spirv_id always =
-        spirv_hidden_condition(module, spirv_exit(header), step.operands[WITNESS], true, fresh);
+    spirv_id always = spirv_hidden_condition(module, spirv_exit(header), witness, true, fresh);
     spirv_make_selection(module, header, always, arm->id, merge->id, merge);
 }
 
