@@ -313,6 +313,22 @@ class Instructions(ShaderTest):
             self.gives(f"{floats}%c = OpF{name} %bool %a %b\n%r = OpSelect %uint %c %one %zero",
                        [(one, y, truth) for y, truth in zip((one, three, nan), truths)])
 
+    def test_both_parts_of_modf_have_the_sign_of_the_number(self):
+        shader = self.main("float whole; data[0] = floatBitsToUint(modf(uintBitsToFloat(data[0]), whole));"
+                           "data[1] = floatBitsToUint(whole);")
+        for x in [-3.0, -0.0, -0.25, 2.5, math.inf, -math.inf]:
+            self.assertEqual(self.result(shader, struct.pack("<2f", x, 0)), struct.pack("<2f", *math.modf(x)), x)
+
+    def test_a_nan_loses_in_an_atomic_minimum_or_maximum(self):
+        one, three, nan = 0x3f800000, 0x40400000, 0x7fc00000
+        for name, winner in [("Min", one), ("Max", three)]:
+            shader = self.glsl(f"""#extension GL_EXT_shader_atomic_float2 : require
+                layout(binding = 0) buffer Data {{ float x, y; }};
+                shared float copy;
+                void main() {{ copy = x; atomic{name}(copy, y); atomic{name}(x, y); y = copy; }}""")
+            for x, y, expected in [(one, nan, one), (nan, one, one), (one, three, winner), (three, one, winner)]:
+                self.assertEqual(self.result(shader, words(x, y)), words(expected, expected), name)
+
     def test_halves_round_to_even(self):
         source = random.Random(1)
         numbers = [source.uniform(-2, 2) * 2**source.randrange(-27, 15) for _ in range(1000)]

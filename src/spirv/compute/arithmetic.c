@@ -32,6 +32,12 @@ weft_value keep_if(translator *t, application of)
     return choose(t, op2(t, of.op, of.x, of.y), of.x, of.y);
 }
 
+/* The same, but a NaN loses to any number. */
+weft_value keep_number_if(translator *t, application of)
+{
+    return choose(t, op2(t, WEFT_OP_FNE, of.y, of.y), of.x, keep_if(t, of));
+}
+
 /* By zero, a signed quotient is zero, and all else has every bit set. */
 static weft_value divide(translator *t, application of)
 {

@@ -43,9 +43,10 @@ static weft_value updated(translator *t, const request *wanted, weft_value old)
         return choose(t, op2(t, WEFT_OP_EQ, old, wanted->expected), wanted->given, old);
     if (op == WEFT_OP_NOP)
         return wanted->given;
-    weft_value combined = op2(t, op, old, wanted->given);
-    return op >= WEFT_OP_EQ && op <= WEFT_OP_FLE ? choose(t, combined, old, wanted->given)
-                                                 : combined;
+    if (op < WEFT_OP_EQ || op > WEFT_OP_FLE)
+        return op2(t, op, old, wanted->given);
+    application contest = {op, wanted->type, .x = old, wanted->given};
+    return wanted->how->kinds == FLOATS ? keep_number_if(t, contest) : keep_if(t, contest);
 }
 
 static weft_value update_plainly(translator *t, const request *wanted, value pointer)

@@ -111,12 +111,6 @@ static weft_value inverse_root(translator *t, application of)
     return op2(t, WEFT_OP_FDIV, float_like(t, of.x, 1), op1(t, WEFT_OP_SQRT, of.x));
 }
 
-/* The same as keep_if, but a NaN loses to any number. */
-static weft_value keep_number_if(translator *t, application of)
-{
-    return choose(t, op2(t, WEFT_OP_FNE, of.y, of.y), of.x, keep_if(t, of));
-}
-
 /* `op` is the comparison for less than. */
 static weft_value clamp(translator *t, application of)
 {
@@ -234,7 +228,9 @@ static weft_value split_number(translator *t, bool is_modf, weft_value x, weft_v
 {
     if (is_modf) {
         *other = op1(t, WEFT_OP_TRUNC, x);
-        return op2(t, WEFT_OP_FSUB, x, *other);
+        weft_value rest = choose(t, op2(t, WEFT_OP_FEQ, x, *other), float_like(t, x, 0),
+                                 op2(t, WEFT_OP_FSUB, x, *other));
+        return op2(t, WEFT_OP_COPYSIGN, rest, x);
     }
     weft_value wide = resized_float(t, x, WEFT_F64);
     *other = call_out(
