@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 import random
+import re
 import struct
 import subprocess
 from array import array
@@ -401,6 +402,17 @@ class Instructions(ShaderTest):
                    [(0, 0, 2)])
         self.gives("%v = OpVectorInsertDynamic %uvec2 %pair %y %x\n%r = OpCompositeExtract %uint %v 1",
                    [(0, 9, 2), (1, 9, 9)])
+
+
+class Variants(ShaderTest):
+    def test_conditions_outlast_folding_and_recur_in_callees_and_near_barriers(self):
+        for name in "collatz", "tree-sum":
+            self.tool("glslangValidator", "--target-env", "vulkan1.1", ROOT / f"tests/shaders/{name}.comp", "-o", "a.spv")
+            self.weft("fuzz", "a.spv", "--seed", 1, "--only", "add-dead-block", "-o", "variant.spvasm")
+            text = (self.folder / "variant.spvasm").read_text()
+            self.assertNotIn("OpSpecConstant", text, name)
+            conditions = re.findall(r"OpBranchConditional (%\d+)", text)
+            self.assertLess(len(set(conditions)), len(conditions), name)
 
 
 class Traps(ShaderTest):

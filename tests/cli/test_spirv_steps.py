@@ -23,6 +23,8 @@ def built_in(which, listed="%ids"):
 TESTED = ("entry: {}%t = OpIEqual %bool %x %one, OpSelectionMerge %join None, OpBranchConditional %t %a %b,"
           " a: work, OpBranch %join, b: work, OpBranch %join, join: OpReturn")
 SUM = "%x = OpIAdd %int %n %one, "
+PARITY = ("entry: %x = OpLoad %int %cell, %s = OpIAdd %int %x {}, %p = OpIMul %int %x %s, %b = OpBitwiseAnd %int %p %one,"
+          " %t = OpIEqual %bool %b %one, OpReturn")
 LANE = "barrier, %v = OpLoad %triple %ids, %x = OpCompositeExtract %int %v 0, "
 IMAGES = dict(declarations="%sampler = OpTypeSampler, %handle = OpTypePointer UniformConstant %sampler,"
                            "%bound = OpVariable %handle UniformConstant")
@@ -53,6 +55,8 @@ EFFECTS = [
     ("a condition on the workgroup is repeated near a barrier", TESTED.format(LANE), "wrap-in-selection %a %a %t 500",
      {"a: work, ": "a: OpSelectionMerge %512 None, OpBranchConditional %t %511 %512, 511: work, OpBranch %512, 512: "},
      built_in("WorkgroupId")),
+    ("a hidden condition is repeated wherever it is defined", PARITY.format("%one"), "add-dead-block %entry %t 500",
+     {"OpReturn": "OpSelectionMerge %512 None, OpBranchConditional %t %511 %512, 511: OpReturn, 512: OpReturn"}),
     ("a step loads a built-in for itself", "entry: barrier, OpReturn", "add-dead-block %entry %ids 500",
      {"OpReturn": "%504 = OpLoad %triple %ids, %505 = OpCompositeExtract %int %504 0, NEVER, OpSelectionMerge %512 None,"
                   " OpBranchConditional %510 %511 %512, 511: OpReturn, 512: OpReturn"}, built_in("WorkgroupId")),
@@ -117,6 +121,8 @@ OBSTACLES = [
     (TESTED.format(LANE), "add-dead-block %a %t 500", "suitable", built_in("GlobalInvocationId")),
     (TESTED.format(SUM), "add-dead-block %join %t 500", "suitable"),
     (TESTED.format(SUM).replace("%a %b", "%a %join"), "add-dead-block %join %t 500", "suitable"),
+    (PARITY.format("%two"), "add-dead-block %entry %t 500", "suitable"),
+    (PARITY.format("%one").replace("%x %s", "%n %s"), "add-dead-block %entry %t 500", "suitable"),
     (DIAMOND, "add-dead-block %a %c 500", "suitable"),
     (LOOP, "add-dead-break %next %out 0 500", "back-edge block"),
     (LOOP, "add-dead-break %entry %out 0 500", "innermost"),

@@ -96,7 +96,7 @@ static spirv_id test_parity(spirv_module *module, spirv_instruction *place, spir
 spirv_id spirv_hidden_condition(spirv_module *module, spirv_instruction *place,
                                 spirv_witness witness, bool outcome, spirv_id fresh)
 {
-    if (witness.kind != SPIRV_TRUE_CONDITION && witness.kind != SPIRV_FALSE_CONDITION)
+    if (!spirv_is_condition(witness))
         return test_parity(module, place, witness, outcome, fresh);
     if (outcome == (witness.kind == SPIRV_TRUE_CONDITION))
         return witness.id;

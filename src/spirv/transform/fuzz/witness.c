@@ -97,29 +97,7 @@ static bool is_suitable_load(const fuzz_subject *subject, const spirv_instructio
            !subject->editor->has_collectives;
 }
 
-/* The instruction that runs last before this one on every path, or NULL. */
-static const spirv_instruction *dominating(const spirv_cfg *cfg, const spirv_instruction *place)
-{
-    if (place->previous)
-        return place->previous;
-    uint32_t above = cfg->dominators.parent[place->list->block->index];
-    return above == NO_INDEX ? NULL : spirv_terminator(cfg->blocks[above]);
-}
-
-/* Gives 0 if there is none. */
-static spirv_id draw_load(fuzz_subject *subject, random_source *random,
-                          const spirv_instruction *place)
-{
-    const spirv_cfg *cfg = &spirv_structure_around(subject, place->list->block)->branches;
-    spirv_id drawn = 0;
-    uint32_t count = 0;
-    while ((place = dominating(cfg, place)) != NULL)
-        if (is_suitable_load(subject, place) && random_below(random, ++count) == 0)
-            drawn = place->result;
-    return drawn;
-}
-
-/* ---- Conditions that have been tested ---- */
+/* ---- Conditions whose outcome is known ---- */
 
 /* Whether it is plain arithmetic on constants and suitable loads, as a hidden condition is. */
 static bool is_uniform(const fuzz_subject *subject, spirv_id id, uint32_t depth)
@@ -137,43 +115,98 @@ static bool is_uniform(const fuzz_subject *subject, spirv_id id, uint32_t depth)
     return true;
 }
 
-/* What the only way into the block says of a condition, if anything. */
-static spirv_witness condition_on_entry(const fuzz_subject *subject,
-                                        const spirv_structure *structure, uint32_t node)
+static spirv_witness known_condition(const fuzz_subject *subject, spirv_id condition, bool holds)
 {
-    const spirv_cfg *cfg = &structure->branches;
-    const spirv_instruction *branch = spirv_terminator(cfg->blocks[cfg->dominators.parent[node]]);
-    if (spirv_predecessor_count(structure, node) != 1 || branch->opcode != SpvOpBranchConditional ||
-        branch->operands[1] == branch->operands[2])
-        return (spirv_witness){0};
-
-    spirv_id condition = branch->operands[0];
     const spirv_instruction *type = spirv_type_of(subject->module, condition);
     if (!type || type->opcode != SpvOpTypeBool ||
         spirv_definition_as(subject->module, condition, SpvOpUndef) ||
         (subject->editor->has_collectives && !is_uniform(subject, condition, 0)))
         return (spirv_witness){0};
-    bool holds = branch->operands[1] == cfg->blocks[node]->id;
     return (spirv_witness){holds ? SPIRV_TRUE_CONDITION : SPIRV_FALSE_CONDITION, condition};
 }
 
-/* Gives 0 if there is none. */
-static spirv_id draw_condition(fuzz_subject *subject, random_source *random,
-                               const spirv_block *block)
+/* What the only way into the block says of a condition, if anything. */
+static spirv_witness condition_on_entry(const fuzz_subject *subject,
+                                        const spirv_structure *structure, uint32_t node)
 {
-    const spirv_structure *structure = spirv_structure_around(subject, block);
-    const uint32_t *parents = structure->branches.dominators.parent;
-    spirv_id drawn = 0;
-    uint32_t count = 0;
-    for (uint32_t node = block->index; parents[node] != NO_INDEX; node = parents[node]) {
-        spirv_id condition = condition_on_entry(subject, structure, node).id;
-        if (condition && random_below(random, ++count) == 0)
-            drawn = condition;
-    }
-    return drawn;
+    const spirv_cfg *cfg = &structure->branches;
+    if (spirv_predecessor_count(structure, node) != 1)
+        return (spirv_witness){0};
+    const spirv_instruction *branch = spirv_terminator(cfg->blocks[cfg->dominators.parent[node]]);
+    if (branch->opcode != SpvOpBranchConditional || branch->operands[1] == branch->operands[2])
+        return (spirv_witness){0};
+    return known_condition(subject, branch->operands[0],
+                           branch->operands[1] == cfg->blocks[node]->id);
+}
+
+/* The other operand, if `value` is this operation on that and the constant 1. */
+static const spirv_instruction *with_one(const spirv_module *module, const spirv_instruction *value,
+                                         uint32_t opcode)
+{
+    if (!value || value->opcode != opcode)
+        return NULL;
+    const spirv_instruction *one = spirv_definition_as(module, value->operands[1], SpvOpConstant);
+    return one && one->count == 1 && one->operands[0] == 1
+               ? spirv_definition(module, value->operands[0])
+               : NULL;
+}
+
+/* Whether it asks if x * (x + k) is odd, or is not, as the conditions of values.c do. */
+static bool tests_parity(const spirv_module *module, const spirv_instruction *test)
+{
+    if (test->opcode != SpvOpIEqual && test->opcode != SpvOpINotEqual)
+        return false;
+    const spirv_instruction *product =
+        with_one(module, with_one(module, test, test->opcode), SpvOpBitwiseAnd);
+    if (!product || product->opcode != SpvOpIMul)
+        return false;
+    spirv_id x = product->operands[0];
+    const spirv_instruction *sum = spirv_definition_as(module, product->operands[1], SpvOpIAdd);
+    if (!sum || sum->operands[0] != x || spirv_definition_as(module, x, SpvOpUndef))
+        return false;
+    const spirv_instruction *k = spirv_definition_as(module, sum->operands[1], SpvOpConstant);
+    return k && k->operands[0] % 2 == 1;
 }
 
 /* ---- Witnesses ---- */
+
+/* The instruction that runs last before this one on every path, or NULL. */
+static const spirv_instruction *dominating(const spirv_cfg *cfg, const spirv_instruction *place)
+{
+    if (place->previous)
+        return place->previous;
+    uint32_t above = cfg->dominators.parent[place->list->block->index];
+    return above == NO_INDEX ? NULL : spirv_terminator(cfg->blocks[above]);
+}
+
+/* What is known for the instructions that this one dominates. A label stands for the way in. */
+static spirv_witness witness_from(const fuzz_subject *subject, const spirv_structure *structure,
+                                  const spirv_instruction *instruction)
+{
+    if (instruction->opcode == SpvOpLabel)
+        return condition_on_entry(subject, structure, instruction->list->block->index);
+    if (tests_parity(subject->module, instruction))
+        return known_condition(subject, instruction->result, instruction->opcode == SpvOpINotEqual);
+    if (is_suitable_load(subject, instruction))
+        return (spirv_witness){SPIRV_LOADED_NUMBER, instruction->result};
+    return (spirv_witness){0};
+}
+
+/* A condition, or else a load. Gives 0 if there is none. */
+static spirv_id draw(fuzz_subject *subject, random_source *random, const spirv_instruction *place,
+                     bool wants_condition)
+{
+    const spirv_structure *structure = spirv_structure_around(subject, place->list->block);
+    spirv_id drawn = 0;
+    uint32_t count = 0;
+    while ((place = dominating(&structure->branches, place)) != NULL) {
+        spirv_witness found = witness_from(subject, structure, place);
+        if (found.id && spirv_is_condition(found) == wants_condition &&
+            random_below(random, ++count) == 0)
+            drawn = found.id;
+    }
+    return drawn;
+}
 
 /* Having none comes last, since a compiler that knows the specialization folds the condition. */
 void spirv_propose_witness(fuzz_subject *subject, random_source *random,
@@ -181,9 +214,9 @@ void spirv_propose_witness(fuzz_subject *subject, random_source *random,
 {
     spirv_id drawn = 0;
     if (random_below(random, ONE_IN_FOR_CONDITIONS) == 0)
-        drawn = draw_condition(subject, random, place->list->block);
+        drawn = draw(subject, random, place, true);
     if (!drawn)
-        drawn = draw_load(subject, random, place);
+        drawn = draw(subject, random, place, false);
     if (!drawn && subject->built_ins.count > 0)
         drawn = subject->built_ins.items[random_below(random, subject->built_ins.count)];
     spirv_propose(subject, operands, drawn);
@@ -197,16 +230,11 @@ spirv_witness spirv_witness_at(fuzz_subject *subject, spirv_id id, const spirv_i
         return (spirv_witness){SPIRV_BUILT_IN_VARIABLE, id};
 
     const spirv_structure *structure = spirv_structure_around(subject, place->list->block);
-    const uint32_t *parents = structure->branches.dominators.parent;
-    for (uint32_t node = place->list->block->index; parents[node] != NO_INDEX;
-         node = parents[node]) {
-        spirv_witness known = condition_on_entry(subject, structure, node);
-        if (known.id == id)
-            return known;
+    while ((place = dominating(&structure->branches, place)) != NULL) {
+        spirv_witness found = witness_from(subject, structure, place);
+        if (found.id == id)
+            return found;
     }
-    while ((place = dominating(&structure->branches, place)) != NULL)
-        if (place->result == id && is_suitable_load(subject, place))
-            return (spirv_witness){SPIRV_LOADED_NUMBER, id};
     return (spirv_witness){0};
 }
 

@@ -1,7 +1,8 @@
 /* Witnesses: what a step's hidden condition is made from.
  *
  * A WITNESS operand names a number that the program has loaded from its inputs, a built-in variable
- * that the step may load, or the condition of a branch whose arm the place lies in. 0 is none. */
+ * that the step may load, an earlier hidden condition, or the condition of a branch whose arm the
+ * place lies in. 0 is none. */
 #pragma once
 
 #include "spirv/transform/fuzz/subject.h"
@@ -18,6 +19,11 @@ typedef struct spirv_witness {
     spirv_witness_kind kind;
     spirv_id id;
 } spirv_witness;
+
+static inline bool spirv_is_condition(spirv_witness witness)
+{
+    return witness.kind == SPIRV_TRUE_CONDITION || witness.kind == SPIRV_FALSE_CONDITION;
+}
 
 /* Fills the subject's `built_ins`, which no step changes. */
 void spirv_find_built_ins(fuzz_subject *subject);
