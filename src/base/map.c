@@ -16,19 +16,28 @@ typedef struct string_entry {
     uint32_t value;
 } string_entry;
 
+/* Both halves of a product of the two words, each of which is also kept in case the other is 0. */
+static uint64_t absorb(uint64_t hash, const uint64_t words[2])
+{
+    uint64_t x = words[0] ^ UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t y = words[1] ^ hash;
+    unsigned __int128 product = (unsigned __int128)x * y;
+    return ((uint64_t)product + x) ^ ((uint64_t)(product >> 64) + y);
+}
+
 uint64_t hash_bytes(const void *bytes, size_t size)
 {
     const uint8_t *next = bytes;
-    uint64_t hash = size;
-    for (; size >= sizeof hash; size -= sizeof hash, next += sizeof hash) {
-        uint64_t word;
-        memcpy(&word, next, sizeof word);
-        hash = ((hash << 29 | hash >> 35) + hash_number(word)) * UINT64_C(0x9e3779b97f4a7c15) + 1;
+    uint64_t hash = hash_number(size + 1);
+    uint64_t words[2];
+    for (; size >= sizeof words; size -= sizeof words, next += sizeof words) {
+        memcpy(words, next, sizeof words);
+        hash = absorb(hash, words);
     }
-    uint64_t tail = 0;
+    words[0] = words[1] = 0;
     for (size_t i = 0; i < size; i++)
-        tail = tail << 8 | next[i];
-    return hash_number(hash + tail);
+        words[i % 2] = words[i % 2] << 8 | next[i];
+    return hash_number(absorb(hash, words));
 }
 
 static uint32_t grown_capacity(const arena *memory, uint32_t capacity)

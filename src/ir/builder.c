@@ -6,9 +6,12 @@ static inline value_id append(weft_builder *b, instruction ins)
 {
     function *fn = b->fn;
     assert(op_is(ins.op, IS_FLOATING) || b->current != NO_BLOCK);
-    vector_push(b->memory, &fn->code, ins);
     vector_push(b->memory, &fn->positions, b->position);
-    return fn->code.count - 1;
+    vector_reserve(b->memory, &fn->code, 1);
+    instruction_words *end = (instruction_words *)&fn->code.items[fn->code.count];
+    end->low = words_of(ins).low;
+    end->high = words_of(ins).high;
+    return fn->code.count++;
 }
 
 static pool_list append_list(weft_builder *b, const uint32_t *items, uint32_t count)
@@ -55,19 +58,24 @@ block_id build_block(weft_builder *b, const uint8_t *parameter_types, uint32_t p
     return id;
 }
 
-void build_begin_within(weft_builder *b, block_id id, dominance scope)
+void build_begin_alongside(weft_builder *b, block_id id)
 {
     assert(b->current == NO_BLOCK && block_at(b->fn, id)->first == NO_VALUE);
     b->current = id;
-    b->scope = scope;
     block_at(b->fn, id)->first = b->fn->code.count;
     if (b->is_counting)
         append(b, (instruction){.op = WEFT_OP_NOP});
 }
 
+void build_enter_scope(weft_builder *b, dominance scope)
+{
+    value_table_enter(b->memory, &b->values, scope);
+}
+
 void build_begin(weft_builder *b, block_id id)
 {
-    build_begin_within(b, id, (dominance){id, 1});
+    build_enter_scope(b, (dominance){id, 1});
+    build_begin_alongside(b, id);
 }
 
 static void terminate(weft_builder *b, instruction terminator, const edge *edges, uint32_t count)
@@ -83,14 +91,16 @@ static void terminate(weft_builder *b, instruction terminator, const edge *edges
 
 /* ---- Floating values ---- */
 
+static inline value_id share(weft_builder *b, value_id *known, instruction ins)
+{
+    if (!*known)
+        *known = append(b, ins);
+    return *known;
+}
+
 static value_id share_floating(weft_builder *b, instruction ins)
 {
-    numbered_value *entry = value_table_at(b->memory, &b->floating, &ins, 0, EVERYWHERE);
-    if (!entry->value) {
-        entry->value = append(b, ins);
-        entry->scope = EVERYWHERE;
-    }
-    return entry->value;
+    return share(b, value_table_at(b->memory, &b->floating, ins, 0), ins);
 }
 
 value_id build_constant(weft_builder *b, uint32_t type, uint64_t bits)
@@ -99,9 +109,8 @@ value_id build_constant(weft_builder *b, uint32_t type, uint64_t bits)
         return build_datum(b, type, (weft_datum){.i64 = (int64_t)bits});
 
     bits &= type_mask(type);
-    return share_floating(b, (instruction){.op = WEFT_OP_CONST,
-                                           .type = (uint8_t)type,
-                                           .operands = {(uint32_t)bits, (uint32_t)(bits >> 32)}});
+    return share_floating(
+        b, instruction_new(WEFT_OP_CONST, type, 0, (uint32_t)bits, (uint32_t)(bits >> 32), 0));
 }
 
 value_id build_datum(weft_builder *b, uint32_t type, weft_datum datum)
@@ -113,13 +122,12 @@ value_id build_datum(weft_builder *b, uint32_t type, weft_datum datum)
     uint32_t words[4];
     memcpy(words, datum.v128, sizeof words);
     instruction key = {WEFT_OP_CONST, WEFT_V128, .operands = {words[0], words[1], words[2]}};
-    numbered_value *entry = value_table_at(b->memory, &b->floating, &key, words[3], EVERYWHERE);
-    if (!entry->value) {
+    value_id *known = value_table_at(b->memory, &b->floating, key, words[3]);
+    if (!*known) {
         uint32_t start = append_list(b, words, COUNT_OF(words)).start;
-        entry->value = append(b, (instruction){WEFT_OP_CONST, WEFT_V128, .immediate = start});
-        entry->scope = EVERYWHERE;
+        *known = append(b, (instruction){WEFT_OP_CONST, WEFT_V128, .immediate = start});
     }
-    return entry->value;
+    return *known;
 }
 
 value_id build_context(weft_builder *b)
@@ -215,7 +223,7 @@ value_id build_get(weft_builder *b, variable_id variable)
     variable_state *state = state_here(b, variable);
     uint8_t type = b->fn->variable_types.items[variable];
     if (!state->value)
-        state->value = append(b, (instruction){WEFT_OP_GET, type, .immediate = variable});
+        state->value = append(b, instruction_new(WEFT_OP_GET, type, 0, 0, 0, variable));
     return state->value;
 }
 
@@ -227,23 +235,20 @@ void build_set(weft_builder *b, variable_id variable, value_id value)
     if (state->last_set)
         *instruction_at(b->fn, state->last_set) = (instruction){.op = WEFT_OP_NOP};
     state->value = value;
-    state->last_set = append(b, (instruction){WEFT_OP_SET, .operands = {value, 0, variable}});
+    state->last_set = append(b, instruction_new(WEFT_OP_SET, TYPE_NONE, 0, value, 0, variable));
 }
 
 /* ---- Facts about conditions ---- */
 
-static numbered_value *fact_about(weft_builder *b, value_id condition)
+static instruction fact_about(value_id condition)
 {
-    instruction key = {WEFT_OP_BRANCH, .operands = {condition}};
-    return value_table_at(b->memory, &b->values, &key, 0, b->scope);
+    return instruction_new(WEFT_OP_BRANCH, TYPE_NONE, 0, condition, 0, 0);
 }
 
 void build_fact(weft_builder *b, value_id condition, bool holds)
 {
     value_id truth = build_constant(b, WEFT_I32, holds);
-    numbered_value *entry = fact_about(b, condition);
-    entry->value = truth;
-    entry->scope = b->scope;
+    value_table_put(b->memory, &b->values, fact_about(condition), 0, truth);
 }
 
 /* Whether it is known here if the condition holds. */
@@ -252,7 +257,7 @@ static bool is_decided(weft_builder *b, value_id condition, bool *holds)
     if (b->is_literal)
         return false;
     if (instruction_at(b->fn, condition)->op != WEFT_OP_CONST)
-        condition = fact_about(b, condition)->value;
+        condition = value_table_get(&b->values, fact_about(condition), 0);
     *holds = instruction_at(b->fn, condition)->bits[0] != 0;
     return condition != NO_VALUE;
 }
@@ -291,34 +296,25 @@ void build_clobber(weft_builder *b, uint32_t classes)
         b->versions.of_class[alias] = version;
 }
 
-static numbered_value *entry_for_load(weft_builder *b, instruction load)
+static value_id share_load(weft_builder *b, instruction load)
 {
-    bool is_invariant = load.detail & WEFT_INVARIANT;
-    load.detail &= WEFT_ALIAS_MASK;
-    uint32_t version = is_invariant ? NO_INDEX : b->versions.of_class[load.detail];
-    return value_table_at(b->memory, &b->values, &load, version, b->scope);
+    uint32_t alias = load.detail & WEFT_ALIAS_MASK;
+    uint32_t version = load.detail & WEFT_INVARIANT ? NO_INDEX : b->versions.of_class[alias];
+    instruction key =
+        instruction_new(load.op, load.type, alias, load.operands[0], 0, load.immediate);
+    return share(b, value_table_at(b->memory, &b->values, key, version), load);
 }
 
 static void remember_store(weft_builder *b, const instruction *store)
 {
     value_id value = store->operands[1];
-    instruction load = {WEFT_OP_LOAD, type_of(b->fn, value), store->detail & WEFT_ALIAS_MASK,
-                        .operands = {store->operands[0], 0, store->immediate}};
-    numbered_value *entry = entry_for_load(b, load);
-    entry->value = value;
-    entry->scope = b->scope;
+    uint32_t alias = store->detail & WEFT_ALIAS_MASK;
+    instruction key = instruction_new(WEFT_OP_LOAD, type_of(b->fn, value), alias,
+                                      store->operands[0], 0, store->immediate);
+    value_table_put(b->memory, &b->values, key, b->versions.of_class[alias], value);
 }
 
 /* ---- Instructions ---- */
-
-static value_id share(weft_builder *b, numbered_value *entry, instruction ins)
-{
-    if (!entry->value) {
-        entry->value = append(b, ins);
-        entry->scope = b->scope;
-    }
-    return entry->value;
-}
 
 value_id build_instruction(weft_builder *b, instruction ins)
 {
@@ -329,11 +325,10 @@ value_id build_instruction(weft_builder *b, instruction ins)
         return share_floating(b, ins);
     if (op_is(ins.op, IS_ARITHMETIC)) {
         value_id simpler = fold(b, &ins);
-        return simpler ? simpler
-                       : share(b, value_table_at(b->memory, &b->values, &ins, 0, b->scope), ins);
+        return simpler ? simpler : share(b, value_table_at(b->memory, &b->values, ins, 0), ins);
     }
     if (op_is(ins.op, IS_LOAD))
-        return share(b, entry_for_load(b, ins), ins);
+        return share_load(b, ins);
     if (ins.op == WEFT_OP_TRAP_IF || ins.op == WEFT_OP_CHECK) {
         append_guard(b, ins);
         return NO_VALUE;
@@ -349,7 +344,7 @@ value_id build_instruction(weft_builder *b, instruction ins)
 value_id build_binary(weft_builder *b, weft_op op, value_id x, value_id y)
 {
     uint8_t type = operation_result(op, type_of(b->fn, x));
-    return build_instruction(b, (instruction){(uint16_t)op, type, .operands = {x, y}});
+    return build_instruction(b, instruction_new(op, type, 0, x, y, 0));
 }
 
 value_id build_unary(weft_builder *b, weft_op op, value_id x)

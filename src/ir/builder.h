@@ -30,7 +30,6 @@ struct weft_builder {
 
     value_table values;
     value_table floating;
-    dominance scope; /* of the current block */
     memory_versions versions;
     uint32_t last_version;
     VECTOR(variable_state) variables;
@@ -63,8 +62,12 @@ block_id build_block(weft_builder *b, const uint8_t *parameter_types, uint32_t p
 /* Begins a block of whose predecessors nothing is known, so that it shares nothing with others. */
 void build_begin(weft_builder *b, block_id id);
 
-/* Begins a block that shares the values of its dominators. The caller sets `b->versions`. */
-void build_begin_within(weft_builder *b, block_id id, dominance scope);
+/* From here on, shares the values of the dominators of the block at `scope`. The caller sets
+ * `b->versions`. */
+void build_enter_scope(weft_builder *b, dominance scope);
+
+/* Begins a block in the current scope. */
+void build_begin_alongside(weft_builder *b, block_id id);
 
 /* Gives new versions to a set of alias classes, as a store of each would. */
 void build_clobber(weft_builder *b, uint32_t classes);

@@ -86,6 +86,14 @@ value_id *checked_list(weft_builder *b, const weft_value *values, const uint8_t 
     return list;
 }
 
+static bool enters_only_complete_blocks(const function *fn)
+{
+    bool is_complete = true;
+    for (uint32_t i = 0; i < fn->edges.count; i++)
+        is_complete &= block_at(fn, fn->edges.items[i].target)->end != NO_VALUE;
+    return is_complete;
+}
+
 /* Whatever an edge enters must have been filled; only the dropped code may be left open. */
 static void require_complete(weft_builder *b)
 {
@@ -94,6 +102,8 @@ static void require_complete(weft_builder *b)
         builder_reject(b, "the last block has no terminator");
     if (b->current != NO_BLOCK)
         build_trap(b, WEFT_TRAP_UNREACHABLE);
+    if (enters_only_complete_blocks(b->fn))
+        return;
 
     graph flow = function_graph(b->memory, b->fn);
     graph_order order = graph_walk(b->memory, &flow);

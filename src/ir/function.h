@@ -87,6 +87,29 @@ typedef struct instruction {
 
 _Static_assert(sizeof(instruction) == 16, "four instructions share a cache line");
 
+/* The busiest paths move an instruction as two words. A load that spans several recent stores must
+ * wait until they reach the cache, as it would after an initializer or a change of one field. */
+typedef struct __attribute__((packed, aligned(4), may_alias)) instruction_words {
+    uint64_t low;
+    uint64_t high;
+} instruction_words;
+
+static inline instruction_words words_of(instruction ins)
+{
+    const instruction_words *words = (const instruction_words *)&ins;
+    return (instruction_words){words->low, words->high};
+}
+
+static inline instruction instruction_new(uint32_t op, uint32_t type, uint32_t detail,
+                                          uint32_t first, uint32_t second, uint32_t third)
+{
+    instruction ins;
+    instruction_words *words = (instruction_words *)&ins;
+    words->low = op | type << 16 | detail << 24 | (uint64_t)first << 32;
+    words->high = second | (uint64_t)third << 32;
+    return ins;
+}
+
 #define UNKNOWN_PROBABILITY (-1.0F)
 
 typedef struct edge {
@@ -231,6 +254,12 @@ static inline value_span operands_of(const function *fn, const instruction *ins)
     if (op_is(ins->op, HAS_LIST))
         return (value_span){pool_items(fn, ins->list), ins->list.count};
     return (value_span){ins->operands, operations[ins->op].operand_count};
+}
+
+/* NO_VALUE past the last, and for an instruction whose operands are a list. */
+static inline value_id fixed_operand_or_none(const instruction *ins, uint32_t place)
+{
+    return ins->operands[place] * (place < operations[ins->op].operand_count);
 }
 
 /* Declares `operand`, and runs through the values that an instruction uses. */

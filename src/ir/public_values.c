@@ -163,15 +163,19 @@ static weft_value add(weft_builder *b, const request *wanted)
     BUILDER_CALL(b, FAILED_VALUE);
     const operation *row = checked_row(b, wanted);
 
-    instruction ins = {(uint16_t)wanted->op, .detail = (uint8_t)wanted->detail,
-                       .offset = wanted->offset};
+    uint32_t words[3] = {0, 0, (uint32_t)wanted->offset};
     uint8_t types[3] = {0};
-    for (uint32_t i = 0; i < row->operand_count; i++) {
-        ins.operands[i] = checked_value(b, wanted->operands[i]);
-        types[i] = type_of(b->fn, ins.operands[i]);
+#pragma GCC unroll 3
+    for (uint32_t i = 0; i < COUNT_OF(words); i++) {
+        if (i == row->operand_count)
+            break;
+        words[i] = checked_value(b, wanted->operands[i]);
+        types[i] = type_of(b->fn, words[i]);
     }
-    ins.type = row->result == RULE_GIVEN ? checked_type(b, wanted->type)
-                                         : operation_result(wanted->op, types[0]);
+    uint8_t type = row->result == RULE_GIVEN ? checked_type(b, wanted->type)
+                                             : operation_result(wanted->op, types[0]);
+    instruction ins =
+        instruction_new(wanted->op, type, wanted->detail, words[0], words[1], words[2]);
     if (!operation_accepts(wanted->op, ins.type, types))
         builder_reject(b, "%s cannot give %s from %s%s%s%s%s", row->name, type_name(ins.type),
                        type_name(types[0]), types[1] ? ", " : "",

@@ -9,26 +9,24 @@ typedef struct dominance {
     uint32_t size;
 } dominance;
 
-#define EVERYWHERE ((dominance){0, UINT32_MAX})
-
-typedef struct numbered_value {
-    instruction key;
-    uint32_t version; /* of memory, for a load */
-    value_id value;
-    dominance scope;
-} numbered_value;
-
+/* All zeros is an empty table, which keeps its values until a block is entered. */
 typedef struct value_table {
-    numbered_value *entries;
-    uint32_t capacity;
+    VECTOR(struct numbered_value) entries;
+    VECTOR(struct open_scope) scopes;
+    uint32_t *chains; /* by hash: the newest entry, or NO_INDEX */
+    uint32_t chain_count;
 } value_table;
 
-/* The entry for a key, which lasts until the next call. Its value is one that the block at `here`
- * can use, or NO_VALUE; the caller may set that, with its scope. */
-numbered_value *value_table_at(arena *memory, value_table *table, const instruction *key,
-                               uint32_t version, dominance here);
+/* Forgets the values of the blocks that do not dominate the one at `here`. */
+void value_table_enter(arena *memory, value_table *table, dominance here);
 
-static inline bool is_within(dominance scope, dominance here)
-{
-    return here.enter - scope.enter < scope.size;
-}
+/* A key is an instruction and, for a load, the version of its memory. Gives NO_VALUE if it is new.
+ */
+value_id value_table_get(const value_table *table, instruction key, uint32_t version);
+
+/* The same, as a place that the caller must fill if it is NO_VALUE, before its next call. */
+value_id *value_table_at(arena *memory, value_table *table, instruction key, uint32_t version);
+
+/* Hides what the key stood for, in the current block and those that it dominates. */
+void value_table_put(arena *memory, value_table *table, instruction key, uint32_t version,
+                     value_id value);

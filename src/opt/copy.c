@@ -195,7 +195,7 @@ static void close_edges(copier *c, block_id source, const block_id *targets)
         if (is_decided && block_edges(out, source)[0].target != targets[i])
             continue;
         if (added_count(c, to)) {
-            build_begin_within(c->b, targets[i], c->b->scope);
+            build_begin_alongside(c->b, targets[i]);
             jump_to(c, to, NULL);
             continue;
         }
@@ -262,6 +262,16 @@ static void copy_frame_state(copier *c, value_id value, const instruction *state
         build_frame_state(c->b, state->symbol, state->detail ? list.items[0] : NO_VALUE, own);
 }
 
+static value_id copy_plain(copier *c, const instruction *ins)
+{
+    uint32_t count = operations[ins->op].operand_count;
+    uint32_t first = count > 0 ? copy_of(c, ins->operands[0]) : ins->operands[0];
+    uint32_t second = count > 1 ? copy_of(c, ins->operands[1]) : ins->operands[1];
+    uint32_t third = count > 2 ? copy_of(c, ins->operands[2]) : ins->operands[2];
+    return build_instruction(
+        c->b, instruction_new(ins->op, ins->type, ins->detail, first, second, third));
+}
+
 void copy_instruction(copier *c, value_id value)
 {
     weft_builder *b = c->b;
@@ -298,9 +308,7 @@ void copy_instruction(copier *c, value_id value)
             copy_call(c, value, &ins);
             break;
         }
-        for (uint32_t i = 0; i < operations[ins.op].operand_count; i++)
-            ins.operands[i] = copy_of(c, ins.operands[i]);
-        c->values[value] = build_instruction(b, ins);
+        c->values[value] = copy_plain(c, &ins);
     }
 }
 
@@ -315,7 +323,7 @@ static bool may_run(const copier *c, block_id id)
 }
 
 /* If the one way in is the jump that was built last, takes that back and goes on in its block. */
-static bool resume_source(copier *c, dominance scope)
+static bool resume_source(copier *c)
 {
     const copied_block *entered = &c->blocks[c->block];
     function *out = c->b->fn;
@@ -333,7 +341,6 @@ static bool resume_source(copier *c, dominance scope)
     out->positions.count--;
     out->edges.count--;
     c->b->current = entered->latest_source;
-    c->b->scope = scope;
     return true;
 }
 
@@ -343,9 +350,10 @@ static void begin_copy(copier *c)
     block_id id = c->block;
     copied_block *entered = &c->blocks[id];
     dominance scope = {c->facts->dominators.enter[id], c->facts->dominators.size[id]};
-    if (!resume_source(c, scope)) {
+    build_enter_scope(b, scope);
+    if (!resume_source(c)) {
         block_id copy = copy_of_block(c, id);
-        build_begin_within(b, copy, scope);
+        build_begin_alongside(b, copy);
         c->parameters = block_parameters(b->fn, copy);
     }
     entered->was_copied = true;

@@ -164,8 +164,12 @@ void inline_calls(compilation *job, function *fn)
     speculation unadvised = {fn->memory, .body_of = build_unprofiled};
     inliner in = {.adviser = job->speculation ? job->speculation : &unadvised};
     const inline_node *plan = plan_inlining(in.adviser, fn);
-    if (plan) {
-        in.b = builder_resume(fn);
-        expand(&in, plan, (graft_offsets){0}, NO_BLOCK);
-    }
+    if (!plan)
+        return;
+    const struct analysis *facts = fn->facts;
+    uint32_t block_count = fn->blocks.count;
+    in.b = builder_resume(fn);
+    expand(&in, plan, (graft_offsets){0}, NO_BLOCK);
+    if (fn->blocks.count == block_count)
+        fn->facts = facts;
 }

@@ -9,15 +9,30 @@ enum { LIVENESS_STEPS = 32, TURNS_OF_A_LIVELY_LOOP = 3 };
 
 /* ---- The state ---- */
 
+static bool is_far(const block_id *homes, value_id used, block_id user)
+{
+    return (homes[used] != user) & (homes[used] != NO_BLOCK);
+}
+
+/* Few instructions do, and this tells without a branch on how many operands they have. */
+static bool may_use_far(const instruction *ins, const block_id *homes, block_id id)
+{
+    bool may = op_is(ins->op, HAS_LIST);
+    for (uint32_t i = 0; i < COUNT_OF(ins->operands); i++)
+        may |= is_far(homes, fixed_operand_or_none(ins, i), id);
+    return may;
+}
+
 static adjacency find_far_uses(const function *fn, const graph_order *order, const block_id *homes)
 {
     pair_vector uses = {0};
     for (uint32_t i = 0; i < order->count; i++) {
         block_id id = order->preorder[i];
-        for_each_instruction (value, fn, id)
-            for_each_operand (used, fn, instruction_at(fn, value))
-                if (homes[used] != id && homes[used] != NO_BLOCK)
-                    vector_push(fn->memory, &uses, (index_pair){used, id});
+        for (value_id value = block_at(fn, id)->first; value < block_at(fn, id)->end; value++)
+            if (may_use_far(instruction_at(fn, value), homes, id))
+                for_each_operand (used, fn, instruction_at(fn, value))
+                    if (is_far(homes, used, id))
+                        vector_push(fn->memory, &uses, (index_pair){used, id});
     }
     return adjacency_from_pairs(fn->memory, fn->code.count, &uses);
 }

@@ -30,11 +30,11 @@ typedef struct piece {
 } piece;
 
 typedef struct block_room {
-    register_set wished;   /* by webs that have that register in another loop */
-    register_set spanning; /* planned from its start to its end */
+    register_set wished;    /* by webs that have that register in another loop */
+    register_set spanning;  /* planned from its start to its end */
     uint32_t first_partial; /* starts a list, in `next_partial`, of the other planned occurrences */
     register_set clobbered[2]; /* by its code: of any other value, and of a reference */
-    uint8_t integers;    /* how many more values leave enough registers for the local ones */
+    uint8_t integers;          /* how many more values leave enough registers for the local ones */
     uint8_t vectors;
     float frequency;
     float entries; /* of a header: how often its loop is entered */

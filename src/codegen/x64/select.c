@@ -16,8 +16,10 @@ static void survey_block(selector *s, block_id id)
             continue;
         }
         uint32_t count = operations[ins->op].operand_count * is_live;
-        for (uint32_t i = 0; i < COUNT_OF(ins->operands); i++)
-            s->values[ins->operands[i] * (i < count)].use_count++;
+        s->values[count > 0 ? ins->operands[0] : value].use_count += count > 0;
+        s->values[count > 1 ? ins->operands[1] : value].use_count += count > 1;
+        if (count > 2)
+            s->values[ins->operands[2]].use_count++;
     }
     value_id barrier = NO_VALUE;
     for (value_id value = source->first; value < source->end; value++) {
