@@ -8,6 +8,8 @@ enum {
     BUDGET_PER_VALUE = 16,
 };
 
+enum { SHORTEST_SLEEP = 8, WORK_PER_ACCESS = 32 }; /* in blocks, and in instructions */
+
 /* The last read of a value in some block other than its own, or its passing by a jump. */
 typedef struct reading {
     block_id block;
@@ -25,8 +27,9 @@ typedef struct visit {
 typedef struct survey {
     allocator *a;
     VECTOR(reading) readings;
-    uint32_t *latest_reading; /* by value */
-    visit *visits;            /* by block */
+    uint32_t *latest_reading;  /* by value */
+    visit *visits;             /* by block */
+    const double *work_before; /* by block */
     int64_t budget;
 } survey;
 
@@ -215,17 +218,48 @@ static bool track(survey *s, virtual_register value)
     return true;
 }
 
+/* By block: the instructions that run in all those before it, for each run of the function. */
+static double *sum_work(const allocator *a)
+{
+    double *sums = arena_array(a->memory, double, a->fn->blocks.count + 1);
+    sums[0] = 0;
+    for (block_id id = 0; id < a->fn->blocks.count; id++) {
+        const machine_block *each = &a->fn->blocks.items[id];
+        sums[id + 1] = sums[id] + (double)each->frequency * (each->end - each->first);
+    }
+    return sums;
+}
+
+/* Most occurrences would be those of values that wait long for a few reads. Such a value seldom
+ * wins a register, and its store and loads are as nothing beside the code that runs meanwhile. */
+static bool is_dormant(const survey *s, virtual_register value)
+{
+    const value_record *record = &s->a->values[value];
+    if (record->is_parameter || record->type == WEFT_REF ||
+        record->last_block < record->block + SHORTEST_SLEEP)
+        return false;
+    float accesses = frequency_of(s->a, record->block);
+    for (uint32_t i = s->latest_reading[value]; i != NO_INDEX; i = s->readings.items[i].previous) {
+        if (s->readings.items[i].is_passed)
+            return false;
+        accesses += frequency_of(s->a, s->readings.items[i].block);
+    }
+    return accesses * WORK_PER_ACCESS <
+           s->work_before[record->last_block] - s->work_before[record->block + 1];
+}
+
 static void track_values(survey *s)
 {
     allocator *a = s->a;
     uint32_t value_count = a->fn->registers.count;
     s->visits = arena_zeroed(a->memory, visit, a->fn->blocks.count);
+    s->work_before = sum_work(a);
     s->budget = BUDGET_BASE + (int64_t)BUDGET_PER_INSTRUCTION * a->fn->code.count;
     a->occurrences_of.starts = arena_array(a->memory, uint32_t, value_count + 1);
     vector_reserve(a->memory, &a->occurrences, 8 * (size_t)a->fn->blocks.count);
     for (virtual_register value = 0; value < value_count; value++) {
         a->occurrences_of.starts[value] = a->occurrences.count;
-        if (a->values[value].kind == VALUE_TRACKED && !track(s, value))
+        if (a->values[value].kind == VALUE_TRACKED && (is_dormant(s, value) || !track(s, value)))
             a->values[value].kind = VALUE_RESIDENT;
     }
     a->occurrences_of.starts[value_count] = a->occurrences.count;
