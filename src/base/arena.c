@@ -10,13 +10,14 @@ struct arena_chunk {
     _Alignas(ARENA_ALIGNMENT) uint8_t bytes[];
 };
 
-/* An arena that holds little stays small. From the third on, each chunk is twice the one before,
- * and asks for huge pages: faults on small ones would cost a third of a compiler's time. */
+/* An arena that holds little stays small. The second chunk is one that malloc has without a mapping
+ * of its own. From the fourth on, each is twice the one before, and asks for huge pages: faults on
+ * small ones would cost a third of a compiler's time. */
 enum {
     FIRST_CHUNK_SIZE = 4 << 10,
     FRUGAL_CHUNK_SIZE = 64 << 10,
-    EAGER_SECOND_CHUNK_SIZE = 96 << 10,
-    SECOND_CHUNK_SIZE = 512 << 10,
+    SECOND_CHUNK_SIZE = 96 << 10,
+    THIRD_CHUNK_SIZE = 512 << 10,
     HUGE_PAGE_SIZE = 2 << 20,
     LARGEST_CHUNK_SIZE = 16 << 20,
     LARGE_ALLOCATION = LARGEST_CHUNK_SIZE / 4,
@@ -77,9 +78,10 @@ static arena_chunk *next_chunk(arena *memory, size_t size)
     if (memory->is_frugal)
         return new_chunk(memory, FRUGAL_CHUNK_SIZE);
     size_t last = memory->chunks ? memory->chunks->size : 0;
-    size_t second = memory->is_eager ? EAGER_SECOND_CHUNK_SIZE : SECOND_CHUNK_SIZE;
-    if (last < second && size <= second)
-        return new_chunk(memory, second);
+    if (last < SECOND_CHUNK_SIZE && size <= SECOND_CHUNK_SIZE)
+        return new_chunk(memory, SECOND_CHUNK_SIZE);
+    if (last < THIRD_CHUNK_SIZE && size <= THIRD_CHUNK_SIZE && !memory->is_eager)
+        return new_chunk(memory, THIRD_CHUNK_SIZE);
     size_t whole = HUGE_PAGE_SIZE;
     while (whole < MIN(MAX(size + sizeof(arena_chunk), 2 * last), LARGEST_CHUNK_SIZE))
         whole *= 2;

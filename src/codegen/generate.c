@@ -41,7 +41,8 @@ static void order_blocks(compilation *job, machine_function *fn)
 
 weft_error *generate_code(compilation *job, function *fn, machine_code *code)
 {
-    const machine_function *selected = select_instructions(job, fn, known_facts(fn));
+    analysis facts = fn->facts ? *fn->facts : analyze_frequencies(fn);
+    const machine_function *selected = select_instructions(job, fn, &facts);
     machine_function *allocated = allocate_registers(selected, job->is_optimizing);
     weft_error *error = job->is_checking ? check_allocation(selected, allocated) : NULL;
     if (error)

@@ -138,16 +138,22 @@ static void estimate_frequencies(function *fn, const analysis *facts)
     }
 }
 
-analysis analyze(function *fn)
+analysis analyze_frequencies(function *fn)
 {
     analysis facts = analyze_order(fn);
-    facts.dominators = graph_dominators(fn->memory, &facts.flow, &facts.order);
     facts.loops = graph_loops(fn->memory, &facts.flow, &facts.order);
 
     spread_coldness(fn, &facts);
     for (uint32_t i = 0; i < facts.order.count; i++)
         estimate_probabilities(fn, &facts, facts.order.reverse_postorder[i]);
     estimate_frequencies(fn, &facts);
+    return facts;
+}
+
+analysis analyze(function *fn)
+{
+    analysis facts = analyze_frequencies(fn);
+    facts.dominators = graph_dominators(fn->memory, &facts.flow, &facts.order);
     return facts;
 }
 

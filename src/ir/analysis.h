@@ -15,8 +15,11 @@ typedef struct analysis {
 /* Finds `flow` and `order` alone, and empties the blocks that cannot be reached. */
 analysis analyze_order(function *fn);
 
-/* Finds all the facts. Also gives every edge a probability and every block its frequency, and marks
- * as cold the blocks that only lead to cold ones or only follow them. */
+/* Finds all the facts but the dominators. Also gives every edge a probability and every block its
+ * frequency, and marks as cold the blocks that only lead to cold ones or only follow them. */
+analysis analyze_frequencies(function *fn);
+
+/* The same, with the dominators. */
 analysis analyze(function *fn);
 
 /* The same, found only once for a function whose graph stays as it is. */
