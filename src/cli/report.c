@@ -98,6 +98,11 @@ static WEFT_PRINTF(4, 0) void print_line(const char *file, const char *place, co
     fputc('\n', stderr);
 }
 
+weft_error *exit_with(int status)
+{
+    return weft_error_set_code(weft_error_new(WEFT_EXIT, "reported"), (uint64_t)status);
+}
+
 void report_warning(const char *file, const char *place, const char *format, ...)
 {
     va_list arguments;

@@ -18,6 +18,9 @@ int report_error(const char *file, weft_error *error);
 /* The same, where the positions in a backtrace may be lines. */
 int report_failure(const char *file, bool has_lines, weft_error *error);
 
+/* An error that ends the command with this status, and that says nothing when it is reported. */
+weft_error *exit_with(int status);
+
 /* Prints `FILE:PLACE: warning: MESSAGE`. The place may be empty. */
 void report_warning(const char *file, const char *place, const char *format, ...) WEFT_PRINTF(3, 4);
 

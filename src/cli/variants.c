@@ -48,11 +48,6 @@ static weft_error *blame_plan(const command_line *line, weft_error *error)
     usage_error(line, "%s", message);
 }
 
-static weft_error *exit_with(int status)
-{
-    return weft_error_set_code(weft_error_new(WEFT_EXIT, "reported"), (uint64_t)status);
-}
-
 static weft_error *convert(const variant_source *source, arena *memory, fuzz_file *variant)
 {
     return source->convert ? source->convert(memory, variant) : NULL;

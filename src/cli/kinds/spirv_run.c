@@ -120,8 +120,7 @@ static weft_error *read_buffer(shader_job *job, buffer_file *file)
     if (!error && contents.size > job->memory_left)
         error = weft_error_new(WEFT_LIMIT, "the buffers are larger than --max-memory");
     if (error)
-        return weft_error_set_code(weft_error_new(WEFT_EXIT, "reported"),
-                                   (uint64_t)report_error(contents.name, error));
+        return exit_with(report_error(contents.name, error));
     job->memory_left -= contents.size;
     file->bytes = (uint8_t *)contents.bytes; /* a copy, which is ours alone */
     file->size = contents.size;

@@ -19,8 +19,9 @@
  * 6. A value is stored where it leaves its register, or once at its birth if that is cheaper. Slots
  *    are shared by webs whose lives do not meet (rewrite.c).
  *
- * The quick tier skips 2 and 3, and keeps in memory whatever outlives its block. So does a function
- * with too much live at once, for the values past a budget, which keeps the time linear. */
+ * The quick tier skips 2 and 3, and keeps in memory whatever outlives its block. The other does so
+ * with a value that waits long for a few reads, and, in a function with too much live at once, with
+ * the values past a budget, which keeps the time linear. */
 #include "codegen/allocate/allocator.h"
 #include "codegen/stages.h"
 
