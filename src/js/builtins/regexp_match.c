@@ -161,10 +161,11 @@ js_object *js_regexp_instantiate(js_vm *vm, js_object *compiled)
 void js_regexp_set_last_index(js_vm *vm, js_regexp *regexp, uint32_t index)
 {
     js_object *object = &regexp->instance.object;
-    if (js_shape_property(object->shape, LAST_INDEX_SLOT)->attributes & JS_WRITABLE)
-        object->slots[LAST_INDEX_SLOT] = js_integer(index);
-    else
+    /* Only with a unique shape can it be read-only, or a constant of optimized code. */
+    if (js_shape_is_unique(object->shape))
         js_set(vm, object, vm->names.lastIndex, js_integer(index));
+    else
+        object->slots[LAST_INDEX_SLOT] = js_integer(index);
 }
 
 const js_match *js_latest_match(const js_vm *vm)

@@ -134,8 +134,9 @@ static bool replace_regexp(js_vm *vm, replacement *r, js_regexp *regexp)
         return match != NULL;
     }
     js_regexp_set_last_index(vm, regexp, 0);
+    const js_regexp as_given = *regexp; /* a function may compile it anew */
     uint32_t start = 0;
-    for (const js_match *match; (match = search_within(vm, regexp, r->subject, start));) {
+    for (const js_match *match; (match = search_within(vm, &as_given, r->subject, start));) {
         start = after(match);
         replace_match(vm, r, match);
     }

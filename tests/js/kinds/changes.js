@@ -34,6 +34,7 @@ for (const change of ["a.length = 1", "a.shift()", "a.unshift(9)", "a[2] = 'x'",
 watch("function f(a) { var s = 0; for (var x of a) { s += x; if (late && s < 9) a.push(4) } return s }", "f([1, 2])");
 watch("function f(a) { a.push(1); a[0] = 5; return a }", "outcome(() => f(late ? Object.seal([0]) : [0]))");
 watch("function f(o) { var s = ''; for (var k in o) { s += k + o[k]; if (late) delete o.b } return s }", "f({ a: 1, b: 2, c: 3 })");
+watch("function f(a, ...r) { return [arguments.length, r] } function g(l) { return l ? f(1, 2) : f() }", "g(late)");
 watch("var a = [1, , 3], base = []; Object.setPrototypeOf(a, base)", "(late && (base[1] = 8), a[1])");
 
 // Objects, prototypes and globals.
@@ -45,6 +46,8 @@ watch("function P() { this.x = 1 }", "(late && Object.defineProperty(P.prototype
 watch("function P(r) { this.x = 1; return r }", "new P(late ? { x: 2 } : 3).x");
 watch("var o = { x: 1 }", "(late && Object.freeze(o), ++o.x + o.x)");
 watch("var o = { a: 1, x: 2 }", "(late && delete o.a, o.x + ('a' in o))");
+for (const change of ["Object.seal(r0)", "r0.x = 1, delete r0.x", "Object.create(r0).test"])
+  watch(`const r0 = /a/g, where = () => r0.lastIndex; ${change}`, "(late && r0.test('aaa'), where())");
 watch("setting = 1", "(late && delete globalThis.setting, typeof setting)");
 watch("other = 1", "other + (late && (globalThis['oth' + 'er'] = 5), other)");
 watch("third = 1", "third + (late && Object.assign(globalThis, { third: 5 }), third)");

@@ -15,6 +15,7 @@ show(
   () => { const m = /b(x)?/.exec("abc"); return [m, m.index, m.input, Object.keys(m)]; },
   () => ["a1b22".match(/\d+/g), "ab".match(/x/g), "ab".match(/(?:)/g), "a.b".match("."), "ab".search(/b/g)],
   () => ["ab".replace(/(a)(x)?/, "$2|$1|$01|$10|$3|$0"), "ab".replace(/(?:)/g, "-"), "aXa".replace(/x/i, "\u20ac")],
+  () => ((pattern) => "abcabc".replace(pattern, () => (pattern.compile("c", "g"), "X")))(/b/g),
   () => "a1b2".replace(/([a-z])(\d)/g, (all, letter, digit, at) => digit + letter.replace(/./, "<$&>") + at),
   () => ["A<B>b</B>".split(/<(\/)?([^<>]+)>/), "ab".split(/a*?/), "ab".split(/a*/), "".split(/x/), "".split(/(?:)/)],
   () => (/(b)(c)/.test("abcd"), [RegExp.$1, RegExp.$3, RegExp.lastMatch, RegExp.leftContext, RegExp.rightContext]),
