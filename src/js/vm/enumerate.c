@@ -1,4 +1,8 @@
-/* Listing an object's keys, and the for-in loop. */
+/* Listing an object's keys, and the for-in loop.
+ *
+ * A loop goes through a list of the keys that there were when it began, which objects of one shared
+ * shape share. A large dictionary's own table serves as that list, so that a loop which ends early
+ * takes no time for the keys that it does not reach. */
 
 #include "js/vm/code.h"
 #include "js/vm/property.h"
@@ -17,12 +21,17 @@ static int compare_indices(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static bool is_listed(const js_property *property, js_tag tag, uint32_t required)
+{
+    return property->key.bits >> 48 == tag && (property->attributes & required) == required;
+}
+
 static void list_slots(js_vm *vm, js_list *keys, const js_shape *shape, js_tag tag,
                        uint32_t required)
 {
     for (uint32_t slot = 0; slot < js_shape_size(shape); slot++) {
         const js_property *property = js_shape_property(shape, slot);
-        if (property->key.bits >> 48 == tag && (property->attributes & required) == required)
+        if (is_listed(property, tag, required))
             push_key(vm, keys, property->key);
     }
 }
@@ -124,28 +133,74 @@ static js_value *list_for_in_keys(js_vm *vm, js_object *object)
     return keys.items;
 }
 
+static bool is_large_dictionary(const js_object *object)
+{
+    return js_shape_is_unique(object->shape) &&
+           js_shape_size(object->shape) > JS_MAX_SHARED_PROPERTIES && has_no_indices(object) &&
+           inherits_nothing_enumerable(object);
+}
+
 enum { FOR_IN_OBJECT, FOR_IN_KEYS, FOR_IN_INDEX };
+
+/* For a large dictionary, these stand in the place of the keys. */
+enum { WALKED_TABLE, WALKED_COUNT, WALKED_ITEMS };
 
 void js_for_in_open(js_vm *vm, js_value state[3], js_value subject)
 {
     js_object *object =
         js_is_nullish(subject) ? js_object_with_prototype(vm, NULL) : js_to_object(vm, subject);
-    state[FOR_IN_KEYS] = js_internal_value(js_values_of(list_for_in_keys(vm, object)));
+    js_value *keys;
+    uint32_t start = 1;
+    if (is_large_dictionary(object)) {
+        keys = js_allocate_values(vm, WALKED_ITEMS);
+        keys[WALKED_TABLE] = js_internal_value(object->shape->table);
+        keys[WALKED_COUNT] = js_integer(js_shape_size(object->shape));
+        start = object->shape->table->first;
+    } else {
+        keys = list_for_in_keys(vm, object);
+    }
     state[FOR_IN_OBJECT] = js_object_value(object);
-    state[FOR_IN_INDEX] = js_int32(1);
+    state[FOR_IN_KEYS] = js_internal_value(js_values_of(keys));
+    state[FOR_IN_INDEX] = js_integer(start);
+}
+
+/* These two give the next key that the object still has, or zero bits, and move `at` behind it. */
+static js_key next_in_list(js_vm *vm, js_object *object, const js_value *keys, uint32_t *at)
+{
+    while (keys[*at].bits) {
+        js_key key = {keys[(*at)++].bits};
+        if (js_identical(keys[0], js_internal_value(object->shape)) ||
+            js_has_property(vm, object, key))
+            return key;
+    }
+    return (js_key){0};
+}
+
+static js_key next_in_table(js_vm *vm, js_object *object, const js_value *walked, uint32_t *at)
+{
+    const js_table *table = js_as_cell(walked[WALKED_TABLE]);
+    while (*at < (uint32_t)js_as_int32(walked[WALKED_COUNT])) {
+        const js_property *property = &table->properties[(*at)++];
+        if (is_listed(property, JS_TAG_STRING, JS_ENUMERABLE) &&
+            (table == object->shape->table || js_has_property(vm, object, property->key)))
+            return property->key;
+    }
+    return (js_key){0};
+}
+
+static bool is_table(js_value value)
+{
+    return js_tag_of(value) == JS_TAG_INTERNAL &&
+           ((const js_cell *)js_as_cell(value))->kind == JS_KIND_TABLE;
 }
 
 js_value js_for_in_next(js_vm *vm, js_value state[3])
 {
     js_object *object = js_as_object(state[FOR_IN_OBJECT]);
     const js_value *keys = js_as_items(state[FOR_IN_KEYS]);
-    for (uint32_t at = (uint32_t)js_as_int32(state[FOR_IN_INDEX]); keys[at].bits; at++) {
-        js_key key = {keys[at].bits};
-        if (js_identical(keys[0], js_internal_value(object->shape)) ||
-            js_has_property(vm, object, key)) {
-            state[FOR_IN_INDEX] = js_int32((int32_t)(at + 1));
-            return js_key_to_value(vm, key);
-        }
-    }
-    return JS_HOLE;
+    uint32_t at = (uint32_t)js_as_int32(state[FOR_IN_INDEX]);
+    js_key key = is_table(keys[WALKED_TABLE]) ? next_in_table(vm, object, keys, &at)
+                                              : next_in_list(vm, object, keys, &at);
+    state[FOR_IN_INDEX] = js_integer(at);
+    return key.bits ? js_key_to_value(vm, key) : JS_HOLE;
 }

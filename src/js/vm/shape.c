@@ -186,6 +186,8 @@ void js_remove_slot(js_vm *vm, js_object *object, uint32_t slot)
     *link = property->next;
     *property = (js_property){0};
     object->slots[slot] = JS_UNDEFINED;
+    while (table->first < table->count && !table->properties[table->first].key.bits)
+        table->first++;
     if (++table->deleted > table->count / 2 + MIN_TABLE_CAPACITY)
         rebuild_table(vm, object);
 }

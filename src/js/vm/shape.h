@@ -18,11 +18,13 @@ typedef struct js_property {
 } js_property;
 
 /* Properties by slot, followed by as many hash buckets. The cell's length is the capacity. A chain
- * of shared shapes has one table, of which each sees a prefix. */
+ * of shared shapes has one table, of which each sees a prefix. No property moves within a table:
+ * gaps are closed in a copy. */
 typedef struct js_table {
     js_cell cell;
     uint32_t count;
     uint32_t deleted;
+    uint32_t first; /* all before it are deleted */
     js_property properties[];
 } js_table;
 

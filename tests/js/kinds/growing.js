@@ -36,3 +36,24 @@ for (let i = 0; i < 20000; i++) {
   sum = digest([sum, result, array.indexOf(i - 9), array.includes(undefined), i % 50 || Object.keys(array) + array].join());
 }
 print(sum, array.length);
+
+// A for-in loop over a dictionary, which changes before the loop and under it.
+const dictionary = {};
+let serial = 0;
+const changes = [
+  () => (dictionary["k" + serial++] = 1), () => (dictionary["k" + serial++] = 2), () => (dictionary[Symbol()] = 3),
+  () => delete dictionary["k" + (serial - random(400))], () => delete dictionary[Object.keys(dictionary)[0]],
+  () => Object.defineProperty(dictionary, "hidden" + serial++, { configurable: true }),
+];
+const change = (times) => Array(times).fill().forEach(() => changes[random(changes.length)]());
+for (let round = 0; round < 60; round++) {
+  const seen = [], last = random(400);
+  change(60);
+  for (const key in dictionary) {
+    if (seen.push(key) > last) break;
+    if (!random(30)) change(random(40));
+    if (!random(300)) Object.keys(dictionary).forEach((each) => random(5) && delete dictionary[each]);
+  }
+  sum = digest(sum + seen.join());
+}
+print(sum, Object.keys(dictionary).length);

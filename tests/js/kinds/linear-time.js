@@ -4,6 +4,9 @@ function repeat(state, step) {
   for (let i = 0; i < N; i++) state = step(state, i);
   return state;
 }
+function dropFirst(object) {
+  for (const key in object) return delete object[key], object;
+}
 const summary = (text) => [text.length, text.slice(0, 9), text.slice(-9)];
 show(
   () => summary(repeat("", (s, i) => i + "shuttle" + s)),
@@ -30,6 +33,8 @@ show(
   () => repeat([], (a, i) => ((a[i * 1000] = i), a)).length,
   () => repeat([], (a, i) => ((a[N - 1 - i] = i), a)).length,
   () => Object.keys(repeat({}, (o, i) => ((o["k" + i] = i), delete o["k" + (i - 2)], o))),
+  () => repeat(repeat({ first: 0 }, (o, i) => ((o["k" + i] = i), o)), dropFirst),
+  () => Object.keys(repeat({}, (o, i) => ((o["k" + i] = i), i % 2 ? dropFirst(o) : o))).length,
   () => repeat(new Map(), (m, i) => (m.set(i, i).size > N / 4 && m.delete(m.keys().next().value), m)).size,
   () => JSON.parse(JSON.stringify(repeat([], (a, i) => (a.push({ i }), a)))).length,
   () => repeat([], (a) => (a.push(1), a)).sort((a, b) => a - b).length
