@@ -6,11 +6,15 @@
 static js_code *compile(js_vm *vm, const js_request *request)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t skipped = strlen(byte_order_mark);
-    if (request->size < skipped || memcmp(request->text, byte_order_mark, skipped) != 0)
-        skipped = 0;
+    size_t mark_size = strlen(byte_order_mark);
+    const char *text = request->text;
+    size_t size = request->size;
+    if (size >= mark_size && memcmp(text, byte_order_mark, mark_size) == 0) {
+        text += mark_size;
+        size -= mark_size;
+    }
     js_poll(vm);
-    js_string *source = js_string_from_utf8(vm, request->text + skipped, request->size - skipped);
+    js_string *source = js_string_from_utf8(vm, text, size);
     return js_compile_script(vm, js_string_from_text(vm, request->name), source);
 }
 

@@ -13,9 +13,8 @@ static js_frame *rebuild(const js_unit *unit, const weft_frame *state, js_frame 
 {
     const js_resume_point *point = &unit->resume_points.items[state->tag];
     js_frame *frame = (js_frame *)(js_registers(outermost) + point->base);
-    const uint32_t *registers = unit->registers.items + point->first_register;
     for (uint32_t i = 0, at = !caller; i < point->register_count; i++, at++)
-        js_registers(frame)[registers[i]] =
+        js_registers(frame)[unit->registers.items[point->first_register + i]] =
             js_value_of_datum(state->values[at], weft_representation_in(state, at));
     if (caller) {
         frame->caller = caller;

@@ -190,7 +190,9 @@ JS_OPERATION(map_arguments)
 JS_OPERATION(new_rest)
 {
     const js_value *all = OPERAND(1) == JS_REGISTER_CALLEE ? frame->arguments : OBJECT(1)->elements;
-    uint32_t skipped = MIN((uint32_t)OPERAND(2), frame->argument_count);
+    uint32_t skipped = (uint32_t)OPERAND(2);
+    if (skipped >= frame->argument_count)
+        return js_object_value(js_array_new(vm));
     return js_object_value(js_array_from(vm, all + skipped, frame->argument_count - skipped));
 }
 
