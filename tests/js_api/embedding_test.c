@@ -1,10 +1,12 @@
 /* weft/js.h, as an embedder uses it. Most tests collect at every allocation. */
+#include "base/common.h"
 #include "test.h"
 #include "weft/js.h"
 #include "weft/weft.h"
 
 #include <pthread.h>
 #include <string.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #define ok(call) succeeds(call, __LINE__)
@@ -78,6 +80,7 @@ static int tear_down(void **state)
 
 static void scripts_share_their_globals(void **state)
 {
+    ok(weft_js_evaluate(*state, "empty.js", NULL, 0, NULL));
     ok(run(*state, "\xef\xbb\xbf#!shell\r\nvar a = 1; let b = 2; function f() { return a + b }"));
     gives(*state, "f() * 2", "6");
     weft_js *other;
@@ -302,6 +305,53 @@ static void a_thread_with_a_small_stack_takes_over(void **state)
     gives(*state, "caught", "RangeError");
 }
 
+static struct {
+    weft_js *js;
+    const char *source;
+    weft_error *error;
+    uint8_t stack[256 << 10];
+} coroutine;
+
+static void run_coroutine(void)
+{
+    coroutine.error = run(coroutine.js, coroutine.source);
+}
+
+static weft_error *run_on_coroutine(weft_js *js, const char *source)
+{
+    coroutine.js = js;
+    coroutine.source = source;
+    ucontext_t here;
+    ucontext_t there;
+    getcontext(&there);
+    there.uc_stack = (stack_t){.ss_sp = coroutine.stack, .ss_size = sizeof coroutine.stack};
+    there.uc_link = &here;
+    makecontext(&there, run_coroutine, 0);
+    swapcontext(&here, &there);
+    return coroutine.error;
+}
+
+static void a_coroutine_runs_scripts_once_its_stack_is_known(void **state)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip(); /* the sanitizers do not follow swapcontext */
+#endif
+    static const char refusal[] = "this stack needs weft_js_set_stack";
+    weft_js_set_collecting_always(*state, false);
+    fails(run_on_coroutine(*state, "1"), WEFT_INVALID, refusal);
+
+    weft_js_set_stack(*state, coroutine.stack, sizeof coroutine.stack);
+    ok(run_on_coroutine(*state, "found = Array(1e5).fill('warp weft').filter(RegExp.prototype.test,"
+                                "                                        /\\w+ \\w+t/).length;"
+                                "for (var i = 0, sum = 0; i < 1e6; i++) sum += [i].length;"
+                                "try { (function f() { [0].map(f) })() }"
+                                "catch (e) { caught = e.name }"));
+    fails(run(*state, "1"), WEFT_INVALID, refusal);
+
+    weft_js_set_stack(*state, NULL, 0);
+    gives(*state, "[found, sum, caught]", "100000,1000000,RangeError");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -321,6 +371,7 @@ int main(void)
         TEST(memory_is_limited),
         TEST(another_thread_interrupts),
         TEST(a_thread_with_a_small_stack_takes_over),
+        TEST(a_coroutine_runs_scripts_once_its_stack_is_known),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

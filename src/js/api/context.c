@@ -37,6 +37,11 @@ static void answer(js_vm *vm, void *context)
 
 weft_error *js_serve(js_service *service, js_request *request, weft_js_value *result)
 {
+    if (!js_is_on_its_stack(request->js->vm)) {
+        if (result)
+            *result = weft_js_undefined();
+        return weft_error_new(WEFT_INVALID, "this stack needs weft_js_set_stack");
+    }
     service_call call = {service, request, result, NULL};
     js_enter(request->js->vm, answer, &call);
     return call.error;
@@ -180,6 +185,11 @@ void weft_js_set_memory_limit(weft_js *js, size_t bytes)
 size_t weft_js_memory_used(const weft_js *js)
 {
     return js->vm->heap.footprint;
+}
+
+void weft_js_set_stack(weft_js *js, void *lowest, size_t size)
+{
+    js_set_c_stack(js->vm, lowest, size);
 }
 
 void weft_js_interrupt(weft_js *js)

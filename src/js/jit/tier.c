@@ -359,6 +359,17 @@ void js_jit_open(js_vm *vm)
     js_find_intrinsics(vm);
 }
 
+void js_jit_set_stack(js_vm *vm, void *lowest, size_t size)
+{
+    if (vm->jit)
+        weft_thread_set_stack(vm->jit->thread, lowest, size);
+}
+
+weft_thread *js_jit_thread(const js_vm *vm)
+{
+    return vm->jit ? vm->jit->thread : NULL;
+}
+
 void js_jit_interrupt(js_vm *vm, bool is_interrupted)
 {
     if (vm->jit)

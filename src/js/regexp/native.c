@@ -138,7 +138,7 @@ regexp_outcome regexp_code_run(regexp_code *code, regexp_matcher *matcher, text_
     arguments[START].i64 = start;
     arguments[MATCHER].pointer = matcher;
     weft_datum outcome;
-    weft_error *error = weft_run(NULL, code->function, NULL, arguments, &outcome);
+    weft_error *error = weft_run(matcher->thread, code->function, NULL, arguments, &outcome);
     if (!error)
         return (regexp_outcome)outcome.i32;
     assert(weft_error_status(error) != WEFT_INVALID);

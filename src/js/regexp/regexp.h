@@ -46,6 +46,7 @@ typedef struct regexp_matcher {
     uint64_t steps; /* that the interpreter last took */
 
     weft_engine *engine;                /* or NULL, for no machine code */
+    weft_thread *thread;                /* for that code, or NULL */
     bool is_eager;                      /* makes machine code at once */
     const _Atomic uintptr_t *interrupt; /* all ones when it is time to poll */
 

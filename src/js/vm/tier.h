@@ -24,5 +24,7 @@ void js_trace_units(js_vm *vm, const js_code *code);
 void js_sweep_units(js_vm *vm);
 
 void js_jit_open(js_vm *vm);
+void js_jit_set_stack(js_vm *vm, void *lowest, size_t size);
+weft_thread *js_jit_thread(const js_vm *vm); /* which knows that stack; NULL without the tier */
 void js_jit_interrupt(js_vm *vm, bool is_interrupted);
 void js_jit_free(js_vm *vm);

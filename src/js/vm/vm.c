@@ -140,6 +140,19 @@ static void make_realm(js_vm *vm, void *context)
     vm->heap.pauses--;
 }
 
+static void find_thread_stack(js_vm *vm)
+{
+    pthread_attr_t attributes;
+    void *lowest = NULL;
+    vm->c_stack_size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &lowest, &vm->c_stack_size);
+        pthread_attr_destroy(&attributes);
+    }
+    vm->c_stack_lowest = (uintptr_t)lowest;
+    vm->c_stack_owner = pthread_self();
+}
+
 js_vm *js_vm_new(const js_options *options)
 {
     js_vm *vm = calloc(1, sizeof *vm);
@@ -153,6 +166,7 @@ js_vm *js_vm_new(const js_options *options)
         vm->stack_start = stack;
         vm->stack_end = vm->stack_start + STACK_SIZE / sizeof(js_value) - JS_STACK_SLACK;
     }
+    find_thread_stack(vm);
     vm->shared_cache = calloc(1, sizeof *vm->shared_cache);
     if (!vm->stack_start || !vm->shared_cache || !js_weak_set_initialize(&vm->interned) ||
         !js_weak_set_initialize(&vm->transitions) || !js_enter(vm, make_realm, NULL)) {
@@ -174,18 +188,35 @@ void js_vm_free(js_vm *vm)
     free(vm);
 }
 
-static uintptr_t find_stack_floor(uintptr_t here)
+void js_set_c_stack(js_vm *vm, void *lowest, size_t size)
 {
-    pthread_attr_t attributes;
-    void *lowest = NULL;
-    size_t size = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &lowest, &size);
-        pthread_attr_destroy(&attributes);
-    }
-    if (here - (uintptr_t)lowest >= size)
+    vm->c_stack_lowest = (uintptr_t)lowest;
+    vm->c_stack_size = size;
+    vm->is_c_stack_given = size > 0;
+    js_jit_set_stack(vm, lowest, size);
+}
+
+static bool is_in_c_stack(const js_vm *vm, uintptr_t address)
+{
+    return address - vm->c_stack_lowest < vm->c_stack_size;
+}
+
+/* Where the system will not say where a thread's stack is, any passes. */
+bool js_is_on_its_stack(js_vm *vm)
+{
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    bool is_current = is_in_c_stack(vm, here) && pthread_equal(vm->c_stack_owner, pthread_self());
+    if (!is_current && !vm->catcher && !vm->is_c_stack_given)
+        find_thread_stack(vm);
+    return vm->c_stack_size == 0 || is_in_c_stack(vm, here);
+}
+
+static uintptr_t find_stack_floor(const js_vm *vm, uintptr_t here)
+{
+    if (!is_in_c_stack(vm, here))
         return here - C_STACK_RESERVE;
-    return MAX((uintptr_t)lowest + MIN(C_STACK_RESERVE, size / 8 * 5), here - MAX_C_STACK);
+    return MAX(vm->c_stack_lowest + MIN(C_STACK_RESERVE, vm->c_stack_size / 8 * 5),
+               here - MIN(here, MAX_C_STACK));
 }
 
 bool js_enter(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context)
@@ -194,12 +225,10 @@ bool js_enter(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context)
         return js_protect(vm, body, context);
     vm->c_stack_base = (uintptr_t)__builtin_frame_address(0);
     vm->termination = JS_NOT_TERMINATED;
-    if (!vm->c_stack_floor || !pthread_equal(vm->c_stack_owner, pthread_self())) {
-        uintptr_t old = vm->c_stack_floor;
-        vm->c_stack_floor = find_stack_floor(vm->c_stack_base);
-        vm->c_stack_owner = pthread_self();
+    uintptr_t old = vm->c_stack_floor;
+    vm->c_stack_floor = find_stack_floor(vm, vm->c_stack_base);
+    if (vm->c_stack_floor != old)
         atomic_compare_exchange_strong(&vm->stack_limit, &old, vm->c_stack_floor);
-    }
     bool returned = js_protect(vm, body, context);
     vm->c_stack_base = 0;
     return returned;

@@ -65,6 +65,9 @@ struct js_vm {
     js_value *stack_end;
     uintptr_t c_stack_base; /* of the outermost entry from the embedder */
     uintptr_t c_stack_floor;
+    uintptr_t c_stack_lowest;
+    size_t c_stack_size;   /* 0 until it is known */
+    bool is_c_stack_given; /* by the embedder; else it is that of: */
     pthread_t c_stack_owner;
     struct js_catcher *catcher;
     js_frame *throwing_frame; /* the innermost when js_protect last caught something */
@@ -92,6 +95,12 @@ struct js_vm {
 /* NULL if memory ran out. */
 js_vm *js_vm_new(const js_options *options);
 void js_vm_free(js_vm *vm);
+
+/* A size of 0 stands for the stack of whichever thread enters. */
+void js_set_c_stack(js_vm *vm, void *lowest, size_t size);
+
+/* False on a stack whose end is not known, or that the collector would not scan. */
+bool js_is_on_its_stack(js_vm *vm);
 
 /* js_protect for the embedder's calls, which may nest: the outermost marks out the C stack. */
 bool js_enter(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context);
