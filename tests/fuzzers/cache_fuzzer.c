@@ -47,6 +47,21 @@ static bool is_content(const cache_entry *entry, byte_vector content)
     return entry->size == content.count && memcmp(entry->content, content.items, entry->size) == 0;
 }
 
+/* Changes the length, the content or what follows it, but only one. With two, libFuzzer learns the
+ * checksum from the comparison and writes another sound entry, as the cache's owner may. */
+static void damage(int file, size_t content_size, const uint8_t *bytes, size_t size)
+{
+    size_t place = bytes[0];
+    if (size == 1) {
+        require(ftruncate(file, (off_t)place) == 0, "the entry can be cut");
+        return;
+    }
+    size_t end = place < content_size ? content_size : (size_t)lseek(file, 0, SEEK_END);
+    size_t length = place < end ? MIN(size, end - place) : 1;
+    require(pwrite(file, bytes, length, (off_t)place) == (ssize_t)length,
+            "the entry can be written");
+}
+
 static void damage_entry(arena *memory, weft_engine *engine, byte_vector content,
                          const uint8_t *bytes, size_t size)
 {
@@ -60,7 +75,7 @@ static void damage_entry(arena *memory, weft_engine *engine, byte_vector content
     cache_entry *sound = cache_open(&line, engine, &program);
     require(is_content(sound, content), "an entry is read as it was stored");
     int file = openat(sound->folder, sound->name, O_WRONLY | O_CLOEXEC);
-    require(pwrite(file, bytes, size, bytes[0]) == (ssize_t)size, "the entry can be written");
+    damage(file, content.count, bytes, size);
     close(file);
     cache_close(sound);
 
