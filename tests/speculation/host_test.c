@@ -190,8 +190,8 @@ static void endless_recursion_traps_on_a_small_stack(void **state)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     assert_int_equal(pthread_attr_setstacksize(&attributes, SMALL_STACK), 0);
-    for_each_setting (chosen) {
-        for (uint32_t through_c = 0; through_c < 2; through_c++) {
+    for (uint32_t through_c = 0; through_c < 2; through_c++) {
+        for_each_setting (chosen) { /* the last engine's worker may not see `recursive` change */
             recursive =
                 declare("f", through_c ? build_helper_caller : build_recursion, recurse_through_c);
             trap_code = 0;
