@@ -17,8 +17,12 @@ static js_code *anonymous_code(const js_node *node)
 void js_name_anonymous(const js_node *value, const js_node *target)
 {
     js_code *code = anonymous_code(value);
-    if (code && target->kind == NODE_NAME && !target->is_parenthesized)
+    if (code && target->kind == NODE_NAME && !target->is_parenthesized) {
         code->name = js_as_string(target->value);
+    } else if (code && target->kind == NODE_MEMBER && target->token != TOKEN_OPEN_BRACKET) {
+        code->name = js_as_string(target->second->value);
+        code->cell.flags |= JS_CODE_NAME_IS_A_LABEL;
+    }
 }
 
 js_register js_emit_closure(js_emitter *e, const js_node *node, js_register hint)

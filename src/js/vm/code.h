@@ -73,6 +73,7 @@ enum {
     JS_CODE_IMPLICIT = 128,              /* the constructor of a class that declares none */
     JS_CODE_ENDS_AT_IN = 256,            /* an arrow in the head of a `for` */
     JS_CODE_HAS_PATTERNS = 512,          /* or defaults, or a rest parameter */
+    JS_CODE_NAME_IS_A_LABEL = 1024,      /* for traces and tools; its `name` property is empty */
     JS_CODE_IS_WORTH_ENTERING = 1 << 15, /* its optimized form, from the interpreter or C */
 };
 

@@ -22,6 +22,8 @@ void js_function_materialize(js_vm *vm, js_object *function)
         code = ((js_closure *)function)->code;
     uint32_t length = code ? code->declared_length : ((js_native *)function)->length;
     js_string *name = code ? code->name : ((js_native *)function)->name;
+    if (code && code->cell.flags & JS_CODE_NAME_IS_A_LABEL)
+        name = NULL;
 
     function->cell.flags &= (uint16_t)~JS_OBJECT_LAZY;
     js_add_slot(vm, function, vm->names.length, JS_CONFIGURABLE, js_integer(length));
