@@ -22,7 +22,7 @@ static uint64_t absorb(uint64_t hash, const uint64_t words[2])
     uint64_t x = words[0] ^ UINT64_C(0x9e3779b97f4a7c15);
     uint64_t y = words[1] ^ hash;
     unsigned __int128 product = (unsigned __int128)x * y;
-    return ((uint64_t)product + x) ^ ((uint64_t)(product >> 64) + y);
+    return ((uint64_t)product ^ (uint64_t)(product >> 64)) + x + y;
 }
 
 uint64_t hash_bytes(const void *bytes, size_t size)

@@ -19,6 +19,23 @@ static void an_exhausted_arena_unwinds(void **state)
     arena_free(&memory);
 }
 
+static void no_word_makes_the_hash_forget_what_came_before(void **state)
+{
+    (void)state;
+    for (int64_t near = -2; near <= 2; near++) {
+        arena memory = {0};
+        number_map seen = {0};
+        uint64_t words[] = {0, 0, UINT64_C(0x9e3779b97f4a7c15) ^ (uint64_t)near, 0};
+        for (uint32_t i = 0; i < 1000; i++) {
+            words[0] = i;
+            uint32_t *first = number_map_at(&memory, &seen, hash_bytes(words, sizeof words));
+            assert_int_equal(*first, NO_INDEX);
+            *first = i;
+        }
+        arena_free(&memory);
+    }
+}
+
 static void maps_keep_every_key_as_they_grow(void **state)
 {
     (void)state;
@@ -60,6 +77,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_exhausted_arena_unwinds),
+        cmocka_unit_test(no_word_makes_the_hash_forget_what_came_before),
         cmocka_unit_test(maps_keep_every_key_as_they_grow),
         cmocka_unit_test(a_heap_sorts_by_priority_then_index),
     };
