@@ -44,6 +44,23 @@ class Commands(CommandTest):
         self.refuses("run", "a.weft", status=134, saying="call stack exhausted")
         self.refuses("run", "--invoke=spin", "--timeout=0.1", "a.weft", status=124, saying="timeout")
 
+    def test_values_that_wait_across_one_loop_each_share_their_place_in_the_frame(self):
+        lines = ["function @main(%depth: i64) -> i64 {", "%c = context", "jump start0"]
+        for n in range(500):
+            lines += [f"start{n}:", f"%waits{n}: i64 = load %c, offset 8", f"jump loop{n}(i64 0)", f"loop{n}(%i{n}: i64):"]
+            for k in range(4):
+                lines += [f"%seen{n}_{k}: i64 = load %c, offset {16 + 8 * k}", f"%less{n}_{k} = lt_u %seen{n}_{k}, %i{n}",
+                          f"branch %less{n}_{k}, then{n}_{k}, join{n}_{k}", f"then{n}_{k}:",
+                          f"store %c, %i{n}, offset {16 + 8 * k}", f"jump join{n}_{k}", f"join{n}_{k}:"]
+            lines += [f"%next{n} = add %i{n}, i64 1", f"%again{n} = lt_u %next{n}, %seen{n}_3",
+                      f"branch %again{n}, back{n}, end{n}", f"back{n}:", f"jump loop{n}(%next{n})",
+                      f"end{n}:", f"%sum{n} = add %waits{n}, %next{n}", f"store %c, %sum{n}, offset 8", f"jump start{n + 1}"]
+        lines += ["start500:", "%is_last = eq %depth, i64 1", "branch %is_last, done, deeper", "deeper:",
+                  "%rest = sub %depth, i64 1", "%ignored = call @main(%rest)", "jump done", "done:",
+                  "%total: i64 = load %c, offset 8", "return %total", "}"]
+        self.write("a.weft", "\n".join(lines))
+        self.assertEqual(self.weft("run", "--verify", "--tier=optimized", "a.weft", 10_000).out, "5000000\n")
+
     def test_a_wrong_name_or_argument_is_a_mistake_in_the_command_line(self):
         self.write("a.weft", DIVIDE)
         self.refuses("run", "a.weft", status=2, saying="--invoke")

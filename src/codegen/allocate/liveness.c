@@ -231,7 +231,9 @@ static double *sum_work(const allocator *a)
 }
 
 /* Most occurrences would be those of values that wait long for a few reads. Such a value seldom
- * wins a register, and its store and loads are as nothing beside the code that runs meanwhile. */
+ * wins a register, and its store and loads are as nothing beside the code that runs meanwhile.
+ * Parameters and arguments are tracked so that they can join in webs, and references so that their
+ * slots are free as soon as they are dead. */
 static bool is_dormant(const survey *s, virtual_register value)
 {
     const value_record *record = &s->a->values[value];

@@ -23,10 +23,32 @@ static void extend_by_occurrences(const allocator *a, extent *stretch, virtual_r
         extend(stretch, a->occurrences.items[i].from, a->occurrences.items[i].to);
 }
 
+/* By block: the first point after it from which no path leads back. An edge's block counts as part
+ * of its proxy: whatever it stores is live at its target too. */
+static const point *find_points_of_no_return(const allocator *a)
+{
+    const machine_function *fn = a->fn;
+    point *points = arena_array(a->memory, point, fn->blocks.count);
+    block_id lowest_target = NO_BLOCK; /* of the edges from later blocks */
+    for (block_id id = fn->blocks.count; id-- > 0;) {
+        points[id] = lowest_target <= id ? points[id + 1] : 2 * fn->blocks.items[id].end;
+        if (a->blocks[id].proxy != id)
+            continue;
+        for (uint32_t i = 0; i < fn->blocks.items[id].edge_count; i++) {
+            block_id next = machine_edges(fn, id)[i].target;
+            if (a->blocks[next].proxy != next)
+                next = machine_edges(fn, next)[0].target;
+            lowest_target = MIN(lowest_target, next);
+        }
+    }
+    return points;
+}
+
 /* A value is live beyond its last read only if a loop's header lies between that and its birth. */
 static void extend_by_values(const allocator *a, extent *extents)
 {
     const machine_function *fn = a->fn;
+    const point *no_return = find_points_of_no_return(a);
     uint32_t *headers_before = arena_zeroed(a->memory, uint32_t, fn->blocks.count + 1);
     for (block_id id = 0; id < fn->blocks.count; id++)
         headers_before[id + 1] = headers_before[id] + (fn->blocks.items[id].loop == id);
@@ -38,7 +60,7 @@ static void extend_by_values(const allocator *a, extent *extents)
         extend(&extents[record->web], record->birth, MAX(record->birth, record->last_read));
         if (record->kind == VALUE_RESIDENT &&
             headers_before[record->last_block + 1] > headers_before[record->block + 1])
-            extents[record->web].to = 2 * fn->code.count;
+            extend(&extents[record->web], record->birth, no_return[record->last_block]);
         if (record->kind == VALUE_TRACKED)
             extend_by_occurrences(a, &extents[record->web], value);
     }
