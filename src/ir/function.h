@@ -100,6 +100,10 @@ static inline instruction_words words_of(instruction ins)
     return (instruction_words){words->low, words->high};
 }
 
+_Static_assert(offsetof(instruction, type) == 2 && offsetof(instruction, operands) == 4 &&
+                   __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "instruction_new knows where the fields lie");
+
 static inline instruction instruction_new(uint32_t op, uint32_t type, uint32_t detail,
                                           uint32_t first, uint32_t second, uint32_t third)
 {

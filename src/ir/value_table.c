@@ -4,7 +4,7 @@
 #include "ir/value_table.h"
 
 /* Missing a value far down a chain only makes its twin be computed again. */
-enum { FIRST_CHAIN_COUNT = 256, CHAINS_PER_ENTRY = 4, LONGEST_SEARCH = 12 };
+enum { FIRST_CHAIN_COUNT = 256, MANY_CHAINS = 1 << 16, CHAINS_PER_ENTRY = 4, LONGEST_SEARCH = 12 };
 
 typedef struct numbered_value {
     instruction_words key;
@@ -55,7 +55,8 @@ __attribute__((noinline)) static void grow(arena *memory, value_table *table)
 {
     if (table->chain_count > UINT32_MAX / 4)
         arena_exhausted(memory);
-    uint32_t count = MAX(4 * table->chain_count, FIRST_CHAIN_COUNT);
+    uint32_t growth = table->chain_count < MANY_CHAINS ? 4 : 2;
+    uint32_t count = MAX(growth * table->chain_count, FIRST_CHAIN_COUNT);
     vector_reserve(memory, &table->entries, count / CHAINS_PER_ENTRY - table->entries.count);
     table->chains = arena_unset(memory, uint32_t, count);
     table->chain_count = count;

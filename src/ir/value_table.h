@@ -20,8 +20,7 @@ typedef struct value_table {
 /* Forgets the values of the blocks that do not dominate the one at `here`. */
 void value_table_enter(arena *memory, value_table *table, dominance here);
 
-/* A key is an instruction and, for a load, the version of its memory. Gives NO_VALUE if it is new.
- */
+/* A key is an instruction and, for a load, the version of its memory. A new one gives NO_VALUE. */
 value_id value_table_get(const value_table *table, instruction key, uint32_t version);
 
 /* The same, as a place that the caller must fill if it is NO_VALUE, before its next call. */

@@ -170,6 +170,6 @@ void inline_calls(compilation *job, function *fn)
     uint32_t block_count = fn->blocks.count;
     in.b = builder_resume(fn);
     expand(&in, plan, (graft_offsets){0}, NO_BLOCK);
-    if (fn->blocks.count == block_count)
+    if (fn->blocks.count == block_count) /* whatever is inlined adds a block */
         fn->facts = facts;
 }

@@ -14,7 +14,7 @@ static bool is_far(const block_id *homes, value_id used, block_id user)
     return (homes[used] != user) & (homes[used] != NO_BLOCK);
 }
 
-/* Few instructions do, and this tells without a branch on how many operands they have. */
+/* A quick test, without a branch on the number of operands, that rules out most instructions. */
 static bool may_use_far(const instruction *ins, const block_id *homes, block_id id)
 {
     bool may = op_is(ins->op, HAS_LIST);

@@ -174,7 +174,7 @@ void split_guards(compilation *job, function *fn)
 {
     if (!has_guards(fn))
         return;
-    analysis facts = analyze(fn);
+    const analysis facts = *known_facts(fn);
     const block_id *homes = find_homes(fn, &facts.order);
     bitset shared = find_shared_values(fn, &facts, homes);
     bitset copied = bitset_new(fn->memory, fn->blocks.count);

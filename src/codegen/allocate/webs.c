@@ -1,5 +1,4 @@
-/* Joins each parameter with its arguments, hottest edge first, unless their webs are live at once.
- */
+/* Joins parameters with their arguments, hottest edge first, unless both webs are live at once. */
 #include "base/ranking.h"
 #include "codegen/allocate/allocator.h"
 
@@ -8,7 +7,7 @@ enum { BUDGET_BASE = 1 << 16, BUDGET_PER_OCCURRENCE = 64 }; /* in occurrences co
 typedef struct weaver {
     allocator *a;
     uint32_t *sizes;  /* by leader, in occurrences */
-    uint64_t *births; /* by block: the bit of each web that has a member born there, and others */
+    uint64_t *births; /* by block: the webs with a member born there; a bit stands for many */
     int64_t budget;
 } weaver;
 

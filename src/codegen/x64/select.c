@@ -15,6 +15,7 @@ static void survey_block(selector *s, block_id id)
                 s->values[used].use_count += is_live;
             continue;
         }
+        /* Without branches: in place of an operand that is not there, nothing is added. */
         uint32_t count = operations[ins->op].operand_count * is_live;
         s->values[count > 0 ? ins->operands[0] : value].use_count += count > 0;
         s->values[count > 1 ? ins->operands[1] : value].use_count += count > 1;
