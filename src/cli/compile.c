@@ -26,6 +26,8 @@ const command compile_command = {
     .synopsis = "[OPTIONS] FILE",
     .summary = "compiles every function of a module, and runs nothing",
     .example = "weft compile --stats esbuild.wasm",
+    .remarks =
+        "A script is only checked, since its machine code depends on the types that a run shows.\n",
     .operands = ONE_FILE,
     .perform = perform,
     .meet_engine = meet_engine,

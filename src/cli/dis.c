@@ -1,4 +1,4 @@
-/* weft dis: shows a SPIR-V module as text, and any other program as machine code. */
+/* weft dis: shows a SPIR-V module as text, and WebAssembly or IR text as machine code. */
 
 #include "cli/command.h"
 #include "cli/kind.h"
@@ -67,8 +67,9 @@ static int perform(const command_line *line)
 const command dis_command = {
     .name = "dis",
     .synopsis = "[OPTIONS] FILE [-o OUT]",
-    .summary = "shows SPIR-V as text, and other programs as machine code",
+    .summary = "shows SPIR-V as text, and WebAssembly or IR as machine code",
     .example = "weft dis --function main app.wasm",
+    .remarks = "A script has no machine code until it runs; 'weft explain' shows it.\n",
     .operands = ONE_FILE,
     .perform = perform,
     .meet_engine = watch_disassembly,

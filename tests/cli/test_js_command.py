@@ -75,6 +75,16 @@ class ScriptCommandTest(CommandTest):
         result = self.weft("check", self.write("s.js", "print(1); throw 2"))
         self.assertEqual(result.out + result.err, "")
 
+    def test_compiling_only_checks(self):
+        result = self.weft("compile", "--stats", self.write("s.js", "print(1); throw 2"))
+        self.assertEqual(result.out, "")
+        self.assertIn("compile.functions: 0\n", result.err)
+        self.refuses("compile", self.write("s.js", "var = 2"), status=1, saying="SyntaxError")
+
+    def test_dis_points_to_explain(self):
+        for options in [], ["--function", "f"]:
+            self.refuses("dis", *options, self.write("s.js", "function f() {}"), status=2, saying="weft explain")
+
     def test_newer_syntax_is_named(self):
         for source, name in NOT_YET.items():
             with self.subTest(source=source):

@@ -4,6 +4,7 @@
 
 #include "cli/engine.h"
 #include "cli/kind.h"
+#include "cli/report.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -150,10 +151,31 @@ static weft_error *check(const command_line *line, const input_file *input)
 }
 
 /* Machine code needs the types that a run shows, so compiling ahead can only check. */
+static weft_error *compile(const command_line *line, const input_file *input)
+{
+    weft_engine *engine;
+    weft_error *error = engine_open(line, input, &engine);
+    if (error)
+        return error;
+    error = check(line, input);
+    engine_conclude(line, input, engine);
+    weft_engine_free(engine);
+    return error;
+}
+
+static weft_error *disassemble(const command_line *line, const input_file *input)
+{
+    usage_error(
+        line,
+        "a script has no machine code until it runs; see it with 'weft explain -o OUT.html %s'",
+        input->name);
+}
+
 const file_kind js_file_kind = {
     .name = "JavaScript",
     .extension = "js",
     .is_text = true,
     .positions = POSITION_CHARACTER,
-    .jobs = {[JOB_RUN] = run, [JOB_COMPILE] = check, [JOB_CHECK] = check},
+    .jobs =
+        {[JOB_RUN] = run, [JOB_COMPILE] = compile, [JOB_CHECK] = check, [JOB_DIS] = disassemble},
 };
