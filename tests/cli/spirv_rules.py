@@ -130,6 +130,13 @@ CASES = [
     ("uses itself", module("entry: %x = OpCopyObject %int %x, OpReturn"), "uses %x before its definition"),
     ("type is a value", module("entry: %x = OpUndef %one, OpReturn"), "%one, which is no type"),
     ("value is a label", module("entry: %x = OpCopyObject %int %entry, OpReturn"), "%entry, which is no value"),
+    *((f"function as {role}", function("OpReturnValue %one", main=f"entry: {use}, OpReturn"), "the function %f as a value")
+      for role, use in [("operand", "%x = OpIAdd %int %f %one"), ("copy", "%x = OpCopyObject %int %f"),
+                        ("initializer", "%x = OpVariable %pointer Function %f"),
+                        ("phi input", "OpBranch %a, a: %x = OpPhi %int %f %entry")]),
+    ("function as constituent", function("OpReturnValue %one", declarations="%pair = OpTypeVector %int 2,"
+                                         "%k = OpConstantComposite %pair %one %f"), "the function %f as a value"),
+    ("function as result", function("OpReturnValue %f"), "function %f"),
     ("late member", module(declarations="%s = OpTypeStruct %p, %p = OpTypePointer Private %int"), "before its definition"),
     ("promised member", module(declarations="OpTypeForwardPointer %p CrossWorkgroup, %s = OpTypeStruct %p,"
                                             "%p = OpTypePointer CrossWorkgroup %s", **KERNEL), None),

@@ -65,6 +65,26 @@ static bool takes_only_values(const spirv_instruction *use)
     }
 }
 
+static bool takes_function(const spirv_checker *checker, const spirv_instruction *use,
+                           const spirv_id *operand)
+{
+    switch (use->opcode) {
+    case SpvOpFunctionCall:
+        return operand == use->operands;
+    case SpvOpEnqueueKernel:
+    case SpvOpGetKernelNDrangeSubGroupCount:
+    case SpvOpGetKernelNDrangeMaxSubGroupSize:
+    case SpvOpGetKernelWorkGroupSize:
+    case SpvOpGetKernelPreferredWorkGroupSizeMultiple:
+    case SpvOpGetKernelLocalSizeForSubgroupCount:
+    case SpvOpGetKernelMaxNumSubgroups:
+    case SpvOpExtInst:
+        return true;
+    default:
+        return use->opcode >= FIRST_EXTENSION_OPCODE || is_description(checker, use);
+    }
+}
+
 static const spirv_instruction *require_definition(spirv_checker *checker,
                                                    const spirv_instruction *use, spirv_id id)
 {
@@ -132,6 +152,9 @@ static void check_scope(spirv_checker *checker, const spirv_instruction *use,
 static void check_use(spirv_checker *checker, const spirv_instruction *use, const spirv_id *operand)
 {
     const spirv_instruction *definition = require_definition(checker, use, *operand);
+    if (definition->opcode == SpvOpFunction && !takes_function(checker, use, operand))
+        reject(checker, use, "%s uses the function %s as a value", spirv_opcode_name(use->opcode),
+               NAME(*operand));
     if (!bitset_has(checker->defined, *operand) && !may_precede(checker, use, operand, definition))
         reject_early(checker, use, *operand);
     if (!definition->type && takes_only_values(use))
