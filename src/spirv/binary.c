@@ -96,7 +96,7 @@ static void decode_operands(spirv_failure *failure, const spirv_instruction *ins
         const char *name = spirv_string(instruction, 0);
         if (spirv_set_named(name) == NO_INDEX && !spirv_set_is_non_semantic(name))
             spirv_fail(failure, instruction, "the extended instruction set \"%s\" is unknown",
-                       name);
+                       spirv_excerpt(failure->module, name, strlen(name)));
     }
 }
 

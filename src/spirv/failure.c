@@ -5,6 +5,8 @@
 
 #include <ctype.h>
 
+enum { MOST_SHOWN = 80 }; /* bytes of the input that a message repeats */
+
 void spirv_fail_at(spirv_failure *failure, weft_status status, uint32_t place, const char *format,
                    ...)
 {
@@ -17,21 +19,60 @@ void spirv_fail_at(spirv_failure *failure, weft_status status, uint32_t place, c
     longjmp(failure->target, 1);
 }
 
-const char *spirv_id_name(const spirv_module *module, spirv_id id)
+static bool continues_character(char byte)
 {
-    const char *name = id < module->spellings.count ? module->spellings.items[id] : NULL;
+    return ((uint8_t)byte & 0xc0) == 0x80;
+}
+
+const char *spirv_excerpt(const spirv_module *module, const char *text, size_t length)
+{
+    size_t kept = MIN(length, MOST_SHOWN);
+    while (kept > 0 && kept < length && continues_character(text[kept]))
+        kept--;
+    text_buffer shown = {0};
+    for (size_t i = 0; i < kept; i++) {
+        if (iscntrl((uint8_t)text[i]))
+            text_print(module->memory, &shown, "\\x%02x", (uint8_t)text[i]);
+        else
+            text_append(module->memory, &shown, &text[i], 1);
+    }
+    text_print(module->memory, &shown, "%s", kept < length ? "..." : "");
+    return shown.items;
+}
+
+static const char *given_name(const spirv_module *module, spirv_id id)
+{
+    const char *name = NULL;
     for_each_in_list (naming, &module->sections[SPIRV_NAMES]) {
         if (naming->opcode == SpvOpName && naming->operands[0] == id && *spirv_string(naming, 1))
             name = spirv_string(naming, 1);
     }
-    text_buffer text = {0};
-    if (name)
-        text_print(module->memory, &text, "%%%s", name);
-    else
-        text_print(module->memory, &text, "%%%u", id);
-    for (uint32_t i = 0; i < text.count; i++) {
-        if (iscntrl((unsigned char)text.items[i]))
-            text.items[i] = '_';
+    return name;
+}
+
+static bool names_another(const spirv_module *module, const char *name, spirv_id id)
+{
+    for_each_in_list (naming, &module->sections[SPIRV_NAMES]) {
+        if (naming->opcode == SpvOpName && naming->operands[0] != id &&
+            strncmp(spirv_string(naming, 1), name, MOST_SHOWN) == 0)
+            return true;
     }
-    return text.items;
+    return false;
+}
+
+static const char *as_id(const spirv_module *module, const char *name)
+{
+    return text_format(module->memory, "%%%s", spirv_excerpt(module, name, strlen(name)));
+}
+
+const char *spirv_id_name(const spirv_module *module, spirv_id id)
+{
+    const char *spelling = id < module->spellings.count ? module->spellings.items[id] : NULL;
+    const char *own = spelling ? as_id(module, spelling) : text_format(module->memory, "%%%u", id);
+    const char *name = given_name(module, id);
+    if (!name)
+        return own;
+    if (names_another(module, name, id))
+        return text_format(module->memory, "%s (%s)", as_id(module, name), own);
+    return as_id(module, name);
 }

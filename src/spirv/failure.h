@@ -24,5 +24,9 @@ _Noreturn void spirv_fail_at(spirv_failure *failure, weft_status status, uint32_
 #define spirv_fail(failure, instruction, ...) \
     spirv_fail_at(failure, WEFT_INVALID, (instruction)->place, __VA_ARGS__)
 
-/* An id as messages show it: %name if it has an OpName, else %number. Slow. */
+/* Some of the input as messages show it: cut short, and with control characters escaped. */
+const char *spirv_excerpt(const spirv_module *module, const char *text, size_t length);
+
+/* An id as messages show it: by its OpName, else as the text spells it, else by its number. A name
+ * that two ids share has one of the latter behind it. Slow. */
 const char *spirv_id_name(const spirv_module *module, spirv_id id);

@@ -99,6 +99,35 @@ bool spirv_is_terminator(uint32_t opcode)
     }
 }
 
+bool spirv_is_constant_operation(uint32_t opcode)
+{
+    /* Numbers stand for the opcodes that Debian 12's headers lack. */
+    static const struct {
+        uint16_t first;
+        uint16_t last;
+    } ranges[] = {
+        {SpvOpAccessChain, SpvOpPtrAccessChain},
+        {SpvOpInBoundsPtrAccessChain, SpvOpInBoundsPtrAccessChain},
+        {SpvOpVectorShuffle, SpvOpVectorShuffle},
+        {SpvOpCompositeExtract, SpvOpCompositeInsert},
+        {SpvOpConvertFToU, SpvOpConvertPtrToU},
+        {SpvOpConvertUToPtr, SpvOpGenericCastToPtr},
+        {SpvOpBitcast, SpvOpBitcast},
+        {SpvOpSNegate, SpvOpFMod},
+        {SpvOpLogicalEqual, SpvOpSLessThanEqual},
+        {SpvOpShiftRightLogical, SpvOpNot},
+        {4419, 4420}, /* OpUntypedAccessChainKHR, and in bounds */
+        {4423, 4424}, /* OpUntypedPtrAccessChainKHR, and in bounds */
+        {4460, 4460}, /* OpCooperativeMatrixLengthKHR */
+        {SpvOpCooperativeMatrixLengthNV, SpvOpCooperativeMatrixLengthNV},
+    };
+    for (uint32_t i = 0; i < COUNT_OF(ranges); i++) {
+        if (opcode >= ranges[i].first && opcode <= ranges[i].last)
+            return true;
+    }
+    return false;
+}
+
 bool spirv_pattern_push_mask(spirv_pattern *pattern, uint32_t kind, uint32_t mask)
 {
     for (uint32_t bit = UINT32_C(1) << 31; bit; bit >>= 1) {

@@ -115,6 +115,9 @@ bool spirv_capability_implies(uint32_t declared, uint32_t capability);
 
 bool spirv_is_terminator(uint32_t opcode);
 
+/* Whether an OpSpecConstantOp may have this as its operation, under any capability. */
+bool spirv_is_constant_operation(uint32_t opcode);
+
 /* The operands still expected of an instruction. An enumerant puts its own before the rest, so this
  * is a stack of lists: one for each bit of a mask, at most, above a few that enclose it. */
 typedef struct spirv_pattern {

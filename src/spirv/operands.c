@@ -60,6 +60,14 @@ static const char *read_enumerant(spirv_cursor *cursor, uint32_t kind)
     return NULL;
 }
 
+static const char *read_operation(spirv_cursor *cursor)
+{
+    if (spirv_is_constant_operation(cursor->words[0]))
+        return read_enumerant(cursor, SPIRV_KIND_Op);
+    cursor->kind = SPIRV_KIND_Op;
+    return "has the %s %u, which is no operation on constants";
+}
+
 static const char *read_operand(spirv_cursor *cursor, uint32_t left)
 {
     switch (cursor->category) {
@@ -72,9 +80,7 @@ static const char *read_operand(spirv_cursor *cursor, uint32_t left)
     case SPIRV_ENUMERATION:
         return read_enumerant(cursor, cursor->kind);
     case SPIRV_OPCODE:
-        return cursor->words == cursor->instruction->operands
-                   ? read_enumerant(cursor, SPIRV_KIND_Op)
-                   : "has itself as its operation";
+        return read_operation(cursor);
     case SPIRV_MASK:
         return spirv_pattern_push_mask(&cursor->pattern, cursor->kind, cursor->words[0])
                    ? NULL

@@ -256,6 +256,8 @@ class Options(ShaderTest):
         self.assertEqual(self.result(text, bytes(8), "--entry", "left"), words(1, 0))
         self.assertEqual(self.result(text, bytes(8), "--entry", "right"), words(2, 0))
         self.fails(text, status=1, saying="name one of the entry points: 'left', 'right'")
+        odd = self.folder / self.write("odd.spvasm", text.read_text().replace('"left"', '"a\nb"'))
+        self.fails(odd, status=1, saying=r"entry points: 'a\x0ab', 'right'")
         self.fails(text, "--entry", "up", status=1, saying="no entry point is named 'up'")
 
     def test_mistakes_in_options(self):

@@ -51,6 +51,12 @@ class Rules(CheckTest):
         offset = 4 * int(message.split(":")[0].removeprefix("word "))
         self.assertEqual((self.folder / "a.spv").read_bytes()[offset:offset + 4], bytes([247, 0, 3, 0]))
 
+    def test_ids_of_one_name_are_told_apart(self):
+        text = diamond("%x = OpUndef %int", "%y = OpCopyObject %int %x", modes='OpName %left "b", OpName %merge "b"')
+        messages = self.rejected(self.write("a.spvasm", text), self.assemble("a.spv", text))
+        self.assertIn("block %b (%left), which does not dominate its use in block %b (%merge)", messages["a.spvasm"])
+        self.assertIn("block %b (%1), which does not dominate its use in block %b (%2)", messages["a.spv"])
+
     def test_the_environment_caps_the_version(self):
         name = self.assemble("a.spv", module(version=4))
         self.weft("check", "--target-env", "vulkan1.2", name)

@@ -19,6 +19,9 @@ NUMBERS = [
     ("Int 16 0", "0xffff", [0xffff], "65535"),
     ("Int 64 1", "-9223372036854775808", [0, 0x80000000]),
     ("Int 64 0", "18446744073709551615", [0xffffffff, 0xffffffff]),
+    ("Int 16 0", "!0xffff0001", [0xffff0001], "!4294901761"),
+    ("Int 8 1", "!255", [0xff]),
+    ("Float 16", "!0xffff8000", [0xffff8000], "!4294934528"),
     ("Float 32", "0.1", [0x3dcccccd], "0.100000001"),
     ("Float 32", "-0", [0x80000000]),
     ("Float 32", "1e-50", [0], "0"),
@@ -84,6 +87,20 @@ MISTAKES = [
     ("%1 = OpReturn", 1, "OpReturn has no result"),
     ("%1 =", 1, "but the text ends"),
     ("%1 OpTypeVoid", 1, "expected '=' after a result"),
+    ("%a=OpTypeVoid", 1, "'=' needs a blank on each side in '%a=OpTypeVoid'"),
+    ("OpNop\n%a= OpTypeVoid", 2, "'=' needs a blank"),
+    ("%s = OpTypeStruct\n%a =OpTypeVoid", 2, "'=' needs a blank"),
+    ("OpSource !-1", 1, "expected an unsigned integer of 32 bits after '!'"),
+    ("%t = OpTypeInt 128 0\n%c = OpConstant %t 1", 2, "not from 1 to 64 bits wide"),
+    ("%t = OpTypeInt 128 0\n%c = OpUndef %t\nOpSwitch %c %a 1 %b", 3, "not from 1 to 64 bits wide"),
+    ("%t = OpTypeFloat 24\n%c = OpConstant %t 1", 2, "a float of an unknown format"),
+    ("%c = OpSpecConstantOp %t Phi", 1, "expected an operation on constants"),
+    ("OpNop".encode("utf-16"), 1, "save it as UTF-8"),
+    ("OpNop".encode("utf-16-be"), 1, "save it as UTF-8"),
+    ('%s = OpExtInstImport "a\n\x1b"', 1, r'set "a\x0a\x1b" is unknown'),
+    ("Op" + "x" * 1000, 1, "not 'Op" + "x" * 78 + "...'\n"),
+    ("x" + "é" * 1000, 1, "not 'x" + "é" * 39 + "...'\n"),
+    (f"%{'a' * 1000} = OpTypeVoid\n" * 2, 2, f"%{'a' * 80}... is defined more than once"),
     ("%a.b = OpTypeVoid", 1, "letters, digits and underscores"),
     ("%a = OpTypeVoid\n%a = OpTypeBool", 2, "%a is defined more than once"),
     ('OpNop\n%s = OpString "open\nOpNop', 2, "ends in a quote"),
@@ -159,6 +176,28 @@ class Assembly(TextTest):
         self.assertEqual(self.assemble(";\tVersion:\t1.2\r\nOpNop")[1], 0x10200)
         self.assertEqual(self.assemble("OpNop\n; Version: 1.2")[1], 0x10600)
 
+    def test_other_comments_state_no_version(self):
+        for comment, minor in [("; Blur kernel. Version: 1.0", 6), ("; Version: 1.10", 6), (";; Version: 1.3", 6),
+                               ("; a ; Version: 1.3", 6), ("; Version:\n; 1.3", 6), ("  ; Version: 1.3 or so", 3),
+                               ("; Tool Version: 1.0\n; Version: 1.9\n; Version: 1.2\n; Version: 1.1", 2)]:
+            with self.subTest(comment):
+                self.assertEqual(self.assemble(comment + "\nOpNop")[1], 0x10000 | minor << 8)
+
+    def test_stray_bits_come_back(self):
+        for text in ["%t = OpTypeInt 48 1 %v = OpUndef %t OpSwitch %v %a !1 !0xffff0000 %b !2 !0 %c",
+                     "OpEntryPoint Vertex %f !0x41004141 %v", "OpDecorate %f LinkageAttributes !0x4100 !1"]:
+            binary = self.assemble(text)
+            self.assertEqual(self.assemble(self.disassemble(binary)), binary)
+
+    @needs_spirv_tools
+    def test_operations_on_constants_are_those_of_spirv_dis(self):
+        for opcode in range(52, 260):
+            with self.subTest(opcode):
+                binary = bytes(self.assemble(f"%c = OpSpecConstantOp %t !{opcode}"))
+                theirs = subprocess.run(["spirv-dis", "-"], input=binary, capture_output=True).stderr
+                ours = self.weft("dis", "-", stdin=binary, status=None).err
+                self.assertEqual("no operation on constants" in ours, b"Invalid OpSpecConstantOp" in theirs)
+
     def test_a_later_revision_of_debug_information_may_add_operands(self):
         text = '%1 = OpExtInstImport "NonSemantic.Shader.DebugInfo.102"\n%2 = OpExtInst %3 %1 DebugInfoNone %4 %5'
         binary = self.assemble(text)
@@ -213,6 +252,9 @@ class BadInput(TextTest):
             (changed(3, 2), "word 14: error: OpTypeBool has the id 2, but"),
             (changed(5, 0x2fff0), "word 5: error: unknown opcode 65520"),
             (changed(5, 17), "word 5: error: an instruction has a word count of 0"),
+            (bytes(self.assemble("%c = OpSpecConstantOp %t !253")),
+             "word 5: error: OpSpecConstantOp has the opcode 253, which is no operation on constants"),
+            (bytes(self.assemble("!0x3000b %s !0x0a61")), r'word 5: error: the extended instruction set "a\x0a" is'),
             (changed(6, 999), "word 5: error: OpCapability has the unknown Capability 999"),
         ]:
             for command in ["check"], ["dis", "-o", "out"], ["opt", "-o", "out"]:

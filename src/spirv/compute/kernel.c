@@ -16,6 +16,11 @@ static const char *name_of(const spirv_instruction *entry_point)
     return spirv_string(entry_point, 2);
 }
 
+static const char *shown_name(const spirv_module *module, const spirv_instruction *entry_point)
+{
+    return spirv_excerpt(module, name_of(entry_point), strlen(name_of(entry_point)));
+}
+
 static bool is_compute(const spirv_instruction *entry_point)
 {
     return entry_point->operands[0] == SpvExecutionModelGLCompute;
@@ -30,7 +35,7 @@ static weft_error *refuse_stage(const spirv_module *module, const spirv_instruct
     spirv_fail_at(
         &failure, WEFT_UNSUPPORTED, entry_point->place,
         "the entry point '%s' is for the %s stage; weft runs only compute shaders, not %s",
-        name_of(entry_point), spirv_name_of(SPIRV_KIND_ExecutionModel, model),
+        shown_name(module, entry_point), spirv_name_of(SPIRV_KIND_ExecutionModel, model),
         model == SpvExecutionModelKernel ? "OpenCL kernels" : "graphics stages");
 }
 
@@ -38,7 +43,7 @@ static weft_error *refuse_name(arena *scratch, const spirv_module *module, const
 {
     text_buffer known = {0};
     for_each_in_list (each, &module->sections[SPIRV_ENTRY_POINTS])
-        text_print(scratch, &known, "%s'%s'", known.count ? ", " : "", name_of(each));
+        text_print(scratch, &known, "%s'%s'", known.count ? ", " : "", shown_name(module, each));
     if (!known.count)
         return weft_error_new(WEFT_INVALID, "the module has no entry point");
     if (!name)

@@ -190,11 +190,22 @@ static void print_float(arena *memory, text_buffer *text, spirv_number_type type
     text_append(memory, text, digits, strlen(digits));
 }
 
+static uint64_t join_words(spirv_number_type type, const uint32_t *words)
+{
+    return words[0] | (type.width > 32 ? (uint64_t)words[1] << 32 : 0);
+}
+
+bool spirv_is_canonical(spirv_number_type type, const uint32_t *words)
+{
+    uint64_t given = join_words(type, words), bits = given & low_bits(type.width);
+    uint64_t extended = type.fraction_bits ? bits : extend_sign(bits, type);
+    return given == (type.width > 32 ? extended : (uint32_t)extended);
+}
+
 void spirv_print_number(arena *memory, text_buffer *text, spirv_number_type type,
                         const uint32_t *words)
 {
-    uint64_t bits = words[0] | (type.width > 32 ? (uint64_t)words[1] << 32 : 0);
-    bits &= low_bits(type.width);
+    uint64_t bits = join_words(type, words) & low_bits(type.width);
     if (type.fraction_bits) {
         print_float(memory, text, type, bits);
     } else if (type.is_signed && (bits & sign_bit(type))) {

@@ -19,7 +19,10 @@ spirv_number_type spirv_number_type_of(uint32_t opcode, const uint32_t *operands
  * type, or too large for it. */
 bool spirv_parse_number(const char *text, spirv_number_type type, uint64_t *bits);
 
-/* Prints what reads back as the same bits. */
+/* Whether the bits of the words above the type's width repeat an integer's sign, or else are 0. */
+bool spirv_is_canonical(spirv_number_type type, const uint32_t *words);
+
+/* Prints what reads back as the same words, if those are canonical. */
 void spirv_print_number(arena *memory, text_buffer *text, spirv_number_type type,
                         const uint32_t *words);
 

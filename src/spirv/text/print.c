@@ -59,14 +59,27 @@ static void print_mask(const printer *out, uint32_t kind, uint32_t mask)
     }
 }
 
-static void print_typed_number(const printer *out, const spirv_cursor *operand)
+static spirv_number_type number_type_of(const spirv_cursor *operand)
 {
     const spirv_instruction *type = operand->number_type;
-    spirv_number_type number = spirv_number_type_of(type->opcode, type->operands, type->count);
-    if (number.width) {
-        spirv_print_number(out->memory, out->text, number, operand->words);
-        return;
+    return spirv_number_type_of(type->opcode, type->operands, type->count);
+}
+
+/* Whether the operand's usual text reads back as the same words. */
+static bool has_exact_text(const spirv_cursor *operand)
+{
+    if (operand->category == SPIRV_STRING) {
+        const uint32_t *last = &operand->words[operand->count - 1];
+        return *last >> 8 * strlen((const char *)last) == 0;
     }
+    if (operand->category != SPIRV_NUMBER)
+        return true;
+    spirv_number_type type = number_type_of(operand);
+    return type.width && spirv_is_canonical(type, operand->words);
+}
+
+static void print_raw(const printer *out, const spirv_cursor *operand)
+{
     for (uint32_t i = 0; i < operand->count; i++)
         text_print(out->memory, out->text, "%s!%u", i ? " " : "", operand->words[i]);
 }
@@ -81,7 +94,7 @@ static void print_operand(const printer *out, const spirv_cursor *operand)
         spirv_print_number(out->memory, out->text, SPIRV_FLOAT_TYPE, operand->words);
         break;
     case SPIRV_NUMBER:
-        print_typed_number(out, operand);
+        spirv_print_number(out->memory, out->text, number_type_of(operand), operand->words);
         break;
     case SPIRV_STRING:
         print_string(out, (const char *)operand->words);
@@ -123,10 +136,13 @@ static void print_instruction(printer *out, const spirv_instruction *instruction
         put(out, " ");
         print_id(out, instruction->type);
     }
+    /* After a raw word the assembler no longer follows the grammar, so the rest is raw too. */
+    bool is_raw = false;
     spirv_cursor operand;
     for (spirv_cursor_start(&operand, out->module, instruction); spirv_next_operand(&operand);) {
         put(out, " ");
-        print_operand(out, &operand);
+        is_raw = is_raw || !has_exact_text(&operand);
+        (is_raw && operand.category != SPIRV_ID ? print_raw : print_operand)(out, &operand);
     }
     put(out, "\n");
 }

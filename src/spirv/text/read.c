@@ -7,15 +7,15 @@
 #include "spirv/text/lexer.h"
 #include "spirv/text/numbers.h"
 
-enum {
-    ASSEMBLER_GENERATOR = 7 << 16, /* as spirv-as signs its output */
-    MOST_SHOWN = 80,               /* characters of a word that a message repeats */
-};
+#include <stdio.h>
+
+enum { ASSEMBLER_GENERATOR = 7 << 16 }; /* as spirv-as signs its output */
 
 /* What is known of an id from the instructions so far. */
 typedef struct symbol {
     spirv_id id;
     spirv_number_type number; /* that it is, if a type, or else that it has */
+    uint32_t type_opcode;     /* of that type */
     bool is_type;
     bool is_value;
     bool is_non_semantic;
@@ -45,6 +45,13 @@ typedef struct assembler {
     uint32_t last;    /* the symbol of its last id */
 } assembler;
 
+/* As in `%a=OpTypeVoid` or `%a =OpTypeVoid`. */
+static bool has_joined_equals(spirv_token token)
+{
+    return (spirv_token_starts(token, '%') || spirv_token_starts(token, '=')) && token.length > 1 &&
+           memchr(token.start, '=', token.length);
+}
+
 static _Noreturn void refuse(const assembler *state, spirv_token token, const char *expected)
 {
     const char *in = state->entry ? " in " : "";
@@ -52,11 +59,12 @@ static _Noreturn void refuse(const assembler *state, spirv_token token, const ch
     if (token.length == 0)
         spirv_fail_at(state->failure, WEFT_INVALID, vector_last(&state->lines),
                       "expected %s%s%s, but the text ends", expected, in, opcode);
-    int length = 0;
-    while (length < (int)MIN(token.length, MOST_SHOWN) && token.start[length] != '\n')
-        length++;
-    spirv_fail_at(state->failure, WEFT_INVALID, token.line, "expected %s%s%s, not '%.*s'", expected,
-                  in, opcode, length, token.start);
+    const char *shown = spirv_excerpt(state->module, token.start, token.length);
+    if (has_joined_equals(token))
+        spirv_fail_at(state->failure, WEFT_INVALID, token.line,
+                      "'=' needs a blank on each side in '%s'", shown);
+    spirv_fail_at(state->failure, WEFT_INVALID, token.line, "expected %s%s%s, not '%s'", expected,
+                  in, opcode, shown);
 }
 
 static void emit(assembler *state, uint32_t word)
@@ -162,13 +170,19 @@ static void emit_typed_number(assembler *state, spirv_token token)
     bool is_switch = state->entry->value == SpvOpSwitch;
     symbol subject =
         state->subject == NO_INDEX ? (symbol){0} : state->symbols.items[state->subject];
-    if (is_switch && (subject.is_type || !subject.number.width || subject.number.fraction_bits))
+    if (is_switch && (subject.is_type || subject.type_opcode != SpvOpTypeInt))
         spirv_fail_at(state->failure, WEFT_INVALID, token.line,
                       "OpSwitch has a selector that is not an integer defined earlier");
-    if (!is_switch && (!subject.is_type || !subject.number.width))
+    bool is_number = subject.type_opcode == SpvOpTypeInt || subject.type_opcode == SpvOpTypeFloat;
+    if (!is_switch && (!subject.is_type || !is_number))
         spirv_fail_at(state->failure, WEFT_INVALID, token.line,
                       "%s has a type that is not an integer or float type defined earlier",
                       spirv_names + state->entry->name);
+    if (!subject.number.width)
+        spirv_fail_at(state->failure, WEFT_INVALID, token.line, "%s has a literal whose type is %s",
+                      spirv_names + state->entry->name,
+                      subject.type_opcode == SpvOpTypeInt ? "not from 1 to 64 bits wide"
+                                                          : "a float of an unknown format");
     emit_number(state, token, subject.number);
 }
 
@@ -208,6 +222,8 @@ static void emit_by_looks(assembler *state, spirv_token token)
         emit_string(state, token);
     else if (parse_number(state, token, is_raw(token), SPIRV_WORD_TYPE, &bits))
         emit(state, (uint32_t)bits);
+    else if (is_raw(token))
+        refuse(state, token, "an unsigned integer of 32 bits after '!'");
     else if (memchr(token.start, '.', token.length))
         emit_number(state, token, SPIRV_FLOAT_TYPE);
     else
@@ -274,8 +290,8 @@ static void emit_operation(assembler *state, spirv_token token)
     name->count = 0;
     text_print(state->scratch, name, "Op%.*s", (int)token.length, token.start);
     const spirv_entry *entry = spirv_entry_named(SPIRV_KIND_Op, name->items, name->count);
-    if (!entry || !entry->has_type || spirv_family_of(entry->value) == SPIRV_FAMILY_CONSTANT)
-        refuse(state, token, "an operation such as IAdd");
+    if (!entry || !spirv_is_constant_operation(entry->value))
+        refuse(state, token, "an operation on constants, such as IAdd,");
     emit(state, entry->value);
     spirv_pattern_push(&state->pattern, entry);
 }
@@ -326,7 +342,7 @@ static bool instruction_ends(const assembler *state)
     return token.length == 0 ||
            (token.length > 2 && memcmp(token.start, "Op", 2) == 0 && token.start[2] >= 'A' &&
             token.start[2] <= 'Z') ||
-           (token.start[0] == '%' && spirv_token_is(state->lexer.ahead, "="));
+           (token.start[0] == '%' && spirv_token_starts(state->lexer.ahead, '='));
 }
 
 static spirv_token take_operand(assembler *state, const char *kind)
@@ -373,17 +389,21 @@ static void learn(assembler *state, symbol *result, uint32_t first_operand)
                       "%s is defined more than once", spirv_id_name(state->module, result->id));
     if (state->entry->has_type) {
         result->is_value = true;
-        if (state->subject != NO_INDEX)
+        if (state->subject != NO_INDEX) {
             result->number = state->symbols.items[state->subject].number;
+            result->type_opcode = state->symbols.items[state->subject].type_opcode;
+        }
     } else if (state->entry->value == SpvOpExtInstImport) {
         const char *name = arena_string(state->scratch, (const char *)operands, count * 4ul);
         result->set = spirv_set_named(name);
         result->is_non_semantic = spirv_set_is_non_semantic(name);
         if (result->set == NO_INDEX && !result->is_non_semantic)
             spirv_fail_at(state->failure, WEFT_INVALID, vector_last(&state->lines),
-                          "the extended instruction set \"%s\" is unknown", name);
+                          "the extended instruction set \"%s\" is unknown",
+                          spirv_excerpt(state->module, name, strlen(name)));
     } else if (state->entry->family == SPIRV_FAMILY_TYPE) {
         result->is_type = true;
+        result->type_opcode = state->entry->value;
         result->number = spirv_number_type_of(state->entry->value, operands, count);
     }
 }
@@ -395,7 +415,8 @@ static spirv_token read_opening(assembler *state)
     if (spirv_token_starts(state->lexer.token, '%')) {
         result = spirv_lexer_take(&state->lexer);
         if (!spirv_token_is(state->lexer.token, "="))
-            refuse(state, state->lexer.token, "'=' after a result");
+            refuse(state, has_joined_equals(result) ? result : state->lexer.token,
+                   "'=' after a result");
         spirv_lexer_take(&state->lexer);
     }
     spirv_token opcode = spirv_lexer_take(&state->lexer);
@@ -442,17 +463,21 @@ static void read_raw_instructions(assembler *state)
         vector_push(state->scratch, &state->lines, line);
 }
 
-/* The version that the comments before the first instruction give, or else the latest. */
-static uint32_t stated_version(const char *text, const char *first_instruction)
+/* The version of the first comment before the instructions that opens as `; Version: 1.3` does, or
+ * else the latest. */
+static uint32_t stated_version(const char *text, const char *end)
 {
-    static const char label[] = "Version:";
-    const char *found = memmem(text, (size_t)(first_instruction - text), label, sizeof label - 1);
-    const char *number = found ? found + sizeof label - 1 : first_instruction;
-    while (number < first_instruction && (*number == ' ' || *number == '\t'))
-        number++;
-    bool is_stated = first_instruction - number > 2 && memcmp(number, "1.", 2) == 0 &&
-                     number[2] >= '0' && number[2] <= '6';
-    return SPIRV_VERSION(1, is_stated ? number[2] - '0' : 6);
+    while ((text = memchr(text, ';', (size_t)(end - text))) != NULL) {
+        char comment[64] = "", minor[3];
+        for (size_t length = 0; text < end && *text != '\n'; text++) {
+            if (length < sizeof comment - 1)
+                comment[length++] = *text;
+        }
+        if (sscanf(comment, ";%*[ \t]Version:%*[ \t]1.%2[0-9]", minor) == 1 && !minor[1] &&
+            minor[0] <= '6')
+            return SPIRV_VERSION(1, minor[0] - '0');
+    }
+    return SPIRV_VERSION(1, 6);
 }
 
 static assembler assemble(spirv_failure *failure, spirv_module *module, arena *scratch,
@@ -465,6 +490,9 @@ static assembler assemble(spirv_failure *failure, spirv_module *module, arena *s
         spirv_fail_at(failure, WEFT_INVALID, 1, "the text is empty");
     if (spirv_has_magic((const uint8_t *)source->text, source->size))
         spirv_fail_at(failure, WEFT_INVALID, 1, "this is a binary module, not text");
+    if (memchr(source->text, 0, MIN(source->size, 4)))
+        spirv_fail_at(failure, WEFT_INVALID, 1,
+                      "the text has zero bytes, as UTF-16 does; save it as UTF-8");
     assembler state = {failure,
                        module,
                        scratch,
