@@ -139,7 +139,8 @@ class Passes(OutlineTest):
     def test_a_label_that_is_used_as_a_value_is_refused(self):
         self.write("a.spvasm", sketch("entry: OpBranch %a, a: %note = OpExtInst %void %notes 1 %a, OpReturn",
                                       imports='%notes = OpExtInstImport "NonSemantic.Notes"', version=6))
-        self.refuses("opt", "a.spvasm", "-o", "out.spv", status=1, saying="this OpExtInst uses %a")
+        result = self.refuses("opt", "a.spvasm", "-o", "out.spv", status=1, saying="this OpExtInst uses %a")
+        self.refuses("fuzz", "a.spvasm", "--seed", 1, "-o", "out.spv", status=1, saying=result.err)
 
     def test_a_failure_writes_nothing(self):
         self.write("a.spvasm", sketch("entry: OpBranch %entry"))

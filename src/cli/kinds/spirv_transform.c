@@ -53,10 +53,14 @@ static weft_error *to_text(arena *memory, fuzz_file *variant)
 weft_error *spirv_vary_job(const command_line *line, const input_file *input)
 {
     weft_spirv_module *module;
-    weft_spirv_output binary;
+    weft_spirv_output binary = {0};
     weft_error *error = spirv_open(line, input, &module);
     if (!error)
         error = weft_spirv_save(module, &binary);
+    fuzz_file original = adopt(line->memory, binary);
+    /* An empty log meets any refusal to edit here, where a text's lines and names are known. */
+    if (!error)
+        error = weft_spirv_replay(module, "", 0, NULL, NULL);
     weft_spirv_free(module);
     if (error)
         return error;
@@ -64,7 +68,7 @@ weft_error *spirv_vary_job(const command_line *line, const input_file *input)
     bool is_text = spirv_names_text(option_required(line, OPTION_OUTPUT));
     variant_source source = {.input = input,
                              .language = &spirv_fuzz_language,
-                             .original = adopt(line->memory, binary),
+                             .original = original,
                              .convert = is_text ? to_text : NULL,
                              .extension = is_text ? "spvasm" : "spv"};
     return variants_perform(line, &source);
