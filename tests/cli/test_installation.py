@@ -155,6 +155,13 @@ class Fetched(AdopterTest):
 
 
 class Manual(AdopterTest):
+    def test_its_links_lead_to_installed_files(self):
+        pages = list(installed().glob("share/doc/*/docs/*.md"))
+        self.assertTrue(pages)
+        for page in pages:
+            for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+
     def test_each_whole_program_runs(self):
         for page in PAGES:
             for program in filter(is_program, listings(page, "c")):
