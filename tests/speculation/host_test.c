@@ -327,8 +327,8 @@ static int64_t fork_at_turn_5000(int64_t turn)
 static void parent_and_child_go_on_running_and_compiling(void **state)
 {
     (void)state;
-#ifdef __SANITIZE_THREAD__
-    skip(); /* it starts no threads in the child of a process that has several */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip(); /* ASan's malloc may stay locked in the child, and TSan starts no threads there */
 #endif
     for_each_setting (chosen) {
         declare_shared();
