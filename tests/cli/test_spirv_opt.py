@@ -121,6 +121,11 @@ class Passes(OutlineTest):
                          "entry: OpBranchConditional %c %b %d, b: work, OpBranch %d, d: work,"
                          " OpBranchConditional %c %b %out, out: OpReturn")
 
+    def test_a_kernels_loop_that_never_turns_keeps_its_label(self):
+        body = "entry: work, OpBranch %head, head: loop %out %head %out, out: OpReturn"
+        text = sketch(body, **KERNEL).replace("Private", "CrossWorkgroup")
+        self.assertEqual(self.outline(self.transform("opt", text, "--pass", "merge-blocks").text), squeezed(body))
+
     def test_names_and_decorations_go_with_their_ids(self):
         text = self.transform("opt", sketch(
             f"entry: {selection('%true')}, a: %kept = OpIAdd %int %n %n, OpBranch %join, b: %lost = OpIAdd %int %n %n,"

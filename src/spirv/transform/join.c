@@ -66,6 +66,8 @@ const char *spirv_join_obstacle(spirv_editor *editor, const spirv_block *head)
         return "its successor has another predecessor";
     if (!editor->is_structured && spirv_merge(tail) && spirv_is_join(structure, head->index))
         return "a header in a kernel might become its own merge block";
+    if (spirv_heads(tail, SpvOpLoopMerge) && spirv_merge(tail)->operands[1] == tail->id)
+        return "its successor is its own continue target"; /* of a kernel's loop that never turns */
     const char *obstacle = spirv_merge(head) ? loop_header_obstacle(head, tail) : NULL;
     if (!obstacle && spirv_is_join(structure, tail->index))
         return role_obstacle(editor, head, tail);
