@@ -2,7 +2,7 @@
  * Each instance has a store of its own, as plugins that distrust each other would. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
+#include <string.h>
 #include <time.h>
 #include <weft/wasm.h>
 #include <weft/weft.h>
@@ -30,11 +30,20 @@ static double processor_seconds(void)
     return (double)clock() / CLOCKS_PER_SEC;
 }
 
+/* Not from getrusage, whose peak starts at that of the parent process. */
 static double peak_kilobytes(void)
 {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return (double)usage.ru_maxrss;
+    static const char label[] = "VmHWM:";
+    FILE *status = fopen("/proc/self/status", "r");
+    char line[256];
+    while (status && fgets(line, sizeof line, status)) {
+        if (strncmp(line, label, sizeof label - 1) == 0) {
+            fclose(status);
+            return strtod(line + sizeof label - 1, NULL);
+        }
+    }
+    fputs("the peak memory is unknown\n", stderr);
+    exit(1);
 }
 
 static weft_error *host_add(void *data, weft_wasm_instance *caller,
