@@ -436,7 +436,9 @@ value_id build_frame_state(weft_builder *b, uint32_t tag, value_id parent, value
 void build_jump(weft_builder *b, block_id target, const value_id *arguments)
 {
     instruction jump = {.op = WEFT_OP_JUMP};
-    jump.list = append_list(b, arguments, block_at(b->fn, target)->parameters.count);
+    uint32_t count = block_at(b->fn, target)->parameters.count;
+    assert(arguments || count == 0);
+    jump.list = append_list(b, arguments, arguments ? count : 0);
     terminate(b, jump, &(edge){target, 1}, 1);
 }
 
