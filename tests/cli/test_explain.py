@@ -81,6 +81,7 @@ class Explain(ExplainTest):
                  for section in sections if "<h2>area<" in section}
         self.assertEqual(lines, {("1",), ("2", "2")})
         self.assertIn("<small>loop entry</small>", summary)
+        self.assertEqual(set(re.findall(r"<span>area <small>(\d+):", summary)), {"1", "2"})
 
     def test_the_hottest_code_comes_first(self):
         page = self.explain("--tier=quick", "--invoke", "drive", self.wat(MODULE), 30_000_000)
@@ -117,6 +118,16 @@ class Explain(ExplainTest):
             self.assertNotIn(tag, {"script", "img"})
             for name, value in attributes.items():
                 self.assertRegex(value if name.endswith(("href", "src")) else "#", "^(#|data:,$)")
+
+    def test_a_large_graph_has_a_box_for_each_straight_run_of_checks(self):
+        sums = ["+".join(f"a[{index}]" for index in range(first, first + 20)) for first in (0, 20)]
+        script = f"""function pick(a, i) {{ return i & 1 ? {sums[0]} : {sums[1]}; }}
+                     for (let i = 0, a = Array(40).fill(1); i < 50000; i++) pick(a, i);"""
+        page = self.explain("--threads=1", "--disable=inline", "--function=pick", self.write("pick.js", script))
+        boxes = [1 + int(more or 0) for more in re.findall(r">b\d+(?: \+(\d+))?[^<]*×", page.source)]
+        self.assertIn(len(boxes), range(3, 8))
+        self.assertGreater(sum(boxes), 80)
+        self.assertGreaterEqual(page.source.count('class="edge"'), len(boxes) - 1)
 
     def test_a_huge_function_is_cut(self):
         subprocess.run([ROOT / "bench/wasm-shapes.py", "ifs", "3000", "-o", self.folder / "huge.wasm"], check=True)

@@ -1,6 +1,6 @@
 #include "tools/explain/drawing.h"
 
-#include "base/heap.h"
+#include "tools/explain/outline.h"
 
 #include <errno.h>
 #include <spawn.h>
@@ -45,24 +45,11 @@ typedef struct sketch {
     text_buffer *script;
     const recorded_code *code;
     const char *prefix;
-    bool *is_drawn;
-    uint32_t drawn_count;
+    const box *boxes;
     float hottest;
 } sketch;
 
 #define put(s, ...) text_print((s)->memory, (s)->script, __VA_ARGS__)
-
-static void choose_blocks(sketch *s)
-{
-    const recorded_code *code = s->code;
-    heap queue = {0};
-    for (block_id id = 0; id < code->blocks.count; id++)
-        if (code->blocks.items[id].text)
-            heap_push(s->memory, &queue, code->blocks.items[id].frequency, id);
-    s->is_drawn = arena_zeroed(s->memory, bool, code->blocks.count);
-    for (; queue.count > 0 && s->drawn_count < MOST_DRAWN_BLOCKS; s->drawn_count++)
-        s->is_drawn[heap_pop(&queue).index] = true;
-}
 
 /* The IR's text is printable ASCII, whatever names it holds. */
 static void put_label_line(const sketch *s, const char *line, size_t length)
@@ -92,19 +79,22 @@ static void put_instructions(const sketch *s, const char *text)
 static void put_node(const sketch *s, block_id id)
 {
     const recorded_block *node = &s->code->blocks.items[id];
-    bool is_whole = true;
-    for (uint32_t i = 0; i < node->edge_count; i++)
-        is_whole &= s->is_drawn[node->edges[i].target];
-    if (!is_whole)
+    const box *run = &s->boxes[id];
+    float unseen = 0;
+    for (uint32_t i = 0; i < run->exits.count; i++)
+        if (!s->boxes[run->exits.items[i].target].is_drawn)
+            unseen += run->exits.items[i].probability;
+    if (unseen >= RARE_EDGE)
         put(s, "b%u [style=\"filled,rounded,dashed\" color=black]\n", id);
-    put(s, "b%u [href=\"#%sb%u\" tooltip=\"b%u\" fillcolor=\"%s\" label=\"b%u  ", id, s->prefix, id,
+    put(s, "b%u [href=\"#%sb%u\" tooltip=\"b%u\" fillcolor=\"%s\" label=\"b%u", id, s->prefix, id,
         id, heat_colours[heat_level(node->frequency, s->hottest, node->is_cold)], id);
+    put(s, run->block_count > 1 ? " +%u  " : "  ", run->block_count - 1);
     put(s,
         node->frequency >= 10      ? "×%.0f"
         : node->frequency >= 0.001 ? "×%.2g"
                                    : "×0",
         node->frequency);
-    if (s->drawn_count <= MOST_DETAILED_BLOCKS) {
+    if (s->code->block_count <= MOST_DETAILED_BLOCKS) {
         put(s, "\\l");
         put_instructions(s, node->text);
     }
@@ -114,15 +104,16 @@ static void put_node(const sketch *s, block_id id)
 static void put_edges(const sketch *s, block_id id)
 {
     const recorded_block *node = &s->code->blocks.items[id];
-    for (uint32_t i = 0; i < node->edge_count; i++) {
-        edge out = node->edges[i];
-        if (!s->is_drawn[out.target])
+    const box *run = &s->boxes[id];
+    for (uint32_t i = 0; i < run->exits.count; i++) {
+        edge out = run->exits.items[i];
+        if (!s->boxes[out.target].is_drawn)
             continue;
         uint32_t heat = heat_level(node->frequency * out.probability, s->hottest,
                                    node->is_cold || s->code->blocks.items[out.target].is_cold);
         put(s, "b%u -> b%u [weight=%u penwidth=%.1f style=%s", id, out.target, 1 + heat * heat,
             0.6 + 0.3 * heat, heat ? "solid" : "dashed");
-        if (node->edge_count > 1)
+        if (run->exits.count > 1)
             put(s, " label=\" %.0f%%\"", 100 * out.probability);
         put(s, "]\n");
     }
@@ -131,20 +122,19 @@ static void put_edges(const sketch *s, block_id id)
 void describe_graph(arena *memory, text_buffer *script, const recorded_code *code,
                     const char *prefix)
 {
-    sketch s = {memory, script, code, prefix, .hottest = hottest_frequency(code)};
-    choose_blocks(&s);
+    sketch s = {memory, script, code, prefix, outline_boxes(memory, code), hottest_frequency(code)};
     put(&s,
-        "digraph \"\" {\n"
+        "strict digraph \"\" {\n" /* of the exits from one box to another, the last counts */
         "graph [id=\"%s\" bgcolor=transparent nodesep=0.2 ranksep=0.2]\n"
         "node [shape=box style=\"filled,rounded\" color=\"#8a8f98\" fontname=monospace fontsize=9"
         " height=0.25 margin=\"0.14,0.05\"]\n"
         "edge [color=\"#59606b\" arrowsize=0.5 fontname=\"sans-serif\" fontsize=8]\n",
         prefix);
     for (block_id id = 0; id < code->blocks.count; id++)
-        if (s.is_drawn[id])
+        if (s.boxes[id].is_drawn)
             put_node(&s, id);
     for (block_id id = 0; id < code->blocks.count; id++)
-        if (s.is_drawn[id])
+        if (s.boxes[id].is_drawn)
             put_edges(&s, id);
     put(&s, "}\n");
 }

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "tools/explain/record.h"
 
-enum { HEAT_LEVELS = 6, MOST_DRAWN_BLOCKS = 48 };
+enum { HEAT_LEVELS = 6 };
 
 /* 0 for a cold block, and then up to HEAT_LEVELS - 1 for one as frequent as the `hottest`. */
 uint32_t heat_level(float frequency, float hottest, bool is_cold);
@@ -12,8 +12,8 @@ extern const char *const heat_colours[HEAT_LEVELS];
 
 float hottest_frequency(const recorded_code *code);
 
-/* Appends a graph in dot's language, of the hottest blocks only if there are many. The node of the
- * block bN links to the anchor `prefix`bN. */
+/* Appends the code's outline in dot's language. The box that starts with the block bN links to the
+ * anchor `prefix`bN. */
 void describe_graph(arena *memory, text_buffer *script, const recorded_code *code,
                     const char *prefix);
 

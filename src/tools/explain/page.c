@@ -71,14 +71,28 @@ static void put_head(page *p, const char *title)
     put(p, "</style>\n</head>\n<body>\n");
 }
 
+/* Methods often share a name, as a function's versions do. */
+static bool has_namesake(const choice *shown, const recorded_code *code)
+{
+    for (uint32_t i = 0; i < shown->count; i++)
+        if (shown->codes[i] != code && strcmp(shown->codes[i]->name, code->name) == 0)
+            return true;
+    return false;
+}
+
 static void put_index(page *p, const choice *shown)
 {
     put(p, "<nav>\n<a class=home href=\"#run\">weft explain</a>\n");
     for (uint32_t i = 0; i < shown->count; i++) {
         const recorded_code *code = shown->codes[i];
         double share = time_share(p, code->sample_count);
-        put(p, "<a href=\"#%s\" style=\"--share: %.0f%%\"><span>%s</span><small>%s</small>",
-            shown->anchors[i], share, escaped(p, code->name), code->tier);
+        put(p, "<a href=\"#%s\" style=\"--share: %.0f%%\"><span>%s", shown->anchors[i], share,
+            escaped(p, code->name));
+        if (code->positions.count > 0 && has_namesake(shown, code))
+            put(p, code->version > 1 ? " <small>%s v%u</small>" : " <small>%s</small>",
+                source_locate(p->out.memory, p->source, code->positions.items[0]).where,
+                code->version);
+        put(p, "</span><small>%s</small>", code->tier);
         put(p, code->sample_count ? "<b>%.1f%%</b></a>\n" : "<b></b></a>\n", share);
     }
     put(p, "</nav>\n");

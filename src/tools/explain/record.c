@@ -72,6 +72,7 @@ static void keep_blocks(arena *memory, recorded_code *kept, const function *fn)
         text_buffer text = {0};
         if (source->first < source->end)
             print_block_ids(memory, &text, fn, id);
+        kept->block_count += text.items != NULL;
         uint32_t edge_count = text.items ? source->edge_count : 0;
         const edge *edges =
             edge_count ? arena_copy(memory, block_edges(fn, id), edge_count * sizeof(edge)) : NULL;

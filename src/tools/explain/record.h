@@ -51,6 +51,7 @@ typedef struct recorded_code {
 
     VECTOR(recorded_stage) stages;
     VECTOR(recorded_block) blocks; /* by id */
+    uint32_t block_count;          /* of those that can be reached */
     VECTOR(placed_block) placed;   /* in the order before layout */
     const block_id *layout;        /* indexes `placed` */
     VECTOR(recorded_call) calls;

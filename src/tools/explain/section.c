@@ -1,5 +1,6 @@
 /* The part of the page about one piece of code. */
 #include "tools/explain/drawing.h"
+#include "tools/explain/outline.h"
 #include "tools/explain/page.h"
 
 /* Past these sizes a part is folded, or cut unless its function was asked for by name. */
@@ -28,17 +29,16 @@ static void put_omission(page *p, uint32_t count, const char *things)
 static void put_graph(const section *s, const char *picture)
 {
     page *p = s->page;
-    uint32_t count = 0;
-    for (block_id id = 0; id < s->code->blocks.count; id++)
-        count += s->code->blocks.items[id].text != NULL;
     put(p, "<h3>Control flow</h3>\n<p class=legend><span class=heat0>cold</span>");
     for (uint32_t level = 1; level < HEAT_LEVELS; level++)
         put(p, "<span class=heat%u>%s</span>", level,
             level + 1 == HEAT_LEVELS ? "hottest" : "&nbsp;");
     put(p, " × is runs for each entry.");
-    if (count > MOST_DRAWN_BLOCKS)
-        put(p, " These are the hottest %d of %u blocks; dashed ones lead to others too.",
-            MOST_DRAWN_BLOCKS, count);
+    if (is_abridged(s->code))
+        put(p,
+            " Of %u blocks, the cold ones are left out. A box with +3 goes straight on through 3 "
+            "more. At most %d boxes are drawn, the hottest first: dashed ones lead to others.",
+            s->code->block_count, MOST_BOXES);
     put(p, "</p>\n");
     if (picture)
         put(p, "<div class=graph>%s</div>\n", picture);
