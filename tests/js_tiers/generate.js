@@ -31,7 +31,7 @@ const CHANGES = ["Point.prototype.sum = function () { return this.x - this.y; }"
   "Object.defineProperty(Point.prototype, 'y', { set(v) { total += 1; }, get() { return 6; }, configurable: true })",
   "Object.setPrototypeOf(Child.prototype, shared)", "Point.prototype = { x: 0, sum() { return 11; } }",
   "String.prototype.charCodeAt = function () { return 0.5; }", "globalThis.counter = 'g'",
-  "Object.defineProperty(Point, Symbol.hasInstance, { value: () => true })",
+  "Object.defineProperty(Point, Symbol.hasInstance, { value: () => true, configurable: true })",
   "Object.defineProperty(Gauge.prototype, 'level', { get() { return 'l'; } })", "gauge.extra = 1",
   "Object.defineProperty(module, 'value', { get: () => limit })", "delete Gauge.prototype.level",
   "Object.defineProperty(gauge, 'level', { value: 3, writable: true, configurable: true })"];
