@@ -51,7 +51,8 @@ weft_layer(opt SEES base graph ir)
 weft_layer(codegen SEES base graph ir)
 weft_layer(runtime SEES base graph ir opt codegen)
 target_compile_definitions(layer-runtime PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-weft_library(weft LAYERS base graph ir opt codegen runtime)
+# The handler of faults stays installed, so its code must outlast a dlclose.
+weft_library(weft LAYERS base graph ir opt codegen runtime SYSTEM -Wl,-z,nodelete)
 
 weft_layer(wasm SEES base)
 weft_library(weft-wasm LAYERS base wasm NEEDS weft)

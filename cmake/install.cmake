@@ -7,7 +7,7 @@ function(weft_install_library name needs system)
     install(TARGETS ${name}-static ${name}-shared EXPORT weft INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
     file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-    list(TRANSFORM system PREPEND -l)
+    list(TRANSFORM system PREPEND -l REGEX "^[^-]")
     list(JOIN system " " system)
     list(JOIN needs " " needs)
     configure_file(${PROJECT_SOURCE_DIR}/cmake/library.pc.in ${name}.pc @ONLY)

@@ -2,7 +2,9 @@
  *
  * An image belongs to a list of functions, and keeps the first code that is made for each, in a
  * form that holds no addresses. Saved bytes are machine code, which weft trusts: the embedder must
- * make sure that they are whole, and are loaded for functions that would be built the same. */
+ * make sure that they are whole, and are loaded for functions that would be built the same.
+ *
+ * One thread at a time may use an image, while its functions run and compile on any. */
 #ifndef WEFT_IMAGE_H
 #define WEFT_IMAGE_H
 

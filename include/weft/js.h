@@ -24,13 +24,15 @@ WEFT_API void weft_js_free(weft_js *js);
  *
  * No `catch` or `finally` sees a script end in these ways. Other scripts may run afterwards. */
 
-/* Caps the heap, strings and buffers included. Past the cap, a script ends with WEFT_LIMIT. */
+/* Caps the heap, strings and buffers included. Past the cap, a script ends with WEFT_LIMIT. The
+ * default is SIZE_MAX. */
 WEFT_API void weft_js_set_memory_limit(weft_js *js, size_t bytes);
 WEFT_API size_t weft_js_memory_used(const weft_js *js);
 
 /* For calls that are made on a stack other than their system thread's own, such as a coroutine's:
  * without this they fail with WEFT_INVALID. A size of 0 goes back to the thread's. Not from a
- * callback, which must call back in on the stack that it was called on. */
+ * callback, which must call back in on the stack that it was called on, and may yield only as
+ * weft_thread_set_stack says. */
 WEFT_API void weft_js_set_stack(weft_js *js, void *lowest, size_t size);
 
 /* From any thread or a signal handler: ends what runs now, and whatever is run next, with
@@ -86,7 +88,7 @@ WEFT_API weft_error *weft_js_to_text(weft_js *js, weft_js_value value, const cha
                                      size_t *size);
 
 /* The storage of an ArrayBuffer or a typed array, which stays in place while the value is held.
- * NULL for any other value. */
+ * NULL for any other value, a DataView too: ask for its `buffer`. */
 WEFT_API uint8_t *weft_js_bytes_of(weft_js_value value, size_t *size);
 
 /* As in strict code. */
@@ -115,8 +117,9 @@ WEFT_API void weft_js_set_collecting_always(weft_js *js, bool is_always);
 /* ---- Running ---------------------------------------------------------------------------------
  *
  * What a script throws and does not catch, a SyntaxError too, is a WEFT_EXCEPTION error. Its
- * message is the value as text, its place is LINE:COLUMN, and its frames are named as in `stack`.
- */
+ * message is the value as text, its place is LINE:COLUMN, and its frames are named as in `stack`,
+ * with no positions. The value is held like a result, so a host that goes on should release it.
+ * Inside a callback, the message is made without running an object's `toString`. */
 
 /* `name` stands for the script in stacks. The result is that of its last statement. */
 WEFT_API weft_error *weft_js_evaluate(weft_js *js, const char *name, const char *source,
@@ -147,8 +150,8 @@ typedef weft_error *weft_js_callback(weft_js *js, void *data, weft_js_value this
                                      const weft_js_value *arguments, uint32_t count,
                                      weft_js_value *result);
 
-/* `length` is the function's `length`. The callback may read that many arguments whatever `count`
- * is: missing ones are undefined. `data` stays the caller's. */
+/* The function is no constructor. `length` is its `length`. The callback may read that many
+ * arguments whatever `count` is: missing ones are undefined. `data` stays the caller's. */
 WEFT_API weft_error *weft_js_function(weft_js *js, const char *name, uint32_t length,
                                       weft_js_callback *callback, void *data,
                                       weft_js_value *result);

@@ -3,7 +3,10 @@
  * A front end builds with boxed values, which are i64s, and says at each operation what it needs of
  * its operands. The `specialize` pass finds how each value is really represented, and inserts only
  * the boxes, guards and conversions that are left to do. weft knows none of the language's types:
- * they are the tables below, which must outlive the functions that use them. */
+ * they are the tables below, which must outlive the functions that use them.
+ *
+ * Their callbacks run in the `specialize` pass, and so on any of the engine's threads, several at
+ * once, whatever the function's flags. */
 #ifndef WEFT_POLICY_H
 #define WEFT_POLICY_H
 

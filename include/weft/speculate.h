@@ -4,7 +4,11 @@
  * Under WEFT_TIER_AUTO a front end gets much of this for nothing: quick code counts edges and the
  * targets of indirect calls, hot functions are optimized with those counts, likely targets are
  * inlined behind guards, and hot loops are entered. That needs a callback that builds the same body
- * each time. One that builds another is still compiled correctly, without the counts. */
+ * each time. One that builds another is still compiled correctly, without the counts.
+ *
+ * The setters of an engine come before its first function, and those of a function before it is
+ * compiled. All else may be called from any thread while code runs, but for the calls that take a
+ * builder, and those for C code that compiled code has called. */
 #ifndef WEFT_SPECULATE_H
 #define WEFT_SPECULATE_H
 

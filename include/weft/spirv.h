@@ -136,14 +136,18 @@ WEFT_API weft_error *weft_spirv_kernel_push(weft_spirv_kernel *kernel, const uin
 /* Compiles now. An error is WEFT_UNSUPPORTED if it names something that the shader needs. */
 WEFT_API weft_error *weft_spirv_kernel_compile(weft_spirv_kernel *kernel);
 
-/* Runs x by y by z workgroups. A trap names its invocation; that of the first workgroup to trap is
- * reported, and the buffers hold what has been written so far. */
+/* Runs x by y by z workgroups; not from a coroutine's stack. A trap names its invocation; that of
+ * the first workgroup to trap is reported, and the buffers hold what has been written so far. */
 WEFT_API weft_error *weft_spirv_kernel_dispatch(weft_spirv_kernel *kernel, uint32_t x, uint32_t y,
                                                 uint32_t z);
 
 /* From any thread or a signal handler: ends the dispatch that runs, or else the next one, with
  * WEFT_INTERRUPTED. A loop is ended only in an engine that is interruptible. */
 WEFT_API void weft_spirv_kernel_interrupt(weft_spirv_kernel *kernel);
+
+/* Between dispatches: withdraws an interrupt that came too late for the one that it was meant for.
+ */
+WEFT_API void weft_spirv_kernel_resume(weft_spirv_kernel *kernel);
 
 #ifdef __cplusplus
 }

@@ -126,6 +126,8 @@ WEFT_API weft_error *weft_wasm_module_restore(weft_engine *engine, const uint8_t
 
 /* Whether there is more to save than the module was restored from. */
 WEFT_API bool weft_wasm_module_has_new_code(const weft_wasm_module *module);
+
+/* Refuses a module that weft_wasm_module_restore did not make. */
 WEFT_API weft_error *weft_wasm_module_save(weft_wasm_module *module, weft_write_callback *write,
                                            void *data);
 
@@ -144,9 +146,15 @@ WEFT_API weft_error *weft_wasm_store_new(weft_engine *engine, weft_wasm_store **
 /* Frees the store with all that it owns. None of its functions may be running. */
 WEFT_API void weft_wasm_store_free(weft_wasm_store *store);
 
+/* As weft_thread_set_stack, for the calls that follow. A size of 0 goes back to the thread's. */
+WEFT_API void weft_wasm_set_stack(weft_wasm_store *store, void *lowest, size_t size);
+
 /* Ends the store's running call with WEFT_INTERRUPTED, or its next call if none is running. Any
  * thread or signal handler may call this. The engine must be one that can be interrupted. */
 WEFT_API void weft_wasm_interrupt(weft_wasm_store *store);
+
+/* Between calls: withdraws an interrupt that came too late for the call that it was meant for. */
+WEFT_API void weft_wasm_resume(weft_wasm_store *store);
 
 /* For a host function that blocks: a file descriptor that is readable while an interrupt is
  * pending, upon which the function should return WEFT_INTERRUPTED. Poll it, and neither read nor
@@ -210,7 +218,8 @@ WEFT_API weft_error *weft_wasm_instantiate(weft_wasm_store *store, weft_wasm_mod
 WEFT_API bool weft_wasm_instance_export(weft_wasm_instance *instance, uint32_t index,
                                         weft_wasm_item *item);
 
-/* Exports by name: NULL if there is none of that name and kind, or if `instance` is NULL. */
+/* Exports by name: NULL if there is none of that name and kind, or if `instance` is NULL. Test the
+ * result, unless its user is said to take NULL. */
 WEFT_API weft_wasm_function *weft_wasm_find_function(weft_wasm_instance *instance,
                                                      const char *name);
 WEFT_API weft_wasm_table *weft_wasm_find_table(weft_wasm_instance *instance, const char *name);
@@ -224,9 +233,10 @@ WEFT_API weft_wasm_memory *weft_wasm_instance_memory(weft_wasm_instance *instanc
 
 WEFT_API weft_wasm_signature weft_wasm_function_signature(const weft_wasm_function *function);
 
-/* The arguments and the number of results must fit the signature. A trap's message is in the words
- * of the WebAssembly tests, and its frames have function names and offsets in the module. Whatever
- * the error, the store can be used again. */
+/* The arguments and the number of results must fit the signature; the two arrays may be one. A NULL
+ * `function` is an error. A trap's message is in the words of the WebAssembly tests, and its frames
+ * have function names and offsets in the module. Whatever the error, the store can be used again.
+ */
 WEFT_API weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *arguments,
                                     uint32_t argument_count, weft_wasm_value *results,
                                     uint32_t result_count);

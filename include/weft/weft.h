@@ -5,8 +5,9 @@
  * same body each time.
  *
  * In all of weft's headers, unless they say otherwise: a pointer that is passed is used only during
- * the call, but for a callback's `data`, which stays the caller's; a string that is returned is not
- * the caller's to free; and a function whose name ends in _free accepts NULL. */
+ * the call, but for a callback's `data`, which stays the caller's; it is not NULL, but for an array
+ * of nothing; a string that is returned is not the caller's to free; a function whose name ends in
+ * _free accepts NULL; and a callback ends by returning, never by longjmp or a C++ exception. */
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 
@@ -124,6 +125,8 @@ WEFT_API const weft_signature *weft_signature_new(weft_engine *engine, const wef
                                                   uint32_t parameter_count,
                                                   const weft_type *results, uint32_t result_count);
 
+/* It may declare signatures and functions. It must not run, compile, discard or free any, and it
+ * reports an error with weft_fail, not weft_raise. */
 typedef void weft_build_callback(weft_builder *builder, void *data);
 
 typedef enum weft_function_flag {
@@ -136,9 +139,13 @@ typedef enum weft_function_flag {
     WEFT_FUNCTION_KEEPS_FAILING_CODE = 4,
     /* It enters a loop of the front end's own first tier, so each weft_run counts as that. */
     WEFT_FUNCTION_ENTERS_LOOP = 8,
+    /* Its callback is known to use a value only where the definition dominates, so the body is
+     * verified only while the engine is checking. This saves some time in compiling. */
+    WEFT_FUNCTION_TRUSTED = 16,
 } weft_function_flag;
 
-/* Copies the name. NULL if memory ran out, or if `signature` is NULL. */
+/* Copies the name. NULL if memory ran out, if `signature` is NULL, or if a flag is unknown.
+ * Running, compiling or calling a NULL function is an error, so it need not be tested here. */
 WEFT_API weft_function *weft_function_new(weft_engine *engine, const char *name,
                                           const weft_signature *signature, uint32_t flags,
                                           weft_build_callback *build, void *data);
@@ -164,7 +171,9 @@ WEFT_API weft_error *weft_compile(weft_function *const *functions, uint32_t coun
 WEFT_API weft_thread *weft_thread_new(void);
 WEFT_API void weft_thread_free(weft_thread *thread);
 
-/* For code that runs on a stack other than its system thread's own, such as a coroutine's. */
+/* For code that runs on a stack other than its system thread's own, such as a coroutine's. The runs
+ * of one system thread must end innermost first, so a coroutine may yield between its runs, but not
+ * from within one while others go on. */
 WEFT_API void weft_thread_set_stack(weft_thread *thread, void *lowest, size_t size);
 
 /* From any thread: ends what runs now, and whatever is run next, with WEFT_INTERRUPTED, until

@@ -3,10 +3,18 @@
 
 #include "weft/error.h"
 
+#include <setjmp.h>
 #include <stdarg.h>
 
 /* Allocates nothing. Freeing or annotating the result is harmless. */
 weft_error *error_out_of_memory(void);
+
+/* Opens a call that allocates in the arena `owner->memory`. It holds until a callback runs. */
+#define RETURN_IF_EXHAUSTED(owner)             \
+    jmp_buf exhausted;                         \
+    (owner)->memory.on_exhausted = &exhausted; \
+    if (setjmp(exhausted))                     \
+    return error_out_of_memory()
 
 weft_error *error_from_list(weft_status status, const char *format, va_list arguments)
     WEFT_PRINTF(2, 0);

@@ -40,6 +40,7 @@ static weft_error *disassemble(const command_line *line, const input_file *input
         destination = stdout;
         return compile_and_show(*line, input);
     }
+    input_protect(line, input, path);
     char *text;
     size_t size;
     destination = open_memstream(&text, &size);

@@ -50,7 +50,7 @@ weft_error *engine_open(const command_line *line, const input_file *input, weft_
         return error;
     /* The choices of these options stand in the order of their enumerators. */
     weft_tier tier = (weft_tier)option_choice(line, OPTION_TIER);
-    bool will_run = strcmp(line->command->name, "compile") != 0;
+    bool will_run = line->command != &compile_command;
     weft_engine_set_tier(*engine, tier == WEFT_TIER_AUTO && !will_run ? WEFT_TIER_OPTIMIZED : tier);
     weft_engine_set_layout(*engine, (weft_layout)option_choice(line, OPTION_LAYOUT));
     weft_engine_set_threads(*engine, (uint32_t)threads);
@@ -69,20 +69,29 @@ weft_error *engine_open(const command_line *line, const input_file *input, weft_
     return error;
 }
 
-void engine_conclude(const command_line *line, const input_file *input, weft_engine *engine)
+static void print_statistics(weft_engine *engine)
 {
-    if (line->command->leave_engine)
-        line->command->leave_engine(engine);
-    progress_clear();
-    speculation_conclude(line, input, engine);
-    if (!option_given(line, OPTION_STATS))
-        return;
     fflush(stdout);
     for (uint32_t i = 0; weft_statistic_name(i); i++) {
         double value = weft_engine_statistic(engine, i);
         int decimals = value == (double)(int64_t)value ? 0 : 6;
         fprintf(stderr, "%s: %.*f\n", weft_statistic_name(i), decimals, value);
     }
+}
+
+weft_error *engine_conclude(const command_line *line, const input_file *input, weft_engine *engine,
+                            weft_error *outcome)
+{
+    if (line->command->leave_engine)
+        line->command->leave_engine(engine);
+    progress_clear();
+    int status = speculation_conclude(line, input, engine);
+    if (option_given(line, OPTION_STATS))
+        print_statistics(engine);
+    if (status == 0 || (outcome && weft_error_status(outcome) != WEFT_EXIT))
+        return outcome;
+    weft_error_free(outcome);
+    return exit_with(status);
 }
 
 static struct {

@@ -11,8 +11,9 @@ void engine_require_pass(const command_line *line, const char *name);
 weft_error *engine_open(const command_line *line, const input_file *input, weft_engine **engine);
 
 /* Comes after the work, before anything is freed. Gives what --stats, --inline-report and
- * --profile-out ask for. */
-void engine_conclude(const command_line *line, const input_file *input, weft_engine *engine);
+ * --profile-out ask for. Returns the work's `outcome`, unless that was good and this failed. */
+weft_error *engine_conclude(const command_line *line, const input_file *input, weft_engine *engine,
+                            weft_error *outcome);
 
 /* Runs in a signal handler. */
 typedef void timeout_callback(void *data);

@@ -36,22 +36,33 @@ static weft_error *write_page(const command_line *line, const input_file *input,
     return file_write(line->memory, path, page.items, page.count);
 }
 
+static bool has_run(const weft_error *outcome)
+{
+    weft_status status = outcome ? weft_error_status(outcome) : WEFT_EXIT;
+    return status == WEFT_EXIT || status == WEFT_TRAP || status == WEFT_INTERRUPTED ||
+           status == WEFT_EXCEPTION;
+}
+
 /* A program that traps or runs out of time gets its page too; one that is refused does not. */
 static int perform(const command_line *given)
 {
     command_line line = *given;
-    option_required(&line, OPTION_OUTPUT);
+    const char *path = option_required(&line, OPTION_OUTPUT);
     option_default(&line, OPTION_NO_CACHE, NULL);
+    const char *only = option_text(&line, OPTION_FUNCTION, NULL);
     input_file input;
     weft_error *error = input_open(&line, line.operands[0], &input);
+    input_protect(&line, &input, path);
     if (!error)
-        error = explain_prepare(option_text(&line, OPTION_FUNCTION, NULL));
+        error = explain_prepare(only);
     if (!error)
         error = input_perform(&line, &input, JOB_RUN);
 
-    bool has_page = !error || weft_error_status(error) >= WEFT_TRAP || explain_has_code();
+    bool has_page = has_run(error) || explain_has_code();
     const char *outcome = describe_outcome(line.memory, error);
-    int status = report_error(input.name, error);
+    int status = input_report(&input, error);
+    if (has_page && only && !explain_has_code())
+        report_warning(input.name, "", "no function '%s' was compiled", only);
     error = has_page ? write_page(&line, &input, outcome) : NULL;
     return error ? report_error(input.name, error) : status;
 }

@@ -58,11 +58,9 @@ static weft_error *refuse_unknown(const command_line *line, const char *extensio
 
 static void skip_byte_order_mark(input_file *input)
 {
-    static const uint8_t mark[] = {0xef, 0xbb, 0xbf};
-    if (input->size >= sizeof mark && memcmp(input->bytes, mark, sizeof mark) == 0) {
-        input->bytes += sizeof mark;
-        input->size -= sizeof mark;
-    }
+    size_t size = byte_order_mark_size((const char *)input->bytes, input->size);
+    input->bytes += size;
+    input->size -= size;
 }
 
 static void refuse_foreign_options(const command_line *line, const file_kind *kind)
@@ -73,6 +71,12 @@ static void refuse_foreign_options(const command_line *line, const file_kind *ki
             !words_contain(spec->kinds, kind->extension))
             usage_error(line, "--%s does not apply to %s", spec->name, kind->name);
     }
+}
+
+void input_protect(const command_line *line, const input_file *input, const char *output)
+{
+    if (file_is_same(input->path, output))
+        usage_error(line, "writing to %s would destroy the input", output);
 }
 
 weft_error *input_open(const command_line *line, const char *path, input_file *input)
@@ -88,6 +92,8 @@ weft_error *input_open(const command_line *line, const char *path, input_file *i
         skip_byte_order_mark(input);
     if (line->command->operands != MANY_FILES)
         refuse_foreign_options(line, input->kind);
+    input_protect(line, input, option_text(line, OPTION_PROFILE_OUT, "-"));
+    input_protect(line, input, option_text(line, OPTION_RECORD, "-"));
     return NULL;
 }
 
@@ -100,12 +106,15 @@ weft_error *input_perform(const command_line *line, const input_file *input, kin
     return handler(line, input);
 }
 
+int input_report(const input_file *input, weft_error *error)
+{
+    return report_failure(input->name, input->kind && input->kind->positions == POSITION_LINE,
+                          error);
+}
+
 int kind_perform(const command_line *line, const char *path, kind_job job)
 {
     input_file input;
     weft_error *error = input_open(line, path, &input);
-    if (error)
-        return report_error(input.name, error);
-    error = input_perform(line, &input, job);
-    return report_failure(input.name, input.kind->positions == POSITION_LINE, error);
+    return input_report(&input, error ? error : input_perform(line, &input, job));
 }

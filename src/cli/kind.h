@@ -36,7 +36,11 @@ extern const file_kind spirv_text_kind;
 /* Ends with NULL. */
 extern const file_kind *const file_kinds[];
 
-/* Reads a file, tells its kind, and checks that the options given apply to that kind. */
+/* Exits if writing to `output` would replace the input. */
+void input_protect(const command_line *line, const input_file *input, const char *output);
+
+/* Reads a file, tells its kind, and checks that the options apply to that kind and spare the file.
+ */
 weft_error *input_open(const command_line *line, const char *path, input_file *input);
 
 /* Has the file's kind do the job. */
@@ -47,6 +51,9 @@ static inline source_file input_source(arena *memory, const input_file *input)
     return (source_file){memory, (const char *)input->bytes, input->size,
                          .unit = input->kind->positions};
 }
+
+/* As report_error, with the positions of a backtrace in the unit of the file's kind. */
+int input_report(const input_file *input, weft_error *error);
 
 /* Opens the file, has its kind do the job, reports any failure and returns the exit status. */
 int kind_perform(const command_line *line, const char *path, kind_job job);

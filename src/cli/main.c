@@ -55,6 +55,14 @@ static const struct query {
     {"--list-passes", print_passes},
 };
 
+static const struct query *find_query(const char *word)
+{
+    for (uint32_t i = 0; i < COUNT_OF(queries); i++)
+        if (strcmp(word, queries[i].word) == 0)
+            return &queries[i];
+    return NULL;
+}
+
 static const command *find_command(const char *name)
 {
     suggestion nearest = {.typed = name};
@@ -76,21 +84,24 @@ static int dispatch(arena *memory, int count, char **words)
 {
     if (count < 1)
         usage_error(NULL, "a command is missing");
-    if (count > 1 && strcmp(words[0], "help") == 0) {
+    if (count > 1 && strcmp(words[0], "help") == 0 && !find_query(words[1])) {
         help_command(find_command(words[1]));
         return EXIT_SUCCESS;
     }
-    for (uint32_t i = 0; i < COUNT_OF(queries); i++) {
-        if (strcmp(words[0], queries[i].word) == 0) {
-            queries[i].answer();
-            return EXIT_SUCCESS;
-        }
+    const struct query *asked = find_query(words[0]);
+    if (asked) {
+        asked->answer();
+        return EXIT_SUCCESS;
     }
 
     command_line line = {.memory = memory, .command = find_command(words[0])};
     options_parse(&line, count, words);
     if (option_given(&line, OPTION_HELP)) {
         help_command(line.command);
+        return EXIT_SUCCESS;
+    }
+    if (option_given(&line, OPTION_VERSION)) {
+        print_version();
         return EXIT_SUCCESS;
     }
     if (line.operand_count == 0)

@@ -52,6 +52,15 @@ static _Noreturn void refuse_unknown(const command_line *line, const char *word)
     usage_error(line, "unknown option '--%s'", name);
 }
 
+/* getopt_long takes abbreviations, which a later option could make ambiguous. */
+static void require_whole_name(const command_line *line, option_id option, const char *word)
+{
+    int length = (int)strcspn(word, "=");
+    const char *name = option_specs[option].name;
+    if ((size_t)length != strlen("--") + strlen(name))
+        usage_error(line, "unknown option '%.*s'; did you mean '--%s'?", length, word, name);
+}
+
 static void record(command_line *line, option_id option, const char *value)
 {
     const option_spec *spec = &option_specs[option];
@@ -91,6 +100,9 @@ void options_parse(command_line *line, int count, char **words)
             usage_error(line, "--%s takes no value", option_specs[option_of_code(optopt)].name);
         if (code == '?')
             refuse_unknown(line, optopt ? "-" : words[optind - 1]);
+        if (code >= FIRST_LONG_CODE)
+            require_whole_name(line, option_of_code(code),
+                               words[optind - 1 - (optarg == words[optind - 1])]);
         record(line, option_of_code(code), optarg);
     }
     line->operands = (const char *const *)words + optind;

@@ -93,6 +93,8 @@
       "the limit for each run of the test; 10 by default")                                         \
     X(KIND, "kind", "EXTENSION", NULL, NULL,                                                       \
       "read FILE as if it had this extension")                                                     \
+    X(VERSION, "version", NULL, NULL, NULL,                                                        \
+      "show weft's version")                                                                       \
     X(HELP, "help", NULL, NULL, NULL,                                                              \
       "show this help")
 // clang-format on

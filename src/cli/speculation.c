@@ -1,41 +1,49 @@
 #include "cli/speculation.h"
 
+#include "cli/kind.h"
 #include "cli/report.h"
-#include "weft/speculate.h"
+#include "tools/guard_name.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static void exit_on(const char *file, weft_error *error)
+/* Reports come from any thread, one at a time, so their places have an arena of their own. */
+static arena places;
+static source_file source;
+
+static const char *place_of(uint32_t position)
 {
-    if (error)
-        exit(report_error(file, error));
+    jmp_buf exhausted;
+    places.on_exhausted = &exhausted;
+    if (setjmp(exhausted))
+        fail(EXIT_INVALID, "out of memory");
+    return source_locate(&places, &source, position).where;
 }
 
 static void print_decision(const weft_inlining *decision, void *data)
 {
-    static const char *const guards[] = {"", " behind a class test", " behind a method test",
-                                         " behind a patch point"};
     (void)data;
-    fprintf(stderr, "%s %s into %s at %" PRIu32 "%s: %s\n",
+    bool is_guarded = decision->is_inlined && decision->guard != WEFT_GUARD_NONE;
+    fprintf(stderr, "%s %s into %s at %s%s%s: %s\n",
             decision->is_inlined ? "inlined" : "did not inline", decision->callee, decision->caller,
-            decision->position, decision->is_inlined ? guards[decision->guard] : "",
-            decision->reason);
+            place_of(decision->position), is_guarded ? " behind a " : "",
+            is_guarded ? guard_name(decision->guard) : "", decision->reason);
 }
 
 static void print_failures(const char *function, uint32_t position, uint64_t failed_guards,
                            uint64_t failed_checks, void *data)
 {
     (void)data;
-    fprintf(stderr, "failed in %s at %" PRIu32 ": %" PRIu64 " guards, %" PRIu64 " checks\n",
-            function, position, failed_guards, failed_checks);
+    fprintf(stderr, "failed in %s at %s: %" PRIu64 " guards, %" PRIu64 " checks\n", function,
+            place_of(position), failed_guards, failed_checks);
 }
 
 void speculation_prepare(const command_line *line, const input_file *program, weft_engine *engine)
 {
     weft_engine_set_stress(engine, option_given(line, OPTION_STRESS));
     weft_engine_set_profiling(engine, option_given(line, OPTION_PROFILE_OUT));
+    source = input_source(&places, program);
     if (option_given(line, OPTION_INLINE_REPORT))
         weft_engine_report_inlining(engine, print_decision, NULL);
     if (!option_given(line, OPTION_PROFILE_IN))
@@ -46,17 +54,18 @@ void speculation_prepare(const command_line *line, const input_file *program, we
     if (!error)
         error = weft_engine_load_profile(engine, program->bytes, program->size,
                                          (const char *)saved.bytes, saved.size);
-    if (error)
+    if (error) {
         weft_engine_free(engine);
-    exit_on(saved.name, error);
+        exit(report_error(saved.name, error));
+    }
 }
 
-void speculation_conclude(const command_line *line, const input_file *program, weft_engine *engine)
+int speculation_conclude(const command_line *line, const input_file *program, weft_engine *engine)
 {
     if (option_given(line, OPTION_INLINE_REPORT))
         weft_engine_list_failures(engine, print_failures, NULL);
     if (!option_given(line, OPTION_PROFILE_OUT))
-        return;
+        return EXIT_SUCCESS;
 
     const char *path = option_required(line, OPTION_PROFILE_OUT);
     char *text;
@@ -67,5 +76,5 @@ void speculation_conclude(const command_line *line, const input_file *program, w
     if (!error)
         error = file_write(line->memory, path, text, size);
     free(text);
-    exit_on(path, error);
+    return report_error(path, error);
 }

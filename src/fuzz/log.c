@@ -1,6 +1,6 @@
 #include "fuzz/log.h"
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+#include "base/text.h"
 
 static const char *find_or_end(const char *start, const char *end, char wanted)
 {
@@ -11,8 +11,7 @@ static const char *find_or_end(const char *start, const char *end, char wanted)
 line_vector log_lines(arena *memory, const char *log, size_t size)
 {
     line_vector lines = {0};
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    size_t at = size >= mark && memcmp(log, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+    size_t at = byte_order_mark_size(log, size);
     for (uint32_t number = 1; at < size; number++) {
         const char *start = log + at;
         const char *end = find_or_end(start, log + size, '\n');

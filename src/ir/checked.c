@@ -77,9 +77,16 @@ block_id checked_target(weft_builder *b, weft_block target)
     return target.id;
 }
 
+void require_list(weft_builder *b, const weft_value *values, uint32_t count)
+{
+    if (count > 0 && !values)
+        builder_reject(b, "a list is NULL, but needs %u value%s", count, count == 1 ? "" : "s");
+}
+
 value_id *checked_list(weft_builder *b, const weft_value *values, const uint8_t *types,
                        uint32_t count, uint32_t prefix)
 {
+    require_list(b, values, count);
     value_id *list = arena_array(b->memory, value_id, (size_t)prefix + count);
     for (uint32_t i = 0; i < count; i++)
         list[prefix + i] = checked_typed(b, values[i], types[i]);

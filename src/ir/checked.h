@@ -38,6 +38,8 @@ value_id checked_state(weft_builder *b, weft_state state);
 /* A block that an edge without arguments may enter. */
 block_id checked_target(weft_builder *b, weft_block target);
 
+void require_list(weft_builder *b, const weft_value *values, uint32_t count);
+
 /* Checks a call's arguments, and leaves room for `prefix` operands before them. */
 value_id *checked_list(weft_builder *b, const weft_value *values, const uint8_t *types,
                        uint32_t count, uint32_t prefix);

@@ -105,6 +105,8 @@ static void add_checked_call(weft_builder *b, const call_request *wanted,
         check_tail_call(b, signature,
                         wanted->callee ? wanted->callee->flags & WEFT_FUNCTION_LEAVES_CONTEXT
                                        : true);
+    else
+        require_list(b, results, signature->result_count);
     finish_call(b, wanted->op, wanted->callee, signature, operands, results);
 }
 
@@ -188,6 +190,7 @@ void weft_jump(weft_builder *builder, weft_block target, const weft_value *argum
     if (target.id == ENTRY_BLOCK)
         builder_reject(builder, "nothing can jump to the entry block");
 
+    require_list(builder, arguments, count);
     value_id *list = arena_array(builder->memory, value_id, count);
     for (uint32_t i = 0; i < count; i++) {
         value_id parameter = block_parameters(builder->fn, target.id)[i];

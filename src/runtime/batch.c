@@ -71,6 +71,8 @@ weft_error *weft_compile(weft_function *const *functions, uint32_t count)
     function_list listed = {functions, count};
     uint32_t shared_count = 0;
     for (uint32_t i = 0; i < count; i++) {
+        if (!functions[i])
+            return missing_function_error();
         bool is_shared = functions[i]->flags & WEFT_FUNCTION_THREAD_SAFE;
         weft_error *error = is_shared ? NULL : compile_listed(i, &listed);
         if (error)

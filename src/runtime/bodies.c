@@ -1,10 +1,20 @@
 #include "runtime/bodies.h"
 
 #include "base/error.h"
+#include "ir/verify.h"
 #include "opt/loop_entry.h"
 #include "opt/passes.h"
 #include "runtime/guesses.h"
 #include "runtime/tiering.h"
+
+enum { SMALL_FUNCTION_SIZE = 2000 }; /* in instructions */
+
+static bool is_checked(const weft_engine *engine, const function *fn)
+{
+    return engine->options.checking == CHECK_EVERYTHING ||
+           (engine->options.checking == CHECK_SMALL_FUNCTIONS &&
+            fn->code.count <= SMALL_FUNCTION_SIZE);
+}
 
 /* Dispatch is threaded at once, so that counters see the jumps that the program really makes. */
 static weft_error *run_callback(attempt *work, function_record *record, bool is_counting,
@@ -18,6 +28,9 @@ static weft_error *run_callback(attempt *work, function_record *record, bool is_
     weft_error *error = builder_run(b);
     if (locks)
         pthread_mutex_unlock(&record->engine->callback_lock);
+    bool is_trusted = record->declaration.flags & WEFT_FUNCTION_TRUSTED;
+    if (!error && (!is_trusted || is_checked(record->engine, b->fn)))
+        error = verify_function(b->fn, &work->room->memory);
     *fn = error ? NULL : b->fn;
     if (!error && is_enabled(&work->job, PASS_DISPATCH))
         thread_dispatch(b->fn);
@@ -151,5 +164,6 @@ weft_error *build_own_body(attempt *work)
     else if (!error && counts)
         error = make_optimized(work, fn, counts);
     work->fn = error ? NULL : fn;
+    work->job.is_checking = !error && is_checked(work->record->engine, fn);
     return error;
 }

@@ -51,6 +51,8 @@ static uintptr_t add_entry(c_entry wanted)
 weft_error *weft_function_pointer(weft_function *callee, void *context,
                                   weft_error_callback *on_error, weft_c_function **pointer)
 {
+    if (!callee)
+        return missing_function_error();
     if (callee->signature->result_count > 1)
         return weft_error_new(WEFT_INVALID, "C cannot call %s, which has several results",
                               callee->name);

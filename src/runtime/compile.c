@@ -13,8 +13,6 @@
 #include "runtime/image.h"
 #include "runtime/install.h"
 
-enum { SMALL_FUNCTION_SIZE = 2000 }; /* in instructions */
-
 typedef weft_error *attempt_step(attempt *work);
 
 /* Runs a step without the engine's lock. */
@@ -58,7 +56,6 @@ static void choose_tier(attempt *work)
 
 static weft_error *build(attempt *work)
 {
-    const engine_options *options = &work->record->engine->options;
     advise(work);
     work->is_restored = work->is_restored && image_restore(work);
     if (work->is_restored)
@@ -67,9 +64,6 @@ static weft_error *build(attempt *work)
     weft_error *error = build_own_body(work);
     if (error)
         return error;
-    work->job.is_checking =
-        options->checking == CHECK_EVERYTHING ||
-        (options->checking == CHECK_SMALL_FUNCTIONS && work->fn->code.count <= SMALL_FUNCTION_SIZE);
     observe_stage(&work->job, "build", work->fn);
     if (work->job.is_optimizing && is_enabled(&work->job, PASS_INLINE))
         error = run_pass(&work->job, PASS_INLINE, &work->fn);

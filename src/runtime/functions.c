@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+#define KNOWN_FLAGS (2U * WEFT_FUNCTION_TRUSTED - 1)
+
 uintptr_t stub_new(weft_engine *engine, runtime_routine routine, uintptr_t argument)
 {
     uintptr_t stub = space_allocate_code(&engine->space, STUB_SIZE, NULL);
@@ -63,7 +65,8 @@ weft_function *weft_function_new(weft_engine *engine, const char *name,
                                  weft_build_callback *build, void *data)
 {
     size_t name_size = strlen(name) + 1;
-    function_record *record = signature ? calloc(1, sizeof *record + name_size) : NULL;
+    bool is_sound = signature && !(flags & ~KNOWN_FLAGS);
+    function_record *record = is_sound ? calloc(1, sizeof *record + name_size) : NULL;
     if (!record)
         return NULL;
     memcpy(record->name, name, name_size);
@@ -84,6 +87,11 @@ weft_function *weft_function_new(weft_engine *engine, const char *name,
         return &record->declaration;
     free(record);
     return NULL;
+}
+
+weft_error *missing_function_error(void)
+{
+    return weft_error_new(WEFT_OUT_OF_MEMORY, "the function is NULL; memory may have run out");
 }
 
 void discard_function(function_record *record)

@@ -48,6 +48,9 @@ static inline function_cell *cell_of(const function_record *record)
 /* The living function whose address has this low half, or NULL. Requires the engine's lock. */
 function_record *function_at(const weft_engine *engine, uint32_t address);
 
+/* For a call that is given the NULL of a failed weft_function_new. */
+weft_error *missing_function_error(void);
+
 /* Retires all code that holds its body. Requires the engine's lock. */
 void discard_function(function_record *record);
 

@@ -2,6 +2,7 @@
  * nothing in the engine changes unless all of it is sound. */
 #include "runtime/profile_read.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "runtime/profile_text.h"
 #include "runtime/profiles.h"
 
@@ -108,11 +109,9 @@ static const uint64_t *numbers_of(const profile_reader *in, const text_line *lin
 
 static void read_lines(profile_reader *in, const char *text, size_t size)
 {
-    static const char mark[] = "\xef\xbb\xbf";
     static const char magic[] = "weft-profile ";
     const char *end = text + size;
-    if (size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0)
-        text += strlen(mark);
+    text += byte_order_mark_size(text, size);
     if ((size_t)(end - text) < strlen(magic) || memcmp(text, magic, strlen(magic)) != 0)
         refuse(in, 1, "this is not a profile");
     if (size > LARGEST_PROFILE)

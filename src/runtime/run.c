@@ -18,6 +18,8 @@ static void run_until_abandoned(activation *run, function_record *record,
 weft_error *weft_run(weft_thread *thread, weft_function *callee, void *context,
                      const weft_datum *arguments, weft_datum *results)
 {
+    if (!callee)
+        return missing_function_error();
     function_record *record = record_of(callee);
     activation run; /* its jmp_buf is too large to clear on every call */
     run.engine = record->engine;

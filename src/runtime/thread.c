@@ -116,7 +116,8 @@ weft_error *activation_enter(activation *run)
     run->outer = this_thread.innermost;
     run->stack = stack_of(run);
     if (!is_on_stack(run->stack))
-        return weft_error_new(WEFT_INVALID, "this stack needs weft_thread_set_stack");
+        return weft_error_new(WEFT_INVALID, "this is not the thread's own stack, and weft was not "
+                                            "given its bounds");
     run->outer_exit_frame = this_thread.words.exit_frame;
     this_thread.words.exit_frame = 0;
     this_thread.innermost = run;

@@ -62,6 +62,14 @@ typedef struct request {
     weft_spirv_output *output;
 } request;
 
+static weft_error *perform(weft_spirv_module *handle, spirv_job *job, request *asked)
+{
+    uint32_t unknown =
+        asked->flags & ~(uint32_t)(WEFT_SPIRV_PRESERVE_NUMERIC_IDS | WEFT_SPIRV_RAW_IDS);
+    return unknown ? weft_error_new(WEFT_INVALID, "the flags 0x%x are unknown", unknown)
+                   : spirv_guarded(handle, job, asked);
+}
+
 static weft_error *describe_text(const request *asked, spirv_source *source)
 {
     *source = (spirv_source){.text = (const char *)asked->bytes,
@@ -87,7 +95,7 @@ static weft_error *parse(weft_spirv_module *handle, arena *scratch, void *contex
 static weft_error *make_module(spirv_job *job, request asked, weft_spirv_module **module)
 {
     *module = calloc(1, sizeof **module);
-    weft_error *error = *module ? spirv_guarded(*module, job, &asked) : error_out_of_memory();
+    weft_error *error = *module ? perform(*module, job, &asked) : error_out_of_memory();
     if (error) {
         weft_spirv_free(*module);
         *module = NULL;
@@ -174,7 +182,7 @@ static weft_error *convert(spirv_job *job, request asked)
 {
     *asked.output = (weft_spirv_output){0};
     weft_spirv_module handle = {0};
-    weft_error *error = spirv_guarded(&handle, job, &asked);
+    weft_error *error = perform(&handle, job, &asked);
     arena_free(&handle.memory);
     return error;
 }

@@ -67,9 +67,10 @@ static ir_export declare(arena *memory, weft_engine *engine, const weft_function
     const weft_signature *signature =
         weft_signature_new(engine, declared.parameters, declared.parameter_count, declared.results,
                            declared.result_count);
-    declared.function = weft_function_new(engine, declaration->name, signature,
-                                          declaration->flags | WEFT_FUNCTION_THREAD_SAFE,
-                                          declaration->build, declaration->data);
+    declared.function =
+        weft_function_new(engine, declaration->name, signature,
+                          declaration->flags | WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED,
+                          declaration->build, declaration->data);
     if (!declared.function)
         arena_exhausted(memory);
     return declared;

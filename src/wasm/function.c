@@ -62,7 +62,7 @@ wasm_entry wasm_entry_of(weft_wasm_type type, void *reference)
                         reference};
 }
 
-/* An import brings its own way into the host. A function that comes as a value needs one made. */
+/* An import brings its own way into the host. Any other use of a function needs one made. */
 static weft_error *give_entry(weft_wasm_store *store, weft_wasm_function *function)
 {
     RETURN_IF_EXHAUSTED(store);
@@ -95,27 +95,24 @@ static weft_error *admit_values(weft_wasm_store *store, const weft_wasm_type *ty
     return error;
 }
 
-static weft_error *call_host(const host_function *host, const weft_wasm_value *arguments,
-                             weft_wasm_value *results)
-{
-    const weft_wasm_signature *signature = host->function.signature;
-    for (uint32_t i = 0; i < signature->result_count; i++)
-        results[i] = (weft_wasm_value){.type = signature->results[i], .v128 = {0}};
-    weft_error *error = host->callback(host->data, host->caller, arguments, results);
-    if (error)
-        return error;
-    return admit_values(host->function.store, signature->results, results, signature->result_count);
-}
-
 void wasm_enter_host(const host_function *host, weft_wasm_value *values)
 {
-    weft_error *error = call_host(host, values, values + host->function.signature->parameter_count);
+    const weft_wasm_signature *signature = host->function.signature;
+    weft_wasm_value *results = values + signature->parameter_count;
+    for (uint32_t i = 0; i < signature->result_count; i++)
+        results[i] = (weft_wasm_value){.type = signature->results[i], .v128 = {0}};
+    weft_error *error = host->callback(host->data, host->caller, values, results);
+    if (!error)
+        error = admit_values(host->function.store, signature->results, results,
+                             signature->result_count);
     if (error)
         weft_raise(error);
 }
 
-static weft_error *call_guest(const weft_wasm_function *function, const weft_wasm_value *arguments,
-                              weft_wasm_value *results)
+/* A host function too is entered through compiled code, which checks the stack: a guest can export
+ * an import, and so have the host call itself without end. */
+static weft_error *run(const weft_wasm_function *function, const weft_wasm_value *arguments,
+                       weft_wasm_value *results)
 {
     enum { FEW = 8 };
     const weft_wasm_signature *signature = function->signature;
@@ -150,14 +147,15 @@ weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *
 
     weft_wasm_store *store = function->store;
     weft_error *error = admit_values(store, signature->parameters, arguments, argument_count);
+    if (!error && !function->code)
+        error = give_entry(store, function);
     if (error)
         return error;
     store->call_depth++;
-    error = is_host_function(function) ? call_host(function->context, arguments, results)
-                                       : call_guest(function, arguments, results);
+    error = run(function, arguments, results);
 
     /* An interrupt ends every call of the store, and is over once it has ended the outermost. */
     if (--store->call_depth == 0 && error && weft_error_status(error) == WEFT_INTERRUPTED)
-        wasm_clear_interrupt(store);
+        weft_wasm_resume(store);
     return error;
 }

@@ -100,13 +100,6 @@ struct weft_wasm_store {
     VECTOR(weft_function *) host_entries;
 };
 
-/* Opens a public function that allocates in the store's arena. It holds until guest code runs. */
-#define RETURN_IF_EXHAUSTED(store)             \
-    jmp_buf exhausted;                         \
-    (store)->memory.on_exhausted = &exhausted; \
-    if (setjmp(exhausted))                     \
-    return error_out_of_memory()
-
 /* ---- The parts of an instance ---- */
 
 static inline uint8_t *memory_bytes(weft_wasm_memory *memory)
@@ -175,7 +168,6 @@ const weft_wasm_item *wasm_find_definition(weft_wasm_store *store, weft_wasm_nam
                                            weft_wasm_name name);
 
 /* Ends an interrupt that has had its effect. */
-void wasm_clear_interrupt(weft_wasm_store *store);
 
 wasm_entry wasm_entry_of(weft_wasm_type type, void *reference);
 

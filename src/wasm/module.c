@@ -21,7 +21,7 @@ static void declare_function(weft_wasm_module *module, uint32_t index)
         name = number;
     }
 
-    uint32_t flags = WEFT_FUNCTION_THREAD_SAFE;
+    uint32_t flags = WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED;
     if (module->notes.functions[index] & NOTE_MAKES_TAIL_CALL)
         flags |= WEFT_FUNCTION_LEAVES_CONTEXT;
     if (is_imported(module, WEFT_WASM_FUNCTION, index))
@@ -114,23 +114,31 @@ static weft_error *make_module(weft_engine *engine, const uint8_t *bytes, size_t
     return error;
 }
 
+static weft_error *make_runnable(weft_engine *engine, const uint8_t *bytes, size_t size,
+                                 const saved_code *saved, weft_wasm_module **module)
+{
+    *module = NULL;
+    return engine ? make_module(engine, bytes, size, saved, module)
+                  : weft_error_new(WEFT_INVALID, "a module needs an engine");
+}
+
 weft_error *weft_wasm_module_new(weft_engine *engine, const uint8_t *bytes, size_t size,
                                  weft_wasm_module **module)
 {
-    return make_module(engine, bytes, size, NULL, module);
+    return make_runnable(engine, bytes, size, NULL, module);
 }
 
 weft_error *weft_wasm_module_restore(weft_engine *engine, const uint8_t *bytes, size_t size,
                                      const uint8_t *saved, size_t saved_size,
                                      weft_wasm_module **module)
 {
-    return make_module(engine, bytes, size, &(saved_code){saved, saved_size}, module);
+    return make_runnable(engine, bytes, size, &(saved_code){saved, saved_size}, module);
 }
 
 weft_error *weft_wasm_validate(const uint8_t *bytes, size_t size)
 {
     weft_wasm_module *module;
-    weft_error *error = weft_wasm_module_new(NULL, bytes, size, &module);
+    weft_error *error = make_module(NULL, bytes, size, NULL, &module);
     weft_wasm_module_free(module);
     return error;
 }

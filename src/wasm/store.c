@@ -8,6 +8,9 @@
 
 weft_error *weft_wasm_store_new(weft_engine *engine, weft_wasm_store **store)
 {
+    *store = NULL;
+    if (!engine)
+        return weft_error_new(WEFT_INVALID, "a store needs an engine");
     weft_thread *thread = weft_thread_new();
     *store = thread ? calloc(1, sizeof **store) : NULL;
     if (!*store) {
@@ -39,6 +42,11 @@ void weft_wasm_store_free(weft_wasm_store *store)
     free(store);
 }
 
+void weft_wasm_set_stack(weft_wasm_store *store, void *lowest, size_t size)
+{
+    weft_thread_set_stack(store->thread, lowest, size);
+}
+
 /* ---- Interrupts ----
  *
  * The thread's flag is the truth, and the descriptor mirrors it. Each side changes one and then
@@ -67,7 +75,7 @@ int weft_wasm_interrupt_descriptor(weft_wasm_store *store)
     return store->interrupt_descriptor;
 }
 
-void wasm_clear_interrupt(weft_wasm_store *store)
+void weft_wasm_resume(weft_wasm_store *store)
 {
     weft_thread_resume(store->thread);
     eventfd_t count;

@@ -42,9 +42,9 @@ class Adapting(CommandTest):
 
     def test_a_running_loop_is_entered_with_its_target_inlined(self):
         result = self.sum("--inline-report", shift=17)
-        self.assertRegex(result.err, r"inlined call into sum at \d+: ")
-        self.assertRegex(result.err, r"inlined give3 into call at \d+ behind a method test: it is tiny")
-        self.assertRegex(result.err, r"failed in call at \d+: [1-9]\d* guards")
+        self.assertRegex(result.err, r"inlined call into sum at 0x[0-9a-f]+: ")
+        self.assertRegex(result.err, r"inlined give3 into call at 0x[0-9a-f]+ behind a method test: it is tiny")
+        self.assertRegex(result.err, r"failed in call at 0x[0-9a-f]+: [1-9]\d* guards")
         for name in "inline.guarded", "guard.failed", "osr.entries":
             self.assertGreater(statistics(result)[name], 0, name)
         self.assertEqual(statistics(result)["deopt.count"], 0)

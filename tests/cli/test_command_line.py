@@ -7,6 +7,10 @@ from support import CommandTest
 class Help(CommandTest):
     def test_version(self):
         self.assertRegex(self.weft("--version").out, r"^weft \d+\.\d+\.\d+\n$")
+        self.assertEqual(self.weft("run", "--version").out, self.weft("--version").out)
+
+    def test_help_on_help(self):
+        self.assertEqual(self.weft("help", "help").out, self.weft("--help").out)
 
     def test_every_command_has_help_with_an_example(self):
         commands = re.findall(r"^  ([a-z]+) ", self.weft("--help").out, re.MULTILINE)
@@ -31,6 +35,8 @@ class Mistakes(CommandTest):
             "zzzzzzzzzz": "unknown command 'zzzzzzzzzz'\n",
             "run": "FILE is missing",
             "opt x --pas5=a": "unknown option '--pas5'; did you mean '--pass'?",
+            "run --time 1 x": "unknown option '--time'; did you mean '--timeout'?",
+            "opt x --pas=a": "unknown option '--pas'; did you mean '--pass'?",
             "opt x -z": "unknown option '-z'",
             "opt x --pass": "--pass needs a value",
             "opt x": "-o OUT is missing",
@@ -48,6 +54,23 @@ class Files(CommandTest):
 
     def test_folder(self):
         self.refuses("run", ".", status=2, saying="Is a directory")
+
+    def test_no_output_of_another_kind_replaces_the_input(self):
+        sources = {"a.js": "print(1)", "a.weft": "function @main() {\n return\n}\n", "a.spvasm": "OpCapability Shader"}
+        for name, text in sources.items():
+            self.write(name, text)
+        (self.folder / "link").symlink_to("a.js")
+        for line in ["explain -o a.js a.js", "run --profile-out link a.js", "dis a.weft -o ./a.weft",
+                     "fuzz a.weft --seed 1 --record a.weft -o b.weft",
+                     "run --buffer 0:0=a.js --save 0:0=a.spvasm a.spvasm"]:
+            with self.subTest(line):
+                self.refuses(*line.split(), status=2, saying="would destroy the input")
+        self.assertEqual({name: (self.folder / name).read_text() for name in sources}, sources)
+
+    def test_an_unwritable_profile_hides_no_other_failure(self):
+        for source, status, words in ("throw 7", 1, "uncaught exception: 7"), ("", 2, ""):
+            result = self.refuses("run", "--profile-out", "no/such", self.write("a.js", source), status=status, saying=words)
+            self.assertIn("cannot write no/such", result.err)
 
     def test_past_the_size_limit(self):
         with open(self.folder / "huge.wasm", "wb") as huge:

@@ -61,7 +61,7 @@ class Explain(ExplainTest):
         self.assertEqual((self.result.out, self.result.err), ("7\n", ""))
         self.assertEqual(set(page.sections), {"drive", "work", "usual", "rare"})
         self.assertEqual(page.source.count("<svg"), 4)
-        for words in "Control flow", "build", "promote", "before layout", "after layout", "call @work", "call [@work]":
+        for words in "as estimated", "build", "promote", "before layout", "after layout", "call @work", "call [@work]":
             self.assertIn(words, page.sections["drive"])
         self.assertRegex(page.sections["usual"], r"imul \w+, \w+, 0x12d687")
         self.assertGreater(len(set(re.findall(r'<path fill="(#\w+)"', page.source))), 1)
@@ -69,6 +69,7 @@ class Explain(ExplainTest):
     def test_the_inlining_tree_with_its_guard_and_failures(self):
         page = self.explain("--threads=1", "--invoke", "drive", self.wat(MODULE), 1_000_000)
         self.assertRegex(page.sections["drive"], r"work +inlined: [^\n]* 0x\w+ *\n +usual +method test +3 +inlined: ")
+        self.assertIn("as counted", page.sections["drive"])
 
     def test_a_deoptimization_is_shown_once_and_only_in_the_code_that_has_its_place(self):
         page = self.explain("--threads=1", "--disable=inline", self.write("shapes.js", SCRIPT))
@@ -95,6 +96,12 @@ class Explain(ExplainTest):
     def test_one_function(self):
         page = self.explain("--function", "work", "--invoke", "drive", self.wat(MODULE), 9)
         self.assertEqual(list(page.sections), ["work"])
+        self.explain("--function", "wrok", "--invoke", "drive", "module.wasm", 9)
+        self.assertIn("warning: no function 'wrok' was compiled", self.result.err)
+
+    def test_a_trap_in_ir_text_is_reported_as_run_does(self):
+        self.explain(self.write("a.weft", "function @main() {\n trap 1\n}\n"), status=134)
+        self.assertEqual(self.result.err, self.weft("run", "a.weft", status=134).err)
 
     def test_a_trap_keeps_its_status_and_gets_a_page(self):
         self.assertIn("trap: unreachable", self.explain("--invoke", "fall", self.wat(MODULE), status=134).source)

@@ -109,6 +109,25 @@ class Installed(AdopterTest):
         needed = re.findall(r"Shared library: \[(.*)\]", self.output("readelf", "-d", installed() / "lib/libweft.so"))
         self.assertLessEqual(set(needed), {"libc.so.6", "ld-linux-x86-64.so.2"})
 
+    def test_a_thread_ends_after_closing_a_plugin_that_has_run_code(self):
+        plugin = self.write("plugin.c", listings(ROOT / "README.md", "c")[0].replace("int main(", "int work("))
+        host = """#include <dlfcn.h>
+                  #include <pthread.h>
+                  void *use(void *path) {
+                      void *plugin = dlopen(path, RTLD_NOW);
+                      ((int (*)(void))dlsym(plugin, "work"))();
+                      dlclose(plugin);
+                      return 0;
+                  }
+                  int main(void) { pthread_t t; return pthread_create(&t, 0, use, "./plugin.so") || pthread_join(t, 0); }"""
+        self.output("cc", self.write("host.c", host), "-o", "host")
+        shared = self.flags(installed(), "--cflags", "--libs", "weft")
+        static = [flag.replace("-lweft", "-l:libweft.a")
+                  for flag in self.flags(installed(), "--cflags", "--libs", "--static", "weft")]
+        for flags in shared, static:
+            self.output("cc", "-shared", "-fPIC", plugin, "-o", "plugin.so", *flags)
+            self.assertEqual(self.output("./host"), "144\n")
+
     def test_the_man_page_has_every_option(self):
         page = (installed() / "share/man/man1/weft.1").read_text().replace("\\-", "-")
         for command in re.findall(r"^  ([a-z]+) ", self.weft("--help").out, re.MULTILINE):

@@ -136,6 +136,23 @@ static void an_interrupt_ends_one_dispatch(void **state)
     pthread_join(other, NULL);
     assert_null(weft_spirv_kernel_dispatch(kernel, WORDS, 1, 1));
     assert_int_equal(words[0], 101);
+
+    weft_spirv_kernel_interrupt(kernel);
+    weft_spirv_kernel_resume(kernel);
+    assert_null(weft_spirv_kernel_dispatch(kernel, WORDS, 1, 1));
+}
+
+static void a_null_engine_and_unknown_flags_are_refused(void **state)
+{
+    (void)state;
+    weft_error *refusals[] = {
+        weft_spirv_kernel_new(NULL, module, NULL, &(weft_spirv_kernel *){NULL}),
+        weft_spirv_parse(shader, sizeof shader - 1, NULL, 4, &(weft_spirv_module *){NULL}),
+        weft_spirv_assemble(shader, sizeof shader - 1, NULL, 4, &(weft_spirv_output){0})};
+    for (size_t i = 0; i < sizeof refusals / sizeof(weft_error *); i++) {
+        assert_int_equal(weft_error_status(refusals[i]), WEFT_INVALID);
+        weft_error_free(refusals[i]);
+    }
 }
 
 int main(void)
@@ -144,6 +161,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(a_kernel_is_specialized_and_bound_anew, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_kernel_runs_again_after_a_trap, set_up, tear_down),
         cmocka_unit_test_setup_teardown(an_interrupt_ends_one_dispatch, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_null_engine_and_unknown_flags_are_refused, set_up,
+                                        tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -168,6 +168,9 @@ static void values_are_shared_until_a_store_may_change_them(void **state)
       weft_tail_call_indirect(b, signature_giving(0), P(LONG), P(LONG), NULL))                     \
     X("needs WEFT_FUNCTION_LEAVES_CONTEXT",                                                        \
       weft_tail_call_indirect(b, signature_giving(1), P(LONG), P(LONG), NULL))                     \
+    X("needs 1 value", weft_return(b, NULL))                                                       \
+    X("needs 1 value", weft_jump(b, WITH_INT, NULL))                                               \
+    X("needs 1 value", weft_call_c(b, signature_giving(1), P(LONG), NULL, NULL))                   \
     X("expected i32, but got i64", weft_return(b, (weft_value[]){P(LONG)}))                        \
     X("expected i32, but got f32", weft_jump(b, WITH_INT, (weft_value[]){P(FLOAT)}))               \
     X("expected i32, but got i64", weft_branch(b, P(LONG), PLAIN, PLAIN))                          \
@@ -230,6 +233,35 @@ static void a_misuse_has_its_function_and_position(void **state)
     weft_error_free(error);
 }
 
+static void build_use_beside_its_definition(weft_builder *b, void *data)
+{
+    (void)data;
+    weft_block arm = PLAIN;
+    weft_block join = PLAIN;
+    weft_branch(b, P(INT), arm, join);
+    weft_begin(b, arm);
+    weft_value square = weft_binary(b, WEFT_OP_MUL, P(INT), P(INT));
+    weft_jump(b, join, NULL);
+    weft_begin(b, join);
+    weft_return(b, &square);
+}
+
+static void dominance_is_verified_unless_trusted_and_unchecked(void **state)
+{
+    (void)state;
+    for (uint32_t is_trusted = 0; is_trusted < 2; is_trusted++) {
+        assert_null(weft_engine_new(&engine));
+        weft_engine_set_checking(engine, is_trusted);
+        weft_function *made = weft_function_new(
+            engine, "subject", weft_signature_new(engine, parameter_types, 1, parameter_types, 1),
+            is_trusted ? WEFT_FUNCTION_TRUSTED : 0, build_use_beside_its_definition, NULL);
+        weft_error *error = weft_compile(&made, 1);
+        assert_non_null(strstr(weft_error_message(error), "of return does not dominate this use"));
+        weft_error_free(error);
+        weft_engine_free(engine);
+    }
+}
+
 static void an_engine_refuses_what_it_does_not_know(void **state)
 {
     (void)state;
@@ -239,6 +271,16 @@ static void an_engine_refuses_what_it_does_not_know(void **state)
     weft_error_free(error);
     assert_null(weft_signature_new(engine, (weft_type[]){(weft_type)77}, 1, NULL, 0));
     assert_null(weft_function_new(engine, "f", NULL, 0, build_open_block, NULL));
+    assert_null(
+        weft_function_new(engine, "f", signature_giving(0), 1U << 20, build_open_block, NULL));
+
+    weft_error *refusals[] = {weft_run(NULL, NULL, NULL, NULL, NULL),
+                              weft_compile((weft_function *[]){NULL}, 1),
+                              weft_function_pointer(NULL, NULL, NULL, &(weft_c_function *){NULL})};
+    for (uint32_t i = 0; i < COUNT_OF(refusals); i++) {
+        assert_non_null(strstr(weft_error_message(refusals[i]), "the function is NULL"));
+        weft_error_free(refusals[i]);
+    }
 
     /* A function that fails to compile does so at each call. */
     weft_function *open =
@@ -259,6 +301,7 @@ int main(void)
         cmocka_unit_test(values_are_shared_until_a_store_may_change_them),
         cmocka_unit_test(each_misuse_is_an_error_that_names_it),
         cmocka_unit_test(a_misuse_has_its_function_and_position),
+        cmocka_unit_test(dominance_is_verified_unless_trusted_and_unchecked),
         cmocka_unit_test(an_engine_refuses_what_it_does_not_know),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

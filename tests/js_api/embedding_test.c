@@ -1,12 +1,14 @@
 /* weft/js.h, as an embedder uses it. Most tests collect at every allocation. */
 #include "base/common.h"
+#include "coroutine.h"
 #include "test.h"
 #include "weft/js.h"
 #include "weft/weft.h"
 
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #define ok(call) succeeds(call, __LINE__)
@@ -227,6 +229,48 @@ static void callbacks_throw_or_end_the_script(void **state)
     gives(js, "n", "0");
 }
 
+/* Notes the message of what its function throws, and passes that on after releasing it. */
+CALLBACK(relay)
+{
+    size_t mark = weft_js_mark(js);
+    weft_error *error = weft_js_call(js, arguments[0], this_value, NULL, 0, NULL);
+    weft_js_release(js, mark);
+    weft_js_collect(js);
+    *(char **)data = strdup(weft_error_message(error));
+    return error;
+}
+
+static void an_exception_passes_a_callback_untouched(void **state)
+{
+    static const struct {
+        const char *thrown, *message;
+    } rows[] = {
+        {"{ toString() { seen++ } }", "uncaught exception: an object"},
+        {"Object.assign(new RangeError('far'), { toString() { seen++ } })", "RangeError: far"},
+        {"'text'", "uncaught exception: text"}};
+    char *message;
+    define(*state, "relay", relay, (void *)&message);
+    for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
+        ok(run(*state, "seen = 0"));
+        char source[128];
+        (void)snprintf(source, sizeof source, "thrown = %s", rows[i].thrown);
+        ok(run(*state, source));
+        gives(*state, "try { relay(() => { throw thrown }) } catch (e) { [e === thrown, seen] }",
+              "true,0");
+        assert_string_equal(message, rows[i].message);
+        free(message);
+    }
+}
+
+static void a_stack_that_a_message_quotes_gives_no_frames(void **state)
+{
+    weft_error *error =
+        run(*state, "function inner() { return Error('cause') } throw Error(inner().stack)");
+    assert_int_equal(weft_error_frame_count(error), 1);
+    assert_string_equal(weft_error_frame_name(error, 0), "test.js:1:50");
+    weft_error_free(error);
+}
+
 static void recursion_through_c_is_an_exception(void **state)
 {
     uint32_t count;
@@ -321,21 +365,13 @@ static weft_error *run_on_coroutine(weft_js *js, const char *source)
 {
     coroutine.js = js;
     coroutine.source = source;
-    ucontext_t here;
-    ucontext_t there;
-    getcontext(&there);
-    there.uc_stack = (stack_t){.ss_sp = coroutine.stack, .ss_size = sizeof coroutine.stack};
-    there.uc_link = &here;
-    makecontext(&there, run_coroutine, 0);
-    swapcontext(&here, &there);
+    run_on_stack(run_coroutine, coroutine.stack, sizeof coroutine.stack);
     return coroutine.error;
 }
 
 static void a_coroutine_runs_scripts_once_its_stack_is_known(void **state)
 {
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    skip(); /* the sanitizers do not follow swapcontext */
-#endif
+    skip_without_coroutines();
     static const char refusal[] = "this stack needs weft_js_set_stack";
     weft_js_set_collecting_always(*state, false);
     fails(run_on_coroutine(*state, "1"), WEFT_INVALID, refusal);
@@ -366,6 +402,8 @@ int main(void)
         TEST(checking_runs_nothing),
         TEST(scripts_call_c),
         TEST(callbacks_throw_or_end_the_script),
+        TEST(an_exception_passes_a_callback_untouched),
+        TEST(a_stack_that_a_message_quotes_gives_no_frames),
         TEST(recursion_through_c_is_an_exception),
         TEST(values_live_while_they_are_held),
         TEST(memory_is_limited),

@@ -1,5 +1,6 @@
 /* What a host program relies on: calls from C, traps, interrupts, small stacks, threads, `fork`,
  * its own signal handlers, and steady memory. */
+#include "coroutine.h"
 #include "support.h"
 
 #include <pthread.h>
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 enum { SMALL_STACK = 128 << 10, THREAD_COUNT = 4 };
@@ -207,22 +207,14 @@ static void endless_recursion_traps_on_a_small_stack(void **state)
 static void endless_recursion_traps_on_a_coroutines_stack(void **state)
 {
     (void)state;
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    skip(); /* the sanitizers do not follow swapcontext */
-#endif
+    skip_without_coroutines();
     static uint8_t stack[SMALL_STACK];
     reopen_engine(AUTO);
     recursive = declare("f", build_recursion, NULL);
     handle = weft_thread_new();
     weft_thread_set_stack(handle, stack, sizeof stack);
-    ucontext_t here;
-    ucontext_t there;
-    getcontext(&there);
-    there.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
-    there.uc_link = &here;
-    makecontext(&there, recurse, 0);
     trap_code = 0;
-    swapcontext(&here, &there);
+    run_on_stack(recurse, stack, sizeof stack);
     weft_thread_free(handle);
     handle = NULL;
     assert_int_equal(trap_code, WEFT_TRAP_STACK_EXHAUSTED);

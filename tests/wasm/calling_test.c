@@ -1,4 +1,5 @@
 /* Calls into a guest and out of it, and the ways in which they end. */
+#include "coroutine.h"
 #include "embedder.h"
 
 #include <poll.h>
@@ -140,6 +141,55 @@ static void the_host_calls_back_in(void **state)
     assert_int_equal(call(instance, "relay", 2), 3);
 }
 
+static void an_import_that_is_exported_behaves_as_the_guests_own(void **state)
+{
+    embedder *e = *state;
+    succeeds(weft_wasm_define_function(e->store, "host", "f", i32_to_i32, call_back, NULL));
+    weft_wasm_instance *instance = instance_of(
+        e, "(func (export \"relay\") (import \"host\" \"f\") (param i32) (result i32))");
+    fails(try_call(instance, "relay", -1), WEFT_TRAP, "call stack exhausted");
+
+    uint32_t count = 1;
+    weft_wasm_function *function;
+    weft_wasm_value value = i32(7);
+    succeeds(weft_wasm_function_new(e->store, i32_to_i32, reverse, &count, &function));
+    succeeds(weft_wasm_call(function, &value, 1, &value, 1));
+    assert_int_equal(value.i32, 7);
+}
+
+static struct {
+    weft_wasm_instance *instance;
+    weft_error *error;
+    uint8_t stack[256 << 10];
+} coroutine;
+
+static void recurse_without_end(void)
+{
+    coroutine.error = try_call(coroutine.instance, "sum", -1);
+}
+
+static void a_coroutine_calls_once_its_stack_is_known(void **state)
+{
+    skip_without_coroutines();
+    embedder *e = *state;
+    coroutine.instance = guest_with(e, misbehave);
+    run_on_stack(recurse_without_end, coroutine.stack, sizeof coroutine.stack);
+    fails(coroutine.error, WEFT_INVALID, "not the thread's own stack");
+    weft_wasm_set_stack(e->store, coroutine.stack, sizeof coroutine.stack);
+    run_on_stack(recurse_without_end, coroutine.stack, sizeof coroutine.stack);
+    fails(coroutine.error, WEFT_TRAP, "call stack exhausted");
+    weft_wasm_set_stack(e->store, NULL, 0);
+    assert_int_equal(call(coroutine.instance, "sum", 3), 6);
+}
+
+static void nothing_runs_without_an_engine(void **state)
+{
+    byte_vector binary = binary_of(*state, "");
+    fails(weft_wasm_store_new(NULL, &(weft_wasm_store *){NULL}), WEFT_INVALID, "needs an engine");
+    fails(weft_wasm_module_new(NULL, binary.items, binary.count, &(weft_wasm_module *){NULL}),
+          WEFT_INVALID, "needs an engine");
+}
+
 static void *interrupt_soon(void *store)
 {
     usleep(20000);
@@ -173,6 +223,11 @@ static void another_thread_interrupts_one_call(void **state)
     fails(try_call(instance, "spin", 0), WEFT_INTERRUPTED, "");
     struct pollfd pending = {.fd = weft_wasm_interrupt_descriptor(e->store), .events = POLLIN};
     assert_int_equal(poll(&pending, 1, 0), 0);
+
+    weft_wasm_interrupt(e->store);
+    weft_wasm_resume(e->store);
+    assert_int_equal(poll(&pending, 1, 0), 0);
+    assert_int_equal(call(instance, "spin", 0), 3);
 }
 
 static void *use_own_store(void *data)
@@ -213,6 +268,9 @@ int main(void)
         embedder_test(a_trap_has_a_backtrace_and_leaves_the_instance_usable),
         embedder_test(an_error_of_the_host_reaches_the_caller),
         embedder_test(the_host_calls_back_in),
+        embedder_test(an_import_that_is_exported_behaves_as_the_guests_own),
+        embedder_test(a_coroutine_calls_once_its_stack_is_known),
+        embedder_test(nothing_runs_without_an_engine),
         embedder_test(another_thread_interrupts_one_call),
         embedder_test(one_module_serves_many_threads_with_small_stacks),
     };

@@ -72,7 +72,7 @@ static weft_error *use_engine(const command_line *line, const input_file *input,
         timeout_start(line, interrupt, thread);
         error =
             timeout_stop(will_run ? invoke(line, &exports, thread) : compile_all(line, &exports));
-        engine_conclude(line, input, engine);
+        error = engine_conclude(line, input, engine, error);
     }
     weft_thread_free(thread);
     weft_engine_free(engine);

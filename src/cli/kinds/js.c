@@ -133,7 +133,7 @@ static weft_error *run(const command_line *line, const input_file *input)
     error = weft_js_new(engine, &js);
     if (!error)
         error = evaluate(js, line, input);
-    engine_conclude(line, input, engine);
+    error = engine_conclude(line, input, engine, error);
     weft_js_free(js);
     weft_engine_free(engine);
     return error;
@@ -157,8 +157,7 @@ static weft_error *compile(const command_line *line, const input_file *input)
     weft_error *error = engine_open(line, input, &engine);
     if (error)
         return error;
-    error = check(line, input);
-    engine_conclude(line, input, engine);
+    error = engine_conclude(line, input, engine, check(line, input));
     weft_engine_free(engine);
     return error;
 }

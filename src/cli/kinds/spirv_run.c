@@ -195,8 +195,10 @@ static weft_error *perform(const command_line *line, const input_file *input, bo
                       .saves = parse_files(line, OPTION_SAVE),
                       .memory_left = option_size(line, OPTION_MAX_MEMORY, UINT64_MAX)};
     parse_groups(&job);
-    for (uint32_t i = 0; i < line->values[OPTION_SAVE].count; i++)
+    for (uint32_t i = 0; i < line->values[OPTION_SAVE].count; i++) {
         saved_buffer(&job, job.saves[i]);
+        input_protect(line, input, job.saves[i].path);
+    }
 
     weft_engine *engine;
     weft_error *error = engine_open(line, input, &engine);
@@ -209,10 +211,8 @@ static weft_error *perform(const command_line *line, const input_file *input, bo
     if (!error)
         error = weft_spirv_kernel_new(engine, module, option_text(line, OPTION_ENTRY, NULL),
                                       &job.kernel);
-    if (!error) {
-        error = use_kernel(&job, runs);
-        engine_conclude(line, input, engine);
-    }
+    if (!error)
+        error = engine_conclude(line, input, engine, use_kernel(&job, runs));
     weft_spirv_kernel_free(job.kernel);
     weft_spirv_free(module);
     weft_engine_free(engine);

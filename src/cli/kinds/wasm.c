@@ -219,7 +219,7 @@ static weft_error *with_guest(const command_line *line, const input_file *input,
         error = timeout_stop(error);
     }
     if (program.module)
-        engine_conclude(line, input, program.engine);
+        error = engine_conclude(line, input, program.engine, error);
     if (program.module && weft_wasm_module_has_new_code(program.module))
         cache_store(program.cached, save, program.module);
 

@@ -1,6 +1,7 @@
 #include "ir/text/lexer.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "ir/text/spelling.h"
 
 #include <errno.h>
@@ -111,9 +112,8 @@ token take_token(lexer *input)
 
 void lexer_start(lexer *input, const char *text, size_t size)
 {
-    input->at = text;
+    input->at = text + byte_order_mark_size(text, size);
     input->end = text + size;
-    skip_text(input, "\xef\xbb\xbf");
     input->line_start = input->at;
     input->line = 1;
     do

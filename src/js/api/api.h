@@ -8,6 +8,10 @@ struct weft_js {
     js_vm *vm;
     js_ordered_table *kept; /* how often each value is; it lies in a permanent object */
     weft_error *host_error; /* with which a callback is ending the script */
+
+    /* NULL unless a callback is running. Then it holds the ticket of the latest exception that the
+     * innermost has been handed, which it may return whatever it has released. */
+    js_value *latest_ticket;
 };
 
 /* Outside, all zeros is undefined. */
@@ -46,8 +50,8 @@ void js_hold(js_vm *vm, js_value value);
 /* The error for what has just unwound to an entry, within that entry. */
 weft_error *js_error_for_embedder(weft_js *js);
 
-/* The reverse: throws or terminates, having taken the error and released to `mark`. */
-_Noreturn void js_raise_from_host(weft_js *js, weft_error *error, size_t mark);
+/* The reverse: takes the error, and leaves an exception or a termination for js_rethrow. */
+void js_take_from_host(weft_js *js, weft_error *error);
 
 /* As String(value). */
 js_string *js_display(js_vm *vm, js_value value);

@@ -1,20 +1,15 @@
 /* Running scripts, and calls in both directions. */
 
+#include "base/text.h"
 #include "js/api/api.h"
 #include "js/parse/compile.h"
 
 static js_code *compile(js_vm *vm, const js_request *request)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t mark_size = strlen(byte_order_mark);
-    const char *text = request->text;
-    size_t size = request->size;
-    if (size >= mark_size && memcmp(text, byte_order_mark, mark_size) == 0) {
-        text += mark_size;
-        size -= mark_size;
-    }
+    size_t mark = byte_order_mark_size(request->text, request->size);
     js_poll(vm);
-    js_string *source = js_string_from_utf8(vm, text, size);
+    js_string *source =
+        js_string_from_utf8(vm, mark ? request->text + mark : request->text, request->size - mark);
     return js_compile_script(vm, js_string_from_text(vm, request->name), source);
 }
 
@@ -107,12 +102,18 @@ static js_value call_host(js_vm *vm, const js_arguments *arguments)
     size_t mark = weft_js_mark(host.js);
     js_hold(vm, js_internal_value(js_values_of(held)));
 
+    js_value *outer_ticket = host.js->latest_ticket;
+    js_value ticket = JS_UNDEFINED;
+    host.js->latest_ticket = &ticket;
     weft_js_value result = weft_js_undefined();
     weft_error *error = host.callback(host.js, host.data, js_export(arguments->this_value),
                                       exported, arguments->count, &result);
     if (error)
-        js_raise_from_host(host.js, error, mark);
+        js_take_from_host(host.js, error);
+    host.js->latest_ticket = outer_ticket;
     weft_js_release(host.js, mark);
+    if (error)
+        js_rethrow(vm);
     return js_import(result);
 }
 

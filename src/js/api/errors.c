@@ -7,6 +7,7 @@
 static const char frame_prefix[] = "\n    at ";
 
 typedef struct description {
+    weft_js *js;
     js_value thrown;
     js_place place;
     weft_error *error;
@@ -14,14 +15,21 @@ typedef struct description {
 
 /* ---- Outwards ---- */
 
+static const char *plain_text(js_vm *vm, js_value error, js_key key)
+{
+    return js_string_to_utf8(vm, js_inherited_text(vm, js_as_object(error), key, ""), NULL);
+}
+
 static void add_frames(js_vm *vm, weft_error *error, js_value thrown)
 {
-    js_descriptor stack;
-    if (!js_has_kind(thrown, JS_KIND_ERROR) ||
-        !js_get_own_property(vm, js_as_object(thrown), vm->names.stack, &stack) ||
-        !js_is_string(stack.value))
+    if (!js_has_kind(thrown, JS_KIND_ERROR))
         return;
-    char *line = strstr(js_string_to_utf8(vm, js_as_string(stack.value), NULL), frame_prefix);
+    const char *stack = plain_text(vm, thrown, vm->names.stack);
+
+    /* A message may quote the stack of another error. */
+    const char *message = plain_text(vm, thrown, vm->names.message);
+    const char *quotation = strstr(message, frame_prefix) ? strstr(stack, message) : NULL;
+    char *line = strstr(quotation ? quotation + strlen(message) : stack, frame_prefix);
     while (line) {
         const char *name = line + strlen(frame_prefix);
         line = strstr(name, frame_prefix);
@@ -31,11 +39,26 @@ static void add_frames(js_vm *vm, weft_error *error, js_value thrown)
     }
 }
 
+/* An exception that passes a callback may yet be caught, so the script must not see it converted.
+ */
 static void word_message(js_vm *vm, void *context)
 {
     description *about = context;
-    const char *text = js_string_to_utf8(vm, js_display(vm, about->thrown), NULL);
-    const char *prefix = js_has_kind(about->thrown, JS_KIND_ERROR) ? "" : "uncaught exception: ";
+    js_value thrown = about->thrown;
+    bool is_error = js_has_kind(thrown, JS_KIND_ERROR);
+    const char *prefix = is_error ? "" : "uncaught exception: ";
+    const char *text;
+    if (!about->js->latest_ticket || !js_is_object(thrown)) {
+        text = js_string_to_utf8(vm, js_display(vm, thrown), NULL);
+    } else if (is_error) {
+        js_object *error = js_as_object(thrown);
+        js_builder heading = {0};
+        js_append_error_heading(vm, &heading, error,
+                                js_inherited_text(vm, error, vm->names.message, ""));
+        text = js_string_to_utf8(vm, js_builder_finish(vm, &heading), NULL);
+    } else {
+        text = js_describe(vm, thrown);
+    }
     about->error = weft_error_new(WEFT_EXCEPTION, "%s%s", prefix, text);
 }
 
@@ -52,6 +75,8 @@ static void add_details(js_vm *vm, void *context)
     box[0] = about->thrown;
     js_value ticket = js_internal_value(js_values_of(box));
     js_hold(vm, ticket);
+    if (about->js->latest_ticket)
+        *about->js->latest_ticket = ticket;
     weft_error_set_code(about->error, ticket.bits);
     add_frames(vm, about->error, about->thrown);
 }
@@ -77,7 +102,7 @@ static weft_error *termination_error(weft_js *js)
 weft_error *js_error_for_embedder(weft_js *js)
 {
     js_vm *vm = js->vm;
-    description about = {vm->exception, vm->throw_place, NULL};
+    description about = {js, vm->exception, vm->throw_place, NULL};
     if (!vm->termination)
         js_protect(vm, word_message, &about);
     if (vm->termination == JS_ENDED_BY_HOST)
@@ -92,26 +117,29 @@ weft_error *js_error_for_embedder(weft_js *js)
 
 /* ---- Inwards ---- */
 
+static bool is_held(const weft_js *js, js_value ticket)
+{
+    for (uint32_t i = js->vm->handles.count; i-- > 0;)
+        if (js_identical(js->vm->handles.items[i], ticket))
+            return true;
+    return js->latest_ticket && js_identical(*js->latest_ticket, ticket);
+}
+
 /* An error's code names a box with the value in it. It is trusted only while that is held. */
-static bool find_thrown(const js_vm *vm, const weft_error *error, js_value *thrown)
+static bool find_thrown(const weft_js *js, const weft_error *error, js_value *thrown)
 {
     js_value ticket = {weft_error_code(error)};
-    if (weft_error_status(error) != WEFT_EXCEPTION || js_tag_of(ticket) != JS_TAG_INTERNAL)
+    if (weft_error_status(error) != WEFT_EXCEPTION || js_tag_of(ticket) != JS_TAG_INTERNAL ||
+        !is_held(js, ticket) || ((const js_cell *)js_as_cell(ticket))->kind != JS_KIND_VALUES)
         return false;
-    for (uint32_t i = vm->handles.count; i-- > 0;) {
-        if (js_identical(vm->handles.items[i], ticket) &&
-            ((const js_cell *)js_as_cell(ticket))->kind == JS_KIND_VALUES) {
-            *thrown = js_as_items(ticket)[0];
-            return true;
-        }
-    }
-    return false;
+    *thrown = js_as_items(ticket)[0];
+    return true;
 }
 
 weft_js_value weft_js_thrown(const weft_js *js, const weft_error *error)
 {
     js_value thrown;
-    return js_export(find_thrown(js->vm, error, &thrown) ? thrown : JS_UNDEFINED);
+    return js_export(find_thrown(js, error, &thrown) ? thrown : JS_UNDEFINED);
 }
 
 static js_value throw_value(js_vm *vm, js_request *request)
@@ -124,29 +152,35 @@ weft_error *weft_js_throw(weft_js *js, weft_js_value value)
     return js_serve(throw_value, &(js_request){js, .value = value}, NULL);
 }
 
+typedef struct failure {
+    weft_js *js;
+    weft_error *error;
+} failure;
+
 static void throw_as_error(js_vm *vm, void *context)
 {
-    const weft_error *error = context;
+    const failure *given = context;
     js_value thrown;
-    if (find_thrown(vm, error, &thrown))
+    if (find_thrown(given->js, given->error, &thrown))
         js_throw(vm, thrown);
-    js_error_type type = weft_error_status(error) == WEFT_INVALID ? JS_TYPE_ERROR : JS_ERROR;
-    js_string *message = js_string_from_text(vm, weft_error_message(error));
+    js_error_type type = weft_error_status(given->error) == WEFT_INVALID ? JS_TYPE_ERROR : JS_ERROR;
+    js_string *message = js_string_from_text(vm, weft_error_message(given->error));
     js_throw(vm,
              js_object_value(js_error_new(vm, vm->intrinsics[JS_ERROR_PROTOTYPE + type], message)));
 }
 
-void js_raise_from_host(weft_js *js, weft_error *error, size_t mark)
+static void end_script(js_vm *vm, void *context)
+{
+    const failure *given = context;
+    given->js->host_error = given->error;
+    js_terminate(vm, JS_ENDED_BY_HOST);
+}
+
+void js_take_from_host(weft_js *js, weft_error *error)
 {
     bool is_thrown =
         weft_error_status(error) == WEFT_EXCEPTION || weft_error_status(error) == WEFT_INVALID;
+    js_protect(js->vm, is_thrown ? throw_as_error : end_script, &(failure){js, error});
     if (is_thrown)
-        js_protect(js->vm, throw_as_error, error);
-    weft_js_release(js, mark);
-    if (!is_thrown) {
-        js->host_error = error;
-        js_terminate(js->vm, JS_ENDED_BY_HOST);
-    }
-    weft_error_free(error);
-    js_rethrow(js->vm);
+        weft_error_free(error);
 }

@@ -83,24 +83,28 @@ static void append_stack_line(js_vm *vm, js_builder *stack, js_string *function,
     append_number(vm, stack, where.column);
 }
 
-/* The `name` that objects with this prototype inherit, as far as it can be had without a script. */
-static js_string *inherited_name(js_vm *vm, js_object *prototype)
+js_string *js_inherited_text(js_vm *vm, js_object *object, js_key key, const char *fallback)
 {
-    js_descriptor name;
-    for (; prototype; prototype = js_get_prototype(prototype))
-        if (js_get_own_property(vm, prototype, vm->names.name, &name) && js_is_string(name.value))
-            return js_as_string(name.value);
-    return js_string_from_text(vm, "Error");
+    js_descriptor found;
+    for (; object; object = js_get_prototype(object))
+        if (js_get_own_property(vm, object, key, &found) && js_is_string(found.value))
+            return js_as_string(found.value);
+    return js_string_from_text(vm, fallback);
+}
+
+void js_append_error_heading(js_vm *vm, js_builder *text, js_object *named, js_string *message)
+{
+    js_append_string(vm, text, js_inherited_text(vm, named, vm->names.name, "Error"));
+    if (message && js_string_length(message)) {
+        js_append_ascii(vm, text, ": ");
+        js_append_string(vm, text, message);
+    }
 }
 
 static js_object *error_at(js_vm *vm, js_object *prototype, js_string *message, js_place source)
 {
     js_builder stack = {0};
-    js_append_string(vm, &stack, inherited_name(vm, prototype));
-    if (message && js_string_length(message)) {
-        js_append_ascii(vm, &stack, ": ");
-        js_append_string(vm, &stack, message);
-    }
+    js_append_error_heading(vm, &stack, prototype, message);
     if (source.script)
         append_stack_line(vm, &stack, NULL, source);
     const js_frame *frame = vm->frame;

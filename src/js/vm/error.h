@@ -29,6 +29,14 @@ typedef enum js_termination {
     JS_ENDED_BY_HOST,
 } js_termination;
 
+struct js_builder;
+
+/* These two run no script. The first gives the string that the object has or inherits, and the
+ * second writes "NAME: MESSAGE", with the name of `named`. `message` may be NULL. */
+js_string *js_inherited_text(js_vm *vm, js_object *object, js_key key, const char *fallback);
+void js_append_error_heading(js_vm *vm, struct js_builder *text, js_object *named,
+                             js_string *message);
+
 /* An object of JS_KIND_ERROR with `stack`, and with `message` unless that is NULL. */
 js_object *js_error_new(js_vm *vm, js_object *prototype, js_string *message);
 

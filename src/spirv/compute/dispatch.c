@@ -256,6 +256,12 @@ void weft_spirv_kernel_interrupt(weft_spirv_kernel *kernel)
     kernel->interrupters--;
 }
 
+void weft_spirv_kernel_resume(weft_spirv_kernel *kernel)
+{
+    kernel->is_interrupted = false;
+    dismiss_workers(kernel, NULL);
+}
+
 weft_error *weft_spirv_kernel_dispatch(weft_spirv_kernel *kernel, uint32_t x, uint32_t y,
                                        uint32_t z)
 {

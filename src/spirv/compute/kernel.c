@@ -85,6 +85,8 @@ weft_error *weft_spirv_kernel_new(weft_engine *engine, weft_spirv_module *module
                                   weft_spirv_kernel **kernel)
 {
     *kernel = NULL;
+    if (!engine)
+        return weft_error_new(WEFT_INVALID, "a kernel needs an engine");
     entry_search search = {entry, NULL};
     weft_error *error = weft_spirv_check(module, NULL);
     if (!error)
@@ -145,12 +147,6 @@ weft_type weft_spirv_kernel_constant_type(const weft_spirv_kernel *kernel, uint3
     }
     return 0;
 }
-
-#define RETURN_IF_EXHAUSTED(kernel)             \
-    jmp_buf exhausted;                          \
-    (kernel)->memory.on_exhausted = &exhausted; \
-    if (setjmp(exhausted))                      \
-    return error_out_of_memory()
 
 weft_error *weft_spirv_kernel_specialize(weft_spirv_kernel *kernel, uint32_t id, weft_datum value)
 {
@@ -235,9 +231,9 @@ weft_error *weft_spirv_kernel_compile(weft_spirv_kernel *kernel)
     if (kernel->function)
         return NULL;
     weft_engine *engine = kernel->source.engine;
-    kernel->function = weft_function_new(engine, name_of(kernel->source.entry_point),
-                                         weft_signature_new(engine, NULL, 0, NULL, 0),
-                                         WEFT_FUNCTION_THREAD_SAFE, build, kernel);
+    kernel->function = weft_function_new(
+        engine, name_of(kernel->source.entry_point), weft_signature_new(engine, NULL, 0, NULL, 0),
+        WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED, build, kernel);
     if (!kernel->function)
         return error_out_of_memory();
     weft_function_set_hot(kernel->function);

@@ -1,5 +1,7 @@
 #include "spirv/text/lexer.h"
 
+#include "base/text.h"
+
 static bool is_space(char character)
 {
     return character == ' ' || character == '\n' || character == '\t' || character == '\r';
@@ -36,10 +38,8 @@ static spirv_token scan(spirv_lexer *lexer)
 
 spirv_lexer spirv_lexer_new(const char *text, size_t size)
 {
-    static const char mark[] = {'\xef', '\xbb', '\xbf'};
-    spirv_lexer lexer = {.next = text, .end = text + size, .line = 1};
-    if (size >= sizeof mark && memcmp(text, mark, sizeof mark) == 0)
-        lexer.next += sizeof mark;
+    spirv_lexer lexer = {
+        .next = text + byte_order_mark_size(text, size), .end = text + size, .line = 1};
     lexer.token = scan(&lexer);
     lexer.ahead = scan(&lexer);
     return lexer;

@@ -11,7 +11,10 @@
 
 /* In a graph of few blocks, each shows the start of its code. */
 enum { MOST_DETAILED_BLOCKS = 14, MOST_LABEL_LINES = 9, LABEL_WIDTH = 44 };
-enum { HEAT_STEP = 5 }; /* a level is this many times as frequent as the one below */
+
+/* The top level reaches down to a third of the hottest frequency, and each next to a fifth of that.
+ */
+enum { TOP_HEAT_SPAN = 3, HEAT_STEP = 5 };
 
 /* A wide graph shrinks to fit the window, but no further than this. */
 #define LEAST_SCALE 0.7
@@ -24,7 +27,7 @@ uint32_t heat_level(float frequency, float hottest, bool is_cold)
     if (is_cold)
         return 0;
     uint32_t level = HEAT_LEVELS - 1;
-    for (; level > 1 && frequency * (HEAT_STEP - 2) < hottest; level--)
+    for (; level > 1 && frequency * TOP_HEAT_SPAN < hottest; level--)
         frequency *= HEAT_STEP;
     return level;
 }

@@ -110,7 +110,8 @@ static void put_failures(page *p)
     for (uint32_t i = 0; i < run->failures.count; i++)
         heap_push(p->out.memory, &queue,
                   (double)(run->failures.items[i].guards + run->failures.items[i].checks), i);
-    put(p, "<table>\n<tr><th class=count>failed guards<th class=count>deoptimizations"
+    put(p, "<div class=scroll><table>\n<tr><th class=count>failed guards<th "
+           "class=count>deoptimizations"
            "<th>function<th>place\n");
     for (uint32_t row = 0; queue.count > 0 && row < MOST_FAILURES; row++) {
         const recorded_failure *failure = &run->failures.items[heap_pop(&queue).index];
@@ -119,7 +120,7 @@ static void put_failures(page *p)
         put_place(p, failure->position);
         put(p, "\n");
     }
-    put(p, "</table>\n");
+    put(p, "</table></div>\n");
     if (queue.count > 0)
         put(p, "<p class=none>And %u places with fewer.</p>\n", queue.count);
 }

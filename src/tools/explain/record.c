@@ -141,6 +141,7 @@ static void keep_code(recording *run, const compilation *job, const machine_code
     recorded_code kept = {.name = plain_name(memory, fn->declaration->name),
                           .tier = enters_loop ? "loop entry" : tier_name(job),
                           .is_optimized = job->is_optimizing,
+                          .is_counted = job->speculation->counts != NULL,
                           .version = 1,
                           .start = start,
                           .size = code->bytes.count,

@@ -2,6 +2,7 @@
 #include "tools/explain/drawing.h"
 #include "tools/explain/outline.h"
 #include "tools/explain/page.h"
+#include "tools/guard_name.h"
 
 /* Past these sizes a part is folded, or cut unless its function was asked for by name. */
 enum { MOST_OPEN_CHIPS = 120, MOST_CHIPS = 1500, MOST_OPEN_LINES = 120, MOST_LINES = 2500 };
@@ -33,7 +34,7 @@ static void put_graph(const section *s, const char *picture)
     for (uint32_t level = 1; level < HEAT_LEVELS; level++)
         put(p, "<span class=heat%u>%s</span>", level,
             level + 1 == HEAT_LEVELS ? "hottest" : "&nbsp;");
-    put(p, " × is runs for each entry.");
+    put(p, " × is runs for each entry, as %s.", s->code->is_counted ? "counted" : "estimated");
     if (is_abridged(s->code))
         put(p,
             " Of %u blocks, the cold ones are left out. A box with +3 goes straight on through 3 "
@@ -58,16 +59,13 @@ static uint64_t failed_guards(const recording *run, const char *caller, uint32_t
 
 static void put_call(page *p, const recorded_call *call, const char *caller, uint32_t depth)
 {
-    static const char *const guards[] = {[WEFT_GUARD_CLASS] = "class test",
-                                         [WEFT_GUARD_METHOD] = "method test",
-                                         [WEFT_GUARD_PATCH_POINT] = "patch point"};
     put(p, "<tr%s><td style=\"padding-left: %uem\">%s",
         call->frame != NO_INDEX ? "" : " class=none", MIN(depth, DEEPEST_INDENT),
         escaped(p, call->callee));
     if (call->guard == WEFT_GUARD_NONE)
         put(p, "<td><td>");
     else
-        put(p, "<td>%s<td class=count>%ju", guards[call->guard],
+        put(p, "<td>%s<td class=count>%ju", guard_name(call->guard),
             (uintmax_t)failed_guards(p->run, caller, call->site.offset));
     put(p, "<td>%s: %s<td>", call->frame != NO_INDEX ? "inlined" : "called", call->reason);
     put_place(p, call->site.offset);
