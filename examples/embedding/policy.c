@@ -64,6 +64,8 @@ int main(void)
     weft_function *quadruple =
         weft_function_new(engine, "quadruple", weft_signature_new(engine, &i64, 1, &i64, 1), 0,
                           build_quadruple, NULL);
+    if (!quadruple)
+        return 1;
     must(weft_function_set_types(quadruple, &types, NULL));
     weft_function_set_deoptimizer(quadruple, finish_quadruple);
 

@@ -46,6 +46,8 @@ int main(void)
     const weft_type i64 = WEFT_I64;
     weft_function *scale = weft_function_new(
         engine, "scale", weft_signature_new(engine, &i64, 1, &i64, 1), 0, build_scale, &factor);
+    if (!scale || !factor.is_unchanged)
+        return 1;
     weft_function_set_deoptimizer(scale, finish_scale);
     show(scale, 4); // prints 25
     show(scale, 0); // prints slowly 0

@@ -19,7 +19,11 @@ extern "C" {
 /* Representations are numbered from 0, which is that of a boxed value. */
 enum { WEFT_BOXED = 0, WEFT_MAX_REPRESENTATIONS = 16, WEFT_MAX_DYNAMIC_OPERATIONS = 256 };
 
-/* Callbacks build straight-line code, with no blocks or variables. They may check with `state`. */
+/* A callback builds straight-line code that computes a value from what it is given, from constants
+ * and from the context. It may load, and check with `state`. Blocks, variables, stores, calls of
+ * compiled code, weft_box and weft_apply are refused. It may call C, as to allocate, but that must
+ * change nothing that the function has loaded or stored, and no handler of the function catches
+ * what it throws: where a conversion could do either, deoptimize. */
 typedef weft_value weft_conversion(weft_builder *builder, weft_value value, weft_state state,
                                    void *data);
 
@@ -75,7 +79,7 @@ typedef struct weft_type_system {
 } weft_type_system;
 
 /* Before the function is compiled. `data` is for the callbacks. Refuses tables that contradict
- * themselves. Functions of different type systems are not inlined into each other. */
+ * themselves. Functions that differ in `types` or `data` are not inlined into each other. */
 WEFT_API weft_error *weft_function_set_types(weft_function *function, const weft_type_system *types,
                                              void *data);
 

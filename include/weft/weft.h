@@ -144,8 +144,9 @@ typedef enum weft_function_flag {
     WEFT_FUNCTION_TRUSTED = 16,
 } weft_function_flag;
 
-/* Copies the name. NULL if memory ran out, if `signature` is NULL, or if a flag is unknown.
- * Running, compiling or calling a NULL function is an error, so it need not be tested here. */
+/* Copies the name. NULL if memory ran out, if `signature` is NULL, or if a flag is unknown. The
+ * builder, weft_run, weft_compile and weft_function_pointer refuse a NULL function with an error.
+ */
 WEFT_API weft_function *weft_function_new(weft_engine *engine, const char *name,
                                           const weft_signature *signature, uint32_t flags,
                                           weft_build_callback *build, void *data);

@@ -88,7 +88,8 @@ weft_error *engine_conclude(const command_line *line, const input_file *input, w
     int status = speculation_conclude(line, input, engine);
     if (option_given(line, OPTION_STATS))
         print_statistics(engine);
-    if (status == 0 || (outcome && weft_error_status(outcome) != WEFT_EXIT))
+    if (status == 0 ||
+        (outcome && (weft_error_status(outcome) != WEFT_EXIT || weft_error_code(outcome) != 0)))
         return outcome;
     weft_error_free(outcome);
     return exit_with(status);

@@ -52,9 +52,10 @@ static int perform(const command_line *given)
     const char *only = option_text(&line, OPTION_FUNCTION, NULL);
     input_file input;
     weft_error *error = input_open(&line, line.operands[0], &input);
-    input_protect(&line, &input, path);
-    if (!error)
+    if (!error) {
+        input_protect(&line, &input, path);
         error = explain_prepare(only);
+    }
     if (!error)
         error = input_perform(&line, &input, JOB_RUN);
 

@@ -83,9 +83,11 @@ bool file_is_same(const char *path, const char *other)
 {
     struct stat first;
     struct stat second;
-    return !is_standard_stream(path) && !is_standard_stream(other) && stat(path, &first) == 0 &&
-           stat(other, &second) == 0 && S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    if (is_standard_stream(path) || is_standard_stream(other))
+        return false;
+    if (stat(path, &first) != 0 || stat(other, &second) != 0)
+        return strcmp(path, other) == 0;
+    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 static bool write_all(int file, const uint8_t *bytes, size_t size)

@@ -15,7 +15,7 @@ typedef struct input_file {
 /* Sets the names even when it fails. */
 weft_error *file_read(arena *memory, const char *path, input_file *input);
 
-/* Whether two paths lead to one regular file. */
+/* Whether two paths lead to one regular file, or would once it is made. */
 bool file_is_same(const char *path, const char *other);
 
 /* Replaces the file all at once, or leaves it as it was. */

@@ -94,6 +94,8 @@ void options_parse(command_line *line, int count, char **words)
         letters++;
 
     for (int code; (code = getopt_long(count, words, letters, accepted, NULL)) != -1;) {
+        if (code == ':' && optopt >= FIRST_LONG_CODE)
+            require_whole_name(line, option_of_code(optopt), words[optind - 1]);
         if (code == ':')
             usage_error(line, "%s needs a value", words[optind - 1]);
         if (code == '?' && optopt >= FIRST_LONG_CODE)

@@ -38,7 +38,8 @@ static uint32_t edit_distance(const char *typed, const char *known, uint32_t kno
 void suggestion_offer(suggestion *nearest, const char *known)
 {
     uint32_t length = (uint32_t)strnlen(known, LONGEST_WORD);
-    uint32_t distance = edit_distance(nearest->typed, known, length);
+    bool is_start = *nearest->typed && strncmp(nearest->typed, known, strlen(nearest->typed)) == 0;
+    uint32_t distance = is_start ? 1 : edit_distance(nearest->typed, known, length);
     bool is_near = distance <= MAX(2, length / 2) && distance < length;
     if (is_near && (!nearest->best || distance < nearest->distance)) {
         nearest->best = known;

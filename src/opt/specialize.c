@@ -116,22 +116,45 @@ static void infer(specializer *s)
 
 /* ---- Callbacks ---- */
 
+/* Where a callback began. */
+typedef struct callback_start {
+    jmp_buf *on_exhausted;
+    block_id block;
+    value_id value;
+} callback_start;
+
 /* They make public calls, which have a way out of their own. */
-static jmp_buf *open_callback(const specializer *s)
+static callback_start open_callback(const specializer *s)
 {
-    jmp_buf *outer = s->fn->memory->on_exhausted;
-    s->fn->memory->on_exhausted = &s->c.b->entry;
-    return outer;
+    weft_builder *b = s->c.b;
+    callback_start start = {b->memory->on_exhausted, b->current, b->fn->code.count};
+    b->memory->on_exhausted = &b->entry;
+    return start;
+}
+
+/* The code around was optimized in the belief that a callback only computes a value, and the passes
+ * for variables and dynamic operations are over. */
+static bool is_fit_for_callback(weft_op op)
+{
+    if (op_is(op, IS_STORE | IS_ATOMIC | IS_CALL))
+        return op == WEFT_OP_CALL_C;
+    return op != WEFT_OP_GET && op != WEFT_OP_SET && op != WEFT_OP_BOX && op != WEFT_OP_APPLY;
 }
 
 /* After a failure the copy goes on with zeros, and is then thrown away. */
-static value_id close_callback(const specializer *s, jmp_buf *outer, block_id start,
-                               weft_value result, weft_type type)
+static value_id close_callback(const specializer *s, callback_start start, weft_value result,
+                               weft_type type)
 {
     weft_builder *b = s->c.b;
-    b->memory->on_exhausted = outer;
-    bool fits =
-        b->current == start && result.id < b->fn->code.count && type_of(b->fn, result.id) == type;
+    b->memory->on_exhausted = start.on_exhausted;
+    for (value_id value = start.value; value < b->fn->code.count && !b->error; value++) {
+        weft_op op = instruction_at(b->fn, value)->op;
+        if (!is_fit_for_callback(op))
+            b->error = weft_error_new(WEFT_INVALID, "a callback of a type policy cannot build %s",
+                                      operations[op].name);
+    }
+    bool fits = b->current == start.block && result.id < b->fn->code.count &&
+                type_of(b->fn, result.id) == type;
     if (!fits && !b->error)
         b->error = weft_error_new(WEFT_INVALID,
                                   "a callback of a type policy must give an %s, in the same block",
@@ -142,12 +165,9 @@ static value_id close_callback(const specializer *s, jmp_buf *outer, block_id st
 static weft_operand convert(const specializer *s, weft_operand x, weft_conversion *conversion,
                             uint32_t to, value_id state)
 {
-    weft_builder *b = s->c.b;
-    block_id start = b->current;
-    jmp_buf *outer = open_callback(s);
-    weft_value result = conversion(b, x.value, (weft_state){state}, s->data);
-    return (weft_operand){{close_callback(s, outer, start, result, type_represented(s->types, to))},
-                          to};
+    callback_start start = open_callback(s);
+    weft_value result = conversion(s->c.b, x.value, (weft_state){state}, s->data);
+    return (weft_operand){{close_callback(s, start, result, type_represented(s->types, to))}, to};
 }
 
 static weft_operand box(const specializer *s, weft_operand x)
@@ -203,11 +223,10 @@ static value_id lower_apply(specializer *s, const instruction *apply)
             return build_constant(b, wanted->result, 0);
         }
     }
-    block_id start = b->current;
-    jmp_buf *outer = open_callback(s);
+    callback_start start = open_callback(s);
     weft_value result = wanted->lower ? wanted->lower(b, operands, (weft_state){state}, s->data)
                                       : operands[0].value;
-    return close_callback(s, outer, start, result, wanted->result);
+    return close_callback(s, start, result, wanted->result);
 }
 
 static void lower_box(specializer *s, value_id value, const instruction *ins)

@@ -66,7 +66,8 @@ static profiled_body body_of(speculation *adviser, weft_function *callee)
     attempt *work = (attempt *)adviser;
     if (work->is_in_background && !(callee->flags & WEFT_FUNCTION_THREAD_SAFE))
         return (profiled_body){.refusal = VERDICT_NOT_THREAD_SAFE};
-    if (callee->types && callee->types != work->record->declaration.types)
+    const weft_function *own = &work->record->declaration;
+    if (callee->types && (callee->types != own->types || callee->types_data != own->types_data))
         return (profiled_body){.refusal = VERDICT_OTHER_TYPES};
     const counters *counts = known_counts(record_of(callee));
     profiled_body body = {.refusal = VERDICT_NOT_BUILT};

@@ -91,7 +91,9 @@ weft_function *weft_function_new(weft_engine *engine, const char *name,
 
 weft_error *missing_function_error(void)
 {
-    return weft_error_new(WEFT_OUT_OF_MEMORY, "the function is NULL; memory may have run out");
+    return weft_error_new(WEFT_OUT_OF_MEMORY,
+                          "the function is NULL: memory ran out, or a type or flag in its "
+                          "declaration was unknown");
 }
 
 void discard_function(function_record *record)

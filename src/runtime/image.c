@@ -159,8 +159,18 @@ static void pack_profile(arena *memory, byte_vector *packed, const profile *coun
     }
 }
 
-static void add_entry(const function_record *record, byte_vector packed, byte_vector code)
+/* The next process will not have discarded anything yet. Requires the engine's lock. */
+static bool is_as_declared(const function *fn)
 {
+    for (uint32_t i = 0; i < fn->inlined_frames.count; i++)
+        if (record_of(fn->inlined_frames.items[i].function)->discarded_at)
+            return false;
+    return true;
+}
+
+static void add_entry(const attempt *work, byte_vector packed, byte_vector code)
+{
+    const function_record *record = work->record;
     uint32_t size = packed.count + code.count;
     uint8_t *bytes = malloc(size);
     if (!bytes)
@@ -169,7 +179,7 @@ static void add_entry(const function_record *record, byte_vector packed, byte_ve
 
     engine_lock(record->engine);
     image_entry *entry = &record->image->entries[record->place_in_image];
-    bool is_new = !entry->is_owned;
+    bool is_new = !entry->is_owned && is_as_declared(work->fn);
     if (is_new)
         *entry = (image_entry){bytes, size, .is_owned = true};
     engine_unlock(record->engine);
@@ -202,7 +212,7 @@ void image_keep(const attempt *work)
     pack_number(fn->memory, &packed, code->prologue.saved);
     if (work->is_counting)
         pack_profile(fn->memory, &packed, work->profile);
-    add_entry(record, packed, code->bytes);
+    add_entry(work, packed, code->bytes);
 }
 
 /* ---- From an entry to code ---- */

@@ -37,6 +37,8 @@ class Mistakes(CommandTest):
             "opt x --pas5=a": "unknown option '--pas5'; did you mean '--pass'?",
             "run --time 1 x": "unknown option '--time'; did you mean '--timeout'?",
             "opt x --pas=a": "unknown option '--pas'; did you mean '--pass'?",
+            "run --tim": "unknown option '--tim'; did you mean '--timeout'?",
+            "run --ver x": "unknown option '--ver'; did you mean '--verify'?",
             "opt x -z": "unknown option '-z'",
             "opt x --pass": "--pass needs a value",
             "opt x": "-o OUT is missing",
@@ -65,6 +67,7 @@ class Files(CommandTest):
                      "run --buffer 0:0=a.js --save 0:0=a.spvasm a.spvasm"]:
             with self.subTest(line):
                 self.refuses(*line.split(), status=2, saying="would destroy the input")
+        self.refuses("fuzz", "a.weft", "--seed=1", "--record=new", "-o", "new", status=2, saying="name the same file")
         self.assertEqual({name: (self.folder / name).read_text() for name in sources}, sources)
 
     def test_an_unwritable_profile_hides_no_other_failure(self):

@@ -234,6 +234,78 @@ static void an_invariant_guard_leaves_its_loop(void **state)
     guards_fail_before_the_loop(build_loop_by_argument);
 }
 
+static weft_value lower_to_data(weft_builder *b, const weft_operand *operands, weft_state state,
+                                void *data)
+{
+    (void)operands, (void)state;
+    return weft_i64(b, *(const int64_t *)data);
+}
+
+static weft_value lower_to_store(weft_builder *b, const weft_operand *operands, weft_state state,
+                                 void *data)
+{
+    (void)state, (void)data;
+    weft_store(b, WEFT_OP_STORE, weft_context(b), 0, operands[0].value, WEFT_ALIAS_ANY);
+    return operands[0].value;
+}
+
+static weft_value lower_to_box(weft_builder *b, const weft_operand *operands, weft_state state,
+                               void *data)
+{
+    (void)state, (void)data;
+    return weft_box(b, LARGE, operands[0].value);
+}
+
+static weft_value lower_to_apply(weft_builder *b, const weft_operand *operands, weft_state state,
+                                 void *data)
+{
+    (void)data;
+    return need_integer(b, operands[0].value, state);
+}
+
+static void build_operation(weft_builder *b, void *data)
+{
+    (void)data;
+    weft_value x = weft_parameter(b, 0);
+    finish(b, need_integer(b, x, holding(b, 0, x)));
+}
+
+static void a_lowering_only_computes_a_value(void **state)
+{
+    (void)state;
+    static weft_lowering *const lowerings[] = {lower_to_store, lower_to_box, lower_to_apply};
+    for (uint32_t i = 0; i < COUNT_OF(lowerings); i++) {
+        const weft_dynamic_operation operation = {"unfit", WEFT_I64, {&integer}, lowerings[i]};
+        const weft_type_system unfit = {representations, COUNT_OF(representations), &operation, 1};
+        weft_function *made = typed(build_operation);
+        assert_null(weft_function_set_types(made, &unfit, NULL));
+        weft_error *error = run_to_error(made, boxed(1), WEFT_INVALID);
+        assert_non_null(strstr(weft_error_message(error), "type policy cannot build"));
+        weft_error_free(error);
+    }
+}
+
+static void build_call_with_state(weft_builder *b, void *callee)
+{
+    weft_set_call_state(b, holding(b, 0, weft_parameter(b, 0)));
+    finish(b, call(b, callee, weft_parameter(b, 0)));
+}
+
+static void a_callees_lowering_gets_its_own_data(void **state)
+{
+    (void)state;
+    static const weft_dynamic_operation operation = {"data", WEFT_I64, {&integer}, lower_to_data};
+    static const weft_type_system shared = {representations, COUNT_OF(representations), &operation,
+                                            1};
+    static int64_t data[] = {111, 222};
+    weft_function *callee = typed(build_operation);
+    weft_function *caller = declare("caller", build_call_with_state, callee);
+    weft_function_set_deoptimizer(caller, give_first_value);
+    assert_null(weft_function_set_types(caller, &shared, &data[0]));
+    assert_null(weft_function_set_types(callee, &shared, &data[1]));
+    assert_int_equal(run(caller, boxed(1)), 222);
+}
+
 static void assert_refused(weft_representation representation, weft_policy policy,
                            const char *reason)
 {
@@ -269,6 +341,8 @@ int main(void)
         ENGINE_TEST(what_cannot_be_converted_deoptimizes_with_unboxed_values),
         ENGINE_TEST(a_value_is_unboxed_as_it_enters_a_loop),
         ENGINE_TEST(an_invariant_guard_leaves_its_loop),
+        ENGINE_TEST(a_lowering_only_computes_a_value),
+        ENGINE_TEST(a_callees_lowering_gets_its_own_data),
         ENGINE_TEST(tables_that_contradict_themselves_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,7 +29,8 @@ static void add_frames(js_vm *vm, weft_error *error, js_value thrown)
     /* A message may quote the stack of another error. */
     const char *message = plain_text(vm, thrown, vm->names.message);
     const char *quotation = strstr(message, frame_prefix) ? strstr(stack, message) : NULL;
-    char *line = strstr(quotation ? quotation + strlen(message) : stack, frame_prefix);
+    char *line =
+        strstr(quotation && quotation != stack ? quotation + strlen(message) : stack, frame_prefix);
     while (line) {
         const char *name = line + strlen(frame_prefix);
         line = strstr(name, frame_prefix);
