@@ -21,8 +21,7 @@ WEFT_API uint64_t weft_engine_fingerprint(const weft_engine *engine);
 
 /* Before any of the functions is compiled; each can be in one image. `symbols` lists what their
  * callbacks give to weft_symbol. Code that names another function or symbol, that has checks or
- * patch points, or that was built after weft_function_discard, is not kept. The lists are copied.
- */
+ * patch points, or whose function has been discarded, is not kept. The lists are copied. */
 WEFT_API weft_error *weft_image_new(weft_engine *engine, weft_function *const *functions,
                                     uint32_t function_count, const uintptr_t *symbols,
                                     uint32_t symbol_count, weft_image **image);

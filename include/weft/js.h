@@ -143,10 +143,10 @@ WEFT_API weft_js_value weft_js_thrown(const weft_js *js, const weft_error *error
 
 /* `result` starts as undefined. The callback may call back in.
  *
- * The latest exception that it was handed stays held for it to return, whatever it has released. An
- * error that it returns is thrown if it is a WEFT_EXCEPTION (as the value that it stands for, or
+ * An error that it returns is thrown if it is a WEFT_EXCEPTION (as the value that it stands for, or
  * else as an Error with its message) or WEFT_INVALID (as a TypeError). Any other ends the script,
- * and is returned by the call that ran it. */
+ * and is returned by the call that ran it. The latest exception that a callback was handed stays
+ * held until it returns, whatever it releases. */
 typedef weft_error *weft_js_callback(weft_js *js, void *data, weft_js_value this_value,
                                      const weft_js_value *arguments, uint32_t count,
                                      weft_js_value *result);

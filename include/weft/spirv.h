@@ -145,8 +145,7 @@ WEFT_API weft_error *weft_spirv_kernel_dispatch(weft_spirv_kernel *kernel, uint3
  * WEFT_INTERRUPTED. A loop is ended only in an engine that is interruptible. */
 WEFT_API void weft_spirv_kernel_interrupt(weft_spirv_kernel *kernel);
 
-/* Between dispatches: withdraws an interrupt that came too late for the one that it was meant for.
- */
+/* Between dispatches: withdraws an interrupt that came too late for the last one. */
 WEFT_API void weft_spirv_kernel_resume(weft_spirv_kernel *kernel);
 
 #ifdef __cplusplus

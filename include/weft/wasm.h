@@ -153,7 +153,7 @@ WEFT_API void weft_wasm_set_stack(weft_wasm_store *store, void *lowest, size_t s
  * thread or signal handler may call this. The engine must be one that can be interrupted. */
 WEFT_API void weft_wasm_interrupt(weft_wasm_store *store);
 
-/* Between calls: withdraws an interrupt that came too late for the call that it was meant for. */
+/* Between calls: withdraws an interrupt that came too late for the last one. */
 WEFT_API void weft_wasm_resume(weft_wasm_store *store);
 
 /* For a host function that blocks: a file descriptor that is readable while an interrupt is
@@ -235,8 +235,7 @@ WEFT_API weft_wasm_signature weft_wasm_function_signature(const weft_wasm_functi
 
 /* The arguments and the number of results must fit the signature; the two arrays may be one. A NULL
  * `function` is an error. A trap's message is in the words of the WebAssembly tests, and its frames
- * have function names and offsets in the module. Whatever the error, the store can be used again.
- */
+ * have function names and offsets in the module. After any error the store can be used again. */
 WEFT_API weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *arguments,
                                     uint32_t argument_count, weft_wasm_value *results,
                                     uint32_t result_count);

@@ -145,8 +145,7 @@ typedef enum weft_function_flag {
 } weft_function_flag;
 
 /* Copies the name. NULL if memory ran out, if `signature` is NULL, or if a flag is unknown. The
- * builder, weft_run, weft_compile and weft_function_pointer refuse a NULL function with an error.
- */
+ * builder, weft_run, weft_compile and weft_function_pointer refuse a NULL function. */
 WEFT_API weft_function *weft_function_new(weft_engine *engine, const char *name,
                                           const weft_signature *signature, uint32_t flags,
                                           weft_build_callback *build, void *data);

@@ -88,8 +88,9 @@ weft_error *engine_conclude(const command_line *line, const input_file *input, w
     int status = speculation_conclude(line, input, engine);
     if (option_given(line, OPTION_STATS))
         print_statistics(engine);
-    if (status == 0 ||
-        (outcome && (weft_error_status(outcome) != WEFT_EXIT || weft_error_code(outcome) != 0)))
+    bool has_failed =
+        outcome && (weft_error_status(outcome) != WEFT_EXIT || weft_error_code(outcome) != 0);
+    if (status == 0 || has_failed)
         return outcome;
     weft_error_free(outcome);
     return exit_with(status);

@@ -39,8 +39,7 @@ extern const file_kind *const file_kinds[];
 /* Exits if writing to `output` would replace the input. */
 void input_protect(const command_line *line, const input_file *input, const char *output);
 
-/* Reads a file, tells its kind, and checks that the options apply to that kind and spare the file.
- */
+/* Reads a file, tells its kind, and checks that the options suit that kind and spare the file. */
 weft_error *input_open(const command_line *line, const char *path, input_file *input);
 
 /* Has the file's kind do the job. */

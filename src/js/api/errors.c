@@ -40,8 +40,7 @@ static void add_frames(js_vm *vm, weft_error *error, js_value thrown)
     }
 }
 
-/* An exception that passes a callback may yet be caught, so the script must not see it converted.
- */
+/* An exception that passes a callback may yet be caught, so there no script runs to convert it. */
 static void word_message(js_vm *vm, void *context)
 {
     description *about = context;
