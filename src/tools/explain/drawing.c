@@ -12,8 +12,7 @@
 /* In a graph of few blocks, each shows the start of its code. */
 enum { MOST_DETAILED_BLOCKS = 14, MOST_LABEL_LINES = 9, LABEL_WIDTH = 44 };
 
-/* The top level reaches down to a third of the hottest frequency, and each next to a fifth of that.
- */
+/* The top level goes down to a third of the hottest frequency, the next to a fifth of that. */
 enum { TOP_HEAT_SPAN = 3, HEAT_STEP = 5 };
 
 /* A wide graph shrinks to fit the window, but no further than this. */

@@ -1,8 +1,7 @@
 /* Which blocks of a function are drawn, and in which boxes.
  *
  * A small function has a box for each block. An abridged one loses its cold blocks, has a box for
- * each run of blocks that all but surely follow one another, and only the hottest boxes are drawn.
- */
+ * each run of blocks that all but surely follow one another, and draws only the hottest. */
 #pragma once
 
 #include "tools/explain/record.h"
