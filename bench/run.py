@@ -294,7 +294,7 @@ TABLES = {table.__name__: table
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter,
-                                     epilog="\n".join(f"{name:12}{each.__doc__}" for name, each in TABLES.items()))
+                                     epilog="\n".join(f"{name:14}{each.__doc__}" for name, each in TABLES.items()))
     parser.add_argument("tables", metavar="TABLE", nargs="*", help="those listed below; by default all")
     parser.add_argument("--weft", metavar="PATH", type=Path, default=HERE.parent / "build/weft")
     parser.add_argument("--wasm", metavar="DIR", type=Path, default=HERE.parent / "build-bench/wasm")
