@@ -90,6 +90,11 @@ bool file_is_same(const char *path, const char *other)
     return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+bool file_is_input(const char *path, const input_file *input)
+{
+    return file_is_same(path, is_standard_stream(input->path) ? "/dev/stdin" : input->path);
+}
+
 static bool write_all(int file, const uint8_t *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {

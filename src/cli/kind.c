@@ -75,7 +75,7 @@ static void refuse_foreign_options(const command_line *line, const file_kind *ki
 
 void input_protect(const command_line *line, const input_file *input, const char *output)
 {
-    if (file_is_same(input->path, output))
+    if (file_is_input(output, input))
         usage_error(line, "writing to %s would destroy the input", output);
 }
 

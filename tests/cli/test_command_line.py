@@ -67,6 +67,8 @@ class Files(CommandTest):
                      "run --buffer 0:0=a.js --save 0:0=a.spvasm a.spvasm"]:
             with self.subTest(line):
                 self.refuses(*line.split(), status=2, saying="would destroy the input")
+        with open(self.folder / "a.js") as script:
+            self.refuses("explain", "--kind=js", "-o", "a.js", "-", stdin=script, status=2, saying="would destroy the input")
         self.refuses("fuzz", "a.weft", "--seed=1", "--record=new", "-o", "new", status=2, saying="name the same file")
         self.assertEqual({name: (self.folder / name).read_text() for name in sources}, sources)
 
