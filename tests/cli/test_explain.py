@@ -61,7 +61,7 @@ class Explain(ExplainTest):
         self.assertEqual((self.result.out, self.result.err), ("7\n", ""))
         self.assertEqual(set(page.sections), {"drive", "work", "usual", "rare"})
         self.assertEqual(page.source.count("<svg"), 4)
-        for words in "as estimated", "build", "promote", "before layout", "after layout", "call @work", "call [@work]":
+        for words in "the code alone", "build", "promote", "before layout", "after layout", "call @work", "call [@work]":
             self.assertIn(words, page.sections["drive"])
         self.assertRegex(page.sections["usual"], r"imul \w+, \w+, 0x12d687")
         self.assertGreater(len(set(re.findall(r'<path fill="(#\w+)"', page.source))), 1)
@@ -69,7 +69,7 @@ class Explain(ExplainTest):
     def test_the_inlining_tree_with_its_guard_and_failures(self):
         page = self.explain("--threads=1", "--invoke", "drive", self.wat(MODULE), 1_000_000)
         self.assertRegex(page.sections["drive"], r"work +inlined: [^\n]* 0x\w+ *\n +usual +method test +3 +inlined: ")
-        self.assertIn("as counted", page.sections["drive"])
+        self.assertIn("estimated from counted branches", page.sections["drive"])
 
     def test_a_deoptimization_is_shown_once_and_only_in_the_code_that_has_its_place(self):
         page = self.explain("--threads=1", "--disable=inline", self.write("shapes.js", SCRIPT))

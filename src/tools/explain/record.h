@@ -45,7 +45,7 @@ typedef struct recorded_code {
     const char *tier;
     uint32_t version; /* among the codes of its function, from 1 */
     bool is_optimized;
-    bool is_counted;  /* its frequencies come from a profile */
+    bool is_counted;  /* its edges' probabilities come from a profile */
     bool is_replaced; /* or was followed by another version */
     uintptr_t start;
     uint32_t size;

@@ -34,7 +34,8 @@ static void put_graph(const section *s, const char *picture)
     for (uint32_t level = 1; level < HEAT_LEVELS; level++)
         put(p, "<span class=heat%u>%s</span>", level,
             level + 1 == HEAT_LEVELS ? "hottest" : "&nbsp;");
-    put(p, " × is runs for each entry, as %s.", s->code->is_counted ? "counted" : "estimated");
+    put(p, " × is runs for each entry, estimated from %s.",
+        s->code->is_counted ? "counted branches" : "the code alone");
     if (is_abridged(s->code))
         put(p,
             " Of %u blocks, the cold ones are left out. A box with +3 goes straight on through 3 "
