@@ -8,7 +8,7 @@
     X(DISPATCH, "dispatch")     \
     X(INLINE, "inline")         \
     X(SPLIT, "split")           \
-    X(PEEL, "peel")             \
+    X(LOWER_SWITCHES, "peel")   \
     X(PROMOTE, "promote")       \
     X(SPECIALIZE, "specialize") \
     X(SIMPLIFY, "simplify")     \

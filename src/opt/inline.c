@@ -10,7 +10,7 @@
 #define RAREST_FAILURE 0.001F
 
 typedef struct inliner {
-    speculation *adviser;
+    speculation *feedback;
     weft_builder *b;
 } inliner;
 
@@ -54,7 +54,7 @@ static void add_cold_call(const inliner *in, const removed_call *removed, value_
     build_branch(b, is_due, (edge){ticked, 0}, (edge){calling, 1});
 
     build_begin(b, ticked);
-    build_hook_call(b, &in->adviser->on_failed_guess, NULL);
+    build_hook_call(b, &in->feedback->on_failed_guess, NULL);
     build_jump(b, calling, NULL);
     build_begin(b, calling);
     add_original_call(b, removed);
@@ -99,8 +99,8 @@ static bool inlines_any(const inliner *in, inline_chain chain, value_id call)
     for (uint32_t l = 0; l < chain.count; l++) {
         const inline_link *link = &chain.links[l];
         is_any |= link->inlined != NULL;
-        if (!link->inlined && in->adviser->reports)
-            vector_push(fn->memory, &in->adviser->refusals,
+        if (!link->inlined && in->feedback->reports)
+            vector_push(fn->memory, &in->feedback->refusals,
                         (inlined_frame){link->callee.target, fn->positions.items[call], guard,
                                         (uint8_t)link->outcome});
     }
@@ -161,9 +161,9 @@ static profiled_body build_unprofiled(speculation *self, weft_function *callee)
 
 void inline_calls(compilation *job, function *fn)
 {
-    speculation unadvised = {fn->memory, .body_of = build_unprofiled};
-    inliner in = {.adviser = job->speculation ? job->speculation : &unadvised};
-    const inline_node *plan = plan_inlining(in.adviser, fn);
+    speculation without_feedback = {fn->memory, .body_of = build_unprofiled};
+    inliner in = {.feedback = job->speculation ? job->speculation : &without_feedback};
+    const inline_node *plan = plan_inlining(in.feedback, fn);
     if (!plan)
         return;
     const struct analysis *facts = fn->facts;

@@ -18,7 +18,7 @@ typedef struct inline_limits {
  * little of it will be hot, so only a call in a loop is worth any growth. */
 static const inline_limits with_counts = {12, 40, LARGEST_INLINED, 0};
 static const inline_limits without_counts = {12, 8, 40, 0};
-static const inline_limits wholesale = {5, 6, 24, 2};
+static const inline_limits in_batch = {5, 6, 24, 2};
 
 enum { DEEPEST = 6, LEAST_BUDGET = 500, LARGEST_BUDGET = 5000, SLOT_BYTES_PER_INSTRUCTION = 4 };
 enum { MOST_BODIES = 1000 }; /* that are built for a look, since each is kept to the end */
@@ -31,7 +31,7 @@ typedef struct candidate {
 } candidate;
 
 typedef struct planner {
-    speculation *adviser;
+    speculation *feedback;
     arena *memory;
     inline_limits limits;
     float average_frequency;
@@ -99,7 +99,7 @@ static const inline_body *body_of(planner *p, weft_function *callee)
     uint32_t index = number_map_get(&p->body_indices, (uintptr_t)callee);
     if (index != NO_INDEX)
         return p->bodies.items[index];
-    inline_body *body = survey(p->memory, p->adviser->body_of(p->adviser, callee));
+    inline_body *body = survey(p->memory, p->feedback->body_of(p->feedback, callee));
     *number_map_at(p->memory, &p->body_indices, (uintptr_t)callee) = p->bodies.count;
     vector_push(p->memory, &p->bodies, body);
     return body;
@@ -134,7 +134,7 @@ static verdict judge_size(const planner *p, uint32_t size, float frequency)
         return VERDICT_TOO_LARGE;
     if (size > p->budget)
         return VERDICT_OVER_BUDGET;
-    if (p->adviser->is_stressed)
+    if (p->feedback->is_stressed)
         return VERDICT_STRESSED;
     float growth = frequency < p->limits.least_frequency ? 0 : p->limits.per_run * runs;
     if (runs < RAREST_CALL || (float)size > (float)p->limits.tiny + growth)
@@ -151,7 +151,7 @@ static verdict judge(planner *p, const inline_node *caller, const call_site *sit
     uint32_t repeats = 0;
     for (const inline_node *outer = caller; outer; outer = outer->caller, depth++)
         repeats += outer->body->source.fn->inlined_frames.items[0].function == callee.target;
-    if (repeats > (p->adviser->counts != NULL))
+    if (repeats > (p->feedback->counts != NULL))
         return VERDICT_RECURSIVE;
     if (depth > DEEPEST)
         return VERDICT_TOO_DEEP;
@@ -175,9 +175,9 @@ static inline_chain chain_for(planner *p, const inline_body *body, const call_si
 {
     const function *fn = body->source.fn;
     guess guesses[LONGEST_CHAIN] = {{call_symbol(fn, instruction_at(fn, site->call))->function, 1}};
-    uint32_t count =
-        site->counter ? p->adviser->guess_targets(p->adviser, &body->source, site->counter, guesses)
-                      : 1;
+    uint32_t count = site->counter ? p->feedback->guess_targets(p->feedback, &body->source,
+                                                                site->counter, guesses)
+                                   : 1;
     inline_chain chain = {arena_zeroed(p->memory, inline_link, count), count};
     for (uint32_t i = 0; i < count; i++)
         chain.links[i].callee = guesses[i];
@@ -203,7 +203,7 @@ static void decide(planner *p, inline_node *caller, uint32_t index)
         inline_link *link = &chain.links[l];
         if (link->outcome >= VERDICT_TOO_LARGE)
             continue;
-        if (coverage < LEAST_COVERAGE && !p->adviser->is_stressed) {
+        if (coverage < LEAST_COVERAGE && !p->feedback->is_stressed) {
             link->outcome = VERDICT_TOO_MANY_TARGETS;
             p->budget = budget;
             continue;
@@ -221,8 +221,8 @@ static bool has_candidates(const planner *p, const function *fn)
 {
     for (uint32_t i = 0; i < fn->symbols.count; i++) {
         const symbol *named = &fn->symbols.items[i];
-        if (named->function ? p->adviser->reports || named->function->size <= p->limits.largest
-                            : named->signature && p->adviser->counts)
+        if (named->function ? p->feedback->reports || named->function->size <= p->limits.largest
+                            : named->signature && p->feedback->counts)
             return true;
     }
     return false;
@@ -240,21 +240,21 @@ static float average_frequency(const function *fn)
     return (float)(work / size);
 }
 
-inline_node *plan_inlining(speculation *adviser, function *fn)
+inline_node *plan_inlining(speculation *feedback, function *fn)
 {
-    bool is_bold = adviser->counts || adviser->is_stressed;
-    planner p = {adviser, fn->memory,
+    bool is_bold = feedback->counts || feedback->is_stressed;
+    planner p = {feedback, fn->memory,
                  .limits = is_bold                 ? with_counts
-                           : adviser->is_wholesale ? wholesale
+                           : feedback->is_in_batch ? in_batch
                                                    : without_counts};
     if (!has_candidates(&p, fn))
         return NULL;
 
-    const inline_body *body = survey(p.memory, (profiled_body){fn, .counts = adviser->counts});
+    const inline_body *body = survey(p.memory, (profiled_body){fn, .counts = feedback->counts});
     p.average_frequency = average_frequency(fn);
     p.budget = MIN(LEAST_BUDGET + body->size, LARGEST_BUDGET);
     inline_node *root =
-        add_node(&p, (inline_node){body, .frequency = 1, .has_state = adviser->can_deoptimize});
+        add_node(&p, (inline_node){body, .frequency = 1, .has_state = feedback->can_deoptimize});
     while (p.queue.count) {
         candidate next = p.candidates.items[heap_pop(&p.queue).index];
         decide(&p, next.caller, next.index);

@@ -41,4 +41,4 @@ struct inline_node {
 };
 
 /* NULL if the function has no call that is worth a look. */
-inline_node *plan_inlining(speculation *adviser, function *fn);
+inline_node *plan_inlining(speculation *feedback, function *fn);

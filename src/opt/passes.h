@@ -4,7 +4,7 @@
 #include "ir/analysis.h"
 
 function *thread_dispatch(function *fn);
-function *peel_switches(function *fn);
+function *lower_switches(function *fn);
 function *promote_variables(function *fn);
 function *simplify(function *fn);
 function *hoist_invariants(function *fn);

@@ -79,7 +79,7 @@ typedef struct speculation speculation;
 struct speculation {
     arena *memory;
     bool is_stressed;
-    bool is_wholesale; /* the function is one of many, and may never run */
+    bool is_in_batch; /* the function is one of many, and may never run */
     bool can_deoptimize;
     bool reports;           /* on the calls that stay calls */
     const counters *counts; /* of the function itself, or NULL */

@@ -2,13 +2,13 @@
 #include "runtime/engine.h"
 
 #include "base/error.h"
-#include "runtime/assumptions.h"
-#include "runtime/deoptimize.h"
-#include "runtime/failures.h"
+#include "runtime/code/assumptions.h"
+#include "runtime/code/perf_map.h"
 #include "runtime/fork.h"
-#include "runtime/guesses.h"
-#include "runtime/perf_map.h"
-#include "runtime/tiering.h"
+#include "runtime/stack/deoptimize.h"
+#include "runtime/tiering/failures.h"
+#include "runtime/tiering/guesses.h"
+#include "runtime/tiering/tiering.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
 /* The engine's record, which all of the runtime shares. */
 #pragma once
 
+#include "base/list.h"
 #include "base/map.h"
 #include "base/vector.h"
 #include "codegen/target.h"
 #include "opt/speculation.h"
-#include "runtime/list.h"
-#include "runtime/space.h"
+#include "runtime/code/space.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -87,25 +87,25 @@ struct weft_engine {
     /* Guards all that follows, and the engine's functions. Never held across a callback. */
     pthread_mutex_t lock;
     code_space space;
-    list functions;
+    linked_list functions;
     uint32_t declared_count;
-    list assumptions;
-    list failure_sites;
+    linked_list assumptions;
+    linked_list failure_sites;
     uint64_t clock; /* advances with each discard, and each wait for the builders */
     FILE *perf_map; /* mostly NULL */
 
-    list attempts; /* to compile, whether they run or wait */
+    linked_list jobs; /* to compile, whether they run or wait */
     pthread_cond_t has_built;
-    list foreseen; /* functions that may soon be called, the likeliest first */
+    linked_list precompile_queue; /* functions that may soon be called, the likeliest first */
     uint64_t
         quick_work; /* the instructions that callers have waited for the quick tier to compile */
     worker_pool workers;
-    list spare_workspaces;
+    linked_list spare_workspaces;
     uint32_t spare_count;
 
-    list retired;        /* code that nothing enters any more */
+    linked_list retired; /* code that nothing enters any more */
     uint32_t reclaim_at; /* the `retired_count` at which it is worth looking for unused code */
-    list doomed;         /* resources that only an attempt may still use */
+    linked_list unused;  /* resources that only a job may still use */
 
     struct saved_profile *saved; /* or NULL */
     arena memory;                /* holds that and the signatures */

@@ -2,12 +2,12 @@
  * compiling is lost to the child, which compiles it again when it is needed. */
 #include "runtime/fork.h"
 
-#include "runtime/attempts.h"
+#include "runtime/compile/jobs.h"
 
 static struct {
     pthread_once_t once;
     pthread_mutex_t lock;
-    list engines;
+    linked_list engines;
 } process = {.once = PTHREAD_ONCE_INIT, .lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void before_fork(void)
@@ -26,7 +26,7 @@ static void after_fork(bool is_child)
         engine_unlock(engine);
         if (is_child) {
             engine_initialize_locks(engine);
-            forget_other_attempts(engine);
+            forget_other_jobs(engine);
             forget_other_runs(engine);
         }
     }

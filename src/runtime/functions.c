@@ -1,9 +1,9 @@
 #include "runtime/functions.h"
 
-#include "runtime/attempts.h"
-#include "runtime/c_entry.h"
-#include "runtime/failures.h"
-#include "runtime/profile_read.h"
+#include "runtime/compile/jobs.h"
+#include "runtime/profile/read.h"
+#include "runtime/stack/c_entry.h"
+#include "runtime/tiering/failures.h"
 
 #include <stdlib.h>
 

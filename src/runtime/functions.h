@@ -1,7 +1,7 @@
 /* What the runtime keeps of each function. */
 #pragma once
 
-#include "runtime/lifetime.h"
+#include "runtime/code/lifetime.h"
 
 typedef struct function_record function_record;
 
@@ -29,9 +29,9 @@ struct function_record {
     _Atomic uint32_t failure_count;
     struct weft_image *image; /* may be NULL */
     uint32_t place_in_image;
-    list c_entries;
+    linked_list c_entries;
     list_link in_engine;
-    list_link in_foreseen;
+    list_link in_precompile_queue;
     char name[];
 };
 

@@ -3,7 +3,7 @@
 #include "fuzzer.h"
 
 #include "cli/files.h"
-#include "runtime/profile_text.h"
+#include "runtime/profile/format.h"
 #include "tools/ir_text.h"
 #include "weft/speculate.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "ir/text/print.h"
-#include "runtime/attempts.h"
+#include "runtime/compile/jobs.h"
 #include "tools/explain/explain.h"
 #include "tools/explain/samples.h"
 
@@ -136,7 +136,7 @@ static void keep_code(recording *run, const compilation *job, const machine_code
 {
     arena *memory = &run->memory;
     const function *fn = code->source->source;
-    bool enters_loop = ((const attempt *)job->speculation)->loop != 0 ||
+    bool enters_loop = ((const compile_job *)job->speculation)->loop != 0 ||
                        fn->declaration->flags & WEFT_FUNCTION_ENTERS_LOOP;
     recorded_code kept = {.name = plain_name(memory, fn->declaration->name),
                           .tier = enters_loop ? "loop entry" : tier_name(job),

@@ -1,0 +1,222 @@
+#include "runtime/code/installed.h"
+
+#include "runtime/code/assumptions.h"
+#include "runtime/code/debugger.h"
+#include "runtime/code/perf_map.h"
+#include "runtime/tiering/failures.h"
+
+#include <stdlib.h>
+
+/* ---- Relocation ---- */
+
+static failure_site *numbered_site(const compile_job *job, uint32_t index)
+{
+    source_position position = job->feedback.failure_sites.items[index];
+    weft_function *owner = job->fn->inlined_frames.items[position.frame].function;
+    return failure_site_at(record_of(owner), position.offset);
+}
+
+static uintptr_t counter_address(const compile_job *job, uint32_t offset)
+{
+    if (offset < FIRST_FAILURE_OFFSET)
+        return (uintptr_t)job->profile->counts.ticks + offset;
+    offset -= FIRST_FAILURE_OFFSET;
+    const failure_site *site = numbered_site(job, offset / (uint32_t)sizeof(failure_counters));
+    return (uintptr_t)&site->counters + offset % sizeof(failure_counters);
+}
+
+static uintptr_t referenced_address(const compile_job *job, const installed_code *code,
+                                    const relocation *field)
+{
+    switch ((reference_kind)field->reference) {
+    case REFERENCE_SYMBOL:
+        return job->fn->symbols.items[field->index].address;
+    case REFERENCE_COUNTERS:
+        return counter_address(job, field->index);
+    case REFERENCE_ROUTINE:
+        return (uintptr_t)&code->owner->engine->routine_cells[field->index];
+    case REFERENCE_CODE:
+        return code->start + field->index;
+    case REFERENCE_THREAD:
+        return (uintptr_t)target_thread_offset(&this_thread.words) + field->index;
+    default:
+        UNREACHABLE();
+    }
+}
+
+static void relocate(uint8_t *bytes, const compile_job *job, installed_code *code,
+                     const relocation *field)
+{
+    if (field->kind == RELOCATE_PATCH_POINT) {
+        code->patch_points[code->patch_point_count++] = (patch_point){
+            assumption_of(instruction_at(job->fn, field->index)), code->start + field->offset};
+        return;
+    }
+    uint64_t amount = referenced_address(job, code, field);
+    if (field->kind == RELOCATE_RELATIVE32)
+        amount -= code->start + field->offset;
+
+    if (field->kind == RELOCATE_ABSOLUTE64) {
+        uint64_t contents;
+        memcpy(&contents, bytes + field->offset, sizeof contents);
+        memcpy(bytes + field->offset, &(uint64_t){contents + amount}, sizeof contents);
+    } else {
+        assert((int64_t)amount == (int32_t)amount);
+        uint32_t contents;
+        memcpy(&contents, bytes + field->offset, sizeof contents);
+        memcpy(bytes + field->offset, &(uint32_t){contents + (uint32_t)amount}, sizeof contents);
+    }
+}
+
+/* ---- The record, which is one allocation with its tables ---- */
+
+typedef struct table_space {
+    uint8_t *bytes; /* NULL while it is measured */
+    size_t used;
+} table_space;
+
+/* `items` may be NULL, for a table that is filled later. */
+static void *place_table(table_space *room, const void *items, size_t size)
+{
+    uint8_t *table = room->bytes ? room->bytes + room->used : NULL;
+    room->used += align_up(size, _Alignof(installed_code));
+    return table && items ? memcpy(table, items, size) : table;
+}
+
+#define place_vector(room, vector) \
+    place_table(room, (vector).items, (vector).count * sizeof *(vector).items)
+
+static uint32_t count_patch_points(const compile_job *job)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; job->assumptions.count && i < job->code.relocations.count; i++)
+        count += job->code.relocations.items[i].kind == RELOCATE_PATCH_POINT;
+    return count;
+}
+
+static void place_tables(table_space *room, installed_code *code, const compile_job *job)
+{
+    size_t most_dependencies = (size_t)job->fn->inlined_frames.count + job->assumptions.count + 1;
+    code->frames = place_vector(room, job->fn->inlined_frames);
+    code->sites = place_vector(room, job->code.sites);
+    code->references = place_vector(room, job->code.references);
+    code->exits = place_vector(room, job->feedback.exits);
+    code->exit_states = place_vector(room, job->feedback.exit_states);
+    code->exit_constants = place_vector(room, job->feedback.exit_constants);
+    code->exit_types = place_vector(room, job->feedback.exit_types);
+    code->patch_points = place_table(room, NULL, count_patch_points(job) * sizeof(patch_point));
+    code->dependencies = place_table(room, NULL, most_dependencies * sizeof(dependency));
+}
+
+static installed_code *describe(const compile_job *job)
+{
+    installed_code described = {
+        .owner = job->record,
+        .profile = job->is_counting || job->loop ? job->profile : NULL,
+        .loop = job->loop,
+        .popped_size = target_popped_size(job->fn->declaration->signature),
+        .size = job->code.bytes.count,
+        .frame_size = job->code.frame_size,
+        .site_count = job->code.sites.count,
+        .reference_count = job->code.references.count,
+        .frame_count = job->fn->inlined_frames.count,
+        .is_optimized = job->compilation.is_optimizing,
+    };
+    table_space room = {NULL, sizeof described};
+    place_tables(&room, &described, job);
+    installed_code *code = malloc(room.used);
+    if (code) {
+        *code = described;
+        place_tables(&(table_space){(uint8_t *)code, sizeof *code}, code, job);
+    }
+    return code;
+}
+
+static void depend_on(installed_code *code, resource *needed)
+{
+    dependency *link = &code->dependencies[code->dependency_count++];
+    *link = (dependency){.code = code, .needed = needed};
+    list_remove(&needed->in_unused);
+    list_add(&needed->dependents, &link->in_resource);
+}
+
+static void add_dependencies(installed_code *code, const compile_job *job)
+{
+    for (uint32_t i = 0; i < code->frame_count; i++)
+        depend_on(code, &record_of(code->frames[i].function)->lifetime);
+    for (uint32_t i = 0; i < job->assumptions.count; i++)
+        depend_on(code, &job->assumptions.items[i]->lifetime);
+    if (code->profile)
+        depend_on(code, &code->profile->lifetime);
+}
+
+/* ---- Code ---- */
+
+static uint32_t prelude_size(const installed_code *code)
+{
+    return code->is_optimized || !code->profile ? 0 : PRELUDE_SIZE;
+}
+
+installed_code *code_install(const compile_job *job)
+{
+    weft_engine *engine = job->record->engine;
+    code_space *space = &engine->space;
+    for (uint32_t i = 0; i < job->feedback.failure_sites.count; i++)
+        if (!numbered_site(job, i))
+            return NULL;
+    installed_code *code = describe(job);
+    uintptr_t room = code ? space_allocate_code(space, prelude_size(code) + code->size, code) : 0;
+    if (!room) {
+        free(code);
+        return NULL;
+    }
+
+    code->entry = code->start = room + prelude_size(code);
+    if (prelude_size(code))
+        code->entry = target_write_prelude(space_writable(space, room), room,
+                                           (uintptr_t)code->profile->counts.ticks,
+                                           (uintptr_t)&engine->routine_cells[ROUTINE_TICK]);
+    uint8_t *bytes = memcpy(space_writable(space, code->start), job->code.bytes.items, code->size);
+    for (uint32_t i = 0; i < job->code.relocations.count; i++)
+        relocate(bytes, job, code, &job->code.relocations.items[i]);
+    add_dependencies(code, job);
+    code->debug = debugger_add(job->fn->declaration, &job->code, code->start);
+    perf_map_add(engine, code->owner->name, code->start, code->size);
+    return code;
+}
+
+void code_patch(const installed_code *code, const weft_assumption *broken)
+{
+    const code_space *space = &code->owner->engine->space;
+    for (uint32_t i = 0; i < code->patch_point_count; i++)
+        if (code->patch_points[i].assumption == broken)
+            target_patch(space_writable(space, code->patch_points[i].address));
+}
+
+void code_free(installed_code *code)
+{
+    weft_engine *engine = code->owner->engine;
+    debugger_remove(code->debug);
+    for (uint32_t i = 0; i < code->dependency_count; i++)
+        drop_dependency(engine, &code->dependencies[i]);
+    engine->statistics[STATISTIC_CODE_FREED] += code->size;
+    if (!engine->perf_map) /* which can give an address only one name */
+        space_free_code(&engine->space, code->start - prelude_size(code),
+                        prelude_size(code) + code->size);
+    free(code);
+}
+
+const code_site *find_site(const installed_code *code, uintptr_t address)
+{
+    uintptr_t offset = address - code->start;
+    uint32_t low = 0;
+    uint32_t high = code->site_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (code->sites[middle].offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < code->site_count && code->sites[low].offset == offset ? &code->sites[low] : NULL;
+}

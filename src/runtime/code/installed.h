@@ -1,0 +1,51 @@
+/* Machine code in place, with what a stack walk needs to know of it. */
+#pragma once
+
+#include "runtime/compile/jobs.h"
+
+typedef struct patch_point {
+    const weft_assumption *assumption;
+    uintptr_t address;
+} patch_point;
+
+struct installed_code {
+    function_record *owner;
+    uintptr_t start;
+    uintptr_t entry;  /* before `start` if it counts; also serves as the cell of a loop entry */
+    profile *profile; /* that it counts in, or whose loop it enters; or NULL */
+    uint32_t loop;    /* the tick of that loop, or 0 */
+    uint32_t popped_size;
+    uint32_t size;
+    uint32_t frame_size;
+    uint32_t site_count;
+    uint32_t reference_count;
+    uint32_t frame_count;
+    inlined_frame *frames;
+    code_site *sites;
+    uint32_t *references;
+    struct debug_record *debug; /* NULL if there was no memory for it */
+
+    check_exit *exits;
+    exit_state *exit_states;
+    exit_constant *exit_constants;
+    uint8_t *exit_types;
+    patch_point *patch_points;
+    dependency *dependencies;
+    uint32_t patch_point_count;
+    uint32_t dependency_count;
+
+    bool is_optimized;
+    bool is_retired;
+    bool is_marked;         /* as being on the stack of the thread that has the lock */
+    uint8_t cleared_groups; /* of runs, seen not to be using it since it was retired */
+    list_link in_retired;
+};
+
+/* Copies and relocates the job's code; nothing calls it yet. NULL without memory. These three
+ * require the engine's lock. */
+installed_code *code_install(const compile_job *job);
+void code_patch(const installed_code *code, const weft_assumption *broken);
+void code_free(installed_code *code);
+
+/* NULL if there is none at that address. */
+const code_site *find_site(const installed_code *code, uintptr_t address);

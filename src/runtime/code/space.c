@@ -1,0 +1,236 @@
+/* The reservation holds the code, then the bits that mark its blocks, then the cells and the data.
+ * The word before each block of code names its owner. */
+#include "runtime/code/space.h"
+
+#include "base/error.h"
+#include "codegen/target.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    CODE_LIMIT = 1 << 30,
+    STARTS_SIZE = CODE_LIMIT / CODE_ALIGNMENT / 8,
+    CELLS_LIMIT = 128 << 20,
+    DATA_LIMIT = 384 << 20,
+    RESERVATION_SIZE = CODE_LIMIT + STARTS_SIZE + CELLS_LIMIT + DATA_LIMIT,
+    DATA_STEP = 256 << 10,
+    DATA_ALIGNMENT = 16,
+    HEADER_SIZE = sizeof(installed_code *),
+    CLASSES_PER_DOUBLING = 8,
+};
+
+/* ---- Regions ---- */
+
+/* Rounds a count of units up to its size class, and returns the class. */
+static uint32_t round_to_class(size_t *units)
+{
+    uint32_t shift = 0;
+    while (*units > (size_t)2 * CLASSES_PER_DOUBLING) {
+        *units = (*units + 1) / 2;
+        shift++;
+    }
+    uint32_t size_class = shift * CLASSES_PER_DOUBLING + (uint32_t)*units;
+    *units <<= shift;
+    return size_class;
+}
+
+/* The block's offset, or 0. */
+static size_t region_allocate(region *from, size_t size, size_t unit)
+{
+    if (size > from->size)
+        return 0;
+    size_t units = (size + unit - 1) / unit;
+    uint32_t *first_free = &from->free_blocks[round_to_class(&units)];
+    size_t offset = *first_free;
+    if (offset) {
+        memcpy(first_free, from->bytes + offset, sizeof *first_free);
+    } else if (from->used + units * unit <= from->size) {
+        offset = from->used;
+        from->used += units * unit;
+    }
+    return offset;
+}
+
+static void region_free(region *to, size_t offset, size_t size, size_t unit)
+{
+    size_t units = (size + unit - 1) / unit;
+    uint32_t *first_free = &to->free_blocks[round_to_class(&units)];
+    memcpy(to->bytes + offset, first_free, sizeof *first_free);
+    *first_free = (uint32_t)offset;
+}
+
+/* ---- Mappings ---- */
+
+static int new_file(size_t size)
+{
+    int file = memfd_create("weft", MFD_CLOEXEC);
+    if (file >= 0 && ftruncate(file, (off_t)size) != 0) {
+        close(file);
+        return -1;
+    }
+    return file;
+}
+
+static bool map_views(code_space *space, int file)
+{
+    int placement = space->code.bytes ? MAP_FIXED : 0;
+    uint8_t *writable = mmap(space->code.bytes, space->code.size, PROT_READ | PROT_WRITE,
+                             MAP_SHARED | placement, file, 0);
+    if (writable == MAP_FAILED)
+        return false;
+    space->code.bytes = writable;
+    return mmap(space->executable, space->code.size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED,
+                file, 0) != MAP_FAILED;
+}
+
+static weft_error *unmappable(void)
+{
+    return weft_error_new(errno == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM,
+                          "cannot map memory for code: %s", mapping_failure());
+}
+
+static weft_error *map_all(code_space *space)
+{
+    uint8_t *start =
+        mmap(NULL, RESERVATION_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        return unmappable();
+    space->executable = start;
+    space->starts = (_Atomic uint64_t *)(start + CODE_LIMIT);
+    space->cells.bytes = start + CODE_LIMIT + STARTS_SIZE;
+    space->data.bytes = space->cells.bytes + CELLS_LIMIT;
+    if (mprotect(start + CODE_LIMIT, STARTS_SIZE + DATA_STEP, PROT_READ | PROT_WRITE) != 0)
+        return unmappable();
+
+    int file = new_file(space->code.size);
+    if (file < 0)
+        return weft_error_new(errno == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM,
+                              "cannot make a file for code with memfd_create: %s", strerror(errno));
+    weft_error *error = map_views(space, file) ? NULL : unmappable();
+    close(file);
+    return error;
+}
+
+weft_error *space_open(code_space *space)
+{
+    /* A file that grows past this limit kills the process. */
+    struct rlimit file_limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &file_limit);
+    *space = (code_space){
+        .code = {.used = CODE_ALIGNMENT - HEADER_SIZE,
+                 .size = MIN(file_limit.rlim_cur, CODE_LIMIT)},
+        .data = {.used = DATA_ALIGNMENT, .size = DATA_LIMIT},
+        .cells = {.used = DATA_ALIGNMENT, .mapped = DATA_STEP, .size = CELLS_LIMIT},
+    };
+    weft_error *error = map_all(space);
+    if (error)
+        space_close(space);
+    return error;
+}
+
+void space_close(code_space *space)
+{
+    if (space->executable)
+        munmap(space->executable, RESERVATION_SIZE);
+    if (space->code.bytes)
+        munmap(space->code.bytes, space->code.size);
+}
+
+bool space_pose_as_anonymous(code_space *space)
+{
+    size_t size = space->code.size;
+    void *alias = mremap(space->executable, 0, size, MREMAP_MAYMOVE);
+    if (alias == MAP_FAILED)
+        return false;
+    bool is_shown = mmap(space->executable, size, PROT_READ | PROT_EXEC,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+    int flags = MREMAP_MAYMOVE | MREMAP_FIXED;
+    return mremap(alias, size, size, flags, space->executable) != MAP_FAILED && is_shown;
+}
+
+void space_before_fork(code_space *space)
+{
+    space->copy = new_file(space->code.size);
+    ssize_t size = (ssize_t)space->code.used;
+    if (space->copy >= 0 && write(space->copy, space->code.bytes, (size_t)size) != size) {
+        close(space->copy);
+        space->copy = -1;
+    }
+}
+
+void space_after_fork(code_space *space, bool is_child)
+{
+    if (is_child)
+        space->is_borrowed = space->copy < 0 || !map_views(space, space->copy);
+    if (space->copy >= 0)
+        close(space->copy);
+}
+
+/* ---- Code ---- */
+
+uintptr_t space_allocate_code(code_space *space, size_t size, installed_code *owner)
+{
+    size_t header =
+        space->is_borrowed ? 0 : region_allocate(&space->code, HEADER_SIZE + size, CODE_ALIGNMENT);
+    if (!header)
+        return 0;
+    *(installed_code **)(space->code.bytes + header) = owner;
+    size_t place = (header + HEADER_SIZE) / CODE_ALIGNMENT;
+    atomic_fetch_or(&space->starts[place / 64], UINT64_C(1) << place % 64);
+    return (uintptr_t)space->executable + header + HEADER_SIZE;
+}
+
+void space_free_code(code_space *space, uintptr_t address, size_t size)
+{
+    size_t header = address - (uintptr_t)space->executable - HEADER_SIZE;
+    if (!space->is_borrowed)
+        region_free(&space->code, header, HEADER_SIZE + size, CODE_ALIGNMENT);
+}
+
+installed_code *space_owner(const code_space *space, uintptr_t address)
+{
+    size_t offset = address - (uintptr_t)space->executable;
+    if (offset < CODE_ALIGNMENT || offset >= space->code.size)
+        return NULL;
+
+    size_t place = offset / CODE_ALIGNMENT;
+    size_t word = place / 64;
+    uint64_t bits = space->starts[word] & UINT64_MAX >> (63 - place % 64);
+    while (!bits && word > 0)
+        bits = space->starts[--word];
+    if (!bits)
+        return NULL;
+    size_t start = (word * 64 + 63 - (size_t)__builtin_clzll(bits)) * CODE_ALIGNMENT;
+    return *(installed_code **)(space->executable + start - HEADER_SIZE);
+}
+
+/* ---- Data ---- */
+
+void *allocate_data(region *from, size_t size)
+{
+    size_t fresh = from->used;
+    size_t offset = region_allocate(from, size, DATA_ALIGNMENT);
+    if (!offset)
+        return NULL;
+    if (offset != fresh)
+        return memset(from->bytes + offset, 0, size);
+
+    if (from->used > from->mapped) {
+        size_t wanted = align_up(from->used, DATA_STEP);
+        if (mprotect(from->bytes, wanted, PROT_READ | PROT_WRITE) != 0) {
+            from->used = fresh;
+            return NULL;
+        }
+        from->mapped = wanted;
+    }
+    return from->bytes + offset;
+}
+
+void free_data(region *to, void *data, size_t size)
+{
+    region_free(to, (size_t)((uint8_t *)data - to->bytes), size, DATA_ALIGNMENT);
+}

@@ -1,0 +1,75 @@
+/* The engine's compile jobs, and the threads that take those which wait. */
+#pragma once
+
+#include "runtime/profile/profiles.h"
+
+typedef enum job_goal {
+    GOAL_FIRST_CODE, /* for a function that has none */
+    GOAL_OPTIMIZED,
+    GOAL_LOOP_ENTRY,
+} job_goal;
+
+typedef struct workspace {
+    arena memory;
+    arena scratch; /* for one pass at a time, and then for the back end */
+    list_link in_engine;
+} workspace;
+
+typedef struct compile_job {
+    speculation feedback; /* first, so that its callbacks can find the rest */
+    function_record *record;
+    job_goal goal;
+    profile *profile;     /* that counts in the new code, or that asked for it; may be NULL */
+    uint32_t loop;        /* the tick of the loop to enter, or 0 */
+    bool may_widen;       /* to a loop around that one */
+    bool is_last_try;     /* so its code is installed even if an assumption has been broken */
+    bool is_in_batch;     /* one of many that are compiled together */
+    bool is_precompiling; /* for a function that has not been called yet */
+
+    workspace *workspace;
+    bool is_frugal; /* with memory rather than time: its front end does not wait for it */
+    compilation compilation;
+    function *fn; /* NULL until it has been built */
+    machine_code code;
+    VECTOR(weft_assumption *) assumptions;
+    bool is_counting;
+    bool is_restored; /* from the function's image, and not compiled */
+
+    /* Guarded by the engine's lock. */
+    list_link in_engine;
+    pthread_t thread;
+    uint64_t started_at; /* by the engine's clock */
+    bool is_waiting;
+    bool is_in_background;
+    bool is_building; /* and may use what the embedder is free to give up meanwhile */
+} compile_job;
+
+/* All of these but the last three require the engine's lock. */
+
+/* This thread's, and NULL without memory. */
+compile_job *job_new(function_record *record, job_goal goal);
+void job_free(compile_job *job);
+compile_job *find_job(const function_record *record, job_goal goal);
+
+/* Gives it memory to work in; false if there is none. */
+bool start_job(compile_job *job);
+void end_building(compile_job *job);
+
+/* Has a background thread look for work. False if there can be none. */
+bool call_worker(weft_engine *engine);
+
+/* Whether a job that was handed over now would have to wait. */
+bool are_workers_busy(const weft_engine *engine);
+
+/* Takes one that waits. */
+void take_job(compile_job *job);
+
+/* Once this returns, no callback runs for what was declared before, except for a function that is
+ * called, or runs, from now on. */
+void wait_for_builders(weft_engine *engine);
+
+void stop_workers(weft_engine *engine);
+void free_workspaces(weft_engine *engine);
+
+/* In the child of a fork, which has no threads but one. */
+void forget_other_jobs(weft_engine *engine);

@@ -1,0 +1,71 @@
+/* There is no frame pointer: a return address leads to its code, which knows its frame's size. */
+#include "runtime/stack/walk.h"
+
+static stack_frame frame_in(const code_space *space, const uintptr_t *return_address,
+                            uint32_t popped)
+{
+    installed_code *code = space_owner(space, *return_address - 1);
+    if (!code)
+        return (stack_frame){0};
+    const code_site *site = find_site(code, *return_address);
+    assert(site);
+    return (stack_frame){code, site, (uintptr_t)(return_address + 1) + popped - site->popped};
+}
+
+stack_frame frame_returned_to(const activation *run, const uintptr_t *return_address,
+                              uint32_t popped)
+{
+    return frame_in(&run->engine->space, return_address, popped);
+}
+
+stack_frame frame_at_exit(const activation *run, uintptr_t exit_frame)
+{
+    return exit_frame ? frame_returned_to(run, (const uintptr_t *)exit_frame - 1, run->exit_popped)
+                      : (stack_frame){0};
+}
+
+stack_frame frame_caller(const stack_frame *frame)
+{
+    const installed_code *code = frame->code;
+    uint32_t size = frame->site->trap == TRAP_ON_ENTRY ? 0 : code->frame_size;
+    return frame_in(&code->owner->engine->space, (const uintptr_t *)(frame->base + size),
+                    code->popped_size);
+}
+
+stack_frame calling_frame(void)
+{
+    return frame_at_exit(this_thread.innermost, this_thread.words.exit_frame);
+}
+
+bool visit_source_frames(stack_frame frame, uint32_t run, weft_frame_callback *visit, void *data)
+{
+    for (; frame.code; frame = frame_caller(&frame)) {
+        source_position position = frame.site->position;
+        for (bool is_due = position.offset != HIDDEN_POSITION; is_due;) {
+            const inlined_frame *inlined = &frame.code->frames[position.frame];
+            if (!visit(inlined->function, inlined->function->data, position.offset, run, data))
+                return false;
+            is_due = position.frame != 0;
+            position = inlined->call_site;
+        }
+    }
+    return true;
+}
+
+void weft_walk_frames(weft_frame_callback *visit, void *data)
+{
+    uintptr_t exit_frame = this_thread.words.exit_frame;
+    uint32_t depth = 0;
+    for (const activation *run = this_thread.innermost; run; run = run->outer) {
+        if (!visit_source_frames(frame_at_exit(run, exit_frame), depth++, visit, data))
+            return;
+        exit_frame = run->outer_exit_frame;
+    }
+}
+
+void weft_walk_references(weft_reference_callback *visit, void *data)
+{
+    for_each_frame (frame, run)
+        for (uint32_t i = 0; i < frame.code->reference_count; i++)
+            visit((uint64_t *)(frame.base + frame.code->references[i]), data);
+}

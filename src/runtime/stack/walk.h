@@ -1,0 +1,34 @@
+/* Steps through the compiled frames of one weft_run, from the innermost out. */
+#pragma once
+
+#include "runtime/code/installed.h"
+#include "runtime/stack/thread.h"
+
+typedef struct stack_frame {
+    installed_code *code; /* NULL past the outermost */
+    const code_site *site;
+    uintptr_t base; /* the stack pointer within the function's body */
+} stack_frame;
+
+/* The frame that a return address on the stack leads to; the return would pop `popped` bytes. */
+stack_frame frame_returned_to(const activation *run, const uintptr_t *return_address,
+                              uint32_t popped);
+
+/* The frame that has called C, given thread_words.exit_frame. */
+stack_frame frame_at_exit(const activation *run, uintptr_t exit_frame);
+stack_frame frame_caller(const stack_frame *frame);
+
+/* The same for this thread's innermost run, which there must be. */
+stack_frame calling_frame(void);
+
+/* Declares `frame` and `run`, and goes through all of this thread's frames. */
+#define for_each_frame(frame, run)                                                              \
+    for (uintptr_t frame##_exit = this_thread.words.exit_frame, frame##_once = 1; frame##_once; \
+         frame##_once = 0)                                                                      \
+        for (const activation *run = this_thread.innermost; run;                                \
+             frame##_exit = (run)->outer_exit_frame, (run) = (run)->outer)                      \
+            for (stack_frame frame = frame_at_exit(run, frame##_exit); (frame).code;            \
+                 (frame) = frame_caller(&(frame)))
+
+/* From `frame` outwards, with the inlined ones. Returns false if `visit` has. */
+bool visit_source_frames(stack_frame frame, uint32_t run, weft_frame_callback *visit, void *data);

@@ -1,0 +1,161 @@
+/* Optimized code counts only the calls that pass all of a chain's guards by. Where those come fast,
+ * and mostly go to one target, the function is compiled again with that at the front. This happens
+ * only a few times, so a program whose targets never settle costs no more than its cold calls. */
+#include "runtime/tiering/guesses.h"
+
+#include "os/clock.h"
+#include "runtime/compile/compile.h"
+#include "runtime/stack/walk.h"
+#include "runtime/tiering/failures.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_REOPTIMIZATIONS = 4,
+    SLOWEST_FAILURE = 100,  /* in nanoseconds from one to the next, for them to matter */
+    FAILURES_PER_BYTE = 16, /* of code, for them to outweigh compiling it */
+};
+
+#define LEAST_SHARE 0.04F
+#define LEAST_SHARE_OF_FAILURES 0.4F
+
+/* The targets of a site, most frequent first once it is settled. */
+typedef struct tally {
+    guess targets[TARGET_TABLE_SIZE + LONGEST_CHAIN];
+    uint32_t count;
+    float total;
+} tally;
+
+static void add_target(const weft_engine *engine, tally *seen, uint32_t address, float count)
+{
+    function_record *record = function_at(engine, address);
+    seen->total += count;
+    if (!record || count == 0)
+        return;
+    uint32_t i = 0;
+    while (i < seen->count && seen->targets[i].target != &record->declaration)
+        i++;
+    if (i == seen->count)
+        seen->targets[seen->count++] = (guess){&record->declaration, 0};
+    seen->targets[i].share += count;
+    for (; i > 0 && seen->targets[i].share > seen->targets[i - 1].share; i--)
+        SWAP(seen->targets[i], seen->targets[i - 1]);
+}
+
+static tally tally_of(const weft_engine *engine, const target_table *table)
+{
+    tally seen = {0};
+    for (uint32_t i = 0; i < TARGET_TABLE_SIZE; i++)
+        add_target(engine, &seen, table->entries[i].target, (float)table->entries[i].count);
+    return seen;
+}
+
+/* Each target that was learned outweighs all that was known before it. */
+static void add_learned(const weft_engine *engine, tally *seen, const failure_site *site)
+{
+    for (uint32_t i = LONGEST_CHAIN; site && i-- > 0;)
+        if (site->learned[i])
+            add_target(engine, seen, site->learned[i], 1.5F * seen->total + 1);
+}
+
+/* A count_target stands just before its call, or before the call's state. */
+static const weft_signature *signature_after(const function *fn, value_id counter)
+{
+    while (instruction_at(fn, counter)->op != WEFT_OP_CALL_INDIRECT)
+        counter++;
+    return call_symbol(fn, instruction_at(fn, counter))->signature;
+}
+
+/* A function that has never run may not be ready to be built. */
+static bool has_run(const function_record *record)
+{
+    return record->code || counts_of(record);
+}
+
+uint32_t guess_targets(speculation *feedback, const profiled_body *body, value_id counter,
+                       guess guesses[LONGEST_CHAIN])
+{
+    compile_job *job = (compile_job *)feedback;
+    weft_engine *engine = job->record->engine;
+    const function *fn = body->fn;
+    source_position position = fn->positions.items[counter];
+    const function_record *caller = record_of(fn->inlined_frames.items[position.frame].function);
+    const char *table = (const char *)body->counts->ticks + instruction_at(fn, counter)->immediate;
+
+    engine_lock(engine);
+    tally seen = tally_of(engine, (const target_table *)table);
+    add_learned(engine, &seen, find_failure_site(caller, position.offset));
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < seen.count && count < LONGEST_CHAIN; i++) {
+        guess next = {seen.targets[i].target, seen.targets[i].share / seen.total};
+        if (next.share >= LEAST_SHARE && has_run(record_of(next.target)) &&
+            next.target->signature == signature_after(fn, counter))
+            guesses[count++] = next;
+    }
+    job->is_building |= count > 0; /* the embedder may free a target at any time */
+    engine_unlock(engine);
+    return count;
+}
+
+/* ---- Guessing again ---- */
+
+static bool was_tried(const stack_frame *frame, const failure_site *site,
+                      const weft_function *callee)
+{
+    source_position here = frame->site->position;
+    for (uint32_t i = 1; i < frame->code->frame_count; i++) {
+        const inlined_frame *inlined = &frame->code->frames[i];
+        if (inlined->function == callee && memcmp(&inlined->call_site, &here, sizeof here) == 0)
+            return true;
+    }
+    return site->learned[0] == (uint32_t)callee->address;
+}
+
+static void learn(const stack_frame *frame, failure_site *site, const tally *seen)
+{
+    function_record *owner = frame->code->owner;
+    weft_function *missed = seen->targets[0].target;
+    if (seen->count == 0 || seen->targets[0].share < LEAST_SHARE_OF_FAILURES * seen->total ||
+        missed->size > LARGEST_INLINED || !has_run(record_of(missed)) ||
+        was_tried(frame, site, missed) || find_job(owner, GOAL_OPTIMIZED))
+        return;
+    memmove(site->learned + 1, site->learned, sizeof site->learned - sizeof *site->learned);
+    site->learned[0] = (uint32_t)missed->address;
+    owner->reoptimizations++;
+
+    /* Code from an image has no counts, and goes back to get some. */
+    compile_job *job = counts_of(owner) ? job_new(owner, GOAL_OPTIMIZED) : NULL;
+    if (job)
+        run_job_soon(job);
+    else
+        discard_function(owner);
+}
+
+uint64_t on_failed_guess(void)
+{
+    stack_frame frame = calling_frame();
+    const installed_code *code = frame.code;
+    weft_engine *engine = code->owner->engine;
+    bool is_stressed = engine->options.is_stressed;
+    source_position position = frame.site->position;
+    engine_lock(engine);
+    failure_site *site =
+        find_failure_site(record_of(code->frames[position.frame].function), position.offset);
+    bool is_final =
+        code != code->owner->code || code->owner->reoptimizations == MOST_REOPTIMIZATIONS;
+    int64_t interval = is_stressed && !is_final ? 1 : FAILURES_PER_TICK;
+    tick_grant(&site->counters.guesses, interval);
+
+    uint64_t now = nanoseconds();
+    bool is_fast = now - site->ticked_at < (uint64_t)FAILURES_PER_TICK * SLOWEST_FAILURE;
+    site->ticked_at = now;
+    tally seen = tally_of(engine, &site->counters.targets);
+    bool is_due =
+        is_stressed || (is_fast && seen.total >= (float)FAILURES_PER_BYTE * (float)code->size);
+    for (uint32_t i = 0; i < TARGET_TABLE_SIZE && (is_due || !is_fast); i++)
+        site->counters.targets.entries[i].count = 0;
+    if (is_due && !is_final)
+        learn(&frame, site, &seen);
+    engine_unlock(engine);
+    return 0;
+}
