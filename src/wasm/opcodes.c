@@ -5,8 +5,10 @@
 
 enum { WEFT_WASM_NONE = 0 };
 
+#define FB(number) (FIRST_FB_OPCODE + (number))
 #define FC(number) (FIRST_FC_OPCODE + (number))
 #define FD(number) (FIRST_FD_OPCODE + (number))
+#define FE(number) (FIRST_FE_OPCODE + (number))
 
 /* clang-format off */
 #define SPECIAL(code, text, form_) [code] = {.name = (text), .form = FORM_##form_}
@@ -15,6 +17,18 @@ enum { WEFT_WASM_NONE = 0 };
               size, WEFT_OP_##op}
 #define VECTOR_UNARY(code, text, op) ROW(code, text, UNARY, V128, V128, NONE, 0, op)
 #define VECTOR_BINARY(code, text, op) ROW(code, text, BINARY, V128, V128, V128, 0, op)
+#define RELAXED(code, text, operands, op) ROW(code, text, RELAXED, V128, V128, V128, operands, op)
+
+/* The seven widths of an atomic operation that gives the old value. */
+#define ATOMIC_ROW(code, text, form, type, size, op) ROW(code, text, form, type, type, NONE, size, op)
+#define ATOMIC_ROWS(code, text, form, op) \
+    ATOMIC_ROW((code) + 0, "i32.atomic.rmw." text, form, I32, 4, op), \
+    ATOMIC_ROW((code) + 1, "i64.atomic.rmw." text, form, I64, 8, op), \
+    ATOMIC_ROW((code) + 2, "i32.atomic.rmw8." text "_u", form, I32, 1, op), \
+    ATOMIC_ROW((code) + 3, "i32.atomic.rmw16." text "_u", form, I32, 2, op), \
+    ATOMIC_ROW((code) + 4, "i64.atomic.rmw8." text "_u", form, I64, 1, op), \
+    ATOMIC_ROW((code) + 5, "i64.atomic.rmw16." text "_u", form, I64, 2, op), \
+    ATOMIC_ROW((code) + 6, "i64.atomic.rmw32." text "_u", form, I64, 4, op)
 
 const wasm_opcode wasm_opcodes[OPCODE_COUNT] = {
     SPECIAL(0x00, "unreachable", UNREACHABLE),
@@ -23,6 +37,11 @@ const wasm_opcode wasm_opcodes[OPCODE_COUNT] = {
     SPECIAL(0x03, "loop", LOOP),
     SPECIAL(0x04, "if", IF),
     SPECIAL(0x05, "else", ELSE),
+    SPECIAL(0x06, "try", TRY),
+    SPECIAL(0x07, "catch", CATCH),
+    SPECIAL(0x08, "throw", THROW),
+    SPECIAL(0x09, "rethrow", RETHROW),
+    SPECIAL(0x0a, "throw_ref", THROW_REF),
     SPECIAL(0x0b, "end", END),
     SPECIAL(0x0c, "br", BR),
     SPECIAL(0x0d, "br_if", BR_IF),
@@ -32,9 +51,14 @@ const wasm_opcode wasm_opcodes[OPCODE_COUNT] = {
     SPECIAL(0x11, "call_indirect", CALL_INDIRECT),
     SPECIAL(0x12, "return_call", RETURN_CALL),
     SPECIAL(0x13, "return_call_indirect", RETURN_CALL_INDIRECT),
+    SPECIAL(0x14, "call_ref", CALL_REF),
+    SPECIAL(0x15, "return_call_ref", RETURN_CALL_REF),
+    SPECIAL(0x18, "delegate", DELEGATE),
+    SPECIAL(0x19, "catch_all", CATCH_ALL),
     SPECIAL(0x1a, "drop", DROP),
     SPECIAL(0x1b, "select", SELECT),
     SPECIAL(0x1c, "select", TYPED_SELECT),
+    SPECIAL(0x1f, "try_table", TRY_TABLE),
     SPECIAL(0x20, "local.get", LOCAL_GET),
     SPECIAL(0x21, "local.set", LOCAL_SET),
     SPECIAL(0x22, "local.tee", LOCAL_TEE),
@@ -202,6 +226,41 @@ const wasm_opcode wasm_opcodes[OPCODE_COUNT] = {
     SPECIAL(0xd0, "ref.null", REF_NULL),
     SPECIAL(0xd1, "ref.is_null", REF_IS_NULL),
     SPECIAL(0xd2, "ref.func", REF_FUNC),
+    SPECIAL(0xd3, "ref.eq", REF_EQ),
+    SPECIAL(0xd4, "ref.as_non_null", REF_AS_NON_NULL),
+    SPECIAL(0xd5, "br_on_null", BR_ON_NULL),
+    SPECIAL(0xd6, "br_on_non_null", BR_ON_NON_NULL),
+    SPECIAL(FB(0x00), "struct.new", STRUCT_NEW),
+    SPECIAL(FB(0x01), "struct.new_default", STRUCT_NEW_DEFAULT),
+    ROW(FB(0x02), "struct.get", STRUCT_GET, NONE, NONE, NONE, 0, LOAD),
+    ROW(FB(0x03), "struct.get_s", STRUCT_GET, NONE, NONE, NONE, 0, LOAD8_S),
+    ROW(FB(0x04), "struct.get_u", STRUCT_GET, NONE, NONE, NONE, 0, LOAD8_U),
+    SPECIAL(FB(0x05), "struct.set", STRUCT_SET),
+    SPECIAL(FB(0x06), "array.new", ARRAY_NEW),
+    SPECIAL(FB(0x07), "array.new_default", ARRAY_NEW_DEFAULT),
+    SPECIAL(FB(0x08), "array.new_fixed", ARRAY_NEW_FIXED),
+    SPECIAL(FB(0x09), "array.new_data", ARRAY_NEW_DATA),
+    SPECIAL(FB(0x0a), "array.new_elem", ARRAY_NEW_ELEM),
+    ROW(FB(0x0b), "array.get", ARRAY_GET, NONE, NONE, NONE, 0, LOAD),
+    ROW(FB(0x0c), "array.get_s", ARRAY_GET, NONE, NONE, NONE, 0, LOAD8_S),
+    ROW(FB(0x0d), "array.get_u", ARRAY_GET, NONE, NONE, NONE, 0, LOAD8_U),
+    SPECIAL(FB(0x0e), "array.set", ARRAY_SET),
+    SPECIAL(FB(0x0f), "array.len", ARRAY_LEN),
+    SPECIAL(FB(0x10), "array.fill", ARRAY_FILL),
+    SPECIAL(FB(0x11), "array.copy", ARRAY_COPY),
+    SPECIAL(FB(0x12), "array.init_data", ARRAY_INIT_DATA),
+    SPECIAL(FB(0x13), "array.init_elem", ARRAY_INIT_ELEM),
+    SPECIAL(FB(0x14), "ref.test", REF_TEST),
+    SPECIAL(FB(0x15), "ref.test", REF_TEST_NULL),
+    SPECIAL(FB(0x16), "ref.cast", REF_CAST),
+    SPECIAL(FB(0x17), "ref.cast", REF_CAST_NULL),
+    SPECIAL(FB(0x18), "br_on_cast", BR_ON_CAST),
+    SPECIAL(FB(0x19), "br_on_cast_fail", BR_ON_CAST_FAIL),
+    SPECIAL(FB(0x1a), "any.convert_extern", INTERNALIZE),
+    SPECIAL(FB(0x1b), "extern.convert_any", EXTERNALIZE),
+    SPECIAL(FB(0x1c), "ref.i31", REF_I31),
+    ROW(FB(0x1d), "i31.get_s", I31_GET, NONE, NONE, NONE, 0, SHR_S),
+    ROW(FB(0x1e), "i31.get_u", I31_GET, NONE, NONE, NONE, 0, SHR_U),
     ROW(FC(0x00), "i32.trunc_sat_f32_s", UNARY, I32, F32, NONE, 0, TO_I32_S),
     ROW(FC(0x01), "i32.trunc_sat_f32_u", UNARY, I32, F32, NONE, 0, TO_I32_U),
     ROW(FC(0x02), "i32.trunc_sat_f64_s", UNARY, I32, F64, NONE, 0, TO_I32_S),
@@ -456,56 +515,50 @@ const wasm_opcode wasm_opcodes[OPCODE_COUNT] = {
     VECTOR_UNARY(FD(0xfd), "i32x4.trunc_sat_f64x2_u_zero", I32X4_TRUNC_SAT_F64X2_U_ZERO),
     VECTOR_UNARY(FD(0xfe), "f64x2.convert_low_i32x4_s", F64X2_CONVERT_LOW_I32X4_S),
     VECTOR_UNARY(FD(0xff), "f64x2.convert_low_i32x4_u", F64X2_CONVERT_LOW_I32X4_U),
+    RELAXED(FD(0x100), "i8x16.relaxed_swizzle", 2, I8X16_SWIZZLE),
+    RELAXED(FD(0x101), "i32x4.relaxed_trunc_f32x4_s", 1, I32X4_TRUNC_SAT_F32X4_S),
+    RELAXED(FD(0x102), "i32x4.relaxed_trunc_f32x4_u", 1, I32X4_TRUNC_SAT_F32X4_U),
+    RELAXED(FD(0x103), "i32x4.relaxed_trunc_f64x2_s_zero", 1, I32X4_TRUNC_SAT_F64X2_S_ZERO),
+    RELAXED(FD(0x104), "i32x4.relaxed_trunc_f64x2_u_zero", 1, I32X4_TRUNC_SAT_F64X2_U_ZERO),
+    RELAXED(FD(0x105), "f32x4.relaxed_madd", 3, NOP),
+    RELAXED(FD(0x106), "f32x4.relaxed_nmadd", 3, NOP),
+    RELAXED(FD(0x107), "f64x2.relaxed_madd", 3, NOP),
+    RELAXED(FD(0x108), "f64x2.relaxed_nmadd", 3, NOP),
+    RELAXED(FD(0x109), "i8x16.relaxed_laneselect", 3, V128_BITSELECT),
+    RELAXED(FD(0x10a), "i16x8.relaxed_laneselect", 3, V128_BITSELECT),
+    RELAXED(FD(0x10b), "i32x4.relaxed_laneselect", 3, V128_BITSELECT),
+    RELAXED(FD(0x10c), "i64x2.relaxed_laneselect", 3, V128_BITSELECT),
+    RELAXED(FD(0x10d), "f32x4.relaxed_min", 2, F32X4_MIN),
+    RELAXED(FD(0x10e), "f32x4.relaxed_max", 2, F32X4_MAX),
+    RELAXED(FD(0x10f), "f64x2.relaxed_min", 2, F64X2_MIN),
+    RELAXED(FD(0x110), "f64x2.relaxed_max", 2, F64X2_MAX),
+    RELAXED(FD(0x111), "i16x8.relaxed_q15mulr_s", 2, I16X8_Q15MULR_SAT_S),
+    RELAXED(FD(0x112), "i16x8.relaxed_dot_i8x16_i7x16_s", 2, NOP),
+    RELAXED(FD(0x113), "i32x4.relaxed_dot_i8x16_i7x16_add_s", 3, NOP),
+    ROW(FE(0x00), "memory.atomic.notify", ATOMIC_NOTIFY, I32, I32, NONE, 4, NOP),
+    ROW(FE(0x01), "memory.atomic.wait32", ATOMIC_WAIT, I32, I32, I64, 4, NOP),
+    ROW(FE(0x02), "memory.atomic.wait64", ATOMIC_WAIT, I32, I64, I64, 8, NOP),
+    SPECIAL(FE(0x03), "atomic.fence", ATOMIC_FENCE),
+    ROW(FE(0x10), "i32.atomic.load", ATOMIC_LOAD, I32, NONE, NONE, 4, ATOMIC_LOAD),
+    ROW(FE(0x11), "i64.atomic.load", ATOMIC_LOAD, I64, NONE, NONE, 8, ATOMIC_LOAD),
+    ROW(FE(0x12), "i32.atomic.load8_u", ATOMIC_LOAD, I32, NONE, NONE, 1, ATOMIC_LOAD),
+    ROW(FE(0x13), "i32.atomic.load16_u", ATOMIC_LOAD, I32, NONE, NONE, 2, ATOMIC_LOAD),
+    ROW(FE(0x14), "i64.atomic.load8_u", ATOMIC_LOAD, I64, NONE, NONE, 1, ATOMIC_LOAD),
+    ROW(FE(0x15), "i64.atomic.load16_u", ATOMIC_LOAD, I64, NONE, NONE, 2, ATOMIC_LOAD),
+    ROW(FE(0x16), "i64.atomic.load32_u", ATOMIC_LOAD, I64, NONE, NONE, 4, ATOMIC_LOAD),
+    ROW(FE(0x17), "i32.atomic.store", ATOMIC_STORE, NONE, I32, NONE, 4, ATOMIC_STORE),
+    ROW(FE(0x18), "i64.atomic.store", ATOMIC_STORE, NONE, I64, NONE, 8, ATOMIC_STORE),
+    ROW(FE(0x19), "i32.atomic.store8", ATOMIC_STORE, NONE, I32, NONE, 1, ATOMIC_STORE),
+    ROW(FE(0x1a), "i32.atomic.store16", ATOMIC_STORE, NONE, I32, NONE, 2, ATOMIC_STORE),
+    ROW(FE(0x1b), "i64.atomic.store8", ATOMIC_STORE, NONE, I64, NONE, 1, ATOMIC_STORE),
+    ROW(FE(0x1c), "i64.atomic.store16", ATOMIC_STORE, NONE, I64, NONE, 2, ATOMIC_STORE),
+    ROW(FE(0x1d), "i64.atomic.store32", ATOMIC_STORE, NONE, I64, NONE, 4, ATOMIC_STORE),
+    ATOMIC_ROWS(FE(0x1e), "add", ATOMIC_MODIFY, ADD),
+    ATOMIC_ROWS(FE(0x25), "sub", ATOMIC_MODIFY, SUB),
+    ATOMIC_ROWS(FE(0x2c), "and", ATOMIC_MODIFY, AND),
+    ATOMIC_ROWS(FE(0x33), "or", ATOMIC_MODIFY, OR),
+    ATOMIC_ROWS(FE(0x3a), "xor", ATOMIC_MODIFY, XOR),
+    ATOMIC_ROWS(FE(0x41), "xchg", ATOMIC_MODIFY, ATOMIC_SWAP),
+    ATOMIC_ROWS(FE(0x48), "cmpxchg", ATOMIC_COMPARE_SWAP, ATOMIC_COMPARE_SWAP),
 };
 /* clang-format on */
-
-/* Opcodes of the proposals that weft does not implement. */
-static const struct {
-    uint8_t prefix;
-    uint32_t first;
-    uint32_t last;
-    const char *proposal;
-} foreign_opcodes[] = {
-    {0, 0x06, 0x0a, "exceptions"},
-    {0, 0x14, 0x15, "GC or typed function references"},
-    {0, 0x18, 0x19, "exceptions"},
-    {0, 0x1f, 0x1f, "exceptions"},
-    {0, 0xd3, 0xd3, "GC"},
-    {0, 0xd4, 0xd6, "GC or typed function references"},
-    {0, 0xe0, 0xe6, "stack switching"},
-    {0, 0xfb, 0xfb, "GC"},
-    {0, 0xfe, 0xfe, "threads"},
-    {0xfc, 0x12, 0x12, "memory control"},
-    {0xfc, 0x13, 0x16, "wide arithmetic"},
-    {0xfc, 0x30, 0x31, "half precision"},
-    {0xfd, 0x100, 0x114, "relaxed SIMD"},
-    {0xfd, 0x120, 0x14f, "half precision"},
-};
-
-static _Noreturn void reject_opcode(wasm_source *source, const uint8_t *at, uint8_t prefix,
-                                    uint32_t number)
-{
-    for (uint32_t i = 0; i < COUNT_OF(foreign_opcodes); i++) {
-        if (foreign_opcodes[i].prefix == prefix && number >= foreign_opcodes[i].first &&
-            number <= foreign_opcodes[i].last)
-            wasm_refuse(source, at, foreign_opcodes[i].proposal);
-    }
-    if (prefix)
-        wasm_fail(source, at, WEFT_INVALID, "illegal opcode 0x%02x 0x%02x", prefix, number);
-    wasm_fail(source, at, WEFT_INVALID, "illegal opcode 0x%02x", number);
-}
-
-const wasm_opcode *wasm_read_prefixed_opcode(wasm_reader *reader)
-{
-    const uint8_t *at = reader->next - 1;
-    uint8_t prefix = *at;
-    if (prefix != 0xfc && prefix != 0xfd)
-        reject_opcode(reader->source, at, 0, prefix);
-
-    uint32_t first = prefix == 0xfc ? FIRST_FC_OPCODE : FIRST_FD_OPCODE;
-    uint32_t end = prefix == 0xfc ? FIRST_FD_OPCODE : OPCODE_COUNT;
-    uint32_t number = read_u32(reader);
-    if (number >= end - first || wasm_opcodes[first + number].form == FORM_NONE)
-        reject_opcode(reader->source, at, prefix, number);
-    return &wasm_opcodes[first + number];
-}

@@ -196,7 +196,7 @@ static void translate_instruction(translator *t, const wasm_opcode *opcode)
     case FORM_UNREACHABLE ... FORM_RETURN:
         wasm_translate_control(t, form);
         break;
-    case FORM_CALL ... FORM_RETURN_CALL_INDIRECT:
+    case FORM_CALL ... FORM_RETURN_CALL_REF:
         wasm_translate_call(t, form);
         break;
     case FORM_LOAD ... FORM_STORE_LANE:

@@ -559,6 +559,14 @@ static inline void check_instruction(validator *v, const wasm_opcode *opcode)
     case FORM_ELEM_DROP:
         read_element_segment(v);
         break;
+    case FORM_TRY_TABLE ... FORM_RETHROW:
+        wasm_refuse(v->reader.source, v->instruction, "exceptions");
+    case FORM_RELAXED:
+        wasm_refuse(v->reader.source, v->instruction, "relaxed SIMD");
+    case FORM_ATOMIC_LOAD ... FORM_ATOMIC_FENCE:
+        wasm_refuse(v->reader.source, v->instruction, "threads");
+    default:
+        wasm_refuse(v->reader.source, v->instruction, "GC or typed function references");
     }
 }
 
