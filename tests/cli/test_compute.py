@@ -316,6 +316,19 @@ class Instructions(ShaderTest):
             self.gives(f"{floats}%c = OpF{name} %bool %a %b\n%r = OpSelect %uint %c %one %zero",
                        [(one, y, truth) for y, truth in zip((one, three, nan), truths)])
 
+    def test_negative_zero_is_less_than_zero(self):
+        minus, one = 0x80000000, 0x3f800000
+        least = [(0, minus, minus), (minus, 0, minus), (0, 0, 0), (minus, minus, minus)]
+        most = [(0, minus, 0), (minus, 0, 0), (0, 0, 0), (minus, minus, minus)]
+        for family, (operation, cases) in itertools.product("FN", [
+                ("Min %a %b", least), ("Max %a %b", most), ("Clamp %a %b %half", most),
+                ("Clamp %a %below %b", least + [(one, minus, minus)])]):
+            self.gives(f"""%a = OpBitcast %float %x
+                %b = OpBitcast %float %y
+                %below = OpFNegate %float %half
+                %f = OpExtInst %float %glsl {family}{operation}
+                %r = OpBitcast %uint %f""", cases)
+
     def test_both_parts_of_modf_have_the_sign_of_the_number(self):
         shader = self.main("float whole; data[0] = floatBitsToUint(modf(uintBitsToFloat(data[0]), whole));"
                            "data[1] = floatBitsToUint(whole);")

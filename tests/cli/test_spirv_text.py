@@ -210,6 +210,13 @@ class Assembly(TextTest):
         self.assertEqual(self.assemble(saved), self.assemble(text))
         self.weft("check", self.write("A.SPVASM", saved), "-", stdin=saved)
 
+    def test_every_line_end_ends_a_comment_and_counts_once(self):
+        text = "; first\n; Version: 1.3\nOpCapability Shader ; why\n\nOpMemoryModel Logical GLSL450\n"
+        for end in ["\r", "\r\n"]:
+            self.assertEqual(self.assemble(text.replace("\n", end)), self.assemble(text))
+            wrong = f'{text}OpSourceExtension "two\nlines"\nOpWrong\n'.replace("\n", end)
+            self.refuses("check", "-", stdin=wrong, status=1, saying=":8: error:")
+
     def test_the_other_byte_order(self):
         binary = self.assemble(module(modes='OpName %main "a name"'))
         swapped = array("I", binary)

@@ -32,10 +32,16 @@ weft_value keep_if(translator *t, application of)
     return choose(t, op2(t, of.op, of.x, of.y), of.x, of.y);
 }
 
-/* The same, but a NaN loses to any number. */
-weft_value keep_number_if(translator *t, application of)
+/* `op` is FMIN or FMAX, which put -0 below +0. If either operand is a NaN, the second is taken. */
+weft_value float_extreme(translator *t, application of)
 {
-    return choose(t, op2(t, WEFT_OP_FNE, of.y, of.y), of.x, keep_if(t, of));
+    return choose(t, op2(t, WEFT_OP_FNE, of.x, of.x), of.y, op2(t, of.op, of.x, of.y));
+}
+
+/* The same, but a NaN loses to any number. */
+weft_value number_extreme(translator *t, application of)
+{
+    return choose(t, op2(t, WEFT_OP_FNE, of.y, of.y), of.x, float_extreme(t, of));
 }
 
 /* By zero, a signed quotient is zero, and all else has every bit set. */

@@ -25,8 +25,8 @@ static const update updates[] = {
     {SpvOpAtomicSMax, WEFT_OP_GT_S, INTEGERS, 0},
     {SpvOpAtomicUMax, WEFT_OP_GT_U, INTEGERS, 0},
     {SpvOpAtomicFAddEXT, WEFT_OP_FADD, FLOATS, 0},
-    {SpvOpAtomicFMinEXT, WEFT_OP_FLT, FLOATS, 0},
-    {SpvOpAtomicFMaxEXT, WEFT_OP_FGT, FLOATS, 0},
+    {SpvOpAtomicFMinEXT, WEFT_OP_FMIN, FLOATS, 0},
+    {SpvOpAtomicFMaxEXT, WEFT_OP_FMAX, FLOATS, 0},
 };
 
 typedef struct request {
@@ -43,10 +43,11 @@ static weft_value updated(translator *t, const request *wanted, weft_value old)
         return choose(t, op2(t, WEFT_OP_EQ, old, wanted->expected), wanted->given, old);
     if (op == WEFT_OP_NOP)
         return wanted->given;
-    if (op < WEFT_OP_EQ || op > WEFT_OP_FLE)
-        return op2(t, op, old, wanted->given);
     application contest = {op, wanted->type, .x = old, wanted->given};
-    return wanted->how->kinds == FLOATS ? keep_number_if(t, contest) : keep_if(t, contest);
+    if (op == WEFT_OP_FMIN || op == WEFT_OP_FMAX)
+        return number_extreme(t, contest);
+    return op < WEFT_OP_EQ || op > WEFT_OP_FLE ? op2(t, op, old, wanted->given)
+                                               : keep_if(t, contest);
 }
 
 static weft_value update_plainly(translator *t, const request *wanted, value pointer)

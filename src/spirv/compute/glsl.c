@@ -112,25 +112,28 @@ static weft_value inverse_root(translator *t, application of)
 }
 
 /* `op` is the comparison for less than. */
-static weft_value clamp(translator *t, application of)
+static weft_value clamp_integer(translator *t, application of)
 {
-    weft_op greater = of.op == WEFT_OP_FLT    ? WEFT_OP_FGT
-                      : of.op == WEFT_OP_LT_S ? WEFT_OP_GT_S
-                                              : WEFT_OP_GT_U;
+    weft_op greater = of.op == WEFT_OP_LT_S ? WEFT_OP_GT_S : WEFT_OP_GT_U;
     weft_value raised = keep_if(t, (application){greater, .x = of.x, of.y});
     return keep_if(t, (application){of.op, .x = raised, of.z});
 }
 
+static weft_value clamp(translator *t, application of)
+{
+    weft_value raised = float_extreme(t, (application){WEFT_OP_FMAX, .x = of.x, of.y});
+    return float_extreme(t, (application){WEFT_OP_FMIN, .x = raised, of.z});
+}
+
 static weft_value clamp_number(translator *t, application of)
 {
-    weft_value raised = keep_number_if(t, (application){WEFT_OP_FGT, .x = of.x, of.y});
-    return keep_number_if(t, (application){WEFT_OP_FLT, .x = raised, of.z});
+    weft_value raised = number_extreme(t, (application){WEFT_OP_FMAX, .x = of.x, of.y});
+    return number_extreme(t, (application){WEFT_OP_FMIN, .x = raised, of.z});
 }
 
 weft_value clamp_float(translator *t, weft_value x, double least, double most)
 {
-    return clamp(
-        t, (application){WEFT_OP_FLT, .x = x, float_like(t, x, least), float_like(t, x, most)});
+    return clamp(t, (application){.x = x, float_like(t, x, least), float_like(t, x, most)});
 }
 
 static weft_value mix(translator *t, application of)
@@ -201,15 +204,15 @@ static const formula formulas[] = {
     [GLSLstd450Log2] = {"ff", 0, logarithmic},
     [GLSLstd450Sqrt] = {"ff", WEFT_OP_SQRT, NULL},
     [GLSLstd450InverseSqrt] = {"ff", 0, inverse_root},
-    [GLSLstd450FMin] = {"fff", WEFT_OP_FLT, keep_if},
+    [GLSLstd450FMin] = {"fff", WEFT_OP_FMIN, float_extreme},
     [GLSLstd450UMin] = {"iii", WEFT_OP_LT_U, keep_if},
     [GLSLstd450SMin] = {"iii", WEFT_OP_LT_S, keep_if},
-    [GLSLstd450FMax] = {"fff", WEFT_OP_FGT, keep_if},
+    [GLSLstd450FMax] = {"fff", WEFT_OP_FMAX, float_extreme},
     [GLSLstd450UMax] = {"iii", WEFT_OP_GT_U, keep_if},
     [GLSLstd450SMax] = {"iii", WEFT_OP_GT_S, keep_if},
-    [GLSLstd450FClamp] = {"ffff", WEFT_OP_FLT, clamp},
-    [GLSLstd450UClamp] = {"iiii", WEFT_OP_LT_U, clamp},
-    [GLSLstd450SClamp] = {"iiii", WEFT_OP_LT_S, clamp},
+    [GLSLstd450FClamp] = {"ffff", 0, clamp},
+    [GLSLstd450UClamp] = {"iiii", WEFT_OP_LT_U, clamp_integer},
+    [GLSLstd450SClamp] = {"iiii", WEFT_OP_LT_S, clamp_integer},
     [GLSLstd450FMix] = {"ffff", 0, mix},
     [GLSLstd450Step] = {"fff", 0, step},
     [GLSLstd450SmoothStep] = {"ffff", 0, smooth_step},
@@ -218,8 +221,8 @@ static const formula formulas[] = {
     [GLSLstd450FindILsb] = {"iI", 0, lowest_set_bit},
     [GLSLstd450FindSMsb] = {"iI", WEFT_OP_SHR_S, highest_set_bit},
     [GLSLstd450FindUMsb] = {"iI", 0, highest_set_bit},
-    [GLSLstd450NMin] = {"fff", WEFT_OP_FLT, keep_number_if},
-    [GLSLstd450NMax] = {"fff", WEFT_OP_FGT, keep_number_if},
+    [GLSLstd450NMin] = {"fff", WEFT_OP_FMIN, number_extreme},
+    [GLSLstd450NMax] = {"fff", WEFT_OP_FMAX, number_extreme},
     [GLSLstd450NClamp] = {"ffff", 0, clamp_number},
 };
 

@@ -389,7 +389,8 @@ typedef struct formula {
 
 void apply_formula(translator *t, const formula *how);
 weft_value keep_if(translator *t, application of);
-weft_value keep_number_if(translator *t, application of);
+weft_value float_extreme(translator *t, application of);
+weft_value number_extreme(translator *t, application of);
 bool translate_arithmetic(translator *t);
 
 /* composites.c */

@@ -7,13 +7,20 @@ static bool is_space(char character)
     return character == ' ' || character == '\n' || character == '\t' || character == '\r';
 }
 
+/* A line ends in LF, in CR, or in both, which count as one. */
+static bool is_at_line_end(const spirv_lexer *lexer)
+{
+    const char *at = lexer->next;
+    return *at == '\n' || (*at == '\r' && (at + 1 == lexer->end || at[1] != '\n'));
+}
+
 static void skip_space(spirv_lexer *lexer)
 {
     bool is_comment = false;
     for (; lexer->next < lexer->end; lexer->next++) {
         char character = *lexer->next;
-        lexer->line += character == '\n';
-        is_comment = character == ';' || (is_comment && character != '\n');
+        lexer->line += is_at_line_end(lexer);
+        is_comment = character == ';' || (is_comment && !is_at_line_end(lexer));
         if (!is_comment && !is_space(character))
             return;
     }
@@ -28,7 +35,7 @@ static spirv_token scan(spirv_lexer *lexer)
         char character = *lexer->next;
         if (!is_quoted && !is_escaped && (is_space(character) || character == ';'))
             break;
-        lexer->line += character == '\n';
+        lexer->line += is_at_line_end(lexer);
         is_quoted ^= character == '"' && !is_escaped;
         is_escaped = character == '\\' && !is_escaped;
     }

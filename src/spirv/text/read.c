@@ -469,7 +469,7 @@ static uint32_t stated_version(const char *text, const char *end)
 {
     while ((text = memchr(text, ';', (size_t)(end - text))) != NULL) {
         char comment[64] = "", minor[3];
-        for (size_t length = 0; text < end && *text != '\n'; text++) {
+        for (size_t length = 0; text < end && *text != '\n' && *text != '\r'; text++) {
             if (length < sizeof comment - 1)
                 comment[length++] = *text;
         }
