@@ -63,8 +63,13 @@ foreach(layer base graph ir opt codegen wasm)
     target_compile_options(layer-${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
 endforeach()
 
-weft_layer(js SEES os base graph)
-weft_library(weft-js LAYERS os base graph js NEEDS weft SYSTEM unistring m)
+# Each layer of JavaScript sees those before it.
+foreach(layer text regexp values objects parse interpreter builtins jit api)
+    weft_layer(js/${layer} SEES os base graph ${js_folders})
+    list(APPEND js_folders js/${layer})
+    list(APPEND js_layers js-${layer})
+endforeach()
+weft_library(weft-js LAYERS os base graph ${js_layers} NEEDS weft SYSTEM unistring m)
 
 weft_layer(spirv SEES os base graph fuzz)
 include(cmake/spirv_grammar.cmake)

@@ -1,17 +1,21 @@
 # weft_layer(NAME [SEES LAYER...]) compiles src/NAME as the object library layer-NAME. Its include path
 # holds links to its own folder and to those that it may see, so any other #include fails to compile.
+# A folder within another, such as js/parse, gives layer-js-parse.
 function(weft_layer name)
     cmake_parse_arguments(PARSE_ARGV 1 layer "" "" SEES)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS
          ${PROJECT_SOURCE_DIR}/src/${name}/*.c ${PROJECT_SOURCE_DIR}/src/${name}/*.S)
-    set(view ${PROJECT_BINARY_DIR}/layers/${name})
+    string(REPLACE / - target ${name})
+    set(view ${PROJECT_BINARY_DIR}/layers/${target})
     file(REMOVE_RECURSE ${view})
     file(MAKE_DIRECTORY ${view})
     foreach(seen ${name} ${layer_SEES})
+        get_filename_component(parent ${view}/${seen} DIRECTORY)
+        file(MAKE_DIRECTORY ${parent})
         file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src/${seen} ${view}/${seen} SYMBOLIC)
     endforeach()
-    add_library(layer-${name} OBJECT ${sources})
-    target_include_directories(layer-${name} PRIVATE ${view} ${PROJECT_SOURCE_DIR}/include)
+    add_library(layer-${target} OBJECT ${sources})
+    target_include_directories(layer-${target} PRIVATE ${view} ${PROJECT_SOURCE_DIR}/include)
 endfunction()
 
 # weft_embed(LAYER FILE HEADER) gives a layer a header that lists the bytes of a file.

@@ -1,7 +1,8 @@
 /* The rows of the policy table, as JavaScript registers them. Each case gives an operation one
  * value in one representation, and says what comes of it. */
+#include "js/api/realm.h"
+#include "js/interpreter/operation.h"
 #include "js/jit/build.h"
-#include "js/vm/operation.h"
 #include "speculation/support.h"
 
 #define DEOPTIMIZES NULL

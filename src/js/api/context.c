@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "js/api/api.h"
+#include "js/api/realm.h"
 #include "weft/speculate.h"
 
 #include <stdlib.h>

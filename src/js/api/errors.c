@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "js/api/api.h"
-#include "js/vm/code.h"
+#include "js/objects/code.h"
 
 static const char frame_prefix[] = "\n    at ";
 

@@ -2,7 +2,7 @@
 
 #include "js/api/api.h"
 #include "js/builtins/symbol.h"
-#include "js/vm/property.h"
+#include "js/objects/property.h"
 
 weft_js_type weft_js_type_of(weft_js_value value)
 {

@@ -4,9 +4,10 @@
 #pragma once
 
 #include "base/random.h"
+#include "js/builtins/library.h"
+#include "js/objects/objects.h"
 #include "js/text/calendar.h"
 #include "js/text/span.h"
-#include "js/vm/vm.h"
 
 /* Further indices of vm->intrinsics. */
 enum {
@@ -32,11 +33,6 @@ enum {
     JS_FIRST_TYPED_ARRAY_PROTOTYPE, /* one for each kind */
 };
 
-typedef struct js_number_text {
-    js_value number;
-    js_string *text;
-} js_number_text;
-
 /* The fields of a valid time, in UTC or not. */
 typedef struct js_split_time {
     double time;
@@ -44,15 +40,12 @@ typedef struct js_split_time {
     double fields[DATE_FIELD_COUNT];
 } js_split_time;
 
-enum { JS_NUMBER_TEXTS = 512 };
-
 typedef struct js_library_state {
     js_instance instance;
     random_source random;
     js_string *descriptions[JS_KIND_BOUND + 1]; /* such as "[object Array]", once they are made */
     const struct js_join *joining; /* the innermost array whose elements are being joined */
     js_split_time latest_split;
-    js_number_text number_texts[JS_NUMBER_TEXTS]; /* emptied by each collection */
 } js_library_state;
 
 static inline js_library_state *js_library(const js_vm *vm)

@@ -1,7 +1,7 @@
 /* Map and Set, and their weak forms. A set is a map in which each key is its own value. */
 #include "js/builtins/iterator.h"
 #include "js/builtins/ordered_table.h"
-#include "js/vm/weak_map.h"
+#include "js/objects/weak_map.h"
 
 /* The low bits of every variant. Above them, an iterating method has its js_iteration. */
 enum { MAP, SET, WEAK_MAP, WEAK_SET, FAMILY_COUNT };

@@ -1,9 +1,20 @@
 /* Function. */
 #include "js/builtins/array_like.h"
+#include "js/parse/compile.h"
 
 #include <math.h>
 
 enum { FEW_ARGUMENTS = 8 };
+
+/* CreateDynamicFunction. `parameters` are already joined by commas. */
+static js_object *function_from_source(js_vm *vm, js_string *parameters, js_string *body,
+                                       js_object *prototype)
+{
+    js_code *code = js_compile_dynamic_function(vm, parameters, body);
+    js_object *function = &js_closure_new(vm, code, JS_UNDEFINED)->object;
+    js_set_prototype(vm, function, prototype, JS_OR_THROW);
+    return function;
+}
 
 static js_value function_construct(js_vm *vm, const js_arguments *arguments)
 {
@@ -17,7 +28,7 @@ static js_value function_construct(js_vm *vm, const js_arguments *arguments)
                                            : js_empty_string(vm);
     js_object *prototype = js_new_prototype(vm, arguments, JS_FUNCTION_PROTOTYPE);
     return js_object_value(
-        js_function_from_source(vm, js_builder_finish(vm, &parameters), body, prototype));
+        function_from_source(vm, js_builder_finish(vm, &parameters), body, prototype));
 }
 
 static js_object *this_function(js_vm *vm, const js_arguments *arguments)

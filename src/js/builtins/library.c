@@ -6,7 +6,6 @@ static void mark_state(js_vm *vm, js_object *object)
     js_library_state *state = (js_library_state *)object;
     for (uint32_t i = 0; i < COUNT_OF(state->descriptions); i++)
         js_mark_cell(vm, state->descriptions[i]);
-    memset(state->number_texts, 0, sizeof state->number_texts);
 }
 
 static const js_class state_class = {"library state", sizeof(js_library_state), mark_state, NULL};

@@ -1,8 +1,8 @@
-/* Number, and the conversions between numbers and strings that the VM asks for. */
+/* Number. */
 #include "js/text/number.h"
 
 #include "js/builtins/builtins.h"
-#include "js/vm/shape.h"
+#include "js/objects/shape.h"
 
 #include <float.h>
 #include <math.h>
@@ -12,25 +12,6 @@ enum { MIN_RADIX = 2, DECIMAL = 10, MAX_RADIX = 36 };
 static js_value ascii_value(js_vm *vm, const char *text, uint32_t length)
 {
     return js_string_value(js_string_from_latin1(vm, (const uint8_t *)text, length));
-}
-
-js_string *js_number_to_string(js_vm *vm, double number)
-{
-    js_value boxed = js_number(number);
-    uint32_t place = js_is_int32(boxed) ? (uint32_t)boxed.bits
-                                        : js_key_hash((js_key){boxed.bits ^ boxed.bits >> 32});
-    js_number_text *recent = &js_library(vm)->number_texts[place % JS_NUMBER_TEXTS];
-    if (!js_identical(recent->number, boxed)) {
-        char text[NUMBER_TEXT_SIZE];
-        js_string *string = js_as_string(ascii_value(vm, text, number_format(number, text)));
-        *recent = (js_number_text){boxed, string};
-    }
-    return recent->text;
-}
-
-double js_string_to_number(js_vm *vm, js_string *string)
-{
-    return number_from_text(js_span(js_flatten(vm, string)));
 }
 
 static js_value number_construct(js_vm *vm, const js_arguments *arguments)

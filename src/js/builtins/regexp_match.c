@@ -2,8 +2,7 @@
  * recent patterns, since scripts build the same ones again and again. */
 #include "js/builtins/regexp.h"
 
-#include "js/vm/shape.h"
-#include "js/vm/tier.h"
+#include "js/objects/shape.h"
 
 enum { RECENT_PATTERNS = 128, MAX_BACKTRACKING_BYTES = 1 << 28, COMPILER_BYTES_PER_UNIT = 256 };
 enum { LAST_INDEX_SLOT };
@@ -180,7 +179,7 @@ const js_match *js_regexp_search(js_vm *vm, const js_regexp *regexp, js_string *
     regexp_state *state = state_of(vm);
     js_poll(vm);
     state->matcher.memory_limit = MIN(vm->heap.limit, (size_t)MAX_BACKTRACKING_BYTES);
-    state->matcher.thread = vm->is_c_stack_given ? js_jit_thread(vm) : NULL;
+    state->matcher.thread = vm->is_c_stack_given ? vm->thread : NULL;
     regexp_outcome outcome =
         regexp_match(&state->matcher, &regexp->pattern->runnable, js_span(subject), start);
     if (outcome == REGEXP_NO_MATCH)

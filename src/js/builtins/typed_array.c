@@ -1,5 +1,5 @@
 /* The nine typed arrays and their common parent, but for the methods in array_like.c. */
-#include "js/vm/typed_array.h"
+#include "js/objects/typed_array.h"
 
 #include "js/builtins/array_like.h"
 

@@ -1,7 +1,7 @@
 /* Scopes, closures, objects and arrays, cut inline from the heap's runs of zeroed cells. */
 
 #include "js/jit/translator.h"
-#include "js/vm/property.h"
+#include "js/objects/property.h"
 
 /* `size` is a multiple of 8, from 16 to JS_MAX_EXACT_SIZE. */
 static weft_value allocate(js_translator *t, js_cell header, size_t size, uint32_t length_class)

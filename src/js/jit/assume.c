@@ -3,8 +3,8 @@
  * Each unit has one assumption, and a list of what it stands for. All index keys count as one. */
 
 #include "base/bitset.h"
+#include "js/jit/tier.h"
 #include "js/jit/unit.h"
-#include "js/vm/tier.h"
 
 static js_key normalized(js_key key)
 {

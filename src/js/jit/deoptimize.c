@@ -3,6 +3,7 @@
  * The interpreter then meets the case that was not foreseen, and notes it. So the code is retired
  * after a few failures, and compiled again later. Where that has not helped, no more is guessed. */
 
+#include "js/interpreter/operation.h"
 #include "js/jit/types.h"
 #include "js/jit/unit.h"
 

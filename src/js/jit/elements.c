@@ -4,7 +4,7 @@
  * more tries each kind in turn, and then calls the runtime. */
 
 #include "js/jit/translator.h"
-#include "js/vm/property.h"
+#include "js/objects/property.h"
 
 enum { TYPED_KIND_COUNT = JS_KIND_FLOAT64_ARRAY - JS_KIND_INT8_ARRAY + 1, MAX_TYPED_KINDS = 3 };
 

@@ -4,7 +4,7 @@
 
 #include "js/builtins/math.h"
 #include "js/jit/translator.h"
-#include "js/vm/property.h"
+#include "js/objects/property.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "js/vm/code.h"
+#include "js/objects/code.h"
 
 typedef struct js_liveness {
     uint32_t *numbers; /* of the instructions, by their offset in words */

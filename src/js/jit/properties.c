@@ -4,7 +4,7 @@
  * lies beyond the object itself is looked up now and relied on, so a method is a constant. */
 
 #include "js/jit/translator.h"
-#include "js/vm/property.h"
+#include "js/objects/property.h"
 
 enum { MAX_CASES = JS_OLDER_ENTRIES + 1 };
 

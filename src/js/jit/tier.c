@@ -4,13 +4,13 @@
  * and the more often it has been optimized before. Optimized code takes the address of a js_frame
  * that is filled in as for the interpreter, and returns a value. */
 
-#include "js/vm/tier.h"
+#include "js/jit/tier.h"
 
+#include "js/interpreter/operation.h"
 #include "js/jit/liveness.h"
 #include "js/jit/types.h"
 #include "js/jit/unit.h"
 #include "js/parse/compile.h"
-#include "js/vm/operation.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,11 +48,6 @@ static int32_t call_countdown(const js_vm *vm, const js_code *code, uint32_t com
     if (!vm->jit)
         return CALLS_BETWEEN_POLLS;
     return countdown(vm, HOT_CALLS + js_body_of(code)->size / BYTES_PER_EXTRA_CALL, compilations);
-}
-
-int32_t js_first_loop_countdown(const js_vm *vm)
-{
-    return vm->jit ? countdown(vm, HOT_ITERATIONS, 0) : INT32_MAX;
 }
 
 /* ---- Units ----------------------------------------------------------------------------------- */
@@ -345,6 +340,7 @@ static bool make_signatures(js_jit *jit)
 
 void js_jit_open(js_vm *vm)
 {
+    vm->first_loop_countdown = INT32_MAX;
     if (!vm->options.engine || vm->options.tier == WEFT_TIER_QUICK)
         return;
     js_jit *jit = vm->jit = calloc(1, sizeof *jit);
@@ -356,24 +352,9 @@ void js_jit_open(js_vm *vm)
     }
     if (!jit || !jit->thread || !make_signatures(jit))
         js_terminate(vm, JS_OUT_OF_MEMORY);
+    vm->thread = jit->thread;
+    vm->first_loop_countdown = countdown(vm, HOT_ITERATIONS, 0);
     js_find_intrinsics(vm);
-}
-
-void js_jit_set_stack(js_vm *vm, void *lowest, size_t size)
-{
-    if (vm->jit)
-        weft_thread_set_stack(vm->jit->thread, lowest, size);
-}
-
-weft_thread *js_jit_thread(const js_vm *vm)
-{
-    return vm->jit ? vm->jit->thread : NULL;
-}
-
-void js_jit_interrupt(js_vm *vm, bool is_interrupted)
-{
-    if (vm->jit)
-        (is_interrupted ? weft_thread_interrupt : weft_thread_resume)(vm->jit->thread);
 }
 
 void js_jit_free(js_vm *vm)

@@ -5,9 +5,9 @@
  * interpreter at the first instruction since the last effect, so one frame state serves many. */
 #pragma once
 
+#include "js/interpreter/operation.h"
 #include "js/jit/build.h"
 #include "js/jit/liveness.h"
-#include "js/vm/operation.h"
 
 /* A value, and what is known of it. */
 typedef struct js_term {

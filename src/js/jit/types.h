@@ -1,7 +1,7 @@
 /* JavaScript's representations and dynamic operations, as weft's type policies know them. */
 #pragma once
 
-#include "js/vm/value.h"
+#include "js/values/value.h"
 #include "weft/policy.h"
 
 typedef enum js_representation {

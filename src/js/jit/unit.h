@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "base/vector.h"
-#include "js/vm/code.h"
+#include "js/objects/code.h"
 #include "weft/policy.h"
 
 /* How to rebuild a frame from a frame state, whose tag is the index of this. The outermost state

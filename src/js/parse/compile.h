@@ -1,7 +1,7 @@
 /* From source text to bytecode. Each function throws a SyntaxError for a fault in the text. */
 #pragma once
 
-#include "js/vm/code.h"
+#include "js/objects/code.h"
 
 /* Interns the keywords, and notes in each which token it is. */
 void js_register_keywords(js_vm *vm);

@@ -4,7 +4,6 @@
  * statement, which does what is due and then passes the jump on. */
 
 #include "js/parse/emit.h"
-#include "js/vm/tier.h"
 
 enum { MIN_TABLE_CASES = 4, MAX_ENTRIES_PER_CASE = 12 };
 
@@ -151,7 +150,7 @@ static js_label emit_loop_header(js_emitter *e, const js_node *loop)
 {
     js_label header = js_label_here(e);
     js_set_position(e, loop->position);
-    EMIT(e, loop, (uint32_t)js_first_loop_countdown(e->vm));
+    EMIT(e, loop, (uint32_t)e->vm->first_loop_countdown);
     return header;
 }
 

@@ -2,8 +2,8 @@
  * asks for those to be read again. */
 #pragma once
 
+#include "js/objects/code.h"
 #include "js/text/span.h"
-#include "js/vm/code.h"
 
 /* clang-format off */
 /* Of those that start alike, the longer come first. Up to the tilde, none start alike. */

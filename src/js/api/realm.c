@@ -1,0 +1,192 @@
+/* Making and freeing an engine, with its realm. */
+
+#include "js/api/realm.h"
+
+#include "js/builtins/library.h"
+
+#include "js/interpreter/operation.h"
+#include "js/jit/tier.h"
+#include "js/objects/property.h"
+#include "js/parse/compile.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { STACK_SIZE = 8 << 20 };
+
+static const js_hooks hooks = {
+    .collect = js_collect,
+    .throw_limit_error = js_throw_limit_error,
+    .call_closure = js_call_closure,
+    .regexp_compile = js_regexp_compile,
+    .regexp_instantiate = js_regexp_instantiate,
+    .prepare_call = js_prepare_call,
+    .run_optimized = js_run_optimized,
+    .enter_loop = js_enter_loop,
+    .break_assumptions = js_break_assumptions,
+    .trace_units = js_trace_units,
+    .sweep_units = js_sweep_units,
+};
+
+static js_key permanent_key(js_vm *vm, js_key key)
+{
+    js_list_push(vm, &vm->permanent, (js_value){key.bits});
+    return key;
+}
+
+static void make_names(js_vm *vm)
+{
+#define SPELLING(name) #name,
+#define GIVEN_SPELLING(name, spelling) spelling,
+#define SYMBOL_SPELLING(name) "Symbol." #name,
+    static const char *const names[] = {JS_NAMES(SPELLING) JS_SPELLED_NAMES(GIVEN_SPELLING)};
+    static const char *const symbols[] = {JS_WELL_KNOWN_SYMBOLS(SYMBOL_SPELLING)};
+    js_key keys[COUNT_OF(names)];
+    uint8_t *units;
+    vm->empty_string = js_intern(vm, js_string_new_narrow(vm, 0, &units));
+    for (uint32_t i = 0; i < COUNT_OF(names); i++)
+        keys[i] = permanent_key(vm, js_key_from_text(vm, names[i]));
+    memcpy(&vm->names, keys, sizeof vm->names);
+    for (uint32_t i = 0; i < COUNT_OF(symbols); i++)
+        keys[i] = permanent_key(
+            vm, js_symbol_key(js_symbol_new(vm, js_string_from_text(vm, symbols[i]))));
+    memcpy(&vm->symbols, keys, sizeof vm->symbols);
+    js_register_keywords(vm);
+}
+
+static js_value return_undefined(js_vm *vm, const js_arguments *arguments)
+{
+    (void)vm;
+    (void)arguments;
+    return JS_UNDEFINED;
+}
+
+/* Older programs read `caller` of plain functions, and get undefined. */
+static js_value throw_restricted(js_vm *vm, const js_arguments *arguments)
+{
+    if (arguments->count == 0 && js_has_kind(arguments->this_value, JS_KIND_CLOSURE)) {
+        const js_code *code = ((js_closure *)js_as_object(arguments->this_value))->code;
+        if (code->kind == JS_CODE_FUNCTION && !js_code_is_strict(code))
+            return JS_UNDEFINED;
+    }
+    js_throw_type_error(vm, "'caller', 'callee' and 'arguments' cannot be used here");
+}
+
+static void make_function_prototype(js_vm *vm, js_object *root)
+{
+    vm->shapes[JS_SHAPE_NATIVE] = js_root_shape(vm, JS_KIND_NATIVE, root);
+    js_object *prototype =
+        &js_native_new(vm, &(js_native_entry){.name = "", .function = return_undefined})->object;
+    vm->intrinsics[JS_FUNCTION_PROTOTYPE] = prototype;
+    vm->shapes[JS_SHAPE_NATIVE] = js_root_shape(vm, JS_KIND_NATIVE, prototype);
+    vm->shapes[JS_SHAPE_CLOSURE] = js_root_shape(vm, JS_KIND_CLOSURE, prototype);
+    js_function_materialize(vm, prototype);
+
+    js_object *thrower =
+        &js_native_new(vm, &(js_native_entry){.name = "", .function = throw_restricted})->object;
+    vm->intrinsics[JS_THROW_TYPE_ERROR] = thrower;
+    js_define(vm, thrower, vm->names.length, js_int32(0), 0);
+    js_define(vm, thrower, vm->names.name, js_string_value(vm->empty_string), 0);
+    js_prevent_extensions(vm, thrower);
+    vm->thrower_accessors =
+        js_accessors_new(vm, js_object_value(thrower), js_object_value(thrower));
+    js_add_slot(vm, prototype, vm->names.caller, JS_ACCESSOR | JS_CONFIGURABLE,
+                vm->thrower_accessors);
+    js_add_slot(vm, prototype, vm->names.arguments, JS_ACCESSOR | JS_CONFIGURABLE,
+                vm->thrower_accessors);
+}
+
+static void make_prototypes(js_vm *vm)
+{
+    js_object **intrinsics = vm->intrinsics;
+    js_object *root = intrinsics[JS_OBJECT_PROTOTYPE] = js_object_with_prototype(vm, NULL);
+    vm->shapes[JS_SHAPE_OBJECT] = js_root_shape(vm, JS_KIND_OBJECT, root);
+    make_function_prototype(vm, root);
+    intrinsics[JS_ARRAY_PROTOTYPE] =
+        js_object_allocate(vm, js_root_shape(vm, JS_KIND_ARRAY, root), sizeof(js_object), 0);
+    vm->shapes[JS_SHAPE_ARRAY] = js_root_shape(vm, JS_KIND_ARRAY, intrinsics[JS_ARRAY_PROTOTYPE]);
+    intrinsics[JS_BOOLEAN_PROTOTYPE] = js_wrapper_new(vm, root, JS_FALSE);
+    intrinsics[JS_NUMBER_PROTOTYPE] = js_wrapper_new(vm, root, js_int32(0));
+    intrinsics[JS_STRING_PROTOTYPE] = js_wrapper_new(vm, root, js_string_value(vm->empty_string));
+    intrinsics[JS_SYMBOL_PROTOTYPE] = js_object_new(vm);
+    intrinsics[JS_ERROR_PROTOTYPE] = js_object_new(vm);
+    for (uint32_t i = JS_ERROR_PROTOTYPE + 1; i <= JS_LAST_ERROR_PROTOTYPE; i++)
+        intrinsics[i] = js_object_with_prototype(vm, intrinsics[JS_ERROR_PROTOTYPE]);
+}
+
+static js_shape *arguments_shape(js_vm *vm, uint32_t callee_attributes)
+{
+    js_shape *shape = js_root_shape(vm, JS_KIND_ARGUMENTS, vm->intrinsics[JS_OBJECT_PROTOTYPE]);
+    shape = js_shape_with(vm, shape, vm->names.length, JS_HIDDEN);
+    shape = js_shape_with(vm, shape, vm->names.callee, callee_attributes);
+    return js_shape_with(vm, shape, vm->symbols.iterator, JS_HIDDEN);
+}
+
+static void make_globals(js_vm *vm)
+{
+    static const js_native_entry eval = {"eval", js_global_eval, 1, 0, JS_METHOD};
+    vm->global_lexicals = js_object_with_prototype(vm, NULL);
+    js_detach_shape(vm, vm->global_lexicals);
+    js_object *global = vm->intrinsics[JS_GLOBAL_OBJECT] = js_object_new(vm);
+    js_define_natives(vm, global, &eval, 1);
+    vm->intrinsics[JS_EVAL_FUNCTION] = js_as_object(js_get(vm, global, vm->names.eval));
+    js_define(vm, global, vm->names.undefined, JS_UNDEFINED, 0);
+    js_define(vm, global, js_key_from_text(vm, "NaN"), js_double(NAN), 0);
+    js_define(vm, global, js_key_from_text(vm, "Infinity"), js_double(INFINITY), 0);
+    js_define(vm, global, js_key_from_text(vm, "globalThis"), js_object_value(global), JS_HIDDEN);
+}
+
+static void make_realm(js_vm *vm, void *context)
+{
+    (void)context;
+    vm->heap.pauses++;
+    make_names(vm);
+    make_prototypes(vm);
+    js_shape *with_value =
+        js_shape_with(vm, vm->shapes[JS_SHAPE_OBJECT], vm->names.value, JS_PLAIN);
+    vm->shapes[JS_SHAPE_ITERATOR_RESULT] = js_shape_with(vm, with_value, vm->names.done, JS_PLAIN);
+    vm->shapes[JS_SHAPE_SLOPPY_ARGUMENTS] = arguments_shape(vm, JS_HIDDEN);
+    vm->shapes[JS_SHAPE_STRICT_ARGUMENTS] = arguments_shape(vm, JS_ACCESSOR);
+    make_globals(vm);
+    js_install_library(vm);
+    js_jit_open(vm);
+    vm->heap.pauses--;
+}
+
+js_vm *js_vm_new(const js_options *options)
+{
+    js_vm *vm = calloc(1, sizeof *vm);
+    if (!vm)
+        return NULL;
+    vm->options = *options;
+    vm->hooks = hooks;
+    js_heap_initialize(&vm->heap);
+    void *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (stack != MAP_FAILED) {
+        vm->stack_start = stack;
+        vm->stack_end = vm->stack_start + STACK_SIZE / sizeof(js_value) - JS_STACK_SLACK;
+    }
+    js_find_thread_stack(vm);
+    vm->shared_cache = calloc(1, sizeof *vm->shared_cache);
+    if (!vm->stack_start || !vm->shared_cache || !js_weak_set_initialize(&vm->interned) ||
+        !js_weak_set_initialize(&vm->transitions) || !js_enter(vm, make_realm, NULL)) {
+        js_vm_free(vm);
+        return NULL;
+    }
+    return vm;
+}
+
+void js_vm_free(js_vm *vm)
+{
+    js_jit_free(vm);
+    js_finalize_all(vm);
+    js_heap_free(&vm->heap);
+    js_weak_set_free(&vm->interned);
+    js_weak_set_free(&vm->transitions);
+    free(vm->shared_cache);
+    if (vm->stack_start)
+        munmap(vm->stack_start, STACK_SIZE);
+    free(vm);
+}

@@ -1,0 +1,13 @@
+/* What the rest of the engine needs of the library. */
+#pragma once
+
+#include "js/values/value.h"
+
+/* Fills the global object and the intrinsics. */
+void js_install_library(js_vm *vm);
+
+/* Compiles a literal into an object that serves only as a template. Throws a SyntaxError. */
+js_object *js_regexp_compile(js_vm *vm, js_string *pattern, js_string *flags);
+
+/* A new RegExp object, for one evaluation of the literal. */
+js_object *js_regexp_instantiate(js_vm *vm, js_object *compiled);

@@ -1,0 +1,25 @@
+/* What the rest of the engine needs of the optimizing tier. */
+#pragma once
+
+#include "js/objects/code.h"
+
+/* For a callee whose countdown has run out: gives it bytecode if it has none, optimizes it if it is
+ * hot, and says whether this call is for js_run_optimized. */
+bool js_prepare_call(js_vm *vm, js_closure *callee);
+
+/* Like js_interpret, for a frame at its start. */
+js_value js_run_optimized(js_vm *vm, js_frame *frame);
+
+/* For a frame at a `loop` whose countdown has run out. Gives what the function returns; or JS_HOLE
+ * if the interpreter is to go on, from the instruction of vm->frame. */
+js_value js_enter_loop(js_vm *vm, js_frame *frame);
+
+/* Discards the code that relies on this property of the object; with zero bits, on any. */
+void js_break_assumptions(js_vm *vm, js_object *object, js_key key);
+
+/* For the collector: marks what a code's optimized forms need, and frees those of dead code. */
+void js_trace_units(js_vm *vm, const js_code *code);
+void js_sweep_units(js_vm *vm);
+
+void js_jit_open(js_vm *vm);
+void js_jit_free(js_vm *vm);

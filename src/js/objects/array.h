@@ -1,0 +1,65 @@
+/* The storage of arrays, array buffers and typed arrays. */
+#pragma once
+
+#include "js/objects/object.h"
+
+js_object *js_array_new(js_vm *vm);
+js_object *js_array_from(js_vm *vm, const js_value *values, uint32_t count);
+
+/* All holes. */
+js_object *js_array_with_length(js_vm *vm, js_object *prototype, uint32_t length);
+
+/* CreateDataProperty at the array's length. */
+void js_array_push(js_vm *vm, js_object *array, js_value value);
+
+/* True of an extensible array with a writable length, all of whose indices are in `elements`
+ * (element_count is array_length), and whose prototypes have no index properties. Until a script
+ * runs, its elements may then be read and written directly, a JS_HOLE being an absent one. */
+bool js_array_is_dense(const js_object *object);
+
+/* Sets the length of a dense array and keeps it dense; new elements are holes. Amortized O(1) for
+ * each element added. It may move `elements`. */
+void js_array_resize(js_vm *vm, js_object *array, uint32_t length);
+
+/* The same, but elements come and go at the front, and the caller fills in the new ones. */
+void js_array_resize_front(js_vm *vm, js_object *array, uint32_t length);
+
+/* For any object, with indices up to 2^53. The setter and js_define_index throw if refused. */
+js_value js_get_index(js_vm *vm, js_object *object, uint64_t index);
+void js_set_index(js_vm *vm, js_object *object, uint64_t index, js_value value);
+void js_define_index(js_vm *vm, js_object *object, uint64_t index, js_value value);
+bool js_has_index(js_vm *vm, js_object *object, uint64_t index);
+uint64_t js_length_of(js_vm *vm, js_object *array_like);
+
+#define JS_MAX_BUFFER_SIZE INT32_MAX
+
+typedef struct js_array_buffer {
+    js_object object;
+    uint8_t *bytes;
+    uint32_t size;
+} js_array_buffer;
+
+typedef struct js_typed_array {
+    js_object object;
+    js_array_buffer *buffer;
+    uint8_t *bytes; /* of its first element */
+    uint32_t length;
+} js_typed_array;
+
+static inline bool js_kind_is_typed_array(js_kind kind)
+{
+    return kind >= JS_KIND_INT8_ARRAY && kind <= JS_KIND_FLOAT64_ARRAY;
+}
+
+uint32_t js_element_size(js_kind typed_array_kind);
+
+/* Zeroed. A size past JS_MAX_BUFFER_SIZE throws a RangeError. */
+js_array_buffer *js_array_buffer_new(js_vm *vm, js_object *prototype, uint64_t size);
+
+/* The caller has checked the range and its alignment. */
+js_typed_array *js_typed_array_new(js_vm *vm, js_kind kind, js_object *prototype,
+                                   js_array_buffer *buffer, uint32_t offset, uint32_t length);
+
+/* Element `index` of the array of that kind at `bytes`, which need no alignment. */
+js_value js_element_load(js_kind kind, const uint8_t *bytes, uint32_t index);
+void js_element_store(js_kind kind, uint8_t *bytes, uint32_t index, double number);

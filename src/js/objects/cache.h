@@ -1,0 +1,81 @@
+/* Inline caches: what a property access did for the shapes that it has met. They are also its
+ * profile.
+ *
+ * An entry that depends on prototypes marks them as watched and notes the engine's prototype epoch,
+ * which advances when a watched object changes shape. A site remembers a few shapes; beyond those
+ * it uses a table that all sites share. */
+#pragma once
+
+#include "js/objects/bytecode.h"
+#include "js/objects/shape.h"
+
+typedef enum js_access {
+    JS_ACCESS_OWN,
+    JS_ACCESS_INHERITED,
+    JS_ACCESS_ABSENT,
+    JS_ACCESS_ACCESSOR, /* of the holder, or without one of the receiver */
+    JS_ACCESS_ADD,
+} js_access;
+
+typedef struct js_cache_entry {
+    js_shape *shape;
+    uint32_t slot;
+    js_access access;
+    union {
+        js_object *holder;
+        js_shape *next_shape; /* after an addition */
+    };
+    uint64_t epoch;
+} js_cache_entry;
+
+enum { JS_OLDER_ENTRIES = 3, JS_MEGAMORPHIC_MISSES = 12 };
+
+/* For a global name, `entry.holder` is the object whose shape is compared. */
+typedef struct js_cache {
+    js_cache_entry entry;
+    js_key key;
+    js_cache_entry *older; /* JS_OLDER_ENTRIES of them, or NULL */
+    uint32_t misses;
+    bool is_irregular; /* it has met what no entry can describe */
+} js_cache;
+
+enum { JS_SHARED_ENTRIES = 1024 };
+
+typedef struct js_shared_entry {
+    js_key key;
+    js_cache_entry entry;
+} js_shared_entry;
+
+/* Emptied by each collection. */
+typedef struct js_shared_cache {
+    js_shared_entry gets[JS_SHARED_ENTRIES];
+    js_shared_entry sets[JS_SHARED_ENTRIES / 2];
+    bool is_used;
+} js_shared_cache;
+
+static inline js_cache *js_cache_operand(js_instruction *instruction, uint32_t operand)
+{
+    return (js_cache *)((uint8_t *)instruction + instruction->operands[operand]);
+}
+
+js_value js_cached_get(js_vm *vm, js_cache *cache, js_value base);
+void js_cached_set(js_vm *vm, js_cache *cache, js_value base, js_value value, js_refusal refusal);
+
+/* The data property that an entry for the object's shape leads to, or NULL. */
+static inline const js_value *js_entry_data(const js_vm *vm, const js_cache_entry *entry,
+                                            const js_object *object)
+{
+    if (!UNLIKELY(entry->access != JS_ACCESS_OWN))
+        return &object->slots[entry->slot];
+    if (entry->access == JS_ACCESS_INHERITED && entry->epoch == vm->prototype_epoch)
+        return &entry->holder->slots[entry->slot];
+    return NULL;
+}
+
+static inline js_value js_cached_get_of_object(js_vm *vm, js_cache *cache, js_object *object)
+{
+    const js_value *data = NULL;
+    if (object->shape == cache->entry.shape)
+        data = js_entry_data(vm, &cache->entry, object);
+    return data ? *data : js_cached_get(vm, cache, js_object_value(object));
+}

@@ -1,0 +1,32 @@
+/* The iteration protocol, with a short cut for arrays whose iteration no script has changed. */
+#pragma once
+
+#include "js/values/value.h"
+
+/* Three values, so that it can lie in registers too. */
+typedef struct js_iterator {
+    js_value source; /* the iterator, or the array itself */
+    js_value next;   /* the `next` method, or the index into the array */
+    js_value done;   /* true once it has ended or thrown */
+} js_iterator;
+
+js_iterator js_iterator_open(js_vm *vm, js_value iterable);
+js_iterator js_iterator_open_with(js_vm *vm, js_value iterable, js_value method);
+
+/* The next value, or JS_HOLE at the end. */
+js_value js_iterator_step(js_vm *vm, js_iterator *iterator);
+
+/* Pushes all values that are left onto an array that no script has seen. */
+void js_iterator_drain(js_vm *vm, js_iterator *iterator, js_object *array);
+
+void js_iterator_close(js_vm *vm, js_iterator *iterator);
+
+/* Closes it on the way of an exception: whatever that throws is dropped. */
+void js_iterator_abandon(js_vm *vm, js_iterator *iterator);
+
+/* Calls `visit` for each value that is left, and abandons the iterator if that throws. */
+void js_iterate(js_vm *vm, js_iterator *iterator,
+                void (*visit)(js_vm *vm, js_value value, void *context), void *context);
+
+/* {value, done} */
+js_value js_iterator_result(js_vm *vm, js_value value, bool done);

@@ -1,0 +1,90 @@
+/* Making objects, and their prototypes and extensibility. */
+
+#include "js/objects/code.h"
+#include "js/objects/property.h"
+
+enum { DEFAULT_SLOTS = 3 };
+
+js_object *js_object_new(js_vm *vm)
+{
+    return js_object_allocate(vm, vm->shapes[JS_SHAPE_OBJECT], sizeof(js_object), DEFAULT_SLOTS);
+}
+
+js_object *js_object_with_prototype(js_vm *vm, js_object *prototype)
+{
+    js_shape *shape = js_root_shape(vm, JS_KIND_OBJECT, prototype);
+    return js_object_allocate(vm, shape, sizeof(js_object), DEFAULT_SLOTS);
+}
+
+js_object *js_wrapper_new(js_vm *vm, js_object *prototype, js_value primitive)
+{
+    js_kind kind = js_is_string(primitive)   ? JS_KIND_STRING_WRAPPER
+                   : js_is_number(primitive) ? JS_KIND_NUMBER_WRAPPER
+                   : js_is_symbol(primitive) ? JS_KIND_SYMBOL_WRAPPER
+                                             : JS_KIND_BOOLEAN_WRAPPER;
+    js_object *object =
+        js_object_allocate(vm, js_root_shape(vm, kind, prototype), sizeof(js_wrapper), 1);
+    ((js_wrapper *)object)->primitive = primitive;
+    if (kind == JS_KIND_STRING_WRAPPER) {
+        uint32_t length = js_string_length(js_flatten(vm, js_as_string(primitive)));
+        js_add_slot(vm, object, vm->names.length, 0, js_integer(length));
+    }
+    return object;
+}
+
+js_object *js_instance_new(js_vm *vm, const js_class *class, js_object *prototype)
+{
+    js_shape *shape = js_root_shape(vm, JS_KIND_INSTANCE, prototype);
+    js_object *object = js_object_allocate(vm, shape, align_up(class->size, 8), 1);
+    ((js_instance *)object)->class = class;
+    if (class->finalize && !js_cell_stack_push(&vm->heap.finalizable, &object->cell))
+        js_terminate(vm, JS_OUT_OF_MEMORY);
+    return object;
+}
+
+js_object *js_prototype_of_primitive(js_vm *vm, js_value primitive)
+{
+    return vm->intrinsics[js_is_string(primitive)   ? JS_STRING_PROTOTYPE
+                          : js_is_number(primitive) ? JS_NUMBER_PROTOTYPE
+                          : js_is_symbol(primitive) ? JS_SYMBOL_PROTOTYPE
+                                                    : JS_BOOLEAN_PROTOTYPE];
+}
+
+js_object *js_get_prototype(const js_object *object)
+{
+    return object->shape->prototype;
+}
+
+static const char *why_prototype_is_refused(const js_vm *vm, const js_object *object,
+                                            const js_object *prototype)
+{
+    if (object == vm->intrinsics[JS_OBJECT_PROTOTYPE])
+        return "the prototype of Object.prototype cannot be changed";
+    if (!js_is_extensible(object))
+        return "cannot change the prototype of an object that is not extensible";
+    for (; prototype; prototype = js_get_prototype(prototype))
+        if (prototype == object)
+            return "the chain of prototypes would be a cycle";
+    return NULL;
+}
+
+bool js_set_prototype(js_vm *vm, js_object *object, js_object *prototype, js_refusal refusal)
+{
+    if (js_get_prototype(object) == prototype)
+        return true;
+    const char *problem = why_prototype_is_refused(vm, object, prototype);
+    if (!problem)
+        js_change_prototype(vm, object, prototype);
+    else if (refusal == JS_OR_THROW)
+        js_throw_type_error(vm, "%s", problem);
+    return !problem;
+}
+
+/* With a unique shape, no cached addition applies to it. */
+void js_prevent_extensions(js_vm *vm, js_object *object)
+{
+    if (object->cell.flags & JS_OBJECT_LAZY)
+        js_function_materialize(vm, object);
+    js_detach_shape(vm, object);
+    object->cell.flags |= JS_OBJECT_INEXTENSIBLE;
+}

@@ -1,0 +1,220 @@
+/* Shape transitions, and the unique shapes of dictionaries. */
+
+#include "js/objects/shape.h"
+
+#include "base/map.h"
+
+enum { MIN_TABLE_CAPACITY = 4 };
+
+static void table_append(js_table *table, js_key key, uint32_t attributes)
+{
+    uint32_t *bucket = js_table_bucket(table, key);
+    table->properties[table->count++] = (js_property){key, (uint16_t)attributes, 0, *bucket};
+    *bucket = table->count;
+}
+
+/* A table of the shape's properties but the deleted ones, with room for `extra` more. */
+static js_table *copy_table(js_vm *vm, const js_shape *shape, uint32_t extra)
+{
+    size_t needed = (size_t)js_shape_size(shape) + extra;
+    if (shape->table)
+        needed -= shape->table->deleted;
+    size_t capacity = MIN_TABLE_CAPACITY;
+    while (capacity < needed)
+        capacity *= 2;
+    if (capacity > INT32_MAX)
+        js_terminate(vm, JS_OUT_OF_MEMORY);
+
+    size_t size = sizeof(js_table) + capacity * (sizeof(js_property) + sizeof(uint32_t));
+    js_table *table = js_allocate_cell(vm, JS_KIND_TABLE, size);
+    table->cell.length = (uint32_t)capacity;
+    for (uint32_t slot = 0; slot < js_shape_size(shape); slot++) {
+        const js_property *property = js_shape_property(shape, slot);
+        if (property->key.bits) {
+            table_append(table, property->key, property->attributes);
+            table->properties[table->count - 1].overwrites = property->overwrites;
+        }
+    }
+    return table;
+}
+
+static js_shape *shape_new(js_vm *vm, js_kind object_kind, js_object *prototype)
+{
+    js_shape *shape = js_take_cell(vm, &vm->heap, JS_KIND_SHAPE, sizeof *shape);
+    shape->object_kind = object_kind;
+    shape->prototype = prototype;
+    return shape;
+}
+
+js_shape *js_root_shape(js_vm *vm, js_kind object_kind, js_object *prototype)
+{
+    uint32_t hash = (uint32_t)hash_number((uintptr_t)prototype ^ JS_TAG_BITS(object_kind));
+    const js_weak_entry *entry;
+    for (uint32_t i = 0; (entry = js_weak_set_probe(&vm->transitions, hash, i))->cell; i++) {
+        js_shape *shape = (js_shape *)entry->cell;
+        if (entry->hash == hash && !shape->parent && shape->prototype == prototype &&
+            shape->object_kind == object_kind)
+            return shape;
+    }
+    js_shape *root = shape_new(vm, object_kind, prototype);
+    js_weak_set_add(vm, &vm->transitions, &root->cell, hash);
+    return root;
+}
+
+js_shape *js_shape_with(js_vm *vm, js_shape *shape, js_key key, uint32_t attributes)
+{
+    assert(!js_shape_is_unique(shape));
+    uint32_t slot = js_shape_size(shape);
+    uint32_t hash = (uint32_t)hash_number((uintptr_t)shape * 31 + key.bits + attributes);
+    const js_weak_entry *entry;
+    for (uint32_t i = 0; (entry = js_weak_set_probe(&vm->transitions, hash, i))->cell; i++) {
+        js_shape *child = (js_shape *)entry->cell;
+        if (entry->hash == hash && child->parent == shape &&
+            js_key_equals(js_shape_property(child, slot)->key, key) &&
+            js_shape_property(child, slot)->attributes == attributes)
+            return child;
+    }
+
+    js_table *table = shape->table;
+    if (!table || table->count != slot || slot == table->cell.length)
+        table = copy_table(vm, shape, 1);
+    js_shape *child = shape_new(vm, shape->object_kind, shape->prototype);
+    table_append(table, key, attributes);
+    child->cell.length = slot + 1;
+    child->parent = shape;
+    child->table = table;
+    js_weak_set_add(vm, &vm->transitions, &child->cell, hash);
+    return child;
+}
+
+void js_detach_shape(js_vm *vm, js_object *object)
+{
+    js_shape *old = object->shape;
+    if (old->cell.flags == JS_SHAPE_UNIQUE)
+        return;
+    js_table *table = js_shape_is_unique(old) ? old->table : copy_table(vm, old, 1);
+    js_shape *shape = shape_new(vm, old->object_kind, old->prototype);
+    shape->cell.flags = JS_SHAPE_UNIQUE;
+    shape->cell.length = js_shape_size(old);
+    shape->table = table;
+    object->shape = shape;
+}
+
+void js_note_change(js_vm *vm, js_object *object, js_key key)
+{
+    if (UNLIKELY(object->cell.flags & JS_OBJECT_ASSUMED))
+        vm->hooks.break_assumptions(vm, object, key);
+}
+
+bool js_note_overwrite(js_vm *vm, js_object *object, uint32_t slot)
+{
+    js_property *property = js_shape_property(object->shape, slot);
+    if (!js_shape_is_unique(object->shape) || property->overwrites >= JS_VOLATILE_OVERWRITES)
+        return true;
+    js_note_change(vm, object, property->key);
+    property->overwrites =
+        js_is_undefined(object->slots[slot]) ? property->overwrites + 1 : JS_VOLATILE_OVERWRITES;
+    return false;
+}
+
+void js_reserve_slots(js_vm *vm, js_object *object, uint32_t count)
+{
+    if (count <= object->cell.length)
+        return;
+    uint32_t capacity = MAX(count + count / 2, 5);
+    js_value *slots = js_allocate_values(vm, capacity);
+    memcpy(slots, object->slots, js_shape_size(object->shape) * sizeof *slots);
+    object->slots = slots;
+    object->cell.length = capacity;
+    object->cell.flags |= JS_OBJECT_OUTER_SLOTS;
+}
+
+/* Rebuilds a unique shape's table, which closes the gaps that deletions left among the slots. */
+static void rebuild_table(js_vm *vm, js_object *object)
+{
+    if (object->shape->table->deleted) {
+        js_note_change(vm, object, (js_key){0});
+        js_detach_shape(vm, object);
+    }
+    js_shape *shape = object->shape;
+    js_table *table = copy_table(vm, shape, (js_shape_size(shape) - shape->table->deleted) / 2 + 1);
+    uint32_t kept = 0;
+    for (uint32_t slot = 0; slot < js_shape_size(shape); slot++)
+        if (js_shape_property(shape, slot)->key.bits)
+            object->slots[kept++] = object->slots[slot];
+    shape->table = table;
+    shape->cell.length = kept;
+}
+
+static void add_to_unique_shape(js_vm *vm, js_object *object, js_key key, uint32_t attributes)
+{
+    if (!js_shape_is_unique(object->shape) || object->shape->cell.flags & JS_SHAPE_ABSENCE_CACHED)
+        js_detach_shape(vm, object);
+    if (object->shape->table->count == object->shape->table->cell.length)
+        rebuild_table(vm, object);
+    table_append(object->shape->table, key, attributes);
+    object->shape->cell.length++;
+}
+
+void js_add_slot(js_vm *vm, js_object *object, js_key key, uint32_t attributes, js_value value)
+{
+    uint32_t size = js_shape_size(object->shape);
+    js_note_change(vm, object, key);
+    js_notify_watchers(vm, object);
+    js_reserve_slots(vm, object, size + 1);
+    if (js_shape_is_unique(object->shape) || size >= JS_MAX_SHARED_PROPERTIES ||
+        js_key_is_index(key))
+        add_to_unique_shape(vm, object, key, attributes);
+    else
+        object->shape = js_shape_with(vm, object->shape, key, attributes);
+    object->slots[js_shape_size(object->shape) - 1] = value;
+    if (js_key_is_index(key))
+        object->cell.flags |= JS_OBJECT_SPARSE;
+}
+
+void js_remove_slot(js_vm *vm, js_object *object, uint32_t slot)
+{
+    js_note_change(vm, object, js_shape_property(object->shape, slot)->key);
+    js_notify_watchers(vm, object);
+    js_detach_shape(vm, object);
+    js_table *table = object->shape->table;
+    js_property *property = &table->properties[slot];
+    uint32_t *link = js_table_bucket(table, property->key);
+    while (*link != slot + 1)
+        link = &table->properties[*link - 1].next;
+    *link = property->next;
+    *property = (js_property){0};
+    object->slots[slot] = JS_UNDEFINED;
+    while (table->first < table->count && !table->properties[table->first].key.bits)
+        table->first++;
+    if (++table->deleted > table->count / 2 + MIN_TABLE_CAPACITY)
+        rebuild_table(vm, object);
+}
+
+void js_change_slot(js_vm *vm, js_object *object, uint32_t slot, uint32_t attributes)
+{
+    if (js_shape_property(object->shape, slot)->attributes == attributes)
+        return;
+    js_note_change(vm, object, js_shape_property(object->shape, slot)->key);
+    js_notify_watchers(vm, object);
+    js_detach_shape(vm, object);
+    js_shape_property(object->shape, slot)->attributes = (uint16_t)attributes;
+}
+
+void js_change_prototype(js_vm *vm, js_object *object, js_object *prototype)
+{
+    js_note_change(vm, object, (js_key){0});
+    js_notify_watchers(vm, object);
+    const js_shape *old = object->shape;
+    if (js_shape_is_unique(old)) {
+        js_detach_shape(vm, object);
+        object->shape->prototype = prototype;
+        return;
+    }
+    js_shape *shape = js_root_shape(vm, old->object_kind, prototype);
+    for (uint32_t slot = 0; slot < js_shape_size(old); slot++) {
+        const js_property *property = js_shape_property(old, slot);
+        shape = js_shape_with(vm, shape, property->key, property->attributes);
+    }
+    object->shape = shape;
+}

@@ -1,0 +1,168 @@
+/* Strings of UTF-16 code units, symbols, and the keys made of them.
+ *
+ * A string is narrow (Latin-1 bytes) or wide; a wide one may hold only narrow units. Concatenation
+ * makes a rope, whose units cannot be read until js_flatten. Only js_as_string, js_concatenate and
+ * js_to_rope give ropes; all other functions return flat strings, and all with a `vm` accept ropes.
+ */
+#pragma once
+
+#include "js/text/span.h"
+#include "js/values/heap.h"
+#include "js/values/unwind.h"
+
+#define JS_MAX_STRING_LENGTH ((UINT32_C(1) << 30) - 1)
+
+enum {
+    JS_STRING_WIDE = 1,
+    JS_STRING_INTERNED = 2,
+    JS_STRING_FORWARDED = 4,     /* `owner` is the interned string of the same units */
+    JS_STRING_BUFFER = 8,        /* holds the units of flattened ropes */
+    JS_STRING_KEYWORD_SHIFT = 8, /* above here, the lexer notes which keyword it is */
+};
+
+struct js_string {
+    js_cell cell;
+    union { /* NULL in a rope */
+        const uint8_t *narrow;
+        const uint16_t *wide;
+    };
+    union {
+        js_string *left;  /* of a rope */
+        js_string *owner; /* of the units, unless they follow this header */
+    };
+    union {
+        js_string *right;
+        uint32_t hash; /* 0 until it is known */
+    };
+};
+
+enum { JS_FLAT_HEADER_SIZE = offsetof(js_string, hash) + sizeof(uint32_t) };
+
+struct js_symbol {
+    js_cell cell;
+    js_string *description;  /* or NULL */
+    js_string *registry_key; /* of Symbol.for, or NULL */
+};
+
+static inline uint32_t js_string_length(const js_string *string)
+{
+    return string->cell.length;
+}
+
+static inline bool js_string_is_wide(const js_string *string)
+{
+    return string->cell.flags & JS_STRING_WIDE;
+}
+
+static inline uint16_t js_string_at(const js_string *flat, uint32_t index)
+{
+    return js_string_is_wide(flat) ? flat->wide[index] : flat->narrow[index];
+}
+
+static inline text_span js_span(const js_string *flat)
+{
+    return (text_span){.narrow = flat->narrow,
+                       .length = js_string_length(flat),
+                       .is_wide = js_string_is_wide(flat)};
+}
+
+/* False if that shows without reading their units. */
+static inline bool js_may_be_equal(const js_string *a, const js_string *b)
+{
+    return a == b || (js_string_length(a) == js_string_length(b) &&
+                      !(a->cell.flags & b->cell.flags & JS_STRING_INTERNED));
+}
+
+void js_flatten_rope(js_vm *vm, js_string *rope);
+
+/* Flattens in place, and returns its argument. */
+static inline js_string *js_flatten(js_vm *vm, js_string *string)
+{
+    if (UNLIKELY(!string->narrow))
+        js_flatten_rope(vm, string);
+    return string;
+}
+
+static inline void js_check_string_length(js_vm *vm, size_t length)
+{
+    if (length > JS_MAX_STRING_LENGTH)
+        js_throw_past_limit(vm, "invalid string length");
+}
+
+/* All that make a string check its length. */
+js_string *js_string_from_latin1(js_vm *vm, const uint8_t *units, size_t length);
+js_string *js_string_from_utf16(js_vm *vm, const uint16_t *units, size_t length);
+js_string *js_string_from_utf8(js_vm *vm, const char *bytes, size_t size);
+js_string *js_string_from_text(js_vm *vm, const char *terminated_utf8);
+js_string *js_string_from_unit(js_vm *vm, uint16_t unit);
+js_string *js_empty_string(js_vm *vm);
+
+/* Strings whose units the caller fills in at once. */
+js_string *js_flat_new(js_vm *vm, size_t length, bool wide);
+js_string *js_string_new_narrow(js_vm *vm, size_t length, uint8_t **units);
+
+/* Terminated UTF-8 in the heap; a lone surrogate becomes U+FFFD. `size` may be NULL. */
+const char *js_string_to_utf8(js_vm *vm, js_string *string, size_t *size);
+
+js_string *js_concatenate(js_vm *vm, js_string *left, js_string *right);
+js_string *js_substring(js_vm *vm, js_string *string, uint32_t start, uint32_t end);
+bool js_string_equals(js_vm *vm, js_string *a, js_string *b);
+int js_string_compare(js_vm *vm, js_string *a, js_string *b);
+uint32_t js_string_hash(js_vm *vm, js_string *string);
+
+/* All zeros is empty. It lives on the C stack and needs no freeing. */
+typedef struct js_builder {
+    uint8_t *units;
+    uint32_t length;
+    uint32_t capacity;
+    bool wide;
+} js_builder;
+
+/* Makes room for a result about as long as `model`. */
+void js_builder_expect(js_vm *vm, js_builder *builder, const js_string *model);
+
+void js_append_unit_slowly(js_vm *vm, js_builder *builder, uint16_t unit);
+
+static inline void js_append_unit(js_vm *vm, js_builder *builder, uint16_t unit)
+{
+    if (builder->length < builder->capacity && !builder->wide && unit <= UINT8_MAX)
+        builder->units[builder->length++] = (uint8_t)unit;
+    else
+        js_append_unit_slowly(vm, builder, unit);
+}
+
+void js_append_code_point(js_vm *vm, js_builder *builder, uint32_t code_point);
+void js_append_latin1(js_vm *vm, js_builder *builder, const uint8_t *units, size_t length);
+void js_append_ascii(js_vm *vm, js_builder *builder, const char *terminated);
+void js_append_string(js_vm *vm, js_builder *builder, js_string *string);
+void js_append_substring(js_vm *vm, js_builder *builder, js_string *string, uint32_t start,
+                         uint32_t end);
+
+/* To use the builder again, set its length to 0. */
+js_string *js_builder_finish(js_vm *vm, js_builder *builder);
+
+js_string *js_number_to_string(js_vm *vm, double number);
+double js_string_to_number(js_vm *vm, js_string *string);
+
+js_symbol *js_symbol_new(js_vm *vm, js_string *description);
+
+js_string *js_intern(js_vm *vm, js_string *string);
+js_string *js_intern_substring(js_vm *vm, js_string *flat, uint32_t start, uint32_t end);
+
+/* The same, for a caller that has put the units through js_hash_unit (FNV-1a) as it read them. */
+js_string *js_intern_hashed(js_vm *vm, js_string *flat, uint32_t start, uint32_t end,
+                            uint32_t state);
+
+#define JS_HASH_START UINT32_C(2166136261)
+
+static inline uint32_t js_hash_unit(uint32_t state, uint32_t unit)
+{
+    return (state ^ unit) * UINT32_C(16777619);
+}
+
+js_key js_key_from_string(js_vm *vm, js_string *string);
+js_key js_key_from_text(js_vm *vm, const char *terminated_utf8);
+js_key js_key_from_integer(js_vm *vm, uint64_t integer); /* up to 2^53 */
+
+/* A string or a symbol. */
+js_value js_key_to_value(js_vm *vm, js_key key);

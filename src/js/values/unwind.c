@@ -1,0 +1,51 @@
+/* Catching, and the ways to throw that need no objects. */
+
+#include "js/values/vm.h"
+
+#include "weft/speculate.h"
+
+bool js_protect(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context)
+{
+    js_frame *frame = vm->frame;
+    js_catcher catcher;
+    catcher.outer = vm->catcher;
+    catcher.is_boundary = false;
+    catcher.pauses = vm->heap.pauses;
+    if (setjmp(catcher.target)) {
+        vm->catcher = catcher.outer;
+        vm->heap.pauses = catcher.pauses;
+        vm->throwing_frame = vm->frame;
+        vm->frame = frame;
+        return false;
+    }
+    vm->catcher = &catcher;
+    body(vm, context);
+    vm->catcher = catcher.outer;
+    return true;
+}
+
+void js_rethrow(js_vm *vm)
+{
+    if (vm->catcher->is_boundary)
+        weft_throw_from_c(0);
+    longjmp(vm->catcher->target, 1);
+}
+
+void js_terminate(js_vm *vm, js_termination reason)
+{
+    vm->hooks.throw_limit_error(vm, reason, NULL);
+    UNREACHABLE();
+}
+
+void js_throw_past_limit(js_vm *vm, const char *message)
+{
+    vm->hooks.throw_limit_error(vm, JS_NOT_TERMINATED, message);
+    UNREACHABLE();
+}
+
+void js_stack_limit_reached(js_vm *vm)
+{
+    if (atomic_load(&vm->stack_limit) == UINTPTR_MAX)
+        js_terminate(vm, JS_INTERRUPTED);
+    js_throw_past_limit(vm, "maximum call stack size exceeded");
+}
