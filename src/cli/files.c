@@ -79,6 +79,19 @@ weft_error *file_read(arena *memory, const char *path, input_file *input)
     return error;
 }
 
+static bool are_one_file(const struct stat *first, const struct stat *second)
+{
+    return S_ISREG(first->st_mode) && first->st_dev == second->st_dev &&
+           first->st_ino == second->st_ino;
+}
+
+static bool is_behind_stream(const char *path, int stream)
+{
+    struct stat file;
+    struct stat opened;
+    return stat(path, &file) == 0 && fstat(stream, &opened) == 0 && are_one_file(&file, &opened);
+}
+
 bool file_is_same(const char *path, const char *other)
 {
     struct stat first;
@@ -87,12 +100,25 @@ bool file_is_same(const char *path, const char *other)
         return false;
     if (stat(path, &first) != 0 || stat(other, &second) != 0)
         return strcmp(path, other) == 0;
-    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    return are_one_file(&first, &second);
 }
 
-bool file_is_input(const char *path, const input_file *input)
+bool file_replaces(const char *output, const char *input)
 {
-    return file_is_same(path, is_standard_stream(input->path) ? "/dev/stdin" : input->path);
+    if (is_standard_stream(output))
+        return false;
+    if (is_standard_stream(input))
+        return is_behind_stream(output, STDIN_FILENO);
+    return access(input, F_OK) == 0 && file_is_same(output, input);
+}
+
+/* The stream that a path stands for, or -1. Replacing the file behind a stream, as
+ * `-o /dev/stdout >>log` would, loses what has been written there. */
+static int output_stream_of(const char *path)
+{
+    if (is_standard_stream(path) || is_behind_stream(path, STDOUT_FILENO))
+        return STDOUT_FILENO;
+    return is_behind_stream(path, STDERR_FILENO) ? STDERR_FILENO : -1;
 }
 
 static bool write_all(int file, const uint8_t *bytes, size_t size)
@@ -136,7 +162,7 @@ static bool write_draft(arena *memory, const output_file *output, draft *made)
 {
     struct stat status;
     bool exists = stat(output->path, &status) == 0;
-    if (is_standard_stream(output->path) || (exists && !S_ISREG(status.st_mode)))
+    if (output_stream_of(output->path) >= 0 || (exists && !S_ISREG(status.st_mode)))
         return true;
     if (exists && access(output->path, W_OK) != 0)
         return false;
@@ -157,8 +183,9 @@ static bool write_draft(arena *memory, const output_file *output, draft *made)
 
 static bool write_stream(const output_file *output)
 {
-    if (is_standard_stream(output->path))
-        return fflush(stdout) == 0 && write_all(STDOUT_FILENO, output->bytes, output->size);
+    int stream = output_stream_of(output->path);
+    if (stream >= 0)
+        return fflush(stdout) == 0 && write_all(stream, output->bytes, output->size);
     return write_in_place(output->path, output->bytes, output->size);
 }
 

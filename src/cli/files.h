@@ -18,8 +18,8 @@ weft_error *file_read(arena *memory, const char *path, input_file *input);
 /* Whether two paths lead to one regular file, or would once it is made. */
 bool file_is_same(const char *path, const char *other);
 
-/* Whether `path` leads to the file that was read, by its name or as standard input. */
-bool file_is_input(const char *path, const input_file *input);
+/* Whether writing to `output` would replace the file that `input` reads, by name or as -. */
+bool file_replaces(const char *output, const char *input);
 
 /* Replaces the file all at once, or leaves it as it was. */
 weft_error *file_write(arena *memory, const char *path, const void *bytes, size_t size);

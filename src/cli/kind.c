@@ -3,6 +3,7 @@
 #include "cli/kind.h"
 
 #include "base/text.h"
+#include "cli/collisions.h"
 #include "cli/command.h"
 #include "cli/report.h"
 #include "cli/words.h"
@@ -75,19 +76,8 @@ static void refuse_foreign_options(const command_line *line, const file_kind *ki
 
 void input_protect(const command_line *line, const input_file *input, const char *output)
 {
-    if (file_is_input(output, input))
+    if (file_replaces(output, input->path))
         usage_error(line, "writing to %s would destroy the input", output);
-}
-
-static void refuse_collisions(const command_line *line, const input_file *input)
-{
-    input_protect(line, input, option_text(line, OPTION_PROFILE_OUT, "-"));
-    input_protect(line, input, option_text(line, OPTION_RECORD, "-"));
-    static const option_id others[] = {OPTION_PROFILE_IN, OPTION_PROFILE_OUT, OPTION_REPLAY,
-                                       OPTION_RECORD};
-    for (uint32_t i = 0; i < COUNT_OF(others); i++)
-        if (file_is_same(option_text(line, OPTION_OUTPUT, "-"), option_text(line, others[i], "-")))
-            usage_error(line, "-o and --%s name the same file", option_specs[others[i]].name);
 }
 
 weft_error *input_open(const command_line *line, const char *path, input_file *input)
@@ -103,7 +93,7 @@ weft_error *input_open(const command_line *line, const char *path, input_file *i
         skip_byte_order_mark(input);
     if (line->command->operands != MANY_FILES)
         refuse_foreign_options(line, input->kind);
-    refuse_collisions(line, input);
+    collisions_refuse(line);
     return NULL;
 }
 

@@ -12,6 +12,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -92,7 +93,7 @@ static void add_shader_options(trial *test)
 static void add_run_command(trial *test)
 {
     const command_line *line = test->line;
-    add_word(test, "/proc/self/exe");
+    add_word(test, (const char *)getauxval(AT_EXECFN)); /* the path that this process came from */
     add_word(test, "run");
     add_word(test, "--no-cache");
     for (option_id option = 0; option < OPTION_COUNT; option++) {

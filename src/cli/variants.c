@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/trial.h"
+#include "fuzz/log.h"
 
 #include <stdio.h>
 
@@ -87,30 +88,56 @@ static weft_error *generate(const command_line *line, const variant_source *sour
     return write_results(line, source, variant, file_of_text(&log));
 }
 
-static void warn_of_skip(void *log, uint32_t line, const char *kind, const char *reason)
+typedef struct replay_result {
+    fuzz_file variant;
+    text_buffer steps; /* the log, less the steps that were skipped */
+} replay_result;
+
+typedef struct skipped_steps {
+    arena *memory;
+    const char *log_name; /* for warnings; NULL for none */
+    index_vector lines;
+} skipped_steps;
+
+static void note_skip(void *context, uint32_t line, const char *kind, const char *reason)
 {
-    char place[sizeof "4294967295"];
-    snprintf(place, sizeof place, "%u", line);
-    report_warning(((const input_file *)log)->name, place, "%s is skipped: %s", kind, reason);
+    skipped_steps *skipped = context;
+    vector_push(skipped->memory, &skipped->lines, line);
+    if (skipped->log_name)
+        report_warning(skipped->log_name, text_format(skipped->memory, "%u", line),
+                       "%s is skipped: %s", kind, reason);
+}
+
+static weft_error *replay_log(arena *memory, const variant_source *source, fuzz_file log,
+                              const char *log_name, replay_result *result)
+{
+    const char *text = (const char *)log.bytes;
+    skipped_steps skipped = {.memory = memory, .log_name = log_name};
+    weft_error *error =
+        source->language->replay(memory, source->original, text, log.size,
+                                 (skip_listener){note_skip, &skipped}, &result->variant);
+    if (!error)
+        result->steps = log_without(memory, text, log.size, &skipped.lines);
+    return error;
 }
 
 /* Failures are reported under the log's name. */
 static weft_error *replay_given(const command_line *line, const variant_source *source,
-                                input_file *log, fuzz_file *variant)
+                                input_file *log, replay_result *result)
 {
     weft_error *error = file_read(line->memory, option_required(line, OPTION_REPLAY), log);
     if (!error)
-        error = source->language->replay(line->memory, source->original, (const char *)log->bytes,
-                                         log->size, (skip_listener){warn_of_skip, log}, variant);
+        error =
+            replay_log(line->memory, source, (fuzz_file){log->bytes, log->size}, log->name, result);
     return error ? exit_with(report_error(log->name, error)) : NULL;
 }
 
 static weft_error *replay(const command_line *line, const variant_source *source)
 {
     input_file log;
-    fuzz_file variant = {0};
-    weft_error *error = replay_given(line, source, &log, &variant);
-    return error ? error : write_results(line, source, variant, (fuzz_file){log.bytes, log.size});
+    replay_result result = {0};
+    weft_error *error = replay_given(line, source, &log, &result);
+    return error ? error : write_results(line, source, result.variant, file_of_text(&result.steps));
 }
 
 /* ---- Searching ---- */
@@ -183,11 +210,11 @@ static weft_error *write_best(const session *s)
     fprintf(stderr, "%s %u steps to %u\n",
             search->is_stopped ? "stopped after reducing" : "reduced", search->first_length,
             search->length);
-    fuzz_file variant;
+    replay_result best = {0};
     weft_error *error =
-        search->language->replay(search->memory, search->original, search->log.items,
-                                 search->log.count, (skip_listener){0}, &variant);
-    return error ? error : write_results(s->line, s->source, variant, file_of_text(&search->log));
+        replay_log(search->memory, s->source, file_of_text(&search->log), NULL, &best);
+    return error ? error
+                 : write_results(s->line, s->source, best.variant, file_of_text(&best.steps));
 }
 
 /* Whatever ended the search, the best result so far is written. */
@@ -219,7 +246,7 @@ static weft_error *search(const command_line *line, const variant_source *source
     fuzz_plan plan = plan_of(line);
     uint64_t count = option_number(line, OPTION_HOW_MANY, 1, UINT32_MAX, 0);
     input_file log;
-    fuzz_file whole;
+    replay_result whole;
     weft_error *error = count == 0 ? replay_given(line, source, &log, &whole) : NULL;
 
     session s = {.line = line, .source = source};

@@ -1,5 +1,7 @@
 #include "tools/source.h"
 
+#include "base/text.h"
+
 enum { EXCERPT_BEFORE = 30, EXCERPT_LENGTH = 80 }; /* in characters */
 enum { FIRST_TRAILING_BYTE = 0x80, FIRST_LEADING_BYTE = 0xc0, FIRST_PAIR_BYTE = 0xf0 };
 
@@ -13,7 +15,7 @@ static void index_text(source_file *source)
             vector_push(memory, &source->offsets, at);
         if (byte >= FIRST_PAIR_BYTE)
             vector_push(memory, &source->offsets, at);
-        if (byte == '\n')
+        if (line_end_size(source->bytes + at, source->bytes + source->size) == 1)
             vector_push(memory, &source->line_starts, source->offsets.count);
     }
     vector_push(memory, &source->offsets, (uint32_t)source->size);

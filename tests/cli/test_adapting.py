@@ -85,8 +85,9 @@ class Adapting(CommandTest):
                 self.sum(*mode, "--profile-in", "saved", first=5)
 
     def test_a_profile_as_an_editor_saves_it(self):
-        edited = self.write("edited", "\ufeff" + self.saved_profile().replace("\n", "\r\n"))
-        self.assertEqual(statistics(self.sum("--profile-in", edited, turns=8))["inline.guarded"], 1)
+        for end in "\r\n", "\r":
+            edited = self.write("edited", "\ufeff" + self.saved_profile().replace("\n", end))
+            self.assertEqual(statistics(self.sum("--profile-in", edited, turns=8))["inline.guarded"], 1)
 
     def test_a_bad_profile_is_refused_before_anything_runs(self):
         text = self.saved_profile()

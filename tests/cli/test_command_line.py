@@ -72,6 +72,22 @@ class Files(CommandTest):
         self.refuses("fuzz", "a.weft", "--seed=1", "--record=new", "-o", "new", status=2, saying="name the same file")
         self.assertEqual({name: (self.folder / name).read_text() for name in sources}, sources)
 
+    def test_no_output_replaces_what_a_program_or_an_option_reads(self):
+        self.write("a.js", "print(1)")
+        self.write("a.weft", "function @main() {\nreturn\n}\n")
+        for line in ["explain -o data a.js", "run --profile-out data a.js", "fuzz a.weft --replay - -o data",
+                     "run --profile-in - --profile-out other a.js other", "explain -o other a.js other"]:
+            with self.subTest(line), open(self.folder / self.write("data", "# kept")) as data:
+                self.write("other", "kept")
+                self.weft(*line.split(), stdin=data, status=2)
+                self.assertEqual([(self.folder / name).read_text() for name in ("data", "other")], ["# kept", "kept"])
+
+    def test_an_output_that_is_a_standard_stream_is_added_to_it(self):
+        self.write("a.js", "print(1)")
+        with open(self.folder / self.write("log", "before\n"), "a") as log:
+            self.weft("run", "--profile-out", "log", "a.js", stdout=log)
+        self.assertRegex((self.folder / "log").read_text(), "^before\n1\nweft-profile")
+
     def test_an_unwritable_profile_hides_no_other_failure(self):
         for source, status, words in ("throw 7", 1, "uncaught exception: 7"), ("", 2, ""):
             result = self.refuses("run", "--profile-out", "no/such", self.write("a.js", source), status=status, saying=words)

@@ -21,6 +21,15 @@ class Commands(CommandTest):
         self.assertEqual(self.weft("run", "--invoke=divide", "A.WEFT", 7, 2).out, "3\n1\n")
         self.assertEqual(self.weft("run", "--invoke=divide", "--kind=weft", "-", 7, 2, stdin=DIVIDE).out, "3\n1\n")
 
+    def test_every_line_end_ends_a_comment_and_counts_as_a_line(self):
+        text = "; divides\n\n" + DIVIDE
+        clean = self.weft("opt", self.write("a.weft", text), "-o", "-").out
+        self.assertIn("div_s", clean)
+        for end in "\r", "\r\n":
+            self.write("a.weft", text.replace("\n", end))
+            self.assertEqual(self.weft("opt", "a.weft", "-o", "-").out, clean)
+            self.refuses("run", "--invoke=divide", "a.weft", 1, 0, status=134, saying="at line 4\n")
+
     def test_no_setting_changes_a_result(self):
         expected = self.weft("run", SUBJECT, 27).out
         settings = [f"--disable={name}" for name in self.weft("--list-passes").out.split()]

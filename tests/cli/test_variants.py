@@ -67,8 +67,14 @@ class Logs(VariantTest):
     def test_a_log_may_be_saved_by_any_editor(self):
         clean = self.weft("fuzz", SHADER, "--replay", LOG, "-o", "-").stdout
         messy = "\ufeff# found on Monday\r\n\r\n" + LOG.read_text().replace(" ", " \t").replace("\n", " \r\n").rstrip()
-        result = self.weft("fuzz", SHADER, "--replay", self.write("messy.log", messy), "-o", "-")
-        self.assertEqual((result.stdout, result.err), (clean, ""))
+        for text in messy, messy.replace("\r\n", "\r"):
+            result = self.weft("fuzz", SHADER, "--replay", self.write("messy.log", text), "-o", "-")
+            self.assertEqual((result.stdout, result.err), (clean, ""))
+
+    def test_a_skipped_step_is_not_recorded(self):
+        self.write("steps.log", "move-block-down 9999\n" + LOG.read_text() + "move-block-down 9998")
+        self.weft("fuzz", SHADER, "--replay", "steps.log", "--record", "applied.log", "-o", "out.spv")
+        self.assertEqual((self.folder / "applied.log").read_text(), LOG.read_text())
 
     def test_a_step_that_does_not_apply_is_skipped_with_its_line(self):
         self.write("steps.log", "\nmove-block-down 9999\n")

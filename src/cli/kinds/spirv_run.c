@@ -195,10 +195,8 @@ static weft_error *perform(const command_line *line, const input_file *input, bo
                       .saves = parse_files(line, OPTION_SAVE),
                       .memory_left = option_size(line, OPTION_MAX_MEMORY, UINT64_MAX)};
     parse_groups(&job);
-    for (uint32_t i = 0; i < line->values[OPTION_SAVE].count; i++) {
+    for (uint32_t i = 0; i < line->values[OPTION_SAVE].count; i++)
         saved_buffer(&job, job.saves[i]);
-        input_protect(line, input, job.saves[i].path);
-    }
 
     weft_engine *engine;
     weft_error *error = engine_open(line, input, &engine);

@@ -49,12 +49,10 @@ static text_place current_place(const lexer *input)
 
 static void skip_blanks(lexer *input)
 {
-    while (input->at < input->end &&
-           (*input->at == ' ' || *input->at == '\t' || *input->at == '\r'))
+    while (input->at < input->end && (*input->at == ' ' || *input->at == '\t'))
         input->at++;
     if (skip_text(input, ";"))
-        while (input->at < input->end && *input->at != '\n')
-            input->at++;
+        input->at = find_line_end(input->at, input->end);
 }
 
 static void scan_quoted(lexer *input)
@@ -70,7 +68,9 @@ static token_kind scan_token(lexer *input)
 {
     if (input->at == input->end)
         return TOKEN_END_OF_FILE;
-    if (skip_text(input, "\n")) {
+    size_t line_end = line_end_size(input->at, input->end);
+    if (line_end > 0) {
+        input->at += line_end;
         input->line++;
         input->line_start = input->at;
         return TOKEN_END_OF_LINE;

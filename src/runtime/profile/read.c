@@ -60,7 +60,7 @@ static _Noreturn void refuse(profile_reader *in, uint32_t line, const char *reas
 
 static const char *skip_blanks(const char *next, const char *end)
 {
-    while (next < end && (*next == ' ' || *next == '\t' || *next == '\r'))
+    while (next < end && (*next == ' ' || *next == '\t'))
         next++;
     return next;
 }
@@ -118,9 +118,9 @@ static void read_lines(profile_reader *in, const char *text, size_t size)
         refuse(in, 1, "the profile is larger than 256 MiB");
 
     for (uint32_t number = 1; text < end; number++) {
-        const char *line_end = memchr(text, '\n', (size_t)(end - text));
-        read_line(in, text, line_end ? line_end : end, number);
-        text = line_end ? line_end + 1 : end;
+        const char *line_end = find_line_end(text, end);
+        read_line(in, text, line_end, number);
+        text = line_end + line_end_size(line_end, end);
         if (number == 1 && *numbers_of(in, expect(in, "weft-profile", 1, 1)) != PROFILE_VERSION)
             refuse(in, 1, "the profile is of a version that this weft does not know");
     }

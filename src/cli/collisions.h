@@ -1,0 +1,7 @@
+/* Keeps a command's outputs from replacing its inputs, or each other. */
+#pragma once
+
+#include "cli/options.h"
+
+/* Exits if one would. Whether -o may replace FILE is left to each command: see input_protect. */
+void collisions_refuse(const command_line *line);
