@@ -34,7 +34,8 @@ static const file_kind *find_kind(const input_file *input, const char *extension
     for (const file_kind *const *each = file_kinds; *each; each++) {
         if ((*each)->has_magic && (*each)->has_magic(input))
             return *each;
-        if (strcasecmp(extension, (*each)->extension) == 0)
+        if (strcasecmp(extension, (*each)->extension) == 0 ||
+            ((*each)->aliases && words_contain((*each)->aliases, extension)))
             by_extension = *each;
     }
     return by_extension;

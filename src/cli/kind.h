@@ -21,6 +21,7 @@ typedef enum kind_job {
 typedef struct file_kind {
     const char *name;
     const char *extension;   /* in lower case, without the dot; its word in the table of options */
+    const char *aliases;     /* other extensions, as a list of words; or NULL */
     bool is_text;            /* then a byte-order mark is skipped */
     position_unit positions; /* in which its front end tells the builder of places */
     bool (*has_magic)(const input_file *input); /* NULL for a kind without a magic number */

@@ -9,9 +9,9 @@
  * `kinds` are lists of words, where NULL stands for all. */
 // clang-format off
 #define OPTIONS(X)                                                                                 \
-    X(DIR, "dir", "HOST[::GUEST]", "run compile", "wasm",                                          \
+    X(DIR, "dir", "HOST[::GUEST]", "run compile", "wasm js",                                       \
       "let the program use this folder; may be repeated")                                          \
-    X(DIR_RO, "dir-ro", "HOST[::GUEST]", "run compile", "wasm",                                    \
+    X(DIR_RO, "dir-ro", "HOST[::GUEST]", "run compile", "wasm js",                                 \
       "the same, for reading only")                                                                \
     X(ENV, "env", "NAME=VALUE", "run compile", "wasm",                                             \
       "give the program this variable; may be repeated")                                           \
@@ -31,6 +31,12 @@
       "set a specialization constant; may be repeated")                                            \
     X(REPRODUCIBLE, "reproducible", NULL, "run compile", "spv spvasm",                             \
       "run workgroups in order, and give only one NaN")                                            \
+    X(MODULE, "module", NULL, "run compile check", "js",                                           \
+      "FILE is a JavaScript module, as any .mjs file is")                                          \
+    X(INCLUDE, "include", "FILE", "run", "js",                                                     \
+      "run this script first; may be repeated")                                                    \
+    X(TEST262, "test262", NULL, "run", "js",                                                       \
+      "define $262, and let a rejected promise go unhandled")                                      \
     X(TIMEOUT, "timeout", "SECONDS", "run compile", NULL,                                          \
       "stop after this long, with status 124")                                                     \
     X(MAX_MEMORY, "max-memory", "SIZE", "run compile", NULL,                                       \

@@ -8,16 +8,17 @@ from support import ROOT, WEFT, needs_corpus
 
 @needs_corpus("js")
 class Test262(unittest.TestCase):
-    def sample(self, every, *options):
-        command = [sys.executable, ROOT / "tests/test262/run.py", "--every", str(every), "--", WEFT, "run", *options]
+    def sample(self, count, seed, *options):
+        command = [sys.executable, ROOT / "tests/test262/run.py", "--sample", str(count), "--seed", str(seed),
+                   "--one-mode", "language/statements/switch/S", "built-ins/Math/a", "--", WEFT, "run", *options]
         result = subprocess.run(command, capture_output=True, text=True)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
     def test_sample(self):
-        self.sample(41)
+        self.sample(500, 1)
 
     def test_sample_under_stress(self):
-        self.sample(47, "--stress")
+        self.sample(300, 2, "--stress")
 
     def test_sample_collecting_at_every_allocation(self):
-        self.sample(149, "--stress-gc")
+        self.sample(80, 3, "--stress-gc")

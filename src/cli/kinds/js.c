@@ -4,6 +4,7 @@
 
 #include "cli/engine.h"
 #include "cli/kind.h"
+#include "cli/kinds/js.h"
 #include "cli/report.h"
 
 #include <errno.h>
@@ -104,6 +105,17 @@ static weft_error *furnish(weft_js *js, const command_line *line, double *origin
 
 /* ---- Jobs ---- */
 
+static weft_error *include(weft_js *js, const command_line *line, const char *path)
+{
+    input_file script;
+    weft_error *error = file_read(line->memory, path, &script);
+    if (!error)
+        error = weft_js_evaluate(js, script.name, (const char *)script.bytes, script.size, NULL);
+    if (!error || weft_error_status(error) == WEFT_INTERRUPTED)
+        return error;
+    return exit_with(report_error(script.name, error));
+}
+
 static void interrupt(void *js)
 {
     weft_js_interrupt(js);
@@ -113,14 +125,20 @@ static weft_error *evaluate(weft_js *js, const command_line *line, const input_f
 {
     double origin = milliseconds();
     weft_error *error = furnish(js, line, &origin);
+    if (!error && option_given(line, OPTION_TEST262))
+        error = define_test262(js);
     if (error)
         return error;
     weft_js_set_memory_limit(js, option_size(line, OPTION_MAX_MEMORY, SIZE_MAX));
     if (option_given(line, OPTION_STRESS_GC))
         weft_js_set_collecting_always(js, true);
     timeout_start(line, interrupt, js);
-    return timeout_stop(
-        weft_js_evaluate(js, input->name, (const char *)input->bytes, input->size, NULL));
+    const word_vector *includes = &line->values[OPTION_INCLUDE];
+    for (uint32_t i = 0; i < includes->count && !error; i++)
+        error = include(js, line, includes->items[i]);
+    if (!error)
+        error = weft_js_evaluate(js, input->name, (const char *)input->bytes, input->size, NULL);
+    return timeout_stop(error);
 }
 
 static weft_error *run(const command_line *line, const input_file *input)
@@ -173,6 +191,7 @@ static weft_error *disassemble(const command_line *line, const input_file *input
 const file_kind js_file_kind = {
     .name = "JavaScript",
     .extension = "js",
+    .aliases = "mjs cjs",
     .is_text = true,
     .positions = POSITION_CHARACTER,
     .jobs =
