@@ -294,7 +294,8 @@ typedef enum weft_wasi_stream {
     WEFT_WASI_STDERR = 2,
 } weft_wasi_stream;
 
-/* Defines the functions of "wasi_snapshot_preview1" in the store. */
+/* Defines the functions of "wasi_snapshot_preview1" and of the older "wasi_unstable" in the store.
+ */
 WEFT_API weft_error *weft_wasi_new(weft_wasm_store *store, weft_wasi **wasi);
 
 /* Closes what the guest left open. Nothing of its store may run afterwards. */
@@ -311,6 +312,11 @@ WEFT_API weft_error *weft_wasi_add_directory(weft_wasi *wasi, const char *host_p
 
 /* Connects a stream to a descriptor of the host, which weft neither closes nor reconfigures. */
 WEFT_API weft_error *weft_wasi_connect(weft_wasi *wasi, weft_wasi_stream stream, int descriptor);
+
+/* A write to a connected stream that nobody reads is the guest's EPIPE. Once one stream has refused
+ * `limit` writes, the next ends the guest with status 141, as SIGPIPE would. The default, 0, never
+ * does. */
+WEFT_API void weft_wasi_set_broken_pipe_limit(weft_wasi *wasi, uint32_t limit);
 
 /* Makes standard input a copy of these bytes. */
 WEFT_API weft_error *weft_wasi_set_input(weft_wasi *wasi, const void *bytes, size_t size);

@@ -1,8 +1,12 @@
 """WASI as a guest sees it. The guests are in tests/guests: each TEST there is one here, and each SCENE has its host here."""
+import fcntl
 import os
 import re
+import signal
 import socket
 import subprocess
+import time
+from pathlib import Path
 
 from support import PATIENCE, ROOT, WEFT, CommandTest, compile_guest
 
@@ -48,6 +52,19 @@ class InFolders(WasiTest):
 
     def test_a_folder_that_is_missing(self):
         self.refuses(*self.words("clocks", "--dir", "nowhere"), status=2, saying="nowhere")
+
+    def test_a_named_pipe_without_a_writer(self):
+        os.mkfifo(self.folder / "queue")
+        self.play("finds_a_named_pipe_at_its_end", "--dir=.")
+
+    def test_opening_waits_for_a_lease(self):
+        self.addCleanup(signal.pthread_sigmask, signal.SIG_SETMASK, signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGIO]))
+        with open(self.folder / self.write("leased", "free")) as leased:
+            fcntl.fcntl(leased, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+            guest = self.start("reads_a_leased_file", "--dir=.")
+            self.assertTrue(signal.sigtimedwait([signal.SIGIO], PATIENCE))
+            time.sleep(0.1)
+        self.assertEqual(guest.communicate(timeout=PATIENCE), (b"", b"ok\n"))
 
     def test_every_call_is_made_by_a_guest(self):
         imports = subprocess.check_output(["wasm-objdump", "-x", "-j", "Import", compile_guest(*SOURCES)], text=True)
@@ -101,6 +118,29 @@ class Streams(WasiTest):
         reader, writer = self.pipe()
         reader.close()
         self.play("finds_output_closed", stdout=writer)
+
+    def test_a_guest_that_keeps_writing_to_a_closed_output_is_ended(self):
+        reader, writer = self.pipe()
+        reader.close()
+        self.assertEqual(self.weft(*self.words("ignores_errors"), stdout=writer, status=141).err, "")
+
+    def test_standard_error_loses_nothing_though_the_guest_makes_it_non_blocking(self):
+        guest = self.start("complains_at_length")
+        self.assertEqual(guest.stdout.read(1), b"?")
+        time.sleep(0.1)
+        self.assertEqual(guest.communicate(timeout=PATIENCE)[1], bytes(4 << 16) + b"ok\n")
+
+    def test_a_large_write_is_one_system_call(self):
+        os.mkfifo(self.folder / "queue")
+        named = self.enterContext(open(self.folder / "queue", "r+b", 0))
+        ends = [self.enterContext(end) for end in socket.socketpair()]
+        for name, output in {"pipe": self.pipe()[1], "named pipe": named, "socket": ends[0], "null": subprocess.DEVNULL}.items():
+            with self.subTest(name), subprocess.Popen([WEFT, *self.words("writes_much", "--threads=1", "--no-cache")], stdout=output,
+                                                      stdin=subprocess.PIPE, stderr=subprocess.PIPE) as guest:
+                self.assertEqual(guest.stderr.read(1), b"?")
+                calls = re.search(r"syscw: (\d+)", Path(f"/proc/{guest.pid}/io").read_text())
+                guest.communicate(timeout=PATIENCE)
+                self.assertLess(int(calls[1]), 8)
 
     def test_the_timeout_ends_a_sleep_a_read_and_a_write(self):
         for name in "sleeps", "copies_input", "floods_output":

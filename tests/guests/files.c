@@ -109,6 +109,55 @@ TEST(appending)
     READS(open_at(BOX, "file", 0, READ), "XYcde");
 }
 
+TEST(appending_leaves_a_file_synchronized)
+{
+    make_file("file", "abc");
+    WORKS(path_open(BOX, 0, "file", 0, WRITE, 0, __WASI_FDFLAGS_SYNC, &opened));
+    WORKS(fd_fdstat_set_flags(opened, __WASI_FDFLAGS_APPEND));
+    WORKS(fd_fdstat_get(opened, &state));
+    EQUAL(state.fs_flags, __WASI_FDFLAGS_APPEND | __WASI_FDFLAGS_SYNC);
+    write_text(opened, "d");
+    READS(open_at(BOX, "file", 0, READ), "abcd");
+}
+
+TEST(times_and_hard_links_follow_a_chain_of_links)
+{
+    enum { MODIFIED = __WASI_FSTFLAGS_MTIM };
+    __wasi_fd_t file = make_file("file", "");
+    WORKS(path_create_directory(BOX, "a"));
+    WORKS(path_symlink("../file", BOX, "a/second"));
+    WORKS(path_symlink("second", BOX, "a/first"));
+    WORKS(path_filestat_set_times(BOX, FOLLOW, "a/first", 0, 7, MODIFIED));
+    WORKS(path_link(BOX, FOLLOW, "a/first", BOX, "hard"));
+    EQUAL(status_of(file).mtim, 7);
+    EQUAL(status_of(file).nlink, 2);
+
+    WORKS(path_symlink("a/", BOX, "folder"));
+    WORKS(path_filestat_set_times(BOX, FOLLOW, "folder", 0, 9, MODIFIED));
+    WORKS(path_filestat_get(BOX, 0, "a", &status));
+    EQUAL(status.mtim, 9);
+    WORKS(path_symlink("circle", BOX, "circle"));
+    FAILS(path_filestat_set_times(BOX, FOLLOW, "circle", 0, 0, MODIFIED), LOOP);
+    FAILS(path_filestat_set_times(BOX, 0, "file/", 0, 0, MODIFIED), NOTDIR);
+    FAILS(path_filestat_set_times(BOX, 0, "", 0, 0, MODIFIED), NOENT);
+}
+
+SCENE(reads_a_leased_file)
+{
+    READS(open_at(BOX, "leased", 0, READ), "free");
+}
+
+SCENE(finds_a_named_pipe_at_its_end)
+{
+    WORKS(path_open(BOX, 0, "queue", 0, READ, 0, __WASI_FDFLAGS_NONBLOCK, &opened));
+    READS(opened, "");
+    __wasi_fd_t writer = open_at(BOX, "queue", 0, WRITE);
+    uint8_t byte;
+    FAILS(fd_read(opened, &(__wasi_iovec_t){&byte, 1}, 1, &size), AGAIN);
+    write_text(writer, "news");
+    READS(opened, "news");
+}
+
 TEST(rights_only_shrink)
 {
     __wasi_fd_t file = make_file("file", "abc");

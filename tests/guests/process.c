@@ -139,6 +139,32 @@ SCENE(finds_output_closed)
     FAILS(fd_write(OUTPUT, &(__wasi_ciovec_t){buffer, 1}, 1, &size), PIPE);
 }
 
+SCENE(ignores_errors)
+{
+    for (;;)
+        (void)!__wasi_fd_write(OUTPUT, &(__wasi_ciovec_t){buffer, 1}, 1, &size);
+}
+
+/* More than a pipe holds, and the host reads none of it before it has seen the "?". */
+SCENE(complains_at_length)
+{
+    WORKS(fd_fdstat_set_flags(ERRORS, __WASI_FDFLAGS_NONBLOCK));
+    for (int i = 0; i < 4; i++) {
+        WORKS(fd_write(ERRORS, &(__wasi_ciovec_t){buffer, sizeof buffer}, 1, &size));
+        EQUAL(size, sizeof buffer);
+        if (i == 0)
+            write_text(OUTPUT, "?");
+    }
+}
+
+/* Writes 32 KiB at once, and waits for its input to end. */
+SCENE(writes_much)
+{
+    WORKS(fd_write(OUTPUT, &(__wasi_ciovec_t){buffer, sizeof buffer / 2}, 1, &size));
+    write_text(ERRORS, "?");
+    READS(INPUT, "");
+}
+
 SCENE(sleeps)
 {
     __wasi_subscription_t wish = timer(0, UINT64_MAX);

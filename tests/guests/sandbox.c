@@ -5,6 +5,10 @@
 
 #include "guest.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
 static __wasi_fd_t opened;
 static __wasi_size_t size;
 static __wasi_filestat_t status;
@@ -60,6 +64,7 @@ TEST(no_link_leads_out)
 
     /* A slash at the end makes the kernel follow a link, whatever the flags say. */
     FAILS(path_filestat_get(BOX, 0, "up/", &status), NOTCAPABLE);
+    FAILS(path_filestat_set_times(BOX, 0, "up/", 0, 0, __WASI_FSTFLAGS_MTIM), NOTCAPABLE);
     FAILS(path_remove_directory(BOX, "up/"), NOTDIR);
     FAILS(path_rename(BOX, "up/", BOX, "moved"), NOTDIR);
     FAILS(path_create_directory(BOX, "dangling/"), EXIST);
@@ -100,6 +105,16 @@ TEST(a_read_only_folder_stays_as_it_is)
 {
     expect_read_only(SHELF, "inner/book");
     expect_read_only(open_at(SHELF, "inner", __WASI_OFLAGS_DIRECTORY, 0), "book");
+}
+
+TEST(the_c_library_knows_a_read_only_folder)
+{
+    EQUAL(access("/shelf/inner/book", R_OK), 0);
+    EQUAL(access("/shelf/inner/book", W_OK), -1);
+    EQUAL(access("/box", W_OK), 0);
+    EQUAL(open("/shelf/inner/book", O_WRONLY), -1);
+    EQUAL(errno, EROFS);
+    READS(open("/shelf/inner/book", O_RDONLY), "words");
 }
 
 TEST(pointers_stay_inside_memory)

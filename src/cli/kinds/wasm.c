@@ -10,6 +10,9 @@
 
 #include <unistd.h>
 
+/* Enough for a guest to notice EPIPE, flush its buffers once more and exit in its own way. */
+enum { BROKEN_PIPE_LIMIT = 8 };
+
 typedef struct guest {
     const command_line *line;
     weft_engine *engine;
@@ -48,6 +51,7 @@ static weft_error *furnish(const guest *program)
     weft_error *error = NULL;
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO && !error; stream++)
         error = weft_wasi_connect(program->wasi, (weft_wasi_stream)stream, stream);
+    weft_wasi_set_broken_pipe_limit(program->wasi, BROKEN_PIPE_LIMIT);
 
     uint32_t argument_count = option_given(line, OPTION_INVOKE) ? 1 : line->operand_count;
     for (uint32_t i = 0; i < argument_count && !error; i++)

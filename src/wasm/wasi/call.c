@@ -51,6 +51,7 @@ static weft_error *dispatch(void *data, weft_wasm_instance *caller,
         .wasi = binding->wasi,
         .memory = caller ? weft_wasm_instance_memory(caller) : NULL,
         .next_argument = arguments,
+        .is_unstable = binding->is_unstable,
     };
     int outcome = binding->function->handler(&call);
     if (!call.ending)
@@ -69,16 +70,18 @@ static weft_error *define(wasi_binding *binding)
         parameters[count++] = *letter == 'I' ? WEFT_WASM_I64 : WEFT_WASM_I32;
     weft_wasm_signature signature = {parameters, count, &result,
                                      function->handler == wasi_proc_exit ? 0 : 1};
-    return weft_wasm_define_function(binding->wasi->store, "wasi_snapshot_preview1", function->name,
-                                     signature, dispatch, binding);
+    const char *module = binding->is_unstable ? "wasi_unstable" : "wasi_snapshot_preview1";
+    return weft_wasm_define_function(binding->wasi->store, module, function->name, signature,
+                                     dispatch, binding);
 }
 
 weft_error *wasi_define_calls(weft_wasi *wasi)
 {
-    wasi->bindings = calloc(COUNT_OF(functions), sizeof(wasi_binding));
+    uint32_t count = COUNT_OF(functions);
+    wasi->bindings = calloc(2 * (size_t)count, sizeof(wasi_binding));
     weft_error *error = wasi->bindings ? NULL : error_out_of_memory();
-    for (uint32_t i = 0; i < COUNT_OF(functions) && !error; i++) {
-        wasi->bindings[i] = (wasi_binding){wasi, &functions[i]};
+    for (uint32_t i = 0; i < 2 * count && !error; i++) {
+        wasi->bindings[i] = (wasi_binding){wasi, &functions[i % count], .is_unstable = i >= count};
         error = define(&wasi->bindings[i]);
     }
     return error;

@@ -73,6 +73,7 @@ typedef struct wasi_call {
     weft_wasi *wasi;
     weft_wasm_memory *memory; /* the caller's, or NULL */
     const weft_wasm_value *next_argument;
+    bool is_unstable; /* it came through wasi_unstable */
     int failure;
     weft_error *ending; /* set to end the guest's run in place of returning */
 } wasi_call;
@@ -140,6 +141,14 @@ void take_buffer_list(wasi_call *call, buffer_list *buffers);
 
 /* Takes two times and their flags, and gives them as utimensat wants them. */
 void take_times(wasi_call *call, struct timespec times[2]);
+
+/* ---- versions.c: where wasi_unstable differs ---- */
+
+int take_origin(wasi_call *call); /* of a seek, as lseek names it */
+uint8_t *take_filestat(wasi_call *call);
+void wasi_put_filestat(const wasi_call *call, uint8_t *result, wasi_filestat status);
+size_t wasi_subscription_size(const wasi_call *call);
+wasi_subscription wasi_subscription_at(const wasi_call *call, const uint8_t *list, uint32_t index);
 
 /* ---- Shared by the handlers ---- */
 

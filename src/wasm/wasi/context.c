@@ -6,10 +6,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 bool wasi_reserve(void **items, size_t *capacity, size_t count, size_t item_size)
@@ -63,8 +61,15 @@ weft_error *weft_wasi_connect(weft_wasi *wasi, weft_wasi_stream stream, int host
                               host, strerror(failure));
     file.is_borrowed = true;
     file.is_read_only = stream == WEFT_WASI_STDIN && !descriptor_is_socket(&file);
+    /* Go makes this stream non-blocking, yet cannot handle EAGAIN while it prints a panic. */
+    file.writes_always_wait = stream == WEFT_WASI_STDERR;
     replace_stream(wasi, stream, file, (memory_stream){0});
     return NULL;
+}
+
+void weft_wasi_set_broken_pipe_limit(weft_wasi *wasi, uint32_t limit)
+{
+    wasi->broken_pipe_limit = limit;
 }
 
 weft_error *weft_wasi_set_input(weft_wasi *wasi, const void *bytes, size_t size)
@@ -155,8 +160,7 @@ weft_error *weft_wasi_add_directory(weft_wasi *wasi, const char *host_path, cons
                                     bool is_writable)
 {
     /* By the call that the guest's paths will need, so that its absence shows now. */
-    struct open_how how = {.flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC};
-    int host = (int)syscall(SYS_openat2, AT_FDCWD, host_path, &how, sizeof how);
+    int host = wasi_open(AT_FDCWD, host_path, O_RDONLY | O_DIRECTORY, false);
     if (host < 0 && (errno == ENOSYS || errno == EPERM))
         return weft_error_new(WEFT_SYSTEM,
                               "cannot share the directory %s: that needs openat2, "

@@ -24,6 +24,10 @@ typedef struct descriptor {
     bool is_borrowed;  /* the embedder's, and so never closed or reconfigured */
     bool is_read_only; /* it lies in a directory that was given for reading */
     bool is_seekable;
+    bool is_pipe;
+    bool may_read_at_once;   /* the guest opened it non-blocking, so it awaits no first writer */
+    bool writes_always_wait; /* whatever the flags say */
+    uint32_t refused_writes; /* because nobody reads any more */
     wasi_filetype type;
     uint16_t flags; /* FD_NONBLOCK is ours to honour, whatever mode the host's descriptor is in */
     wasi_rights rights;
@@ -46,6 +50,7 @@ typedef struct string_list {
 typedef struct wasi_binding {
     weft_wasi *wasi;
     const struct wasi_function *function;
+    bool is_unstable;
 } wasi_binding;
 
 struct weft_wasi {
@@ -59,6 +64,8 @@ struct weft_wasi {
     uint32_t descriptor_count;
     uint32_t first_free; /* all below it are open */
 
+    uint32_t broken_pipe_limit; /* 0 for none */
+
     wasi_binding *bindings;
 };
 
@@ -69,6 +76,10 @@ weft_error *wasi_define_calls(weft_wasi *wasi);
 bool wasi_reserve(void **items, size_t *capacity, size_t count, size_t item_size);
 #define RESERVE(items, capacity, count) \
     wasi_reserve((void **)&(items), &(capacity), count, sizeof *(items))
+
+/* openat2, for which the C library has no function. With `is_confined`, no part of the path may
+ * lead out of `folder`. */
+int wasi_open(int folder, const char *path, int flags, bool is_confined);
 
 /* ---- descriptors.c; an int result is 0 or a host's errno ---- */
 

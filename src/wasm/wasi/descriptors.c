@@ -53,6 +53,7 @@ int wasi_describe(int host, descriptor *file)
         file->type = FILETYPE_SOCKET_DGRAM;
     if (file->type == FILETYPE_DIRECTORY)
         file->inherited_rights = ALL_RIGHTS;
+    file->is_pipe = S_ISFIFO(status.st_mode);
     file->is_seekable = !descriptor_can_block(file) || lseek(host, 0, SEEK_CUR) >= 0;
     file->flags = fcntl(host, F_GETFL) & O_APPEND ? FD_APPEND : 0;
     return 0;
@@ -104,6 +105,7 @@ int wasi_adopt(weft_wasi *wasi, int host, const descriptor *origin, wasi_rights 
     }
     file.is_read_only = origin->is_read_only;
     file.flags = (uint16_t)flags;
+    file.may_read_at_once = flags & FD_NONBLOCK;
     file.rights = rights;
     file.inherited_rights &= origin->inherited_rights;
     uint32_t number = 0;
@@ -150,6 +152,12 @@ static wasi_rights usable_rights(const descriptor *file)
     return file->rights & ~useless;
 }
 
+/* A C library answers access(W_OK) from these. */
+static wasi_rights usable_inheritance(const descriptor *folder)
+{
+    return folder->inherited_rights & ~(wasi_rights)(folder->is_read_only ? RIGHT_FD_WRITE : 0);
+}
+
 int wasi_fd_fdstat_get(wasi_call *call)
 {
     const descriptor *file = take_descriptor(call, NO_RIGHTS);
@@ -159,7 +167,7 @@ int wasi_fd_fdstat_get(wasi_call *call)
     *result = (wasi_fdstat){.type = (uint8_t)file->type,
                             .flags = file->flags,
                             .rights = usable_rights(file),
-                            .inherited_rights = file->inherited_rights};
+                            .inherited_rights = usable_inheritance(file)};
     return 0;
 }
 
@@ -170,17 +178,15 @@ int wasi_fd_fdstat_set_flags(wasi_call *call)
     if (call->failure)
         return call->failure;
 
-    /* Linux cannot change how an open file is synchronized. */
-    uint32_t changed = flags ^ file->flags;
-    if (changed & (FD_DSYNC | FD_RSYNC | FD_SYNC))
-        return ENOTSUP;
+    /* As with F_SETFL on Linux, an open file stays synchronized as it was. */
+    uint32_t changed = (flags ^ file->flags) & (FD_APPEND | FD_NONBLOCK);
     if (changed & FD_APPEND && file->type == FILETYPE_REGULAR_FILE) {
         if (file->is_borrowed)
             return ENOTSUP;
         if (fcntl(file->host, F_SETFL, fcntl(file->host, F_GETFL) ^ O_APPEND) != 0)
             return errno;
     }
-    file->flags = (uint16_t)flags;
+    file->flags ^= (uint16_t)changed;
     return 0;
 }
 

@@ -22,14 +22,15 @@ wasi_filestat wasi_filestat_of(const struct stat *status)
 int wasi_fd_filestat_get(wasi_call *call)
 {
     const descriptor *file = take_descriptor(call, RIGHT_FD_FILESTAT_GET);
-    wasi_filestat *result = take_pointer(call, wasi_filestat);
+    uint8_t *result = take_filestat(call);
     if (call->failure)
         return call->failure;
     struct stat status = {0};
     if (!file->stream && fstat(file->host, &status) != 0)
         return errno;
-    *result = wasi_filestat_of(&status);
-    result->type = (uint8_t)file->type;
+    wasi_filestat record = wasi_filestat_of(&status);
+    record.type = (uint8_t)file->type;
+    wasi_put_filestat(call, result, record);
     return 0;
 }
 

@@ -8,12 +8,10 @@
 #include "wasm/wasi/call.h"
 
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <stdio.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-enum { RACE_RETRIES = 64, READER_PATIENCE = NANOSECONDS / 100 };
+enum { RACE_RETRIES = 64, MOST_LINKS = 40, OPENING_PATIENCE = NANOSECONDS / 100 };
 
 /* A descriptor of the host that is closed when its variable goes out of scope. */
 #define SCOPED __attribute__((cleanup(close_if_open)))
@@ -24,19 +22,29 @@ static void close_if_open(const int *host)
         close(*host);
 }
 
+/* The kernel's interface is spelled out, because headers before Linux 5.6 lack it. */
+int wasi_open(int folder, const char *path, int flags, bool is_confined)
+{
+    enum { OPENAT2 = 437, RESOLVE_NO_MAGICLINKS = 0x02, RESOLVE_BENEATH = 0x08 };
+
+    struct {
+        uint64_t flags, mode, resolve;
+    } how = {.flags = (uint32_t)(flags | O_CLOEXEC),
+             .mode = flags & O_CREAT ? DEFFILEMODE : 0,
+             .resolve = is_confined ? RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS : 0};
+    return (int)syscall(OPENAT2, folder, path, &how, sizeof how);
+}
+
 /* Like the take_ functions, this does nothing after a failure and records its own. */
 static int open_beneath(wasi_call *call, const descriptor *root, const char *path, int flags)
 {
     if (call->failure)
         return -1;
-    struct open_how how = {.flags = (uint32_t)(flags | O_CLOEXEC),
-                           .mode = flags & O_CREAT ? DEFFILEMODE : 0,
-                           .resolve = RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS};
     /* EAGAIN says that a rename raced with "..". */
     for (uint32_t tries = 0; tries < RACE_RETRIES; tries++) {
-        long host = syscall(SYS_openat2, root->host, path, &how, sizeof how);
+        int host = wasi_open(root->host, path, flags, true);
         if (host >= 0)
-            return (int)host;
+            return host;
         if (errno != EAGAIN && errno != EINTR)
             break;
     }
@@ -92,6 +100,48 @@ static int take_target(wasi_call *call, wasi_rights needed)
     return open_beneath(call, root, path.text, O_PATH | following(lookup));
 }
 
+/* If `name`, which ends `path`, is a link, puts the link's contents in its place. */
+static bool expand_link(wasi_call *call, int parent, guest_path *path, const char *name)
+{
+    guest_path contents;
+    ssize_t length = readlinkat(parent, name, contents.text, sizeof contents.text);
+    if (length <= 0)
+        return false;
+    size_t start = (size_t)(name - path->text);
+    if (contents.text[0] == '/' || start + (size_t)length >= sizeof path->text) {
+        call->failure = contents.text[0] == '/' ? ENOTCAPABLE : ENAMETOOLONG;
+        return true;
+    }
+    if (start > 0)
+        path->text[start - 1] = '/'; /* where open_parent cut it */
+    memcpy(path->text + start, contents.text, (size_t)length);
+    path->text[start + (size_t)length] = '\0';
+    return true;
+}
+
+/* As take_target, for system calls that take no handle: gives a directory and a name in it, which
+ * the call must not follow. A link in the last place is followed here, where the lookup asks. */
+static int take_named_target(wasi_call *call, wasi_rights needed, guest_path *path,
+                             const char **name)
+{
+    const descriptor *root = take_descriptor(call, needed);
+    uint32_t lookup = take_flags(call, LOOKUP_FOLLOW);
+    take_path(call, path);
+    for (uint32_t links = 0; links <= MOST_LINKS && !call->failure; links++) {
+        size_t length = strlen(path->text);
+        if (length > 0 && path->text[length - 1] == '/') { /* any system call would follow this */
+            *name = ".";
+            return open_beneath(call, root, path->text, O_PATH | O_DIRECTORY);
+        }
+        int parent = open_parent(call, root, path, name);
+        if (call->failure || !(lookup & LOOKUP_FOLLOW) || !expand_link(call, parent, path, *name))
+            return parent;
+        close(parent);
+    }
+    call_fail(call, ELOOP);
+    return -1;
+}
+
 /* ---- Opening ---- */
 
 static int host_flags(uint32_t open_flags, uint32_t flags, wasi_rights rights)
@@ -104,13 +154,17 @@ static int host_flags(uint32_t open_flags, uint32_t flags, wasi_rights rights)
            (flags & (FD_RSYNC | FD_SYNC) ? O_SYNC : 0);
 }
 
-static int check_opening(const descriptor *root, uint32_t open_flags, wasi_rights rights)
+static int check_opening(const descriptor *root, uint32_t open_flags, wasi_rights asked)
 {
     wasi_rights needed = (open_flags & OPEN_CREATE ? RIGHT_PATH_CREATE_FILE : NO_RIGHTS) |
                          (open_flags & OPEN_TRUNCATE ? RIGHT_PATH_FILESTAT_SET_SIZE : NO_RIGHTS);
     if (open_flags & OPEN_CREATE && open_flags & OPEN_DIRECTORY)
         return EINVAL;
-    if (root->is_read_only && (needed || rights & RIGHT_FD_WRITE))
+    /* A C library asks for no right that the folder does not pass on, so under a read-only one only
+     * the right to allocate shows its wish to write. */
+    bool would_write =
+        asked & RIGHT_FD_WRITE || (asked & RIGHT_FD_ALLOCATE && !(open_flags & OPEN_DIRECTORY));
+    if (root->is_read_only && (needed || would_write))
         return EROFS;
     return needed & ~root->rights ? ENOTCAPABLE : 0;
 }
@@ -122,17 +176,18 @@ static bool is_named_pipe(wasi_call *call, const descriptor *root, const char *p
     return fstat(target, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
-/* Opening never blocks in the kernel, so a named pipe without a reader is tried until it has one.
- */
+/* Opening never blocks in the kernel. So a named pipe is tried until it has a reader, and a file
+ * that another process has leased until that lets go. */
 static int open_patiently(wasi_call *call, const descriptor *root, const char *path, int flags)
 {
     for (;;) {
         int host = open_beneath(call, root, path, flags);
-        if (call->failure != ENXIO)
+        int failure = call->failure;
+        if (failure != ENXIO && failure != EAGAIN)
             return host;
         call->failure = 0;
-        bool can_wait = is_named_pipe(call, root, path);
-        call->failure = can_wait ? wasi_sleep(call, READER_PATIENCE) : ENXIO;
+        bool can_wait = failure == EAGAIN || is_named_pipe(call, root, path);
+        call->failure = can_wait ? wasi_sleep(call, OPENING_PATIENCE) : failure;
     }
 }
 
@@ -145,15 +200,17 @@ int wasi_path_open(wasi_call *call)
     guest_path path;
     take_path(call, &path);
     uint32_t open_flags = take_flags(call, OPEN_ALL);
-    wasi_rights rights = take_u64(call) | ~(wasi_rights)(RIGHT_FD_READ | RIGHT_FD_WRITE);
+    wasi_rights asked = take_u64(call);
     take_u64(call);
     uint32_t flags = take_flags(call, FD_ALL);
     guest_u32 *result = take_pointer(call, guest_u32);
     if (call->failure)
         return call->failure;
 
-    rights &= root->inherited_rights;
-    call->failure = check_opening(root, open_flags, rights);
+    asked &= root->inherited_rights;
+    call->failure = check_opening(root, open_flags, asked);
+    wasi_rights rights =
+        asked | (root->inherited_rights & ~(wasi_rights)(RIGHT_FD_READ | RIGHT_FD_WRITE));
     int how = host_flags(open_flags, flags, rights) | following(lookup);
     int host = flags & FD_NONBLOCK ? open_beneath(call, root, path.text, how)
                                    : open_patiently(call, root, path.text, how);
@@ -166,24 +223,26 @@ int wasi_path_open(wasi_call *call)
 int wasi_path_filestat_get(wasi_call *call)
 {
     SCOPED int target = take_target(call, RIGHT_PATH_FILESTAT_GET);
-    wasi_filestat *result = take_pointer(call, wasi_filestat);
+    uint8_t *result = take_filestat(call);
     if (call->failure)
         return call->failure;
     struct stat status;
     if (fstat(target, &status) != 0)
         return errno;
-    *result = wasi_filestat_of(&status);
+    wasi_put_filestat(call, result, wasi_filestat_of(&status));
     return 0;
 }
 
 int wasi_path_filestat_set_times(wasi_call *call)
 {
-    SCOPED int target = take_target(call, RIGHT_PATH_FILESTAT_SET_TIMES);
+    guest_path path;
+    const char *name = NULL;
+    SCOPED int parent = take_named_target(call, RIGHT_PATH_FILESTAT_SET_TIMES, &path, &name);
     struct timespec times[2];
     take_times(call, times);
     if (call->failure)
         return call->failure;
-    return errno_if_negative(utimensat(target, "", times, AT_EMPTY_PATH));
+    return errno_if_negative(utimensat(parent, name, times, AT_SYMLINK_NOFOLLOW));
 }
 
 int wasi_path_readlink(wasi_call *call)
@@ -246,19 +305,15 @@ int wasi_path_rename(wasi_call *call)
     return errno_if_negative(renameat(old_parent, old_name, new_parent, new_name));
 }
 
-/* linkat would follow the old path out, and takes a handle only from a privileged process, but for
- * the handle's name under /proc. */
 int wasi_path_link(wasi_call *call)
 {
-    SCOPED int target = take_target(call, RIGHT_PATH_LINK_SOURCE);
-    guest_path path;
-    const char *name = NULL;
-    SCOPED int parent = take_parent(call, RIGHT_PATH_LINK_TARGET, &path, &name);
+    guest_path old_path, new_path;
+    const char *old_name = NULL, *new_name = NULL;
+    SCOPED int old_parent = take_named_target(call, RIGHT_PATH_LINK_SOURCE, &old_path, &old_name);
+    SCOPED int new_parent = take_parent(call, RIGHT_PATH_LINK_TARGET, &new_path, &new_name);
     if (call->failure)
         return call->failure;
-    char handle[48];
-    snprintf(handle, sizeof handle, "/proc/thread-self/fd/%d", target);
-    return errno_if_negative(linkat(AT_FDCWD, handle, parent, name, AT_SYMLINK_FOLLOW));
+    return errno_if_negative(linkat(old_parent, old_name, new_parent, new_name, 0));
 }
 
 int wasi_path_symlink(wasi_call *call)

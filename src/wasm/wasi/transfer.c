@@ -1,13 +1,18 @@
 /* Reading and writing: files, streams in memory, and pipes, sockets and terminals.
  *
  * No system call here may sleep where an interrupt cannot reach it, and a borrowed descriptor's
- * mode is not ours to change. So a descriptor that can block is polled first, and is then given no
- * more than PIPE_BUF bytes, which is what a ready pipe is sure to take. */
+ * mode is not ours to change. So a descriptor that can block is polled first, and is then written
+ * in a way that takes what fits and returns. */
 
 #include "wasm/wasi/call.h"
 
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
+
+enum { BROKEN_PIPE_STATUS = 128 + SIGPIPE };
 
 static int finish(ssize_t count, guest_u32 *result)
 {
@@ -41,13 +46,14 @@ int wasi_fd_read(wasi_call *call)
     if (file->stream)
         return finish(read_from_memory(file->stream, &buffers), result);
 
-    for (;;) {
-        bool must_wait = descriptor_can_block(file) && buffers.total > 0;
+    /* A named pipe that has had no writer is at its end, though poll does not say so. */
+    bool can_block = descriptor_can_block(file) && buffers.total > 0;
+    for (bool must_wait = can_block && !file->may_read_at_once;; must_wait = true) {
         int failure = must_wait ? wasi_wait_for(call, file, POLLIN) : 0;
         if (failure)
             return failure;
         failure = finish(readv(file->host, buffers.items, (int)buffers.count), result);
-        if (!must_wait || (failure != EAGAIN && failure != EINTR))
+        if (!can_block || (failure != EAGAIN && failure != EINTR))
             return failure;
     }
 }
@@ -98,15 +104,43 @@ static ssize_t write_at_most(int host, buffer_list *buffers, uint32_t first, siz
     return count;
 }
 
+/* What a ready pipe or terminal is sure to take, though its descriptor blocks. */
+static size_t certain_room(const descriptor *file)
+{
+    int unread;
+    if (!file->is_pipe || ioctl(file->host, FIONREAD, &unread) != 0 || unread > 0)
+        return PIPE_BUF;
+    int capacity = fcntl(file->host, F_GETPIPE_SZ);
+    return (size_t)MAX(capacity, PIPE_BUF);
+}
+
+/* Writes what fits of the buffers from `first` on, to a descriptor that is ready. */
+static ssize_t write_what_fits(const descriptor *file, buffer_list *buffers, uint32_t first)
+{
+    struct iovec *rest = buffers->items + first;
+    uint32_t count = buffers->count - first;
+    if (descriptor_is_socket(file))
+        return sendmsg(file->host, &(struct msghdr){.msg_iov = rest, .msg_iovlen = count},
+                       MSG_DONTWAIT);
+    /* What we opened is non-blocking, and a device that seeks, like /dev/null, has no reader. */
+    if (!file->is_borrowed || file->is_seekable || buffers->total <= PIPE_BUF)
+        return writev(file->host, rest, (int)count);
+
+    /* Linux has this for unnamed pipes alone, and only since 6.4. */
+    ssize_t written = pwritev2(file->host, rest, (int)count, -1, RWF_NOWAIT);
+    if (written >= 0 || errno != EOPNOTSUPP)
+        return written;
+    return write_at_most(file->host, buffers, first, certain_room(file));
+}
+
 static int write_in_pieces(wasi_call *call, const descriptor *file, buffer_list *buffers,
                            size_t *done)
 {
-    size_t piece = file->type == FILETYPE_SOCKET_DGRAM ? SIZE_MAX : PIPE_BUF;
     for (uint32_t first = 0; first < buffers->count;) {
         int failure = wasi_wait_for(call, file, POLLOUT);
         if (failure)
             return failure;
-        ssize_t count = write_at_most(file->host, buffers, first, piece);
+        ssize_t count = write_what_fits(file, buffers, first);
         if (count < 0 && errno != EAGAIN && errno != EINTR)
             return errno;
         buffer_list_advance(buffers, &first, (size_t)MAX(count, 0));
@@ -115,9 +149,17 @@ static int write_in_pieces(wasi_call *call, const descriptor *file, buffer_list 
     return 0;
 }
 
-/* The process's handlers are the embedder's, so SIGPIPE is held back on this thread and consumed.
- */
-static int write_to_stream(wasi_call *call, const descriptor *file, buffer_list *buffers,
+static void count_refusal(wasi_call *call, descriptor *file)
+{
+    uint32_t limit = call->wasi->broken_pipe_limit;
+    if (file->is_borrowed && limit > 0 && file->refused_writes++ >= limit)
+        call->ending = weft_error_set_code(
+            weft_error_new(WEFT_EXIT, "the program kept writing to a closed pipe"),
+            BROKEN_PIPE_STATUS);
+}
+
+/* The process's handlers are the embedder's, so SIGPIPE is held back here and consumed. */
+static int write_to_stream(wasi_call *call, descriptor *file, buffer_list *buffers,
                            guest_u32 *written)
 {
     sigset_t broken_pipe, before;
@@ -129,6 +171,8 @@ static int write_to_stream(wasi_call *call, const descriptor *file, buffer_list 
     if (failure == EPIPE)
         sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (failure == EPIPE && done == 0)
+        count_refusal(call, file);
 
     /* After a partial write, the failure waits for the next one. */
     return failure && done == 0 ? failure : finish((ssize_t)done, written);
@@ -177,11 +221,9 @@ static int seek(const descriptor *file, off_t offset, int whence, guest_u64 *res
 
 int wasi_fd_seek(wasi_call *call)
 {
-    static const int origins[] = {SEEK_SET, SEEK_CUR, SEEK_END};
-
     const descriptor *file = take_descriptor(call, RIGHT_FD_SEEK);
     off_t offset = (off_t)take_u64(call);
-    int whence = origins[take_choice(call, COUNT_OF(origins))];
+    int whence = take_origin(call);
     guest_u64 *result = take_pointer(call, guest_u64);
     return call->failure ? call->failure : seek(file, offset, whence, result);
 }

@@ -73,7 +73,8 @@ static int wait_until(wasi_call *call, struct pollfd *polls, uint32_t count, uin
 int wasi_wait_for(wasi_call *call, const descriptor *file, short event)
 {
     struct pollfd polls[2] = {{file->host, event, 0}};
-    int failure = wait_until(call, polls, 1, file->flags & FD_NONBLOCK ? 0 : NEVER);
+    bool waits = !(file->flags & FD_NONBLOCK) || (event == POLLOUT && file->writes_always_wait);
+    int failure = wait_until(call, polls, 1, waits ? NEVER : 0);
     return failure ? failure : polls[0].revents ? 0 : EAGAIN;
 }
 
@@ -162,12 +163,12 @@ static uint32_t collect_events(const watch *watches, uint32_t count, wasi_event 
     return event_count;
 }
 
-static int await_any(wasi_call *call, watch_list *list, const wasi_subscription *wishes,
-                     uint32_t count)
+static int await_any(wasi_call *call, watch_list *list, const uint8_t *wishes, uint32_t count)
 {
     uint64_t deadline = NEVER;
     for (uint32_t i = 0; i < count; i++) {
-        const wasi_subscription *wish = &wishes[i];
+        wasi_subscription copy = wasi_subscription_at(call, wishes, i);
+        const wasi_subscription *wish = &copy;
         if (wish->type > EVENT_FD_WRITE)
             return EINVAL;
         watch *watched = &list->watches[i];
@@ -186,7 +187,7 @@ int wasi_poll_oneoff(wasi_call *call)
     uint32_t events_address = take_u32(call);
     uint32_t count = take_u32(call);
     guest_u32 *event_count = take_pointer(call, guest_u32);
-    const uint8_t *wishes = call_span(call, wishes_address, count * sizeof(wasi_subscription));
+    const uint8_t *wishes = call_span(call, wishes_address, count * wasi_subscription_size(call));
     uint8_t *events = call_span(call, events_address, count * sizeof(wasi_event));
     if (count == 0 || count > MOST_SUBSCRIPTIONS)
         call_fail(call, EINVAL);
@@ -195,9 +196,7 @@ int wasi_poll_oneoff(wasi_call *call)
 
     watch_list list = {.watches = calloc(count, sizeof(watch)),
                        .polls = calloc(count + 1, sizeof(struct pollfd))};
-    int failure = list.watches && list.polls
-                      ? await_any(call, &list, (const wasi_subscription *)wishes, count)
-                      : ENOMEM;
+    int failure = list.watches && list.polls ? await_any(call, &list, wishes, count) : ENOMEM;
     if (!failure)
         event_count->value = collect_events(list.watches, count, (wasi_event *)events);
     free(list.watches);
