@@ -54,6 +54,7 @@ weft_tests(tools weft-tools)
 weft_tests(spirv_transform weft-spirv)
 weft_tests(js_api weft-js)
 weft_tests(policies weft-js tests-speculation-common)
+weft_tests(hosts weft-wasm weft-spirv weft-js tests-speculation-common m)
 add_subdirectory(fuzzers)
 
 # Programs that are linked elsewhere are compiled here too, for the warnings and for clang-tidy.

@@ -142,6 +142,12 @@ typedef enum weft_function_flag {
     /* Its callback is known to use a value only where the definition dominates, so the body is
      * verified only while the engine is checking. This saves some time in compiling. */
     WEFT_FUNCTION_TRUSTED = 16,
+    /* Its callback, its deoptimizer and the C functions that it calls are part of the language's
+     * arithmetic. They run under WEFT_FLOATS_STANDARD, which also makes those calls cheaper. */
+    WEFT_FUNCTION_STANDARD_FLOATS = 32,
+    /* Neither it nor any function that it calls has an access with WEFT_MAY_FAULT. weft_run then
+     * need not find out whether the thread blocks the signals for faults. */
+    WEFT_FUNCTION_NEVER_FAULTS = 64,
 } weft_function_flag;
 
 /* Copies the name. NULL if memory ran out, if `signature` is NULL, or if a flag is unknown. The
@@ -199,6 +205,23 @@ typedef void weft_error_callback(weft_error *error, void *context);
 WEFT_API weft_error *weft_function_pointer(weft_function *function, void *context,
                                            weft_error_callback *on_error,
                                            weft_c_function **pointer);
+
+/* ---- The floating-point mode -----------------------------------------------------------------
+ *
+ * No result depends on how the host has set up the processor's floating-point unit, for example by
+ * linking with -ffast-math or by calling fesetround. weft switches to the standard mode while it
+ * compiles or runs code. The host has its own mode back when a call returns, and in its callbacks.
+ */
+
+typedef enum weft_float_mode {
+    WEFT_FLOATS_HOST = 0,     /* whatever the host has set on this thread */
+    WEFT_FLOATS_STANDARD = 1, /* rounds to nearest, keeps subnormal numbers, and never traps */
+} weft_float_mode;
+
+/* For a front end whose own C code computes, parses or prints floats. Puts this thread in a mode,
+ * and returns the mode that it was in, which the caller sets again before it returns. A front end
+ * asks for the standard mode at its entries, and for the host's around its host's callbacks. */
+WEFT_API weft_float_mode weft_set_float_mode(weft_float_mode mode);
 
 /* ---- Building --------------------------------------------------------------------------------
  *

@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include "base/common.h"
+#include "os/locale.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -40,7 +41,10 @@ const char *mapping_failure(void)
 weft_error *error_from_list(weft_status status, const char *format, va_list arguments)
 {
     weft_error *error = calloc(1, sizeof *error);
-    if (!error || vasprintf(&error->message, format, arguments) < 0) {
+    locale_t host = uselocale(os_c_locale());
+    bool is_made = error && vasprintf(&error->message, format, arguments) >= 0;
+    uselocale(host);
+    if (!is_made) {
         free(error);
         return error_out_of_memory();
     }

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "os/locale.h"
+
 #include <stdio.h>
 
 void text_append(arena *memory, text_buffer *text, const char *characters, size_t length)
@@ -9,16 +11,25 @@ void text_append(arena *memory, text_buffer *text, const char *characters, size_
     text->items[text->count] = '\0';
 }
 
+static WEFT_PRINTF(3, 0) size_t
+    print_in_c_locale(char *to, size_t room, const char *format, va_list arguments)
+{
+    locale_t host = uselocale(os_c_locale());
+    int length = vsnprintf(to, room, format, arguments);
+    uselocale(host);
+    return (size_t)length;
+}
+
 void text_print_list(arena *memory, text_buffer *text, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
     vector_reserve(memory, text, 1);
     size_t room = text->capacity - text->count;
-    size_t length = (size_t)vsnprintf(text->items + text->count, room, format, arguments);
+    size_t length = print_in_c_locale(text->items + text->count, room, format, arguments);
     if (length >= room) {
         vector_reserve(memory, text, length + 1);
-        vsnprintf(text->items + text->count, length + 1, format, again);
+        print_in_c_locale(text->items + text->count, length + 1, format, again);
     }
     text->count += (uint32_t)length;
     va_end(again);

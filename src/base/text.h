@@ -1,4 +1,5 @@
-/* Text that grows in an arena. All zeros is empty; once written to, `items` is terminated. */
+/* Text that grows in an arena. All zeros is empty; once written to, `items` is terminated. Numbers
+ * are printed as in the C locale. */
 #pragma once
 
 #include "base/vector.h"

@@ -7,8 +7,8 @@
 #include "cli/report.h"
 #include "cli/speculation.h"
 #include "cli/words.h"
+#include "os/processors.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/time.h>
@@ -28,22 +28,15 @@ void engine_require_pass(const command_line *line, const char *name)
     usage_error(line, "unknown pass '%s'; 'weft --list-passes' lists them", name);
 }
 
-/* Those that this process may use, which in a container can be far fewer than the machine's. */
-static uint32_t processor_count(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return MOST_THREADS; /* there are more than the set can hold */
-    return (uint32_t)MIN(CPU_COUNT(&allowed), MOST_THREADS);
-}
-
 weft_error *engine_open(const command_line *line, const input_file *input, weft_engine **engine)
 {
     const word_vector *disabled = &line->values[OPTION_DISABLE];
     for (uint32_t i = 0; i < disabled->count; i++)
         engine_require_pass(line, disabled->items[i]);
     bool has_timeout = option_seconds(line, OPTION_TIMEOUT) > 0;
-    uint64_t threads = option_number(line, OPTION_THREADS, 1, MOST_THREADS, processor_count());
+    uint32_t processors = os_processor_count();
+    uint64_t threads =
+        option_number(line, OPTION_THREADS, 1, MOST_THREADS, MIN(processors, MOST_THREADS));
 
     weft_error *error = weft_engine_new(engine);
     if (error)

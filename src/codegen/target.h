@@ -38,10 +38,12 @@ typedef struct thread_words {
 } thread_words;
 
 typedef enum runtime_routine {
-    ROUTINE_TRAP,    /* called from a trap site; does not return */
-    ROUTINE_COMPILE, /* jumped to from the stub of a function that has no code */
-    ROUTINE_TICK,    /* likewise from the counter in front of quick code */
-    ROUTINE_C_ENTRY, /* jumped to from a stub that C has called */
+    ROUTINE_TRAP,            /* called from a trap site; does not return */
+    ROUTINE_COMPILE,         /* jumped to from the stub of a function that has no code */
+    ROUTINE_TICK,            /* likewise from the counter in front of quick code */
+    ROUTINE_C_ENTRY,         /* jumped to from a stub that C has called */
+    ROUTINE_HOST_FLOATS,     /* called before a call of C; keeps the arguments */
+    ROUTINE_STANDARD_FLOATS, /* called after it; keeps the results */
     ROUTINE_COUNT,
 } runtime_routine;
 
@@ -100,6 +102,7 @@ typedef struct machine_code {
     uint32_t frame_size;     /* from the stack pointer up to the return address */
     index_vector references; /* where, from the stack pointer, the frame has managed references */
     prologue prologue;
+    bool calls_compiled_code;
 
     const machine_function *source; /* NULL for code from an image */
     VECTOR(code_mark) marks;        /* by rising offset; only if the job has an observer */

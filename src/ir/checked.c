@@ -123,7 +123,12 @@ weft_error *builder_run(weft_builder *b)
 {
     jmp_buf *outer = b->memory->on_exhausted;
     b->memory->on_exhausted = &b->entry;
-    b->fn->declaration->build(b, b->fn->declaration->data);
+    const weft_function *declaration = b->fn->declaration;
+    weft_float_mode former = weft_set_float_mode(declaration->flags & WEFT_FUNCTION_STANDARD_FLOATS
+                                                     ? WEFT_FLOATS_STANDARD
+                                                     : WEFT_FLOATS_HOST);
+    declaration->build(b, declaration->data);
+    weft_set_float_mode(former);
     require_complete(b);
     b->memory->on_exhausted = outer;
     return b->error;

@@ -60,9 +60,11 @@ static value_id fold_constants(weft_builder *b, const instruction *ins)
     for (uint32_t i = 0; i < count; i++)
         operands[i] = constant_datum(b->fn, instruction_at(b->fn, ins->operands[i]));
     weft_datum result = {0};
-    if (evaluate(ins->op, type_of(b->fn, ins->operands[0]), ins->detail, operands, &result))
-        return NO_VALUE;
-    return build_datum(b, ins->type, result);
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
+    uint32_t trap =
+        evaluate(ins->op, type_of(b->fn, ins->operands[0]), ins->detail, operands, &result);
+    weft_set_float_mode(former);
+    return trap ? NO_VALUE : build_datum(b, ins->type, result);
 }
 
 static void order_operands(const function *fn, instruction *ins)

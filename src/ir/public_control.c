@@ -222,7 +222,9 @@ void weft_branch(weft_builder *builder, weft_value condition, weft_block if_true
 void weft_branch_likely(weft_builder *builder, weft_value condition, weft_block if_true,
                         weft_block if_false, float probability)
 {
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     add_branch(builder, condition, if_true, if_false, &probability);
+    weft_set_float_mode(former);
 }
 
 void weft_switch(weft_builder *builder, weft_value index, const weft_block *targets, uint32_t count,

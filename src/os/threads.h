@@ -6,3 +6,7 @@
 
 /* Starts a thread that receives none of the signals that are sent to the process. */
 bool os_start_thread(pthread_t *thread, void *(*run)(void *), void *data);
+
+/* Returns once every thread of the process has dropped the instructions that it had fetched, so
+ * that none runs code as it was before a patch. */
+void os_publish_code(void);

@@ -189,8 +189,11 @@ double weft_engine_statistic(weft_engine *engine, uint32_t index)
 {
     if (index >= STATISTIC_COUNT)
         return 0;
-    if (index == STATISTIC_GUARD_FAILED)
-        return (double)count_failed_guards(engine);
-    double value = (double)engine->statistics[index];
-    return index == STATISTIC_COMPILE_NANOSECONDS ? value / 1e9 : value;
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
+    uint64_t count =
+        index == STATISTIC_GUARD_FAILED ? count_failed_guards(engine) : engine->statistics[index];
+    /* Being volatile keeps the division between the two changes of mode. */
+    volatile double value = (double)count / (index == STATISTIC_COMPILE_NANOSECONDS ? 1e9 : 1);
+    weft_set_float_mode(former);
+    return value;
 }

@@ -27,7 +27,9 @@ weft_error *weft_function_text(weft_function *declaration, char **text)
     weft_engine *engine = record_of(declaration)->engine;
     printout out = {0};
     pthread_mutex_lock(&engine->callback_lock);
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     weft_error *error = build_and_print(&out, declaration);
+    weft_set_float_mode(former);
     pthread_mutex_unlock(&engine->callback_lock);
     *text = error ? NULL : strdup(out.text.items);
     arena_free(&out.memory);

@@ -23,7 +23,9 @@ weft_error *spirv_guarded(weft_spirv_module *handle, spirv_job *job, void *conte
 {
     arena scratch = {0};
     jmp_buf *outer = handle->memory.on_exhausted;
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     weft_error *error = attempt(handle, &scratch, job, context);
+    weft_set_float_mode(former);
     handle->memory.on_exhausted = outer;
     arena_free(&scratch);
     return error;

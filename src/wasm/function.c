@@ -101,7 +101,9 @@ void wasm_enter_host(const host_function *host, weft_wasm_value *values)
     weft_wasm_value *results = values + signature->parameter_count;
     for (uint32_t i = 0; i < signature->result_count; i++)
         results[i] = (weft_wasm_value){.type = signature->results[i], .v128 = {0}};
+    weft_set_float_mode(WEFT_FLOATS_HOST);
     weft_error *error = host->callback(host->data, host->caller, values, results);
+    weft_set_float_mode(WEFT_FLOATS_STANDARD);
     if (!error)
         error = admit_values(host->function.store, signature->results, results,
                              signature->result_count);

@@ -1,4 +1,5 @@
 /* Linear memories: a reservation of addresses, of which the first pages are accessible. */
+#include "os/memory.h"
 #include "base/error.h"
 #include "wasm/instance.h"
 #include "wasm/limits.h"
@@ -24,14 +25,13 @@ weft_error *wasm_memory_reserve(weft_wasm_store *store, weft_wasm_bounds pages, 
 
     prefix = whole_pages(prefix);
     size_t reserved = prefix + MEMORY_SPAN + MEMORY_GUARD;
-    uint8_t *start =
-        mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED)
+    uint8_t *start = os_reserve(reserved);
+    if (!start)
         return weft_error_new(WEFT_OUT_OF_MEMORY,
                               "cannot reserve 6 GiB of addresses for a memory: %s",
                               mapping_failure());
-    if (mprotect(start, prefix + size, PROT_READ | PROT_WRITE) != 0) {
-        munmap(start, reserved);
+    if (!os_commit(start, prefix + size)) {
+        os_release(start, reserved);
         return weft_error_new(WEFT_OUT_OF_MEMORY, "out of memory for a linear memory of %u pages",
                               pages.minimum);
     }
@@ -43,7 +43,7 @@ weft_error *wasm_memory_reserve(weft_wasm_store *store, weft_wasm_bounds pages, 
 void wasm_memory_release(weft_wasm_memory *memory, size_t prefix)
 {
     prefix = whole_pages(prefix);
-    munmap(memory_bytes(memory) - prefix, prefix + MEMORY_SPAN + MEMORY_GUARD);
+    os_release(memory_bytes(memory) - prefix, prefix + MEMORY_SPAN + MEMORY_GUARD);
 }
 
 /* A program that asks for much at once usually wants one large table or buffer, where huge pages
@@ -61,7 +61,7 @@ int32_t wasm_memory_grow(weft_wasm_memory *memory, uint32_t pages)
     uint64_t added = (uint64_t)pages * WEFT_WASM_PAGE_SIZE;
     if (pages > memory->page_limit - before)
         return -1;
-    if (added && mprotect(memory_bytes(memory) + memory->size, added, PROT_READ | PROT_WRITE) != 0)
+    if (added && !os_commit(memory_bytes(memory) + memory->size, added))
         return -1;
     advise_on_pages(memory_bytes(memory) + memory->size, added);
     memory->size += added;
@@ -77,7 +77,8 @@ int32_t wasm_memory_init(weft_wasm_instance *instance, uint32_t segment, uint32_
     uint8_t *span = weft_wasm_memory_span(instance->memory, target, count);
     if (!span || !range_fits(source, count, is_dropped ? 0 : bytes.size))
         return -1;
-    memcpy(span, module->bytes + bytes.offset + source, count);
+    if (count)
+        memcpy(span, module->bytes + bytes.offset + source, count);
     return 0;
 }
 

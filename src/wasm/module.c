@@ -21,7 +21,8 @@ static void declare_function(weft_wasm_module *module, uint32_t index)
         name = number;
     }
 
-    uint32_t flags = WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED;
+    uint32_t flags =
+        WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED | WEFT_FUNCTION_STANDARD_FLOATS;
     if (module->notes.functions[index] & NOTE_MAKES_TAIL_CALL)
         flags |= WEFT_FUNCTION_LEAVES_CONTEXT;
     if (is_imported(module, WEFT_WASM_FUNCTION, index))

@@ -63,7 +63,8 @@ int32_t wasm_table_copy(weft_wasm_table *to, const weft_wasm_table *from, uint32
 {
     if (!range_fits(target, count, to->size) || !range_fits(source, count, from->size))
         return -1;
-    memmove(to->entries + target, from->entries + source, count * sizeof(wasm_entry));
+    if (count)
+        memmove(to->entries + target, from->entries + source, count * sizeof(wasm_entry));
     return 0;
 }
 

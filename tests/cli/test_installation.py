@@ -168,7 +168,7 @@ class Fetched(AdopterTest):
         self.build_with_cmake(listing, listings(ROOT / "README.md", "c")[0], f"-DWEFT_URL={ROOT.as_uri()}")
         layers = {path.parts[0] for folder in self.folder.glob("build/_deps/weft-build/CMakeFiles/*/src")
                   for path in (each.relative_to(folder) for each in folder.rglob("*.o"))}
-        self.assertEqual(layers, {"base", "graph", "ir", "opt", "codegen", "runtime"})
+        self.assertEqual(layers, {"os", "base", "graph", "ir", "opt", "codegen", "runtime"})
         self.output("cmake", "--install", "build", "--prefix", "prefix")
         self.assertFalse((self.folder / "prefix").exists())
 

@@ -114,6 +114,7 @@ static void transfer(emitter *e, x64_opcode opcode, const machine_instruction *i
         put_with_register(&e->as, X64_MOV, WORD, CONTEXT_REGISTER,
                           at_register(NEW_CONTEXT_REGISTER));
     put_with_register(&e->as, opcode, 4, 0, callee_of(ins));
+    e->as.code.calls_compiled_code |= !(ins->flags & CALL_TO_C);
 }
 
 void emit_context_reload(emitter *e)
@@ -122,10 +123,25 @@ void emit_context_reload(emitter *e)
     put_with_register(&e->as, X64_MOV, WORD, CONTEXT_REGISTER, saved_place(e, CONTEXT_REGISTER));
 }
 
+static bool calls_in_host_mode(const emitter *e, const machine_instruction *ins)
+{
+    const function *fn = e->fn->source;
+    const weft_function *caller =
+        fn->inlined_frames.items[fn->positions.items[ins->source].frame].function;
+    return ins->flags & CALL_TO_C && !(caller->flags & WEFT_FUNCTION_STANDARD_FLOATS);
+}
+
+static void call_routine(emitter *e, runtime_routine routine)
+{
+    put_with_register(&e->as, X64_CALL, 4, 0, at_reference(REFERENCE_ROUTINE, routine));
+}
+
 void emit_call(emitter *e, const machine_instruction *ins)
 {
     enum { MOVE_TO_AL = 0xb0 };
     assembler *as = &e->as;
+    if (calls_in_host_mode(e, ins))
+        call_routine(e, ROUTINE_HOST_FLOATS);
     if (ins->flags & CALL_TO_C) {
         put_with_register(as, X64_MOV_STORE, WORD, RSP,
                           at_reference(REFERENCE_THREAD, offsetof(thread_words, exit_frame)));
@@ -137,6 +153,8 @@ void emit_call(emitter *e, const machine_instruction *ins)
     add_site(e, code_offset(as), 0, ins->source);
     vector_last(&as->code.sites).popped = popped;
     move_stack_pointer(e, X64_SUB_IMM, popped);
+    if (calls_in_host_mode(e, ins))
+        call_routine(e, ROUTINE_STANDARD_FLOATS);
     if (ins->flags & CALL_RESTORES_CONTEXT)
         emit_context_reload(e);
 }

@@ -28,6 +28,8 @@ void x64_trap_routine(void);
 void x64_compile_routine(void);
 void x64_tick_routine(void);
 void x64_c_entry_routine(void);
+void x64_host_floats_routine(void);
+void x64_standard_floats_routine(void);
 
 /* libc has already asked the CPU, which takes long in a virtual machine. */
 weft_error *target_check_cpu(void)
@@ -58,6 +60,8 @@ uintptr_t target_routine(runtime_routine routine)
         [ROUTINE_COMPILE] = x64_compile_routine,
         [ROUTINE_TICK] = x64_tick_routine,
         [ROUTINE_C_ENTRY] = x64_c_entry_routine,
+        [ROUTINE_HOST_FLOATS] = x64_host_floats_routine,
+        [ROUTINE_STANDARD_FLOATS] = x64_standard_floats_routine,
     };
     return (uintptr_t)routines[routine];
 }

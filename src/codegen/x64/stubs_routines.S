@@ -1,23 +1,10 @@
 /* The routines that stubs.c declares. A stub leaves its argument in r11. */
-    .intel_syntax noprefix
+#include "codegen/x64/routine.inc"
+
     .text
 
 #define VECTORS 80         /* offsetof(passing_registers, vectors) */
 #define REGISTERS_AREA 216 /* their size, and a word that aligns the stack */
-
-.macro routine name
-    .globl \name
-    .hidden \name
-    .type \name, @function
-    .p2align 4
-\name:
-    .cfi_startproc
-.endm
-
-.macro end name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
 
 .macro save_arguments base
     mov [\base + 8 * 1], rcx

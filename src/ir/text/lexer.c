@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "ir/text/spelling.h"
+#include "os/locale.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -212,9 +213,9 @@ static weft_datum expect_float(lexer *input, uint32_t type)
     char *end;
     errno = 0;
     if (type == WEFT_F32)
-        datum.f32 = strtof(digits, &end);
+        datum.f32 = strtof_l(digits, &end, os_c_locale());
     else
-        datum.f64 = strtod(digits, &end);
+        datum.f64 = strtod_l(digits, &end, os_c_locale());
     if (*end)
         fail_expecting(input, "a number");
     if (errno && isinf(type == WEFT_F32 ? datum.f32 : datum.f64))

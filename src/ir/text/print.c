@@ -4,6 +4,7 @@
 #include "graph/order.h"
 #include "ir/text/spelling.h"
 #include "ir/types.h"
+#include "os/locale.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -43,11 +44,13 @@ static void print_name(const printer *p, const char *name)
 static void print_float(const printer *p, double number, uint32_t type)
 {
     char digits[32];
+    locale_t host = uselocale(os_c_locale());
     for (int precision = 6;; precision++) {
         (void)snprintf(digits, sizeof digits, "%.*g", precision, number);
         if ((type == WEFT_F32 ? strtof(digits, NULL) : strtod(digits, NULL)) == number)
             break;
     }
+    uselocale(host);
     put(p, "%s", digits);
 }
 

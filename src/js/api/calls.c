@@ -106,8 +106,10 @@ static js_value call_host(js_vm *vm, const js_arguments *arguments)
     js_value ticket = JS_UNDEFINED;
     host.js->latest_ticket = &ticket;
     weft_js_value result = weft_js_undefined();
+    weft_set_float_mode(WEFT_FLOATS_HOST);
     weft_error *error = host.callback(host.js, host.data, js_export(arguments->this_value),
                                       exported, arguments->count, &result);
+    weft_set_float_mode(WEFT_FLOATS_STANDARD);
     if (error)
         js_take_from_host(host.js, error);
     host.js->latest_ticket = outer_ticket;

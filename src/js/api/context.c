@@ -44,7 +44,9 @@ weft_error *js_serve(js_service *service, js_request *request, weft_js_value *re
         return weft_error_new(WEFT_INVALID, "this stack needs weft_js_set_stack");
     }
     service_call call = {service, request, result, NULL};
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     js_enter(request->js->vm, answer, &call);
+    weft_set_float_mode(former);
     return call.error;
 }
 
@@ -162,8 +164,10 @@ weft_error *weft_js_new(weft_engine *engine, weft_js **js)
     js_options options = {engine, engine ? weft_engine_tier(engine) : WEFT_TIER_QUICK,
                           engine && weft_engine_is_stressed(engine)};
     *js = calloc(1, sizeof **js);
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     if (*js)
         (*js)->vm = js_vm_new(&options);
+    weft_set_float_mode(former);
     if (*js && (*js)->vm)
         return NULL;
     free(*js);

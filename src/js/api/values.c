@@ -42,9 +42,13 @@ weft_js_value weft_js_boolean(bool truth)
     return js_export(js_boolean(truth));
 }
 
-weft_js_value weft_js_number(double number)
+/* Here and below, being volatile keeps the arithmetic between the two changes of mode. */
+weft_js_value weft_js_number(volatile double number)
 {
-    return js_export(js_number(js_as_double(js_untrusted_double(number))));
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
+    volatile uint64_t bits = js_number(js_as_double(js_untrusted_double(number))).bits;
+    weft_set_float_mode(former);
+    return js_export((js_value){bits});
 }
 
 weft_js_value weft_js_global(const weft_js *js)
@@ -107,9 +111,12 @@ weft_error *weft_js_bytes(weft_js *js, const uint8_t *bytes, size_t size, weft_j
 
 /* ---- Reading them ---- */
 
-bool weft_js_to_boolean(weft_js_value value)
+bool weft_js_to_boolean(volatile weft_js_value value)
 {
-    return js_to_boolean(js_import(value));
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
+    volatile bool truth = js_to_boolean(js_import(value));
+    weft_set_float_mode(former);
+    return truth;
 }
 
 static js_value convert_to_number(js_vm *vm, js_request *request)

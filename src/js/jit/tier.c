@@ -100,10 +100,11 @@ js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop)
     spell_name(code, name);
     *unit = (js_unit){
         vm, code, loop, .memory.is_frugal = true, .next_of_code = code->units, .next = jit->units};
-    unit->function = weft_function_new(jit->engine, name, jit->on_words[1],
-                                       WEFT_FUNCTION_KEEPS_FAILING_CODE | WEFT_FUNCTION_TRUSTED |
-                                           (loop < JS_INLINED ? WEFT_FUNCTION_ENTERS_LOOP : 0),
-                                       js_translate, unit);
+    unit->function = weft_function_new(
+        jit->engine, name, jit->on_words[1],
+        WEFT_FUNCTION_KEEPS_FAILING_CODE | WEFT_FUNCTION_TRUSTED | WEFT_FUNCTION_STANDARD_FLOATS |
+            WEFT_FUNCTION_NEVER_FAULTS | (loop < JS_INLINED ? WEFT_FUNCTION_ENTERS_LOOP : 0),
+        js_translate, unit);
     weft_error *error =
         unit->function ? weft_function_set_types(unit->function, &js_types, jit->engine) : NULL;
     if (!unit->function || error) {

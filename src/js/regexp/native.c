@@ -125,7 +125,9 @@ void regexp_code_declare(regexp_code *code, weft_engine *engine, const regexp_pr
         weft_signature_new(engine, words, PARAMETER_COUNT, &integer, 1);
     code->function =
         weft_function_new(engine, "regular expression", signature,
-                          WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED, build, code);
+                          WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED |
+                              WEFT_FUNCTION_STANDARD_FLOATS | WEFT_FUNCTION_NEVER_FAULTS,
+                          build, code);
     if (code->function)
         weft_function_set_hot(code->function);
 }

@@ -248,7 +248,7 @@ static uint32_t fraction_in_radix(double magnitude, uint32_t radix, uint8_t *dig
     double rest = magnitude - *whole;
     double precision = fmax((nextafter(magnitude, INFINITY) - magnitude) / 2, DBL_TRUE_MIN);
     uint32_t count = 0;
-    while (rest >= precision) {
+    while (rest >= precision && count < DBL_MANT_DIG - DBL_MIN_EXP) {
         rest *= radix;
         precision *= radix;
         uint8_t digit = (uint8_t)rest;

@@ -2,6 +2,7 @@
 
 #include "js/values/vm.h"
 
+#include "os/stack.h"
 #include "weft/speculate.h"
 
 enum {
@@ -11,14 +12,10 @@ enum {
 
 void js_find_thread_stack(js_vm *vm)
 {
-    pthread_attr_t attributes;
-    void *lowest = NULL;
-    vm->c_stack_size = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &lowest, &vm->c_stack_size);
-        pthread_attr_destroy(&attributes);
-    }
-    vm->c_stack_lowest = (uintptr_t)lowest;
+    stack_bounds stack = {0};
+    os_find_stack(&stack);
+    vm->c_stack_lowest = stack.lowest;
+    vm->c_stack_size = stack.size;
     vm->c_stack_owner = pthread_self();
 }
 

@@ -210,6 +210,7 @@ void image_keep(const compile_job *job)
     pack_number(fn->memory, &packed, code->prologue.start);
     pack_number(fn->memory, &packed, code->prologue.end);
     pack_number(fn->memory, &packed, code->prologue.saved);
+    pack_number(fn->memory, &packed, code->calls_compiled_code);
     if (job->is_counting)
         pack_profile(fn->memory, &packed, job->profile);
     add_entry(job, packed, code->bytes);
@@ -298,6 +299,7 @@ bool image_restore(compile_job *job)
     code->prologue.start = unpack_number(&next);
     code->prologue.end = unpack_number(&next);
     code->prologue.saved = unpack_number(&next);
+    code->calls_compiled_code = unpack_number(&next);
     if (job->is_counting)
         unpack_profile(job, &next);
     code->bytes.items = (uint8_t *)next;

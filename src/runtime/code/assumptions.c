@@ -1,6 +1,7 @@
 #include "runtime/code/assumptions.h"
 
 #include "ir/checked.h"
+#include "os/threads.h"
 #include "runtime/code/installed.h"
 
 #include <stdlib.h>
@@ -36,6 +37,8 @@ static void invalidate(weft_assumption *assumption)
     assumption->holds = false;
     for_each_member (link, &assumption->lifetime.dependents, dependency, in_resource)
         code_patch(link->code, assumption);
+    if (assumption->lifetime.dependents.first && is_running_elsewhere(assumption->engine))
+        os_publish_code();
     retire_dependents(&assumption->lifetime);
 }
 

@@ -57,6 +57,12 @@ static uint32_t own_runs(const weft_engine *engine, uint32_t group)
     return count;
 }
 
+bool is_running_elsewhere(const weft_engine *engine)
+{
+    return engine->run_counts[0] != own_runs(engine, 0) ||
+           engine->run_counts[1] != own_runs(engine, 1);
+}
+
 /* Returns how many frames it has walked. */
 static uint32_t mark_own_frames(const weft_engine *engine)
 {

@@ -40,5 +40,8 @@ void reclaim_when_due(weft_engine *engine);
 void count_run(activation *run);
 void uncount_run(const activation *run);
 
+/* Whether another thread is in a run of this engine. */
+bool is_running_elsewhere(const weft_engine *engine);
+
 /* In the child of a fork. */
 void forget_other_runs(weft_engine *engine);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "codegen/target.h"
+#include "os/memory.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -83,8 +84,13 @@ static bool map_views(code_space *space, int file)
     if (writable == MAP_FAILED)
         return false;
     space->code.bytes = writable;
-    return mmap(space->executable, space->code.size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED,
-                file, 0) != MAP_FAILED;
+    if (mmap(space->executable, space->code.size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED,
+             file, 0) == MAP_FAILED)
+        return false;
+    os_set_dumped(writable, space->code.size, false);
+    os_set_dumped(space->executable + space->code.mapped, space->code.size - space->code.mapped,
+                  false);
+    return true;
 }
 
 static weft_error *unmappable(void)
@@ -95,16 +101,16 @@ static weft_error *unmappable(void)
 
 static weft_error *map_all(code_space *space)
 {
-    uint8_t *start =
-        mmap(NULL, RESERVATION_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED)
+    uint8_t *start = os_reserve(RESERVATION_SIZE);
+    if (!start)
         return unmappable();
     space->executable = start;
     space->starts = (_Atomic uint64_t *)(start + CODE_LIMIT);
     space->cells.bytes = start + CODE_LIMIT + STARTS_SIZE;
     space->data.bytes = space->cells.bytes + CELLS_LIMIT;
-    if (mprotect(start + CODE_LIMIT, STARTS_SIZE + DATA_STEP, PROT_READ | PROT_WRITE) != 0)
+    if (!os_commit(start + CODE_LIMIT, STARTS_SIZE + DATA_STEP))
         return unmappable();
+    os_set_dumped(start + CODE_LIMIT, STARTS_SIZE, false);
 
     int file = new_file(space->code.size);
     if (file < 0)
@@ -135,14 +141,16 @@ weft_error *space_open(code_space *space)
 void space_close(code_space *space)
 {
     if (space->executable)
-        munmap(space->executable, RESERVATION_SIZE);
+        os_release(space->executable, RESERVATION_SIZE);
     if (space->code.bytes)
-        munmap(space->code.bytes, space->code.size);
+        os_release(space->code.bytes, space->code.size);
 }
 
 bool space_pose_as_anonymous(code_space *space)
 {
     size_t size = space->code.size;
+    os_set_dumped(space->executable, size, false); /* so that the view is one mapping again */
+    space->code.mapped = 0;
     void *alias = mremap(space->executable, 0, size, MREMAP_MAYMOVE);
     if (alias == MAP_FAILED)
         return false;
@@ -178,6 +186,10 @@ uintptr_t space_allocate_code(code_space *space, size_t size, installed_code *ow
         space->is_borrowed ? 0 : region_allocate(&space->code, HEADER_SIZE + size, CODE_ALIGNMENT);
     if (!header)
         return 0;
+    if (space->code.used > space->code.mapped) {
+        space->code.mapped = MIN(align_up(space->code.used, DATA_STEP), space->code.size);
+        os_set_dumped(space->executable, space->code.mapped, true);
+    }
     *(installed_code **)(space->code.bytes + header) = owner;
     size_t place = (header + HEADER_SIZE) / CODE_ALIGNMENT;
     atomic_fetch_or(&space->starts[place / 64], UINT64_C(1) << place % 64);
@@ -221,7 +233,7 @@ void *allocate_data(region *from, size_t size)
 
     if (from->used > from->mapped) {
         size_t wanted = align_up(from->used, DATA_STEP);
-        if (mprotect(from->bytes, wanted, PROT_READ | PROT_WRITE) != 0) {
+        if (!os_commit(from->bytes, wanted)) {
             from->used = fresh;
             return NULL;
         }

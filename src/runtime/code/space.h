@@ -13,7 +13,7 @@ enum { SIZE_CLASS_COUNT = 192 };
 typedef struct region {
     uint8_t *bytes; /* writable */
     size_t used;
-    size_t mapped;
+    size_t mapped; /* how much is usable; of the code, how much a core dump holds */
     size_t size;
     uint32_t free_blocks[SIZE_CLASS_COUNT]; /* offsets; 0 ends a list */
 } region;

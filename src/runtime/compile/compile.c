@@ -21,6 +21,7 @@ static weft_error *run_step(compile_job *job, job_step *step)
     weft_engine *engine = job->record->engine;
     engine_unlock(engine);
     uint64_t start = nanoseconds();
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     jmp_buf exhausted;
     job->workspace->memory.on_exhausted = job->workspace->scratch.on_exhausted = &exhausted;
     weft_error *error = NULL;
@@ -28,6 +29,7 @@ static weft_error *run_step(compile_job *job, job_step *step)
         error = error_out_of_memory();
     else
         error = step(job);
+    weft_set_float_mode(former);
     engine->statistics[STATISTIC_COMPILE_NANOSECONDS] += nanoseconds() - start;
     engine_lock(engine);
     end_building(job);

@@ -24,11 +24,13 @@ static void report(const compile_job *job, const inlined_frame *decision)
 {
     const engine_options *options = &job->record->engine->options;
     const inlined_frame *caller = &job->fn->inlined_frames.items[decision->call_site.frame];
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_HOST);
     options->report(&(weft_inlining){decision->function->name, caller->function->name,
                                      decision->call_site.offset, (weft_guard)decision->guard,
                                      decision->verdict < VERDICT_TOO_LARGE,
                                      verdict_text(decision->verdict)},
                     options->report_data);
+    weft_set_float_mode(former);
 }
 
 static void account_for(const compile_job *job, const installed_code *code)
@@ -53,11 +55,22 @@ static void account_for(const compile_job *job, const installed_code *code)
         report(job, &job->feedback.refusals.items[i]);
 }
 
+/* Whether the code can run an access that may fault, or go on to other compiled code. Code that
+ * counts can, since a tick may replace it on the way in. */
+static bool may_fault(const compile_job *job)
+{
+    for (uint32_t i = 0; i < job->code.sites.count; i++)
+        if (job->code.sites.items[i].trap == WEFT_TRAP_MEMORY_BOUNDS)
+            return true;
+    return job->code.calls_compiled_code || job->is_counting;
+}
+
 static void replace_code(compile_job *job, installed_code *code)
 {
     function_record *record = job->record;
     installed_code *former = record->code;
     record->code = code;
+    record->faultless_entry = may_fault(job) ? 0 : code->entry;
     cell_of(record)->entry = code->entry;
     if (former)
         retire_code(former);

@@ -85,7 +85,9 @@ weft_error *weft_engine_save_profile(weft_engine *engine, const void *program, s
     profile_writer out = {0};
     uint64_t digest = profile_digest(program, program_size);
     engine_lock(engine);
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     bool is_written = write_profile(&out, engine, digest);
+    weft_set_float_mode(former);
     engine_unlock(engine);
     *text = is_written ? strdup(out.text.items) : NULL;
     *size = *text ? out.text.count : 0;

@@ -9,6 +9,7 @@ void weft_throw_from_c(uint64_t exception)
     for (stack_frame frame = calling_frame(); frame.code; frame = frame_caller(&frame)) {
         if (frame.site->handler) {
             this_thread.words.exception = exception;
+            weft_set_float_mode(WEFT_FLOATS_STANDARD);
             target_land(frame.base, frame.code->start + frame.site->handler);
         }
     }

@@ -1,7 +1,7 @@
-/* Turns a fault at a registered instruction into a trap, and passes on all others. */
+/* Turns a fault at a registered instruction into a trap. */
 #pragma once
 
-#include "weft/error.h"
+#include <stdbool.h>
 
-/* Installs the handler, once for the process, and gives this thread a stack for it. */
-weft_error *faults_prepare_thread(void);
+/* A fault_callback. */
+bool divert_fault(void *machine_context);

@@ -1,4 +1,5 @@
 /* Entering compiled code, and abandoning it for a trap or an error. */
+#include "os/signals.h"
 #include "runtime/compile/compile.h"
 #include "runtime/stack/walk.h"
 #include "runtime/tiering/tiering.h"
@@ -7,12 +8,25 @@
 
 enum { LONGEST_BACKTRACE = 100 };
 
-static void run_until_abandoned(activation *run, function_record *record,
-                                const weft_datum *arguments, weft_datum *results, void *context)
+static void call_until_abandoned(activation *run, uintptr_t entry, const weft_signature *signature,
+                                 const weft_datum *arguments, weft_datum *results, void *context)
 {
     if (!setjmp(run->abandoned))
-        target_call(cell_of(record)->entry, record->declaration.signature, context, arguments,
-                    results);
+        target_call(entry, signature, context, arguments, results);
+}
+
+static void call_in_own_mode(activation *run, function_record *record, const weft_datum *arguments,
+                             weft_datum *results, void *context)
+{
+    uintptr_t entry = cell_of(record)->entry;
+    bool may_fault = !(record->declaration.flags & WEFT_FUNCTION_NEVER_FAULTS) &&
+                     entry != record->faultless_entry;
+    uint32_t blocked = may_fault ? os_unblock_faults() : 0;
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
+    call_until_abandoned(run, entry, record->declaration.signature, arguments, results, context);
+    weft_set_float_mode(former);
+    if (may_fault)
+        os_reblock_faults(blocked);
 }
 
 weft_error *weft_run(weft_thread *thread, weft_function *callee, void *context,
@@ -42,7 +56,7 @@ weft_error *weft_run(weft_thread *thread, weft_function *callee, void *context,
     else if ((uintptr_t)__builtin_frame_address(0) < limit)
         run.error = weft_trap_error(WEFT_TRAP_STACK_EXHAUSTED);
     else
-        run_until_abandoned(&run, record, arguments, results, context);
+        call_in_own_mode(&run, record, arguments, results, context);
     activation_leave(&run);
     uncount_run(&run);
     return run.error;

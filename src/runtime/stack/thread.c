@@ -1,9 +1,10 @@
 /* Stack limits, and the interrupts that work by tripping them. */
 #include "runtime/stack/thread.h"
 
+#include "os/signals.h"
 #include "runtime/stack/faults.h"
 
-#include <pthread.h>
+#include <errno.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -57,22 +58,24 @@ weft_error *interruption_error(void)
     return weft_error_new(WEFT_INTERRUPTED, "interrupted");
 }
 
+static weft_error *refusal(const char *what, int cause)
+{
+    return weft_error_new(cause == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM, "cannot %s: %s", what,
+                          strerror(cause));
+}
+
 static weft_error *prepare_this_thread(void)
 {
-    pthread_attr_t attributes;
-    int failure = pthread_getattr_np(pthread_self(), &attributes);
+    stack_bounds stack;
+    int failure = os_find_stack(&stack);
     if (failure)
-        return weft_error_new(WEFT_SYSTEM, "cannot find the stack: %s", strerror(failure));
-    void *lowest;
-    size_t size;
-    pthread_attr_getstack(&attributes, &lowest, &size);
-    pthread_attr_destroy(&attributes);
-
-    weft_error *error = faults_prepare_thread();
-    size_t usable = MIN(size, LARGEST_STACK);
-    if (!error)
-        this_thread.stack = (stack_bounds){(uintptr_t)lowest + size - usable, usable};
-    return error;
+        return refusal("find the stack", failure);
+    failure = os_handle_faults(divert_fault);
+    if (failure)
+        return refusal("handle faults", failure);
+    size_t usable = MIN(stack.size, LARGEST_STACK);
+    this_thread.stack = (stack_bounds){stack.lowest + stack.size - usable, usable};
+    return NULL;
 }
 
 static bool is_on_stack(stack_bounds stack)

@@ -2,13 +2,9 @@
 #pragma once
 
 #include "codegen/target.h"
+#include "os/stack.h"
 
 #include <setjmp.h>
-
-typedef struct stack_bounds {
-    uintptr_t lowest;
-    size_t size;
-} stack_bounds;
 
 struct weft_thread {
     stack_bounds stack; /* of size 0 for the system thread's own */

@@ -138,6 +138,7 @@ uint64_t on_failed_guess(void)
     weft_engine *engine = code->owner->engine;
     bool is_stressed = engine->options.is_stressed;
     source_position position = frame.site->position;
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     engine_lock(engine);
     failure_site *site =
         find_failure_site(record_of(code->frames[position.frame].function), position.offset);
@@ -157,5 +158,6 @@ uint64_t on_failed_guess(void)
     if (is_due && !is_final)
         learn(&frame, site, &seen);
     engine_unlock(engine);
+    weft_set_float_mode(former);
     return 0;
 }

@@ -233,7 +233,9 @@ weft_error *weft_spirv_kernel_compile(weft_spirv_kernel *kernel)
     weft_engine *engine = kernel->source.engine;
     kernel->function = weft_function_new(
         engine, name_of(kernel->source.entry_point), weft_signature_new(engine, NULL, 0, NULL, 0),
-        WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED, build, kernel);
+        WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED | WEFT_FUNCTION_STANDARD_FLOATS |
+            WEFT_FUNCTION_NEVER_FAULTS,
+        build, kernel);
     if (!kernel->function)
         return error_out_of_memory();
     weft_function_set_hot(kernel->function);

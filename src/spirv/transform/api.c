@@ -56,12 +56,21 @@ weft_error *weft_spirv_fuzz(weft_spirv_module *module, uint64_t seed, uint32_t s
                    (request){.plan = {seed, step_count, kinds, kind_count}, .output = log});
 }
 
+static void tell_of_skip(void *context, uint32_t line, const char *kind, const char *reason)
+{
+    const request *asked = context;
+    weft_set_float_mode(WEFT_FLOATS_HOST);
+    if (asked->on_skip)
+        asked->on_skip(asked->data, line, kind, reason);
+    weft_set_float_mode(WEFT_FLOATS_STANDARD);
+}
+
 static weft_error *replay(weft_spirv_module *handle, arena *scratch, void *context)
 {
     (void)scratch;
     const request *asked = context;
     return spirv_replay(handle->module, asked->log, asked->size,
-                        (skip_listener){asked->on_skip, asked->data});
+                        (skip_listener){tell_of_skip, context});
 }
 
 weft_error *weft_spirv_replay(weft_spirv_module *module, const char *log, size_t size,
@@ -74,8 +83,10 @@ weft_error *weft_spirv_replay(weft_spirv_module *module, const char *log, size_t
 static fuzz_verdict judge(void *context, fuzz_file variant)
 {
     const request *asked = context;
-    return asked->shows_fault(asked->data, variant.bytes, variant.size) ? VERDICT_FAULT
-                                                                        : VERDICT_FINE;
+    weft_set_float_mode(WEFT_FLOATS_HOST);
+    bool shows_fault = asked->shows_fault(asked->data, variant.bytes, variant.size);
+    weft_set_float_mode(WEFT_FLOATS_STANDARD);
+    return shows_fault ? VERDICT_FAULT : VERDICT_FINE;
 }
 
 static weft_error *reduce(weft_spirv_module *handle, arena *scratch, void *context)

@@ -61,7 +61,8 @@ weft_function *wasm_declare_host_entry(weft_engine *engine, const char *name,
     host_entry *entry = arena_array(memory, host_entry, 1);
     *entry = (host_entry){engine, signature};
     weft_function *function = weft_function_new(engine, name, wasm_ir_signature(engine, *signature),
-                                                WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED,
+                                                WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED |
+                                                    WEFT_FUNCTION_STANDARD_FLOATS,
                                                 build_host_entry, entry);
     if (!function)
         arena_exhausted(memory);

@@ -158,16 +158,35 @@ static weft_value checked_address(const translator *t, weft_value index, weft_va
     return address_of(t, place_in_memory(t, index, 0));
 }
 
+/* Skips a call of the libc that would move no bytes, and returns the block to go on in. The libc
+ * would make a masked store, which takes hundreds of cycles on a page that was never touched. */
+static weft_block skip_if_empty(const translator *t, weft_value length)
+{
+    weft_block work = weft_block_new(t->builder, NULL, 0);
+    weft_block done = weft_block_new(t->builder, NULL, 0);
+    weft_branch(t->builder, length, work, done);
+    weft_begin(t->builder, work);
+    return done;
+}
+
+static void go_on_in(const translator *t, weft_block done)
+{
+    weft_jump(t->builder, done, NULL);
+    weft_begin(t->builder, done);
+}
+
 static void translate_copy(const translator *t, weft_value target, weft_value source,
                            weft_value length)
 {
     piece pieces[MAX_PIECES];
     uint32_t count = cut_into_pieces(t, length, pieces);
     if (count == 0) {
-        length = widen(t, length);
-        weft_value to = checked_address(t, target, length);
-        weft_value from = checked_address(t, source, length);
-        call_helper(t, memmove, to, from, length);
+        weft_value size = widen(t, length);
+        weft_value to = checked_address(t, target, size);
+        weft_value from = checked_address(t, source, size);
+        weft_block done = skip_if_empty(t, length);
+        call_helper(t, memmove, to, from, size);
+        go_on_in(t, done);
         return;
     }
 
@@ -194,9 +213,11 @@ static void translate_fill(const translator *t, weft_value target, weft_value by
     piece pieces[MAX_PIECES];
     uint32_t count = cut_into_pieces(t, length, pieces);
     if (count == 0) {
-        length = widen(t, length);
-        weft_value to = checked_address(t, target, length);
-        call_helper(t, memset, to, byte, length);
+        weft_value size = widen(t, length);
+        weft_value to = checked_address(t, target, size);
+        weft_block done = skip_if_empty(t, length);
+        call_helper(t, memset, to, byte, size);
+        go_on_in(t, done);
     }
     for (uint32_t i = count; i-- > 0;)
         store_raw(t, place_in_memory(t, target, pieces[i].offset), pieces[i].size,

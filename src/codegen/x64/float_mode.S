@@ -1,0 +1,84 @@
+/* weft_set_float_mode, and the two routines by which compiled code does the same around a call of
+ * C. A mode is the control bits of MXCSR together with the x87's control word, from which the libc
+ * takes its direction of rounding. Writing either is slow, so neither is written for a host whose
+ * mode is the standard one already. */
+#include "codegen/x64/routine.inc"
+
+#define STANDARD_MXCSR 0x1f80
+#define MXCSR_CONTROL 0xffc0
+#define STANDARD_X87 0x37f
+
+/* The fields of `float_mode`. */
+#define HOST_MXCSR 0
+#define HOST_X87 4
+#define IS_DISPLACED 6 /* the host's mode differs, and waits in the two fields above */
+#define MODE 7         /* the weft_float_mode that is in force */
+
+    .section .tbss, "awT", @nobits
+    .p2align 3
+float_mode:
+    .zero 8
+
+    .section .rodata
+    .p2align 2
+standard_mxcsr:
+    .long STANDARD_MXCSR
+standard_x87:
+    .short STANDARD_X87
+
+    .text
+
+/* Changes rax alone. An exception that the x87 has noted meanwhile must not reach the host. */
+routine x64_host_floats_routine
+    mov rax, [rip + float_mode@gottpoff]
+    mov byte ptr fs:[rax + MODE], 0
+    cmp byte ptr fs:[rax + IS_DISPLACED], 0
+    jne 1f
+    ret
+1:  mov byte ptr fs:[rax + IS_DISPLACED], 0
+    ldmxcsr fs:[rax + HOST_MXCSR]
+    fnclex
+    fldcw fs:[rax + HOST_X87]
+    ret
+end x64_host_floats_routine
+
+/* Changes rcx and rsi alone. */
+routine x64_standard_floats_routine
+    mov rcx, [rip + float_mode@gottpoff]
+    cmp byte ptr fs:[rcx + MODE], 0
+    jne 1f
+    mov byte ptr fs:[rcx + MODE], 1
+    stmxcsr fs:[rcx + HOST_MXCSR]
+    fnstcw fs:[rcx + HOST_X87]
+    mov esi, fs:[rcx + HOST_MXCSR]
+    and esi, MXCSR_CONTROL
+    cmp esi, STANDARD_MXCSR
+    jne 2f
+    cmp word ptr fs:[rcx + HOST_X87], STANDARD_X87
+    jne 2f
+1:  ret
+2:  mov byte ptr fs:[rcx + IS_DISPLACED], 1
+    ldmxcsr [rip + standard_mxcsr]
+    fnclex
+    fldcw [rip + standard_x87]
+    ret
+end x64_standard_floats_routine
+
+    .globl weft_set_float_mode
+    .type weft_set_float_mode, @function
+    .p2align 4
+weft_set_float_mode:
+    .cfi_startproc
+    mov rcx, [rip + float_mode@gottpoff]
+    movzx eax, byte ptr fs:[rcx + MODE]
+    test edi, edi
+    jnz x64_standard_floats_routine
+    mov byte ptr fs:[rcx + MODE], 0
+    cmp byte ptr fs:[rcx + IS_DISPLACED], 0
+    je 1f
+    call x64_host_floats_routine
+    mov eax, 1
+1:  ret
+end weft_set_float_mode
+
+    .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,19 @@
+/* The handler for SIGSEGV and SIGBUS, which shares those signals with the host. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Runs in the handler, whose third argument is `machine_context`. Returns false if the fault is the
+ * host's, which then gets it just as it would without this handler. */
+typedef bool fault_callback(void *machine_context);
+
+/* Installs the handler once for the process, and gives this thread a stack for signals if it has
+ * none. Every call passes the same callback. Returns 0, or an errno. */
+int os_handle_faults(fault_callback *on_fault);
+
+/* The kernel kills a process whose thread faults while it blocks the signal. These two stand around
+ * code that may fault: the first unblocks both signals, and the second takes its result and blocks
+ * again what was blocked. The thread must have called os_handle_faults. */
+uint32_t os_unblock_faults(void);
+void os_reblock_faults(uint32_t blocked);
