@@ -52,8 +52,9 @@ weft_layer(opt SEES os base graph ir)
 weft_layer(codegen SEES os base graph ir)
 weft_layer(runtime SEES os base graph ir opt codegen)
 target_compile_definitions(layer-runtime PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+weft_layer(heap SEES os base)
 # The handler of faults stays installed, so its code must outlast a dlclose.
-weft_library(weft LAYERS os base graph ir opt codegen runtime SYSTEM -Wl,-z,nodelete)
+weft_library(weft LAYERS os base graph ir opt codegen runtime heap SYSTEM -Wl,-z,nodelete)
 
 weft_layer(wasm SEES os base)
 weft_library(weft-wasm LAYERS os base wasm NEEDS weft)

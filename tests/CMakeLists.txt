@@ -50,6 +50,7 @@ foreach(name malloc aligned_alloc calloc realloc reallocarray strdup asprintf va
     target_link_options(tests-exhaustion-common INTERFACE -Wl,--wrap=${name})
 endforeach()
 weft_tests(speculation weft)
+weft_tests(heap tests-speculation-common)
 weft_tests(tools weft-tools)
 weft_tests(spirv_transform weft-spirv)
 weft_tests(js_api weft-js)

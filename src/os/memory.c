@@ -1,6 +1,7 @@
 #include "os/memory.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 uint8_t *os_reserve(size_t size)
 {
@@ -28,4 +29,47 @@ void os_release(uint8_t *start, size_t size)
 void os_set_dumped(uint8_t *start, size_t size, bool is_dumped)
 {
     madvise(start, size, is_dumped ? MADV_DODUMP : MADV_DONTDUMP);
+}
+
+/* Maps fresh pages over reserved ones, or if `start` is NULL anywhere. */
+static uint8_t *map_writable(uint8_t *start, size_t size, int flags)
+{
+    flags |= MAP_PRIVATE | MAP_ANONYMOUS | (start ? MAP_FIXED : 0);
+    uint8_t *mapped = mmap(start, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+uint8_t *os_map_aligned(size_t size, size_t alignment)
+{
+    uint8_t *room = map_writable(NULL, size + alignment, MAP_NORESERVE);
+    if (!room)
+        return NULL;
+    /* The system hands out addresses downwards, so the highest start leaves no gap. */
+    size_t lead = alignment - (uintptr_t)room % alignment;
+    if (!map_writable(room + lead, size, MAP_POPULATE)) {
+        munmap(room, size + alignment);
+        return NULL;
+    }
+    munmap(room, lead);
+    if (lead < alignment)
+        munmap(room + lead + size, alignment - lead);
+    return room + lead;
+}
+
+uint8_t *os_map_sparse(size_t size)
+{
+    uint8_t *start = map_writable(NULL, size, MAP_NORESERVE);
+    if (start) {
+        madvise(start, size, MADV_NOHUGEPAGE);
+        os_set_dumped(start, size, false);
+    }
+    return start;
+}
+
+void os_discard(uint8_t *start, size_t size)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t lead = -(uintptr_t)start % page;
+    if (size >= lead + page)
+        madvise(start + lead, (size - lead) / page * page, MADV_DONTNEED);
 }

@@ -17,3 +17,15 @@ void os_release(uint8_t *start, size_t size);
 
 /* Says whether these pages belong in a core dump. */
 void os_set_dumped(uint8_t *start, size_t size, bool is_dumped);
+
+/* Zeroed pages that start at a multiple of `alignment`, and are all resident at once, which costs
+ * less than a fault for each. Returns NULL on failure. */
+uint8_t *os_map_aligned(size_t size, size_t alignment);
+
+/* Zeroed pages of which few will be touched. They are left out of core dumps, and never made huge.
+ * Returns NULL on failure. */
+uint8_t *os_map_sparse(size_t size);
+
+/* Takes the memory from the whole pages among these bytes. They stay usable, and lose their
+ * contents. */
+void os_discard(uint8_t *start, size_t size);

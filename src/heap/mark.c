@@ -1,0 +1,220 @@
+/* Marking: finds what objects and roots refer to, with no recursion. */
+#include "heap/heap.h"
+#include "weft/speculate.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
+/* Longer arrays are traced a slice at a time, which bounds both the gray list and a step. */
+enum { SLICE_WORDS = 512, WORDS_PER_OBJECT = 4 };
+
+static __attribute__((noinline)) void mark_unusual(weft_tracer *t, object *found)
+{
+    if (!(found->state & STATE_LARGE))
+        block_of(found)->mark_count++;
+    if (t->holder)
+        t->heap->report_missing_barrier(t->holder, found, t->heap->options.data);
+    found->state = (uint8_t)(found->state & ~STATE_EPOCH) | t->epoch;
+    t->has_overflowed |= !list_push(&t->gray, found);
+}
+
+static inline void mark(weft_tracer *t, object *found)
+{
+    if (!found || is_marked(t, found))
+        return;
+    assert(found->layout && ((found->state & STATE_EPOCH) == 0 || is_old(t->heap, found)));
+    if (UNLIKELY(found->state > STATE_EPOCH || t->holder || t->gray.count == t->gray.capacity)) {
+        mark_unusual(t, found);
+        return;
+    }
+    block_of(found)->mark_count++;
+    found->state = t->epoch;
+    t->gray.items[t->gray.count] = found;
+    t->gray.count += !t->heap->layouts[found->layout].is_leaf;
+}
+
+/* Marking mostly waits for memory. So an object is fetched now, and marked a few objects later. */
+static inline void mark_soon(weft_tracer *t, object *found)
+{
+    object **place = &t->queue[t->queue_end++ % MARK_QUEUE_LENGTH];
+    object *oldest = *place;
+    *place = found;
+    __builtin_prefetch(found, 1);
+    mark(t, oldest);
+}
+
+void flush_mark_queue(weft_tracer *t)
+{
+    for (uint32_t i = 0; i < MARK_QUEUE_LENGTH; i++) {
+        mark(t, t->queue[i]);
+        t->queue[i] = NULL;
+    }
+}
+
+/* ---- References that are known as such ---- */
+
+bool weft_tracer_is_major(const weft_tracer *t)
+{
+    return t->is_major;
+}
+
+void weft_trace_object(weft_tracer *t, const void *start)
+{
+    t->work++;
+    mark(t, (object *)start);
+}
+
+void weft_trace_words(weft_tracer *t, const uint64_t *words, size_t count)
+{
+    const weft_word_format format = t->words;
+    t->work += count;
+    for (size_t i = 0; i < count; i++) {
+        object *found = referent(&format, words[i]);
+        if (found)
+            mark_soon(t, found);
+    }
+}
+
+void weft_trace_fields(weft_tracer *t, const void *start, const uint32_t *offsets, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        weft_trace_words(t, (const uint64_t *)((const uint8_t *)start + offsets[i]), 1);
+}
+
+/* ---- Objects ---- */
+
+word_range items_of(const weft_heap *heap, object *each)
+{
+    const weft_object_layout *described = &heap->layouts[each->layout].described;
+    if (described->items == WEFT_NO_ITEMS)
+        return (word_range){0};
+    return (word_range){(uint64_t *)((uint8_t *)each + described->items_offset),
+                        *(const uint32_t *)((uint8_t *)each + described->count_offset),
+                        described->items};
+}
+
+void trace_range(weft_tracer *t, word_range range)
+{
+    if (range.kind != WEFT_STRONG_ITEMS)
+        defer_weak_range(t, range);
+    else if (range.count <= SLICE_WORDS || t->holder || !list_push(&t->gray_ranges, range))
+        weft_trace_words(t, range.words, range.count);
+}
+
+void trace_fixed_part(weft_tracer *t, object *each)
+{
+    const weft_object_layout *described = &t->heap->layouts[each->layout].described;
+    t->work += WORDS_PER_OBJECT;
+    weft_trace_fields(t, each, described->fields, described->field_count);
+    if (described->trace)
+        described->trace(t, each, t->heap->options.data);
+}
+
+void trace_object(weft_tracer *t, object *each)
+{
+    if (UNLIKELY(each->state & STATE_AWAITED)) {
+        each->state &= (uint8_t)~STATE_AWAITED;
+        release_waiters(t, each);
+    }
+    trace_fixed_part(t, each);
+    word_range items = items_of(t->heap, each);
+    if (items.count)
+        trace_range(t, items);
+}
+
+static void trace_slice(weft_tracer *t)
+{
+    word_range *last = &t->gray_ranges.items[t->gray_ranges.count - 1];
+    const uint64_t *words = last->words;
+    uint32_t count = MIN(last->count, SLICE_WORDS);
+    last->words += count;
+    last->count -= count;
+    t->gray_ranges.count -= last->count == 0;
+    weft_trace_words(t, words, count);
+}
+
+bool drain(weft_tracer *t, uint64_t budget)
+{
+    for (uint64_t start = t->work; t->work - start < budget;) {
+        if (t->gray.count) {
+            trace_object(t, t->gray.items[--t->gray.count]);
+        } else if (t->gray_ranges.count) {
+            trace_slice(t);
+        } else {
+            flush_mark_queue(t);
+            if (t->gray.count)
+                continue;
+            if (!t->has_overflowed)
+                return true;
+            t->has_overflowed = false;
+            retrace_marked(t->heap);
+        }
+    }
+    flush_mark_queue(t);
+    return false;
+}
+
+/* ---- Words that may be anything ---- */
+
+static object *object_around(weft_tracer *t, uint64_t word, size_t *size)
+{
+    t->work += WORDS_PER_OBJECT;
+    return word < t->words.limit ? find_object(t->heap, word & ~t->words.tag_bits, size) : NULL;
+}
+
+void weft_trace_ambiguous(weft_tracer *t, const uint64_t *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        mark(t, object_around(t, words[i], &(size_t){0}));
+}
+
+static void trace_frame_word(uint64_t *word, void *tracer)
+{
+    weft_trace_ambiguous(tracer, word, 1);
+}
+
+/* Their words are looked up, since the frames may be those of another heap's language. */
+void trace_compiled_frames(weft_tracer *t)
+{
+    weft_walk_references(trace_frame_word, t);
+}
+
+static void hold(weft_tracer *t, object *found, size_t size)
+{
+    mark(t, found);
+    if (!t->heap->layouts[found->layout].is_leaf)
+        weft_heap_note_stores(t->heap, found, size);
+}
+
+/* A C compiler may keep only the address just past the end of an array. That counts as inside, but
+ * not for objects of other layouts, since each pointer would then keep its neighbour too. */
+static void trace_c_word(weft_tracer *t, uint64_t word)
+{
+    size_t size;
+    object *found = object_around(t, word, &size);
+    if (found)
+        hold(t, found, size);
+    if (word & t->words.tag_bits || (found && (uintptr_t)found != word))
+        return;
+    found = object_around(t, word - 1, &size);
+    const layout *shape = found ? &t->heap->layouts[found->layout] : NULL;
+    if (shape && (shape->is_leaf || shape->described.items != WEFT_NO_ITEMS))
+        hold(t, found, size);
+}
+
+__attribute__((no_sanitize("address", "thread"))) void
+weft_trace_c_frames(weft_tracer *t, const void *lowest, const void *end)
+{
+    for (const uint64_t *word = lowest; word < (const uint64_t *)end; word++) {
+        trace_c_word(t, *word);
+#ifdef __SANITIZE_ADDRESS__ /* it may have moved locals to a stack of its own */
+        void *first;
+        void *last;
+        if (__asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)*word, &first,
+                                         &last))
+            for (const uint64_t *moved = first; moved < (const uint64_t *)last; moved++)
+                trace_c_word(t, *moved);
+#endif
+    }
+}

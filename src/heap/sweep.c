@@ -1,0 +1,112 @@
+/* Ends a collection: frees the large objects that died, and sorts the blocks by how many of their
+ * cells were marked. The cells themselves are left for allocation to find. */
+#include "heap/heap.h"
+
+/* A block is swept for its free cells if they make up one part in so many. One that gained no
+ * survivor when it was last used would be swept after every minor collection, and so needs more. */
+enum { FREE_PART_WHILE_FILLING = 16, FREE_PART_ONCE_SETTLED = 2 };
+
+/* A dead cell keeps its epoch until a sweep comes by, and would count as marked when that epoch is
+ * used again. So each major collection erases the dead cells of one block in so many. */
+enum { SCRUB_PERIOD = (STATE_EPOCH + 1) / 2 };
+
+void reset_mark_counts(space *s)
+{
+    for (size_t i = 0; i < s->regions.count; i++)
+        if (s->regions.items[i].is_chunk)
+            for_each_block (each, &s->regions.items[i])
+                each->mark_count = 0;
+}
+
+static void sort_block(space *s, block *each, uint32_t free_part)
+{
+    uint32_t capacity = block_capacity(each);
+    each->swept_size = 0;
+    if (each->mark_count == 0) {
+        make_spare(s, each);
+    } else if ((uint64_t)(capacity - each->mark_count) * free_part >= capacity) {
+        size_class *class = &s->classes[class_of_size(each->cell_size)];
+        each->next = class->waiting;
+        class->waiting = each;
+    }
+}
+
+static void scrub(const weft_tracer *t, block *each)
+{
+    for (uint32_t i = 0; i < block_capacity(each); i++) {
+        object *cell = (object *)(block_cells(each) + (size_t)i * each->cell_size);
+        if (!is_marked(t, cell))
+            cell->state = 0;
+    }
+}
+
+/* `kept_size` bytes of the dead ones go back to malloc with their pages, for the next to use.
+ * Returns the size of those that have just become old, or in a major collection of all that live.
+ */
+static size_t sweep_large(weft_heap *heap, size_t kept_size, size_t *plain_size)
+{
+    space *s = &heap->space;
+    size_t count = 0;
+    size_t marked_size = 0;
+    size_t freed_size = 0;
+    for (size_t i = 0; i < s->regions.count; i++) {
+        region each = s->regions.items[i];
+        const object *large = (const object *)each.start;
+        if (!each.is_chunk && (heap->tracer.is_major || !each.is_old)) {
+            if (!is_marked(&heap->tracer, large)) {
+                if ((freed_size += each.size) > kept_size)
+                    release_large(&each);
+                s->size -= each.size;
+                free_region(s, &each);
+                continue;
+            }
+            each.is_old = true;
+            marked_size += each.size;
+            *plain_size += heap->layouts[large->layout].is_leaf ? each.size : 0;
+        }
+        s->regions.items[count++] = each;
+    }
+    s->sorted_count = s->regions.count = count;
+    return marked_size;
+}
+
+void sweep_young(weft_heap *heap)
+{
+    space *s = &heap->space;
+    size_t promoted = sweep_large(heap, SIZE_MAX, &(size_t){0});
+    while (s->used) {
+        block *each = s->used;
+        uint32_t gained = each->mark_count - each->earlier_mark_count;
+        s->used = each->next;
+        s->classes[class_of_size(each->cell_size)].current = NULL;
+        promoted += (size_t)gained * each->cell_size;
+        sort_block(s, each, gained ? FREE_PART_WHILE_FILLING : FREE_PART_ONCE_SETTLED);
+    }
+    heap->promoted += promoted;
+    heap->statistics.live_size += promoted;
+}
+
+size_t sweep_all(weft_heap *heap, bool is_thorough)
+{
+    space *s = &heap->space;
+    size_t plain_size = 0;
+    size_t live_size = sweep_large(heap, is_thorough ? 0 : 2 * heap->old_allowance, &plain_size);
+    memset(s->classes, 0, sizeof s->classes);
+    s->used = NULL;
+    for (size_t i = 0; i < s->regions.count; i++) {
+        if (!s->regions.items[i].is_chunk)
+            continue;
+        for_each_block (each, &s->regions.items[i]) {
+            if (!each->cell_size)
+                continue;
+            uint64_t turn = (uintptr_t)each / BLOCK_SIZE + heap->statistics.major_collections;
+            if (each->mark_count && turn % SCRUB_PERIOD == 0)
+                scrub(&heap->tracer, each);
+            live_size += (size_t)each->mark_count * each->cell_size;
+            sort_block(s, each, is_thorough ? UINT32_MAX : FREE_PART_WHILE_FILLING);
+        }
+    }
+    heap->promoted = 0;
+    heap->statistics.live_size = live_size;
+    return plain_size;
+}

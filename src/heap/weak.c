@@ -1,0 +1,127 @@
+/* Weak references and ephemerons, which are settled once all else is marked.
+ *
+ * The value of an ephemeron may lead to the key of another: in k1 -> k2, k2 -> k3, ... only k1 is
+ * marked at first. Going through all entries until nothing changes would take a round for each
+ * link. So an entry whose key is unmarked waits in a table under that key, and a bit in the key's
+ * header has marking look there. Each entry is then seen at most twice.
+ *
+ * Without memory for these tables, a weak reference counts as strong for one collection. */
+#include "base/map.h"
+#include "heap/heap.h"
+
+#include <stdlib.h>
+
+void defer_weak_range(weft_tracer *t, word_range range)
+{
+    if (t->holder && t->is_major)
+        return; /* while marking goes on, the target of a weak word may well be unmarked */
+    if (t->holder || !list_push(&t->weak_ranges, range))
+        weft_trace_words(t, range.words, range.count);
+}
+
+void weft_trace_weak(weft_tracer *t, uint64_t *word)
+{
+    defer_weak_range(t, (word_range){word, 1, WEFT_WEAK_ITEMS});
+}
+
+/* ---- Values that wait for their keys ---- */
+
+static size_t *bucket_of(const weft_tracer *t, const object *key)
+{
+    return &t->buckets[hash_number((uintptr_t)key) & (t->bucket_count - 1)];
+}
+
+static void link_waiter(weft_tracer *t, size_t index)
+{
+    size_t *bucket = bucket_of(t, t->waiters.items[index].key);
+    t->waiters.items[index].next = *bucket;
+    *bucket = index + 1;
+}
+
+static bool reserve_bucket(weft_tracer *t)
+{
+    enum { LEAST_BUCKETS = 64 };
+    if (t->waiters.count < t->bucket_count)
+        return true;
+    size_t count = MAX(4 * t->bucket_count, LEAST_BUCKETS);
+    size_t *buckets = calloc(count, sizeof *buckets);
+    if (!buckets)
+        return false;
+    free(t->buckets);
+    t->buckets = buckets;
+    t->bucket_count = count;
+    for (size_t i = 0; i < t->waiters.count; i++)
+        link_waiter(t, i);
+    return true;
+}
+
+static bool wait_for(weft_tracer *t, object *key, uint64_t value)
+{
+    if (!reserve_bucket(t) || !list_push(&t->waiters, (waiter){.key = key, .value = value}))
+        return false;
+    link_waiter(t, t->waiters.count - 1);
+    key->state |= STATE_AWAITED;
+    return true;
+}
+
+/* It unlinks them, so that a key of many entries does not hold up the others of its bucket. */
+void release_waiters(weft_tracer *t, const object *key)
+{
+    for (size_t *link = bucket_of(t, key); *link;) {
+        waiter *each = &t->waiters.items[*link - 1];
+        if (each->key == key) {
+            weft_trace_words(t, &each->value, 1);
+            *link = each->next;
+        } else {
+            link = &each->next;
+        }
+    }
+}
+
+/* ---- Settling ---- */
+
+/* The object of a word if it is not marked, else NULL. */
+static object *unmarked_referent(const weft_tracer *t, uint64_t word)
+{
+    object *found = referent(&t->words, word);
+    return found && !is_marked(t, found) ? found : NULL;
+}
+
+static void trace_ephemerons(weft_tracer *t, word_range pairs)
+{
+    t->work += pairs.count;
+    for (uint32_t i = 0; i + 1 < pairs.count; i += 2) {
+        object *key = unmarked_referent(t, pairs.words[i]);
+        uint64_t *value = &pairs.words[i + 1];
+        if (unmarked_referent(t, *value) && !(key && wait_for(t, key, *value)))
+            weft_trace_words(t, value, 1);
+    }
+}
+
+static void clear_dead(const weft_tracer *t, word_range range)
+{
+    uint32_t width = range.kind == WEFT_EPHEMERON_ITEMS ? 2 : 1;
+    for (uint32_t i = 0; i + width <= range.count; i += width) {
+        if (unmarked_referent(t, range.words[i])) {
+            range.words[i] = 0;
+            range.words[i + width - 1] = t->words.cleared;
+        }
+    }
+}
+
+void settle_weak_ranges(weft_tracer *t)
+{
+    for (size_t done = 0; done < t->weak_ranges.count;) {
+        for (; done < t->weak_ranges.count; done++)
+            if (t->weak_ranges.items[done].kind == WEFT_EPHEMERON_ITEMS)
+                trace_ephemerons(t, t->weak_ranges.items[done]);
+        drain(t, UINT64_MAX);
+    }
+    for (size_t i = 0; i < t->weak_ranges.count; i++)
+        clear_dead(t, t->weak_ranges.items[i]);
+    free(t->buckets);
+    free(t->waiters.items);
+    t->buckets = NULL;
+    t->waiters.items = NULL;
+    t->weak_ranges.count = t->bucket_count = t->waiters.count = t->waiters.capacity = 0;
+}
