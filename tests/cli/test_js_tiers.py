@@ -41,3 +41,24 @@ class TierTest(CommandTest):
         result = self.refuses("run", "--stats", "--stress", "--max-memory", "4M", self.write("s.js", source),
                               status=1, saying="memory")
         self.assertLess(int(re.search(r"compile\.functions: (\d+)", result.err)[1]), 200)
+
+    def compilations(self, *rounds):
+        """For a loop that is invalidated twice a round and then left in peace."""
+        source = """class Base { weight(i) { return i & 7; } } class Item extends Base {}
+            var item = new Item();
+            function total(n) { var s = 0; for (var i = 0; i < n; i++) s = s + item.weight(i) | 0; return s; }
+            for (var round = 0; round < %d; round++) {
+                for (var j = 0; j < 2000; j++) total(100);
+                Item.prototype.weight = function () { return 0; };
+                if (total(10)) throw "stale";
+                delete Item.prototype.weight;
+            }
+            for (var j = 0; j < %d; j++) if (total(800) != 2800) throw "wrong";""" % rounds
+        result = self.weft("run", "--stats", "--threads", "1", self.write("s.js", source))
+        return int(re.search(r"compile\.functions: (\d+)", result.err)[1])
+
+    def test_a_function_that_is_always_invalidated_settles_on_compiled_code(self):
+        self.assertEqual(self.compilations(20, 0), self.compilations(60, 0))
+
+    def test_it_is_optimized_again_once_the_program_has_settled(self):
+        self.assertGreater(self.compilations(20, 4000), self.compilations(20, 400))

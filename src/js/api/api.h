@@ -7,7 +7,6 @@
 struct weft_js {
     js_vm *vm;
     js_ordered_table *kept; /* how often each value is; it lies in a permanent object */
-    weft_error *host_error; /* with which a callback is ending the script */
 
     /* NULL unless a callback is running. Then it holds the ticket of the latest exception that the
      * innermost has been handed, which it may return whatever it has released. */

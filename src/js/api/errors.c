@@ -92,7 +92,7 @@ static weft_error *termination_error(weft_js *js)
                               "%zu bytes",
                               js->vm->heap.limit);
     case JS_ENDED_BY_HOST:
-        return js->host_error;
+        return js->vm->host_error;
     default:
         return error_out_of_memory();
     }
@@ -172,7 +172,7 @@ static void throw_as_error(js_vm *vm, void *context)
 static void end_script(js_vm *vm, void *context)
 {
     const failure *given = context;
-    given->js->host_error = given->error;
+    given->js->vm->host_error = given->error;
     js_terminate(vm, JS_ENDED_BY_HOST);
 }
 

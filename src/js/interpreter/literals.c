@@ -3,8 +3,6 @@
 #include "js/interpreter/operation.h"
 #include "js/objects/property.h"
 
-enum { MAX_QUOTED_CALLEE = 60 };
-
 JS_OPERATION(new_object)
 {
     return js_object_value(OPERAND(1) ? js_object_with_prototype(vm, NULL) : js_object_new(vm));
@@ -179,25 +177,12 @@ JS_OPERATION(new_rest)
     return js_object_value(js_array_from(vm, all + skipped, frame->argument_count - skipped));
 }
 
-static bool is_name_unit(uint16_t unit)
-{
-    return unit == '_' || unit == '$' || (unit >= '0' && unit <= '9') ||
-           ((unit | ' ') >= 'a' && (unit | ' ') <= 'z');
-}
-
-/* A call's position is that of the name that it calls, if it has one. */
 void js_throw_not_callable(js_vm *vm, js_value callee, const char *wanted)
 {
-    js_place place = js_frame_place(vm->frame);
-    js_string *source = place.script->source;
-    uint32_t end = place.position;
-    while (end < MIN(js_string_length(source), place.position + MAX_QUOTED_CALLEE) &&
-           is_name_unit(js_string_at(source, end)))
-        end++;
-    if (end == place.position || vm->frame->instruction->opcode == OP_create_this)
+    js_string *name = js_frame_callee_name(vm->frame);
+    if (!name)
         js_throw_type_error(vm, "%s is not a %s", js_describe(vm, callee), wanted);
-    js_throw_type_error(vm, "%s is not a %s: it is %s",
-                        js_string_to_utf8(vm, js_substring(vm, source, place.position, end), NULL),
+    js_throw_type_error(vm, "%.200s is not a %s: it is %s", js_string_to_utf8(vm, name, NULL),
                         wanted, js_describe(vm, callee));
 }
 
@@ -261,11 +246,15 @@ static uint32_t spread_count(js_vm *vm, const js_object *array)
 
 JS_OPERATION(call_spread)
 {
+    if (!js_is_callable(REGISTER(1)))
+        js_throw_not_callable(vm, REGISTER(1), "function");
     return js_call(vm, REGISTER(1), REGISTER(2), OBJECT(3)->elements, spread_count(vm, OBJECT(3)));
 }
 
 JS_OPERATION(construct_spread)
 {
+    if (!js_is_constructor(REGISTER(1)))
+        js_throw_not_callable(vm, REGISTER(1), "constructor");
     return js_object_value(
         js_construct(vm, REGISTER(1), OBJECT(3)->elements, spread_count(vm, OBJECT(3)), OBJECT(2)));
 }

@@ -25,14 +25,15 @@ void js_depend_on(js_unit *unit, js_object *object, js_key key)
     bitset_add((bitset){jit->depended_on}, hash_of(object, key));
 }
 
-static bool depends_on(const js_unit *unit, const js_object *object, js_key key)
+static const js_dependency *find_dependency(const js_unit *unit, const js_object *object,
+                                            js_key key)
 {
     for (uint32_t i = 0; i < unit->dependencies.count; i++) {
         const js_dependency *each = &unit->dependencies.items[i];
         if (each->object == object && (!key.bits || js_key_equals(each->key, key)))
-            return true;
+            return each;
     }
-    return false;
+    return NULL;
 }
 
 void js_forget_dependencies(js_jit *jit)
@@ -53,8 +54,19 @@ void js_break_assumptions(js_vm *vm, js_object *object, js_key key)
         object->cell.flags &= (uint16_t)~JS_OBJECT_ASSUMED;
     else if (!bitset_has((bitset){jit->depended_on}, hash_of(object, key)))
         return;
-    for (js_unit *unit = jit->units; unit; unit = unit->next)
-        if (depends_on(unit, object, key))
+    bool has_retired = false;
+    for (js_unit *unit = jit->units; unit; unit = unit->next) {
+        const js_dependency *broken = find_dependency(unit, object, key);
+        if (broken && js_is_cautious(unit)) {
+            object->cell.flags |= JS_OBJECT_ASSUMED;
+            js_start_quiet_period(unit);
+        } else if (broken) {
+            unit->culprit = *broken;
+            unit->invalidations++;
             js_retire(unit);
-    js_forget_dependencies(jit);
+            has_retired = true;
+        }
+    }
+    if (has_retired)
+        js_forget_dependencies(jit);
 }

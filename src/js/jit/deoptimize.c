@@ -62,7 +62,9 @@ void js_deoptimize(const weft_frame *frames, uint32_t count, void *context, weft
     vm->frame = frame;
 
     const weft_failed_check *failure = frames[0].check;
-    if (failure->is_real && unit->assumption && ++unit->failures > TOLERATED_FAILURES) {
+    if (unit->assumption && js_is_cautious(unit) && unit->quiet_countdown <= 0) {
+        js_recover(unit);
+    } else if (failure->is_real && unit->assumption && ++unit->failures > TOLERATED_FAILURES) {
         if (!unit->resume_points.items[frames[0].tag].has_never_run)
             doubt(((const js_unit *)failure->data)->code, failure->position);
         js_retire(unit);

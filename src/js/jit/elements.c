@@ -173,7 +173,7 @@ bool js_rely_on_plain_arrays(js_translator *t)
 {
     js_object *first = t->vm->intrinsics[JS_ARRAY_PROTOTYPE];
     for (const js_object *each = first; each; each = each->shape->prototype)
-        if (each->element_count || !js_has_only_dense_indices(each) ||
+        if (js_is_cautious(t->unit) || each->element_count || !js_has_only_dense_indices(each) ||
             !js_shape_is_unique(each->shape))
             return false;
     for (js_object *each = first; each; each = each->shape->prototype)

@@ -62,8 +62,8 @@ typedef struct lookup {
 static lookup look_up(js_translator *t, js_object *first, js_key key)
 {
     for (js_object *holder = first; holder; holder = holder->shape->prototype) {
-        if (!js_shape_is_unique(holder->shape) || js_kind_is_typed_array(js_kind_of(holder)) ||
-            js_key_is_exotic(t->vm, holder, key))
+        if (js_is_cautious(t->unit) || !js_shape_is_unique(holder->shape) ||
+            js_kind_is_typed_array(js_kind_of(holder)) || js_key_is_exotic(t->vm, holder, key))
             return (lookup){0};
         uint32_t slot = js_shape_find(holder->shape, key);
         if (slot != NO_INDEX)
@@ -185,9 +185,58 @@ static weft_value has_shape(js_translator *t, weft_value shape, const js_cache_e
     return weft_binary(t->b, WEFT_OP_EQ, shape, js_cell_address(t, entry->shape));
 }
 
+/* Reads the data that a cache's first entry leads to when the code runs, as the interpreter does.
+ */
+static weft_value read_through_entry(js_translator *t, const js_cache *cache, weft_value holder)
+{
+    weft_builder *b = t->b;
+    weft_value slot = LOAD(WEFT_I32, ADDRESS(cache), FIELD(js_cache, entry.slot), OF_THE_ENGINE);
+    weft_value offset = BINARY(MUL, UNARY(EXTEND_U, slot), I64(sizeof(js_value)));
+    return LOAD(WEFT_I64, BINARY(ADD, slots_in(t, holder), offset), 0, js_class_of_key(cache->key));
+}
+
+static weft_value entry_field(weft_builder *b, const js_cache *cache, weft_type type, size_t offset)
+{
+    return LOAD(type, ADDRESS(&cache->entry), (int32_t)offset, OF_THE_ENGINE);
+}
+
+#define ENTRY_FIELD(type, member) entry_field(b, cache, type, offsetof(js_cache_entry, member))
+
+/* For cautious code, which may not look up an inherited property now. */
+static js_term get_inherited_by_cache(js_translator *t, js_cache *cache, js_term base)
+{
+    weft_builder *b = t->b;
+    js_choice choice = js_open_choice(t, WEFT_I64);
+    weft_block miss = js_split(t, js_apply(t, IS_OBJECT, base), true);
+    weft_value shape = js_shape_in(t, js_apply(t, FILTER_OBJECT, base));
+    weft_value epoch =
+        LOAD(WEFT_I64, weft_context(b), FIELD(js_vm, prototype_epoch), OF_THE_ENGINE);
+    js_split_to(t, BINARY(EQ, shape, ENTRY_FIELD(WEFT_I64, shape)), miss);
+    js_split_to(t, BINARY(EQ, ENTRY_FIELD(WEFT_I32, access), I32(JS_ACCESS_INHERITED)), miss);
+    js_split_to(t, BINARY(EQ, epoch, ENTRY_FIELD(WEFT_I64, epoch)), miss);
+    js_join(t, &choice, read_through_entry(t, cache, ENTRY_FIELD(WEFT_I64, holder)));
+    weft_begin(b, miss);
+    return js_boxed_term(
+        js_close_choice(t, &choice, RUNTIME(js_cached_get, ADDRESS(cache), base.boxed)));
+}
+
+static js_term get_global_by_cache(js_translator *t, js_instruction *at, const js_cache *cache)
+{
+    weft_builder *b = t->b;
+    js_choice choice = js_open_choice(t, WEFT_I64);
+    weft_value holder = ENTRY_FIELD(WEFT_I64, holder);
+    weft_block miss = js_split(t, BINARY(NE, holder, I64(0)), true);
+    js_split_to(t, BINARY(EQ, js_shape_in(t, holder), ENTRY_FIELD(WEFT_I64, shape)), miss);
+    js_join(t, &choice, read_through_entry(t, cache, holder));
+    weft_begin(b, miss);
+    return js_boxed_term(js_close_choice(t, &choice, js_call_operation(t, at)));
+}
+
 static js_term access_by_cache(js_translator *t, js_cache *cache, js_term base, js_term stored)
 {
     weft_builder *b = t->b;
+    if (!stored.boxed.id && js_is_cautious(t->unit) && cache->entry.access == JS_ACCESS_INHERITED)
+        return get_inherited_by_cache(t, cache, base);
     if (!stored.boxed.id)
         return js_boxed_term(RUNTIME(js_cached_get, ADDRESS(cache), base.boxed));
     RUNTIME(js_cached_set, ADDRESS(cache), base.boxed, stored.boxed,
@@ -406,6 +455,10 @@ bool js_build_global(js_translator *t, js_instruction *at)
 {
     bool stores = at->opcode == OP_set_global;
     js_key name = js_cache_operand(at, !stores)->key;
+    if (!stores && js_is_cautious(t->unit)) {
+        WRITE(0, get_global_by_cache(t, at, js_cache_operand(at, 1)));
+        return true;
+    }
     js_object *holder = js_global_holder(t->vm, name);
     lookup found = holder ? look_up(t, holder, name) : (lookup){0};
     if (!found.holder || found.attributes & JS_ACCESSOR || js_is_hole(holder->slots[found.slot]) ||

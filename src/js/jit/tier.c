@@ -1,8 +1,8 @@
 /* When code moves from one tier to the other, and the way into optimized code.
  *
  * A function is optimized once calls have paid for that, which takes more of them the larger it is
- * and the more often it has been optimized before. Optimized code takes the address of a js_frame
- * that is filled in as for the interpreter, and returns a value. */
+ * and the more often it has been optimized before; but it is never given up. Optimized code takes
+ * the address of a js_frame that is filled in as for the interpreter, and returns a value. */
 
 #include "js/jit/tier.h"
 
@@ -21,7 +21,9 @@ enum {
     BYTES_PER_EXTRA_CALL = 4,
     STRESSED_COUNTDOWN = 2,
     CALLS_BETWEEN_POLLS = 1000,
-    MAX_COMPILATIONS = 12,
+    MAX_DOUBLINGS = 16,
+    FIRST_QUIET_PERIOD = 1 << 20,
+    STRESSED_QUIET_PERIOD = 50,
     MAX_UNENTERED_SIZE = 200,
     MAX_NAME_SIZE = 64,
     MAX_MESSAGE_SIZE = 256,
@@ -37,10 +39,11 @@ static bool is_eager(const js_vm *vm)
 
 static int32_t countdown(const js_vm *vm, uint32_t usual, uint32_t compilations)
 {
+    uint32_t doublings = MIN(compilations / 2, MAX_DOUBLINGS);
     if (is_eager(vm))
-        return (int32_t)(compilations ? STRESSED_COUNTDOWN << compilations / 2
+        return (int32_t)(compilations ? STRESSED_COUNTDOWN << doublings
                                       : vm->options.stress * STRESSED_COUNTDOWN);
-    return (int32_t)(usual << compilations / 2);
+    return (int32_t)MIN((uint64_t)usual << doublings, INT32_MAX);
 }
 
 static int32_t call_countdown(const js_vm *vm, const js_code *code, uint32_t compilations)
@@ -134,6 +137,20 @@ void js_retire(js_unit *unit)
     }
 }
 
+void js_start_quiet_period(js_unit *unit)
+{
+    int64_t first = unit->vm->options.stress ? STRESSED_QUIET_PERIOD : FIRST_QUIET_PERIOD;
+    unit->quiet_countdown = first << MIN(unit->recoveries, MAX_DOUBLINGS);
+}
+
+void js_recover(js_unit *unit)
+{
+    unit->invalidations = JS_TOLERATED_INVALIDATIONS;
+    unit->compilations = MIN(unit->compilations, JS_TOLERATED_INVALIDATIONS);
+    unit->recoveries++;
+    js_retire(unit);
+}
+
 typedef enum readiness { IS_READY, IS_COMPILING, IS_REFUSED } readiness;
 
 /* Only the IR is built here. The rest is done in the background, unless there is no time to wait.
@@ -141,8 +158,7 @@ typedef enum readiness { IS_READY, IS_COMPILING, IS_REFUSED } readiness;
 static readiness optimize(js_vm *vm, js_unit *unit, js_closure *closure, const js_frame *sample)
 {
     if (!unit->assumption) {
-        if (unit->compilations >= MAX_COMPILATIONS ||
-            !(unit->assumption = weft_assumption_new(vm->jit->engine)))
+        if (unit->is_refused || !(unit->assumption = weft_assumption_new(vm->jit->engine)))
             return IS_REFUSED;
         unit->compilations++;
         unit->failures = 0;
@@ -158,7 +174,7 @@ static readiness optimize(js_vm *vm, js_unit *unit, js_closure *closure, const j
     char message[MAX_MESSAGE_SIZE];
     (void)snprintf(message, sizeof message, "%s", weft_error_message(error));
     weft_error_free(error);
-    unit->compilations = MAX_COMPILATIONS;
+    unit->is_refused = true;
     js_retire(unit);
     if (is_faulty)
         js_throw_error(vm, JS_ERROR, "the optimizing tier has failed: %s", message);
@@ -214,14 +230,18 @@ static js_value run(js_vm *vm, const js_unit *unit, js_frame *frame)
         return (js_value){(uint64_t)result.i64};
 
     weft_status kind = weft_error_status(error);
-    weft_error_free(error);
+    bool is_foreign = kind != WEFT_EXCEPTION && kind != WEFT_TRAP && kind != WEFT_INTERRUPTED;
+    if (is_foreign)
+        vm->host_error = error;
+    else
+        weft_error_free(error);
     frame->instruction = frame->callee->code->instructions; /* its handlers have had their turn */
     vm->frame = frame;
     if (kind == WEFT_EXCEPTION)
         js_rethrow(vm);
     if (kind == WEFT_TRAP)
         js_stack_limit_reached(vm);
-    js_terminate(vm, kind == WEFT_INTERRUPTED ? JS_INTERRUPTED : JS_OUT_OF_MEMORY);
+    js_terminate(vm, is_foreign ? JS_ENDED_BY_HOST : JS_INTERRUPTED);
 }
 
 /* Entering optimized code from outside costs as much as interpreting a few instructions. */

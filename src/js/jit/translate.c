@@ -80,6 +80,17 @@ static bool build_jump_table(js_translator *t, js_instruction *at)
     return true;
 }
 
+static void count_quiet_time(js_translator *t)
+{
+    weft_builder *b = t->b;
+    if (!js_is_cautious(t->unit))
+        return;
+    weft_value counter = ADDRESS(&t->unit->quiet_countdown);
+    weft_value left = BINARY(SUB, LOAD(WEFT_I64, counter, 0, OF_THE_ENGINE), I64(1));
+    STORE(counter, 0, left, OF_THE_ENGINE);
+    js_check(t, BINARY(GT_S, left, I64(0)));
+}
+
 /* The block that has been begun is for the ways into the loop; backward jumps go to another. */
 static bool build_loop(js_translator *t, js_instruction *at)
 {
@@ -94,6 +105,7 @@ static bool build_loop(js_translator *t, js_instruction *at)
     weft_begin(t->b, label->header);
     js_forget_registers(t);
     js_note_effect(t);
+    count_quiet_time(t);
     return true;
 }
 
@@ -402,6 +414,11 @@ static void translate_unit(js_translator *t)
         if (bitset_has((bitset){live}, i) && !(f->at->feedback & JS_GUESS_SHAKEN))
             js_write(t, i,
                      with_observed_type(t, js_read(t, i), ((const js_value *)unit->sample)[i]));
+    if (js_is_cautious(unit)) {
+        js_start_quiet_period(t->unit);
+        js_depend_on(t->unit, unit->culprit.object, unit->culprit.key);
+        count_quiet_time(t);
+    }
     if (unit->loop != NO_INDEX)
         f->at = NULL;
     js_translate_body(t, start);

@@ -36,7 +36,16 @@ typedef struct js_unit {
     js_closure *closure;         /* while it is built */
     uint32_t compilations;
     uint32_t failures; /* of its present code */
-    size_t footprint;  /* roughly how many bytes it and its machine code hold */
+    bool is_refused;   /* a compilation has failed */
+
+    /* A unit that is invalidated again and again is compiled to rely on nothing. That code counts
+     * its calls and loops, and is replaced once the culprit has not changed for a quiet period. */
+    uint32_t invalidations;
+    uint32_t recoveries;
+    js_dependency culprit;
+    int64_t quiet_countdown;
+
+    size_t footprint; /* roughly how many bytes it and its machine code hold */
 
     /* These only grow, since code that was discarded may still be running. */
     arena memory;
@@ -48,6 +57,13 @@ typedef struct js_unit {
     struct js_unit *next_of_code;
     struct js_unit *next;
 } js_unit;
+
+enum { JS_TOLERATED_INVALIDATIONS = 4 };
+
+static inline bool js_is_cautious(const js_unit *unit)
+{
+    return unit->invalidations > JS_TOLERATED_INVALIDATIONS;
+}
 
 enum { JS_MAX_C_ARGUMENTS = 5, JS_MAX_INTRINSICS = 48, JS_DEPENDENCY_BITS = 1 << 17 };
 
@@ -76,6 +92,10 @@ void js_charge_unit(js_unit *unit, uint32_t bytecode_size);
 
 /* Sends its calls back to the interpreter, which may find it hot again. */
 void js_retire(js_unit *unit);
+
+/* Each recovery doubles the period, so a program that never settles is compiled ever less often. */
+void js_start_quiet_period(js_unit *unit);
+void js_recover(js_unit *unit);
 
 /* For optimized code: makes the call whose frame is filled in but for the scope and the missing
  * arguments. The callee may be anything. */

@@ -89,9 +89,8 @@ static uint32_t frame_offset(const js_frame *frame)
     return (uint32_t)((uintptr_t)frame->instruction - (uintptr_t)frame->callee->code->instructions);
 }
 
-uint32_t js_position_at(const js_code *code, uint32_t offset)
+static const js_position *find_position(const js_body *body, uint32_t offset)
 {
-    const js_body *body = js_body_of(code);
     uint32_t low = 0;
     uint32_t high = body->position_count;
     while (low < high) {
@@ -101,7 +100,20 @@ uint32_t js_position_at(const js_code *code, uint32_t offset)
         else
             high = middle;
     }
-    return low ? body->positions[low - 1].position : code->source_start;
+    return low ? &body->positions[low - 1] : NULL;
+}
+
+uint32_t js_position_at(const js_code *code, uint32_t offset)
+{
+    const js_position *found = find_position(js_body_of(code), offset);
+    return found ? found->position : code->source_start;
+}
+
+js_string *js_frame_callee_name(const js_frame *frame)
+{
+    const js_body *body = js_body_of(frame->callee->code);
+    const js_position *found = find_position(body, frame_offset(frame));
+    return found && found->callee != NO_INDEX ? js_as_string(body->constants[found->callee]) : NULL;
 }
 
 js_place js_frame_place(const js_frame *frame)

@@ -89,6 +89,7 @@ typedef struct js_handler {
 typedef struct js_position {
     uint32_t offset;
     uint32_t position;
+    uint32_t callee; /* the constant that names what is called there, or NO_INDEX */
 } js_position;
 
 /* One allocation: this, the instructions, and the arrays that it points at. */
@@ -220,6 +221,7 @@ void js_script_add_function(js_vm *vm, js_script *script, js_code *code);
 js_line_and_column js_locate(js_vm *vm, js_place place);
 _Noreturn void js_throw_syntax_error_at(js_vm *vm, js_place place, js_string *message);
 js_place js_frame_place(const js_frame *frame);
+js_string *js_frame_callee_name(const js_frame *frame); /* of what it is calling; or NULL */
 const js_handler *js_frame_handler(const js_frame *frame);
 uint32_t js_position_at(const js_code *code, uint32_t offset);
 const js_handler *js_handler_at(const js_code *code, uint32_t offset);

@@ -57,13 +57,19 @@ void js_emit_throw(js_emitter *e, js_error_type type, const char *before, js_key
     EMIT(e, throw_error, type, js_add_constant(e, js_string_value(text)));
 }
 
-void js_set_position(js_emitter *e, uint32_t position)
+void js_set_call_position(js_emitter *e, uint32_t position, uint32_t callee)
 {
     if (e->positions.count && vector_last(&e->positions).offset >= offset_here(e))
         e->positions.count--;
-    if (!e->positions.count || vector_last(&e->positions).position != position)
-        vector_push(e->memory, &e->positions, (js_position){offset_here(e), position});
+    const js_position *last = e->positions.count ? &vector_last(&e->positions) : NULL;
+    if (!last || last->position != position || last->callee != callee)
+        vector_push(e->memory, &e->positions, (js_position){offset_here(e), position, callee});
     e->last_instruction = NO_INDEX;
+}
+
+void js_set_position(js_emitter *e, uint32_t position)
+{
+    js_set_call_position(e, position, NO_INDEX);
 }
 
 js_label js_label_new(js_emitter *e)

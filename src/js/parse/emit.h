@@ -91,6 +91,7 @@ void js_emit_move(js_emitter *e, js_register to, js_register from);
 js_register js_emit_constant(js_emitter *e, js_value value, js_register hint);
 void js_emit_throw(js_emitter *e, js_error_type type, const char *before, js_key name);
 void js_set_position(js_emitter *e, uint32_t position);
+void js_set_call_position(js_emitter *e, uint32_t position, uint32_t callee);
 js_label js_label_new(js_emitter *e);
 void js_place_label(js_emitter *e, js_label label);
 js_label js_label_here(js_emitter *e);

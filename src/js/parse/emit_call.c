@@ -30,6 +30,19 @@ static js_register push_arguments(js_emitter *e, const argument_list *arguments)
     return frame;
 }
 
+/* The constant by which an error would name the callee, or NO_INDEX. */
+static uint32_t callee_name(js_emitter *e, const js_node *callee)
+{
+    while (callee && callee->kind == NODE_SEQUENCE)
+        for (callee = callee->first; callee->next;)
+            callee = callee->next;
+    if (callee && (callee->kind == NODE_MEMBER || callee->kind == NODE_SUPER_MEMBER))
+        callee = callee->second->kind == NODE_CONSTANT ? callee->second : NULL;
+    else if (callee && callee->kind != NODE_NAME)
+        callee = NULL;
+    return callee && js_is_string(callee->value) ? js_share_constant(e, callee->value) : NO_INDEX;
+}
+
 static uint32_t new_profile(js_emitter *e)
 {
     return js_add_constant(e, JS_HOLE);
@@ -82,7 +95,7 @@ js_register js_emit_call(js_emitter *e, const js_node *node, js_register hint)
 
     js_register result = js_result(e, mark, hint);
     js_label done = js_label_new(e);
-    js_set_position(e, node->position);
+    js_set_call_position(e, node->position, callee_name(e, node->first));
     if (may_be_eval)
         emit_direct_eval(e, result, callee, source, done);
     if (arguments.spreads)
@@ -102,7 +115,7 @@ static js_register emit_construct(js_emitter *e, const js_node *node, js_registe
     js_register values = arguments.spreads ? js_emit_list(e, arguments.first, ANY_REGISTER)
                                            : push_arguments(e, &arguments);
     js_register result = js_result(e, mark, hint);
-    js_set_position(e, node->position);
+    js_set_call_position(e, node->position, callee_name(e, node->first));
     if (arguments.spreads) {
         EMIT(e, construct_spread, result, callee, new_target, values);
     } else {

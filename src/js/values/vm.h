@@ -52,6 +52,7 @@ struct js_vm {
     _Atomic uintptr_t stack_limit;
     js_value exception;
     js_termination termination;
+    weft_error *host_error;                    /* that JS_ENDED_BY_HOST stands for */
     js_object *intrinsics[JS_INTRINSIC_COUNT]; /* roots */
     struct {
         JS_NAMES(JS_DECLARE_KEY)
