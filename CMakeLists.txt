@@ -53,8 +53,9 @@ weft_layer(codegen SEES os base graph ir)
 weft_layer(runtime SEES os base graph ir opt codegen)
 target_compile_definitions(layer-runtime PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 weft_layer(heap SEES os base)
-# The handler of faults stays installed, so its code must outlast a dlclose.
-weft_library(weft LAYERS os base graph ir opt codegen runtime heap SYSTEM -Wl,-z,nodelete)
+# The handler of faults stays installed, so its code must outlast a dlclose. Before glibc 2.34, threads
+# and dlopen have libraries of their own.
+weft_library(weft LAYERS os base graph ir opt codegen runtime heap SYSTEM -Wl,-z,nodelete pthread dl)
 
 weft_layer(wasm SEES os base)
 weft_library(weft-wasm LAYERS os base wasm NEEDS weft)
@@ -87,9 +88,8 @@ weft_layer(cli SEES os base fuzz spirv tools)
 target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 add_executable(weft-command $<TARGET_OBJECTS:layer-cli>)
 set_target_properties(weft-command PROPERTIES OUTPUT_NAME weft)
-set(NETTLE -l:libnettle.a)
-find_library(UNISTRING libunistring.a REQUIRED)
-target_link_libraries(weft-command PRIVATE -Wl,--as-needed weft-wasm weft-spirv weft-js weft-tools weft ${NETTLE} ${UNISTRING})
+include(cmake/command_libraries.cmake)
+target_link_libraries(weft-command PRIVATE -Wl,--as-needed weft-wasm weft-spirv weft-js weft-tools weft ${command_libraries})
 
 if(PROJECT_IS_TOP_LEVEL)
     weft_install_project()

@@ -13,7 +13,7 @@ TEST_NEEDS = build wasi test package spirv-tools $(if $(wildcard $(WEFT_CORPUS)/
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $1 --parallel $$(nproc) $(if $3,--target $3) $(if $(CI),-- -k 0)
 
-.PHONY: all demo package bench differ test spec test262 sanitize clang race lint fuzz clean
+.PHONY: all demo package bench differ test spec test262 fresh old-glibc sanitize clang race lint fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -56,10 +56,18 @@ spec:
 test262: all
 	@for mode in "" --stress; do tests/test262/run.py -- build/weft run $$mode || exit; done
 
+fresh:
+	@scripts/fresh CMAKE_FLAGS="$(CMAKE_FLAGS)"
+
+old-glibc:
+	@scripts/setup build wasi old-glibc
+	@scripts/old-glibc build-old-glibc $(CMAKE_FLAGS)
+
 # Assertions stay on here, and with them the IR's verifier and the register allocator's checker.
-SANITIZE = -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" -DWEFT_SANITIZE=address,undefined
+# clang's UBSan sees more than gcc's, such as arithmetic on a null pointer.
+SANITIZE = -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" -DWEFT_SANITIZE=address,undefined
 sanitize:
-	@scripts/setup $(TEST_NEEDS)
+	@scripts/setup $(TEST_NEEDS) clang
 	@$(call build,build-sanitize,-DWEFT_TESTS=ON $(SANITIZE))
 	@tests/run.py --build build-sanitize
 
@@ -82,7 +90,7 @@ lint: clang
 SECONDS ?= 600
 fuzz: all
 	@scripts/setup $(TEST_NEEDS) clang
-	@$(call build,build-fuzz,-DWEFT_TESTS=ON -DWEFT_FUZZERS=ON -DCMAKE_C_COMPILER=clang $(SANITIZE),fuzzers)
+	@$(call build,build-fuzz,-DWEFT_TESTS=ON -DWEFT_FUZZERS=ON $(SANITIZE),fuzzers)
 	@tests/fuzzers/fuzzing.py --seconds $(SECONDS) $(TARGETS)
 
 clean:

@@ -18,7 +18,15 @@ function(weft_install_project)
     install(TARGETS weft-command)
     install(DIRECTORY include/weft TYPE INCLUDE)
     install(DIRECTORY docs examples TYPE DOC)
-    install(FILES README.md LICENSE TYPE DOC)
+    install(FILES README.md CHANGELOG.md LICENSE NOTICES TYPE DOC)
+
+    # Debian looks for all terms in one file of this name.
+    file(READ LICENSE licence)
+    file(READ NOTICES notices)
+    file(WRITE ${PROJECT_BINARY_DIR}/copyright "${licence}\n\n${notices}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS LICENSE NOTICES)
+    install(FILES ${PROJECT_BINARY_DIR}/copyright TYPE DOC)
+
     install(FILES scripts/completion.bash RENAME weft
             DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
@@ -38,6 +46,7 @@ function(weft_install_project)
     set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libzydis4.0, graphviz")
+    string(REGEX REPLACE "^libZydis\\.so\\.?" libzydis zydis_package ${zydis_soname})
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "${zydis_package}, graphviz")
     include(CPack)
 endfunction()

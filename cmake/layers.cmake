@@ -61,7 +61,7 @@ function(weft_library name)
     add_library(weft::${name} ALIAS ${name}-static)
 
     add_library(${name}-shared SHARED ${objects})
-    target_link_libraries(${name}-shared PUBLIC ${shared_needs} PRIVATE ${library_SYSTEM})
+    target_link_libraries(${name}-shared PUBLIC ${shared_needs} PRIVATE ${library_SYSTEM} pthread)
     target_link_options(${name}-shared PRIVATE ${private_in_shared})
     set_target_properties(${name}-shared PROPERTIES OUTPUT_NAME ${name} INSTALL_RPATH $ORIGIN
                           VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -1,7 +1,6 @@
 # Generates the SPIR-V tables from the newest copy of Khronos's grammar that can be found, and adds
 # them to layer-spirv.
 set(WEFT_SPIRV_HEADERS "" CACHE PATH "The include folder of SPIRV-Headers; by default the newest found")
-find_program(WEFT_PYTHON python3 REQUIRED)
 
 set(includes ${WEFT_SPIRV_HEADERS})
 if(NOT includes)
@@ -15,7 +14,7 @@ file(GLOB grammars CONFIGURE_DEPENDS ${candidates})
 set(generator ${PROJECT_SOURCE_DIR}/src/spirv/grammar)
 set(generated ${PROJECT_BINARY_DIR}/generated/spirv-grammar)
 add_custom_command(OUTPUT ${generated}/names.h ${generated}/tables.c
-                   COMMAND ${WEFT_PYTHON} ${generator}/generate.py ${generated} ${includes}
+                   COMMAND python3 ${generator}/generate.py ${generated} ${includes}
                    DEPENDS ${generator}/generate.py ${generator}/supplement.json ${grammars})
 target_sources(layer-spirv PRIVATE ${generated}/names.h ${generated}/tables.c)
 target_include_directories(layer-spirv PUBLIC ${PROJECT_BINARY_DIR}/generated)

@@ -122,7 +122,9 @@ def main() -> int:
             passed += outcome.passed
             failed += outcome.failed
             skipped += len(outcome.skips)
-    print(f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else ""))
+    if skipped:
+        print(f"{skipped} skipped, for the reasons above")
+    print(f"{passed} passed, {failed} failed")
     return 1 if failed or not passed else 0
 
 

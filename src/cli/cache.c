@@ -9,13 +9,15 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* This version's functions of SHA-256 stand alone; the later ones bring all of OpenSSL along. */
+#define OPENSSL_API_COMPAT 10101
+#include <openssl/sha.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -23,6 +25,8 @@
 enum { MOST_BYTES = 512 << 20, MOST_ENTRIES = 1000, PIECE_SIZE = 1 << 20 };
 
 typedef XXH128_hash_t checksum;
+
+static_assert(CACHE_KEY_SIZE == SHA256_DIGEST_LENGTH, "a key is a digest");
 
 /* ---- Keys ---- */
 
@@ -35,11 +39,11 @@ static weft_error *digest_piece(uint32_t index, void *data)
 {
     const piece_digests *pieces = data;
     size_t start = (size_t)index * PIECE_SIZE;
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    sha256_update(&hash, MIN(PIECE_SIZE, pieces->input->size - start),
-                  pieces->input->bytes + start);
-    sha256_digest(&hash, CACHE_KEY_SIZE, pieces->digests + (size_t)index * CACHE_KEY_SIZE);
+    SHA256_CTX hash;
+    SHA256_Init(&hash);
+    SHA256_Update(&hash, pieces->input->bytes + start,
+                  MIN(PIECE_SIZE, pieces->input->size - start));
+    SHA256_Final(pieces->digests + (size_t)index * CACHE_KEY_SIZE, &hash);
     return NULL;
 }
 
@@ -53,12 +57,13 @@ static void make_key(cache_entry *entry, const command_line *line, weft_engine *
     weft_engine_share_work(engine, (uint32_t)count, digest_piece, &pieces);
 
     const uint64_t settings[] = {weft_engine_fingerprint(engine), option_choice(line, OPTION_TIER)};
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    sha256_update(&hash, sizeof settings, (const uint8_t *)settings);
-    sha256_update(&hash, count * CACHE_KEY_SIZE, pieces.digests);
-    sha256_digest(&hash, CACHE_KEY_SIZE, entry->key);
-    base16_encode_update(entry->name, CACHE_KEY_SIZE, entry->key);
+    SHA256_CTX hash;
+    SHA256_Init(&hash);
+    SHA256_Update(&hash, settings, sizeof settings);
+    SHA256_Update(&hash, pieces.digests, count * CACHE_KEY_SIZE);
+    SHA256_Final(entry->key, &hash);
+    for (size_t i = 0; i < CACHE_KEY_SIZE; i++)
+        snprintf(entry->name + 2 * i, sizeof "ff", "%02x", entry->key[i]);
 }
 
 static void start_checksum(XXH3_state_t *state, const cache_entry *entry)
@@ -249,8 +254,11 @@ static bool write_and_close(const cache_entry *entry, int file, cache_saver *sav
 
 void cache_store(const cache_entry *entry, cache_saver *save, void *source)
 {
+    uint32_t suffix;
+    if (getentropy(&suffix, sizeof suffix) != 0)
+        return;
     text_buffer draft = {0};
-    text_print(entry->memory, &draft, "%s.%08x", entry->name, arc4random());
+    text_print(entry->memory, &draft, "%s.%08x", entry->name, suffix);
     int file = openat(entry->folder, draft.items, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                       S_IRUSR | S_IWUSR);
     if (file < 0)

@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 enum { MOST_THREADS = 256, MICROSECONDS = 1000000, LONGEST_TIMEOUT = INT32_MAX };
 

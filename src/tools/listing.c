@@ -6,8 +6,6 @@
 #include <ctype.h>
 #include <dlfcn.h>
 
-#define ZYDIS_LIBRARY "libZydis.so.4.0"
-
 /* ---- Zydis ---- */
 
 #define ZYDIS_FUNCTIONS(X) \
@@ -34,7 +32,7 @@ weft_error *listing_load_decoder(void)
         {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
         {ZYDIS_FORMATTER_PROP_IMM_SIGNEDNESS, ZYDIS_SIGNEDNESS_AUTO},
     };
-    void *library = dlopen(ZYDIS_LIBRARY, RTLD_NOW);
+    void *library = dlopen(ZYDIS_SONAME, RTLD_NOW);
     if (!library)
         return weft_error_new(WEFT_SYSTEM, "showing machine code needs Zydis: %s", dlerror());
 #define X(name) zydis.name = (__typeof__(zydis.name))dlsym(library, "Zydis" #name);

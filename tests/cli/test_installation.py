@@ -2,9 +2,11 @@
 import functools
 import os
 import re
+import shutil
 import subprocess
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from support import PATIENCE, ROOT, WEFT, CommandTest, needs_plain_build, scratch_folder
 
@@ -61,6 +63,8 @@ class AdopterTest(CommandTest):
     def assert_serves(self, prefix):
         self.assertEqual(self.output(prefix / "bin/weft", "run", self.wat(HELLO)), "hello\n")
         self.build_and_run(prefix, (ROOT / "examples/embedding/wasm.c").read_text())
+        for name in "LICENSE", "NOTICES":
+            self.assertIn((ROOT / name).read_text(), (prefix / "share/doc/weft/copyright").read_text())
 
     def build_with_cmake(self, listing, source, *options):
         project = f"cmake_minimum_required(VERSION 3.25)\nproject(host C)\nadd_executable(host host.c)\n{listing}"
@@ -108,6 +112,16 @@ class Installed(AdopterTest):
             self.assertIn(f"soname: [lib{library}.so.0]", self.output("readelf", "-d", installed() / f"lib/lib{library}.so"))
         needed = re.findall(r"Shared library: \[(.*)\]", self.output("readelf", "-d", installed() / "lib/libweft.so"))
         self.assertLessEqual(set(needed), {"libc.so.6", "ld-linux-x86-64.so.2"})
+
+    def test_every_archive_that_is_linked_has_its_notice(self):
+        works = {"crypto": "OpenSSL", "tommath": "LibTomMath"}
+        targets = ["weft-command", *(f"{library}-shared" for library in LIBRARIES)]
+        commands = self.output("ninja", "-C", WEFT.parent, "-t", "commands", *targets).splitlines()
+        links = [line for line in commands if "--gc-sections" in line]
+        foreign = set(re.findall(r"(?:-l:|/)lib(?!weft)(\w+)\.a\b", " ".join(links)))
+        self.assertIn("crypto", foreign)
+        for name in foreign:
+            self.assertIn(works.get(name, f"the notice of {name}"), (ROOT / "NOTICES").read_text().splitlines())
 
     def test_a_thread_ends_after_closing_a_plugin_that_has_run_code(self):
         plugin = self.write("plugin.c", listings(ROOT / "README.md", "c")[0].replace("int main(", "int work("))
@@ -165,10 +179,15 @@ class Fetched(AdopterTest):
     def test_it_builds_the_core_alone_and_installs_nothing(self):
         commit = self.output("git", "-C", ROOT, "rev-parse", "HEAD").strip()
         listing = listings(ROOT / "docs/installation.md", "cmake")[1].replace("GIT_TAG main", f"GIT_TAG {commit}")
-        self.build_with_cmake(listing, listings(ROOT / "README.md", "c")[0], f"-DWEFT_URL={ROOT.as_uri()}")
+        (self.folder / "bin").mkdir()
+        for tool in "cmake ninja git git-upload-pack cc as ld ar ranlib objcopy objdump basename sed uname".split():
+            (self.folder / "bin" / tool).symlink_to(shutil.which(tool))
+        source = listings(ROOT / "README.md", "c")[0]
+        with mock.patch.dict(os.environ, PATH=str(self.folder / "bin")):  # no Python, and no library is found
+            self.build_with_cmake(listing, source, f"-DWEFT_URL={ROOT.as_uri()}", "-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF")
         layers = {path.parts[0] for folder in self.folder.glob("build/_deps/weft-build/CMakeFiles/*/src")
                   for path in (each.relative_to(folder) for each in folder.rglob("*.o"))}
-        self.assertEqual(layers, {"os", "base", "graph", "ir", "opt", "codegen", "runtime"})
+        self.assertEqual(layers, {"os", "base", "graph", "ir", "opt", "codegen", "runtime", "heap"})
         self.output("cmake", "--install", "build", "--prefix", "prefix")
         self.assertFalse((self.folder / "prefix").exists())
 

@@ -3,7 +3,7 @@
 add_library(fuzzer-common STATIC fuzzer.c $<FILTER:$<TARGET_OBJECTS:layer-cli>,EXCLUDE,/main[.]c>)
 target_include_directories(fuzzer-common PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(fuzzer-common PUBLIC TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
-target_link_libraries(fuzzer-common PUBLIC weft-wasm weft-spirv weft-js weft-tools ${NETTLE})
+target_link_libraries(fuzzer-common PUBLIC weft-wasm weft-spirv weft-js weft-tools ${command_libraries})
 set_target_properties(fuzzer-common PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 if(WEFT_FUZZERS)
     target_link_options(fuzzer-common INTERFACE -fsanitize=fuzzer -u LLVMFuzzerTestOneInput)

@@ -2,7 +2,6 @@
 #include "codegen/target.h"
 #include "codegen/x64/convention.h"
 
-#include <sys/platform/x86.h>
 #include <ucontext.h>
 
 /* The registers that carry arguments and results, by their numbers. */
@@ -30,28 +29,6 @@ void x64_tick_routine(void);
 void x64_c_entry_routine(void);
 void x64_host_floats_routine(void);
 void x64_standard_floats_routine(void);
-
-/* libc has already asked the CPU, which takes long in a virtual machine. */
-weft_error *target_check_cpu(void)
-{
-    if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(BMI1) && CPU_FEATURE_ACTIVE(BMI2) &&
-        CPU_FEATURE_ACTIVE(LZCNT) && CPU_FEATURE_ACTIVE(POPCNT))
-        return NULL;
-    return weft_error_new(WEFT_UNSUPPORTED,
-                          "this CPU lacks AVX2 or BMI2; weft needs x86-64-v3 or later");
-}
-
-uint64_t target_cpu_features(void)
-{
-    static const unsigned int extensions[] = {
-        x86_cpu_AVX2,  x86_cpu_BMI1, x86_cpu_BMI2,    x86_cpu_LZCNT, x86_cpu_POPCNT,
-        x86_cpu_MOVBE, x86_cpu_FMA,  x86_cpu_AVX512F, x86_cpu_GFNI,
-    };
-    uint64_t features = 0;
-    for (uint32_t i = 0; i < COUNT_OF(extensions); i++)
-        features |= (uint64_t)x86_cpu_active(extensions[i]) << i;
-    return features;
-}
 
 uintptr_t target_routine(runtime_routine routine)
 {

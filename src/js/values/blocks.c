@@ -119,7 +119,8 @@ static void map_chunk(js_vm *vm)
     heap->fresh = mapped + lead;
     heap->fresh_end = heap->fresh + CHUNK_SIZE;
     munmap(heap->fresh_end, JS_BLOCK_SIZE - lead);
-    madvise(heap->fresh, CHUNK_SIZE, MADV_POPULATE_WRITE); /* cheaper than a fault for each page */
+    enum { POPULATE_WRITE = 23 }; /* MADV_POPULATE_WRITE, which older headers lack */
+    madvise(heap->fresh, CHUNK_SIZE, POPULATE_WRITE); /* cheaper than a fault for each page */
     heap->regions[heap->region_count++] = (js_region){heap->fresh, CHUNK_SIZE, true};
 }
 

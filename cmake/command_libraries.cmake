@@ -1,0 +1,22 @@
+# What the command takes from other libraries. Nothing here is required before the command is built,
+# so a project that fetches only the core needs none of it. Each has its entry in NOTICES.
+
+# SHA-256 names the entries of the code cache. The archive is preferred: it adds a few kilobytes,
+# where loading the whole library would slow every start.
+find_library(WEFT_CRYPTO NAMES libcrypto.a crypto)
+if(WEFT_CRYPTO)
+    set(command_libraries ${WEFT_CRYPTO})
+else()
+    set(command_libraries crypto)
+endif()
+
+# Zydis is loaded when it is needed, by the soname of the version whose headers we compile with.
+find_library(WEFT_ZYDIS Zydis)
+set(zydis_soname libZydis.so)
+if(WEFT_ZYDIS)
+    execute_process(COMMAND ${CMAKE_OBJDUMP} --private-headers ${WEFT_ZYDIS} OUTPUT_VARIABLE headers)
+    if(headers MATCHES "SONAME +([^\n]+)")
+        set(zydis_soname ${CMAKE_MATCH_1})
+    endif()
+endif()
+set_source_files_properties(src/tools/listing.c PROPERTIES COMPILE_DEFINITIONS ZYDIS_SONAME="${zydis_soname}")
