@@ -15,8 +15,8 @@ NOT_YET = {
     "function* g() {}": "generators", "({ *g() {} })": "generators", "async function f() {}": "async",
     "f = async () => 1": "async", "import a from 'a'": "modules", "export var a": "modules", "2 ** 3": "**",
     "a?.b": "?.", "a ?? b": "??", "a ||= 1": "logical assignments", "1n": "BigInt", "1_000": "separators",
-    "class A { x = 1 }": "class fields", "class A { #x }": "private names", "/a/u": "flag",
-    "/(?<n>a)/": "named", "/(?<=a)/": "lookbehind", "for await (a of b);": "await",
+    "class A { x = 1 }": "class fields", "class A { #x }": "private names",
+    "for await (a of b);": "await",
 }
 RUNAWAYS = [
     "for (;;);", "do try { for (;;); } catch (e) {} finally { continue } while (1)",

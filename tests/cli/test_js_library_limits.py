@@ -29,6 +29,7 @@ HUGE = "({ length: 9007199254740991 })"
 ENDLESS = {
     "backtracking": "/(a*)*b/.test('a'.repeat(99))",
     "searching": "/a*b/.test('a'.repeat(1e7))",
+    "compiling": "new RegExp('[\\\\0-\\\\u{1e900}]'.repeat(18000), 'iu'); for (;;);",
     "splitting": "'a'.repeat(99).split(/(a|aa)+$b/)",
     **{method: f"[].{method}.call({HUGE}, isNaN)"
        for method in ["indexOf", "lastIndexOf", "includes", "forEach", "reduceRight", "reverse", "shift", "sort"]},
@@ -54,7 +55,8 @@ GREEDY = {
     "map": "for (var m = new Map(), i = 0; ; i++) m.set(i, i)",
     "keys": "for (var o = {}, i = 0; ; i++) o['k' + i] = i",
     "backtracking": "/^(a|ab|b)*$/.test('ab'.repeat(5e6))",
-    "pattern": "new RegExp('(a|b)'.repeat(2e6))",
+    "pattern": "new RegExp('(a|b)'.repeat(5e4))",
+    "classes": "new RegExp('\\\\p{L}'.repeat(5e4), 'u')",
     "source": "eval('[' + 'a+b,'.repeat(4e6) + ']')",
 }
 MEMORY_LIMIT = 32 << 20
@@ -63,6 +65,13 @@ MEMORY_LIMIT = 32 << 20
 class LimitTest(CommandTest):
     def guarded(self, source):
         return self.write("script.js", f"try {{ {source} }} catch (e) {{ print(e.name) }} finally {{ print('finally') }}")
+
+    def test_deleted_elements_take_no_room(self):
+        for empty in "{}", "[]":
+            source = (f"var a = {empty}, b = {empty}; for (var i = 0; i < 1e6; i++) {{"
+                      "a[i] = b[i] = i; delete a[i - 10]; delete b[i - 3] } print(Object.keys(a).length, Object.values(b))")
+            self.assertEqual(self.weft("run", "--max-memory", "4M", self.write("s.js", source)).out,
+                             "10 999997,999998,999999\n")
 
     def check_depth(self, source):
         self.assertEqual(self.weft("run", self.guarded(source)).out, "RangeError\nfinally\n")

@@ -13,6 +13,12 @@ static void give_up(void *context)
     longjmp(tired, 1);
 }
 
+static void go_on(void *context, size_t held)
+{
+    (void)context;
+    (void)held;
+}
+
 /* The bounds of each group; all NO_INDEX if there is no match, and NULL if there is no answer. */
 static const uint32_t *groups_of(arena *memory, weft_engine *engine, const regexp_program *program,
                                  text_span text)
@@ -58,9 +64,10 @@ void try_input(arena *memory, const uint8_t *bytes, size_t size)
 {
     text_span all = span_of_latin1((const char *)bytes, (uint32_t)size);
     uint32_t end = MIN(span_find(all, span_of_latin1("\n", 1), 0), all.length);
-    uint32_t flags = all.length % (2 * REGEXP_STICKY);
+    uint32_t flags = all.length * 37 % (2 * REGEXP_STICKY);
     const regexp_program *program;
-    if (regexp_compile(memory, span_slice(all, 0, end), flags, &program))
+    if (regexp_compile(memory, &(regexp_host){go_on, NULL}, span_slice(all, 0, end), flags,
+                       &program))
         return;
     match(memory, program, span_slice(all, end, all.length));
     match(memory, program, span_of_units(arena_copy(memory, bytes, size), all.length / 2));

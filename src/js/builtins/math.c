@@ -23,6 +23,20 @@ static double sign(double number)
     return number > 0 ? 1 : number < 0 ? -1 : number;
 }
 
+/* The C library's may be off by one in the last place. A step of Newton's method, with the error of
+ * the cube computed exactly, mends that. */
+static double cube_root(double number)
+{
+    if (number == 0 || !isfinite(number))
+        return number;
+    int scale = ilogb(number) / 3;
+    double scaled = scalbn(number, -3 * scale);
+    double root = cbrt(scaled);
+    double square = root * root;
+    double excess = fma(square, root, -scaled) + fma(root, root, -square) * root;
+    return scalbn(root - excess / (3 * square), scale);
+}
+
 static double round_to_float(double number)
 {
     return (float)number;
@@ -34,7 +48,7 @@ static const struct {
 } unary_functions[] = {
     {"abs", fabs},    {"acos", acos},           {"acosh", acosh},
     {"asin", asin},   {"asinh", asinh},         {"atan", atan},
-    {"atanh", atanh}, {"cbrt", cbrt},           {"ceil", ceil},
+    {"atanh", atanh}, {"cbrt", cube_root},      {"ceil", ceil},
     {"cos", cos},     {"cosh", cosh},           {"exp", exp},
     {"expm1", expm1}, {"floor", floor},         {"fround", round_to_float},
     {"log", log},     {"log10", log10},         {"log1p", log1p},
@@ -73,12 +87,36 @@ static js_value math_imul(js_vm *vm, const js_arguments *arguments)
     return js_int32((int32_t)(first * js_to_uint32(vm, js_argument(arguments, 1))));
 }
 
+/* The sum of the squares is kept in two parts, so that a whole result is exact. */
 static js_value math_hypot(js_vm *vm, const js_arguments *arguments)
 {
-    double length = 0;
-    for (uint32_t i = 0; i < arguments->count; i++)
-        length = hypot(length, js_number_argument(vm, arguments, i));
-    return js_number(length);
+    enum { FEW = 4 };
+    double few[FEW];
+    double *sides =
+        arguments->count <= FEW ? few : js_allocate_bytes(vm, arguments->count * sizeof *sides);
+    double longest = 0;
+    bool has_nan = false;
+    for (uint32_t i = 0; i < arguments->count; i++) {
+        sides[i] = fabs(js_number_argument(vm, arguments, i));
+        longest = sides[i] > longest ? sides[i] : longest;
+        has_nan |= isnan(sides[i]);
+    }
+    if (isinf(longest) || has_nan || longest == 0)
+        return js_number(has_nan && !isinf(longest) ? NAN : longest);
+    if (arguments->count == 2)
+        return js_number(hypot(sides[0], sides[1]));
+    int scale = ilogb(longest);
+    double sum = 0;
+    double lost = 0;
+    for (uint32_t i = 0; i < arguments->count; i++) {
+        double side = scalbn(sides[i], -scale);
+        double square = side * side;
+        double total = sum + square;
+        lost +=
+            fma(side, side, -square) + (sum > square ? sum - total + square : square - total + sum);
+        sum = total;
+    }
+    return js_number(scalbn(sqrt(sum + lost), scale));
 }
 
 /* `max`, and with the variant -1, `min`. */

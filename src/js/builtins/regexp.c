@@ -106,10 +106,13 @@ static js_value regexp_has_flag(js_vm *vm, const js_arguments *arguments)
 
 /* In the order of REGEXP_FLAG_LETTERS. */
 static const js_native_entry flag_getters[] = {
+    GETTER("hasIndices", regexp_has_flag, REGEXP_HAS_INDICES),
     GETTER("global", regexp_has_flag, REGEXP_GLOBAL),
     GETTER("ignoreCase", regexp_has_flag, REGEXP_IGNORE_CASE),
     GETTER("multiline", regexp_has_flag, REGEXP_MULTILINE),
     GETTER("dotAll", regexp_has_flag, REGEXP_DOT_ALL),
+    GETTER("unicode", regexp_has_flag, REGEXP_UNICODE),
+    GETTER("unicodeSets", regexp_has_flag, REGEXP_UNICODE_SETS),
     GETTER("sticky", regexp_has_flag, REGEXP_STICKY),
 };
 

@@ -4,7 +4,7 @@
 
 #include "js/objects/shape.h"
 
-enum { RECENT_PATTERNS = 128, MAX_BACKTRACKING_BYTES = 1 << 28, COMPILER_BYTES_PER_UNIT = 256 };
+enum { RECENT_PATTERNS = 128, MAX_BACKTRACKING_BYTES = 1 << 28 };
 enum { LAST_INDEX_SLOT };
 enum { INDEX_SLOT, INPUT_SLOT, GROUPS_SLOT, RESULT_SLOTS };
 
@@ -81,6 +81,12 @@ static void poll_during_match(void *vm)
     js_poll(vm);
 }
 
+static void poll_while_compiling(void *vm, size_t held)
+{
+    js_poll(vm);
+    js_heap_require(vm, held);
+}
+
 void js_install_regexp_state(js_vm *vm)
 {
     vm->intrinsics[JS_REGEXP_STATE] = js_instance_new(vm, &state_class, NULL);
@@ -100,14 +106,15 @@ void js_install_regexp_state(js_vm *vm)
 
 static js_pattern *compile(js_vm *vm, js_string *source, uint32_t flags)
 {
-    js_heap_require(vm, (size_t)js_string_length(source) * COMPILER_BYTES_PER_UNIT);
     arena *scratch = &state_of(vm)->scratch;
+    arena_reset(scratch); /* the last compilation may have been cut short */
     jmp_buf exhausted;
     scratch->on_exhausted = &exhausted;
     if (setjmp(exhausted))
         js_terminate(vm, JS_OUT_OF_MEMORY);
     const regexp_program *program;
-    const char *problem = regexp_compile(scratch, js_span(source), flags, &program);
+    const char *problem = regexp_compile(scratch, &(regexp_host){poll_while_compiling, vm},
+                                         js_span(source), flags, &program);
     if (!problem)
         program =
             memcpy(js_allocate_bytes(vm, regexp_size(program)), program, regexp_size(program));

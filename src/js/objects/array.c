@@ -1,8 +1,10 @@
 /* Dense elements, and the length of arrays.
  *
  * An index goes among the elements if it lies near their end, and otherwise into the shape. An
- * object that was filled out of order moves its indices back once enough of them are there. */
+ * object that was filled out of order moves its indices back once enough of them are there, and
+ * one that has lost nearly all moves the rest into the shape. */
 
+#include "base/map.h"
 #include "js/objects/property.h"
 
 enum {
@@ -11,6 +13,7 @@ enum {
     MAX_PREALLOCATED_LENGTH = 1 << 25,
     MIN_SPARSE_TO_REVIEW = 16,
     MAX_HOLES_PER_ELEMENT = 6,
+    MIN_DENSE_TO_GIVE_UP = 256,
     MIN_DENSE_TO_REVIEW = 1 << 16,
     MAX_HOLES_TO_STAY_DENSE = 32, /* for each element */
 };
@@ -192,6 +195,36 @@ void js_add_element(js_vm *vm, js_object *object, uint32_t index, js_value value
     uint32_t size = js_shape_size(object->shape);
     if (size >= MIN_SPARSE_TO_REVIEW && is_power_of_two(size))
         make_dense_if_worthwhile(vm, object);
+}
+
+static void make_sparse_if_worthwhile(js_vm *vm, js_object *object)
+{
+    uint32_t present = 0;
+    for (uint32_t i = 0; i < object->element_count; i++)
+        present += !js_is_hole(object->elements[i]);
+    if (present >= object->element_count / MAX_HOLES_TO_STAY_DENSE)
+        return;
+    for (uint32_t i = 0; i < object->element_count; i++) {
+        if (!js_is_hole(object->elements[i])) {
+            js_add_slot(vm, object, js_index_key(i), JS_PLAIN, object->elements[i]);
+            object->elements[i] = JS_HOLE;
+        }
+    }
+    object->elements = NULL;
+    object->element_count = 0;
+    object->cell.flags &= (uint16_t)~JS_OBJECT_SHIFTED;
+}
+
+/* A deletion leads to a count by chance, and so seldom that it pays for a few elements. Any fixed
+ * rhythm could miss one of two objects that take turns. */
+void js_delete_element(js_vm *vm, js_object *object, uint32_t index)
+{
+    enum { ELEMENTS_PER_DELETION = 8 };
+    object->elements[index] = JS_HOLE;
+    uint32_t count = object->element_count;
+    if (count >= MIN_DENSE_TO_GIVE_UP && js_kind_of(object) != JS_KIND_ARGUMENTS &&
+        (uint32_t)hash_number(++vm->deleted_elements) % count < ELEMENTS_PER_DELETION)
+        make_sparse_if_worthwhile(vm, object);
 }
 
 /* Deletes the indices in the shape from `length` up, stopping at the highest that is not

@@ -288,7 +288,10 @@ bool js_delete(js_vm *vm, js_object *object, js_key key, js_refusal refusal)
         return true;
     if (!(own.attributes & JS_CONFIGURABLE) || own.storage == IN_BUFFER)
         return js_refuse(vm, refusal, "cannot delete the property %s", key);
-    erase(vm, object, key, &own);
+    if (own.storage == IN_ELEMENTS)
+        js_delete_element(vm, object, own.slot);
+    else
+        erase(vm, object, key, &own);
     return true;
 }
 

@@ -36,6 +36,9 @@ bool js_refuse(js_vm *vm, js_refusal refusal, const char *problem, js_key key);
 /* Stores a plain index property that the object lacks, densely if that wastes little. */
 void js_add_element(js_vm *vm, js_object *object, uint32_t index, js_value value);
 
+/* Makes a hole. Once there is little else, what is left moves into the shape. */
+void js_delete_element(js_vm *vm, js_object *object, uint32_t index);
+
 /* The standard's ArraySetLength. */
 bool js_define_array_length(js_vm *vm, js_object *array, const js_descriptor *descriptor,
                             js_refusal refusal);

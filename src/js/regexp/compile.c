@@ -18,7 +18,9 @@ typedef struct node_plan {
     uint32_t size;
     uint32_t address;
     bool may_be_empty;
+    uint32_t max_length; /* in units, or REGEXP_UNBOUNDED */
     bool is_anchored;
+    bool ends_text;  /* every match of it does */
     bool is_certain; /* every match goes through it once */
 } node_plan;
 
@@ -71,12 +73,14 @@ static uint32_t add_filter(compiler *c, outlook ahead)
     return c->filters.count - 1;
 }
 
-/* The parser leaves only ASCII letters to this. */
-static uint16_t other_case(const compiler *c, uint32_t unit)
+static uint16_t other_case(const regexp_node *unit)
 {
-    uint32_t lower = unit | ('a' - 'A');
-    bool is_cased = c->tree->flags & REGEXP_IGNORE_CASE && lower >= 'a' && lower <= 'z';
-    return (uint16_t)(is_cased ? unit ^ ('a' - 'A') : unit);
+    return (uint16_t)next_in_orbit(unit->value, unit->rule);
+}
+
+static uint32_t saturate(uint64_t length)
+{
+    return (uint32_t)MIN(length, REGEXP_UNBOUNDED);
 }
 
 /* The parts that a repeat's loop needs. */
@@ -105,18 +109,24 @@ static loop_shape shape_of(const compiler *c, const regexp_node *repeat)
 
 static node_plan measure_leaf(const compiler *c, const regexp_node *node)
 {
-    node_plan plan = {.size = 1};
+    node_plan plan = {.size = 1, .max_length = 1};
     regexp_filter *filter = &plan.first.filter;
     if (node->kind == NODE_UNIT) {
         filter_add(filter, MIN(node->value, (uint32_t)AHEAD_WIDE));
-        filter_add(filter, MIN(other_case(c, node->value), AHEAD_WIDE));
+        filter_add(filter, MIN(other_case(node), AHEAD_WIDE));
     } else if (node->kind == NODE_CLASS || node->kind == NODE_RUN) {
-        *filter = c->tree->classes.items[node->value].filter;
+        const regexp_class *class = &c->tree->classes.items[node->value];
+        *filter = node->is_backward ? filter_of(ANYTHING) : class->filter;
+        plan.max_length =
+            saturate((uint64_t)(node->kind == NODE_RUN ? node->max : 1) << class->reads_pairs);
         plan.may_be_empty = plan.first.is_open = node->kind == NODE_RUN && node->min == 0;
     } else if (node->kind == NODE_REFERENCE) {
         *filter = filter_of(ANYTHING);
         plan.may_be_empty = true;
+        plan.max_length = REGEXP_UNBOUNDED;
     } else {
+        plan.max_length = 0;
+        plan.ends_text = node->value == RE_TEXT_END;
         plan.may_be_empty = true;
         plan.is_anchored = node->value == RE_TEXT_START;
         plan.first.is_open = node->value != RE_TEXT_END;
@@ -134,18 +144,22 @@ static node_plan measure_sequence(const compiler *c, const regexp_node *node)
         plan.size += c->plans[i].size;
         plan.may_be_empty &= c->plans[i].may_be_empty;
         plan.is_anchored |= c->plans[i].is_anchored;
+        plan.ends_text |= c->plans[i].ends_text;
+        plan.max_length = saturate((uint64_t)plan.max_length + c->plans[i].max_length);
     }
     return plan;
 }
 
 static node_plan measure_alternation(const compiler *c, const regexp_node *node)
 {
-    node_plan plan = {.is_anchored = true};
+    node_plan plan = {.is_anchored = true, .ends_text = true};
     for (uint32_t i = node->last_child; i != NO_INDEX; i = c->tree->nodes.items[i].previous) {
         plan.first = either(c->plans[i].first, plan.first);
         plan.size += c->plans[i].size + (i == node->last_child ? 0 : 2);
         plan.may_be_empty |= c->plans[i].may_be_empty;
         plan.is_anchored &= c->plans[i].is_anchored;
+        plan.ends_text &= c->plans[i].ends_text;
+        plan.max_length = MAX(plan.max_length, c->plans[i].max_length);
     }
     return plan;
 }
@@ -162,8 +176,10 @@ static node_plan measure_wrapper(const compiler *c, const regexp_node *node)
         plan.first.is_open |= node->min == 0;
         plan.may_be_empty |= node->min == 0;
         plan.is_anchored &= node->min > 0;
+        plan.ends_text &= node->min > 0;
+        plan.max_length = saturate((uint64_t)plan.max_length * node->max);
     } else {
-        bool is_positive = node->kind == NODE_LOOKAHEAD;
+        bool is_positive = node->kind == NODE_LOOK;
         plan = (node_plan){
             .first = is_positive && !plan.first.is_open ? plan.first : ANYTHING,
             .size = plan.size + (is_positive ? 3 : 2),
@@ -202,13 +218,15 @@ static regexp_instruction leaf_instruction(compiler *c, const regexp_node *node,
     switch (node->kind) {
     case NODE_UNIT:
         return (regexp_instruction){RE_UNIT, .unit = (uint16_t)node->value,
-                                    .other_case = other_case(c, node->value)};
+                                    .other_case = other_case(node)};
     case NODE_CLASS:
-        return (regexp_instruction){RE_CLASS, .operand = node->value};
+        return (regexp_instruction){node->is_backward ? RE_CLASS_BEHIND : RE_CLASS,
+                                    .operand = node->value};
     case NODE_REFERENCE:
-        return (regexp_instruction){RE_REFERENCE, .operand = node->value};
+        return (regexp_instruction){node->is_backward ? RE_REFERENCE_BEHIND : RE_REFERENCE,
+                                    .operand = node->value, .rule = node->rule};
     case NODE_ASSERTION:
-        return (regexp_instruction){.opcode = (regexp_opcode)node->value};
+        return (regexp_instruction){.opcode = (regexp_opcode)node->value, .rule = node->rule};
     default:
         break;
     }
@@ -288,11 +306,11 @@ static void emit_repeat(compiler *c, const regexp_node *node, const node_plan *p
         c->code[at] = (regexp_instruction){RE_JUMP, .target = head};
 }
 
-static void emit_lookahead(compiler *c, const regexp_node *node, const node_plan *plan)
+static void emit_look(compiler *c, const regexp_node *node, const node_plan *plan)
 {
     uint32_t end = plan->address + plan->size;
     place(c, node->last_child, plan->address + 1, ANYTHING);
-    if (node->kind == NODE_NEGATIVE_LOOKAHEAD) {
+    if (node->kind == NODE_NEGATIVE_LOOK) {
         c->code[plan->address] = (regexp_instruction){RE_LOOK, .target = end};
         c->code[end - 1] = (regexp_instruction){.opcode = RE_LOOK_REJECT};
     } else {
@@ -305,11 +323,12 @@ static void emit_lookahead(compiler *c, const regexp_node *node, const node_plan
 static void emit_group(compiler *c, const regexp_node *node, const node_plan *plan)
 {
     regexp_opcode opcode = plan->is_certain ? RE_MARK : RE_SAVE;
-    c->code[plan->address] = (regexp_instruction){opcode, .operand = 2 * node->value};
+    c->code[plan->address] =
+        (regexp_instruction){opcode, .operand = 2 * node->value + node->is_backward};
     place(c, node->last_child, plan->address + 1, plan->follow);
     c->plans[node->last_child].is_certain = plan->is_certain;
     c->code[plan->address + plan->size - 1] =
-        (regexp_instruction){opcode, .operand = 2 * node->value + 1};
+        (regexp_instruction){opcode, .operand = 2 * node->value + !node->is_backward};
 }
 
 static void emit(compiler *c, const regexp_node *node, const node_plan *plan)
@@ -324,9 +343,9 @@ static void emit(compiler *c, const regexp_node *node, const node_plan *plan)
     case NODE_REPEAT:
         emit_repeat(c, node, plan);
         break;
-    case NODE_LOOKAHEAD:
-    case NODE_NEGATIVE_LOOKAHEAD:
-        emit_lookahead(c, node, plan);
+    case NODE_LOOK:
+    case NODE_NEGATIVE_LOOK:
+        emit_look(c, node, plan);
         break;
     case NODE_GROUP:
         emit_group(c, node, plan);
@@ -349,6 +368,20 @@ static uint32_t only_latin1_member(regexp_filter filter)
     return member;
 }
 
+static byte_vector store_names(const compiler *c)
+{
+    byte_vector bytes = {0};
+    const group_name *names = c->tree->names.items;
+    for (uint32_t i = 0, start = 0; i < c->tree->names.count; start += names[i++].text.length) {
+        stored_name stored = {names[i].group, start, names[i].text.length};
+        vector_append(c->memory, &bytes, &stored, sizeof stored);
+    }
+    for (uint32_t i = 0; i < c->tree->names.count; i++)
+        vector_append(c->memory, &bytes, names[i].text.wide,
+                      sizeof(uint16_t) * names[i].text.length);
+    return bytes;
+}
+
 static const regexp_program *assemble(const compiler *c, const node_plan *root)
 {
     const regexp_tree *tree = c->tree;
@@ -356,7 +389,9 @@ static const regexp_program *assemble(const compiler *c, const node_plan *root)
         .start = filter_of(root->first),
         .only_start = only_latin1_member(filter_of(root->first)),
         .is_anchored = root->is_anchored || tree->flags & REGEXP_STICKY,
-        .ignores_case = tree->flags & REGEXP_IGNORE_CASE,
+        .is_by_code_point = tree->flags & REGEXP_BY_CODE_POINT,
+        .farthest_start = root->ends_text ? root->max_length : REGEXP_UNBOUNDED,
+        .name_count = tree->names.count,
         .instruction_count = root->size + 1,
         .group_count = tree->group_count,
         .register_count = c->register_count,
@@ -365,7 +400,9 @@ static const regexp_program *assemble(const compiler *c, const node_plan *root)
     header.classes_offset = sizeof header + code_size;
     header.filters_offset = header.classes_offset + tree->classes.count * sizeof(regexp_class);
     header.ranges_offset = header.filters_offset + c->filters.count * sizeof(regexp_filter);
-    header.size = header.ranges_offset + tree->ranges.count * sizeof(unit_range);
+    header.names_offset = header.ranges_offset + tree->ranges.count * sizeof(code_range);
+    byte_vector names = store_names(c);
+    header.size = header.names_offset + names.count;
 
     byte_vector bytes = {0};
     vector_reserve(c->memory, &bytes, header.size);
@@ -373,15 +410,17 @@ static const regexp_program *assemble(const compiler *c, const node_plan *root)
     vector_append(c->memory, &bytes, c->code, code_size);
     vector_append(c->memory, &bytes, tree->classes.items, header.filters_offset - bytes.count);
     vector_append(c->memory, &bytes, c->filters.items, header.ranges_offset - bytes.count);
-    vector_append(c->memory, &bytes, tree->ranges.items, header.size - bytes.count);
+    vector_append(c->memory, &bytes, tree->ranges.items, header.names_offset - bytes.count);
+    vector_append(c->memory, &bytes, names.items, names.count);
     return (const regexp_program *)bytes.items;
 }
 
-const char *regexp_compile(arena *memory, text_span pattern, uint32_t flags,
-                           const regexp_program **program)
+const char *regexp_compile(arena *memory, const regexp_host *host, text_span pattern,
+                           uint32_t flags, const regexp_program **program)
 {
     regexp_tree tree;
-    const char *error = regexp_parse(memory, pattern, flags, &tree);
+    regexp_work work = {memory, host, 0};
+    const char *error = regexp_parse(&work, pattern, flags, &tree);
     if (error)
         return error;
 
@@ -398,8 +437,10 @@ const char *regexp_compile(arena *memory, text_span pattern, uint32_t flags,
     c.code[c.plans[root].size] = (regexp_instruction){.opcode = RE_MATCH};
     place(&c, root, 0, ANYTHING);
     c.plans[root].is_certain = !has_references;
-    for (uint32_t i = tree.nodes.count; i-- > 0;)
+    for (uint32_t i = tree.nodes.count; i-- > 0;) {
+        regexp_spend(&work, 0);
         emit(&c, &tree.nodes.items[i], &c.plans[i]);
+    }
 
     *program = assemble(&c, &c.plans[root]);
     return NULL;
@@ -413,4 +454,18 @@ size_t regexp_size(const regexp_program *program)
 uint32_t regexp_group_count(const regexp_program *program)
 {
     return program->group_count;
+}
+
+uint32_t regexp_name_count(const regexp_program *program)
+{
+    return program->name_count;
+}
+
+regexp_name regexp_name_at(const regexp_program *program, uint32_t index)
+{
+    const stored_name *names =
+        (const stored_name *)((const uint8_t *)program + program->names_offset);
+    const uint16_t *units = (const uint16_t *)(names + program->name_count);
+    return (regexp_name){span_of_units(units + names[index].start, names[index].length),
+                         names[index].group};
 }

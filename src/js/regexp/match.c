@@ -14,7 +14,6 @@ typedef struct machine {
     const regexp_program *program;
     const regexp_class *classes;
     const regexp_filter *filters;
-    const unit_range *ranges;
     text_span text;
     uint32_t *registers;
     regexp_choice *top;
@@ -24,6 +23,40 @@ typedef struct machine {
     int64_t steps_left;
     regexp_outcome outcome; /* REGEXP_NO_MATCH while the search goes on */
 } machine;
+
+static uint32_t length_if_member(const regexp_program *program, const regexp_class *class,
+                                 uint32_t character)
+{
+    const code_range *ranges = program_ranges(program) + class->first_range;
+    for (uint32_t low = 0, high = class->range_count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (character < ranges[middle].first)
+            high = middle;
+        else if (character > ranges[middle].last)
+            low = middle + 1;
+        else
+            return utf16_length(character);
+    }
+    return 0;
+}
+
+uint32_t regexp_member_after(const regexp_program *program, const regexp_class *class,
+                             const uint16_t *units, uint64_t length, uint64_t position)
+{
+    text_span text = span_of_units(units, (uint32_t)length);
+    return length_if_member(program, class,
+                            class->reads_pairs ? span_code_point_at(text, (uint32_t)position)
+                                               : units[position]);
+}
+
+uint32_t regexp_member_before(const regexp_program *program, const regexp_class *class,
+                              const uint16_t *units, uint64_t length, uint64_t position)
+{
+    text_span text = span_of_units(units, (uint32_t)length);
+    return length_if_member(program, class,
+                            class->reads_pairs ? span_code_point_before(text, (uint32_t)position)
+                                               : units[position - 1]);
+}
 
 /* This and all the steps below return false to backtrack; or to stop, having set the outcome. */
 INLINE bool push(machine *m, regexp_choice choice)
@@ -68,19 +101,41 @@ INLINE bool clear_registers(machine *m, uint32_t first, uint32_t end)
     return true;
 }
 
-INLINE bool class_has(const machine *m, const regexp_class *class, uint16_t unit)
+/* The length of the member of a class at `position`, which is within the text; 0 if there is none.
+ */
+INLINE uint32_t member_at(const machine *m, uint32_t class, uint32_t position)
 {
+    uint16_t unit = span_at(m->text, position);
     if (unit <= MAX_LATIN1)
-        return filter_has(&class->filter, unit);
-    return class_ranges_have(class, m->ranges, unit);
+        return filter_has(&m->classes[class].filter, unit);
+    return regexp_member_after(m->program, &m->classes[class], m->text.wide, m->text.length,
+                               position);
+}
+
+INLINE bool match_class(machine *m, uint32_t class)
+{
+    uint32_t length = m->position < m->text.length ? member_at(m, class, m->position) : 0;
+    m->position += length;
+    return length > 0;
+}
+
+INLINE bool match_class_behind(machine *m, const regexp_class *class)
+{
+    if (m->position == 0)
+        return false;
+    uint32_t length = m->text.is_wide ? regexp_member_before(m->program, class, m->text.wide,
+                                                             m->text.length, m->position)
+                                      : filter_has(&class->filter, m->text.narrow[m->position - 1]);
+    m->position -= length;
+    return length > 0;
 }
 
 /* Where the members of a class that begin at `position` end, at the latest at `limit`. */
 INLINE uint32_t skip_class(machine *m, uint32_t class, uint32_t position, uint32_t limit)
 {
     uint32_t end = position;
-    while (end < limit && class_has(m, &m->classes[class], span_at(m->text, end)))
-        end++;
+    for (uint32_t length; end < limit && (length = member_at(m, class, end));)
+        end += m->text.is_wide ? length : 1;
     m->steps_left -= end - position;
     return end;
 }
@@ -98,7 +153,8 @@ INLINE uint32_t address_of(const machine *m, const regexp_instruction *instructi
 /* Ends a greedy run at the last place from `end` down to `floor` where the rest may match. */
 INLINE bool end_run_late(machine *m, const regexp_instruction *run, uint32_t end, uint32_t floor)
 {
-    while (!filter_has(&m->filters[run->filter], ahead_in(m->text, end))) {
+    while (!filter_has(&m->filters[run->filter], ahead_in(m->text, end)) ||
+           (m->classes[run->operand].reads_pairs && span_splits_pair(m->text, end))) {
         if (end-- == floor)
             return false;
     }
@@ -111,17 +167,16 @@ INLINE bool end_run_late(machine *m, const regexp_instruction *run, uint32_t end
 /* Ends a lazy run at the first such place from `end` up to `ceiling`. */
 INLINE bool end_run_early(machine *m, const regexp_instruction *run, uint32_t end, uint32_t ceiling)
 {
-    for (;; end++) {
+    for (uint32_t more;; end += more) {
         m->steps_left--;
-        bool can_grow =
-            end < ceiling && class_has(m, &m->classes[run->operand], span_at(m->text, end));
+        more = end < ceiling ? member_at(m, run->operand, end) : 0;
         if (filter_has(&m->filters[run->filter], ahead_in(m->text, end))) {
             m->position = end;
             m->next = run + 1;
-            return !can_grow ||
-                   push(m, (regexp_choice){CHOICE_LONGER, address_of(m, run), end + 1, ceiling});
+            return more == 0 ||
+                   push(m, (regexp_choice){CHOICE_LONGER, address_of(m, run), end + more, ceiling});
         }
-        if (!can_grow)
+        if (more == 0)
             return false;
     }
 }
@@ -154,31 +209,42 @@ INLINE bool match_split(machine *m, const regexp_instruction *split)
            push(m, (regexp_choice){CHOICE_BRANCH, split->other_target, m->position, 0});
 }
 
-INLINE bool match_reference(machine *m, size_t group)
+static bool are_alike(text_span a, text_span b, case_rule rule)
 {
-    uint32_t start = m->registers[2 * group];
-    uint32_t end = m->registers[2 * group + 1];
-    if (end == NO_INDEX)
-        return true;
-    if (end - start > m->text.length - m->position)
-        return false;
-    m->steps_left -= end - start;
-    for (uint32_t i = start; i < end; i++) {
-        uint16_t a = span_at(m->text, i);
-        uint16_t b = span_at(m->text, m->position++);
-        if (a != b && !(m->program->ignores_case && canonical_case(a) == canonical_case(b)))
+    for (uint32_t i = 0; i < a.length;) {
+        uint32_t of_a = rule == CASE_BY_FOLDING ? span_code_point_at(a, i) : span_at(a, i);
+        uint32_t of_b = rule == CASE_BY_FOLDING ? span_code_point_at(b, i) : span_at(b, i);
+        if (of_a != of_b && least_in_orbit(of_a, rule) != least_in_orbit(of_b, rule))
             return false;
+        i += utf16_length(of_a);
     }
     return true;
 }
 
+INLINE bool match_reference(machine *m, const regexp_instruction *reference)
+{
+    const uint32_t *bounds = m->registers + 2 * (size_t)reference->operand;
+    if (bounds[0] == NO_INDEX || bounds[1] == NO_INDEX)
+        return true;
+    uint32_t length = bounds[1] - bounds[0];
+    bool is_backward = reference->opcode == RE_REFERENCE_BEHIND;
+    if (length > (is_backward ? m->position : m->text.length - m->position))
+        return false;
+    uint32_t start = is_backward ? m->position - length : m->position;
+    m->position = is_backward ? start : start + length;
+    m->steps_left -= length;
+    return are_alike(span_slice(m->text, bounds[0], bounds[1]),
+                     span_slice(m->text, start, start + length), reference->rule);
+}
+
 /* `index` may lie just outside the text, at either end. */
-INLINE bool is_word_at(const machine *m, uint32_t index)
+INLINE bool is_word_at(const machine *m, uint32_t index, case_rule rule)
 {
     if (index >= m->text.length)
         return false;
     uint32_t unit = span_at(m->text, index);
-    return (unit | ('a' - 'A')) - 'a' < 26 || unit - '0' < 10 || unit == '_';
+    return (unit | ('a' - 'A')) - 'a' < 26 || unit - '0' < 10 || unit == '_' ||
+           (rule == CASE_BY_FOLDING && (unit == LONG_S || unit == KELVIN_SIGN));
 }
 
 INLINE bool is_line_edge_at(const machine *m, uint32_t index)
@@ -221,9 +287,9 @@ INLINE bool step(machine *m)
         return position < m->text.length && (span_at(m->text, position) == instruction->unit ||
                                              span_at(m->text, position) == instruction->other_case);
     case RE_CLASS:
-        m->position++;
-        return position < m->text.length &&
-               class_has(m, &m->classes[instruction->operand], span_at(m->text, position));
+        return match_class(m, instruction->operand);
+    case RE_CLASS_BEHIND:
+        return match_class_behind(m, &m->classes[instruction->operand]);
     case RE_GREEDY_RUN:
         return match_run(m, instruction, RE_GREEDY_RUN);
     case RE_LAZY_RUN:
@@ -256,7 +322,10 @@ INLINE bool step(machine *m)
         return m->registers[instruction->operand] != position ||
                m->registers[instruction->operand + 1] < instruction->min;
     case RE_REFERENCE:
-        return match_reference(m, instruction->operand);
+    case RE_REFERENCE_BEHIND:
+        return match_reference(m, instruction);
+    case RE_BETWEEN_CHARACTERS:
+        return !span_splits_pair(m->text, position);
     case RE_TEXT_START:
         return position == 0;
     case RE_TEXT_END:
@@ -266,9 +335,11 @@ INLINE bool step(machine *m)
     case RE_LINE_END:
         return is_line_edge_at(m, position);
     case RE_BOUNDARY:
-        return is_word_at(m, position - 1) != is_word_at(m, position);
+        return is_word_at(m, position - 1, instruction->rule) !=
+               is_word_at(m, position, instruction->rule);
     case RE_NOT_BOUNDARY:
-        return is_word_at(m, position - 1) == is_word_at(m, position);
+        return is_word_at(m, position - 1, instruction->rule) ==
+               is_word_at(m, position, instruction->rule);
     case RE_LOOK:
         return push(m, (regexp_choice){CHOICE_LOOKAHEAD, instruction->target, position, 0});
     case RE_LOOK_ACCEPT:
@@ -317,7 +388,6 @@ INLINE regexp_outcome search(regexp_matcher *matcher, const regexp_program *prog
         .program = program,
         .classes = program_classes(program),
         .filters = program_filters(program),
-        .ranges = program_ranges(program),
         .text = {.narrow = text.narrow, .length = text.length, .is_wide = is_wide},
         .registers = matcher->registers,
         .top = matcher->stack,

@@ -22,7 +22,7 @@ static void build_search(const translator *t, weft_value stack)
     jump_and_begin(t, candidate);
     if (!program->is_anchored) {
         leave_if_equal(t, get(t, t->start), t->length, attempt);
-        regexp_test_unit(t, &program->start, NULL, get(t, t->start), step);
+        regexp_test_unit(t, &program->start, get(t, t->start), step);
     }
     jump_and_begin(t, attempt);
     weft_set(t->builder, t->position, get(t, t->start));
@@ -115,10 +115,11 @@ static bool is_translatable(const regexp_program *program)
 void regexp_code_declare(regexp_code *code, weft_engine *engine, const regexp_program *program,
                          bool is_wide)
 {
-    static const weft_type words[PARAMETER_COUNT] = {WEFT_I64, WEFT_I64, WEFT_I64, WEFT_I64};
+    static const weft_type words[] = {WEFT_I64, WEFT_I64, WEFT_I64, WEFT_I64, WEFT_I64};
     static const weft_type integer = WEFT_I32;
     *code = (regexp_code){program, is_wide,
-                          .class_signature = weft_signature_new(engine, words, 3, &integer, 1)};
+                          .class_signature =
+                              weft_signature_new(engine, words, COUNT_OF(words), &integer, 1)};
     if (!code->class_signature || !is_translatable(program))
         return;
     const weft_signature *signature =

@@ -1,104 +1,155 @@
-/* Patterns to trees, by the grammar of Annex B. Open groups wait on a stack of our own. */
-#include "js/regexp/tree.h"
+/* Patterns to trees. Open groups wait on a stack of our own. */
+#include "js/regexp/parser.h"
 #include "js/text/number.h"
 
-enum { MAX_PATTERN_LENGTH = 1 << 18, END_OF_PATTERN = UINT16_MAX + 1 };
+enum { MAX_PATTERN_LENGTH = 1 << 18, MAX_HELD_BYTES = 1 << 28, BYTES_PER_NODE = 256 };
 
-typedef struct open_group {
-    regexp_node_kind kind; /* NODE_SEQUENCE if it only brackets */
-    uint32_t first_group;  /* its own number, if it captures */
-    uint32_t last_alternative;
-    uint32_t last_term;
-} open_group;
-
-typedef struct parser {
-    arena *memory;
-    regexp_tree *tree;
-    text_span pattern;
-    uint32_t position;
-    uint32_t total_groups;
-    VECTOR(open_group) open;
-    const char *error;
-} parser;
-
-static uint32_t peek(const parser *p, uint32_t distance)
+static bool is_backward(const regexp_parser *p)
 {
-    uint32_t index = p->position + distance;
-    return index < p->pattern.length ? span_at(p->pattern, index) : END_OF_PATTERN;
+    return vector_last(&p->open).is_backward;
 }
 
-static uint32_t take(parser *p)
-{
-    uint32_t unit = peek(p, 0);
-    p->position += unit != END_OF_PATTERN;
-    return unit;
-}
+/* ---- Nodes ---- */
 
-static bool accept(parser *p, uint32_t unit)
+static uint32_t add_node(regexp_parser *p, regexp_node_kind kind, uint32_t value,
+                         uint32_t last_child)
 {
-    bool is_there = peek(p, 0) == unit;
-    p->position += is_there;
-    return is_there;
-}
-
-/* The first error stands, and the parser then sees the end of the pattern. */
-static void fail(parser *p, const char *message)
-{
-    if (!p->error)
-        p->error = message;
-    p->position = p->pattern.length;
-}
-
-static bool is_one_of(uint32_t unit, const char *characters)
-{
-    return unit != 0 && unit <= MAX_ASCII && strchr(characters, (int)unit);
-}
-
-static uint32_t add_node(parser *p, regexp_node_kind kind, uint32_t value, uint32_t last_child)
-{
+    regexp_spend(p->work, BYTES_PER_NODE);
+    if (p->work->held > MAX_HELD_BYTES)
+        fail(p, "the pattern's classes are too large");
     regexp_node node = {
-        .kind = kind, .value = value, .last_child = last_child, .previous = NO_INDEX};
-    vector_push(p->memory, &p->tree->nodes, node);
+        kind, value, last_child, NO_INDEX, .rule = rule_in_force(p), .is_backward = is_backward(p)};
+    vector_push(p->work->memory, &p->tree->nodes, node);
     return p->tree->nodes.count - 1;
 }
 
-static uint32_t add_leaf(parser *p, regexp_node_kind kind, uint32_t value)
+static uint32_t add_leaf(regexp_parser *p, regexp_node_kind kind, uint32_t value)
 {
     return add_node(p, kind, value, NO_INDEX);
 }
 
-/* A lone child stands for itself. */
-static uint32_t add_parent(parser *p, regexp_node_kind kind, uint32_t last_child)
-{
-    if (last_child != NO_INDEX && p->tree->nodes.items[last_child].previous == NO_INDEX)
-        return last_child;
-    return add_node(p, kind, 0, last_child);
-}
-
-static void append(parser *p, uint32_t *last, uint32_t node)
+static void append(regexp_parser *p, uint32_t *last, uint32_t node)
 {
     p->tree->nodes.items[node].previous = *last;
     *last = node;
 }
 
-/* Whether `\3` is a reference depends on groups that may come later. */
-static uint32_t count_groups(text_span pattern)
+/* A lone child stands for itself. In a lookbehind, a sequence is matched from its end. */
+static uint32_t add_parent(regexp_parser *p, regexp_node_kind kind, uint32_t last_child)
 {
-    uint32_t count = 1;
-    bool in_class = false;
-    for (uint32_t i = 0; i < pattern.length; i++) {
-        uint16_t unit = span_at(pattern, i);
-        if (unit == '\\')
-            i++;
-        else if (unit == '[' || unit == ']')
-            in_class = unit == '[';
-        else if (unit == '(' && !in_class)
-            count += i + 1 == pattern.length || span_at(pattern, i + 1) != '?';
+    if (last_child != NO_INDEX && p->tree->nodes.items[last_child].previous == NO_INDEX)
+        return last_child;
+    if (kind != NODE_SEQUENCE || !is_backward(p))
+        return add_node(p, kind, 0, last_child);
+    uint32_t reversed = NO_INDEX;
+    while (last_child != NO_INDEX) {
+        uint32_t child = last_child;
+        last_child = p->tree->nodes.items[child].previous;
+        append(p, &reversed, child);
     }
-    return count;
+    return add_node(p, kind, 0, reversed);
 }
 
-static bool parse_count(parser *p, uint32_t *count)
+/* Returns the index of a class of the set's characters. */
+static uint32_t make_class(regexp_parser *p, character_set *set)
+{
+    set_tidy(set);
+    regexp_tree *tree = p->tree;
+    regexp_class class = {.first_range = tree->ranges.count, .range_count = set->ranges.count};
+    for (uint32_t i = 0; i < set->ranges.count; i++) {
+        code_range range = set->ranges.items[i];
+        for (uint32_t unit = range.first; unit <= MIN(range.last, (uint32_t)MAX_LATIN1); unit++)
+            filter_add(&class.filter, unit);
+        if (range.last > MAX_LATIN1)
+            filter_add(&class.filter, AHEAD_WIDE);
+        class.reads_pairs |= is_unicode(p) && range.last >= FIRST_LEAD_SURROGATE &&
+                             (range.first < FIRST_LEAD_SURROGATE || is_surrogate(range.first) ||
+                              range.last >= FIRST_SUPPLEMENTARY);
+    }
+    regexp_spend(p->work, 2 * sizeof(code_range) * set->ranges.count);
+    vector_append(p->work->memory, &tree->ranges, set->ranges.items, set->ranges.count);
+    vector_push(p->work->memory, &tree->classes, class);
+    return tree->classes.count - 1;
+}
+
+static uint32_t class_of_character(regexp_parser *p, uint32_t character, case_rule rule)
+{
+    character_set set = {0};
+    set_add_range(p->work, &set, character, character);
+    set_add_cases(p->work, &set, rule);
+    return make_class(p, &set);
+}
+
+/* A unit's node takes either case of an ASCII letter, and reads forwards. */
+static uint32_t add_character(regexp_parser *p, uint32_t character)
+{
+    case_rule rule = rule_in_force(p);
+    uint32_t other = next_in_orbit(character, rule);
+    bool has_simple_case = other == character || ((character | other) <= MAX_ASCII &&
+                                                  next_in_orbit(other, rule) == character);
+    bool is_whole_unit = !is_unicode(p) || (character <= UINT16_MAX && !is_surrogate(character));
+    if (has_simple_case && is_whole_unit && !is_backward(p))
+        return add_leaf(p, NODE_UNIT, character);
+    return add_leaf(p, NODE_CLASS, class_of_character(p, character, rule));
+}
+
+static uint32_t add_string(regexp_parser *p, code_string string)
+{
+    uint32_t last = NO_INDEX;
+    for (uint32_t i = 0; i < string.length; i++)
+        append(p, &last, add_character(p, string.characters[i]));
+    return add_parent(p, NODE_SEQUENCE, last);
+}
+
+/* The strings of a set are tried from the longest down, after one look at whether any can begin. */
+static uint32_t add_strings(regexp_parser *p, const code_string *strings, uint32_t count)
+{
+    character_set starts = {0};
+    uint32_t alternatives = NO_INDEX;
+    for (uint32_t i = 0; i < count && !p->error; i++) {
+        uint32_t start = strings[i].characters[is_backward(p) ? strings[i].length - 1 : 0];
+        set_add_range(p->work, &starts, start, start);
+        append(p, &alternatives, add_string(p, strings[i]));
+    }
+    set_add_cases(p->work, &starts, rule_in_force(p));
+    uint32_t look = add_node(p, NODE_LOOK, 0, add_leaf(p, NODE_CLASS, make_class(p, &starts)));
+    uint32_t choice = add_parent(p, NODE_ALTERNATION, alternatives);
+    append(p, &look, choice);
+    return add_node(p, NODE_SEQUENCE, 0, choice);
+}
+
+static uint32_t add_set(regexp_parser *p, character_set set)
+{
+    uint32_t class = make_class(p, &set);
+    bool has_empty = set.strings.count > 0 && vector_last(&set.strings).length == 0;
+    uint32_t last = NO_INDEX;
+    if (set.strings.count > has_empty)
+        append(p, &last, add_strings(p, set.strings.items, set.strings.count - has_empty));
+    append(p, &last, add_leaf(p, NODE_CLASS, class));
+    if (has_empty)
+        append(p, &last, add_leaf(p, NODE_SEQUENCE, 0));
+    return add_parent(p, NODE_ALTERNATION, last);
+}
+
+/* Groups of one name exclude each other, and a reference to one that is not set matches nothing. So
+ * a reference by name is one to each of them in turn. */
+static uint32_t add_references(regexp_parser *p, uint32_t group, uint32_t name)
+{
+    uint32_t last = NO_INDEX;
+    if (name == NO_INDEX)
+        append(p, &last, add_leaf(p, NODE_REFERENCE, group));
+    for (; name != NO_INDEX && !p->error; name = p->first_pass->tree->names.items[name].namesake)
+        append(p, &last, add_leaf(p, NODE_REFERENCE, p->first_pass->tree->names.items[name].group));
+    if (is_unicode(p))
+        append(p, &last, add_leaf(p, NODE_ASSERTION, RE_BETWEEN_CHARACTERS));
+    return last == NO_INDEX || p->tree->nodes.items[last].previous != NO_INDEX
+               ? add_node(p, NODE_SEQUENCE, 0, last)
+               : last;
+}
+
+/* ---- Terms ---- */
+
+static bool parse_count(regexp_parser *p, uint32_t *count)
 {
     double value = 0;
     text_span rest = span_slice(p->pattern, p->position, p->pattern.length);
@@ -108,127 +159,44 @@ static bool parse_count(parser *p, uint32_t *count)
     return length > 0;
 }
 
-static uint16_t parse_octal(parser *p, uint32_t value)
+/* After `\k`. */
+static uint32_t parse_named_reference(regexp_parser *p)
 {
-    for (uint32_t more = value < 4 ? 2 : 1; more > 0 && digit_value(peek(p, 0)) < 8; more--)
-        value = value * 8 + digit_value(take(p));
-    return (uint16_t)value;
-}
-
-/* The unit that an escape stands for; the backslash has been taken. */
-static uint16_t parse_unit_escape(parser *p, bool in_class)
-{
-    static const char letters[] = "btnvfr"; /* of the controls from '\b' on */
-    uint32_t unit = take(p);
-    if (unit == END_OF_PATTERN)
-        fail(p, "a backslash ends the pattern");
-    if (is_one_of(unit, letters))
-        return (uint16_t)('\b' + (strchr(letters, (int)unit) - letters));
-    if (digit_value(unit) < 8)
-        return parse_octal(p, digit_value(unit));
-    if (unit == 'c') {
-        uint32_t digit = digit_value(peek(p, 0));
-        if (in_class ? digit != NOT_A_DIGIT || peek(p, 0) == '_'
-                     : digit >= 10 && digit != NOT_A_DIGIT)
-            return take(p) % 32;
-        p->position--;
-        return '\\';
+    p->has_references = true;
+    if (!accept(p, '<'))
+        fail(p, "`\\k` needs the name of a group, in angle brackets");
+    text_span name = regexp_parse_name(p);
+    uint32_t found = NO_INDEX;
+    if (p->first_pass) {
+        found = string_map_get(&p->first_pass->names, (const char *)name.wide, 2 * name.length);
+        if (found == NO_INDEX)
+            fail(p, "a reference names no group");
     }
-    if (unit == 'x' || unit == 'u') {
-        uint32_t length = unit == 'x' ? 2 : 4;
-        uint32_t value = number_scan_hex(p->pattern, p->position, length);
-        if (value != NO_INDEX) {
-            p->position += length;
-            return (uint16_t)value;
-        }
-    }
-    return (uint16_t)unit;
+    return add_references(p, 0, found);
 }
 
-/* Returns a unit, or NO_INDEX after adding a whole set such as `\d`. */
-static uint32_t parse_class_atom(parser *p)
+static uint32_t parse_escape(regexp_parser *p)
 {
-    if (!accept(p, '\\'))
-        return take(p);
-    if (!is_one_of(peek(p, 0), "dDsSwW"))
-        return parse_unit_escape(p, true);
-    class_add_escape(p->memory, p->tree, take(p));
-    return NO_INDEX;
-}
-
-static void add_member(parser *p, uint32_t unit)
-{
-    if (unit != NO_INDEX)
-        class_add_range(p->memory, p->tree, (uint16_t)unit, (uint16_t)unit);
-}
-
-static void parse_class_range(parser *p)
-{
-    uint32_t first = parse_class_atom(p);
-    if (peek(p, 0) != '-' || peek(p, 1) == ']' || peek(p, 1) == END_OF_PATTERN) {
-        add_member(p, first);
-        return;
-    }
-    take(p);
-    uint32_t last = parse_class_atom(p);
-    if (first == NO_INDEX || last == NO_INDEX) {
-        add_member(p, first);
-        add_member(p, '-');
-        add_member(p, last);
-    } else if (first > last) {
-        fail(p, "a range in a character class is out of order");
-    } else {
-        class_add_range(p->memory, p->tree, (uint16_t)first, (uint16_t)last);
-    }
-}
-
-static uint32_t add_class(parser *p, uint32_t first_range, bool is_inverted)
-{
-    return add_leaf(p, NODE_CLASS, class_finish(p->memory, p->tree, first_range, is_inverted));
-}
-
-static uint32_t parse_class(parser *p)
-{
-    uint32_t first_range = p->tree->ranges.count;
-    bool is_inverted = accept(p, '^');
-    while (peek(p, 0) != ']' && peek(p, 0) != END_OF_PATTERN)
-        parse_class_range(p);
-    if (!accept(p, ']'))
-        fail(p, "a character class is not closed");
-    return add_class(p, first_range, is_inverted);
-}
-
-static uint32_t class_of_unit(parser *p, uint32_t unit)
-{
-    uint32_t first_range = p->tree->ranges.count;
-    add_member(p, unit);
-    return class_finish(p->memory, p->tree, first_range, false);
-}
-
-static uint32_t add_unit(parser *p, uint32_t unit)
-{
-    if (unit > MAX_ASCII && p->tree->flags & REGEXP_IGNORE_CASE)
-        return add_leaf(p, NODE_CLASS, class_of_unit(p, unit));
-    return add_leaf(p, NODE_UNIT, unit);
-}
-
-static uint32_t parse_escape(parser *p)
-{
-    if (is_one_of(peek(p, 0), "dDsSwW")) {
-        uint32_t first_range = p->tree->ranges.count;
-        class_add_escape(p->memory, p->tree, take(p));
-        return add_class(p, first_range, false);
-    }
+    character_set set = {0};
+    if (regexp_parse_class_escape(p, &set, &(bool){false}))
+        return add_set(p, set);
+    if ((is_unicode(p) || (p->first_pass && p->first_pass->names.count > 0)) && accept(p, 'k'))
+        return parse_named_reference(p);
     uint32_t start = p->position;
     uint32_t group;
-    if (peek(p, 0) != '0' && parse_count(p, &group) && group < p->total_groups)
-        return add_leaf(p, NODE_REFERENCE, group);
-    p->position = start;
-    return add_unit(p, parse_unit_escape(p, false));
+    if (peek(p, 0) != '0' && parse_count(p, &group)) {
+        p->has_references |= group >= p->tree->group_count;
+        if (!p->first_pass || group < p->first_pass->tree->group_count)
+            return add_references(p, group, NO_INDEX);
+        p->position = start;
+        if (is_unicode(p))
+            fail(p, "a reference names no group");
+    }
+    return add_character(p, regexp_parse_character_escape(p, false));
 }
 
 /* Takes nothing if there is no quantifier: a brace may stand for itself. */
-static bool parse_quantifier(parser *p, uint32_t *min, uint32_t *max)
+static bool parse_quantifier(regexp_parser *p, uint32_t *min, uint32_t *max)
 {
     uint32_t start = p->position;
     uint32_t unit = take(p);
@@ -248,27 +216,34 @@ static bool parse_quantifier(parser *p, uint32_t *min, uint32_t *max)
     return false;
 }
 
-static uint32_t parse_atom(parser *p)
+static uint32_t parse_atom(regexp_parser *p)
 {
     uint32_t min;
     uint32_t max;
     if (parse_quantifier(p, &min, &max))
         fail(p, "there is nothing to repeat");
-    uint32_t unit = take(p);
-    if (unit == '[')
-        return parse_class(p);
-    if (unit == '\\')
+    if (is_unicode(p) && is_one_of(peek(p, 0), "{}]"))
+        fail(p, "with the flag u or v, a lone bracket needs a backslash");
+    if (accept(p, '['))
+        return add_set(p, regexp_parse_class(p));
+    if (accept(p, '\\'))
         return parse_escape(p);
-    if (unit != '.')
-        return add_unit(p, unit);
-    uint32_t first_range = p->tree->ranges.count;
-    if (!(p->tree->flags & REGEXP_DOT_ALL))
-        class_add_escape(p->memory, p->tree, '.');
-    return add_class(p, first_range, true);
+    if (accept(p, '.'))
+        return add_set(p, regexp_dot(p));
+    return add_character(p, p->error ? 0 : regexp_take_character(p));
+}
+
+/* A run reads forwards, and counts units. */
+static bool can_be_run(const regexp_parser *p, const regexp_node *atom, uint32_t min, uint32_t max)
+{
+    if (atom->kind != NODE_CLASS || atom->is_backward)
+        return atom->kind == NODE_UNIT;
+    return !p->tree->classes.items[atom->value].reads_pairs ||
+           (min <= 1 && max == REGEXP_UNBOUNDED);
 }
 
 /* Wraps `atom` in its quantifier, if one follows. */
-static uint32_t parse_repeat(parser *p, uint32_t atom, uint32_t first_group)
+static uint32_t parse_repeat(regexp_parser *p, uint32_t atom, uint32_t first_group)
 {
     uint32_t min;
     uint32_t max;
@@ -278,8 +253,9 @@ static uint32_t parse_repeat(parser *p, uint32_t atom, uint32_t first_group)
         fail(p, "the numbers of a quantifier are out of order");
 
     regexp_node *node = &p->tree->nodes.items[atom];
-    if (node->kind == NODE_UNIT || node->kind == NODE_CLASS) {
-        node->value = node->kind == NODE_UNIT ? class_of_unit(p, node->value) : node->value;
+    if (can_be_run(p, node, min, max)) {
+        if (node->kind == NODE_UNIT)
+            node->value = class_of_character(p, node->value, node->rule);
         node->kind = NODE_RUN;
     } else {
         atom = add_node(p, NODE_REPEAT, 0, atom);
@@ -293,9 +269,9 @@ static uint32_t parse_repeat(parser *p, uint32_t atom, uint32_t first_group)
     return atom;
 }
 
-static uint32_t parse_term(parser *p)
+static uint32_t parse_term(regexp_parser *p)
 {
-    bool by_line = p->tree->flags & REGEXP_MULTILINE;
+    bool by_line = flags_in_force(p) & REGEXP_MULTILINE;
     if (accept(p, '^'))
         return add_leaf(p, NODE_ASSERTION, by_line ? RE_LINE_START : RE_TEXT_START);
     if (accept(p, '$'))
@@ -307,86 +283,160 @@ static uint32_t parse_term(parser *p)
     return parse_repeat(p, parse_atom(p), p->tree->group_count);
 }
 
-static regexp_node_kind parse_group_kind(parser *p)
+/* ---- Groups ---- */
+
+static uint32_t flag_of(uint32_t letter)
 {
-    if (!accept(p, '?'))
-        return NODE_GROUP;
-    if (accept(p, '='))
-        return NODE_LOOKAHEAD;
-    if (accept(p, '!'))
-        return NODE_NEGATIVE_LOOKAHEAD;
-    if (accept(p, '<'))
-        fail(p, is_one_of(peek(p, 0), "=!") ? "lookbehind is not supported yet"
-                                            : "named groups are not supported yet");
-    else if (!accept(p, ':'))
+    static const char letters[] = REGEXP_FLAG_LETTERS;
+    return is_one_of(letter, letters) ? UINT32_C(1) << (strchr(letters, (int)letter) - letters) : 0;
+}
+
+/* Between `(?` and `:`, as in `(?i-m:`. Returns the flags that result. */
+static uint32_t parse_modifiers(regexp_parser *p)
+{
+    uint32_t flags = flags_in_force(p);
+    uint32_t named = 0;
+    bool removes = false;
+    while (is_one_of(peek(p, 0), removes ? "ims" : "ims-")) {
+        uint32_t flag = flag_of(take(p));
+        if (named & flag)
+            fail(p, "a modifier is given twice");
+        named |= flag;
+        removes |= !flag;
+        flags = removes ? flags & ~flag : flags | flag;
+    }
+    if (!accept(p, ':') || (removes && !named))
         fail(p, "a group is of no known kind");
-    return NODE_SEQUENCE;
+    return flags;
 }
 
-static void begin_group(parser *p, regexp_node_kind kind)
+/* Whether one match could go through an earlier group and through this place. */
+static bool may_precede(const regexp_parser *p, uint32_t group)
 {
-    vector_push(p->memory, &p->open, (open_group){kind, p->tree->group_count, NO_INDEX, NO_INDEX});
-    p->tree->group_count += kind == NODE_GROUP;
+    uint32_t low = 0;
+    for (uint32_t high = p->open.count; high - low > 1;) {
+        uint32_t middle = (low + high) / 2;
+        *(p->open.items[middle].first_inner_group <= group ? &low : &high) = middle;
+    }
+    return group >= p->open.items[low].first_group_of_alternative;
 }
 
-static void end_alternative(parser *p)
+static void name_next_group(regexp_parser *p)
+{
+    text_span name = regexp_parse_name(p);
+    uint32_t *last =
+        string_map_at(p->work->memory, &p->names, (const char *)name.wide, 2 * name.length);
+    if (*last != NO_INDEX && may_precede(p, p->tree->names.items[*last].group))
+        fail(p, "two groups have the same name");
+    vector_push(p->work->memory, &p->tree->names, (group_name){name, p->tree->group_count, *last});
+    *last = p->tree->names.count - 1;
+}
+
+static void push_group(regexp_parser *p, open_group group)
+{
+    group.first_group = p->tree->group_count;
+    p->tree->group_count += group.kind == NODE_GROUP;
+    group.first_inner_group = group.first_group_of_alternative = p->tree->group_count;
+    group.last_alternative = group.last_term = NO_INDEX;
+    vector_push(p->work->memory, &p->open, group);
+}
+
+/* After its `(`. */
+static void begin_group(regexp_parser *p)
+{
+    open_group group = {NODE_GROUP, .flags = flags_in_force(p), .is_backward = is_backward(p)};
+    if (accept(p, '?')) {
+        bool has_angle = accept(p, '<');
+        if (is_one_of(peek(p, 0), "=!")) {
+            group.kind = take(p) == '=' ? NODE_LOOK : NODE_NEGATIVE_LOOK;
+            group.is_backward = group.is_lookbehind = has_angle;
+        } else if (has_angle) {
+            name_next_group(p);
+        } else {
+            group.kind = NODE_SEQUENCE;
+            group.flags = parse_modifiers(p);
+        }
+    }
+    push_group(p, group);
+}
+
+static void end_alternative(regexp_parser *p)
 {
     open_group *group = &vector_last(&p->open);
     append(p, &group->last_alternative, add_parent(p, NODE_SEQUENCE, group->last_term));
     group->last_term = NO_INDEX;
+    group->first_group_of_alternative = p->tree->group_count;
 }
 
-static uint32_t end_group(parser *p)
+static uint32_t end_alternatives(regexp_parser *p)
 {
     end_alternative(p);
+    return add_parent(p, NODE_ALTERNATION, vector_last(&p->open).last_alternative);
+}
+
+static uint32_t end_group(regexp_parser *p)
+{
+    uint32_t node = end_alternatives(p);
     open_group group = vector_pop(&p->open);
-    uint32_t node = add_parent(p, NODE_ALTERNATION, group.last_alternative);
     if (group.kind != NODE_SEQUENCE)
         node = add_node(p, group.kind, group.first_group, node);
+    bool looks = group.kind == NODE_LOOK || group.kind == NODE_NEGATIVE_LOOK;
+    if (looks && (group.is_lookbehind || is_unicode(p)))
+        return node;
     return parse_repeat(p, node, group.first_group);
 }
 
-const char *regexp_parse(arena *memory, text_span pattern, uint32_t flags, regexp_tree *tree)
+static void parse_pattern(regexp_parser *p)
+{
+    push_group(p, (open_group){NODE_SEQUENCE, .flags = p->tree->flags});
+    uint32_t start = is_unicode(p) ? add_leaf(p, NODE_ASSERTION, RE_BETWEEN_CHARACTERS) : NO_INDEX;
+    while (p->position < p->pattern.length) {
+        if (accept(p, '|')) {
+            end_alternative(p);
+        } else if (accept(p, '(')) {
+            begin_group(p);
+        } else if (peek(p, 0) == ')' && p->open.count == 1) {
+            fail(p, "a ')' closes no group");
+        } else {
+            uint32_t term = accept(p, ')') ? end_group(p) : parse_term(p);
+            append(p, &vector_last(&p->open).last_term, term);
+        }
+    }
+    if (p->open.count > 1)
+        fail(p, "a group is not closed");
+    append(p, &start, end_alternatives(p));
+    add_parent(p, NODE_SEQUENCE, start);
+}
+
+const char *regexp_parse(regexp_work *work, text_span pattern, uint32_t flags, regexp_tree *tree)
 {
     if (pattern.length > MAX_PATTERN_LENGTH)
         return "the pattern is longer than 262,144 characters";
-    parser p = {memory, tree, pattern, .total_groups = count_groups(pattern)};
+    regexp_tree first_tree = {.group_count = 1, .flags = flags};
+    regexp_parser first = {work, &first_tree, .pattern = pattern};
+    parse_pattern(&first);
+    *tree = first_tree;
+    if (first.error || !first.has_references)
+        return first.error;
     *tree = (regexp_tree){.group_count = 1, .flags = flags};
-    begin_group(&p, NODE_SEQUENCE);
-    while (p.position < pattern.length) {
-        if (accept(&p, '|')) {
-            end_alternative(&p);
-        } else if (accept(&p, '(')) {
-            begin_group(&p, parse_group_kind(&p));
-        } else if (peek(&p, 0) == ')' && p.open.count == 1) {
-            fail(&p, "a ')' closes no group");
-        } else {
-            uint32_t term = accept(&p, ')') ? end_group(&p) : parse_term(&p);
-            append(&p, &vector_last(&p.open).last_term, term);
-        }
-    }
-    if (p.open.count > 1)
-        fail(&p, "a group is not closed");
-    end_group(&p);
-    return p.error;
+    regexp_parser second = {work, tree, pattern, .first_pass = &first};
+    parse_pattern(&second);
+    return second.error;
 }
 
 const char *regexp_parse_flags(text_span text, uint32_t *flags)
 {
-    static const char letters[] = REGEXP_FLAG_LETTERS;
     *flags = 0;
     for (uint32_t i = 0; i < text.length; i++) {
-        uint16_t unit = span_at(text, i);
-        if (is_one_of(unit, "duv"))
-            return "the flags d, u and v are not supported yet";
-        if (!is_one_of(unit, letters))
+        uint32_t flag = flag_of(span_at(text, i));
+        if (!flag)
             return "a flag is unknown";
-        uint32_t flag = UINT32_C(1) << (strchr(letters, unit) - letters);
         if (*flags & flag)
             return "a flag is given twice";
         *flags |= flag;
     }
-    return NULL;
+    bool has_both = (*flags & REGEXP_BY_CODE_POINT) == REGEXP_BY_CODE_POINT;
+    return has_both ? "the flags u and v exclude each other" : NULL;
 }
 
 const char *regexp_check(arena *memory, text_span pattern, text_span flags)
@@ -394,5 +444,5 @@ const char *regexp_check(arena *memory, text_span pattern, text_span flags)
     uint32_t bits;
     regexp_tree tree;
     const char *error = regexp_parse_flags(flags, &bits);
-    return error ? error : regexp_parse(memory, pattern, 0, &tree);
+    return error ? error : regexp_parse(&(regexp_work){.memory = memory}, pattern, bits, &tree);
 }

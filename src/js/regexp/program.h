@@ -2,7 +2,7 @@
 #pragma once
 
 #include "js/regexp/regexp.h"
-#include "js/text/unicode.h"
+#include "js/text/case.h"
 
 /* What lies ahead in the text is a Latin-1 unit or one of these. */
 enum { AHEAD_WIDE = MAX_LATIN1 + 1, AHEAD_END, FILTER_WORDS = AHEAD_END / 64 + 1 };
@@ -35,27 +35,26 @@ typedef struct regexp_class {
     regexp_filter filter;
     uint32_t first_range; /* ascending and apart */
     uint32_t range_count;
-    bool is_inverted;
-    bool is_folded; /* the ranges are to be asked for a unit's canonical case */
+    bool reads_pairs; /* it takes a pair of surrogates for one character */
 } regexp_class;
-
-bool class_ranges_have(const regexp_class *class, const unit_range *ranges, uint16_t unit);
 
 #define REGEXP_UNBOUNDED UINT32_MAX
 
 typedef enum regexp_opcode {
-    RE_UNIT,      /* `unit` or `other_case` */
-    RE_CLASS,     /* `operand` */
-    RE_WHOLE_RUN, /* a greedy run to which giving units back would be no use */
-    RE_MARK,      /* a save that every match makes, so that it needs no undoing */
+    RE_UNIT,         /* `unit` or `other_case` */
+    RE_CLASS,        /* `operand` */
+    RE_CLASS_BEHIND, /* the same, reading backwards */
+    RE_WHOLE_RUN,    /* a greedy run to which giving units back would be no use */
+    RE_MARK,         /* a save that every match makes, so that it needs no undoing */
     RE_TEXT_START,
     RE_TEXT_END,
     RE_LINE_START,
     RE_LINE_END,
-    RE_BOUNDARY,
+    RE_BOUNDARY, /* of a word, under `rule` */
     RE_NOT_BOUNDARY,
-    RE_GREEDY_RUN,  /* `min` to `max` of class `operand`, ending where `filter` holds */
-    RE_LAZY_RUN,    /* the same, shortest first */
+    RE_BETWEEN_CHARACTERS, /* not within a pair of surrogates */
+    RE_GREEDY_RUN,         /* `min` to `max` of class `operand`, ending where `filter` holds */
+    RE_LAZY_RUN,           /* the same, shortest first */
     RE_SPLIT,       /* goes to `target` if `filter` holds, and else or later to `other_target` */
     RE_JUMP,        /* to `target` */
     RE_SAVE,        /* the position, in register `operand` */
@@ -64,8 +63,9 @@ typedef enum regexp_opcode {
     RE_COUNT_TEST,  /* below `min`, skips the split that follows; at `max`, goes to `target` */
     RE_COUNT_STEP,  /* increments register `operand` */
     RE_PROGRESS,    /* fails at the position in register `operand`, once the next counts `min` */
-    RE_REFERENCE,   /* the text of group `operand` */
-    RE_LOOK,        /* opens a lookahead; if its body fails, goes to `target` */
+    RE_REFERENCE,   /* the text of group `operand`, under `rule` */
+    RE_REFERENCE_BEHIND,
+    RE_LOOK,        /* opens a lookaround; if its body fails, goes to `target` */
     RE_LOOK_ACCEPT, /* forgets the body's choices, steps back to its start, goes to `target` */
     RE_LOOK_REJECT, /* undoes the body, and fails */
     RE_FAIL,
@@ -90,22 +90,34 @@ typedef struct regexp_instruction {
     union {
         uint32_t min;
         uint32_t other_target;
+        case_rule rule;
     };
     uint32_t max;
 } regexp_instruction;
 
-/* Followed by the instructions, and by the three tables at their offsets. */
+/* Its units follow the table of these. */
+typedef struct stored_name {
+    uint32_t group;
+    uint32_t start;
+    uint32_t length;
+} stored_name;
+
+/* Followed by the instructions, and by the four tables at their offsets. */
 struct regexp_program {
     regexp_filter start; /* holds where a match begins */
     uint32_t only_start; /* the one Latin-1 unit that passes it, or NO_INDEX */
     bool is_anchored;    /* can match only where the search begins */
-    bool ignores_case;
+    bool is_by_code_point;
+    /* No match begins farther from the end of the text than this. */
+    uint32_t farthest_start;
+    uint32_t name_count;
     uint32_t instruction_count;
     uint32_t group_count;
     uint32_t register_count;
     size_t classes_offset;
     size_t filters_offset;
     size_t ranges_offset;
+    size_t names_offset;
     size_t size;
     regexp_instruction code[];
 };
@@ -120,10 +132,20 @@ static inline const regexp_filter *program_filters(const regexp_program *program
     return (const regexp_filter *)((const uint8_t *)program + program->filters_offset);
 }
 
-static inline const unit_range *program_ranges(const regexp_program *program)
+static inline const code_range *program_ranges(const regexp_program *program)
 {
-    return (const unit_range *)((const uint8_t *)program + program->ranges_offset);
+    return (const code_range *)((const uint8_t *)program + program->ranges_offset);
 }
+
+/* How many units the member of the class has that begins, or ends, at `position`; 0 if there is
+ * none. The text is wide, and goes on in that direction. */
+uint32_t regexp_member_after(const regexp_program *program, const regexp_class *class,
+                             const uint16_t *units, uint64_t length, uint64_t position);
+uint32_t regexp_member_before(const regexp_program *program, const regexp_class *class,
+                              const uint16_t *units, uint64_t length, uint64_t position);
+
+/* Beside ASCII's, these fold to a letter of words. */
+enum { LONG_S = 0x17f, KELVIN_SIGN = 0x212a };
 
 typedef enum choice_kind {
     CHOICE_BRANCH,

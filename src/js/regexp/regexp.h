@@ -10,23 +10,34 @@
 #include "weft/weft.h"
 
 typedef enum regexp_flag {
-    REGEXP_GLOBAL = 1 << 0,
-    REGEXP_IGNORE_CASE = 1 << 1,
-    REGEXP_MULTILINE = 1 << 2,
-    REGEXP_DOT_ALL = 1 << 3,
-    REGEXP_STICKY = 1 << 4,
+    REGEXP_HAS_INDICES = 1 << 0,
+    REGEXP_GLOBAL = 1 << 1,
+    REGEXP_IGNORE_CASE = 1 << 2,
+    REGEXP_MULTILINE = 1 << 3,
+    REGEXP_DOT_ALL = 1 << 4,
+    REGEXP_UNICODE = 1 << 5,
+    REGEXP_UNICODE_SETS = 1 << 6,
+    REGEXP_STICKY = 1 << 7,
+    REGEXP_BY_CODE_POINT = REGEXP_UNICODE | REGEXP_UNICODE_SETS,
 } regexp_flag;
 
 /* The letter of each flag, from the lowest bit up. */
-#define REGEXP_FLAG_LETTERS "gimsy"
+#define REGEXP_FLAG_LETTERS "dgimsuvy"
 
 /* One block of `regexp_size` bytes without pointers, so it can be copied anywhere. */
 typedef struct regexp_program regexp_program;
 
+/* Compiling calls `poll` all along, with about how many bytes it holds. That may end it by
+ * unwinding. */
+typedef struct regexp_host {
+    void (*poll)(void *context, size_t held);
+    void *context;
+} regexp_host;
+
 /* These return NULL, or a constant message that says what is wrong. */
 const char *regexp_parse_flags(text_span text, uint32_t *flags);
-const char *regexp_compile(arena *memory, text_span pattern, uint32_t flags,
-                           const regexp_program **program);
+const char *regexp_compile(arena *memory, const regexp_host *host, text_span pattern,
+                           uint32_t flags, const regexp_program **program);
 
 /* Only checks a literal, for the parser's early errors. */
 const char *regexp_check(arena *memory, text_span pattern, text_span flags);
@@ -35,6 +46,15 @@ size_t regexp_size(const regexp_program *program);
 
 /* The whole match counts as group 0. */
 uint32_t regexp_group_count(const regexp_program *program);
+
+/* The groups that have names, in their order. Several may have one name. */
+typedef struct regexp_name {
+    text_span text;
+    uint32_t group;
+} regexp_name;
+
+uint32_t regexp_name_count(const regexp_program *program);
+regexp_name regexp_name_at(const regexp_program *program, uint32_t index);
 
 /* The matcher's memory and limits, to be used for one match after another. */
 typedef struct regexp_matcher {

@@ -60,8 +60,12 @@ regexp_outcome regexp_match(regexp_matcher *matcher, regexp_pattern *pattern, te
                             uint32_t start)
 {
     const regexp_program *program = pattern->program;
-    if (!program->is_anchored)
+    if (program->is_by_code_point && span_splits_pair(text, start))
+        start--;
+    if (!program->is_anchored) {
+        start = MAX(start, text.length - MIN(text.length, program->farthest_start));
         start = find_candidate(program, text, start);
+    }
     if (!filter_has(&program->start, ahead_in(text, start)))
         return REGEXP_NO_MATCH;
 

@@ -40,42 +40,73 @@ static weft_value lacks_latin1(const translator *t, const regexp_filter *filter,
     return with(t, WEFT_OP_EQ, bit, 0);
 }
 
-static uint32_t class_has_wide(const regexp_program *program, const regexp_class *class,
-                               uint64_t unit)
-{
-    return class_ranges_have(class, program_ranges(program), (uint16_t)unit);
-}
-
-void regexp_test_unit(const translator *t, const regexp_filter *filter, const regexp_class *class,
-                      weft_value position, weft_block otherwise)
+void regexp_test_unit(const translator *t, const regexp_filter *filter, weft_value position,
+                      weft_block otherwise)
 {
     weft_value unit = unit_at(t, position);
-    if (!t->is_wide) {
-        leave_if(t, lacks_latin1(t, filter, unit), otherwise);
+    weft_block passed = new_block(t);
+    if (t->is_wide)
+        leave_if(t, with(t, WEFT_OP_GT_U, unit, MAX_LATIN1),
+                 filter_has(filter, AHEAD_WIDE) ? passed : otherwise);
+    weft_branch(t->builder, lacks_latin1(t, filter, unit), otherwise, passed);
+    weft_begin(t->builder, passed);
+}
+
+/* Moves over a member of the class, forwards or backwards, unless the position is at `limit`. */
+static void take_member(const translator *t, uint32_t index, int64_t direction, weft_value limit,
+                        weft_block otherwise)
+{
+    const regexp_class *class = &program_classes(t->program)[index];
+    weft_value position = get(t, t->position);
+    leave_if(t, weft_binary(t->builder, direction > 0 ? WEFT_OP_GE_U : WEFT_OP_EQ, position, limit),
+             otherwise);
+    weft_value place = direction > 0 ? position : with(t, WEFT_OP_SUB, position, 1);
+    if (!t->is_wide || !filter_has(&class->filter, AHEAD_WIDE)) {
+        regexp_test_unit(t, &class->filter, place, otherwise);
+        advance(t, t->position, direction);
         return;
     }
     weft_block passed = new_block(t);
     weft_block wide = new_block(t);
     weft_block_set_cold(t->builder, wide);
+    weft_value unit = unit_at(t, place);
     leave_if(t, with(t, WEFT_OP_GT_U, unit, MAX_LATIN1), wide);
-    weft_branch(t->builder, lacks_latin1(t, filter, unit), otherwise, passed);
+    leave_if(t, lacks_latin1(t, &class->filter, unit), otherwise);
+    advance(t, t->position, direction);
+    weft_jump(t->builder, passed, NULL);
 
     weft_begin(t->builder, wide);
-    weft_value has = weft_i32(t->builder, filter_has(filter, AHEAD_WIDE));
-    if (class && filter_has(filter, AHEAD_WIDE)) {
-        weft_value arguments[] = {address_of(t, t->program), address_of(t, class), unit};
-        weft_value target = weft_symbol(t->builder, "class_has_wide", (uintptr_t)class_has_wide);
-        weft_call_c(t->builder, t->class_signature, target, arguments, &has);
-    }
-    weft_branch(t->builder, has, passed, otherwise);
-    weft_begin(t->builder, passed);
+    weft_value arguments[] = {address_of(t, t->program), address_of(t, class), t->text, t->length,
+                              position};
+    weft_value target =
+        direction > 0
+            ? weft_symbol(t->builder, "regexp_member_after", (uintptr_t)regexp_member_after)
+            : weft_symbol(t->builder, "regexp_member_before", (uintptr_t)regexp_member_before);
+    weft_value length;
+    weft_call_c(t->builder, t->class_signature, target, arguments, &length);
+    length = weft_unary(t->builder, WEFT_OP_EXTEND_U, length);
+    leave_if(t, with(t, WEFT_OP_EQ, length, 0), otherwise);
+    weft_set(t->builder, t->position,
+             weft_binary(t->builder, direction > 0 ? WEFT_OP_ADD : WEFT_OP_SUB, position, length));
+    jump_and_begin(t, passed);
 }
 
-static void test_class(const translator *t, uint32_t index, weft_value limit, weft_block otherwise)
+static void test_between_characters(const translator *t, weft_block otherwise)
 {
-    const regexp_class *class = &program_classes(t->program)[index];
-    leave_if_equal(t, get(t, t->position), limit, otherwise);
-    regexp_test_unit(t, &class->filter, class, get(t, t->position), otherwise);
+    if (!t->is_wide)
+        return;
+    weft_block passed = new_block(t);
+    weft_value position = get(t, t->position);
+    leave_if_equal(t, position, t->length, passed);
+    leave_if(t,
+             is_outside(t, unit_at(t, position), FIRST_TRAIL_SURROGATE,
+                        FIRST_TRAIL_SURROGATE + (1 << SURROGATE_BITS) - 1),
+             passed);
+    leave_if(t, with(t, WEFT_OP_EQ, position, 0), passed);
+    weft_value before = unit_at(t, with(t, WEFT_OP_SUB, position, 1));
+    weft_branch(t->builder, is_outside(t, before, FIRST_LEAD_SURROGATE, FIRST_TRAIL_SURROGATE - 1),
+                passed, otherwise);
+    weft_begin(t->builder, passed);
 }
 
 static void test_ahead(const translator *t, uint32_t index, weft_block otherwise)
@@ -89,7 +120,7 @@ static void test_ahead(const translator *t, uint32_t index, weft_block otherwise
     weft_block passed = new_block(t);
     weft_value position = get(t, t->position);
     leave_if_equal(t, position, t->length, filter_has(filter, AHEAD_END) ? passed : otherwise);
-    regexp_test_unit(t, filter, NULL, position, otherwise);
+    regexp_test_unit(t, filter, position, otherwise);
     jump_and_begin(t, passed);
 }
 
@@ -159,8 +190,7 @@ static weft_value skip_class(const translator *t, const regexp_instruction *run,
     weft_block loop = new_block(t);
     weft_block done = new_block(t);
     jump_and_begin(t, loop);
-    test_class(t, run->operand, limit, done);
-    advance(t, t->position, 1);
+    take_member(t, run->operand, 1, limit, done);
     weft_jump(t->builder, loop, NULL);
     weft_begin(t->builder, done);
     if (run->min > 0)
@@ -181,16 +211,19 @@ static void translate_run(translator *t, const regexp_instruction *run, weft_blo
     weft_block move = new_block(t);
     jump_and_begin(t, attempt);
     test_ahead(t, run->filter, move);
+    if (!is_lazy && program_classes(t->program)[run->operand].reads_pairs)
+        test_between_characters(t, move);
     leave_if_equal(t, get(t, t->position), get(t, t->bound), next);
     push(t, add_resumption(t, move), get(t, t->position), get(t, t->bound));
     weft_jump(t->builder, next, NULL);
 
     weft_begin(t->builder, move);
-    if (is_lazy)
-        test_class(t, run->operand, get(t, t->bound), t->fail);
-    else
+    if (is_lazy) {
+        take_member(t, run->operand, 1, get(t, t->bound), t->fail);
+    } else {
         leave_if_equal(t, get(t, t->position), get(t, t->bound), t->fail);
-    advance(t, t->position, is_lazy ? 1 : -1);
+        advance(t, t->position, -1);
+    }
     weft_jump(t->builder, attempt, NULL);
 }
 
@@ -213,44 +246,57 @@ static void translate_clear(const translator *t, const regexp_instruction *clear
     }
 }
 
-static void translate_reference(const translator *t, uint32_t group, weft_block next)
+static void translate_reference(const translator *t, const regexp_instruction *reference,
+                                weft_block next)
 {
-    weft_value end = get_register(t, 2 * group + 1);
-    leave_if(t, with(t, WEFT_OP_EQ, end, NO_INDEX), next);
-    weft_set(t->builder, t->bound, get_register(t, 2 * group));
+    bool is_backward = reference->opcode == RE_REFERENCE_BEHIND;
+    int64_t direction = is_backward ? -1 : 1;
+    weft_value from = get_register(t, 2 * reference->operand + is_backward);
+    weft_value to = get_register(t, 2 * reference->operand + !is_backward);
+    leave_if(t, with(t, WEFT_OP_EQ, from, NO_INDEX), next);
+    leave_if(t, with(t, WEFT_OP_EQ, to, NO_INDEX), next);
+    weft_set(t->builder, t->bound, from);
     weft_block loop = new_block(t);
     weft_block same = new_block(t);
     jump_and_begin(t, loop);
-    leave_if(t, weft_binary(t->builder, WEFT_OP_GE_U, get(t, t->bound), end), next);
-    leave_if_equal(t, get(t, t->position), t->length, t->fail);
-    leave_if_equal(t, unit_at(t, get(t, t->bound)), unit_at(t, get(t, t->position)), same);
-    weft_jump(t->builder, t->program->ignores_case ? t->give_up : t->fail, NULL);
+    leave_if_equal(t, get(t, t->bound), to, next);
+    leave_if_equal(t, get(t, t->position), is_backward ? weft_i64(t->builder, 0) : t->length,
+                   t->fail);
+    leave_if_equal(t, unit_at(t, with(t, WEFT_OP_SUB, get(t, t->bound), is_backward)),
+                   unit_at(t, with(t, WEFT_OP_SUB, get(t, t->position), is_backward)), same);
+    weft_jump(t->builder, reference->rule == CASE_MATTERS ? t->fail : t->give_up, NULL);
     weft_begin(t->builder, same);
-    advance(t, t->bound, 1);
-    advance(t, t->position, 1);
+    advance(t, t->bound, direction);
+    advance(t, t->position, direction);
     weft_jump(t->builder, loop, NULL);
 }
 
 /* `position` may lie just outside the text, at either end. */
-static void branch_on_word(const translator *t, weft_value position, weft_block yes, weft_block no)
+static void branch_on_word(const translator *t, weft_value position, case_rule rule, weft_block yes,
+                           weft_block no)
 {
     static const regexp_filter word_units = {
         {UINT64_C(0x3ff) << '0', UINT64_C(0x07fffffe87fffffe)}};
     leave_if(t, weft_binary(t->builder, WEFT_OP_GE_U, position, t->length), no);
-    regexp_test_unit(t, &word_units, NULL, position, no);
+    if (t->is_wide && rule == CASE_BY_FOLDING) {
+        leave_if(t, with(t, WEFT_OP_EQ, unit_at(t, position), LONG_S), yes);
+        leave_if(t, with(t, WEFT_OP_EQ, unit_at(t, position), KELVIN_SIGN), yes);
+    }
+    regexp_test_unit(t, &word_units, position, no);
     weft_jump(t->builder, yes, NULL);
 }
 
-static void translate_boundary(const translator *t, weft_block at_one, weft_block elsewhere)
+static void translate_boundary(const translator *t, case_rule rule, weft_block at_one,
+                               weft_block elsewhere)
 {
     weft_value position = get(t, t->position);
     weft_block after_word = new_block(t);
     weft_block after_other = new_block(t);
-    branch_on_word(t, with(t, WEFT_OP_SUB, position, 1), after_word, after_other);
+    branch_on_word(t, with(t, WEFT_OP_SUB, position, 1), rule, after_word, after_other);
     weft_begin(t->builder, after_word);
-    branch_on_word(t, position, elsewhere, at_one);
+    branch_on_word(t, position, rule, elsewhere, at_one);
     weft_begin(t->builder, after_other);
-    branch_on_word(t, position, at_one, elsewhere);
+    branch_on_word(t, position, rule, at_one, elsewhere);
 }
 
 static void translate_line_edge(const translator *t, int64_t offset, weft_block next)
@@ -314,8 +360,13 @@ static void translate(translator *t, const regexp_instruction *instruction, uint
         translate_unit(t, instruction);
         break;
     case RE_CLASS:
-        test_class(t, instruction->operand, t->length, t->fail);
-        advance(t, t->position, 1);
+        take_member(t, instruction->operand, 1, t->length, t->fail);
+        break;
+    case RE_CLASS_BEHIND:
+        take_member(t, instruction->operand, -1, weft_i64(t->builder, 0), t->fail);
+        break;
+    case RE_BETWEEN_CHARACTERS:
+        test_between_characters(t, t->fail);
         break;
     case RE_WHOLE_RUN:
         skip_class(t, instruction, instruction->max);
@@ -348,7 +399,8 @@ static void translate(translator *t, const regexp_instruction *instruction, uint
         translate_counting(t, instruction, address);
         break;
     case RE_REFERENCE:
-        translate_reference(t, instruction->operand, next);
+    case RE_REFERENCE_BEHIND:
+        translate_reference(t, instruction, next);
         break;
     case RE_TEXT_START:
         leave_if(t, with(t, WEFT_OP_NE, position, 0), t->fail);
@@ -361,10 +413,10 @@ static void translate(translator *t, const regexp_instruction *instruction, uint
         translate_line_edge(t, instruction->opcode == RE_LINE_START ? -1 : 0, next);
         break;
     case RE_BOUNDARY:
-        translate_boundary(t, next, t->fail);
+        translate_boundary(t, instruction->rule, next, t->fail);
         break;
     case RE_NOT_BOUNDARY:
-        translate_boundary(t, t->fail, next);
+        translate_boundary(t, instruction->rule, t->fail, next);
         break;
     case RE_LOOK:
         open_lookahead(t, instruction->target);

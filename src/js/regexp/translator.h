@@ -112,10 +112,9 @@ static inline void return_outcome(const translator *t, regexp_outcome outcome)
     weft_return(t->builder, (weft_value[]){weft_i32(t->builder, (int32_t)outcome)});
 }
 
-/* Leaves for `otherwise` unless the unit at `position` passes. Without a `class`, the filter alone
- * decides for wide units too. */
-void regexp_test_unit(const translator *t, const regexp_filter *filter, const regexp_class *class,
-                      weft_value position, weft_block otherwise);
+/* Leaves for `otherwise` unless the unit at `position` passes. */
+void regexp_test_unit(const translator *t, const regexp_filter *filter, weft_value position,
+                      weft_block otherwise);
 
 /* Fills the block of each instruction. */
 void regexp_translate_instructions(translator *t);

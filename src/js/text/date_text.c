@@ -1,5 +1,6 @@
 /* Dates as text, written and read. */
 #include "js/text/calendar.h"
+#include "os/locale.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -198,20 +199,20 @@ static bool read_word(reader *r)
             word[i] = (char)peek(r);
     }
     for (uint32_t i = 0; i < COUNT_OF(months); i++) {
-        if (strcasecmp(word, months[i]) == 0) {
+        if (strcasecmp_l(word, months[i], os_c_locale()) == 0) {
             r->fields[DATE_MONTH] = i;
             r->has_month_name = true;
             return true;
         }
     }
     for (uint32_t i = 0; i < COUNT_OF(zones); i++) {
-        if (strcasecmp(word, zones[i].name) == 0) {
+        if (strcasecmp_l(word, zones[i].name, os_c_locale()) == 0) {
             r->offset = zones[i].hours * MINUTES_PER_HOUR;
             return true;
         }
     }
-    bool is_afternoon = strcasecmp(word, "PM") == 0;
-    if (!r->has_clock || (!is_afternoon && strcasecmp(word, "AM") != 0))
+    bool is_afternoon = strcasecmp_l(word, "PM", os_c_locale()) == 0;
+    if (!r->has_clock || (!is_afternoon && strcasecmp_l(word, "AM", os_c_locale()) != 0))
         return r->number_count == 0;
     double hour = r->fields[DATE_HOUR];
     r->fields[DATE_HOUR] = fmod(hour, NOON) + is_afternoon * NOON;

@@ -13,6 +13,7 @@ enum {
     ALL_DIGITS = 767,     /* no double has more */
     MAX_PLAIN_POINT = 21, /* beyond these two, a number is written with an exponent */
     MIN_PLAIN_POINT = -5,
+    MAX_FRACTION_DIGITS = DBL_MANT_DIG - DBL_MIN_EXP, /* in binary, of the smallest number */
 };
 
 typedef unsigned __int128 uint128;
@@ -248,10 +249,11 @@ static uint32_t fraction_in_radix(double magnitude, uint32_t radix, uint8_t *dig
     double rest = magnitude - *whole;
     double precision = fmax((nextafter(magnitude, INFINITY) - magnitude) / 2, DBL_TRUE_MIN);
     uint32_t count = 0;
-    while (rest >= precision && count < DBL_MANT_DIG - DBL_MIN_EXP) {
+    /* A host may have subnormal numbers taken for zero, and then `precision` can be. */
+    while (rest > 0 && rest >= precision && count < MAX_FRACTION_DIGITS) {
         rest *= radix;
         precision *= radix;
-        uint8_t digit = (uint8_t)rest;
+        uint8_t digit = (uint8_t)fmin(rest, radix - 1); /* the product may have been rounded up */
         digits[count++] = digit;
         rest -= digit;
         if ((rest > 0.5 || (rest == 0.5 && digit % 2)) && rest + precision > 1) {
@@ -284,7 +286,7 @@ uint32_t number_format_radix(double value, uint32_t radix, char text[NUMBER_LONG
 {
     if (radix == 10 || !isfinite(value))
         return number_format(value, text);
-    uint8_t fraction[NUMBER_LONG_TEXT_SIZE];
+    uint8_t fraction[MAX_FRACTION_DIGITS];
     uint8_t integer[DBL_MAX_EXP];
     double whole = floor(fabs(value));
     uint32_t fraction_count = fraction_in_radix(fabs(value), radix, fraction, &whole);
@@ -296,7 +298,7 @@ uint32_t number_format_radix(double value, uint32_t radix, char text[NUMBER_LONG
         text[length++] = digit_characters[integer[i]];
     if (fraction_count > 0)
         text[length++] = '.';
-    for (uint32_t i = 0; i < fraction_count; i++)
+    for (uint32_t i = 0; i < fraction_count && length < NUMBER_LONG_TEXT_SIZE - 1; i++)
         text[length++] = digit_characters[fraction[i]];
     text[length] = '\0';
     return length;

@@ -18,7 +18,9 @@
     X(active_function, "<function>") X(with_object, "<with>") X(eval_variables, "<variables>")
 
 /* Each is vm->symbols.NAME, a js_key. */
-#define JS_WELL_KNOWN_SYMBOLS(X) X(iterator) X(toPrimitive) X(toStringTag) X(hasInstance)
+#define JS_WELL_KNOWN_SYMBOLS(X)                                                                \
+    X(asyncIterator) X(hasInstance) X(isConcatSpreadable) X(iterator) X(match) X(matchAll)     \
+    X(replace) X(search) X(species) X(split) X(toPrimitive) X(toStringTag) X(unscopables)
 /* clang-format on */
 
 /* Indices of vm->intrinsics. */

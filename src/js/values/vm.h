@@ -77,6 +77,7 @@ struct js_vm {
     js_place throw_place;
 
     uint64_t prototype_epoch; /* advances when a watched object changes shape */
+    uint64_t deleted_elements;
     struct js_shared_cache *shared_cache;
     js_weak_set interned;
     js_weak_set transitions;
