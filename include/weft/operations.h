@@ -1,24 +1,31 @@
 /* The operations of the IR: the one table behind the builder, the verifier and the text form.
  *
- * A row is X(number, name, text, result, operand, operand, operand, behaviour). Numbers and texts
- * never change. Among the types, INT is i32 or i64, FLOAT is f32 or f64, WORD is INT or ref,
- * ADDRESS is i64 or ref, SAME is the type of the first operand, and GIVEN is named by the builder's
- * call. Arithmetic, scalar and vector, means what its namesake means in WebAssembly, down to the
- * traps of division and the freedom in a NaN's sign and payload. */
+ * WEFT_OPERATIONS lists every row, class by class. A row is
+ *
+ *     X(number, name, text, result, operand, operand, operand, behaviour)
+ *
+ * Numbers and texts never change, and the order of the numbers means nothing. Among the types, INT
+ * is i32 or i64, FLOAT is f32 or f64, WORD is INT or ref, and ADDRESS is i64 or ref. SAME is the
+ * type of the first operand, and GIVEN is a type that the builder's call names.
+ *
+ * Scalar and vector arithmetic means what the operation of the same name means in WebAssembly. That
+ * includes the traps of division, and the freedom in the sign and payload of a NaN. */
 #ifndef WEFT_OPERATIONS_H
 #define WEFT_OPERATIONS_H
 
 /* clang-format off */
-#define WEFT_OPERATIONS(X) \
-    /* Values that belong to no block. */ \
+/* Values that belong to no block. */
+#define WEFT_FLOATING_OPERATIONS(X) \
     X(0, NOP, "nop", NONE, NONE, NONE, NONE, FLOATS) \
     X(1, PARAMETER, "parameter", GIVEN, NONE, NONE, NONE, FLOATS) \
     X(2, CONST, "const", GIVEN, NONE, NONE, NONE, FLOATS) \
     X(3, CONTEXT, "context", I64, NONE, NONE, NONE, FLOATS) \
     X(4, SYMBOL, "symbol", I64, NONE, NONE, NONE, FLOATS) \
     X(5, FUNCTION, "function", I64, NONE, NONE, NONE, FLOATS) \
-    X(6, SLOT, "slot", I64, NONE, NONE, NONE, FLOATS) \
-    /* Terminators. */ \
+    X(6, SLOT, "slot", I64, NONE, NONE, NONE, FLOATS)
+
+/* What ends a block. */
+#define WEFT_TERMINATOR_OPERATIONS(X) \
     X(10, JUMP, "jump", NONE, NONE, NONE, NONE, ENDS_WITH_LIST) \
     X(11, BRANCH, "branch", NONE, I32, NONE, NONE, ENDS) \
     X(12, SWITCH, "switch", NONE, I32, NONE, NONE, ENDS) \
@@ -26,8 +33,10 @@
     X(14, TAIL_CALL, "tail_call", NONE, NONE, NONE, NONE, ENDS_WITH_LIST) \
     X(15, TAIL_CALL_INDIRECT, "tail_call_indirect", NONE, NONE, NONE, NONE, ENDS_WITH_LIST) \
     X(16, TRAP, "trap", NONE, NONE, NONE, NONE, ENDS) \
-    X(17, CATCH, "catch", NONE, NONE, NONE, NONE, ENDS) \
-    /* Calls, variables and guards. */ \
+    X(17, CATCH, "catch", NONE, NONE, NONE, NONE, ENDS)
+
+/* Calls and what they give, variables, and conditional traps. */
+#define WEFT_STATEMENT_OPERATIONS(X) \
     X(30, CALL, "call", NONE, NONE, NONE, NONE, CALLS) \
     X(31, CALL_INDIRECT, "call_indirect", NONE, NONE, NONE, NONE, CALLS) \
     X(32, CALL_C, "call_c", NONE, NONE, NONE, NONE, CALLS) \
@@ -35,18 +44,26 @@
     X(34, EXCEPTION, "exception", GIVEN, NONE, NONE, NONE, PINNED) \
     X(35, GET, "get", GIVEN, NONE, NONE, NONE, PINNED) \
     X(36, SET, "set", NONE, ANY, NONE, NONE, EFFECT) \
-    X(37, TRAP_IF, "trap_if", NONE, I32, NONE, NONE, EFFECT) \
+    X(37, TRAP_IF, "trap_if", NONE, I32, NONE, NONE, EFFECT)
+
+/* Frame states, checks, assumptions and the operations of type policies. */
+#define WEFT_SPECULATION_OPERATIONS(X) \
     X(38, FRAME_STATE, "frame_state", NONE, NONE, NONE, NONE, LIST) \
     X(39, CHECK, "check", NONE, I32, STATE, NONE, EFFECT) \
     X(40, ASSUME, "assume", I32, NONE, NONE, NONE, PINNED) \
-    X(41, COUNT, "count", NONE, NONE, NONE, NONE, EFFECT) \
-    X(42, COUNT_TARGET, "count_target", NONE, I64, NONE, NONE, EFFECT) \
-    X(43, TICK, "tick", I32, NONE, NONE, NONE, EFFECT) \
     X(44, CALL_STATE, "call_state", NONE, STATE, NONE, NONE, PINNED) \
     X(45, LOOP_STATE, "loop_state", NONE, STATE, NONE, NONE, EFFECT) \
     X(46, BOX, "box", I64, ANY, NONE, NONE, PINNED) \
-    X(47, APPLY, "apply", GIVEN, I64, I64, STATE, EFFECT) \
-    /* Memory. The first operand is the address. */ \
+    X(47, APPLY, "apply", GIVEN, I64, I64, STATE, EFFECT)
+
+/* The counters of a profile, which only weft itself builds. */
+#define WEFT_COUNTER_OPERATIONS(X) \
+    X(41, COUNT, "count", NONE, NONE, NONE, NONE, EFFECT) \
+    X(42, COUNT_TARGET, "count_target", NONE, I64, NONE, NONE, EFFECT) \
+    X(43, TICK, "tick", I32, NONE, NONE, NONE, EFFECT)
+
+/* Accesses to memory. The first operand is the address. */
+#define WEFT_MEMORY_OPERATIONS(X) \
     X(50, LOAD, "load", GIVEN, ADDRESS, NONE, NONE, LOADS) \
     X(51, LOAD8_S, "load8_s", GIVEN, ADDRESS, NONE, NONE, LOADS) \
     X(52, LOAD8_U, "load8_u", GIVEN, ADDRESS, NONE, NONE, LOADS) \
@@ -63,33 +80,46 @@
     X(63, ATOMIC_ADD, "atomic_add", GIVEN, ADDRESS, INT, NONE, ATOMIC) \
     X(64, ATOMIC_SWAP, "atomic_swap", GIVEN, ADDRESS, INT, NONE, ATOMIC) \
     X(65, ATOMIC_COMPARE_SWAP, "atomic_compare_swap", GIVEN, ADDRESS, INT, INT, ATOMIC) \
-    X(66, FENCE, "fence", NONE, NONE, NONE, NONE, ATOMIC) \
-    /* Integers. Shift counts are taken modulo the width. */ \
+    X(66, FENCE, "fence", NONE, NONE, NONE, NONE, ATOMIC)
+
+/* Integer arithmetic. */
+#define WEFT_INTEGER_OPERATIONS(X) \
     X(80, ADD, "add", SAME, INT, SAME, NONE, COMMUTES) \
     X(81, SUB, "sub", SAME, INT, SAME, NONE, PURE) \
     X(82, MUL, "mul", SAME, INT, SAME, NONE, COMMUTES) \
     X(83, MUL_HIGH_S, "mul_high_s", SAME, INT, SAME, NONE, COMMUTES) \
     X(84, MUL_HIGH_U, "mul_high_u", SAME, INT, SAME, NONE, COMMUTES) \
-    X(85, DIV_S, "div_s", SAME, INT, SAME, NONE, TRAPS) \
-    X(86, DIV_U, "div_u", SAME, INT, SAME, NONE, TRAPS) \
-    X(87, REM_S, "rem_s", SAME, INT, SAME, NONE, TRAPS) \
-    X(88, REM_U, "rem_u", SAME, INT, SAME, NONE, TRAPS) \
     X(89, AND, "and", SAME, INT, SAME, NONE, COMMUTES) \
     X(90, OR, "or", SAME, INT, SAME, NONE, COMMUTES) \
     X(91, XOR, "xor", SAME, INT, SAME, NONE, COMMUTES) \
-    X(92, SHL, "shl", SAME, INT, SAME, NONE, PURE) \
-    X(93, SHR_S, "shr_s", SAME, INT, SAME, NONE, PURE) \
-    X(94, SHR_U, "shr_u", SAME, INT, SAME, NONE, PURE) \
-    X(95, ROTL, "rotl", SAME, INT, SAME, NONE, PURE) \
-    X(96, ROTR, "rotr", SAME, INT, SAME, NONE, PURE) \
     X(97, CLZ, "clz", SAME, INT, NONE, NONE, PURE) \
     X(98, CTZ, "ctz", SAME, INT, NONE, NONE, PURE) \
     X(99, POPCNT, "popcnt", SAME, INT, NONE, NONE, PURE) \
     X(100, BYTE_SWAP, "byte_swap", SAME, INT, NONE, NONE, PURE) \
     X(101, EXTEND8_S, "extend8_s", SAME, INT, NONE, NONE, PURE) \
-    X(102, EXTEND16_S, "extend16_s", SAME, INT, NONE, NONE, PURE) \
-    X(103, SELECT, "select", SAME, ANY, SAME, I32, PURE) \
-    /* Comparisons, which give 0 or 1. */ \
+    X(102, EXTEND16_S, "extend16_s", SAME, INT, NONE, NONE, PURE)
+
+/* Integer division, which can trap. */
+#define WEFT_DIVISION_OPERATIONS(X) \
+    X(85, DIV_S, "div_s", SAME, INT, SAME, NONE, TRAPS) \
+    X(86, DIV_U, "div_u", SAME, INT, SAME, NONE, TRAPS) \
+    X(87, REM_S, "rem_s", SAME, INT, SAME, NONE, TRAPS) \
+    X(88, REM_U, "rem_u", SAME, INT, SAME, NONE, TRAPS)
+
+/* Shifts and rotations, whose counts are taken modulo the width. */
+#define WEFT_SHIFT_OPERATIONS(X) \
+    X(92, SHL, "shl", SAME, INT, SAME, NONE, PURE) \
+    X(93, SHR_S, "shr_s", SAME, INT, SAME, NONE, PURE) \
+    X(94, SHR_U, "shr_u", SAME, INT, SAME, NONE, PURE) \
+    X(95, ROTL, "rotl", SAME, INT, SAME, NONE, PURE) \
+    X(96, ROTR, "rotr", SAME, INT, SAME, NONE, PURE)
+
+/* The choice between two values of any type. */
+#define WEFT_CHOICE_OPERATIONS(X) \
+    X(103, SELECT, "select", SAME, ANY, SAME, I32, PURE)
+
+/* Comparisons of integers. Like the next two classes, they give 0 or 1. */
+#define WEFT_INTEGER_COMPARISON_OPERATIONS(X) \
     X(110, EQ, "eq", I32, WORD, SAME, NONE, COMMUTES) \
     X(111, NE, "ne", I32, WORD, SAME, NONE, COMMUTES) \
     X(112, LT_S, "lt_s", I32, INT, SAME, NONE, PURE) \
@@ -99,17 +129,25 @@
     X(116, LT_U, "lt_u", I32, INT, SAME, NONE, PURE) \
     X(117, GE_U, "ge_u", I32, INT, SAME, NONE, PURE) \
     X(118, GT_U, "gt_u", I32, INT, SAME, NONE, PURE) \
-    X(119, LE_U, "le_u", I32, INT, SAME, NONE, PURE) \
+    X(119, LE_U, "le_u", I32, INT, SAME, NONE, PURE)
+
+/* Tests of whether signed arithmetic overflows. */
+#define WEFT_OVERFLOW_OPERATIONS(X) \
     X(120, ADD_OVERFLOWS, "add_overflows", I32, INT, SAME, NONE, PURE) \
     X(121, SUB_OVERFLOWS, "sub_overflows", I32, INT, SAME, NONE, PURE) \
-    X(122, MUL_OVERFLOWS, "mul_overflows", I32, INT, SAME, NONE, PURE) \
+    X(122, MUL_OVERFLOWS, "mul_overflows", I32, INT, SAME, NONE, PURE)
+
+/* Comparisons of floats. */
+#define WEFT_FLOAT_COMPARISON_OPERATIONS(X) \
     X(123, FEQ, "feq", I32, FLOAT, SAME, NONE, COMMUTES) \
     X(124, FNE, "fne", I32, FLOAT, SAME, NONE, COMMUTES) \
     X(125, FLT, "flt", I32, FLOAT, SAME, NONE, PURE) \
     X(126, FGE, "fge", I32, FLOAT, SAME, NONE, PURE) \
     X(127, FGT, "fgt", I32, FLOAT, SAME, NONE, PURE) \
-    X(128, FLE, "fle", I32, FLOAT, SAME, NONE, PURE) \
-    /* Floats. */ \
+    X(128, FLE, "fle", I32, FLOAT, SAME, NONE, PURE)
+
+/* Floating-point arithmetic. */
+#define WEFT_FLOAT_OPERATIONS(X) \
     X(140, FADD, "fadd", SAME, FLOAT, SAME, NONE, COMMUTES) \
     X(141, FSUB, "fsub", SAME, FLOAT, SAME, NONE, PURE) \
     X(142, FMUL, "fmul", SAME, FLOAT, SAME, NONE, COMMUTES) \
@@ -123,8 +161,11 @@
     X(150, CEIL, "ceil", SAME, FLOAT, NONE, NONE, PURE) \
     X(151, FLOOR, "floor", SAME, FLOAT, NONE, NONE, PURE) \
     X(152, TRUNC, "trunc", SAME, FLOAT, NONE, NONE, PURE) \
-    X(153, NEAREST, "nearest", SAME, FLOAT, NONE, NONE, PURE) \
-    /* Conversions. Those from floats to integers saturate, and turn NaN into 0. */ \
+    X(153, NEAREST, "nearest", SAME, FLOAT, NONE, NONE, PURE)
+
+/* Conversions. Those from floats to integers saturate, and turn NaN into 0. CHOP is a cheaper
+ * TO_I64_S, which gives the least i64 for NaN and for whatever does not fit. */
+#define WEFT_CONVERSION_OPERATIONS(X) \
     X(160, WRAP, "wrap", I32, I64, NONE, NONE, PURE) \
     X(161, EXTEND_S, "extend_s", I64, I32, NONE, NONE, PURE) \
     X(162, EXTEND_U, "extend_u", I64, I32, NONE, NONE, PURE) \
@@ -144,38 +185,25 @@
     X(176, F64_FROM_BITS, "f64_from_bits", F64, I64, NONE, NONE, PURE) \
     X(177, REF_BITS, "ref_bits", I64, REF, NONE, NONE, PINNED) \
     X(178, REF_FROM_BITS, "ref_from_bits", REF, I64, NONE, NONE, PINNED) \
-    /* As to_i64_s, but cheaper: what does not fit, and NaN, give the least i64. */ \
-    X(179, CHOP, "chop", I64, FLOAT, NONE, NONE, PURE) \
-    /* Vectors. */ \
+    X(179, CHOP, "chop", I64, FLOAT, NONE, NONE, PURE)
+
+/* Vectors without lanes, and then vectors by the shape of their lanes. */
+#define WEFT_V128_OPERATIONS(X) \
     X(200, V128_NOT, "v128.not", V128, V128, NONE, NONE, PURE) \
     X(201, V128_AND, "v128.and", V128, V128, V128, NONE, COMMUTES) \
     X(202, V128_ANDNOT, "v128.andnot", V128, V128, V128, NONE, PURE) \
     X(203, V128_OR, "v128.or", V128, V128, V128, NONE, COMMUTES) \
     X(204, V128_XOR, "v128.xor", V128, V128, V128, NONE, COMMUTES) \
     X(205, V128_BITSELECT, "v128.bitselect", V128, V128, V128, V128, PURE) \
-    X(206, V128_ANY_TRUE, "v128.any_true", I32, V128, NONE, NONE, PURE) \
+    X(206, V128_ANY_TRUE, "v128.any_true", I32, V128, NONE, NONE, PURE)
+
+#define WEFT_I8X16_OPERATIONS(X) \
     X(207, I8X16_SHUFFLE, "i8x16.shuffle", V128, V128, V128, V128, PURE) \
     X(208, I8X16_SWIZZLE, "i8x16.swizzle", V128, V128, V128, NONE, PURE) \
     X(209, I8X16_SPLAT, "i8x16.splat", V128, I32, NONE, NONE, PURE) \
-    X(210, I16X8_SPLAT, "i16x8.splat", V128, I32, NONE, NONE, PURE) \
-    X(211, I32X4_SPLAT, "i32x4.splat", V128, I32, NONE, NONE, PURE) \
-    X(212, I64X2_SPLAT, "i64x2.splat", V128, I64, NONE, NONE, PURE) \
-    X(213, F32X4_SPLAT, "f32x4.splat", V128, F32, NONE, NONE, PURE) \
-    X(214, F64X2_SPLAT, "f64x2.splat", V128, F64, NONE, NONE, PURE) \
     X(215, I8X16_EXTRACT_LANE_S, "i8x16.extract_lane_s", I32, V128, NONE, NONE, LANES_16) \
     X(216, I8X16_EXTRACT_LANE_U, "i8x16.extract_lane_u", I32, V128, NONE, NONE, LANES_16) \
-    X(217, I16X8_EXTRACT_LANE_S, "i16x8.extract_lane_s", I32, V128, NONE, NONE, LANES_8) \
-    X(218, I16X8_EXTRACT_LANE_U, "i16x8.extract_lane_u", I32, V128, NONE, NONE, LANES_8) \
-    X(219, I32X4_EXTRACT_LANE, "i32x4.extract_lane", I32, V128, NONE, NONE, LANES_4) \
-    X(220, I64X2_EXTRACT_LANE, "i64x2.extract_lane", I64, V128, NONE, NONE, LANES_2) \
-    X(221, F32X4_EXTRACT_LANE, "f32x4.extract_lane", F32, V128, NONE, NONE, LANES_4) \
-    X(222, F64X2_EXTRACT_LANE, "f64x2.extract_lane", F64, V128, NONE, NONE, LANES_2) \
     X(223, I8X16_REPLACE_LANE, "i8x16.replace_lane", V128, V128, I32, NONE, LANES_16) \
-    X(224, I16X8_REPLACE_LANE, "i16x8.replace_lane", V128, V128, I32, NONE, LANES_8) \
-    X(225, I32X4_REPLACE_LANE, "i32x4.replace_lane", V128, V128, I32, NONE, LANES_4) \
-    X(226, I64X2_REPLACE_LANE, "i64x2.replace_lane", V128, V128, I64, NONE, LANES_2) \
-    X(227, F32X4_REPLACE_LANE, "f32x4.replace_lane", V128, V128, F32, NONE, LANES_4) \
-    X(228, F64X2_REPLACE_LANE, "f64x2.replace_lane", V128, V128, F64, NONE, LANES_2) \
     X(229, I8X16_EQ, "i8x16.eq", V128, V128, V128, NONE, COMMUTES) \
     X(230, I8X16_NE, "i8x16.ne", V128, V128, V128, NONE, COMMUTES) \
     X(231, I8X16_LT_S, "i8x16.lt_s", V128, V128, V128, NONE, PURE) \
@@ -206,7 +234,13 @@
     X(256, I8X16_AVGR_U, "i8x16.avgr_u", V128, V128, V128, NONE, COMMUTES) \
     X(257, I8X16_NARROW_I16X8_S, "i8x16.narrow_i16x8_s", V128, V128, V128, NONE, PURE) \
     X(258, I8X16_NARROW_I16X8_U, "i8x16.narrow_i16x8_u", V128, V128, V128, NONE, PURE) \
-    X(259, I8X16_POPCNT, "i8x16.popcnt", V128, V128, NONE, NONE, PURE) \
+    X(259, I8X16_POPCNT, "i8x16.popcnt", V128, V128, NONE, NONE, PURE)
+
+#define WEFT_I16X8_OPERATIONS(X) \
+    X(210, I16X8_SPLAT, "i16x8.splat", V128, I32, NONE, NONE, PURE) \
+    X(217, I16X8_EXTRACT_LANE_S, "i16x8.extract_lane_s", I32, V128, NONE, NONE, LANES_8) \
+    X(218, I16X8_EXTRACT_LANE_U, "i16x8.extract_lane_u", I32, V128, NONE, NONE, LANES_8) \
+    X(224, I16X8_REPLACE_LANE, "i16x8.replace_lane", V128, V128, I32, NONE, LANES_8) \
     X(260, I16X8_EQ, "i16x8.eq", V128, V128, V128, NONE, COMMUTES) \
     X(261, I16X8_NE, "i16x8.ne", V128, V128, V128, NONE, COMMUTES) \
     X(262, I16X8_LT_S, "i16x8.lt_s", V128, V128, V128, NONE, PURE) \
@@ -250,7 +284,12 @@
     X(300, I16X8_EXTADD_PAIRWISE_I8X16_S, "i16x8.extadd_pairwise_i8x16_s", \
       V128, V128, NONE, NONE, PURE) \
     X(301, I16X8_EXTADD_PAIRWISE_I8X16_U, "i16x8.extadd_pairwise_i8x16_u", \
-      V128, V128, NONE, NONE, PURE) \
+      V128, V128, NONE, NONE, PURE)
+
+#define WEFT_I32X4_OPERATIONS(X) \
+    X(211, I32X4_SPLAT, "i32x4.splat", V128, I32, NONE, NONE, PURE) \
+    X(219, I32X4_EXTRACT_LANE, "i32x4.extract_lane", I32, V128, NONE, NONE, LANES_4) \
+    X(225, I32X4_REPLACE_LANE, "i32x4.replace_lane", V128, V128, I32, NONE, LANES_4) \
     X(302, I32X4_EQ, "i32x4.eq", V128, V128, V128, NONE, COMMUTES) \
     X(303, I32X4_NE, "i32x4.ne", V128, V128, V128, NONE, COMMUTES) \
     X(304, I32X4_LT_S, "i32x4.lt_s", V128, V128, V128, NONE, PURE) \
@@ -288,6 +327,17 @@
       V128, V128, NONE, NONE, PURE) \
     X(336, I32X4_EXTADD_PAIRWISE_I16X8_U, "i32x4.extadd_pairwise_i16x8_u", \
       V128, V128, NONE, NONE, PURE) \
+    X(403, I32X4_TRUNC_SAT_F32X4_S, "i32x4.trunc_sat_f32x4_s", V128, V128, NONE, NONE, PURE) \
+    X(404, I32X4_TRUNC_SAT_F32X4_U, "i32x4.trunc_sat_f32x4_u", V128, V128, NONE, NONE, PURE) \
+    X(405, I32X4_TRUNC_SAT_F64X2_S_ZERO, "i32x4.trunc_sat_f64x2_s_zero", \
+      V128, V128, NONE, NONE, PURE) \
+    X(406, I32X4_TRUNC_SAT_F64X2_U_ZERO, "i32x4.trunc_sat_f64x2_u_zero", \
+      V128, V128, NONE, NONE, PURE)
+
+#define WEFT_I64X2_OPERATIONS(X) \
+    X(212, I64X2_SPLAT, "i64x2.splat", V128, I64, NONE, NONE, PURE) \
+    X(220, I64X2_EXTRACT_LANE, "i64x2.extract_lane", I64, V128, NONE, NONE, LANES_2) \
+    X(226, I64X2_REPLACE_LANE, "i64x2.replace_lane", V128, V128, I64, NONE, LANES_2) \
     X(337, I64X2_EQ, "i64x2.eq", V128, V128, V128, NONE, COMMUTES) \
     X(338, I64X2_NE, "i64x2.ne", V128, V128, V128, NONE, COMMUTES) \
     X(339, I64X2_LT_S, "i64x2.lt_s", V128, V128, V128, NONE, PURE) \
@@ -311,7 +361,12 @@
     X(357, I64X2_EXTMUL_LOW_I32X4_S, "i64x2.extmul_low_i32x4_s", V128, V128, V128, NONE, PURE) \
     X(358, I64X2_EXTMUL_HIGH_I32X4_S, "i64x2.extmul_high_i32x4_s", V128, V128, V128, NONE, PURE) \
     X(359, I64X2_EXTMUL_LOW_I32X4_U, "i64x2.extmul_low_i32x4_u", V128, V128, V128, NONE, PURE) \
-    X(360, I64X2_EXTMUL_HIGH_I32X4_U, "i64x2.extmul_high_i32x4_u", V128, V128, V128, NONE, PURE) \
+    X(360, I64X2_EXTMUL_HIGH_I32X4_U, "i64x2.extmul_high_i32x4_u", V128, V128, V128, NONE, PURE)
+
+#define WEFT_F32X4_OPERATIONS(X) \
+    X(213, F32X4_SPLAT, "f32x4.splat", V128, F32, NONE, NONE, PURE) \
+    X(221, F32X4_EXTRACT_LANE, "f32x4.extract_lane", F32, V128, NONE, NONE, LANES_4) \
+    X(227, F32X4_REPLACE_LANE, "f32x4.replace_lane", V128, V128, F32, NONE, LANES_4) \
     X(361, F32X4_EQ, "f32x4.eq", V128, V128, V128, NONE, COMMUTES) \
     X(362, F32X4_NE, "f32x4.ne", V128, V128, V128, NONE, COMMUTES) \
     X(363, F32X4_LT, "f32x4.lt", V128, V128, V128, NONE, PURE) \
@@ -333,6 +388,14 @@
     X(379, F32X4_FLOOR, "f32x4.floor", V128, V128, NONE, NONE, PURE) \
     X(380, F32X4_TRUNC, "f32x4.trunc", V128, V128, NONE, NONE, PURE) \
     X(381, F32X4_NEAREST, "f32x4.nearest", V128, V128, NONE, NONE, PURE) \
+    X(407, F32X4_CONVERT_I32X4_S, "f32x4.convert_i32x4_s", V128, V128, NONE, NONE, PURE) \
+    X(408, F32X4_CONVERT_I32X4_U, "f32x4.convert_i32x4_u", V128, V128, NONE, NONE, PURE) \
+    X(411, F32X4_DEMOTE_F64X2_ZERO, "f32x4.demote_f64x2_zero", V128, V128, NONE, NONE, PURE)
+
+#define WEFT_F64X2_OPERATIONS(X) \
+    X(214, F64X2_SPLAT, "f64x2.splat", V128, F64, NONE, NONE, PURE) \
+    X(222, F64X2_EXTRACT_LANE, "f64x2.extract_lane", F64, V128, NONE, NONE, LANES_2) \
+    X(228, F64X2_REPLACE_LANE, "f64x2.replace_lane", V128, V128, F64, NONE, LANES_2) \
     X(382, F64X2_EQ, "f64x2.eq", V128, V128, V128, NONE, COMMUTES) \
     X(383, F64X2_NE, "f64x2.ne", V128, V128, V128, NONE, COMMUTES) \
     X(384, F64X2_LT, "f64x2.lt", V128, V128, V128, NONE, PURE) \
@@ -354,18 +417,33 @@
     X(400, F64X2_FLOOR, "f64x2.floor", V128, V128, NONE, NONE, PURE) \
     X(401, F64X2_TRUNC, "f64x2.trunc", V128, V128, NONE, NONE, PURE) \
     X(402, F64X2_NEAREST, "f64x2.nearest", V128, V128, NONE, NONE, PURE) \
-    X(403, I32X4_TRUNC_SAT_F32X4_S, "i32x4.trunc_sat_f32x4_s", V128, V128, NONE, NONE, PURE) \
-    X(404, I32X4_TRUNC_SAT_F32X4_U, "i32x4.trunc_sat_f32x4_u", V128, V128, NONE, NONE, PURE) \
-    X(405, I32X4_TRUNC_SAT_F64X2_S_ZERO, "i32x4.trunc_sat_f64x2_s_zero", \
-      V128, V128, NONE, NONE, PURE) \
-    X(406, I32X4_TRUNC_SAT_F64X2_U_ZERO, "i32x4.trunc_sat_f64x2_u_zero", \
-      V128, V128, NONE, NONE, PURE) \
-    X(407, F32X4_CONVERT_I32X4_S, "f32x4.convert_i32x4_s", V128, V128, NONE, NONE, PURE) \
-    X(408, F32X4_CONVERT_I32X4_U, "f32x4.convert_i32x4_u", V128, V128, NONE, NONE, PURE) \
     X(409, F64X2_CONVERT_LOW_I32X4_S, "f64x2.convert_low_i32x4_s", V128, V128, NONE, NONE, PURE) \
     X(410, F64X2_CONVERT_LOW_I32X4_U, "f64x2.convert_low_i32x4_u", V128, V128, NONE, NONE, PURE) \
-    X(411, F32X4_DEMOTE_F64X2_ZERO, "f32x4.demote_f64x2_zero", V128, V128, NONE, NONE, PURE) \
     X(412, F64X2_PROMOTE_LOW_F32X4, "f64x2.promote_low_f32x4", V128, V128, NONE, NONE, PURE)
+
+#define WEFT_OPERATIONS(X) \
+    WEFT_FLOATING_OPERATIONS(X) \
+    WEFT_TERMINATOR_OPERATIONS(X) \
+    WEFT_STATEMENT_OPERATIONS(X) \
+    WEFT_SPECULATION_OPERATIONS(X) \
+    WEFT_COUNTER_OPERATIONS(X) \
+    WEFT_MEMORY_OPERATIONS(X) \
+    WEFT_INTEGER_OPERATIONS(X) \
+    WEFT_DIVISION_OPERATIONS(X) \
+    WEFT_SHIFT_OPERATIONS(X) \
+    WEFT_CHOICE_OPERATIONS(X) \
+    WEFT_INTEGER_COMPARISON_OPERATIONS(X) \
+    WEFT_OVERFLOW_OPERATIONS(X) \
+    WEFT_FLOAT_COMPARISON_OPERATIONS(X) \
+    WEFT_FLOAT_OPERATIONS(X) \
+    WEFT_CONVERSION_OPERATIONS(X) \
+    WEFT_V128_OPERATIONS(X) \
+    WEFT_I8X16_OPERATIONS(X) \
+    WEFT_I16X8_OPERATIONS(X) \
+    WEFT_I32X4_OPERATIONS(X) \
+    WEFT_I64X2_OPERATIONS(X) \
+    WEFT_F32X4_OPERATIONS(X) \
+    WEFT_F64X2_OPERATIONS(X)
 /* clang-format on */
 
 typedef enum weft_op {

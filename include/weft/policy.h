@@ -94,8 +94,16 @@ WEFT_API weft_value weft_apply(weft_builder *builder, uint32_t operation, weft_v
 /* Just before the only jump into a loop: offers a state for guards that are moved out of the loop,
  * and for unboxing the values that enter it. When these fail, they do so at the current position.
  *
- * Loads move out too, behind those guards. So in this loop, whatever makes a load safe must be a
- * check or branch whose condition does not change unless the load's address or alias class does. */
+ * A load that the loop does not change moves out too, behind the checks that come before it. It
+ * never passes a check, a trap, a call or a branch that stays in the loop, with one exception: the
+ * test that ends the loop by comparing its counter. So that test must not be what makes such a load
+ * safe. In the first loop below, both the check and the load of a->length move out. The second loop
+ * must not be guarded as it is, because a[0] would be read although `n` is 0:
+ *
+ *     for (i = 0; i < n; i++) { check(is_array(a)); sum += a->length; }
+ *     for (i = 0; i < n; i++) { sum += a[0]; }
+ *
+ * With `check(n > 0)` in front of that load, it is right again. */
 WEFT_API void weft_guard_loop(weft_builder *builder, weft_state state);
 
 /* Frame states hold values unboxed. This tells how the value `index` is represented, in a frame of

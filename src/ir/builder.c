@@ -262,14 +262,17 @@ static bool is_decided(weft_builder *b, value_id condition, bool *holds)
     return condition != NO_VALUE;
 }
 
-/* A trap_if or a check: past it, its condition is zero. */
+/* Past a check its condition holds, and past a trap_if it does not. The fact is kept about the
+ * condition that a branch would test. */
 static void append_guard(weft_builder *b, instruction guard)
 {
+    value_id condition = guard.operands[0];
+    bool passes_if = (guard.op == WEFT_OP_CHECK) != fold_condition(b->fn, &condition);
     bool holds;
-    if (is_decided(b, guard.operands[0], &holds) && !holds)
+    if (is_decided(b, condition, &holds) && holds == passes_if)
         return;
     append(b, guard);
-    build_fact(b, guard.operands[0], false);
+    build_fact(b, condition, passes_if);
 }
 
 /* ---- Memory ---- */
@@ -280,7 +283,7 @@ uint32_t classes_written(const instruction *ins)
         return UINT32_MAX;
     if (!op_is(ins->op, IS_STORE | IS_CALL))
         return 0;
-    uint32_t alias = ins->detail & WEFT_ALIAS_MASK;
+    uint32_t alias = ins->access & WEFT_ALIAS_MASK;
     return alias == WEFT_ALIAS_ANY ? UINT32_MAX : 1U << alias | 1U << WEFT_ALIAS_ANY;
 }
 
@@ -298,8 +301,8 @@ void build_clobber(weft_builder *b, uint32_t classes)
 
 static value_id share_load(weft_builder *b, instruction load)
 {
-    uint32_t alias = load.detail & WEFT_ALIAS_MASK;
-    uint32_t version = load.detail & WEFT_INVARIANT ? NO_INDEX : b->versions.of_class[alias];
+    uint32_t alias = load.access & WEFT_ALIAS_MASK;
+    uint32_t version = load.access & WEFT_INVARIANT ? NO_INDEX : b->versions.of_class[alias];
     instruction key =
         instruction_new(load.op, load.type, alias, load.operands[0], 0, load.immediate);
     return share(b, value_table_at(b->memory, &b->values, key, version), load);
@@ -308,7 +311,7 @@ static value_id share_load(weft_builder *b, instruction load)
 static void remember_store(weft_builder *b, const instruction *store)
 {
     value_id value = store->operands[1];
-    uint32_t alias = store->detail & WEFT_ALIAS_MASK;
+    uint32_t alias = store->access & WEFT_ALIAS_MASK;
     instruction key = instruction_new(WEFT_OP_LOAD, type_of(b->fn, value), alias,
                                       store->operands[0], 0, store->immediate);
     value_table_put(b->memory, &b->values, key, b->versions.of_class[alias], value);
@@ -355,13 +358,14 @@ value_id build_unary(weft_builder *b, weft_op op, value_id x)
 value_id build_load(weft_builder *b, uint32_t type, value_id address, int32_t offset,
                     uint32_t access)
 {
-    return build_instruction(b, (instruction){WEFT_OP_LOAD, (uint8_t)type, (uint8_t)access,
-                                              .operands = {address, 0, (uint32_t)offset}});
+    return build_instruction(b,
+                             (instruction){WEFT_OP_LOAD, (uint8_t)type, .access = (uint8_t)access,
+                                           .operands = {address, 0, (uint32_t)offset}});
 }
 
 void build_store(weft_builder *b, value_id address, int32_t offset, value_id value, uint32_t access)
 {
-    build_instruction(b, (instruction){WEFT_OP_STORE, TYPE_NONE, (uint8_t)access,
+    build_instruction(b, (instruction){WEFT_OP_STORE, TYPE_NONE, .access = (uint8_t)access,
                                        .operands = {address, value, (uint32_t)offset}});
 }
 
@@ -400,7 +404,7 @@ value_id build_call(weft_builder *b, weft_op op, weft_function *callee,
         }
     }
 
-    instruction call = {.op = (uint16_t)op, .detail = b->call_alias};
+    instruction call = {.op = (uint16_t)op, .access = b->call_alias};
     b->call_alias = WEFT_ALIAS_ANY;
     call.symbol =
         callee ? intern_function(b, callee) : intern_symbol(b, (symbol){.signature = signature});
@@ -424,9 +428,9 @@ value_id build_call(weft_builder *b, weft_op op, weft_function *callee,
 value_id build_frame_state(weft_builder *b, uint32_t tag, value_id parent, value_span values)
 {
     instruction state = {.op = WEFT_OP_FRAME_STATE};
-    state.symbol = tag;
-    state.detail = parent != NO_VALUE;
-    state.list = append_list(b, &parent, state.detail);
+    state.tag = tag;
+    state.has_parent = parent != NO_VALUE;
+    state.list = append_list(b, &parent, state.has_parent);
     state.list.count += append_list(b, values.items, values.count).count;
     return append(b, state);
 }

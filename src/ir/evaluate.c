@@ -26,7 +26,7 @@ static uint64_t sign_bit(weft_type type)
 
 static uint32_t division_trap(weft_op op, weft_type type, uint64_t a, uint64_t b)
 {
-    if (op < WEFT_OP_DIV_S || op > WEFT_OP_REM_U)
+    if (class_of(op) != CLASS_DIVISION)
         return 0;
     if (b == 0)
         return WEFT_TRAP_DIVIDE_BY_ZERO;
@@ -312,13 +312,18 @@ static uint64_t conversion(weft_op op, weft_type type, uint64_t a)
 
 uint64_t evaluate_scalar(weft_op op, weft_type type, uint64_t a, uint64_t b)
 {
-    if (op < WEFT_OP_EQ)
-        return integer_arithmetic(op, width_of(type), a, b) & type_mask(type);
-    if (op < WEFT_OP_FEQ)
+    switch (class_of(op)) {
+    case CLASS_INTEGER_COMPARISON:
+    case CLASS_OVERFLOW:
         return integer_test(op, width_of(type), a, b);
-    if (op < WEFT_OP_WRAP)
+    case CLASS_FLOAT_COMPARISON:
+    case CLASS_FLOAT:
         return float_operation(op, type, a, b);
-    return conversion(op, type, a);
+    case CLASS_CONVERSION:
+        return conversion(op, type, a);
+    default:
+        return integer_arithmetic(op, width_of(type), a, b) & type_mask(type);
+    }
 }
 
 uint32_t evaluate(weft_op op, weft_type type, uint32_t lane, const weft_datum operands[3],

@@ -57,7 +57,7 @@ typedef struct lane_rule {
 } lane_rule;
 
 /* clang-format off */
-#define RULE(name, form, from, to, op) [WEFT_OP_##name - WEFT_OP_V128_NOT] = {form, from, to, op}
+#define RULE(name, form, from, to, op) [WEFT_OP_##name] = {form, from, to, op}
 #define SAME(name, form, kind, op) RULE(name, form, kind, kind, op)
 #define MOVE(name, form, kind) RULE(name, form, kind, kind, LANE_COPY)
 
@@ -303,7 +303,7 @@ static uint64_t scalar_result(lane_rule rule, const weft_datum *vector, uint32_t
 
 weft_datum evaluate_vector(weft_op op, uint32_t lane, const weft_datum operands[3])
 {
-    lane_rule rule = lane_rules[op - WEFT_OP_V128_NOT];
+    lane_rule rule = lane_rules[op];
     weft_datum in[3] = {0};
     memcpy(in, operands, operations[op].operand_count * sizeof in[0]);
 

@@ -62,7 +62,7 @@ static value_id fold_constants(weft_builder *b, const instruction *ins)
     weft_datum result = {0};
     weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     uint32_t trap =
-        evaluate(ins->op, type_of(b->fn, ins->operands[0]), ins->detail, operands, &result);
+        evaluate(ins->op, type_of(b->fn, ins->operands[0]), ins->lane, operands, &result);
     weft_set_float_mode(former);
     return trap ? NO_VALUE : build_datum(b, ins->type, result);
 }
@@ -265,7 +265,7 @@ static value_id exact_float32(weft_builder *b, value_id x)
 static value_id fold_demotion(weft_builder *b, value_id x)
 {
     instruction inner = definition(b, x);
-    if (inner.op < WEFT_OP_FADD || inner.op > WEFT_OP_NEAREST)
+    if (class_of(inner.op) != CLASS_FLOAT)
         return NO_VALUE;
     bool is_binary = operations[inner.op].operand_count == 2;
     value_id first = exact_float32(b, inner.operands[0]);
@@ -329,7 +329,7 @@ value_id fold(weft_builder *b, instruction *ins)
     uint64_t constant;
     if (is_constant(b->fn, ins->operands[1], &constant))
         return fold_with_constant(b, ins, constant);
-    if (ins->op >= WEFT_OP_SHL && ins->op <= WEFT_OP_ROTR)
+    if (class_of(ins->op) == CLASS_SHIFT)
         drop_mask_of_count(b->fn, ins);
     return ins->operands[0] == ins->operands[1] ? fold_same_operands(b, ins) : NO_VALUE;
 }

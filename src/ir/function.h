@@ -23,6 +23,9 @@ typedef uint32_t variable_id;
 enum { NO_VALUE = 0, ENTRY_BLOCK = 0 };
 #define NO_BLOCK NO_INDEX
 
+/* Where a branch goes when it is a guard, and that guard fails. */
+typedef enum failure_side { NOT_A_GUARD, FAILS_IF_TRUE, FAILS_IF_FALSE } failure_side;
+
 typedef struct pool_list {
     uint32_t start;
     uint32_t count;
@@ -36,41 +39,49 @@ typedef struct pool_list {
  *   symbol, function     `immediate` indexes `symbols`
  *   slot                 `immediate` indexes `slot_sizes`
  *   get, set             `immediate` is the variable
- *   loads, stores        `detail` is the weft_access; `offset` is added to the address
- *   atomics              `detail` is the weft_access
- *   box, apply           `detail` is the representation, or the dynamic operation
- *   lanes                `detail` is the lane
+ *   loads, stores        `access`; `offset` is added to the address
+ *   atomics              `access`
+ *   box                  `representation`
+ *   apply                `dynamic_operation`
+ *   lanes                `lane`
  *   trap, trap_if        `immediate` is the code
  *   jump, return         `list`
- *   branch               the successors are for true, then for false
+ *   branch               `failure_side`; the successors are for true, then for false
  *   switch               `list` gives for each index, and last for all others, which of the block's
  *                        successors is taken (by its place among them; these are not values)
- *   call, tail_call      `symbol` has the callee; `list` is the arguments
+ *   call, tail_call      `symbol` has the callee; `list` is the arguments; a call has `guard`
  *   ..._indirect         `symbol` has the signature; `list` is the target, context and arguments
  *   call_c               `symbol` has the signature; `list` is the target and the arguments;
- *                        `detail` is the alias class that it writes
+ *                        `access` is the alias class that it writes
  *   result               `immediate` says which; a call is followed at once by all of its results
  *   catch                follows a call's results; goes on at the first successor, or at the second
  *                        if that call threw
- *   frame_state          `symbol` is the tag; `detail` is 1 if `list` starts with a parent
- *   check                deoptimizes unless its condition is zero
+ *   frame_state          `tag`; `list` is the parent if `has_parent`, and then the values
+ *   check                deoptimizes to its state if its condition is zero
  *   call_state           stands just before a call, and gives the caller's state during it
  *   assume               `bits` is the address of a byte that is 1 while the assumption holds
- *   count, count_target, `immediate` is the counter's offset, as in ir/counters.h; with a `detail`
- *   tick                 of 1 they count failed guards, and have no counter until they are lowered
- *
- * Until the function is split, the `detail` of a branch that is a guard is 1 plus the place of the
- * successor for its failure, and that of the call behind it is the weft_guard.
+ *   count, count_target, `immediate` is the counter's offset, as in ir/counters.h; one that
+ *   tick                 `counts_failures` of guards has no counter until it is lowered
  */
 typedef struct instruction {
     uint16_t op;  /* a weft_op */
     uint8_t type; /* a weft_type, or TYPE_NONE */
-    uint8_t detail;
+    union {
+        uint8_t access; /* a weft_access */
+        uint8_t lane;
+        uint8_t representation;
+        uint8_t dynamic_operation;
+        uint8_t has_parent;
+        uint8_t counts_failures;
+        uint8_t failure_side; /* a failure_side; a copy of the function forgets it */
+        uint8_t guard;        /* the weft_guard in front of the call; likewise */
+    };
     union {
         value_id operands[3];
         struct {
             union {
                 uint32_t symbol;
+                uint32_t tag;
                 block_id block;
             };
             pool_list list;
@@ -104,14 +115,25 @@ _Static_assert(offsetof(instruction, type) == 2 && offsetof(instruction, operand
                    __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "instruction_new knows where the fields lie");
 
-static inline instruction instruction_new(uint32_t op, uint32_t type, uint32_t detail,
+static inline instruction instruction_new(uint32_t op, uint32_t type, uint32_t access_or_lane,
                                           uint32_t first, uint32_t second, uint32_t third)
 {
     instruction ins;
     instruction_words *words = (instruction_words *)&ins;
-    words->low = op | type << 16 | detail << 24 | (uint64_t)first << 32;
+    words->low = op | type << 16 | access_or_lane << 24 | (uint64_t)first << 32;
     words->high = second | (uint64_t)third << 32;
     return ins;
+}
+
+/* The same instruction with other words for operands. */
+static inline instruction with_operands(const instruction *ins, uint32_t first, uint32_t second,
+                                        uint32_t third)
+{
+    instruction changed;
+    instruction_words *words = (instruction_words *)&changed;
+    words->low = (uint32_t)((const instruction_words *)ins)->low | (uint64_t)first << 32;
+    words->high = second | (uint64_t)third << 32;
+    return changed;
 }
 
 #define UNKNOWN_PROBABILITY (-1.0F)
@@ -245,7 +267,7 @@ weft_datum constant_datum(const function *fn, const instruction *constant);
 /* Whether the instruction stays even if its value is unused. */
 static inline bool has_effect(const instruction *ins)
 {
-    return op_is(ins->op, IS_EFFECT | (ins->detail & WEFT_MAY_FAULT ? IS_LOAD : 0));
+    return op_is(ins->op, IS_EFFECT | (ins->access & WEFT_MAY_FAULT ? IS_LOAD : 0));
 }
 
 typedef struct value_span {
@@ -258,6 +280,18 @@ static inline value_span operands_of(const function *fn, const instruction *ins)
     if (op_is(ins->op, HAS_LIST))
         return (value_span){pool_items(fn, ins->list), ins->list.count};
     return (value_span){ins->operands, operations[ins->op].operand_count};
+}
+
+/* NO_VALUE for an outermost frame state. */
+static inline value_id parent_of_state(const function *fn, const instruction *state)
+{
+    return state->has_parent ? pool_items(fn, state->list)[0] : NO_VALUE;
+}
+
+static inline value_span values_of_state(const function *fn, const instruction *state)
+{
+    return (value_span){pool_items(fn, state->list) + state->has_parent,
+                        state->list.count - state->has_parent};
 }
 
 /* NO_VALUE past the last, and for an instruction whose operands are a list. */

@@ -6,10 +6,10 @@
 #define BEHAVIOUR_FLOATS .flags = IS_FLOATING
 #define BEHAVIOUR_PURE .flags = ARITHMETIC
 #define BEHAVIOUR_COMMUTES .flags = (ARITHMETIC | IS_COMMUTATIVE)
-#define BEHAVIOUR_LANES_2 .flags = ARITHMETIC, .lane_count = 2
-#define BEHAVIOUR_LANES_4 .flags = ARITHMETIC, .lane_count = 4
-#define BEHAVIOUR_LANES_8 .flags = ARITHMETIC, .lane_count = 8
-#define BEHAVIOUR_LANES_16 .flags = ARITHMETIC, .lane_count = 16
+#define BEHAVIOUR_LANES_2 .flags = (ARITHMETIC | NAMES_LANE)
+#define BEHAVIOUR_LANES_4 .flags = (ARITHMETIC | NAMES_LANE)
+#define BEHAVIOUR_LANES_8 .flags = (ARITHMETIC | NAMES_LANE)
+#define BEHAVIOUR_LANES_16 .flags = (ARITHMETIC | NAMES_LANE)
 #define BEHAVIOUR_TRAPS .flags = (IS_EFFECT | IS_ARITHMETIC)
 #define BEHAVIOUR_PINNED .flags = 0
 #define BEHAVIOUR_EFFECT .flags = IS_EFFECT
@@ -21,14 +21,65 @@
 #define BEHAVIOUR_ENDS .flags = (IS_EFFECT | IS_TERMINATOR)
 #define BEHAVIOUR_ENDS_WITH_LIST .flags = (IS_EFFECT | IS_TERMINATOR | HAS_LIST)
 
-#define ROW(number, identifier, text, gives, a, b, c, behaviour)                      \
-    [number] = {.name = {text},                                                       \
-                .result = RULE_##gives,                                               \
-                .operands = {RULE_##a, RULE_##b, RULE_##c},                           \
-                .operand_count = (RULE_##a != 0) + (RULE_##b != 0) + (RULE_##c != 0), \
+#define ROW(its_class, its_lane_size, number, identifier, text, gives, a, b, c, behaviour) \
+    [number] = {.name = {text},                                                            \
+                .result = RULE_##gives,                                                    \
+                .operands = {RULE_##a, RULE_##b, RULE_##c},                                \
+                .operand_count = (RULE_##a != 0) + (RULE_##b != 0) + (RULE_##c != 0),      \
+                .class = CLASS_##its_class,                                                \
+                .lane_size = (its_lane_size),                                              \
                 BEHAVIOUR_##behaviour},
 
-const operation operations[OPERATION_LIMIT] = {WEFT_OPERATIONS(ROW)};
+/* Each part of the public table gives its rows two more columns. */
+#define FLOATING_ROW(...) ROW(FLOATING, 0, __VA_ARGS__)
+#define TERMINATOR_ROW(...) ROW(TERMINATOR, 0, __VA_ARGS__)
+#define STATEMENT_ROW(...) ROW(STATEMENT, 0, __VA_ARGS__)
+#define SPECULATION_ROW(...) ROW(SPECULATION, 0, __VA_ARGS__)
+#define COUNTER_ROW(...) ROW(COUNTER, 0, __VA_ARGS__)
+#define MEMORY_ROW(...) ROW(MEMORY, 0, __VA_ARGS__)
+#define INTEGER_ROW(...) ROW(INTEGER, 0, __VA_ARGS__)
+#define DIVISION_ROW(...) ROW(DIVISION, 0, __VA_ARGS__)
+#define SHIFT_ROW(...) ROW(SHIFT, 0, __VA_ARGS__)
+#define CHOICE_ROW(...) ROW(CHOICE, 0, __VA_ARGS__)
+#define INTEGER_COMPARISON_ROW(...) ROW(INTEGER_COMPARISON, 0, __VA_ARGS__)
+#define OVERFLOW_ROW(...) ROW(OVERFLOW, 0, __VA_ARGS__)
+#define FLOAT_COMPARISON_ROW(...) ROW(FLOAT_COMPARISON, 0, __VA_ARGS__)
+#define FLOAT_ROW(...) ROW(FLOAT, 0, __VA_ARGS__)
+#define CONVERSION_ROW(...) ROW(CONVERSION, 0, __VA_ARGS__)
+#define V128_ROW(...) ROW(VECTOR, 16, __VA_ARGS__)
+#define I8X16_ROW(...) ROW(VECTOR, 1, __VA_ARGS__)
+#define I16X8_ROW(...) ROW(VECTOR, 2, __VA_ARGS__)
+#define I32X4_ROW(...) ROW(VECTOR, 4, __VA_ARGS__)
+#define I64X2_ROW(...) ROW(VECTOR, 8, __VA_ARGS__)
+#define F32X4_ROW(...) ROW(VECTOR, 4, __VA_ARGS__)
+#define F64X2_ROW(...) ROW(VECTOR, 8, __VA_ARGS__)
+
+/* clang-format off */
+const operation operations[OPERATION_LIMIT] = {
+    WEFT_FLOATING_OPERATIONS(FLOATING_ROW)
+    WEFT_TERMINATOR_OPERATIONS(TERMINATOR_ROW)
+    WEFT_STATEMENT_OPERATIONS(STATEMENT_ROW)
+    WEFT_SPECULATION_OPERATIONS(SPECULATION_ROW)
+    WEFT_COUNTER_OPERATIONS(COUNTER_ROW)
+    WEFT_MEMORY_OPERATIONS(MEMORY_ROW)
+    WEFT_INTEGER_OPERATIONS(INTEGER_ROW)
+    WEFT_DIVISION_OPERATIONS(DIVISION_ROW)
+    WEFT_SHIFT_OPERATIONS(SHIFT_ROW)
+    WEFT_CHOICE_OPERATIONS(CHOICE_ROW)
+    WEFT_INTEGER_COMPARISON_OPERATIONS(INTEGER_COMPARISON_ROW)
+    WEFT_OVERFLOW_OPERATIONS(OVERFLOW_ROW)
+    WEFT_FLOAT_COMPARISON_OPERATIONS(FLOAT_COMPARISON_ROW)
+    WEFT_FLOAT_OPERATIONS(FLOAT_ROW)
+    WEFT_CONVERSION_OPERATIONS(CONVERSION_ROW)
+    WEFT_V128_OPERATIONS(V128_ROW)
+    WEFT_I8X16_OPERATIONS(I8X16_ROW)
+    WEFT_I16X8_OPERATIONS(I16X8_ROW)
+    WEFT_I32X4_OPERATIONS(I32X4_ROW)
+    WEFT_I64X2_OPERATIONS(I64X2_ROW)
+    WEFT_F32X4_OPERATIONS(F32X4_ROW)
+    WEFT_F64X2_OPERATIONS(F64X2_ROW)
+};
+/* clang-format on */
 
 const char *type_name(uint32_t type)
 {
@@ -96,6 +147,18 @@ uint32_t access_size(weft_op op, uint32_t type)
     default:
         return type_size(type);
     }
+}
+
+weft_op comparison_negated(uint32_t op)
+{
+    static const uint8_t opposites[] = {
+        [WEFT_OP_EQ] = WEFT_OP_NE,     [WEFT_OP_NE] = WEFT_OP_EQ,     [WEFT_OP_LT_S] = WEFT_OP_GE_S,
+        [WEFT_OP_GE_S] = WEFT_OP_LT_S, [WEFT_OP_GT_S] = WEFT_OP_LE_S, [WEFT_OP_LE_S] = WEFT_OP_GT_S,
+        [WEFT_OP_LT_U] = WEFT_OP_GE_U, [WEFT_OP_GE_U] = WEFT_OP_LT_U, [WEFT_OP_GT_U] = WEFT_OP_LE_U,
+        [WEFT_OP_LE_U] = WEFT_OP_GT_U,
+    };
+    assert(is_integer_comparison(op));
+    return (weft_op)opposites[op];
 }
 
 weft_op comparison_mirrored(uint32_t op)

@@ -41,14 +41,36 @@ typedef enum operation_flag {
     IS_ATOMIC = 1 << 8,
     HAS_LIST = 1 << 9,       /* its operands are a list in the pool */
     IS_ARITHMETIC = 1 << 10, /* `evaluate` computes it */
+    NAMES_LANE = 1 << 11,
 } operation_flag;
+
+/* The parts of weft/operations.h. */
+typedef enum operation_class {
+    CLASS_FLOATING,
+    CLASS_TERMINATOR,
+    CLASS_STATEMENT,
+    CLASS_SPECULATION,
+    CLASS_COUNTER,
+    CLASS_MEMORY,
+    CLASS_INTEGER,
+    CLASS_DIVISION,
+    CLASS_SHIFT,
+    CLASS_CHOICE,
+    CLASS_INTEGER_COMPARISON,
+    CLASS_OVERFLOW,
+    CLASS_FLOAT_COMPARISON,
+    CLASS_FLOAT,
+    CLASS_CONVERSION,
+    CLASS_VECTOR,
+} operation_class;
 
 typedef struct operation {
     char name[32];       /* empty for a number that no operation has */
     uint8_t result;      /* a type_rule */
     uint8_t operands[3]; /* type_rules */
     uint8_t operand_count;
-    uint8_t lane_count; /* of an operation that names a lane, else 0 */
+    uint8_t class;     /* an operation_class */
+    uint8_t lane_size; /* in bytes, of a vector operation; else 0 */
     uint16_t flags;
 } operation;
 
@@ -57,6 +79,17 @@ extern const operation operations[OPERATION_LIMIT];
 static inline bool op_is(uint32_t op, uint32_t flags)
 {
     return operations[op].flags & flags;
+}
+
+static inline operation_class class_of(uint32_t op)
+{
+    return (operation_class)operations[op].class;
+}
+
+/* How many lanes an operation can name; 0 if it names none. */
+static inline uint32_t lane_limit(uint32_t op)
+{
+    return op_is(op, NAMES_LANE) ? 16U / operations[op].lane_size : 0;
 }
 
 static inline bool is_type(uint32_t type)
@@ -94,30 +127,32 @@ uint32_t access_size(weft_op op, uint32_t type);
 
 static inline bool is_integer_comparison(uint32_t op)
 {
-    return op >= WEFT_OP_EQ && op <= WEFT_OP_LE_U;
+    return class_of(op) == CLASS_INTEGER_COMPARISON;
 }
 
 static inline bool is_float_comparison(uint32_t op)
 {
-    return op >= WEFT_OP_FEQ && op <= WEFT_OP_FLE;
+    return class_of(op) == CLASS_FLOAT_COMPARISON;
 }
 
 /* Any operation that gives 0 or 1 from two scalars. */
 static inline bool is_comparison(uint32_t op)
 {
-    return op >= WEFT_OP_EQ && op <= WEFT_OP_FLE;
+    return is_integer_comparison(op) || is_float_comparison(op) || class_of(op) == CLASS_OVERFLOW;
+}
+
+static inline bool is_equality(uint32_t op)
+{
+    return op == WEFT_OP_EQ || op == WEFT_OP_NE || op == WEFT_OP_FEQ || op == WEFT_OP_FNE;
 }
 
 static inline bool is_vector_operation(uint32_t op)
 {
-    return op >= WEFT_OP_V128_NOT;
+    return class_of(op) == CLASS_VECTOR;
 }
 
-/* The integer comparison with the opposite answer: the table has them in pairs. */
-static inline weft_op comparison_negated(uint32_t op)
-{
-    return (weft_op)(op ^ 1);
-}
+/* The integer comparison with the opposite answer. */
+weft_op comparison_negated(uint32_t op);
 
 /* The comparison with the same answer when its operands change places. */
 weft_op comparison_mirrored(uint32_t op);

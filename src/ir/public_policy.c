@@ -83,7 +83,8 @@ weft_value weft_box(weft_builder *builder, uint32_t representation, weft_value v
     if (representation == WEFT_BOXED || representation >= types->representation_count)
         builder_reject(builder, "%u is not a representation that can be boxed", representation);
     value_id content = checked_typed(builder, value, type_represented(types, representation));
-    instruction box = {WEFT_OP_BOX, WEFT_I64, (uint8_t)representation, .operands = {content}};
+    instruction box = {WEFT_OP_BOX, WEFT_I64, .representation = (uint8_t)representation,
+                       .operands = {content}};
     return (weft_value){build_instruction(builder, box)};
 }
 
@@ -95,7 +96,8 @@ weft_value weft_apply(weft_builder *builder, uint32_t index, weft_value first, w
     if (index >= types->operation_count)
         builder_reject(builder, "%u is not a dynamic operation", index);
     const weft_dynamic_operation *wanted = &types->operations[index];
-    instruction apply = {WEFT_OP_APPLY, (uint8_t)wanted->result, .detail = (uint8_t)index};
+    instruction apply = {WEFT_OP_APPLY, (uint8_t)wanted->result,
+                         .dynamic_operation = (uint8_t)index};
     apply.operands[0] = checked_typed(builder, first, WEFT_I64);
     apply.operands[1] = checked_typed(builder, wanted->policies[1] ? second : first, WEFT_I64);
     apply.operands[2] = checked_state(builder, state);

@@ -36,13 +36,14 @@ static void add_guard(weft_builder *b, value_id holds, block_id passed, block_id
     build_branch(b, holds, (edge){passed, 1 - failing}, (edge){failed, failing});
     instruction *branch = block_terminator(b->fn, source);
     if (branch->op == WEFT_OP_BRANCH)
-        branch->detail = block_edges(b->fn, source)[0].target == failed ? 1 : 2;
+        branch->failure_side =
+            block_edges(b->fn, source)[0].target == failed ? FAILS_IF_TRUE : FAILS_IF_FALSE;
     if (!is_last)
         return;
 
     block_at(b->fn, failed)->is_cold = true;
     build_begin(b, failed);
-    build_instruction(b, (instruction){WEFT_OP_COUNT, .detail = true});
+    build_instruction(b, (instruction){WEFT_OP_COUNT, .counts_failures = true});
     build_jump(b, otherwise, NULL);
 }
 
@@ -52,7 +53,7 @@ static void add_guarded_call(weft_builder *b, weft_guard guard, weft_function *c
     uint32_t count = callee->signature->result_count;
     weft_value *results = arena_array(b->memory, weft_value, count);
     value_id call = finish_call(b, WEFT_OP_CALL, callee, callee->signature, operands, results);
-    instruction_at(b->fn, call)->detail = (uint8_t)guard;
+    instruction_at(b->fn, call)->guard = (uint8_t)guard;
     build_jump(b, join, checked_list(b, results, callee->signature->results, count, 0));
 }
 
@@ -134,26 +135,24 @@ void weft_set_call_state(weft_builder *builder, weft_state state)
     builder->call_state = state.id ? checked_state(builder, state) : NO_VALUE;
 }
 
-static void add_check(weft_builder *b, value_id fails, weft_state state)
+static void add_check(weft_builder *b, value_id holds, weft_state state)
 {
     build_instruction(b,
-                      (instruction){WEFT_OP_CHECK, .operands = {fails, checked_state(b, state)}});
+                      (instruction){WEFT_OP_CHECK, .operands = {holds, checked_state(b, state)}});
 }
 
 void weft_check(weft_builder *builder, weft_value holds, weft_state state)
 {
     BUILDER_CALL(builder, );
     require_block(builder);
-    value_id condition = checked_typed(builder, holds, WEFT_I32);
-    value_id zero = build_constant(builder, WEFT_I32, 0);
-    add_check(builder, build_binary(builder, WEFT_OP_EQ, condition, zero), state);
+    add_check(builder, checked_typed(builder, holds, WEFT_I32), state);
 }
 
 void weft_deoptimize(weft_builder *builder, weft_state state)
 {
     BUILDER_CALL(builder, );
     require_block(builder);
-    add_check(builder, build_constant(builder, WEFT_I32, true), state);
+    add_check(builder, build_constant(builder, WEFT_I32, false), state);
     build_trap(builder, WEFT_TRAP_UNREACHABLE);
 }
 

@@ -136,7 +136,7 @@ typedef struct request {
     uint32_t operand_count;
     weft_value operands[3];
     weft_type type; /* where the row says GIVEN */
-    uint32_t detail;
+    uint32_t access_or_lane;
     int32_t offset;
     bool names_lane;
 } request;
@@ -149,12 +149,13 @@ static const operation *checked_row(weft_builder *b, const request *wanted)
 
     const operation *row = &operations[wanted->op];
     if (!((converts_reference ? IS_ARITHMETIC : row->flags) & wanted->kinds) ||
-        row->operand_count != wanted->operand_count || (row->lane_count != 0) != wanted->names_lane)
+        row->operand_count != wanted->operand_count ||
+        op_is(wanted->op, NAMES_LANE) != wanted->names_lane)
         builder_reject(b, "%s is not built by this call", row->name);
-    if (wanted->names_lane && wanted->detail >= row->lane_count)
-        builder_reject(b, "%s has no lane %u", row->name, wanted->detail);
-    if (wanted->detail > UINT8_MAX)
-        builder_reject(b, "%u is not an access", wanted->detail);
+    if (wanted->names_lane && wanted->access_or_lane >= lane_limit(wanted->op))
+        builder_reject(b, "%s has no lane %u", row->name, wanted->access_or_lane);
+    if (wanted->access_or_lane > UINT8_MAX)
+        builder_reject(b, "%u is not an access", wanted->access_or_lane);
     return row;
 }
 
@@ -175,7 +176,7 @@ static weft_value add(weft_builder *b, const request *wanted)
     uint8_t type = row->result == RULE_GIVEN ? checked_type(b, wanted->type)
                                              : operation_result(wanted->op, types[0]);
     instruction ins =
-        instruction_new(wanted->op, type, wanted->detail, words[0], words[1], words[2]);
+        instruction_new(wanted->op, type, wanted->access_or_lane, words[0], words[1], words[2]);
     if (!operation_accepts(wanted->op, ins.type, types))
         builder_reject(b, "%s cannot give %s from %s%s%s%s%s", row->name, type_name(ins.type),
                        type_name(types[0]), types[1] ? ", " : "",
@@ -205,8 +206,9 @@ weft_value weft_ternary(weft_builder *builder, weft_op op, weft_value a, weft_va
 
 weft_value weft_extract_lane(weft_builder *builder, weft_op op, weft_value vector, uint32_t lane)
 {
-    return add(builder,
-               &(request){op, IS_ARITHMETIC, 1, {vector}, .detail = lane, .names_lane = true});
+    return add(
+        builder,
+        &(request){op, IS_ARITHMETIC, 1, {vector}, .access_or_lane = lane, .names_lane = true});
 }
 
 weft_value weft_replace_lane(weft_builder *builder, weft_op op, weft_value vector, uint32_t lane,
@@ -214,7 +216,8 @@ weft_value weft_replace_lane(weft_builder *builder, weft_op op, weft_value vecto
 {
     return add(
         builder,
-        &(request){op, IS_ARITHMETIC, 2, {vector, scalar}, .detail = lane, .names_lane = true});
+        &(request){
+            op, IS_ARITHMETIC, 2, {vector, scalar}, .access_or_lane = lane, .names_lane = true});
 }
 
 weft_value weft_load(weft_builder *builder, weft_op op, weft_type type, weft_value address,
@@ -226,13 +229,14 @@ weft_value weft_load(weft_builder *builder, weft_op op, weft_type type, weft_val
 void weft_store(weft_builder *builder, weft_op op, weft_value address, int32_t offset,
                 weft_value value, uint32_t access)
 {
-    add(builder, &(request){op, IS_STORE, 2, {address, value}, .detail = access, .offset = offset});
+    add(builder,
+        &(request){op, IS_STORE, 2, {address, value}, .access_or_lane = access, .offset = offset});
 }
 
 weft_value weft_atomic(weft_builder *builder, weft_op op, weft_type type,
                        const weft_value *operands, uint32_t access)
 {
-    request wanted = {op, IS_ATOMIC, .type = type, .detail = access};
+    request wanted = {op, IS_ATOMIC, .type = type, .access_or_lane = access};
     if ((uint32_t)op < OPERATION_LIMIT && op_is(op, IS_ATOMIC))
         wanted.operand_count = operations[op].operand_count;
     for (uint32_t i = 0; i < wanted.operand_count; i++)

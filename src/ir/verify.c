@@ -209,8 +209,8 @@ static bool check_row(verifier *v, const instruction *ins)
     uint8_t types[3] = {0};
     for (uint32_t i = 0; i < row->operand_count; i++)
         types[i] = type_of(v->fn, ins->operands[i]);
-    if (row->lane_count && ins->detail >= row->lane_count)
-        return reject(v, "%s has no lane %u", row->name, ins->detail);
+    if (op_is(ins->op, NAMES_LANE) && ins->lane >= lane_limit(ins->op))
+        return reject(v, "%s has no lane %u", row->name, ins->lane);
     if (operation_accepts(ins->op, ins->type, types))
         return true;
 

@@ -247,7 +247,7 @@ static void copy_fork(copier *c, const instruction *ins)
 static void copy_call(copier *c, value_id value, const instruction *call)
 {
     const symbol *callee = call_symbol(c->from, call);
-    c->b->call_alias = call->op == WEFT_OP_CALL_C ? call->detail : WEFT_ALIAS_ANY;
+    c->b->call_alias = call->op == WEFT_OP_CALL_C ? call->access : WEFT_ALIAS_ANY;
     value_id made =
         build_call(c->b, call->op, callee->function, callee->signature, copy_list(c, call));
     for (uint32_t i = 1; made && i <= callee->signature->result_count; i++)
@@ -257,9 +257,9 @@ static void copy_call(copier *c, value_id value, const instruction *call)
 static void copy_frame_state(copier *c, value_id value, const instruction *state)
 {
     value_span list = copy_list(c, state);
-    value_span own = {list.items + state->detail, list.count - state->detail};
+    value_span own = {list.items + state->has_parent, list.count - state->has_parent};
     c->values[value] =
-        build_frame_state(c->b, state->symbol, state->detail ? list.items[0] : NO_VALUE, own);
+        build_frame_state(c->b, state->tag, state->has_parent ? list.items[0] : NO_VALUE, own);
 }
 
 static value_id copy_plain(copier *c, const instruction *ins)
@@ -268,8 +268,7 @@ static value_id copy_plain(copier *c, const instruction *ins)
     uint32_t first = count > 0 ? copy_of(c, ins->operands[0]) : ins->operands[0];
     uint32_t second = count > 1 ? copy_of(c, ins->operands[1]) : ins->operands[1];
     uint32_t third = count > 2 ? copy_of(c, ins->operands[2]) : ins->operands[2];
-    return build_instruction(
-        c->b, instruction_new(ins->op, ins->type, ins->detail, first, second, third));
+    return build_instruction(c->b, with_operands(ins, first, second, third));
 }
 
 void copy_instruction(copier *c, value_id value)

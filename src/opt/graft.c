@@ -24,7 +24,7 @@ static void pin_load(const grafting *g, instruction *load)
 {
     uint32_t base = instruction_at(g->callee, load->operands[0])->op;
     if (base != WEFT_OP_CONTEXT && base != WEFT_OP_SYMBOL)
-        load->detail &= (uint8_t)~WEFT_MOVABLE;
+        load->access &= (uint8_t)~WEFT_MOVABLE;
 }
 
 static void shift_instruction(const grafting *g, instruction *ins)
@@ -60,11 +60,11 @@ static void adopt_state(const grafting *g, instruction *ins)
     function *fn = g->b->fn;
     if (ins->op == WEFT_OP_CALL_STATE && !g->site->state)
         *ins = (instruction){.op = WEFT_OP_NOP};
-    if (ins->op != WEFT_OP_FRAME_STATE || ins->detail || !g->site->state)
+    if (ins->op != WEFT_OP_FRAME_STATE || ins->has_parent || !g->site->state)
         return;
     value_span values = copy_of_operands(fn, ins);
     ins->list = (pool_list){fn->pool.count, values.count + 1};
-    ins->detail = true;
+    ins->has_parent = true;
     vector_push(fn->memory, &fn->pool, g->site->state);
     vector_append(fn->memory, &fn->pool, values.items, values.count);
 }

@@ -49,8 +49,10 @@ static void add_cold_call(const inliner *in, const removed_call *removed, value_
     block_id ticked = add_cold_block(b);
     block_id calling = add_cold_block(b);
     block_at(b->fn, b->current)->is_cold = true;
-    build_instruction(b, (instruction){WEFT_OP_COUNT_TARGET, .detail = true, .operands = {target}});
-    value_id is_due = build_instruction(b, (instruction){WEFT_OP_TICK, WEFT_I32, .detail = true});
+    build_instruction(
+        b, (instruction){WEFT_OP_COUNT_TARGET, .counts_failures = true, .operands = {target}});
+    value_id is_due =
+        build_instruction(b, (instruction){WEFT_OP_TICK, WEFT_I32, .counts_failures = true});
     build_branch(b, is_due, (edge){ticked, 0}, (edge){calling, 1});
 
     build_begin(b, ticked);
@@ -79,7 +81,7 @@ static void add_chain(const inliner *in, const removed_call *removed, inline_cha
         value_id expected = build_function_address(b, link->callee.target);
         build_branch(b, build_binary(b, WEFT_OP_EQ, target, expected), (edge){passed, 1 - failing},
                      (edge){failed, failing});
-        block_terminator(b->fn, source)->detail = 2;
+        block_terminator(b->fn, source)->failure_side = FAILS_IF_FALSE;
 
         build_begin(b, passed);
         add_body(in, removed, link, WEFT_GUARD_METHOD);
@@ -94,7 +96,7 @@ static bool inlines_any(const inliner *in, inline_chain chain, value_id call)
 {
     const function *fn = in->b->fn;
     const instruction *ins = instruction_at(fn, call);
-    uint8_t guard = ins->op == WEFT_OP_CALL ? ins->detail : WEFT_GUARD_METHOD;
+    uint8_t guard = ins->op == WEFT_OP_CALL ? ins->guard : WEFT_GUARD_METHOD;
     bool is_any = false;
     for (uint32_t l = 0; l < chain.count; l++) {
         const inline_link *link = &chain.links[l];
@@ -145,7 +147,7 @@ static void expand(const inliner *in, const inline_node *node, graft_offsets off
         else if (target)
             add_chain(in, &removed, node->chains[i], target);
         else
-            add_body(in, &removed, node->chains[i].links, removed.call.detail);
+            add_body(in, &removed, node->chains[i].links, removed.call.guard);
     }
 }
 

@@ -46,10 +46,11 @@ typedef struct planner {
 
 static bool costs_nothing(uint32_t op)
 {
-    const uint64_t free_ops = UINT64_C(1) << WEFT_OP_GET | UINT64_C(1) << WEFT_OP_SET |
-                              UINT64_C(1) << WEFT_OP_JUMP | UINT64_C(1) << WEFT_OP_RESULT |
-                              UINT64_C(1) << WEFT_OP_COUNT_TARGET;
-    return op_is(op, IS_FLOATING) | (free_ops >> MIN(op, 63) & 1);
+    static const bool is_free[OPERATION_LIMIT] = {
+        [WEFT_OP_GET] = true,    [WEFT_OP_SET] = true,          [WEFT_OP_JUMP] = true,
+        [WEFT_OP_RESULT] = true, [WEFT_OP_COUNT_TARGET] = true,
+    };
+    return op_is(op, IS_FLOATING) | is_free[op];
 }
 
 uint32_t body_size(const function *fn)

@@ -93,11 +93,11 @@ static void add_state(lowering *l, value_id value)
     b->position = fn->positions.items[value];
     exit_state state = {NO_INDEX,
                         b->position.frame,
-                        ins.symbol,
+                        ins.tag,
                         l->out->exit_types.count,
-                        values.count - ins.detail,
+                        values.count - ins.has_parent,
                         fn->declaration->signature->result_count};
-    if (ins.detail) {
+    if (ins.has_parent) {
         state.parent = number_map_get(&l->state_indices, values.items[0]);
         const exit_state *parent = &l->out->exit_states.items[state.parent];
         state.place = parent->place + parent->count;
@@ -107,8 +107,8 @@ static void add_state(lowering *l, value_id value)
 
     block_id id = begin_exit_block(b);
     for (uint32_t i = 0; i < state.count; i++)
-        write_value(l, values.items[ins.detail + i], state.place + i);
-    build_jump(b, ins.detail ? l->state_blocks.items[state.parent] : l->last_block,
+        write_value(l, values.items[ins.has_parent + i], state.place + i);
+    build_jump(b, ins.has_parent ? l->state_blocks.items[state.parent] : l->last_block,
                &(value_id){block_parameters(fn, id)[0]});
     *number_map_at(b->memory, &l->state_indices, value) = l->state_blocks.count;
     vector_push(b->memory, &l->state_blocks, id);
@@ -124,7 +124,7 @@ static uint32_t index_of_state(lowering *l, value_id state)
     for (value_id next = state; next && number_map_get(&l->state_indices, next) == NO_INDEX;) {
         vector_push(fn->memory, &missing, next);
         const instruction *ins = instruction_at(fn, next);
-        next = ins->detail ? pool_items(fn, ins->list)[0] : NO_VALUE;
+        next = parent_of_state(fn, ins);
     }
     while (missing.count)
         add_state(l, vector_pop(&missing));
@@ -161,24 +161,24 @@ static void lower_check(lowering *l, block_id id, value_id check)
 {
     weft_builder *b = l->b;
     function *fn = b->fn;
-    value_id fails = instruction_at(fn, check)->operands[0];
+    value_id holds = instruction_at(fn, check)->operands[0];
     uint32_t state = index_of_state(l, instruction_at(fn, check)->operands[1]);
     vector_push(b->memory, &l->out->exits, (check_exit){state, fn->positions.items[check]});
     block_id exit = add_exit_block(l, 0);
     block_id next = cut_after(b, id, check);
-    if (is_scalar_constant(instruction_at(fn, fails))) {
-        bool is_certain = constant_bits(instruction_at(fn, fails));
-        replace_with_jump(b, id, is_certain ? exit : next, (pool_list){0});
+    if (is_scalar_constant(instruction_at(fn, holds))) {
+        bool is_certain = constant_bits(instruction_at(fn, holds));
+        replace_with_jump(b, id, is_certain ? next : exit, (pool_list){0});
         return;
     }
 
-    bool is_negated = fold_condition(fn, &fails);
-    float failing = instruction_at(fn, fails)->op == WEFT_OP_ASSUME ? 0 : CHECK_FAILURE_PROBABILITY;
-    edge edges[] = {{exit, failing},
-                    {l->out->is_stressed ? add_stress(l, next) : next, 1 - failing}};
+    bool is_negated = fold_condition(fn, &holds);
+    float failing = instruction_at(fn, holds)->op == WEFT_OP_ASSUME ? 0 : CHECK_FAILURE_PROBABILITY;
+    edge edges[] = {{l->out->is_stressed ? add_stress(l, next) : next, 1 - failing},
+                    {exit, failing}};
     if (is_negated)
         SWAP(edges[0], edges[1]);
-    replace_terminator(b, id, (instruction){WEFT_OP_BRANCH, .operands = {fails}}, edges, 2);
+    replace_terminator(b, id, (instruction){WEFT_OP_BRANCH, .operands = {holds}}, edges, 2);
 }
 
 static bool always_deoptimizes(const function *fn, block_id id)
@@ -189,7 +189,7 @@ static bool always_deoptimizes(const function *fn, block_id id)
             const instruction *ins = instruction_at(fn, value);
             if (ins->op == WEFT_OP_CHECK &&
                 is_scalar_constant(instruction_at(fn, ins->operands[0])))
-                return constant_bits(instruction_at(fn, ins->operands[0]));
+                return constant_bits(instruction_at(fn, ins->operands[0])) == 0;
         }
         if (block_terminator(fn, id)->op != WEFT_OP_JUMP)
             break;
@@ -213,7 +213,7 @@ static void weigh_patch_point(const function *fn, block_id id)
 
 static bool counts_failures(const instruction *ins)
 {
-    return ins->detail && ins->op >= WEFT_OP_COUNT && ins->op <= WEFT_OP_TICK;
+    return class_of(ins->op) == CLASS_COUNTER && ins->counts_failures;
 }
 
 static bool is_state(const instruction *ins)

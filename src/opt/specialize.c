@@ -212,14 +212,14 @@ static bool apply_policy(const specializer *s, const weft_policy *policy, weft_o
 static value_id lower_apply(specializer *s, const instruction *apply)
 {
     weft_builder *b = s->c.b;
-    const weft_dynamic_operation *wanted = &s->types->operations[apply->detail];
+    const weft_dynamic_operation *wanted = &s->types->operations[apply->dynamic_operation];
     value_id state = copy_of(&s->c, apply->operands[2]);
     weft_operand operands[2];
     for (uint32_t i = 0; i < COUNT_OF(operands) && wanted->policies[i]; i++) {
         operands[i] = operand_of(s, apply->operands[i]);
         if (!apply_policy(s, wanted->policies[i], &operands[i], state)) {
-            value_id always = build_constant(b, WEFT_I32, true);
-            build_instruction(b, (instruction){WEFT_OP_CHECK, .operands = {always, state}});
+            value_id never = build_constant(b, WEFT_I32, false);
+            build_instruction(b, (instruction){WEFT_OP_CHECK, .operands = {never, state}});
             return build_constant(b, wanted->result, 0);
         }
     }
@@ -231,7 +231,7 @@ static value_id lower_apply(specializer *s, const instruction *apply)
 
 static void lower_box(specializer *s, value_id value, const instruction *ins)
 {
-    weft_operand content = {{copy_of(&s->c, ins->operands[0])}, ins->detail};
+    weft_operand content = {{copy_of(&s->c, ins->operands[0])}, ins->representation};
     if (s->infers)
         s->unboxed[value] = content.value.id;
     else
@@ -242,8 +242,8 @@ static void lower_box(specializer *s, value_id value, const instruction *ins)
 static value_id lower_frame_state(specializer *s, const instruction *state)
 {
     weft_builder *b = s->c.b;
-    const value_id *values = pool_items(s->fn, state->list) + state->detail;
-    uint32_t count = state->list.count - state->detail;
+    const value_id *values = values_of_state(s->fn, state).items;
+    uint32_t count = values_of_state(s->fn, state).count;
     s->list.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         value_id copy = operand_of(s, values[i]).value.id;
@@ -258,8 +258,8 @@ static value_id lower_frame_state(specializer *s, const instruction *state)
         value_id packed = build_constant(b, WEFT_I64, bits);
         vector_push(b->memory, &s->list, packed);
     }
-    value_id parent = state->detail ? copy_of(&s->c, values[-1]) : NO_VALUE;
-    return build_frame_state(b, state->symbol, parent, (value_span){s->list.items, s->list.count});
+    value_id parent = copy_of(&s->c, parent_of_state(s->fn, state));
+    return build_frame_state(b, state->tag, parent, (value_span){s->list.items, s->list.count});
 }
 
 static weft_operand represent(specializer *s, weft_operand x, uint32_t wanted)
@@ -335,7 +335,7 @@ weft_error *specialize(function **fn, bool infers)
     s.unboxed = arena_array(s.fn->memory, value_id, s.fn->code.count);
     for (value_id value = 0; infers && value < s.fn->code.count; value++)
         if (instruction_at(s.fn, value)->op == WEFT_OP_BOX)
-            s.representations[value] = instruction_at(s.fn, value)->detail;
+            s.representations[value] = instruction_at(s.fn, value)->representation;
     if (infers)
         infer(&s);
 

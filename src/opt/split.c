@@ -19,12 +19,13 @@ typedef struct split_path {
 
 static bool is_guard(const instruction *terminator)
 {
-    return terminator->op == WEFT_OP_BRANCH && terminator->detail;
+    return terminator->op == WEFT_OP_BRANCH && terminator->failure_side != NOT_A_GUARD;
 }
 
-static block_id failure_side(const function *fn, block_id guard)
+static block_id failure_block(const function *fn, block_id guard)
 {
-    return block_edges(fn, guard)[block_terminator(fn, guard)->detail - 1].target;
+    return block_edges(fn, guard)[block_terminator(fn, guard)->failure_side == FAILS_IF_FALSE]
+        .target;
 }
 
 /* ---- Finding the paths ---- */
@@ -47,7 +48,7 @@ static bool ends_in_call(const function *fn, block_id start)
         has_call |= calls;
         for (uint32_t i = 0; !calls && i < block_at(fn, id)->edge_count; i++) {
             block_id target = block_edges(fn, id)[i].target;
-            if (is_guard(block_terminator(fn, id)) && target != failure_side(fn, id))
+            if (is_guard(block_terminator(fn, id)) && target != failure_block(fn, id))
                 continue;
             if (count == FARTHEST_CALL)
                 return false;
@@ -97,7 +98,7 @@ static bool find_path(const function *fn, const analysis *facts, bitset shared, 
                 return false;
         }
         if (is_guard(block_terminator(fn, id)))
-            return ends_in_call(fn, failure_side(fn, id));
+            return ends_in_call(fn, failure_block(fn, id));
     }
     return false;
 }
@@ -157,7 +158,7 @@ static block_id copy_path(weft_builder *b, const split_path *path, value_id *map
         if (i + 1 < path->count)
             redirect(fn, twins[i], path->blocks[i + 1], twins[i + 1]);
         else
-            replace_with_jump(b, twins[i], failure_side(fn, id), (pool_list){0});
+            replace_with_jump(b, twins[i], failure_block(fn, id), (pool_list){0});
     }
     return twins[0];
 }

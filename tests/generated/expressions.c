@@ -171,7 +171,7 @@ static weft_value draw_application(generator *g, weft_op op, weft_type result,
         operands[i] = draw_operand(g, op, i, (weft_type)types[i]);
     if (op == WEFT_OP_SELECT && result <= WEFT_F64 && one_in(g, 3))
         operands[2] = draw_ordering(g, result, operands);
-    weft_value value = build_arithmetic(g->b, op, operands, below(g, operations[op].lane_count));
+    weft_value value = build_arithmetic(g->b, op, operands, below(g, lane_limit(op)));
     weft_type lanes = free_nan_lanes(op, result);
     return result == WEFT_V128 && lanes ? settled_lanes(g, lanes, value) : value;
 }

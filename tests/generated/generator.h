@@ -88,6 +88,9 @@ weft_value draw_buffer(generator *g);
 void publish_checksum(generator *g);
 weft_value spend_call(generator *g);
 
+/* guarded_loops.c */
+void draw_guarded_loop(generator *g);
+
 /* calls.c */
 void draw_call(generator *g);
 bool draw_tail_call(generator *g);

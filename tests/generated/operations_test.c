@@ -302,7 +302,7 @@ static bool operation_passes(trial t, weft_type first)
     do {
         if (!passes_in_all_forms(t))
             return false;
-    } while (++t.lane < row->lane_count);
+    } while (++t.lane < lane_limit(t.op));
     return true;
 }
 

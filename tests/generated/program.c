@@ -1,4 +1,6 @@
 #include "generator.h"
+#include "reference/interpret.h"
+#include "weft/speculate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -112,6 +114,15 @@ static void draw_routine(program *owner, uint32_t index, random_source *random)
                                           drawn->results, drawn->result_count);
 }
 
+/* The frame that deoptimizes is no longer in the backtrace. */
+static void raise_failed_check(const weft_frame *frames, uint32_t count, void *context,
+                               weft_datum *results)
+{
+    (void)count, (void)context, (void)results;
+    weft_raise(
+        weft_error_add_frame(weft_trap_error(TRAP_OF_FAILED_CHECK), frames->function->name, 0));
+}
+
 bool program_declare(program *result, weft_engine *engine, uint64_t seed)
 {
     random_source random = {seed};
@@ -132,6 +143,7 @@ bool program_declare(program *result, weft_engine *engine, uint64_t seed)
                                                  generate_function, drawn);
         if (!result->functions[i])
             return false;
+        weft_function_set_deoptimizer(result->functions[i], raise_failed_check);
     }
     return true;
 }

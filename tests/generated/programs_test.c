@@ -6,7 +6,7 @@
 #include "test.h"
 
 #include "ir/builder.h"
-#include "ir/interpret.h"
+#include "reference/interpret.h"
 #include "shrink.h"
 #include "weft/speculate.h"
 

@@ -223,9 +223,9 @@ weft_value build_arithmetic(weft_builder *b, weft_op op, const weft_value operan
                             uint32_t lane)
 {
     const operation *row = &operations[op];
-    if (row->lane_count && row->operand_count == 1)
+    if (lane_limit(op) && row->operand_count == 1)
         return weft_extract_lane(b, op, operands[0], lane);
-    if (row->lane_count)
+    if (lane_limit(op))
         return weft_replace_lane(b, op, operands[0], lane, operands[1]);
     if (row->operand_count == 1)
         return weft_unary(b, op, operands[0]);

@@ -161,6 +161,7 @@ static const struct {
     {draw_pressure, 1, HAS_PRESSURE, true},
     {draw_diamond, 3, HAS_NESTING, true},
     {draw_counted_loop, 2, HAS_NESTING | HAS_LOOPS, true},
+    {draw_guarded_loop, 2, HAS_TRAPS | HAS_LOOPS, false},
 };
 
 enum { WEIGHT_LIMIT = 20 };

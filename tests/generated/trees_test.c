@@ -112,7 +112,7 @@ static uint32_t draw_application(tree *t, weft_type type, uint32_t depth)
                 ? add_node(t, (node){WEFT_OP_CONST, type, .constant = sample_shuffle(&t->random)})
                 : draw_operand(t, (weft_type)types[i], i, depth);
     }
-    made.detail = below(t, operations[made.op].lane_count);
+    made.detail = below(t, lane_limit(made.op));
     return add_node(t, made);
 }
 

@@ -1,8 +1,8 @@
 #include "test.h"
 
-#include "ir/call_c.h"
-#include "ir/interpret.h"
 #include "ir/text/read.h"
+#include "reference/call_c.h"
+#include "reference/interpret.h"
 
 #include <stdio.h>
 

@@ -45,7 +45,7 @@ static void check_folding(weft_builder *b, weft_op op, weft_type first, random_s
         data[i] = op == WEFT_OP_I8X16_SHUFFLE ? sample_shuffle(random) : sample(random, types[i]);
         operands[i] = build_sample(b, types[i], data[i]);
     }
-    uint32_t lane = random_below(random, operations[op].lane_count);
+    uint32_t lane = random_below(random, lane_limit(op));
     weft_datum expected = {0};
     bool traps = evaluate(op, first, lane, data, &expected) != 0;
     uint32_t folded = build_arithmetic(b, op, operands, lane).id;

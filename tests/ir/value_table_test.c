@@ -12,7 +12,8 @@ static void a_new_instruction_is_what_an_initializer_gives(void **state)
 {
     (void)state;
     instruction made = instruction_new(WEFT_OP_I8X16_SHUFFLE, WEFT_V128, 0xfe, 1, UINT32_MAX, 3);
-    instruction written = {WEFT_OP_I8X16_SHUFFLE, WEFT_V128, 0xfe, .operands = {1, UINT32_MAX, 3}};
+    instruction written = {WEFT_OP_I8X16_SHUFFLE, WEFT_V128, .lane = 0xfe,
+                           .operands = {1, UINT32_MAX, 3}};
     assert_memory_equal(&made, &written, sizeof made);
 }
 

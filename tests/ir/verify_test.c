@@ -64,7 +64,7 @@ static value_id first_of(const function *fn, weft_op op)
     X("operand 1 of store is not a value", THE(SLOT)->immediate = 1)                               \
     X("does not dominate", THE(ADD)->operands[1] = first_of(fn, WEFT_OP_GET))                      \
     X("does not dominate", THE(ADD)->operands[1] = first_of(fn, WEFT_OP_ADD))                      \
-    X("has no lane 4", THE(I32X4_EXTRACT_LANE)->detail = 4)                                        \
+    X("has no lane 4", THE(I32X4_EXTRACT_LANE)->lane = 4)                                        \
     X("has no callee", THE(CALL)->symbol = 99)                                                     \
     X("not followed by its result", THE(RESULT)->op = WEFT_OP_NOP)                                 \
     X("no call gives this result", THE(GET)->op = WEFT_OP_RESULT)                                  \

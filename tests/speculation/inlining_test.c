@@ -540,7 +540,9 @@ static void the_cold_path_gets_a_cold_copy_that_goes_to_the_failure_side(void **
     /* From the first guard's failure, only jumps lead through both cold calls. */
     uint32_t calls = 0;
     block_id id =
-        block_edges(fn, ENTRY_BLOCK)[block_terminator(fn, ENTRY_BLOCK)->detail - 1].target;
+        block_edges(fn,
+                    ENTRY_BLOCK)[block_terminator(fn, ENTRY_BLOCK)->failure_side == FAILS_IF_FALSE]
+            .target;
     for (; block_at(fn, id)->is_cold; id = block_edges(fn, id)->target) {
         assert_int_equal(block_terminator(fn, id)->op, WEFT_OP_JUMP);
         for_each_instruction (value, fn, id)

@@ -53,7 +53,7 @@ static void every_row_of_arithmetic_round_trips(void **state)
         text_print(*state, &text, ") {\n    %%%u = %s", row->operand_count, row->name);
         for (uint32_t i = 0; i < row->operand_count; i++)
             text_print(*state, &text, "%s %%%u", i ? "," : "", i);
-        text_print(*state, &text, "%s\n    return\n}\n", row->lane_count ? ", lane 1" : "");
+        text_print(*state, &text, "%s\n    return\n}\n", lane_limit(op) ? ", lane 1" : "");
         assert_string_equal(reprint(*state, text.items), text.items);
         tried++;
     }

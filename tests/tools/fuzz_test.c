@@ -1,8 +1,8 @@
 /* The transformations of IR, judged by the reference interpreter. */
 #include "test.h"
 
-#include "ir/interpret.h"
 #include "ir/text/read.h"
+#include "reference/interpret.h"
 #include "tools/fuzz/language.h"
 
 #include <stdio.h>

@@ -177,21 +177,29 @@ static void select_switch(selector *s, const instruction *choice)
 
 static void select_arithmetic(selector *s, const instruction *ins)
 {
-    uint32_t op = ins->op;
-    if (is_vector_operation(op))
-        select_vector(s, ins);
-    else if (op >= WEFT_OP_DIV_S && op <= WEFT_OP_REM_U)
-        select_division(s, ins);
-    else if (op == WEFT_OP_SELECT)
-        select_choice(s, ins);
-    else if (op < WEFT_OP_SELECT)
+    switch (class_of(ins->op)) {
+    case CLASS_INTEGER:
+    case CLASS_SHIFT:
         select_integer(s, ins);
-    else if (is_comparison(op))
-        add_set(s, s->current, select_comparison(s, ins, true));
-    else if (op < WEFT_OP_WRAP)
+        break;
+    case CLASS_DIVISION:
+        select_division(s, ins);
+        break;
+    case CLASS_CHOICE:
+        select_choice(s, ins);
+        break;
+    case CLASS_FLOAT:
         select_float(s, ins);
-    else
+        break;
+    case CLASS_CONVERSION:
         select_conversion(s, ins);
+        break;
+    case CLASS_VECTOR:
+        select_vector(s, ins);
+        break;
+    default:
+        add_set(s, s->current, select_comparison(s, ins, true));
+    }
 }
 
 static void select_instruction(selector *s, const instruction *ins, machine_block *result)
@@ -230,7 +238,7 @@ static void select_instruction(selector *s, const instruction *ins, machine_bloc
     case WEFT_OP_RESULT:
         break;
     default:
-        if (ins->op >= WEFT_OP_ADD)
+        if (op_is(ins->op, IS_ARITHMETIC) || class_of(ins->op) == CLASS_CONVERSION)
             select_arithmetic(s, ins);
         else if (op_is(ins->op, IS_CALL) || is_tail_call(ins->op))
             select_call(s, ins);

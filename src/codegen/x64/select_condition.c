@@ -33,8 +33,11 @@ static operand use_compared(selector *s, value_id value, bool may_fold_loads)
 static x64_condition compare_integers(selector *s, const instruction *ins, bool may_fold_loads)
 {
     static const uint8_t conditions[] = {
-        IF_EQUAL,      IF_NOT_EQUAL, IF_LESS,        IF_GREATER_EQUAL, IF_GREATER,
-        IF_LESS_EQUAL, IF_BELOW,     IF_ABOVE_EQUAL, IF_ABOVE,         IF_BELOW_EQUAL,
+        [WEFT_OP_EQ] = IF_EQUAL,     [WEFT_OP_NE] = IF_NOT_EQUAL,
+        [WEFT_OP_LT_S] = IF_LESS,    [WEFT_OP_GE_S] = IF_GREATER_EQUAL,
+        [WEFT_OP_GT_S] = IF_GREATER, [WEFT_OP_LE_S] = IF_LESS_EQUAL,
+        [WEFT_OP_LT_U] = IF_BELOW,   [WEFT_OP_GE_U] = IF_ABOVE_EQUAL,
+        [WEFT_OP_GT_U] = IF_ABOVE,   [WEFT_OP_LE_U] = IF_BELOW_EQUAL,
     };
     uint32_t op = ins->op;
     value_id x = ins->operands[0];
@@ -48,19 +51,22 @@ static x64_condition compare_integers(selector *s, const instruction *ins, bool 
         }
         virtual_register first = use_low(s, x);
         add(s, X64_CMP, size, NO_OPERAND, first, use_compared(s, y, may_fold_loads));
-    } else if (immediate == 0 && op <= WEFT_OP_NE) {
+    } else if (immediate == 0 && is_equality(op)) {
         test_against_zero(s, x, may_fold_loads);
     } else {
         add_compare(s, size, use_low(s, x), immediate);
     }
-    return conditions[op - WEFT_OP_EQ];
+    return conditions[op];
 }
 
 /* "Above" is false for a NaN, as every ordering must be, so "less" changes the operands round. */
 static x64_condition compare_floats(selector *s, const instruction *ins, bool may_fold_loads)
 {
-    static const uint8_t conditions[] = {IF_FLOAT_EQUAL, IF_FLOAT_NOT_EQUAL, IF_ABOVE,
-                                         IF_ABOVE_EQUAL, IF_ABOVE,           IF_ABOVE_EQUAL};
+    static const uint8_t conditions[] = {
+        [WEFT_OP_FEQ] = IF_FLOAT_EQUAL, [WEFT_OP_FNE] = IF_FLOAT_NOT_EQUAL,
+        [WEFT_OP_FLT] = IF_ABOVE,       [WEFT_OP_FGE] = IF_ABOVE_EQUAL,
+        [WEFT_OP_FGT] = IF_ABOVE,       [WEFT_OP_FLE] = IF_ABOVE_EQUAL,
+    };
     value_id x = ins->operands[0];
     value_id y = ins->operands[1];
     if (ins->op == WEFT_OP_FLT || ins->op == WEFT_OP_FLE)
@@ -68,23 +74,26 @@ static x64_condition compare_floats(selector *s, const instruction *ins, bool ma
     virtual_register first = use(s, x);
     add(s, X64_VUCOMISS, type_size(type_of(s->fn, x)), NO_OPERAND, first,
         use_compared(s, y, may_fold_loads));
-    if (x == y && ins->op <= WEFT_OP_FNE)
+    if (x == y && is_equality(ins->op))
         return ins->op == WEFT_OP_FEQ ? IF_NO_PARITY : IF_PARITY;
-    return conditions[ins->op - WEFT_OP_FEQ];
+    return conditions[ins->op];
 }
 
 static x64_condition test_overflow(selector *s, const instruction *ins)
 {
-    static const uint16_t opcodes[] = {X64_ADD, X64_SUB, X64_IMUL};
+    static const uint16_t opcodes[] = {
+        [WEFT_OP_ADD_OVERFLOWS] = X64_ADD,
+        [WEFT_OP_SUB_OVERFLOWS] = X64_SUB,
+        [WEFT_OP_MUL_OVERFLOWS] = X64_IMUL,
+    };
     weft_type type = type_of(s->fn, ins->operands[0]);
-    uint32_t row = (uint32_t)ins->op - WEFT_OP_ADD_OVERFLOWS;
     virtual_register first = use_low(s, ins->operands[0]);
     int32_t immediate;
     if (ins->op != WEFT_OP_MUL_OVERFLOWS && is_immediate(s, ins->operands[1], &immediate))
-        compute(s, row == 0 ? X64_ADD_IMM : X64_SUB_IMM, type_size(type), type, first, NO_OPERAND,
-                immediate);
+        compute(s, ins->op == WEFT_OP_ADD_OVERFLOWS ? X64_ADD_IMM : X64_SUB_IMM, type_size(type),
+                type, first, NO_OPERAND, immediate);
     else
-        compute(s, opcodes[row], type_size(type), type, first, use_low(s, ins->operands[1]), 0);
+        compute(s, opcodes[ins->op], type_size(type), type, first, use_low(s, ins->operands[1]), 0);
     return IF_OVERFLOW;
 }
 

@@ -63,13 +63,22 @@ static virtual_register transform(selector *s, uint32_t opcode, value_id value, 
 
 void select_float(selector *s, const instruction *ins)
 {
-    static const uint16_t binary[] = {X64_VADDSS, X64_VSUBSS, X64_VMULSS, X64_VDIVSS};
-    static const uint8_t roundings[] = {LANES_ROUND_UP, LANES_ROUND_DOWN, LANES_ROUND_TO_ZERO,
-                                        LANES_ROUND_TO_EVEN};
+    static const uint16_t binary[OPERATION_LIMIT] = {
+        [WEFT_OP_FADD] = X64_VADDSS,
+        [WEFT_OP_FSUB] = X64_VSUBSS,
+        [WEFT_OP_FMUL] = X64_VMULSS,
+        [WEFT_OP_FDIV] = X64_VDIVSS,
+    };
+    static const uint8_t roundings[] = {
+        [WEFT_OP_CEIL] = LANES_ROUND_UP,
+        [WEFT_OP_FLOOR] = LANES_ROUND_DOWN,
+        [WEFT_OP_TRUNC] = LANES_ROUND_TO_ZERO,
+        [WEFT_OP_NEAREST] = LANES_ROUND_TO_EVEN,
+    };
     value_id x = ins->operands[0];
     uint64_t sign = lane_sign(type_size(ins->type));
-    if (ins->op <= WEFT_OP_FDIV) {
-        select_binary(s, ins, binary[ins->op - WEFT_OP_FADD]);
+    if (binary[ins->op]) {
+        select_binary(s, ins, binary[ins->op]);
     } else if (ins->op == WEFT_OP_FMIN) {
         select_extreme(s, ins, X64_VMINSS, X64_VORPS);
     } else if (ins->op == WEFT_OP_FMAX) {
@@ -86,7 +95,7 @@ void select_float(selector *s, const instruction *ins)
         transform(s, X64_VSQRTSS, x, ins->type, 0);
     } else {
         transform(s, ins->type == WEFT_F32 ? X64_VROUNDSS : X64_VROUNDSD, x, ins->type,
-                  roundings[ins->op - WEFT_OP_CEIL]);
+                  roundings[ins->op]);
     }
     define_current(s);
 }
@@ -94,11 +103,15 @@ void select_float(selector *s, const instruction *ins)
 /* Such a choice is as a rule hard to predict, and the general way with floats is a branch. */
 bool select_float_choice(selector *s, const instruction *ins)
 {
-    static const uint8_t predicates[] = {LANES_LESS, LANES_GREATER_EQUAL, LANES_GREATER,
-                                         LANES_LESS_EQUAL};
+    static const uint8_t predicates[] = {
+        [WEFT_OP_FLT] = LANES_LESS,
+        [WEFT_OP_FGE] = LANES_GREATER_EQUAL,
+        [WEFT_OP_FGT] = LANES_GREATER,
+        [WEFT_OP_FLE] = LANES_LESS_EQUAL,
+    };
     const instruction *test = definition(s, ins->operands[2]);
-    if (test->op < WEFT_OP_FLT || test->op > WEFT_OP_FLE || !is_nearby(s, ins->operands[2]) ||
-        type_of(s->fn, test->operands[0]) != ins->type)
+    if (!is_float_comparison(test->op) || is_equality(test->op) ||
+        !is_nearby(s, ins->operands[2]) || type_of(s->fn, test->operands[0]) != ins->type)
         return false;
 
     virtual_register if_true = use(s, ins->operands[0]);
@@ -112,7 +125,7 @@ bool select_float_choice(selector *s, const instruction *ins)
     } else {
         virtual_register x = use(s, test->operands[0]);
         virtual_register y = use(s, test->operands[1]);
-        virtual_register mask = mask_where(s, predicates[test->op - WEFT_OP_FLT], ins->type, x, y);
+        virtual_register mask = mask_where(s, predicates[test->op], ins->type, x, y);
         virtual_register kept = combine(s, X64_VANDPS, ins->type, mask, if_true);
         combine(s, X64_VORPS, ins->type, kept, combine(s, X64_VANDNPS, ins->type, mask, if_false));
     }

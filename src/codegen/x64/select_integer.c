@@ -226,7 +226,11 @@ static void select_extension(selector *s, value_id narrow, uint32_t opcode, uint
 
 void select_integer(selector *s, const instruction *ins)
 {
-    static const uint16_t counters[] = {X64_LZCNT, X64_TZCNT, X64_POPCNT};
+    static const uint16_t counters[] = {
+        [WEFT_OP_CLZ] = X64_LZCNT,
+        [WEFT_OP_CTZ] = X64_TZCNT,
+        [WEFT_OP_POPCNT] = X64_POPCNT,
+    };
     value_id x = ins->operands[0];
     switch (ins->op) {
     case WEFT_OP_ADD:
@@ -274,7 +278,7 @@ void select_integer(selector *s, const instruction *ins)
         select_extension(s, x, X64_MOVSX_16, 2);
         break;
     default:
-        define_from(s, counters[ins->op - WEFT_OP_CLZ], x, 0);
+        define_from(s, counters[ins->op], x, 0);
     }
 }
 

@@ -83,16 +83,20 @@ void add_load(selector *s, weft_type type, virtual_register def, operand memory)
 
 static void select_load(selector *s, const instruction *load)
 {
-    static const uint16_t narrow[] = {X64_MOVSX_8,  X64_MOVZX_8, X64_MOVSX_16,
-                                      X64_MOVZX_16, X64_MOVSXD,  X64_MOV};
+    static const struct {
+        uint16_t opcode;
+        bool is_signed;
+    } narrow[] = {
+        [WEFT_OP_LOAD8_S] = {X64_MOVSX_8, true},   [WEFT_OP_LOAD8_U] = {X64_MOVZX_8, false},
+        [WEFT_OP_LOAD16_S] = {X64_MOVSX_16, true}, [WEFT_OP_LOAD16_U] = {X64_MOVZX_16, false},
+        [WEFT_OP_LOAD32_S] = {X64_MOVSXD, true},   [WEFT_OP_LOAD32_U] = {X64_MOV, false},
+    };
     operand memory = address_of_access(s, s->current);
-    uint32_t row = (uint32_t)load->op - WEFT_OP_LOAD8_S;
-    if (row >= COUNT_OF(narrow)) {
+    if (load->op == WEFT_OP_LOAD || !op_is(load->op, IS_LOAD))
         add_load(s, load->type, s->current, memory);
-        return;
-    }
-    bool is_signed = row % 2 == 0;
-    add(s, narrow[row], is_signed ? type_size(load->type) : 4, s->current, NO_OPERAND, memory);
+    else
+        add(s, narrow[load->op].opcode, narrow[load->op].is_signed ? type_size(load->type) : 4,
+            s->current, NO_OPERAND, memory);
 }
 
 static void add_integer_store(selector *s, operand memory, value_id value, uint32_t size)
@@ -121,7 +125,7 @@ static bool reads_same_memory(const selector *s, value_id value, const instructi
     const instruction *load = definition(s, value);
     return can_fold_load(s, value) && load->operands[0] == store->operands[0] &&
            load->offset == store->offset && access_size(load->op, load->type) == size &&
-           !((load->detail ^ store->detail) & WEFT_MAY_FAULT);
+           !((load->access ^ store->access) & WEFT_MAY_FAULT);
 }
 
 /* A load, an operation and a store back, as one instruction. */
@@ -186,7 +190,7 @@ static void select_compare_swap(selector *s, const instruction *ins)
         inputs[i].value = use(s, ins->operands[i]);
     machine_instruction *swap =
         add_on_rcx(s, X64_CMPXCHG, type_size(ins->type), inputs, COUNT_OF(inputs), RAX);
-    if (ins->detail & WEFT_MAY_FAULT)
+    if (ins->access & WEFT_MAY_FAULT)
         swap->flags |= MAY_FAULT;
 }
 

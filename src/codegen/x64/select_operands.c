@@ -200,7 +200,7 @@ operand address_of_access(selector *s, value_id access)
     operand memory = {
         .addressing = ADDRESS_REGISTERS,
         .displacement = op_is(ins->op, IS_ATOMIC) ? 0 : ins->offset,
-        .may_fault = ins->detail & WEFT_MAY_FAULT,
+        .may_fault = ins->access & WEFT_MAY_FAULT,
         .access = access,
     };
     value_id base = strip_constants(s, ins->operands[0], &memory);

@@ -2,7 +2,7 @@
 
 #include "codegen/x64/select_vector.h"
 
-#define ROW(op, how, ...) [WEFT_OP_##op - WEFT_OP_V128_NOT] = {.method = vector_##how, __VA_ARGS__}
+#define ROW(op, how, ...) [WEFT_OP_##op] = {.method = vector_##how, __VA_ARGS__}
 
 static const vector_recipe recipes[] = {
     ROW(V128_NOT, complement, 16),
@@ -225,8 +225,8 @@ static const vector_recipe recipes[] = {
 
 const vector_recipe *vector_recipe_of(uint32_t op)
 {
-    assert(op - WEFT_OP_V128_NOT < COUNT_OF(recipes));
-    return &recipes[op - WEFT_OP_V128_NOT];
+    assert(op < COUNT_OF(recipes) && recipes[op].method);
+    return &recipes[op];
 }
 
 void select_vector(selector *s, const instruction *ins)

@@ -17,7 +17,7 @@ static value_id first_lane_of(const instruction *ins)
     vector_method *method = vector_recipe_of(ins->op)->method;
     if (method == vector_splat)
         return ins->operands[0];
-    return method == vector_replace_lane && ins->detail == 0 ? ins->operands[1] : NO_VALUE;
+    return method == vector_replace_lane && ins->lane == 0 ? ins->operands[1] : NO_VALUE;
 }
 
 operand use_low_half(selector *s, value_id vector)
@@ -39,7 +39,8 @@ static int32_t repeating(int32_t lane, uint32_t lane_size)
 
 static bool is_wide_extraction(const instruction *ins)
 {
-    return ins->op >= WEFT_OP_I32X4_EXTRACT_LANE && ins->op <= WEFT_OP_F64X2_EXTRACT_LANE;
+    return op_is(ins->op, NAMES_LANE) && ins->type != WEFT_V128 &&
+           operations[ins->op].lane_size >= 4;
 }
 
 void vector_splat(selector *s, const instruction *ins, const vector_recipe *recipe)
@@ -50,7 +51,7 @@ void vector_splat(selector *s, const instruction *ins, const vector_recipe *reci
     if (can_fold_lane(s, scalar, size)) {
         packed_from(s, recipe->opcode, size, NO_OPERAND, fold_load(s, scalar), 0);
     } else if (size >= 4 && is_wide_extraction(source) && is_exclusive(s, scalar)) {
-        packed_unary(s, X64_VPSHUFD, use(s, source->operands[0]), repeating(source->detail, size));
+        packed_unary(s, X64_VPSHUFD, use(s, source->operands[0]), repeating(source->lane, size));
     } else {
         virtual_register lane = use(s, scalar);
         if (is_integer_type(source->type))
@@ -62,17 +63,17 @@ void vector_splat(selector *s, const instruction *ins, const vector_recipe *reci
 /* `other_opcode`, if there is one, extends the sign. */
 void vector_extract_integer(selector *s, const instruction *ins, const vector_recipe *recipe)
 {
-    uint32_t opcode = recipe->lane_size >= 4 && ins->detail == 0 ? X64_VMOVD_OUT : recipe->opcode;
+    uint32_t opcode = recipe->lane_size >= 4 && ins->lane == 0 ? X64_VMOVD_OUT : recipe->opcode;
     virtual_register lane = compute(s, opcode, type_size(ins->type), ins->type,
-                                    use(s, ins->operands[0]), NO_OPERAND, ins->detail);
+                                    use(s, ins->operands[0]), NO_OPERAND, ins->lane);
     if (recipe->other_opcode)
         compute(s, recipe->other_opcode, 4, WEFT_I32, NO_OPERAND, lane, 0);
 }
 
 void vector_extract_float(selector *s, const instruction *ins, const vector_recipe *recipe)
 {
-    compute(s, ins->detail ? X64_VPSHUFD : X64_VMOVUPS, VECTOR_SIZE, ins->type, NO_OPERAND,
-            use(s, ins->operands[0]), repeating(ins->detail, recipe->lane_size));
+    compute(s, ins->lane ? X64_VPSHUFD : X64_VMOVUPS, VECTOR_SIZE, ins->type, NO_OPERAND,
+            use(s, ins->operands[0]), repeating(ins->lane, recipe->lane_size));
 }
 
 static void insert_float(selector *s, virtual_register vector, virtual_register scalar,
@@ -96,9 +97,9 @@ void vector_replace_lane(selector *s, const instruction *ins, const vector_recip
         can_fold_lane(s, scalar, size) ? fold_load(s, scalar) : in_register(use(s, scalar));
 
     if (lane.addressing == ADDRESS_NONE && !is_integer_type(type_of(s->fn, scalar)))
-        insert_float(s, use(s, vector), lane.value, size, ins->detail);
-    else if (size >= 4 && ins->detail == 0 && is_zero_vector(s, vector))
+        insert_float(s, use(s, vector), lane.value, size, ins->lane);
+    else if (size >= 4 && ins->lane == 0 && is_zero_vector(s, vector))
         packed_from(s, X64_VMOVD, size, NO_OPERAND, lane, 0);
     else
-        packed_from(s, recipe->opcode, size, use(s, vector), lane, ins->detail);
+        packed_from(s, recipe->opcode, size, use(s, vector), lane, ins->lane);
 }

@@ -144,7 +144,7 @@ static uint32_t accept_spelling(reader *r, const spelling *spellings, uint32_t c
 static void parse_access(reader *r, instruction *ins)
 {
     while (accept_token(&r->input, ",")) {
-        uint64_t access = ins->detail;
+        uint64_t access = ins->access;
         uint32_t flag = accept_spelling(r, access_spellings, COUNT_OF(access_spellings));
         if (flag)
             access |= flag;
@@ -156,7 +156,7 @@ static void parse_access(reader *r, instruction *ins)
         else
             fail_expecting(&r->input, op_is(ins->op, IS_ATOMIC) ? "'alias' or a flag"
                                                                 : "'offset', 'alias' or a flag");
-        ins->detail = (uint8_t)access;
+        ins->access = (uint8_t)access;
     }
 }
 
@@ -165,11 +165,11 @@ static void parse_access(reader *r, instruction *ins)
 static void parse_by_row(reader *r, instruction *ins)
 {
     parse_fixed_operands(r, ins);
-    uint32_t lane_count = operations[ins->op].lane_count;
+    uint32_t lane_count = lane_limit(ins->op);
     if (lane_count) {
         expect_token(&r->input, ",");
         expect_token(&r->input, "lane");
-        ins->detail = (uint8_t)expect_integer(&r->input, 0, lane_count - 1);
+        ins->lane = (uint8_t)expect_integer(&r->input, 0, lane_count - 1);
     } else if (has_access(ins->op)) {
         parse_access(r, ins);
     }

@@ -188,21 +188,21 @@ static void print_trap_code(const printer *p, const instruction *trap)
 
 static void print_attributes(const printer *p, const instruction *ins)
 {
-    if (operations[ins->op].lane_count)
-        put(p, ", lane %u", ins->detail);
+    if (lane_limit(ins->op))
+        put(p, ", lane %u", ins->lane);
     const weft_type_system *types = p->fn->declaration->types;
     if (types && (ins->op == WEFT_OP_BOX || ins->op == WEFT_OP_APPLY))
         put(p, ", %s",
-            ins->op == WEFT_OP_BOX ? types->representations[ins->detail].name
-                                   : types->operations[ins->detail].name);
+            ins->op == WEFT_OP_BOX ? types->representations[ins->representation].name
+                                   : types->operations[ins->dynamic_operation].name);
     if (op_is(ins->op, IS_LOAD | IS_STORE) && ins->offset != 0)
         put(p, ", offset %d", ins->offset);
     if (!has_access(ins->op))
         return;
-    if (ins->detail & WEFT_ALIAS_MASK)
-        put(p, ", alias %u", ins->detail & WEFT_ALIAS_MASK);
+    if (ins->access & WEFT_ALIAS_MASK)
+        put(p, ", alias %u", ins->access & WEFT_ALIAS_MASK);
     for (uint32_t i = 0; i < COUNT_OF(access_spellings); i++)
-        if (ins->detail & access_spellings[i].number)
+        if (ins->access & access_spellings[i].number)
             put(p, ", %s", access_spellings[i].word);
 }
 

@@ -120,13 +120,13 @@ static weft_value replay_arithmetic(const replay *r, const instruction *ins)
 {
     weft_builder *b = r->builder;
     const weft_value *in = r->operands.items;
-    bool has_lane = operations[ins->op].lane_count > 0;
+    bool has_lane = lane_limit(ins->op) > 0;
     switch (r->operands.count) {
     case 1:
-        return has_lane ? weft_extract_lane(b, ins->op, in[0], ins->detail)
+        return has_lane ? weft_extract_lane(b, ins->op, in[0], ins->lane)
                         : weft_unary(b, ins->op, in[0]);
     case 2:
-        return has_lane ? weft_replace_lane(b, ins->op, in[0], ins->detail, in[1])
+        return has_lane ? weft_replace_lane(b, ins->op, in[0], ins->lane, in[1])
                         : weft_binary(b, ins->op, in[0], in[1]);
     default:
         return weft_ternary(b, ins->op, in[0], in[1], in[2]);
@@ -149,11 +149,11 @@ static void replay_instruction(replay *r, block_id id, value_id value)
     else if (op_is(ins->op, IS_TERMINATOR))
         replay_terminator(r, ins, block_edges(r->fn, id));
     else if (op_is(ins->op, IS_LOAD))
-        *out = weft_load(b, ins->op, ins->type, in[0], ins->offset, ins->detail);
+        *out = weft_load(b, ins->op, ins->type, in[0], ins->offset, ins->access);
     else if (op_is(ins->op, IS_STORE))
-        weft_store(b, ins->op, in[0], ins->offset, in[1], ins->detail);
+        weft_store(b, ins->op, in[0], ins->offset, in[1], ins->access);
     else if (op_is(ins->op, IS_ATOMIC))
-        *out = weft_atomic(b, ins->op, ins->type, in, ins->detail);
+        *out = weft_atomic(b, ins->op, ins->type, in, ins->access);
     else if (ins->op == WEFT_OP_GET)
         *out = weft_get(b, r->variables[ins->immediate]);
     else if (ins->op == WEFT_OP_SET)

@@ -102,12 +102,17 @@ static weft_value is_infinite(translator *t, application of)
     return with_float(t, WEFT_OP_FEQ, op1(t, WEFT_OP_FABS, of.x), INFINITY);
 }
 
-/* `op` converts to 32 bits, and the one two after it to 64. */
+/* `op` is the conversion to 32 bits. */
 static weft_value convert(translator *t, application of)
 {
-    _Static_assert(WEFT_OP_TO_I64_U == WEFT_OP_TO_I32_U + 2, "conversions are in order");
-    _Static_assert(WEFT_OP_TO_F64_U == WEFT_OP_TO_F32_U + 2, "conversions are in order");
-    return op1(t, of.result == WEFT_I64 || of.result == WEFT_F64 ? of.op + 2 : of.op, of.x);
+    static const uint8_t to_64_bits[] = {
+        [WEFT_OP_TO_I32_S] = WEFT_OP_TO_I64_S,
+        [WEFT_OP_TO_I32_U] = WEFT_OP_TO_I64_U,
+        [WEFT_OP_TO_F32_S] = WEFT_OP_TO_F64_S,
+        [WEFT_OP_TO_F32_U] = WEFT_OP_TO_F64_U,
+    };
+    bool is_wide = of.result == WEFT_I64 || of.result == WEFT_F64;
+    return op1(t, is_wide ? (weft_op)to_64_bits[of.op] : of.op, of.x);
 }
 
 static weft_value resize(translator *t, application of)

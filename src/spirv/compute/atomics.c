@@ -46,8 +46,9 @@ static weft_value updated(translator *t, const request *wanted, weft_value old)
     application contest = {op, wanted->type, .x = old, wanted->given};
     if (op == WEFT_OP_FMIN || op == WEFT_OP_FMAX)
         return number_extreme(t, contest);
-    return op < WEFT_OP_EQ || op > WEFT_OP_FLE ? op2(t, op, old, wanted->given)
-                                               : keep_if(t, contest);
+    bool is_comparison =
+        op == WEFT_OP_LT_S || op == WEFT_OP_LT_U || op == WEFT_OP_GT_S || op == WEFT_OP_GT_U;
+    return is_comparison ? keep_if(t, contest) : op2(t, op, old, wanted->given);
 }
 
 static weft_value update_plainly(translator *t, const request *wanted, value pointer)

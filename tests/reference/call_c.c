@@ -2,7 +2,7 @@
  * convention, and passes the rest as a structure, which lands where stack arguments belong. The
  * callee takes what it expects. This shares nothing with the back end, which it is used to check.
  */
-#include "ir/call_c.h"
+#include "reference/call_c.h"
 
 #include "ir/operation.h"
 

@@ -2,12 +2,12 @@
  *
  * A function is built literally at its first call. Its frame has a datum for every instruction and
  * variable, and the bytes beyond a value's size are always zero, as `evaluate` wants them. */
-#include "ir/interpret.h"
+#include "reference/interpret.h"
 
 #include "base/error.h"
 #include "ir/builder.h"
-#include "ir/call_c.h"
 #include "ir/evaluate.h"
+#include "reference/call_c.h"
 
 #include <stdlib.h>
 
@@ -234,7 +234,7 @@ static uint32_t access_memory(const interpreter *in, const function *fn, const i
     weft_op op = (weft_op)ins->op;
     uint32_t size = access_size(op, is_store ? type_of(fn, ins->operands[1]) : ins->type);
     uint8_t *address = (uint8_t *)operands[0].pointer + (op_is(op, IS_ATOMIC) ? 0 : ins->offset);
-    if (ins->detail & WEFT_MAY_FAULT && faults(in->options, address, size))
+    if (ins->access & WEFT_MAY_FAULT && faults(in->options, address, size))
         return WEFT_TRAP_MEMORY_BOUNDS;
 
     if (is_store)
@@ -287,6 +287,10 @@ static weft_error *execute(interpreter *in, frame *top, const instruction *ins, 
     case WEFT_OP_REF_FROM_BITS:
         *result = operands[0];
         return NULL;
+    case WEFT_OP_CHECK:
+        return operands[0].i32 ? NULL : weft_trap_error(TRAP_OF_FAILED_CHECK);
+    case WEFT_OP_FRAME_STATE:
+    case WEFT_OP_LOOP_STATE:
     case WEFT_OP_FENCE:
         return NULL;
     default:
@@ -297,7 +301,7 @@ static weft_error *execute(interpreter *in, frame *top, const instruction *ins, 
     if (!op_is(ins->op, IS_ARITHMETIC))
         return weft_error_new(WEFT_UNSUPPORTED, "cannot interpret %s", operations[ins->op].name);
     weft_type type = (weft_type)type_of(top->fn, ins->operands[0]);
-    return trap(evaluate((weft_op)ins->op, type, ins->detail, operands, result));
+    return trap(evaluate((weft_op)ins->op, type, ins->lane, operands, result));
 }
 
 static weft_error *run(interpreter *in)

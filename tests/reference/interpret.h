@@ -5,6 +5,9 @@
 
 #include "ir/function.h"
 
+/* A check that fails means this trap, so a deoptimizer that raises it agrees. */
+enum { TRAP_OF_FAILED_CHECK = WEFT_TRAP_USER + 100 };
+
 typedef struct interpreter_options {
     void *context;
     uint64_t step_limit; /* instructions before WEFT_INTERRUPTED, or 0 for no limit */
