@@ -34,6 +34,7 @@ package: all
 bench: all
 	@scripts/setup wasi bench peers spirv-tools
 	@bench/wasm-programs.sh build-bench/wasm
+	@bench/wasm3-programs.sh build-bench/wasm3 build-bench/wasm
 	@bench/js-programs.sh build-bench/js >&2
 	@bench/run.py $(TABLES)
 

@@ -4,8 +4,8 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -22,6 +22,8 @@ class Job:
     expected: bytes | None = None  # without it, the engines must agree with each other
     stdin: Path = Path(os.devnull)
     has_output: bool = True
+    is_real: bool = True  # a program that was written to be measured is shown, but is in no mean
+    read_seconds: Callable[[bytes], float] | None = None  # for a program that prints its own figure
 
 
 @dataclass
@@ -41,11 +43,22 @@ class Wrong(Exception):
 Row = dict[str, Figure | Wrong]
 
 
+@dataclass
 class Bench:
-    def __init__(self, runs: int, processor_time: bool) -> None:
-        self.runs = runs
-        self.processor_time = processor_time
-        self.faults: list[str] = []
+    runs: int
+    processor_time: bool
+    weft: Path
+    other: Path | None  # another build, which gets a column beside each that is named weft
+    left_out: list[str]  # columns
+    faults: list[str] = field(default_factory=list)
+
+    def commands_of(self, job: Job) -> dict[str, Command]:
+        """An engine that is not installed is left out."""
+        commands = dict(job.commands)
+        if self.other and "weft" in commands:
+            commands["other"] = [self.other if word == self.weft else word for word in commands["weft"]]
+        return {name: command for name, command in commands.items()
+                if name not in self.left_out and shutil.which(command[0])}
 
     def run_once(self, command: Command, stdin: Path) -> tuple[Figure, bytes]:
         with tempfile.TemporaryDirectory() as folder:
@@ -67,37 +80,41 @@ class Bench:
             return Figure(seconds, int(usage.read_text()) / 1024), out.read_bytes()
 
     def compare(self, job: Job, repeats: int = 1) -> Row:
-        """The medians of runs that take turns. An engine that is not installed is left out."""
-        samples: dict[str, list[Figure]] = {name: [] for name, command in job.commands.items()
-                                            if shutil.which(command[0])}
+        """The medians of runs that take turns."""
+        commands = self.commands_of(job)
+        samples: dict[str, list[Figure]] = {name: [] for name in commands}
         wrongs: dict[str, Wrong] = {}
         expected = job.expected
         for name in list(samples) * self.runs * repeats:
             if name in wrongs:
                 continue
             try:
-                figure, output = self.run_once(job.commands[name], job.stdin)
+                figure, output = self.run_once(commands[name], job.stdin)
                 expected = output if expected is None else expected
                 if job.has_output and output != expected:
                     raise Wrong("wrong output")
+                if job.read_seconds:
+                    figure.seconds = job.read_seconds(output)
                 samples[name].append(figure)
             except Wrong as wrong:
                 wrongs[name] = wrong
-                self.faults.append(f"{job.name} on {name}: {wrong}")
+                if name != "other":  # an older build may lack a feature
+                    self.faults.append(f"{job.name} on {name}: {wrong}")
         return {name: wrongs.get(name) or Figure(median(each.seconds for each in figures),
                                                  median(each.megabytes for each in figures))
                 for name, figures in samples.items()}
 
     def tabulate(self, jobs: Sequence[Job], bases: Sequence[str], repeats: int = 1) -> None:
         """Prints a row for each job, then each engine's time over that of each of the bases."""
-        engines = list(dict.fromkeys(name for job in jobs for name, command in job.commands.items()
-                                     if shutil.which(command[0])))
+        engines = list(dict.fromkeys(name for job in jobs for name in self.commands_of(job)))
         print_heading(engines)
         rows = []
         for job in jobs:
-            rows.append(self.compare(job, repeats))
-            print_row(job.name, (cell(rows[-1].get(engine)) for engine in engines))
-        for base in bases:
+            row = self.compare(job, repeats)
+            print_row(job.name if job.is_real else f"({job.name})", (cell(row.get(engine)) for engine in engines))
+            if job.is_real:
+                rows.append(row)
+        for base in [*bases, "other"]:
             if base in engines:
                 print_row(f"**over {base}**", (mean_ratio(rows, engine, base) for engine in engines))
 

@@ -34,7 +34,8 @@ const wasi = new WASI({ version: "preview1", args, env, preopens, returnOnExit: 
 try {
     const instance = new WebAssembly.Instance(module, wasi.getImportObject());
     if (!invoke) process.exit(wasi.start(instance));
-    if (instance.exports._initialize) wasi.initialize(instance);
+    const { memory, _initialize } = instance.exports;
+    if (memory) wasi.initialize({ exports: { memory, _initialize } });
     // Strings convert to both i32 and i64 parameters.
     for (const result of [instance.exports[invoke](...args.slice(1)) ?? []].flat()) writeSync(1, `${result}\n`);
 } catch (error) {

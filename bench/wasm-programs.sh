@@ -5,6 +5,7 @@
 #   DIR/wasm/NAME.wasm, DIR/native/NAME   each program and its native twin (esbuild has none)
 #   DIR/data/, DIR/expected/NAME          the inputs, and what each workload must print
 #   DIR/workloads.tsv                     name, module, stdin, args; paths are relative to DIR
+#   DIR/workloads-long.tsv                the real programs again, with REPEATS times the work; by default 5
 set -euo pipefail
 [ $# = 1 ] || { echo "usage: $0 DIR" >&2; exit 2; }
 tools=$(cd "$(dirname "$0")" && pwd)
@@ -67,6 +68,8 @@ build() {
 
 build hello hello.c
 build dispatch dispatch.c
+build empty-fill empty-fill.c
+build flood flood.c
 build zlib compress.c -DWITH_ZLIB -Isrc/zlib \
     src/zlib/{adler32,compress,crc32,deflate,inffast,inflate,inftrees,trees,uncompr,zutil}.c
 build bzip2 compress.c -DWITH_BZIP2 -DBZ_NO_STDIO -Isrc/bzip2 \
@@ -86,25 +89,43 @@ cp src/esbuild/esbuild.wasm wasm/
 cp src/sqlite/deps/sqlite3/sqlite3.c data/text
 cp src/lodash/lodash.js src/own/script.{lua,js,sql} data/
 
-# workload NAME STDIN [ARG...]: prints its row, and records what the native twin prints (else node).
+repeats=${REPEATS:-5}
+repeat() { for _ in $(seq "$repeats"); do printf "$1" && cat "data/$2" && printf "$3"; done >"data/$repeats-$2"; }
+repeat '' text ''
+repeat 'do\n' script.lua 'end\n'
+repeat '' script.js ''
+repeat '' script.sql 'DROP TABLE sale; DROP TABLE customer;\n'
+repeat '' lodash.js ''
+
+# workload PROGRAM STDIN [ARG...]: prints its row, and records what the native twin prints (else node).
 workload() {
-    local name=$1 stdin=$2 program=("native/$1")
+    local name=$1$suffix module=wasm/$1.wasm stdin=$2 program=("native/$1") stamp
+    [ -e "native/$1" ] || program=(node --no-warnings "$tools/run-wasi.mjs" "$module")
     shift 2
-    [ -e "native/$name" ] || program=(node --no-warnings "$tools/run-wasi.mjs" "wasm/$name.wasm")
-    "${program[@]}" "$@" <"$stdin" >"expected/$name"
-    printf '%s\twasm/%s.wasm\t%s\t%s\n' "$name" "$name" "$stdin" "$*"
+    stamp=$(echo "$*" | cat - "$module" "$stdin" | cksum)
+    if ! grep -qsx "$stamp" "src/$name.ran"; then
+        "${program[@]}" "$@" <"$stdin" >"expected/$name"
+        echo "$stamp" >"src/$name.ran"
+    fi
+    printf '%s\t%s\t%s\t%s\n' "$name" "$module" "$stdin" "$*"
 }
-{
+
+# real_workloads PREFIX-OF-INPUTS REPEATS
+real_workloads() {
     printf 'name\tmodule\tstdin\targs\n'
-    workload zlib data/text 9
-    workload bzip2 data/text 9
-    workload zstd data/text 12
-    workload lua data/script.lua
-    workload duktape data/script.js
-    workload sqlite data/script.sql
-    workload stb /dev/null 3
-    workload stb-simd /dev/null 3
-    workload dispatch /dev/null 20000
-    workload esbuild data/lodash.js --minify
-} >src/workloads.tsv
-mv src/workloads.tsv .
+    workload zlib "$1text" 9
+    workload bzip2 "$1text" 9
+    workload zstd "$1text" 12
+    workload lua "$1script.lua"
+    workload duktape "$1script.js"
+    workload sqlite "$1script.sql"
+    workload stb /dev/null $((3 * $2))
+    workload stb-simd /dev/null $((3 * $2))
+    workload esbuild "$1lodash.js" --minify
+}
+suffix=''
+real_workloads data/ 1 >src/workloads.tsv
+workload dispatch /dev/null 20000 >>src/workloads.tsv
+suffix=-long
+real_workloads "data/$repeats-" "$repeats" >src/workloads-long.tsv
+mv src/workloads{,-long}.tsv .

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import unittest
 from pathlib import Path
-from unittest import mock
 
 from support import PATIENCE, ROOT, WEFT, CommandTest, needs_plain_build, scratch_folder
 
@@ -66,12 +65,12 @@ class AdopterTest(CommandTest):
         for name in "LICENSE", "NOTICES":
             self.assertIn((ROOT / name).read_text(), (prefix / "share/doc/weft/copyright").read_text())
 
-    def build_with_cmake(self, listing, source, *options):
+    def build_with_cmake(self, listing, source, *options, **variables):
         project = f"cmake_minimum_required(VERSION 3.25)\nproject(host C)\nadd_executable(host host.c)\n{listing}"
         self.write("CMakeLists.txt", project + f"target_include_directories(host PRIVATE {ROOT}/examples/embedding)\n")
         self.write("host.c", source)
-        self.output("cmake", "-S", ".", "-B", "build", "-G", "Ninja", *options)
-        self.output("cmake", "--build", "build", "--parallel", "2")
+        self.output("cmake", "-S", ".", "-B", "build", "-G", "Ninja", *options, **variables)
+        self.output("cmake", "--build", "build", "--parallel", "2", **variables)
         self.assert_prints_what_it_says("build/host", source)
 
 
@@ -182,9 +181,9 @@ class Fetched(AdopterTest):
         (self.folder / "bin").mkdir()
         for tool in "cmake ninja git git-upload-pack cc as ld ar ranlib objcopy objdump basename sed uname".split():
             (self.folder / "bin" / tool).symlink_to(shutil.which(tool))
-        source = listings(ROOT / "README.md", "c")[0]
-        with mock.patch.dict(os.environ, PATH=str(self.folder / "bin")):  # no Python, and no library is found
-            self.build_with_cmake(listing, source, f"-DWEFT_URL={ROOT.as_uri()}", "-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF")
+        # So there is no Python, and no library is found.
+        self.build_with_cmake(listing, listings(ROOT / "README.md", "c")[0], f"-DWEFT_URL={ROOT.as_uri()}",
+                              "-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF", PATH=str(self.folder / "bin"))
         layers = {path.parts[0] for folder in self.folder.glob("build/_deps/weft-build/CMakeFiles/*/src")
                   for path in (each.relative_to(folder) for each in folder.rglob("*.o"))}
         self.assertEqual(layers, {"os", "base", "graph", "ir", "opt", "codegen", "runtime", "heap"})
