@@ -199,6 +199,9 @@ WEFT_API weft_error *weft_wasm_define_function(weft_wasm_store *store, const cha
                                                const char *name, weft_wasm_signature signature,
                                                weft_wasm_callback *callback, void *data);
 
+/* Defines each function that the module imports, and that the store lacks, as one that traps. */
+WEFT_API weft_error *weft_wasm_define_traps(weft_wasm_store *store, const weft_wasm_module *module);
+
 /* ---- Instances ---- */
 
 /* Caps on each memory and table that an instance defines; zero leaves weft's own. A module that
@@ -209,7 +212,7 @@ typedef struct weft_wasm_limits {
 } weft_wasm_limits;
 
 /* Resolves the imports by name, fills tables and memory, and runs the start function. `limits` may
- * be NULL. A missing or ill-typed import is WEFT_INVALID, and is named. */
+ * be NULL. An ill-typed import is WEFT_INVALID, as are missing ones, which are all named. */
 WEFT_API weft_error *weft_wasm_instantiate(weft_wasm_store *store, weft_wasm_module *module,
                                            const weft_wasm_limits *limits,
                                            weft_wasm_instance **instance);

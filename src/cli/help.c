@@ -12,6 +12,7 @@ void help_overview(const command *const *commands)
 {
     puts("weft compiles programs to machine code and runs them.\n\n"
          "usage: weft COMMAND [OPTIONS] FILE...\n"
+         "       weft [OPTIONS] FILE [ARG...]    as 'weft run'\n"
          "       weft --help | --version | --list-passes\n\n"
          "commands:");
     for (const command *const *each = commands; *each; each++)
@@ -24,7 +25,8 @@ void help_overview(const command *const *commands)
          "  1        the input is invalid or past a limit, or an exception was not caught\n"
          "  2        the command line is wrong, or a file cannot be read or written\n"
          "  124      --timeout ran out\n"
-         "  134      the program trapped");
+         "  134      the program trapped\n"
+         "  141      the program kept writing to a closed pipe");
     puts("\n- is standard input or output. 'weft COMMAND --help' lists a command's options.");
 }
 

@@ -63,14 +63,37 @@ static const struct query *find_query(const char *word)
     return NULL;
 }
 
+static const command *command_named(const char *name)
+{
+    const command *const *each = commands;
+    while (*each && strcmp((*each)->name, name) != 0)
+        each++;
+    return *each;
+}
+
+/* Whether the line leaves `run` out, and starts with FILE or with one of run's options. */
+static bool implies_run(const char *word)
+{
+    if (command_named(word))
+        return false;
+    if (word[0] != '-' || !word[1])
+        return word[0] == '-' || strpbrk(word, "./") || access(word, F_OK) == 0;
+    for (option_id option = 0; option < OPTION_COUNT; option++) {
+        const char *name = option_specs[option].name;
+        if (word[1] == '-' && strcspn(word + 2, "=") == strlen(name) &&
+            strncmp(word + 2, name, strlen(name)) == 0)
+            return option_is_for(option, &run_command);
+    }
+    return false;
+}
+
 static const command *find_command(const char *name)
 {
+    if (command_named(name))
+        return command_named(name);
     suggestion nearest = {.typed = name};
-    for (const command *const *each = commands; *each; each++) {
-        if (strcmp((*each)->name, name) == 0)
-            return *each;
+    for (const command *const *each = commands; *each; each++)
         suggestion_offer(&nearest, (*each)->name);
-    }
     for (uint32_t i = 0; i < COUNT_OF(queries); i++)
         suggestion_offer(&nearest, queries[i].word);
 
@@ -94,8 +117,11 @@ static int dispatch(arena *memory, int count, char **words)
         return EXIT_SUCCESS;
     }
 
-    command_line line = {.memory = memory, .command = find_command(words[0])};
-    options_parse(&line, count, words);
+    /* The parser skips one word: the command's name, or else the program's. */
+    int implied = implies_run(words[0]) ? 1 : 0;
+    command_line line = {.memory = memory,
+                         .command = implied ? &run_command : find_command(words[0])};
+    options_parse(&line, count + implied, words - implied);
     if (option_given(&line, OPTION_HELP)) {
         help_command(line.command);
         return EXIT_SUCCESS;

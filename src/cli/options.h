@@ -13,8 +13,12 @@
       "let the program use this folder; may be repeated")                                          \
     X(DIR_RO, "dir-ro", "HOST[::GUEST]", "run compile", "wasm js",                                 \
       "the same, for reading only")                                                                \
-    X(ENV, "env", "NAME=VALUE", "run compile", "wasm",                                             \
-      "give the program this variable; may be repeated")                                           \
+    X(ENV, "env", "NAME[=VALUE]", "run compile", "wasm",                                           \
+      "give the program this variable, or pass ours on; may be repeated")                          \
+    X(PRELOAD, "preload", "NAME=FILE", "run compile", "wasm",                                      \
+      "offer this module's exports as NAME; may be repeated")                                      \
+    X(UNKNOWN_IMPORTS, "unknown-imports", "error|trap", "run compile", "wasm",                     \
+      "with trap, a missing function fails only when it is called")                                \
     X(INVOKE, "invoke", "NAME", "run compile", "wasm weft",                                        \
       "call this function with the ARGs; print its results")                                       \
     X(ENTRY, "entry", "NAME", "run compile", "spv spvasm",                                         \

@@ -51,8 +51,8 @@ static weft_error *resolve_import(weft_wasm_store *store, const weft_wasm_import
                                   weft_wasm_item *item, arena *scratch)
 {
     const weft_wasm_item *found = wasm_find_definition(store, import->module, import->name);
-    weft_wasm_description given = found ? describe_item(*found) : (weft_wasm_description){0};
-    if (found && satisfies(&given, &import->description)) {
+    weft_wasm_description given = describe_item(*found);
+    if (satisfies(&given, &import->description)) {
         *item = *found;
         return NULL;
     }
@@ -60,8 +60,6 @@ static weft_error *resolve_import(weft_wasm_store *store, const weft_wasm_import
     const char *module = wasm_printable_name(scratch, import->module).text;
     const char *name = wasm_printable_name(scratch, import->name).text;
     const char *wanted = wasm_describe(scratch, &import->description);
-    if (!found)
-        return weft_error_new(WEFT_INVALID, "unknown import %s.%s, a %s", module, name, wanted);
     return weft_error_new(WEFT_INVALID,
                           "incompatible import type for %s.%s: expected a %s, found a %s", module,
                           name, wanted, wasm_describe(scratch, &given));
@@ -126,12 +124,11 @@ static weft_error *prepare(instance_plan *plan, arena *scratch)
     scratch->on_exhausted = &exhausted;
 
     plan->imports = arena_array(scratch, weft_wasm_item, module->imports.count);
-    for (uint32_t i = 0; i < module->imports.count; i++) {
-        weft_error *error =
-            resolve_import(store, &module->imports.items[i], &plan->imports[i], scratch);
-        if (error)
-            return error;
-    }
+    weft_error *error = wasm_refuse_missing_imports(store, module, scratch);
+    for (uint32_t i = 0; i < module->imports.count && !error; i++)
+        error = resolve_import(store, &module->imports.items[i], &plan->imports[i], scratch);
+    if (error)
+        return error;
     plan->keys = arena_array(scratch, signature_key, module->types.count);
     for (uint32_t i = 0; i < module->types.count; i++) {
         const module_type *type = &module->types.items[i];

@@ -167,6 +167,10 @@ signature_key wasm_signature_key(weft_wasm_store *store, weft_wasm_signature sig
 const weft_wasm_item *wasm_find_definition(weft_wasm_store *store, weft_wasm_name module,
                                            weft_wasm_name name);
 
+/* An error that names every import that the store does not define, or NULL. */
+weft_error *wasm_refuse_missing_imports(weft_wasm_store *store, const weft_wasm_module *module,
+                                        arena *scratch);
+
 wasm_entry wasm_entry_of(weft_wasm_type type, void *reference);
 
 /* Checks a value that the host hands to the store, and makes a funcref callable by guests. */

@@ -42,6 +42,16 @@ class Running(CommandTest):
                 name, *arguments = line.split()
                 self.refuses("run", "--invoke", name, self.module, *arguments, status=2, saying=words)
 
+    def test_run_may_be_left_out(self):
+        self.write("add", "print(+scriptArgs[scriptArgs.length - 1] + 1)")
+        self.assertEqual(self.weft(self.write("add.js", (self.folder / "add").read_text()), "--help", 2).out, "3\n")
+        self.assertEqual(self.weft("--kind=js", "add", 2).out, "3\n")
+        self.assertEqual(self.weft("--invoke", "load", self.module, 0).out, "1\n")
+        self.refuses(self.write("bare", (self.folder / self.module).read_bytes()), status=1, saying="no function _start")
+        self.refuses("absent.wasm", status=2, saying="cannot read")
+        self.write("check", "")
+        self.weft("check", self.module)
+
     def test_a_module_without_a_start(self):
         self.refuses("run", self.module, status=1, saying="--invoke")
 
@@ -80,7 +90,7 @@ class Running(CommandTest):
 
     def test_wrong_values_of_options(self):
         for option, words in {"--disable=layuot": "did you mean 'layout'?", "--tier=fast": "auto|quick|optimized",
-                              "--threads=0": "from 1 to", "--timeout=-1": "positive", "--env=A": "NAME=VALUE",
+                              "--threads=0": "from 1 to", "--timeout=-1": "positive", "--env==A": "NAME=VALUE", "--preload=a": "NAME=FILE",
                               "--max-memory=1X": "like 256M"}.items():
             with self.subTest(option):
                 self.refuses("run", option, "--invoke", "load", self.module, 0, status=2, saying=words)

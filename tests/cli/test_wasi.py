@@ -86,6 +86,10 @@ class Process(WasiTest):
         self.assertEqual(self.play("variables").out, "")
         self.assertCountEqual(self.play("variables", "--env=A=1", "--env=B=x=y", "--env=A=").out.split(), ["A=", "B=x=y"])
 
+    def test_a_variable_is_passed_on_by_name_if_it_is_set(self):
+        result = self.play("variables", "--env=A", "--env=UNSET", env={**os.environ, "A": "x=1", "B": "2"})
+        self.assertEqual(result.out, "A=x=1\n")
+
     def test_the_exit_status(self):
         self.weft(*self.words("exits"), status=42)
 

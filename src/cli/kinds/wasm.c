@@ -8,16 +8,25 @@
 #include "cli/values.h"
 #include "cli/words.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 /* Enough for a guest to notice EPIPE, flush its buffers once more and exit in its own way. */
 enum { BROKEN_PIPE_LIMIT = 8 };
 
+typedef struct module_file {
+    const char *name; /* under which --preload offers its exports */
+    input_file input;
+    cache_entry *cached; /* NULL without a cache */
+    weft_wasm_module *module;
+} module_file;
+
 typedef struct guest {
     const command_line *line;
     weft_engine *engine;
-    cache_entry *cached; /* NULL without a cache */
-    weft_wasm_module *module;
+    module_file *files; /* those of --preload, and then FILE */
+    uint32_t file_count;
+    weft_wasm_module *module; /* FILE's */
     weft_wasm_store *store;
     weft_wasi *wasi;
 } guest;
@@ -39,10 +48,11 @@ static weft_error *give_directory(const guest *program, const char *mapping, boo
 static weft_error *give_variable(const guest *program, const char *assignment)
 {
     size_t length = strcspn(assignment, "=");
-    if (length == 0 || !assignment[length])
-        usage_error(program->line, "--env takes NAME=VALUE, not '%s'", assignment);
+    if (length == 0)
+        usage_error(program->line, "--env takes NAME or NAME=VALUE, not '%s'", assignment);
     const char *name = arena_string(program->line->memory, assignment, length);
-    return weft_wasi_set_variable(program->wasi, name, assignment + length + 1);
+    const char *value = assignment[length] ? assignment + length + 1 : getenv(name);
+    return value ? weft_wasi_set_variable(program->wasi, name, value) : NULL;
 }
 
 static weft_error *furnish(const guest *program)
@@ -67,12 +77,33 @@ static weft_error *furnish(const guest *program)
 
 /* ---- Running ---- */
 
+/* A failure of a preloaded module is reported under that file's name. */
+static weft_error *blame(const module_file *file, weft_error *error)
+{
+    if (!error || !file->name || weft_error_status(error) == WEFT_INTERRUPTED)
+        return error;
+    return exit_with(input_report(&file->input, error));
+}
+
+/* Instantiates each module in turn, and leaves FILE's instance. */
 static weft_error *instantiate(const guest *program, weft_wasm_instance **instance)
 {
     /* To the library, zero means no cap; one byte admits no page either. */
     uint64_t most_memory = option_size(program->line, OPTION_MAX_MEMORY, UINT64_MAX);
     weft_wasm_limits limits = {.memory_bytes = MAX(most_memory, 1)};
-    return weft_wasi_instantiate(program->wasi, program->module, &limits, instance);
+    bool tolerates_unknown = option_choice(program->line, OPTION_UNKNOWN_IMPORTS) != 0;
+    for (uint32_t i = 0; i < program->file_count; i++) {
+        const module_file *file = &program->files[i];
+        weft_error *error =
+            tolerates_unknown ? weft_wasm_define_traps(program->store, file->module) : NULL;
+        if (!error)
+            error = weft_wasi_instantiate(program->wasi, file->module, &limits, instance);
+        if (!error && file->name)
+            error = weft_wasm_define_instance(program->store, file->name, *instance);
+        if (error)
+            return blame(file, error);
+    }
+    return NULL;
 }
 
 /* NULL if there is none; then `nearest` has been offered the names of the others. */
@@ -92,7 +123,7 @@ static const weft_wasm_signature *find_export(const weft_wasm_module *module, su
 
 static weft_error *start(const guest *program)
 {
-    weft_wasm_instance *instance;
+    weft_wasm_instance *instance = NULL;
     weft_error *error = instantiate(program, &instance);
     if (error)
         return error;
@@ -154,7 +185,7 @@ static weft_error *invoke(const guest *program, const char *name)
         usage_error(line, "the module exports no function '%s'", name);
     const weft_wasm_value *arguments = parse_arguments(line, name, signature);
 
-    weft_wasm_instance *instance;
+    weft_wasm_instance *instance = NULL;
     weft_error *error = instantiate(program, &instance);
     if (error || strcmp(name, "_initialize") == 0)
         return error;
@@ -182,7 +213,10 @@ static weft_error *run_guest(guest *program)
 
 static weft_error *compile_guest(guest *program)
 {
-    return weft_wasm_module_compile(program->module);
+    weft_error *error = NULL;
+    for (uint32_t i = 0; i < program->file_count && !error; i++)
+        error = blame(&program->files[i], weft_wasm_module_compile(program->files[i].module));
+    return error;
 }
 
 /* ---- Jobs ---- */
@@ -192,14 +226,44 @@ static void interrupt(void *store)
     weft_wasm_interrupt(store);
 }
 
-static weft_error *load(guest *program, const input_file *input)
+static weft_error *read_preloaded(const command_line *line, const char *given, module_file *file)
 {
-    program->cached = cache_open(program->line, program->engine, input);
-    if (!program->cached)
-        return weft_wasm_module_new(program->engine, input->bytes, input->size, &program->module);
+    size_t length = strcspn(given, "=");
+    if (!given[length] || !given[length + 1])
+        usage_error(line, "--preload takes NAME=FILE, not '%s'", given);
+    file->name = arena_string(line->memory, given, length);
+    return blame(file, input_open(line, given + length + 1, &file->input));
+}
+
+static weft_error *read_files(guest *program, const input_file *input)
+{
+    const word_vector *preloads = &program->line->values[OPTION_PRELOAD];
+    program->file_count = preloads->count + 1;
+    program->files = arena_zeroed(program->line->memory, module_file, program->file_count);
+    program->files[preloads->count].input = *input;
+    weft_error *error = NULL;
+    for (uint32_t i = 0; i < preloads->count && !error; i++)
+        error = read_preloaded(program->line, preloads->items[i], &program->files[i]);
+    return error;
+}
+
+static weft_error *load_file(const guest *program, module_file *file)
+{
+    const input_file *input = &file->input;
+    file->cached = cache_open(program->line, program->engine, input);
+    if (!file->cached)
+        return weft_wasm_module_new(program->engine, input->bytes, input->size, &file->module);
     return weft_wasm_module_restore(program->engine, input->bytes, input->size,
-                                    program->cached->content, program->cached->size,
-                                    &program->module);
+                                    file->cached->content, file->cached->size, &file->module);
+}
+
+static weft_error *load(guest *program)
+{
+    weft_error *error = NULL;
+    for (uint32_t i = 0; i < program->file_count && !error; i++)
+        error = blame(&program->files[i], load_file(program, &program->files[i]));
+    program->module = program->files[program->file_count - 1].module;
+    return error;
 }
 
 static weft_error *save(void *module, weft_write_callback *write, void *data)
@@ -211,26 +275,32 @@ static weft_error *with_guest(const command_line *line, const input_file *input,
                               weft_error *(*work)(guest *program))
 {
     guest program = {.line = line};
-    weft_error *error = engine_open(line, input, &program.engine);
+    weft_error *error = read_files(&program, input);
+    if (!error)
+        error = engine_open(line, input, &program.engine);
     if (error)
         return error;
     error = weft_wasm_store_new(program.engine, &program.store);
     if (!error) {
         timeout_start(line, interrupt, program.store);
-        error = load(&program, input);
+        error = load(&program);
         if (!error)
             error = work(&program);
         error = timeout_stop(error);
     }
     if (program.module)
         error = engine_conclude(line, input, program.engine, error);
-    if (program.module && weft_wasm_module_has_new_code(program.module))
-        cache_store(program.cached, save, program.module);
+    const module_file *end = program.files + program.file_count;
+    for (const module_file *file = program.files; file < end; file++)
+        if (file->module && weft_wasm_module_has_new_code(file->module))
+            cache_store(file->cached, save, file->module);
 
     weft_wasi_free(program.wasi);
     weft_wasm_store_free(program.store);
-    weft_wasm_module_free(program.module);
-    cache_close(program.cached);
+    for (const module_file *file = program.files; file < end; file++) {
+        weft_wasm_module_free(file->module);
+        cache_close(file->cached);
+    }
     weft_engine_free(program.engine);
     return error;
 }
