@@ -52,6 +52,22 @@ class OutlineTest(CommandTest):
         return body
 
 
+class StepTest(OutlineTest):
+    def replay(self, text, log):
+        self.write("steps.log", self.numbered(text + "\0" + log).split("\0")[1].replace("%", ""))
+        return self.transform("fuzz", text, "--replay", "steps.log")
+
+    def abridged(self, text):
+        """The outline, where NEVER or ALWAYS stands for a hidden condition whose ids start at 500."""
+        return re.sub(r"%507 = OpIAdd .*? %510 = (\w+) %bool %509 %one",
+                      lambda found: {"OpIEqual": "NEVER", "OpINotEqual": "ALWAYS"}[found[1]], self.outline(text))
+
+    def assert_skipped(self, body, step, reason, options):
+        result = self.replay(sketch(body, **options), step)
+        self.assertRegex(result.err, rf"^steps.log:1: warning: {step.split()[0]} is skipped: .*{reason}")
+        self.assertEqual(self.outline(result.text), squeezed(body))
+
+
 def add_tests(test_class, rows):
     """Each row is a name, and the arguments of the class's `check`."""
     for name, *arguments in rows:

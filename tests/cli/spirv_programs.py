@@ -4,6 +4,7 @@ from spirv_modules import (BRANCH, CONDITIONAL, COPY, FUNCTION, FUNCTION_END, LA
 
 TYPE_POINTER, TRUE, FALSE, CONSTANT, NULL, SPECIALIZED, VARIABLE, LOAD, STORE = 32, 41, 42, 43, 46, 50, 59, 61, 62
 ADD, MULTIPLY, NOT, SELECT, EQUAL, UNEQUAL, SHIFT, AND = 128, 132, 168, 169, 170, 171, 194, 199
+PARAMETER, CALL, CONSTRUCT, EXTRACT, RETURN, RETURN_VALUE = 55, 57, 80, 81, 253, 254
 INT, BOOL, PRIVATE = Generator.INT, Generator.BOOL, 6
 
 
@@ -98,7 +99,7 @@ def animated(random, module):
 OPERATIONS = {
     COPY: lambda x: x, NOT: lambda x: not x, SELECT: lambda condition, x, y: x if condition else y,
     ADD: lambda x, y: (x + y) % 2**32, MULTIPLY: lambda x, y: x * y % 2**32, SHIFT: lambda x, y: x >> y,
-    AND: lambda x, y: x & y, EQUAL: lambda x, y: x == y, UNEQUAL: lambda x, y: x != y,
+    AND: lambda x, y: x & y, EQUAL: lambda x, y: x == y, UNEQUAL: lambda x, y: x != y, CONSTRUCT: lambda *parts: parts,
 }
 
 
@@ -110,29 +111,61 @@ def successor(branch, values):
     return branch[1] if branch[0] == BRANCH else None
 
 
-def stores(module, state, most=40, patience=1000):
-    """The first values that a run stores, and then the opcode that ends it, if one does."""
-    values = {each[2]: each[3] if each[3:] else each[0] == TRUE for each in module.instructions
-              if each[0] in (UNDEF, TRUE, FALSE, CONSTANT, NULL, SPECIALIZED)}
-    blocks = {label(block): block for block in blocks_of(module)}
-    stored, idle, parent, name = [], 0, None, next(iter(blocks))
-    while len(stored) < most and idle < patience:
-        block, idle = blocks[name], idle + 1
-        values.update({phi[2]: values[phi[2 + 2 * phi[4::2].index(parent) + 1]] for phi in phis(block)})
-        for opcode, *words in block[1:-1]:
-            if opcode == STORE:
-                stored.append(state := values[words[1]])
-                idle = 0
-            elif opcode == LOAD:
-                values[words[1]] = state
-            elif opcode not in (PHI, LOOP_MERGE, SELECTION_MERGE):
-                values[words[1]] = OPERATIONS[opcode](*(values[word] for word in words[2:]))
-        parent, name = name, successor(block[-1], values)
-        if name is None:
-            return (stored + [f"opcode {block[-1][0]}"])[:most]
-    return stored[:most]
+class Ending(Exception):
+    """The run is over; with the opcode that ends it, if one does."""
+
+
+class Machine:
+    """Runs the first function. Its only variable is the one that the Animator made."""
+
+    def __init__(self, module, state, most=40, patience=1000):
+        self.state, self.most, self.patience, self.stored, self.idle = state, most, patience, [], 0
+        self.constants = {each[2]: each[3] if each[3:] else each[0] == TRUE for each in module.instructions
+                          if each[0] in (UNDEF, TRUE, FALSE, CONSTANT, NULL, SPECIALIZED)}
+        self.blocks = {label(block): block for block in blocks_of(module)}
+        self.openings = {}  # of each function: its parameters, and then its labels
+        for each in module.instructions:
+            if each[0] == FUNCTION:
+                opening = self.openings[each[2]] = []
+            elif each[0] in (PARAMETER, LABEL):
+                opening.append(each[-1])
+
+    def execute(self, values, opcode, words):
+        if opcode == STORE:
+            self.state, self.idle = values[words[1]], 0
+            self.stored.append(self.state)
+        elif opcode == LOAD:
+            values[words[1]] = self.state
+        elif opcode == CALL:
+            values[words[1]] = self.call(words[2], [values[word] for word in words[3:]], (RETURN, RETURN_VALUE))
+        elif opcode == EXTRACT:
+            values[words[1]] = values[words[2]][words[3]]
+        elif opcode not in (PHI, LOOP_MERGE, SELECTION_MERGE):
+            values[words[1]] = OPERATIONS[opcode](*(values[word] for word in words[2:]))
+
+    def call(self, function, arguments, returns):
+        values = self.constants | dict(zip(self.openings[function], arguments))
+        parent, name = None, self.openings[function][len(arguments)]
+        while len(self.stored) < self.most and self.idle < self.patience:
+            block, self.idle = self.blocks[name], self.idle + 1
+            values.update({phi[2]: values[phi[2 + 2 * phi[4::2].index(parent) + 1]] for phi in phis(block)})
+            for opcode, *words in block[1:-1]:
+                self.execute(values, opcode, words)
+            if block[-1][0] in returns:
+                return values.get(block[-1][-1])
+            parent, name = name, successor(block[-1], values)
+            if name is None:
+                raise Ending(f"opcode {block[-1][0]}")
+        raise Ending
+
+    def stores(self):
+        """The first values that a run stores, and then the opcode that ends it, if one does."""
+        try:
+            self.call(next(iter(self.openings)), [], ())
+        except Ending as ending:
+            return (self.stored + list(ending.args))[:self.most]
 
 
 def behaviour(data):
     module = Module.read(data)
-    return [stores(module, seed * 0x85ebca6b % 2**32) for seed in range(1, 7)]
+    return [Machine(module, seed * 0x85ebca6b % 2**32).stores() for seed in range(1, 7)]

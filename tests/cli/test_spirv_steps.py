@@ -1,7 +1,7 @@
 """The precondition and the effect of each step of `weft fuzz` on SPIR-V. In a log, %name stands for its id."""
 import re
 
-from spirv_outline import OutlineTest, add_tests, sketch, squeezed
+from spirv_outline import StepTest, add_tests, sketch, squeezed
 from support import CommandTest
 
 DIAMOND = "entry: work, if %a %b %join, a: OpBranch %join, b: OpBranch %join, join: %x = OpPhi %int %one %a %two %b, OpReturn"
@@ -152,12 +152,6 @@ OBSTACLES = [
 ]
 
 
-class StepTest(OutlineTest):
-    def replay(self, text, log):
-        self.write("steps.log", self.numbered(text + "\0" + log).split("\0")[1].replace("%", ""))
-        return self.transform("fuzz", text, "--replay", "steps.log")
-
-
 class Effects(StepTest):
     def check(self, body, log, changes, options={}):
         result = self.replay(sketch(body, **options), log)
@@ -165,9 +159,7 @@ class Effects(StepTest):
         for before, after in changes.items():
             self.assertIn(before, body)
             body = body.replace(before, after, 1)
-        outline = re.sub(r"%507 = OpIAdd .*? %510 = (\w+) %bool %509 %one",
-                         lambda found: {"OpIEqual": "NEVER", "OpINotEqual": "ALWAYS"}[found[1]], self.outline(result.text))
-        self.assertEqual(outline, squeezed(body))
+        self.assertEqual(self.abridged(result.text), squeezed(body))
 
     def test_a_condition_hides_behind_a_load_from_the_inputs(self):
         text = self.replay(sketch("entry: %x = OpLoad %int %varying, OpReturn", **INPUTS), "add-dead-block %entry %x 500").text
@@ -177,9 +169,7 @@ class Effects(StepTest):
 
 class Obstacles(StepTest):
     def check(self, body, step, reason, options={}):
-        result = self.replay(sketch(body, **options), step)
-        self.assertRegex(result.err, rf"^steps.log:1: warning: {step.split()[0]} is skipped: .*{reason}")
-        self.assertEqual(self.outline(result.text), squeezed(body))
+        self.assert_skipped(body, step, reason, options)
 
 
 class IllTyped(CommandTest):

@@ -11,6 +11,7 @@ SHADER = ROOT / "tests/spirv_transform/subject.spvasm"
 LOG = ROOT / "tests/spirv_transform/version-1.log"
 IR = ROOT / "tests/tools/subject.weft"
 HAS_NEGATION = "grep -q OpLogicalNot {}"
+FEW_KINDS = ["--only=swap-branch-operands", "--only=set-selection-control", "--only=split-block"]
 MEASURES_ITS_FRAME = """
 function @main() -> i64 {
     %outer = slot 16
@@ -108,7 +109,7 @@ class Logs(VariantTest):
 
 class Searches(VariantTest):
     def hunt(self, test, *options, **more):
-        return self.weft("fuzz", SHADER, "--seed", 1, "--count", 5, "--test", test, *options, "--record", "out.log",
+        return self.weft("fuzz", SHADER, "--seed", 1, "--count", 5, *FEW_KINDS, "--test", test, *options, "--record", "out.log",
                          "-o", "out.spvasm", **more)
 
     def reduce(self, test, *options, **more):

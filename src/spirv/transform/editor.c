@@ -29,6 +29,8 @@ weft_error *spirv_with_editor(spirv_module *module, spirv_edit *work, void *cont
         close_editor(editor, outer);
         arena_exhausted(module->memory);
     }
+    for_each_in_list (note, &module->sections[SPIRV_ANNOTATIONS])
+        spirv_note_marks(editor, note);
     weft_error *error = work(editor, context);
     close_editor(editor, outer);
     return error;
@@ -54,14 +56,19 @@ spirv_instruction *spirv_next_phi(const spirv_instruction *previous)
     return next && next->opcode == SpvOpPhi ? next : NULL;
 }
 
+void spirv_add_operand(spirv_module *module, spirv_instruction *instruction, uint32_t operand)
+{
+    uint32_t *operands = arena_array(module->memory, uint32_t, instruction->count + 1U);
+    memcpy(operands, instruction->operands, instruction->count * sizeof *operands);
+    operands[instruction->count++] = operand;
+    instruction->operands = operands;
+}
+
 void spirv_add_incoming(spirv_module *module, spirv_instruction *phi, spirv_id value,
                         spirv_id parent)
 {
-    uint32_t *operands = arena_array(module->memory, uint32_t, phi->count + 2U);
-    memcpy(operands, phi->operands, phi->count * sizeof *operands);
-    operands[phi->count++] = value;
-    operands[phi->count++] = parent;
-    phi->operands = operands;
+    spirv_add_operand(module, phi, value);
+    spirv_add_operand(module, phi, parent);
 }
 
 void spirv_succeed(spirv_editor *editor, const spirv_block *block, spirv_id former)
@@ -98,6 +105,33 @@ bitset spirv_decorated_ids(arena *memory, const spirv_module *module)
         for (uint32_t i = spirv_first_target(note); i < spirv_end_of_targets(note); i++)
             bitset_add(decorated, note->operands[i]);
     return decorated;
+}
+
+bool spirv_is_hint(const spirv_instruction *note)
+{
+    if (note->opcode != SpvOpDecorate && note->opcode != SpvOpMemberDecorate)
+        return false;
+    switch (note->operands[note->opcode == SpvOpDecorate ? 1 : 2]) {
+    case SpvDecorationRelaxedPrecision:
+    case SpvDecorationNoContraction:
+    case SpvDecorationNoSignedWrap:
+    case SpvDecorationNoUnsignedWrap:
+    case SpvDecorationFPFastMathMode:
+    case SpvDecorationSpecId:
+        return true;
+    default:
+        return false;
+    }
+}
+
+void spirv_note_marks(spirv_editor *editor, const spirv_instruction *note)
+{
+    if (spirv_is_hint(note))
+        return;
+    bool has_pairs = note->opcode == SpvOpGroupMemberDecorate;
+    uint32_t end = has_pairs ? note->count : spirv_end_of_targets(note);
+    for (uint32_t i = has_pairs ? 1 : spirv_first_target(note); i < end; i += has_pairs ? 2 : 1)
+        *number_map_at(editor->module->memory, &editor->marked, note->operands[i]) = 0;
 }
 
 static void drop_orphans_of(spirv_module *module, spirv_section section)

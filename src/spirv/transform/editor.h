@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bitset.h"
+#include "base/map.h"
 #include "spirv/transform/structure.h"
 #include "weft/error.h"
 
@@ -9,6 +10,7 @@ typedef struct spirv_editor {
     spirv_module *module;
     bool is_structured;   /* a shader, not a kernel */
     bool has_collectives; /* see collective.h */
+    number_map marked;    /* see spirv_is_marked */
     arena scratch;        /* whoever uses it resets it first */
 
     const spirv_function *analyzed; /* whose `structure` this is, or NULL */
@@ -44,6 +46,8 @@ static inline spirv_instruction *spirv_exit(const spirv_block *block)
     return spirv_merge(block) ? spirv_merge(block) : spirv_terminator(block);
 }
 
+void spirv_add_operand(spirv_module *module, spirv_instruction *instruction, uint32_t operand);
+
 void spirv_add_incoming(spirv_module *module, spirv_instruction *phi, spirv_id value,
                         spirv_id parent);
 
@@ -55,6 +59,20 @@ void spirv_branch_only_to(spirv_module *module, spirv_block *block, spirv_id tar
 
 /* The ids that a decoration applies to, directly or through a group. */
 bitset spirv_decorated_ids(arena *memory, const spirv_module *module);
+
+/* Whether the decoration only says how its instruction computes, so that a module is valid without
+ * it, and the users of the result need not know of it. */
+bool spirv_is_hint(const spirv_instruction *note);
+
+/* Whether the id, or a member of it, has a decoration that is no hint: NonUniform or Offset, say.
+ */
+static inline bool spirv_is_marked(const spirv_editor *editor, spirv_id id)
+{
+    return number_map_get(&editor->marked, id) != NO_INDEX;
+}
+
+/* To be called for each decoration that an edit adds. */
+void spirv_note_marks(spirv_editor *editor, const spirv_instruction *note);
 
 /* Removes the names and decorations of ids that are gone. */
 void spirv_drop_orphans(spirv_module *module);

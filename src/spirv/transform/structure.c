@@ -76,3 +76,13 @@ spirv_structure spirv_structure_new(arena *memory, const spirv_module *module,
     }
     return structure;
 }
+
+const spirv_instruction *spirv_dominating(const spirv_structure *structure,
+                                          const spirv_instruction *place)
+{
+    if (place->previous)
+        return place->previous;
+    const spirv_cfg *cfg = &structure->branches;
+    uint32_t above = cfg->dominators.parent[place->list->block->index];
+    return above == NO_INDEX ? NULL : spirv_terminator(cfg->blocks[above]);
+}

@@ -37,6 +37,10 @@ spirv_structure spirv_structure_new(arena *memory, const spirv_module *module,
 /* The nesting of a block's branch, which lies inside any construct that the block heads. */
 spirv_nesting spirv_nesting_at_exit(const spirv_structure *structure, uint32_t node);
 
+/* The instruction that runs last before this one on every path, or NULL. */
+const spirv_instruction *spirv_dominating(const spirv_structure *structure,
+                                          const spirv_instruction *place);
+
 static inline bool spirv_is_live(const spirv_structure *structure, const spirv_block *block)
 {
     return is_reachable(&structure->branches.order, block->index);

@@ -28,7 +28,10 @@ static weft_error *take_steps(spirv_editor *editor, void *context)
 {
     const request *asked = context;
     spirv_module *module = editor->module;
-    fuzz_subject subject = {.editor = editor, .module = module, .next_fresh = module->bound};
+    fuzz_subject subject = {.editor = editor,
+                            .module = module,
+                            .first_fresh = module->bound,
+                            .next_fresh = module->bound};
     spirv_find_built_ins(&subject);
     if (asked->plan)
         return fuzz_generate(module->memory, catalogue, &subject, asked->plan, asked->log);

@@ -1,6 +1,7 @@
 /* select-to-branch SELECT FRESH: turns an OpSelect into an `if` and a phi. */
 #include "spirv/transform/fuzz/steps.h"
 
+#include "spirv/transform/calls.h"
 #include "spirv/transform/collective.h"
 
 enum { ARM, MERGE, IDS_NEEDED };
@@ -20,14 +21,6 @@ static bool propose(fuzz_subject *subject, random_source *random, index_vector *
     return true;
 }
 
-static bool is_entry_point(const spirv_module *module, const spirv_function *function)
-{
-    for_each_in_list (entry, &module->sections[SPIRV_ENTRY_POINTS])
-        if (entry->operands[1] == function->header.first->result)
-            return true;
-    return false;
-}
-
 /* Invocations that part at the new branch are not sure to meet again. */
 static bool may_precede_collective(fuzz_subject *subject, const spirv_instruction *select)
 {
@@ -35,7 +28,7 @@ static bool may_precede_collective(fuzz_subject *subject, const spirv_instructio
     const spirv_block *home = select->list->block;
     if (!subject->editor->has_collectives)
         return false;
-    if (!is_entry_point(module, home->body.function) ||
+    if (!spirv_is_entry_point(module, home->body.function) ||
         spirv_may_be_collective_from(module, select))
         return true;
 

@@ -2,37 +2,19 @@
  * after the definition of ID. */
 #include "spirv/transform/fuzz/steps.h"
 
-static bool may_start_block(const spirv_instruction *instruction)
-{
-    return instruction->opcode != SpvOpLabel && instruction->opcode != SpvOpVariable &&
-           instruction->opcode != SpvOpPhi;
-}
-
 static bool propose(fuzz_subject *subject, random_source *random, index_vector *operands)
 {
-    const spirv_instruction *anchor = spirv_draw(subject, random, may_start_block);
-    if (!anchor)
+    const spirv_instruction *place = spirv_draw(subject, random, spirv_may_start_block);
+    if (!place)
         return false;
-    uint32_t offset = 0;
-    for (; !anchor->result; anchor = anchor->previous)
-        offset++;
-    spirv_propose(subject, operands, anchor->result);
-    spirv_propose(subject, operands, offset);
+    spirv_propose_place(subject, operands, place);
     spirv_propose_fresh(subject, operands, 1);
     return true;
 }
 
-static spirv_instruction *place_of(const fuzz_subject *subject, fuzz_step step)
-{
-    spirv_instruction *place = spirv_definition(subject->module, step.operands[0]);
-    for (uint32_t left = step.operands[1]; place && left > 0; left--)
-        place = place->next;
-    return place && place->list->block ? place : NULL;
-}
-
 static const char *obstacle(fuzz_subject *subject, fuzz_step step)
 {
-    const spirv_instruction *place = place_of(subject, step);
+    const spirv_instruction *place = spirv_step_place(subject, step);
     if (!place)
         return "no block has such an instruction";
     const char *reason = spirv_cut_obstacle(subject, place);
@@ -41,7 +23,7 @@ static const char *obstacle(fuzz_subject *subject, fuzz_step step)
 
 static void apply(fuzz_subject *subject, fuzz_step step)
 {
-    spirv_cut(subject, place_of(subject, step), spirv_step_fresh(step));
+    spirv_cut(subject, spirv_step_place(subject, step), spirv_step_fresh(step));
 }
 
 const transformation spirv_step_split_block = {

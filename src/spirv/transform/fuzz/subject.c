@@ -4,12 +4,21 @@
 #include "spirv/operands.h"
 
 enum { MOST_NESTING = 1023, DEBUG_FUNCTION_DEFINITION = 101 };
+enum { ONE_IN_FOR_NEW = 3, DRAWS_OF_NEW = 16 };
 
 void spirv_settle(fuzz_subject *subject)
 {
     spirv_forget_structure(subject->editor);
     subject->filter = NULL;
     subject->next_fresh = MAX(subject->next_fresh, subject->proposed_end);
+}
+
+spirv_instruction *spirv_step_place(const fuzz_subject *subject, fuzz_step step)
+{
+    spirv_instruction *place = spirv_definition(subject->module, step.operands[0]);
+    for (uint32_t left = step.operands[1]; place && left > 0; left--)
+        place = place->next;
+    return place && place->list->block ? place : NULL;
 }
 
 /* ---- Proposals ---- */
@@ -34,6 +43,20 @@ spirv_instruction *spirv_draw(fuzz_subject *subject, random_source *random, spir
     return count ? subject->candidates.items[random_below(random, count)] : NULL;
 }
 
+spirv_instruction *spirv_draw_often_new(fuzz_subject *subject, random_source *random,
+                                        spirv_filter *filter)
+{
+    spirv_instruction *drawn = spirv_draw(subject, random, filter);
+    uint32_t draws = random_below(random, ONE_IN_FOR_NEW) == 0 ? DRAWS_OF_NEW : 0;
+    for (uint32_t i = 0; i < draws; i++) {
+        uint32_t offset = random_below(random, subject->next_fresh - subject->first_fresh);
+        spirv_instruction *made = spirv_definition(subject->module, subject->first_fresh + offset);
+        if (made && made->list->block && filter(made))
+            return made;
+    }
+    return drawn;
+}
+
 spirv_block *spirv_propose_block(fuzz_subject *subject, random_source *random, spirv_filter *filter,
                                  index_vector *operands)
 {
@@ -48,6 +71,22 @@ void spirv_propose_fresh(fuzz_subject *subject, index_vector *operands, uint32_t
 {
     spirv_propose(subject, operands, subject->next_fresh);
     subject->proposed_end = subject->next_fresh + count;
+}
+
+void spirv_propose_place(fuzz_subject *subject, index_vector *operands,
+                         const spirv_instruction *place)
+{
+    uint32_t offset = 0;
+    for (; !place->result; place = place->previous)
+        offset++;
+    spirv_propose(subject, operands, place->result);
+    spirv_propose(subject, operands, offset);
+}
+
+bool spirv_may_start_block(const spirv_instruction *instruction)
+{
+    return instruction->opcode != SpvOpLabel && instruction->opcode != SpvOpVariable &&
+           instruction->opcode != SpvOpPhi;
 }
 
 bool spirv_labels_any_block(const spirv_instruction *instruction)
@@ -95,11 +134,16 @@ const char *spirv_liveness_obstacle(fuzz_subject *subject, const spirv_block *bl
                : "the block is unreachable";
 }
 
-const char *spirv_depth_obstacle(fuzz_subject *subject, const spirv_block *block)
+const char *spirv_nesting_obstacle(fuzz_subject *subject, const spirv_block *block, uint32_t levels)
 {
-    return spirv_structure_around(subject, block)->deepest + 1 >= MOST_NESTING
+    return spirv_structure_around(subject, block)->deepest + levels >= MOST_NESTING
                ? "the function nests as deeply as SPIR-V allows"
                : NULL;
+}
+
+const char *spirv_depth_obstacle(fuzz_subject *subject, const spirv_block *block)
+{
+    return spirv_nesting_obstacle(subject, block, 1);
 }
 
 static bool must_open_block(const spirv_module *module, const spirv_instruction *instruction)

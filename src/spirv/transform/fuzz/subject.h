@@ -13,6 +13,7 @@ typedef bool spirv_filter(const spirv_instruction *instruction);
 struct fuzz_subject {
     spirv_editor *editor;
     spirv_module *module;
+    spirv_id first_fresh;
     spirv_id next_fresh; /* above every run that a step has been given */
     spirv_id proposed_end;
     index_vector built_ins; /* the variables that can be witnesses */
@@ -37,12 +38,20 @@ static inline spirv_block *spirv_step_block(const fuzz_subject *subject, fuzz_st
     return spirv_block_of(subject->module, step.operands[operand]);
 }
 
+/* The instruction of a block that the first two operands, ID OFFSET, name; or NULL. */
+spirv_instruction *spirv_step_place(const fuzz_subject *subject, fuzz_step step);
+
 /* ---- Proposals ---- */
 
 /* A random instruction of a block that passes the filter, or NULL. */
 spirv_instruction *spirv_draw(fuzz_subject *subject, random_source *random, spirv_filter *filter);
 
-/* The same for a block, whose id becomes the next operand. */
+/* The same, but now and then one that an earlier step has made, so that steps build on each other
+ * even in a large module. */
+spirv_instruction *spirv_draw_often_new(fuzz_subject *subject, random_source *random,
+                                        spirv_filter *filter);
+
+/* As spirv_draw, for a block, whose id becomes the next operand. */
 spirv_block *spirv_propose_block(fuzz_subject *subject, random_source *random, spirv_filter *filter,
                                  index_vector *operands);
 
@@ -53,6 +62,11 @@ static inline void spirv_propose(fuzz_subject *subject, index_vector *operands, 
 
 void spirv_propose_fresh(fuzz_subject *subject, index_vector *operands, uint32_t count);
 
+/* Adds the operands ID OFFSET. */
+void spirv_propose_place(fuzz_subject *subject, index_vector *operands,
+                         const spirv_instruction *place);
+
+spirv_filter spirv_may_start_block;
 spirv_filter spirv_labels_any_block, spirv_labels_jump, spirv_labels_branch, spirv_labels_loop;
 
 /* ---- Obstacles: each gives a reason, or NULL ---- */
@@ -63,7 +77,11 @@ const char *spirv_fresh_obstacle(const fuzz_subject *subject, fuzz_step step, ui
 /* `block` may be NULL. */
 const char *spirv_liveness_obstacle(fuzz_subject *subject, const spirv_block *block);
 
-/* To making a new construct in the function of this block. */
+/* To nesting `levels` more constructs in the function of this block. */
+const char *spirv_nesting_obstacle(fuzz_subject *subject, const spirv_block *block,
+                                   uint32_t levels);
+
+/* To making one new construct there. */
 const char *spirv_depth_obstacle(fuzz_subject *subject, const spirv_block *block);
 
 /* To starting a new block at this instruction. */

@@ -1,20 +1,10 @@
 #include "spirv/transform/fuzz/values.h"
 
-enum { WORD_BITS = 32, UNSIGNED = 0 };
+#include "spirv/transform/types.h"
+
+enum { UNSIGNED = 0 };
 
 /* ---- Types and constants ---- */
-
-static spirv_id find_or_add(spirv_module *module, uint32_t opcode, spirv_id type,
-                            const uint32_t *operands, uint32_t count, spirv_id fresh)
-{
-    spirv_list *globals = &module->sections[SPIRV_GLOBALS];
-    for_each_in_list (global, globals)
-        if (global->opcode == opcode && global->type == type && global->count == count &&
-            (count == 0 || memcmp(global->operands, operands, count * sizeof *operands) == 0))
-            return global->result;
-    spirv_append(globals, spirv_instruction_new(module, opcode, type, fresh, operands, count));
-    return fresh;
-}
 
 static bool is_number(const spirv_instruction *type)
 {
@@ -28,12 +18,12 @@ bool spirv_has_zero(const spirv_module *module, spirv_id type)
     while (inner && (inner->opcode == SpvOpTypeVector || inner->opcode == SpvOpTypeMatrix))
         inner = spirv_definition(module, inner->operands[0]);
     return inner && (inner->opcode == SpvOpTypeBool ||
-                     (is_number(inner) && inner->operands[0] >= WORD_BITS));
+                     (is_number(inner) && inner->operands[0] >= SPIRV_WORD_BITS));
 }
 
 spirv_id spirv_zero(spirv_module *module, spirv_id type, spirv_id fresh)
 {
-    return find_or_add(module, SpvOpConstantNull, type, NULL, 0, fresh);
+    return spirv_find_or_add(module, SpvOpConstantNull, type, NULL, 0, fresh);
 }
 
 /* ---- Conditions ---- */
@@ -64,8 +54,8 @@ static spirv_id unknown_word(spirv_module *module, spirv_instruction *place, spi
                              spirv_id word, spirv_id fresh)
 {
     if (witness.kind == SPIRV_NO_WITNESS)
-        return find_or_add(module, SpvOpSpecConstant, word, &(uint32_t){SPIRV_MAGIC}, 1,
-                           fresh + UNKNOWN);
+        return spirv_find_or_add(module, SpvOpSpecConstant, word, &(uint32_t){SPIRV_MAGIC}, 1,
+                                 fresh + UNKNOWN);
     spirv_id number = witness.id;
     if (witness.kind == SPIRV_BUILT_IN_VARIABLE) {
         spirv_id type = spirv_type_of(module, witness.id)->operands[1];
@@ -78,11 +68,12 @@ static spirv_id unknown_word(spirv_module *module, spirv_instruction *place, spi
 static spirv_id test_parity(spirv_module *module, spirv_instruction *place, spirv_witness witness,
                             bool outcome, spirv_id fresh)
 {
-    static const uint32_t word_type[] = {WORD_BITS, UNSIGNED};
-    spirv_id boolean = find_or_add(module, SpvOpTypeBool, 0, NULL, 0, fresh + BOOL);
-    spirv_id word = find_or_add(module, SpvOpTypeInt, 0, word_type, 2, fresh + WORD);
-    spirv_id one = find_or_add(module, SpvOpConstant, word, &(uint32_t){1}, 1, fresh + ONE);
-    spirv_id k = find_or_add(module, SpvOpConstant, word, &(uint32_t){fresh | 1}, 1, fresh + ODD);
+    static const uint32_t word_type[] = {SPIRV_WORD_BITS, UNSIGNED};
+    spirv_id boolean = spirv_find_or_add(module, SpvOpTypeBool, 0, NULL, 0, fresh + BOOL);
+    spirv_id word = spirv_find_or_add(module, SpvOpTypeInt, 0, word_type, 2, fresh + WORD);
+    spirv_id one = spirv_find_or_add(module, SpvOpConstant, word, &(uint32_t){1}, 1, fresh + ONE);
+    spirv_id k =
+        spirv_find_or_add(module, SpvOpConstant, word, &(uint32_t){fresh | 1}, 1, fresh + ODD);
     spirv_id x = unknown_word(module, place, witness, word, fresh);
 
     spirv_id sum = emit(place, SPIRV_NEW(module, SpvOpIAdd, word, fresh + SUM, x, k));

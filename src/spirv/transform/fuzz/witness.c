@@ -3,8 +3,9 @@
 #include "spirv/transform/fuzz/witness.h"
 
 #include "spirv/operands.h"
+#include "spirv/transform/types.h"
 
-enum { WORD_BITS = 32, DEEPEST_CONDITION = 8, ONE_IN_FOR_CONDITIONS = 3 };
+enum { DEEPEST_CONDITION = 8, ONE_IN_FOR_CONDITIONS = 3 };
 
 static bool holds_words(const spirv_module *module, spirv_id type_id)
 {
@@ -12,7 +13,7 @@ static bool holds_words(const spirv_module *module, spirv_id type_id)
     if (type && type->opcode == SpvOpTypeVector)
         type = spirv_definition(module, type->operands[0]);
     return type && (type->opcode == SpvOpTypeInt || type->opcode == SpvOpTypeFloat) &&
-           type->operands[0] == WORD_BITS;
+           type->operands[0] == SPIRV_WORD_BITS;
 }
 
 /* ---- Built-in variables ---- */
@@ -81,7 +82,7 @@ static bool is_suitable_load(const fuzz_subject *subject, const spirv_instructio
 
     bool has_constant_indices = true;
     const spirv_instruction *pointer = spirv_definition(module, load->operands[0]);
-    while (pointer->opcode == SpvOpAccessChain || pointer->opcode == SpvOpInBoundsAccessChain) {
+    while (spirv_is_access_chain(pointer)) {
         for (uint32_t i = 1; i < pointer->count; i++)
             if (!spirv_definition_as(module, pointer->operands[i], SpvOpConstant))
                 has_constant_indices = false;
@@ -103,7 +104,7 @@ static bool is_suitable_load(const fuzz_subject *subject, const spirv_instructio
 static bool is_uniform(const fuzz_subject *subject, spirv_id id, uint32_t depth)
 {
     const spirv_instruction *value = spirv_definition(subject->module, id);
-    if (spirv_family_of(value->opcode) == SPIRV_FAMILY_CONSTANT || is_suitable_load(subject, value))
+    if (spirv_is_constant(value) || is_suitable_load(subject, value))
         return true;
     bool is_plain = value->opcode == SpvOpCompositeExtract || value->opcode == SpvOpBitcast ||
                     (value->opcode >= SpvOpSNegate && value->opcode <= SpvOpBitCount);
@@ -170,15 +171,6 @@ static bool tests_parity(const spirv_module *module, const spirv_instruction *te
 
 /* ---- Witnesses ---- */
 
-/* The instruction that runs last before this one on every path, or NULL. */
-static const spirv_instruction *dominating(const spirv_cfg *cfg, const spirv_instruction *place)
-{
-    if (place->previous)
-        return place->previous;
-    uint32_t above = cfg->dominators.parent[place->list->block->index];
-    return above == NO_INDEX ? NULL : spirv_terminator(cfg->blocks[above]);
-}
-
 /* What is known for the instructions that this one dominates. A label stands for the way in. */
 static spirv_witness witness_from(const fuzz_subject *subject, const spirv_structure *structure,
                                   const spirv_instruction *instruction)
@@ -199,7 +191,7 @@ static spirv_id draw(fuzz_subject *subject, random_source *random, const spirv_i
     const spirv_structure *structure = spirv_structure_around(subject, place->list->block);
     spirv_id drawn = 0;
     uint32_t count = 0;
-    while ((place = dominating(&structure->branches, place)) != NULL) {
+    while ((place = spirv_dominating(structure, place)) != NULL) {
         spirv_witness found = witness_from(subject, structure, place);
         if (found.id && spirv_is_condition(found) == wants_condition &&
             random_below(random, ++count) == 0)
@@ -230,7 +222,7 @@ spirv_witness spirv_witness_at(fuzz_subject *subject, spirv_id id, const spirv_i
         return (spirv_witness){SPIRV_BUILT_IN_VARIABLE, id};
 
     const spirv_structure *structure = spirv_structure_around(subject, place->list->block);
-    while ((place = dominating(&structure->branches, place)) != NULL) {
+    while ((place = spirv_dominating(structure, place)) != NULL) {
         spirv_witness found = witness_from(subject, structure, place);
         if (found.id == id)
             return found;

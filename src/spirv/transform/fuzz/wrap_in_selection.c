@@ -1,17 +1,15 @@
 /* wrap-in-selection FIRST LAST WITNESS FRESH: puts the code from the first block to the last inside
  * an `if` that is always taken.
  *
- * The two lie on one path at one level: from each block it goes on to the only successor, or over a
- * whole construct to its merge block. A value that is used after the region reaches its uses
- * through a new phi. */
+ * A value that is used after the region reaches its uses through a new phi. */
 #include "spirv/transform/fuzz/steps.h"
 
 #include "spirv/operands.h"
+#include "spirv/transform/fuzz/region.h"
 #include "spirv/transform/fuzz/values.h"
 
 enum { FIRST, LAST, WITNESS };
 enum { ARM = SPIRV_CONDITION_IDS, MERGE, FIRST_PHI, IDS_PER_PHI = 2 };
-enum { MOST_PROPOSED_STRIDES = 4 };
 
 typedef VECTOR(spirv_id *) use_vector;
 
@@ -26,33 +24,11 @@ typedef struct region {
     bool has_stray_use; /* that the region's end does not dominate */
 } region;
 
-/* The next block on the path, or NULL. */
-static spirv_block *stride_from(fuzz_subject *subject, const spirv_block *block)
-{
-    if (spirv_merge(block))
-        return subject->editor->is_structured
-                   ? spirv_block_of(subject->module, spirv_merge(block)->operands[0])
-                   : NULL;
-    if (!spirv_ends_in(block, SpvOpBranch))
-        return NULL;
-    const spirv_structure *structure = spirv_structure_around(subject, block);
-    spirv_block *next = spirv_block_of(subject->module, spirv_terminator(block)->operands[0]);
-    uint32_t back_edges = subject->editor->is_structured && spirv_heads(next, SpvOpLoopMerge);
-    bool is_own = !spirv_is_join(structure, next->index);
-    bool is_forward = !is_retreating(&structure->structural.order, block->index, next->index);
-    return is_own && is_forward && spirv_predecessor_count(structure, next->index) == 1 + back_edges
-               ? next
-               : NULL;
-}
-
 /* ---- Values that outlive the region ---- */
 
-/* Whether the block lies after the first and up to the last. */
 static bool is_within(const region *r, const spirv_block *block)
 {
-    const dominator_tree *tree = &r->structure->structural.dominators;
-    return block != r->first && dominates(tree, r->first->index, block->index) &&
-           (block == r->last || !dominates(tree, r->last->index, block->index));
+    return spirv_is_within(r->structure, r->first, r->last, block);
 }
 
 static void note_use(region *r, const bitset inside, spirv_id *use, const spirv_block *place)
@@ -120,45 +96,23 @@ static uint32_t ids_needed(const region *r)
 
 static bool propose(fuzz_subject *subject, random_source *random, index_vector *operands)
 {
-    spirv_block *first = spirv_propose_block(subject, random, spirv_labels_any_block, operands);
-    if (spirv_liveness_obstacle(subject, first))
+    spirv_block *first;
+    spirv_block *last;
+    if (!spirv_propose_region(subject, random, operands, &first, &last))
         return false;
-    spirv_block *last = first;
-    for (uint32_t left = random_below(random, MOST_PROPOSED_STRIDES); left > 0; left--)
-        last = stride_from(subject, last) ? stride_from(subject, last) : last;
-    spirv_propose(subject, operands, last->id);
     spirv_propose_witness(subject, random, spirv_first_movable(subject->module, first), operands);
     region r = region_between(subject, first, last);
     spirv_propose_fresh(subject, operands, ids_needed(&r));
     return true;
 }
 
-static const char *shape_obstacle(fuzz_subject *subject, const spirv_block *first,
-                                  const spirv_block *last)
-{
-    const spirv_block *reached = first;
-    while (reached && reached != last)
-        reached = stride_from(subject, reached);
-    if (!reached)
-        return "no path at one level leads from the first block to the last";
-    const spirv_instruction *start = spirv_first_movable(subject->module, first);
-    if (start == spirv_exit(last))
-        return "there is nothing to wrap";
-    const char *reason = spirv_liveness_obstacle(subject, last);
-    if (!reason)
-        reason = spirv_cut_obstacle(subject, start);
-    if (!reason)
-        reason = spirv_cut_obstacle(subject, spirv_exit(last));
-    return reason ? reason : spirv_depth_obstacle(subject, first);
-}
-
 static const char *obstacle(fuzz_subject *subject, fuzz_step step)
 {
     spirv_block *first = spirv_step_block(subject, step, FIRST);
     spirv_block *last = spirv_step_block(subject, step, LAST);
-    const char *reason = spirv_liveness_obstacle(subject, first);
+    const char *reason = spirv_region_obstacle(subject, first, last);
     if (!reason)
-        reason = shape_obstacle(subject, first, last);
+        reason = spirv_depth_obstacle(subject, first);
     if (!reason)
         reason = spirv_witness_obstacle(subject, step.operands[WITNESS],
                                         spirv_first_movable(subject->module, first));
