@@ -80,11 +80,11 @@ weft_library(weft-spirv LAYERS os base graph fuzz spirv NEEDS weft SYSTEM m)
 weft_layer(tools SEES os base graph fuzz ir opt codegen runtime)
 weft_embed(tools src/tools/explain/style.css explain-style.h)
 add_library(weft-tools STATIC $<TARGET_OBJECTS:layer-tools> $<TARGET_OBJECTS:layer-fuzz>)
-target_link_libraries(weft-tools PUBLIC weft)
+target_link_libraries(weft-tools PUBLIC weft-wasm)
 set_target_properties(weft-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
 
 # The command links its libraries statically, which keeps its start-up short.
-weft_layer(cli SEES os base fuzz spirv tools)
+weft_layer(cli SEES os base fuzz wasm spirv tools)
 target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 add_executable(weft-command $<TARGET_OBJECTS:layer-cli>)
 set_target_properties(weft-command PROPERTIES OUTPUT_NAME weft)

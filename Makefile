@@ -7,7 +7,7 @@ export CMAKE_GENERATOR ?= Ninja
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
 
-TEST_NEEDS = build wasi test package spirv-tools $(if $(wildcard $(WEFT_CORPUS)/wasm/spec),wabt)
+TEST_NEEDS = build wasi test package spirv-tools
 
 # $(call build,FOLDER,CMAKE-OPTIONS[,TARGET])
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
@@ -39,9 +39,8 @@ bench: all
 	@bench/run.py $(TABLES)
 
 # DIFFER holds options of tests/differential/differ.py.
-differ:
-	@scripts/setup build wasi test differ wabt peers
-	@$(call build,build,-DWEFT_TESTS=ON,weft-command spec-player)
+differ: all
+	@scripts/setup wasi differ peers
 	@tests/differential/differ.py $(DIFFER)
 
 test:
@@ -49,10 +48,8 @@ test:
 	@$(call build,build,-DWEFT_TESTS=ON)
 	@tests/run.py --build build
 
-spec:
-	@scripts/setup build test wabt
-	@$(call build,build,-DWEFT_TESTS=ON,spec-player)
-	@tests/spec/wast.py --build build
+spec: all
+	@tests/spec/wast.py
 
 test262: all
 	@for mode in "" --stress; do tests/test262/run.py -- build/weft run $$mode || exit; done

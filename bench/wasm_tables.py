@@ -102,7 +102,7 @@ def restless(setting: Setting) -> None:
                   (i32.and (i32.shr_u (local.get $turns) (local.get $shift)) (i32.const 63))))
                 (br_if 0 (local.tee $turns (i32.sub (local.get $turns) (i32.const 1)))))
               (local.get $sum)))""")
-    subprocess.run(["wat2wasm", "-", "-o", module], input=text.encode(), check=True)
+    subprocess.run([setting.weft, "asm", "--kind=wat", "-", "-o", module], input=text.encode(), check=True)
     setting.bench.tabulate([
         Job(f"every {1 << shift:,}",
             {tier: setting.run("--tier", tier, "--invoke", "run", module, str(1 << 27), str(shift))
@@ -156,7 +156,7 @@ def shapes(setting: Setting) -> None:
 
 def plugins(setting: Setting) -> None:
     """A plugin host's load, in processor time; one run"""
-    module = subprocess.check_output(["wat2wasm", HERE / "plugin/plugin.wat", "--output=-"])
+    module = subprocess.check_output([setting.weft, "asm", HERE / "plugin/plugin.wat", "-o", "-"])
     host = setting.scratch / "host"
     libraries = [setting.weft.with_name(name) for name in ("libweft-wasm.a", "libweft.a")]
     build: Command = ["cc", "-O2", "-I", HERE.parent / "include", HERE / "plugin/host.c", *libraries, "-o", host]

@@ -34,13 +34,6 @@ weft_tests(text weft)
 weft_tests(codegen weft)
 weft_tests(encoder weft Zydis)
 weft_tests(wasm weft-wasm)
-
-# Plays the scripts of the WebAssembly specification, for tests/spec/wast.py.
-find_library(JANSSON jansson REQUIRED)
-add_executable(spec-player spec/player.c spec/host.c spec/values.c)
-target_include_directories(spec-player PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(spec-player PRIVATE weft-wasm ${JANSSON})
-set_target_properties(spec-player PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 weft_tests(reference weft m)
 weft_tests(interpreter tests-reference-common)
 weft_tests(generated tests-reference-common)

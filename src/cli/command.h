@@ -30,6 +30,7 @@ typedef struct command {
 extern const command run_command;
 extern const command compile_command;
 extern const command check_command;
+extern const command wast_command;
 extern const command opt_command;
 extern const command explain_command;
 extern const command asm_command;

@@ -10,6 +10,11 @@ typedef struct input_file {
     const uint8_t *bytes; /* followed by a zero, which `size` does not count */
     size_t size;
     const struct file_kind *kind; /* set by input_open alone */
+
+    /* If `bytes` were assembled from WebAssembly text. */
+    const struct weft_wasm_assembly *assembly;
+    const char *text;
+    size_t text_size;
 } input_file;
 
 /* Sets the names even when it fails. */

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/collisions.h"
 #include "cli/command.h"
+#include "cli/kinds/wat.h"
 #include "cli/report.h"
 #include "cli/words.h"
 
@@ -13,6 +14,7 @@
 // clang-format off
 const file_kind *const file_kinds[] = {
     &wasm_kind,
+    &wat_kind,
     &spirv_binary_kind,
     &spirv_text_kind,
     &js_file_kind,
@@ -28,8 +30,9 @@ static const char *extension_of(const command_line *line, const input_file *inpu
     return extension + (extension[0] == '.');
 }
 
-static const file_kind *find_kind(const input_file *input, const char *extension)
+const file_kind *input_kind(const command_line *line, const input_file *input)
 {
+    const char *extension = extension_of(line, input);
     const file_kind *by_extension = NULL;
     for (const file_kind *const *each = file_kinds; *each; each++) {
         if ((*each)->has_magic && (*each)->has_magic(input))
@@ -38,14 +41,17 @@ static const file_kind *find_kind(const input_file *input, const char *extension
             ((*each)->aliases && words_contain((*each)->aliases, extension)))
             by_extension = *each;
     }
-    return by_extension;
+    bool may_be_wat =
+        by_extension == &wasm_kind || (!by_extension && !option_given(line, OPTION_KIND));
+    return may_be_wat && wat_looks_like_module(input) && strcasecmp(extension, "wast") != 0
+               ? &wat_kind
+               : by_extension;
 }
 
 static weft_error *refuse_unknown(const command_line *line, const char *extension)
 {
-    if (words_contain("wat wast", extension))
-        return weft_error_new(WEFT_UNSUPPORTED, "weft does not read WebAssembly text; convert it "
-                                                "to a binary module with wat2wasm");
+    if (strcasecmp(extension, "wast") == 0)
+        return weft_error_new(WEFT_INVALID, "this is a test script, which 'weft wast' plays");
     text_buffer known = {0};
     text_append(line->memory, &known, "", 0);
     for (const file_kind *const *each = file_kinds; *each; each++)
@@ -86,10 +92,12 @@ weft_error *input_open(const command_line *line, const char *path, input_file *i
     weft_error *error = file_read(line->memory, path, input);
     if (error)
         return error;
-    const char *extension = extension_of(line, input);
-    input->kind = find_kind(input, extension);
+    input->kind = input_kind(line, input);
     if (!input->kind)
-        return refuse_unknown(line, extension);
+        return refuse_unknown(line, extension_of(line, input));
+    error = input->kind == &wat_kind ? wat_assemble_input(line->memory, input) : NULL;
+    if (error)
+        return error;
     if (input->kind->is_text)
         skip_byte_order_mark(input);
     if (line->command->operands != MANY_FILES)
@@ -107,8 +115,19 @@ weft_error *input_perform(const command_line *line, const input_file *input, kin
     return handler(line, input);
 }
 
+source_file input_source(arena *memory, const input_file *input)
+{
+    if (input->assembly)
+        return (source_file){memory, input->text, input->text_size, .unit = POSITION_LINE,
+                             .assembly = input->assembly};
+    return (source_file){memory, (const char *)input->bytes, input->size,
+                         .unit = input->kind->positions};
+}
+
 int input_report(const input_file *input, weft_error *error)
 {
+    if (input->assembly)
+        return report_failure(input->name, true, wat_place_error(input, error));
     return report_failure(input->name, input->kind && input->kind->positions == POSITION_LINE,
                           error);
 }

@@ -29,6 +29,7 @@ typedef struct file_kind {
 } file_kind;
 
 extern const file_kind wasm_kind;
+extern const file_kind wat_kind;
 extern const file_kind js_file_kind;
 extern const file_kind ir_kind;
 extern const file_kind spirv_binary_kind;
@@ -36,6 +37,9 @@ extern const file_kind spirv_text_kind;
 
 /* Ends with NULL. */
 extern const file_kind *const file_kinds[];
+
+/* By its magic number, or else by its extension or --kind. NULL if nothing tells. */
+const file_kind *input_kind(const command_line *line, const input_file *input);
 
 /* Exits if writing to `output` would replace the input. */
 void input_protect(const command_line *line, const input_file *input, const char *output);
@@ -46,11 +50,7 @@ weft_error *input_open(const command_line *line, const char *path, input_file *i
 /* Has the file's kind do the job. */
 weft_error *input_perform(const command_line *line, const input_file *input, kind_job job);
 
-static inline source_file input_source(arena *memory, const input_file *input)
-{
-    return (source_file){memory, (const char *)input->bytes, input->size,
-                         .unit = input->kind->positions};
-}
+source_file input_source(arena *memory, const input_file *input);
 
 /* As report_error, with the positions of a backtrace in the unit of the file's kind. */
 int input_report(const input_file *input, weft_error *error);

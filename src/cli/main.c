@@ -17,6 +17,7 @@ static const command *const commands[] = {
     &run_command,
     &compile_command,
     &check_command,
+    &wast_command,
     &opt_command,
     &asm_command,
     &dis_command,

@@ -51,6 +51,8 @@ source_place source_locate(arena *memory, source_file *source, uint32_t position
         return (source_place){text_format(memory, "0x%x", position), ""};
     if (source->offsets.count == 0)
         index_text(source);
+    if (source->assembly)
+        position = weft_wasm_assembly_locate(source->assembly, position).line;
 
     const index_vector *starts = &source->line_starts;
     if (source->unit == POSITION_LINE) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "weft/wasm_text.h"
 
 typedef enum position_unit {
     POSITION_BYTE,
@@ -14,6 +15,7 @@ typedef struct source_file {
     const char *bytes;
     size_t size;
     position_unit unit;
+    const weft_wasm_assembly *assembly; /* if positions are offsets in it, and only then lines */
 
     /* Found at the first need. */
     index_vector offsets;     /* of each character, and last of the end */

@@ -79,9 +79,7 @@ class CommandTest(unittest.TestCase):
         self.assertIn(saying, result.err)
         return result
 
-    def wat(self, text, name="module.wasm", flags=()):
+    def wat(self, text, name="module.wasm"):
         """Assembles WebAssembly text, with names, and returns the module's name."""
-        source = self.write("source.wat", text)
-        subprocess.run(["wat2wasm", "--enable-tail-call", "--enable-extended-const", "--debug-names",
-                        *flags, source, "-o", name], cwd=self.folder, check=True)
+        self.weft("asm", self.write("source.wat", text), "-o", name)
         return name

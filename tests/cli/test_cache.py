@@ -95,7 +95,7 @@ class Cache(CommandTest):
         self.assertGreater(self.compiled("--no-cache"), 0)
 
     def test_an_invalid_module_is_refused_each_time(self):
-        self.wat('(module (func (export "f")) (func (result i32)))', flags=["--no-check"])
+        self.wat('(module (func (export "f")) (func (result i32)))')
         for _ in range(2):
             self.refuses("run", "--invoke", "f", "module.wasm", status=1, saying="type mismatch", env=self.environment)
 

@@ -98,10 +98,6 @@ class Files(CommandTest):
             huge.truncate(2**30 + 1)
         self.refuses("check", "huge.wasm", status=1, saying="limit of 1 GiB")
 
-    def test_webassembly_text_is_told_of_wat2wasm(self):
-        for name in "a.wat", "A.WAT":
-            self.refuses("run", self.write(name, "(module)"), status=1, saying="wat2wasm")
-
     def test_check_goes_on_after_a_failure_and_gives_the_worst_status(self):
-        result = self.weft("check", "no.wasm", self.write("a.wat", ""), status=2)
+        result = self.weft("check", "no.wasm", self.write("a.wat", "("), status=2)
         self.assertEqual([line.split(":")[0] for line in result.err.splitlines()], ["no.wasm", "a.wat"])

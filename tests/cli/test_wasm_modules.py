@@ -98,15 +98,14 @@ class Damaged(ModuleTest):
           (else (call_indirect (param i32) (result i32) (i32.const 1) (i32.const 0))))))"""
 
     def test_an_error_names_its_offset_and_function(self):
-        name = self.wat('(module (func) (func $sum (result i32) (i32.add (i32.const 1) (i64.const 2))))',
-                        flags=["--no-check"])
+        name = self.wat('(module (func) (func $sum (result i32) (i32.add (i32.const 1) (i64.const 2))))')
         content = (self.folder / name).read_bytes()
         self.is_refused(content, f"m.wasm:{content.index(bytes([0x6a])):#x}: error: in function 1 (sum): "
                                  "type mismatch in i32.add: expected i32, found i64")
 
     def test_nothing_runs_if_any_function_is_ill_typed(self):
         name = self.wat("""(module (import "wasi_snapshot_preview1" "proc_exit" (func (param i32)))
-            (func (export "_start") (call 0 (i32.const 7))) (func (result i32)))""", flags=["--no-check"])
+            (func (export "_start") (call 0 (i32.const 7))) (func (result i32)))""")
         self.refuses("run", name, status=1, saying="in function 2")
 
     def test_each_cut_is_refused(self):
@@ -131,10 +130,6 @@ class Damaged(ModuleTest):
         self.assertLess(refused, set(names))
         for name in sorted(set(names) - refused)[:40]:
             self.weft("compile", name)
-
-    def test_text_is_told_of_wat2wasm(self):
-        for name in ("m.wat", "m.wasm"):
-            self.refuses("run", self.write(name, ";; text\n(module)\n"), status=1, saying="wat2wasm")
 
     def test_only_run_resolves_imports(self):
         name = self.wat('(module (import "env" "missing" (func (param i64))) (func (export "_start")))')

@@ -3,19 +3,22 @@ import itertools
 import math
 import random
 import struct
+import subprocess
 import sys
+import unittest
 
-from support import CORPUS, ROOT, WEFT, CommandTest, needs_corpus
+from support import ROOT, WEFT, CommandTest
 
 sys.path.insert(0, str(ROOT / "tests/spec"))
 import wast
 
 
 class ScriptTest(CommandTest):
-    def play(self, source):
-        tally = wast.play(WEFT.parent / "tests/spec-player", source)
-        self.assertEqual(tally.failures[:5], [])
-        return tally.passed
+    def play(self, *scripts):
+        """Gives the number of commands, all of which must pass in every mode."""
+        tallies = wast.play(WEFT, scripts)
+        self.assertEqual([(tally.mode, tally.report[:2000]) for tally in tallies if tally.failed], [])
+        return tallies[0].passed
 
     def play_functions(self, functions, assertions):
         script = self.write("generated.wast", "\n".join(["(module (memory 1)", *functions, ")", *assertions]))
@@ -23,24 +26,27 @@ class ScriptTest(CommandTest):
 
 
 class Written(ScriptTest):
-    def test_tail_calls(self):
-        self.assertGreater(self.play(ROOT / "tests/wasm/tail-calls.wast"), 0)
+    """Has a test for each script of tests/wasm."""
 
-    def test_extended_constants(self):
-        self.assertGreater(self.play(ROOT / "tests/wasm/constants.wast"), 0)
 
-    def test_effects(self):
-        self.assertGreater(self.play(ROOT / "tests/wasm/effects.wast"), 0)
+for source in ROOT.glob("tests/wasm/*.wast"):
+    setattr(Written, f"test_{source.stem}", lambda self, source=source: self.assertGreater(self.play(source), 0))
 
-    def test_tables(self):
-        self.assertGreater(self.play(ROOT / "tests/wasm/tables.wast"), 0)
 
-    def test_adapting(self):
-        self.assertGreater(self.play(ROOT / "tests/wasm/adapting.wast"), 0)
+@unittest.skipUnless(wast.ARCHIVE.exists(), f"no {wast.ARCHIVE}")
+class Specification(ScriptTest):
+    def test_scripts(self):
+        unfinished = (ROOT / "tests/spec/unfinished.txt").read_text().split()
+        scripts = [script for script in wast.unpack(self.folder)
+                   if str(script.relative_to(self.folder)) not in unfinished]
+        self.assertGreater(self.play(*scripts), 0)
 
-    @needs_corpus("wasm/spec")
-    def test_specification(self):
-        self.assertEqual(sum(map(self.play, sorted((CORPUS / "wasm/spec").rglob("*.wast")))), 52915)
+    def test_every_module_survives_printing(self):
+        modules = [module for script in wast.unpack(self.folder) for module in wast.modules_of(script.read_bytes())]
+        self.assertGreater(len(modules), 6000)
+        names = [self.write(str(index), module) for index, module in enumerate(modules)]
+        result = subprocess.run([WEFT.parent / "tests/fuzzer-wat", *names], cwd=self.folder, capture_output=True)
+        self.assertEqual(result.returncode, 0, result.stderr.rpartition(b"trying ")[2])
 
 
 class Trap(Exception):

@@ -10,6 +10,7 @@
 #include "weft/js.h"
 #include "weft/spirv.h"
 #include "weft/wasm.h"
+#include "weft/wasm_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,17 +23,12 @@ static struct {
     size_t size;
 } input;
 
-static void read_input(FILE *file)
-{
-    assert_non_null(file);
-    input.size = fread(input.bytes, 1, sizeof input.bytes, file);
-    assert_in_range(input.size, 1, sizeof input.bytes - 1);
-}
-
 static void read_file(const char *path)
 {
     FILE *file = fopen(path, "r");
-    read_input(file);
+    assert_non_null(file);
+    input.size = fread(input.bytes, 1, sizeof input.bytes, file);
+    assert_in_range(input.size, 1, sizeof input.bytes - 1);
     assert_int_equal(fclose(file), 0);
 }
 
@@ -179,14 +175,32 @@ static weft_error *run_guest(void)
     return error;
 }
 
+static weft_error *discard(const void *bytes, size_t size, void *data)
+{
+    (void)bytes, (void)size, (void)data;
+    return NULL;
+}
+
+static weft_error *convert_guest(void)
+{
+    weft_wasm_assembly assembly;
+    weft_error *error = weft_wasm_assemble(input.bytes, input.size, &assembly);
+    error = error ? error : weft_wasm_print(assembly.bytes, assembly.size, discard, NULL);
+    weft_wasm_assembly_free(&assembly);
+    return error;
+}
+
 static void webassembly_survives(void **state)
 {
     (void)state;
-    const char *command =
-        "wat2wasm --debug-names --output=- '" TESTS_FOLDER "/exhaustion/guest.wat'";
-    FILE *pipe = popen(command, "r"); /* NOLINT(cert-env33-c) */
-    read_input(pipe);
-    assert_int_equal(pclose(pipe), 0);
+    read_file(TESTS_FOLDER "/exhaustion/guest.wat");
+    check_job(convert_guest);
+
+    weft_wasm_assembly assembly;
+    assert_null(weft_wasm_assemble(input.bytes, input.size, &assembly));
+    input.size = assembly.size;
+    memcpy(input.bytes, assembly.bytes, assembly.size);
+    weft_wasm_assembly_free(&assembly);
     check_job(run_guest);
 }
 

@@ -14,6 +14,9 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 TESTS = HERE.parent
+sys.path.insert(0, str(TESTS / "spec"))
+import wast
+
 LONGEST_INPUT = 8192
 REGEXPS = [rb"(a|b*?)+c{2,5}$" b"\nabbcc", rb"^(?=(\w+))\1\b[^\d\s-z]" b"\nword!", rb"(?!x)(?:\u00e9|\x41|\cJ|.)*" b"\nA"]
 
@@ -26,13 +29,16 @@ def filtered(command: list[str | Path], inputs: Iterable[bytes]) -> Iterator[byt
     return (subprocess.run(command, input=each, capture_output=True).stdout for each in inputs)
 
 
+def scripted_modules(folders: list[Path]) -> Iterator[bytes]:
+    """As text or in binary, whichever way they are written."""
+    yield from contents(folders, "*.wat")
+    for script in contents(folders, "*.wast"):
+        yield from wast.modules_of(script)
+
+
 def modules(weft: Path, folders: list[Path]) -> Iterator[bytes]:
-    yield from filtered(["wat2wasm", "--enable-all", "-", "--output=-"], contents(folders, "*.wat"))
-    with tempfile.TemporaryDirectory() as scratch:
-        for script in (path for folder in folders for path in folder.rglob("*.wast")):
-            subprocess.run(["wast2json", "--enable-tail-call", "--enable-extended-const", script], cwd=scratch,
-                           capture_output=True)
-        yield from contents([Path(scratch)], "*.wasm")
+    for module in scripted_modules(folders):
+        yield from [module] if module.startswith(b"\0") else filtered([weft, "asm", "-", "--kind=wat", "-o", "-"], [module])
 
 
 def logs(weft: Path, folders: list[Path]) -> Iterator[bytes]:
@@ -51,6 +57,7 @@ def profiles(weft: Path, folders: list[Path]) -> Iterator[bytes]:
 
 SEEDS: dict[str, Callable[[Path, list[Path]], Iterable[bytes]]] = {
     "wasm": modules,
+    "wat": lambda weft, folders: scripted_modules(folders),
     "spirv_binary": lambda weft, folders: filtered([weft, "asm", "--kind=spvasm", "-", "-o", "-"],
                                                    contents(folders, "*.spvasm")),
     "spirv_text": lambda weft, folders: contents(folders, "*.spvasm"),
@@ -76,7 +83,10 @@ def fuzz(target: str, build: Path, weft: Path, seconds: int) -> bool:
     folder = build / "fuzzing" / target
     if not folder.exists():
         corpus = Path(os.environ.get("WEFT_CORPUS", TESTS.parents[1] / "shared/corpus"))
-        sow(target, weft, [TESTS, corpus], folder / "inputs")
+        with tempfile.TemporaryDirectory() as unpacked:
+            if wast.ARCHIVE.exists():
+                wast.unpack(Path(unpacked))
+            sow(target, weft, [TESTS, corpus / "spirv", Path(unpacked)], folder / "inputs")
     with open(folder / "log", "w") as log:
         status = subprocess.call([build / f"tests/fuzzer-{target}", "inputs", f"-max_total_time={seconds}",
                                   f"-max_len={LONGEST_INPUT}", "-timeout=30", "-rss_limit_mb=4096"],

@@ -1,88 +1,80 @@
 #!/usr/bin/env python3
-"""Plays WebAssembly test scripts in each tier and under stress. A command passes if it passes in all of them."""
+"""Plays the scripts of the WebAssembly specification with `weft wast`, in each tier and under stress."""
 import argparse
-import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-MODES = ["quick", "optimized", "auto", "stress"]
-PATIENCE = 300  # seconds for one script in one mode
-SHOWN = 10  # failures of one script
+ARCHIVE = Path(os.environ.get("WEFT_CORPUS", ROOT.parent / "shared/corpus"), "wasm/spec3.tar.xz")
+FOLDERS = ["core", "legacy", "threads/core/threads"]
+MODES = ["--tier=quick", "--tier=optimized", "--tier=auto", "--stress"]
+TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*"|;;[^\r\n]*|\(;.*?;\)|\(module\b|[()]', re.DOTALL)
 
 
 @dataclass
 class Tally:
-    passed: int = 0
-    skipped: int = 0
-    failures: list[str] = field(default_factory=list)
+    mode: str
+    passed: int
+    failed: int
+    report: str
 
 
-def verdicts_of(player: Path, mode: str, script: Path, count: int) -> list[str]:
-    """One for each command. If the player ends badly, the rest of them fail, or else the last."""
-    try:
-        done = subprocess.run([player, mode, script.name], cwd=script.parent, capture_output=True,
-                              errors="replace", timeout=PATIENCE)
-    except subprocess.TimeoutExpired:
-        return [f"fail the script took over {PATIENCE} seconds"] * count
-    verdicts = done.stdout.splitlines()
-    if done.returncode == 0 and len(verdicts) == count:
-        return verdicts
-    verdicts = verdicts[:count - 1] + [f"fail the player ended with {done.returncode}\n{done.stderr}"]
-    return verdicts + ["fail not reached"] * (count - len(verdicts))
+def unpack(folder: Path) -> list[Path]:
+    subprocess.run(["tar", "-xf", ARCHIVE, "-C", folder], check=True)
+    return [script for part in FOLDERS for script in sorted((folder / "spec3" / part).rglob("*.wast"))]
 
 
-def play(player: Path, source: Path, modes: list[str] = MODES) -> Tally:
-    with tempfile.TemporaryDirectory(prefix="weft-spec-") as folder:
-        script = Path(folder, "script.json")
-        subprocess.run(["wast2json", "--enable-tail-call", "--enable-extended-const", source,
-                        "-o", script], check=True)
-        lines = [command["line"] for command in json.loads(script.read_bytes())["commands"]]
-        runs = [verdicts_of(player, mode, script, len(lines)) for mode in modes]
+def play_in(mode: str, weft: Path, scripts: Sequence[Path]) -> Tally:
+    done = subprocess.run([weft, "wast", *mode.split(), *scripts], capture_output=True, errors="replace")
+    counts = re.fullmatch(r"(\d+) passed, (\d+) failed\n", done.stdout)
+    if not counts or done.returncode != (counts[2] != "0") or (done.returncode == 0 and done.stderr):
+        return Tally(mode, 0, 1, f"{done.stderr}weft ended with {done.returncode}\n")
+    return Tally(mode, int(counts[1]), int(counts[2]), done.stderr)
 
-    tally = Tally()
-    for line, *verdicts in zip(lines, *runs):
-        failures = [f"{source.name}:{line}: {mode}: {verdict.removeprefix('fail ')}"
-                    for mode, verdict in zip(modes, verdicts) if verdict not in ("pass", "skip")]
-        if failures:
-            tally.failures.append(failures[0])
-        elif "skip" in verdicts:
-            tally.skipped += 1
-        else:
-            tally.passed += 1
-    return tally
+
+def play(weft: Path, scripts: Sequence[Path]) -> list[Tally]:
+    return [play_in(mode, weft, scripts) for mode in MODES]
+
+
+def modules_of(script: bytes) -> Iterator[bytes]:
+    """Each module that a script spells out, as its text, and each that it gives in binary, as its bytes."""
+    starts: list[re.Match[bytes]] = []
+    for token in TOKEN.finditer(script):
+        if token[0] in (b"(", b"(module"):
+            starts.append(token)
+        elif token[0] == b")" and starts and (start := starts.pop())[0] == b"(module":
+            text = script[start.start():token.end()].replace(b"(module definition", b"(module")
+            if re.match(rb"\(module\s+(\$\S+\s+)?binary", text):
+                strings = b"".join(each[1:-1] for each in TOKEN.findall(text) if each.startswith(b'"'))
+                yield re.sub(rb"\\([0-9a-fA-F]{2})", lambda escape: bytes([int(escape[1], 16)]), strings)
+            elif not re.match(rb"\(module\s+(\$\S+\s+)?(quote|instance)|\(module \$\S+\)$", text):
+                yield text
 
 
 def main() -> int:
-    folder = Path(os.environ.get("WEFT_CORPUS", ROOT.parent / "shared/corpus"), "wasm/spec")
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scripts", metavar="FILE.wast", nargs="*", type=Path,
-                        help="by default, the specification's own, in $WEFT_CORPUS/wasm/spec")
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the binary folder")
-    parser.add_argument("--mode", action="append", choices=MODES, help="only in this one")
+    parser.add_argument("--weft", type=Path, default=ROOT / "build/weft")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
-    scripts = options.scripts or sorted(folder.rglob("*.wast"))
-    if not scripts:
-        print(f"there are no scripts in {folder}: set WEFT_CORPUS", file=sys.stderr)
+    if not ARCHIVE.exists():
+        print(f"there is no {ARCHIVE}: set WEFT_CORPUS", file=sys.stderr)
         return 2
 
-    player = options.build.resolve() / "tests/spec-player"
-    total = Tally()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        for tally in pool.map(lambda script: play(player, script, options.mode or MODES), scripts):
-            for failure in tally.failures[:SHOWN]:
-                print(failure, flush=True)
-            total.passed += tally.passed
-            total.skipped += tally.skipped
-            total.failures += tally.failures
-    print(f"{total.passed} passed, {len(total.failures)} failed, {total.skipped} skipped")
-    return 1 if total.failures else 0
+    with tempfile.TemporaryDirectory(prefix="weft-spec-") as folder, ThreadPoolExecutor(options.jobs) as pool:
+        scripts = unpack(Path(folder))
+        runs = [(mode, scripts) for mode in MODES]
+        runs.append(("--stress-gc", [script for script in scripts if script.parent.name == "gc"]))
+        tallies = list(pool.map(lambda run: play_in(run[0], options.weft, run[1]), runs))
+    for tally in tallies:
+        print(f"{tally.report}{tally.mode}: {tally.passed} passed, {tally.failed} failed")
+    return 1 if any(tally.failed for tally in tallies) else 0
 
 
 if __name__ == "__main__":

@@ -1,11 +1,8 @@
 #include "embedder.h"
 
-#include <spawn.h>
-#include <stdio.h>
+#include "weft/wasm_text.h"
+
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const weft_wasm_type one_i32[] = {WEFT_WASM_I32};
 const weft_wasm_signature i32_to_i32 = {one_i32, 1, one_i32, 1};
@@ -32,33 +29,14 @@ int embedder_tear_down(void **state)
     return 0;
 }
 
-static void assemble(int source, int binary)
-{
-    char *arguments[] = {"wat2wasm", "--debug-names", "/dev/stdin", "-o", "/dev/stdout", NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, source, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, binary, STDOUT_FILENO);
-    pid_t child = 0;
-    int status = 0;
-    assert_int_equal(posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ), 0);
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
-    posix_spawn_file_actions_destroy(&actions);
-}
-
 byte_vector binary_of(embedder *e, const char *text)
 {
-    int source = memfd_create("source", 0);
-    int binary = memfd_create("binary", 0);
-    dprintf(source, "(module %s)", text);
-    assemble(source, binary);
-    size_t size = (size_t)lseek(binary, 0, SEEK_END);
-    uint8_t *bytes = arena_array(&e->memory, uint8_t, size);
-    assert_int_equal(pread(binary, bytes, size, 0), size);
-    close(source);
-    close(binary);
-    return (byte_vector){bytes, (uint32_t)size, (uint32_t)size};
+    weft_wasm_assembly assembly;
+    succeeds(weft_wasm_assemble(text, strlen(text), &assembly));
+    byte_vector binary = {0};
+    vector_append(&e->memory, &binary, assembly.bytes, assembly.size);
+    weft_wasm_assembly_free(&assembly);
+    return binary;
 }
 
 weft_wasm_module *module_of(embedder *e, const char *text)

@@ -18,7 +18,7 @@ int embedder_tear_down(void **state);
 #define embedder_test(test) \
     cmocka_unit_test_setup_teardown(test, embedder_set_up, embedder_tear_down)
 
-/* From the text format, by wat2wasm. */
+/* From the fields of a module, as text. */
 byte_vector binary_of(embedder *e, const char *text);
 weft_wasm_module *module_of(embedder *e, const char *text);
 weft_wasm_instance *instance_of(embedder *e, const char *text);

@@ -1,6 +1,5 @@
-#include "host.h"
-
-#include "base/common.h"
+/* The module "spectest", which test scripts import from. Its functions print nothing. */
+#include "cli/wast/player.h"
 
 static const struct {
     const char *name;
@@ -40,7 +39,7 @@ static weft_error *define(weft_wasm_store *store, const char *name, const weft_w
     return making ? making : weft_wasm_define(store, "spectest", name, *item);
 }
 
-weft_error *define_spectest(weft_wasm_store *store)
+weft_error *wast_define_spectest(weft_wasm_store *store)
 {
     weft_wasm_item item = {.kind = WEFT_WASM_TABLE};
     weft_wasm_bounds elements = {10, 20, true};
