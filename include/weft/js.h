@@ -8,7 +8,7 @@
 #ifndef WEFT_JS_H
 #define WEFT_JS_H
 
-#include "weft.h"
+#include "heap.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -113,6 +113,11 @@ WEFT_API void weft_js_drop(weft_js *js, weft_js_value value);
  * the use of a value that is not held. */
 WEFT_API void weft_js_collect(weft_js *js);
 WEFT_API void weft_js_set_collecting_always(weft_js *js, bool is_always);
+
+/* For tests of the engine itself: every allocation starts with a collection of this kind, and a
+ * store that the engine fails to report to the heap ends the script with an error. */
+WEFT_API void weft_js_stress_collector(weft_js *js, weft_collection kind);
+WEFT_API weft_heap_statistics weft_js_measure_heap(const weft_js *js);
 
 /* ---- Running ---------------------------------------------------------------------------------
  *

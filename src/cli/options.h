@@ -65,6 +65,8 @@
       "check the compiler's work after each pass (slow)")                                          \
     X(STRESS_GC, "stress-gc", NULL, "run", "js",                                                   \
       "collect garbage at every allocation (very slow)")                                           \
+    X(CHECK_GC, "check-gc", "none|minor|major|step", "run", "js",                                  \
+      "start each allocation with such a collection, and check the barriers (very slow)")          \
     X(PERF_MAP, "perf-map", NULL, "run", NULL,                                                     \
       "name compiled functions for perf, in /tmp/perf-PID.map")                                    \
     X(STATS, "stats", NULL, "run compile", NULL,                                                   \

@@ -15,6 +15,7 @@
  * of work before it runs out of budget. */
 #include "heap/heap.h"
 #include "os/clock.h"
+#include "os/stack.h"
 
 enum {
     MIB = 1 << 20,
@@ -34,6 +35,9 @@ enum {
     MARKING_SPEED = 16,
     STEP_WORK = BYTES_BETWEEN_STEPS * MARKING_SPEED / 8,
     STRESSED_STEP_WORK = 256,
+
+    /* Marking leaves addresses on the stack, which a later frame of C might pass off as its own. */
+    WIPED_STACK_SIZE = 2048,
 };
 
 static bool is_marking(const weft_heap *heap)
@@ -48,9 +52,10 @@ static size_t young_allowance(const weft_heap *heap)
 }
 
 /* The heap may double before the next major collection. Bytes that are not read count half. */
-void schedule_collections(weft_heap *heap, size_t plain_size)
+void schedule_collections(weft_heap *heap, uint64_t traced_words)
 {
-    size_t growth = heap->statistics.live_size - plain_size / 2;
+    size_t live_size = heap->statistics.live_size;
+    size_t growth = (live_size + MIN(live_size, traced_words * 8)) / 2;
     heap->allowance = young_allowance(heap);
     growth -= MIN(growth, heap->allowance + growth / MARKING_SPEED);
     heap->old_allowance = MAX(growth, (size_t)LEAST_YOUNG_SIZE);
@@ -63,6 +68,7 @@ void schedule_collections(weft_heap *heap, size_t plain_size)
 static void trace_from_roots(weft_heap *heap)
 {
     sort_regions(&heap->space);
+    heap->root_scans++;
     if (heap->report_missing_barrier)
         trace_cards(heap, CLEAN_CARDS);
     trace_cards(heap, DIRTY_CARDS);
@@ -112,6 +118,7 @@ static void start_major(weft_heap *heap)
     weft_tracer *t = &heap->tracer;
     t->epoch = (uint8_t)(t->epoch % STATE_EPOCH + 1);
     t->is_major = true;
+    heap->work_before_major = t->work;
     heap->step_work = heap->stress ? STRESSED_STEP_WORK : STEP_WORK;
     heap->allowance = BYTES_BETWEEN_STEPS;
     reset_mark_counts(&heap->space);
@@ -121,7 +128,8 @@ static void start_major(weft_heap *heap)
 static void finish_major(weft_heap *heap, bool is_thorough)
 {
     finish_marking(heap);
-    schedule_collections(heap, sweep_all(heap, is_thorough));
+    sweep_all(heap, is_thorough);
+    schedule_collections(heap, heap->tracer.work - heap->work_before_major);
     release_spare_blocks(&heap->space, heap->allowance + (is_thorough ? 0 : heap->old_allowance));
     heap->tracer.is_major = false;
     heap->statistics.major_collections++;
@@ -164,6 +172,7 @@ static void collect(weft_heap *heap, weft_collection kind, bool is_thorough)
     else
         collect_young(heap);
     heap->allocated = 0;
+    os_wipe_stack(WIPED_STACK_SIZE);
     uint64_t pause = nanoseconds() - start;
     heap->statistics.nanoseconds += pause;
     heap->statistics.longest_pause = MAX(heap->statistics.longest_pause, pause);

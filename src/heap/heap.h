@@ -79,6 +79,7 @@ typedef struct size_class {
 typedef struct region {
     uint8_t *start;
     size_t size;
+    uint32_t held_at; /* of an object: the last scan of the roots that found it new in C's frames */
     bool is_chunk;
     bool is_old;   /* of an object: it has survived a collection */
     bool is_dirty; /* while cards are scanned */
@@ -151,6 +152,8 @@ struct weft_heap {
     size_t old_allowance;  /* how many of those start the next */
     size_t size_when_full; /* of the space, after the last major collection */
     uint64_t step_work;
+    uint64_t work_before_major;
+    uint32_t root_scans;
     uint8_t earlier_epoch; /* differs from the tracer's only while a major collection marks */
     uint32_t pauses;
     weft_collection stress;
@@ -214,8 +217,10 @@ bool has_room(const weft_heap *heap, size_t size);
 void make_spare(space *s, block *empty);
 void sort_regions(space *s);
 
-/* The object around an address, and its size; else NULL. Requires sorted regions. */
-object *find_object(const weft_heap *heap, uintptr_t address, size_t *size);
+/* The region, or the object in it, that holds an address; else NULL. They require sorted regions.
+ */
+region *find_region(const space *s, uintptr_t address);
+object *find_object(const weft_heap *heap, const region *around, uintptr_t address);
 
 /* Gives the system the pages of an object that is about to be freed, or all spare blocks but for
  * `kept_size` bytes of them. The second lists the spare blocks anew. */
@@ -237,9 +242,7 @@ void reset_mark_counts(space *s);
 
 /* Each frees what is not marked, and updates the heap's sizes. */
 void sweep_young(weft_heap *heap);
-
-/* Returns how many of the live bytes are in large objects that the collector does not read. */
-size_t sweep_all(weft_heap *heap, bool is_thorough);
+void sweep_all(weft_heap *heap, bool is_thorough);
 
 /* ---- mark.c ---- */
 
@@ -275,7 +278,7 @@ void retrace_marked(weft_heap *heap);
 
 /* ---- collect.c ---- */
 
-void schedule_collections(weft_heap *heap, size_t plain_size);
+void schedule_collections(weft_heap *heap, uint64_t traced_words);
 void collect_if_due(weft_heap *heap);
 
 /* For an allocation that has met the limit: the cheapest collection that may still help. Returns

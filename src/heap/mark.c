@@ -157,16 +157,23 @@ bool drain(weft_tracer *t, uint64_t budget)
 
 /* ---- Words that may be anything ---- */
 
-static object *object_around(weft_tracer *t, uint64_t word, size_t *size)
+typedef struct sighting {
+    region *region;
+    object *object; /* NULL if the word leads to none */
+} sighting;
+
+static sighting look_up(weft_tracer *t, uint64_t word)
 {
+    uintptr_t address = word & ~t->words.tag_bits;
+    region *around = word < t->words.limit ? find_region(&t->heap->space, address) : NULL;
     t->work += WORDS_PER_OBJECT;
-    return word < t->words.limit ? find_object(t->heap, word & ~t->words.tag_bits, size) : NULL;
+    return (sighting){around, find_object(t->heap, around, address)};
 }
 
 void weft_trace_ambiguous(weft_tracer *t, const uint64_t *words, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        mark(t, object_around(t, words[i], &(size_t){0}));
+        mark(t, look_up(t, words[i]).object);
 }
 
 static void trace_frame_word(uint64_t *word, void *tracer)
@@ -180,27 +187,35 @@ void trace_compiled_frames(weft_tracer *t)
     weft_walk_references(trace_frame_word, t);
 }
 
-static void hold(weft_tracer *t, object *found, size_t size)
+/* Dirtying a large object has all of it read again, so that is done only if C's frames have held it
+ * ever since it was made. */
+static void hold(weft_tracer *t, sighting found)
 {
-    mark(t, found);
-    if (!t->heap->layouts[found->layout].is_leaf)
-        weft_heap_note_stores(t->heap, found, size);
+    weft_heap *heap = t->heap;
+    mark(t, found.object);
+    if (heap->layouts[found.object->layout].is_leaf)
+        return;
+    if (found.region->is_chunk) {
+        weft_heap_note_store(heap, found.object);
+    } else if (!found.region->is_old || found.region->held_at + 1 == heap->root_scans) {
+        found.region->held_at = heap->root_scans;
+        weft_heap_note_stores(heap, found.object, found.region->size);
+    }
 }
 
 /* A C compiler may keep only the address just past the end of an array. That counts as inside, but
  * not for objects of other layouts, since each pointer would then keep its neighbour too. */
 static void trace_c_word(weft_tracer *t, uint64_t word)
 {
-    size_t size;
-    object *found = object_around(t, word, &size);
-    if (found)
-        hold(t, found, size);
-    if (word & t->words.tag_bits || (found && (uintptr_t)found != word))
+    sighting found = look_up(t, word);
+    if (found.object)
+        hold(t, found);
+    if (word & t->words.tag_bits || (found.object && (uintptr_t)found.object != word))
         return;
-    found = object_around(t, word - 1, &size);
-    const layout *shape = found ? &t->heap->layouts[found->layout] : NULL;
+    found = look_up(t, word - 1);
+    const layout *shape = found.object ? &t->heap->layouts[found.object->layout] : NULL;
     if (shape && (shape->is_leaf || shape->described.items != WEFT_NO_ITEMS))
-        hold(t, found, size);
+        hold(t, found);
 }
 
 __attribute__((no_sanitize("address", "thread"))) void

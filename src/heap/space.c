@@ -190,7 +190,7 @@ void sort_regions(space *s)
     s->sorted_count = s->regions.count;
 }
 
-static const region *find_region(const space *s, uintptr_t address)
+region *find_region(const space *s, uintptr_t address)
 {
     size_t low = 0;
     size_t high = s->regions.count;
@@ -201,26 +201,21 @@ static const region *find_region(const space *s, uintptr_t address)
         else
             high = middle;
     }
-    const region *last = low ? &s->regions.items[low - 1] : NULL;
+    region *last = low ? &s->regions.items[low - 1] : NULL;
     return last && address - (uintptr_t)last->start < last->size ? last : NULL;
 }
 
 /* A cell that the sweep has not reached may still look like the object that died in it, whose
  * references lead nowhere. So there only an old object counts. */
-object *find_object(const weft_heap *heap, uintptr_t address, size_t *size)
+object *find_object(const weft_heap *heap, const region *around, uintptr_t address)
 {
-    const region *found = find_region(&heap->space, address);
-    if (!found)
-        return NULL;
-    *size = found->size;
-    if (!found->is_chunk)
-        return (object *)found->start;
+    if (!around || !around->is_chunk)
+        return around ? (object *)around->start : NULL;
 
     block *owner = block_of((const void *)address);
     uintptr_t offset = address - (uintptr_t)block_cells(owner);
     if (!owner->cell_size || offset >= (uintptr_t)block_capacity(owner) * owner->cell_size)
         return NULL;
-    *size = owner->cell_size;
     object *cell = (object *)(address - offset % owner->cell_size);
     return (offset < owner->swept_size ? cell->layout != 0 : is_old(heap, cell)) ? cell : NULL;
 }

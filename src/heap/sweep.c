@@ -43,7 +43,7 @@ static void scrub(const weft_tracer *t, block *each)
 /* `kept_size` bytes of the dead ones go back to malloc with their pages, for the next to use.
  * Returns the size of those that have just become old, or in a major collection of all that live.
  */
-static size_t sweep_large(weft_heap *heap, size_t kept_size, size_t *plain_size)
+static size_t sweep_large(weft_heap *heap, size_t kept_size)
 {
     space *s = &heap->space;
     size_t count = 0;
@@ -62,7 +62,6 @@ static size_t sweep_large(weft_heap *heap, size_t kept_size, size_t *plain_size)
             }
             each.is_old = true;
             marked_size += each.size;
-            *plain_size += heap->layouts[large->layout].is_leaf ? each.size : 0;
         }
         s->regions.items[count++] = each;
     }
@@ -73,7 +72,7 @@ static size_t sweep_large(weft_heap *heap, size_t kept_size, size_t *plain_size)
 void sweep_young(weft_heap *heap)
 {
     space *s = &heap->space;
-    size_t promoted = sweep_large(heap, SIZE_MAX, &(size_t){0});
+    size_t promoted = sweep_large(heap, SIZE_MAX);
     while (s->used) {
         block *each = s->used;
         uint32_t gained = each->mark_count - each->earlier_mark_count;
@@ -86,11 +85,10 @@ void sweep_young(weft_heap *heap)
     heap->statistics.live_size += promoted;
 }
 
-size_t sweep_all(weft_heap *heap, bool is_thorough)
+void sweep_all(weft_heap *heap, bool is_thorough)
 {
     space *s = &heap->space;
-    size_t plain_size = 0;
-    size_t live_size = sweep_large(heap, is_thorough ? 0 : 2 * heap->old_allowance, &plain_size);
+    size_t live_size = sweep_large(heap, is_thorough ? 0 : 2 * heap->old_allowance);
     memset(s->classes, 0, sizeof s->classes);
     s->used = NULL;
     for (size_t i = 0; i < s->regions.count; i++) {
@@ -108,5 +106,4 @@ size_t sweep_all(weft_heap *heap, bool is_thorough)
     }
     heap->promoted = 0;
     heap->statistics.live_size = live_size;
-    return plain_size;
 }

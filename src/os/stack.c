@@ -41,3 +41,9 @@ int os_find_stack(stack_bounds *stack)
     *stack = first_stack();
     return 0;
 }
+
+__attribute__((noinline, no_sanitize("address"))) void os_wipe_stack(size_t size)
+{
+    uint8_t *room = memset(__builtin_alloca(size), 0, size);
+    __asm__ volatile("" : : "r"(room) : "memory");
+}

@@ -11,3 +11,7 @@ typedef struct stack_bounds {
 
 /* Finds the calling thread's own stack, with or without /proc. Returns 0, or an errno. */
 int os_find_stack(stack_bounds *stack);
+
+/* Zeroes so many bytes below the caller's frame, where frames that have returned leave their words.
+ * The size is at most a few pages. */
+void os_wipe_stack(size_t size);

@@ -132,6 +132,8 @@ static weft_error *evaluate(weft_js *js, const command_line *line, const input_f
     weft_js_set_memory_limit(js, option_size(line, OPTION_MAX_MEMORY, SIZE_MAX));
     if (option_given(line, OPTION_STRESS_GC))
         weft_js_set_collecting_always(js, true);
+    if (option_given(line, OPTION_CHECK_GC))
+        weft_js_stress_collector(js, (weft_collection)option_choice(line, OPTION_CHECK_GC));
     timeout_start(line, interrupt, js);
     const word_vector *includes = &line->values[OPTION_INCLUDE];
     for (uint32_t i = 0; i < includes->count && !error; i++)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "js/api/api.h"
 #include "js/api/realm.h"
+#include "js/api/roots.h"
 #include "weft/speculate.h"
 
 #include <stdlib.h>
@@ -153,8 +154,18 @@ void weft_js_collect(weft_js *js)
 
 void weft_js_set_collecting_always(weft_js *js, bool is_always)
 {
-    js->vm->heap.collect_always = is_always;
-    weft_js_collect(js); /* which takes back the runs of free cells */
+    weft_heap_set_stress(js->vm->heap, is_always ? WEFT_COLLECT_MAJOR : WEFT_COLLECT_NONE);
+}
+
+void weft_js_stress_collector(weft_js *js, weft_collection kind)
+{
+    weft_heap_set_stress(js->vm->heap, kind);
+    js_check_barriers(js->vm, kind != WEFT_COLLECT_NONE);
+}
+
+weft_heap_statistics weft_js_measure_heap(const weft_js *js)
+{
+    return weft_heap_measure(js->vm->heap);
 }
 
 /* ---- Life and limits ---- */
@@ -184,12 +195,12 @@ void weft_js_free(weft_js *js)
 
 void weft_js_set_memory_limit(weft_js *js, size_t bytes)
 {
-    js->vm->heap.limit = bytes;
+    weft_heap_set_limit(js->vm->heap, bytes);
 }
 
 size_t weft_js_memory_used(const weft_js *js)
 {
-    return js->vm->heap.footprint;
+    return weft_heap_size(js->vm->heap);
 }
 
 void weft_js_set_stack(weft_js *js, void *lowest, size_t size)

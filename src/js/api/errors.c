@@ -90,7 +90,12 @@ static weft_error *termination_error(weft_js *js)
         return weft_error_new(WEFT_LIMIT,
                               "out of memory: the script needs more than its limit of "
                               "%zu bytes",
-                              js->vm->heap.limit);
+                              weft_heap_limit(js->vm->heap));
+    case JS_MISSING_BARRIER:
+        js->vm->has_missed_barrier = false;
+        return weft_error_new(
+            WEFT_INVALID, "a barrier is missing: a cell of kind %d refers to a new one of kind %d",
+            js->vm->missed_kinds[0], js->vm->missed_kinds[1]);
     case JS_ENDED_BY_HOST:
         return js->vm->host_error;
     default:

@@ -4,6 +4,8 @@
 
 #include "js/builtins/library.h"
 
+#include "js/api/roots.h"
+#include "js/interpreter/frames.h"
 #include "js/interpreter/operation.h"
 #include "js/jit/tier.h"
 #include "js/objects/property.h"
@@ -16,7 +18,6 @@
 enum { STACK_SIZE = 8 << 20 };
 
 static const js_hooks hooks = {
-    .collect = js_collect,
     .throw_limit_error = js_throw_limit_error,
     .call_closure = js_call_closure,
     .regexp_compile = js_regexp_compile,
@@ -26,7 +27,6 @@ static const js_hooks hooks = {
     .enter_loop = js_enter_loop,
     .break_assumptions = js_break_assumptions,
     .trace_units = js_trace_units,
-    .sweep_units = js_sweep_units,
 };
 
 static js_key permanent_key(js_vm *vm, js_key key)
@@ -140,7 +140,7 @@ static void make_globals(js_vm *vm)
 static void make_realm(js_vm *vm, void *context)
 {
     (void)context;
-    vm->heap.pauses++;
+    js_set_heap_pauses(vm, vm->heap_pauses + 1);
     make_names(vm);
     make_prototypes(vm);
     js_shape *with_value =
@@ -151,7 +151,7 @@ static void make_realm(js_vm *vm, void *context)
     make_globals(vm);
     js_install_library(vm);
     js_jit_open(vm);
-    vm->heap.pauses--;
+    js_set_heap_pauses(vm, vm->heap_pauses - 1);
 }
 
 js_vm *js_vm_new(const js_options *options)
@@ -161,7 +161,6 @@ js_vm *js_vm_new(const js_options *options)
         return NULL;
     vm->options = *options;
     vm->hooks = hooks;
-    js_heap_initialize(&vm->heap);
     void *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (stack != MAP_FAILED) {
@@ -170,8 +169,9 @@ js_vm *js_vm_new(const js_options *options)
     }
     js_find_thread_stack(vm);
     vm->shared_cache = calloc(1, sizeof *vm->shared_cache);
-    if (!vm->stack_start || !vm->shared_cache || !js_weak_set_initialize(&vm->interned) ||
-        !js_weak_set_initialize(&vm->transitions) || !js_enter(vm, make_realm, NULL)) {
+    if (!vm->stack_start || !vm->shared_cache || !js_open_heap(vm) ||
+        !js_weak_set_initialize(&vm->interned) || !js_weak_set_initialize(&vm->transitions) ||
+        !js_enter(vm, make_realm, NULL)) {
         js_vm_free(vm);
         return NULL;
     }
@@ -181,8 +181,8 @@ js_vm *js_vm_new(const js_options *options)
 void js_vm_free(js_vm *vm)
 {
     js_jit_free(vm);
-    js_finalize_all(vm);
-    js_heap_free(&vm->heap);
+    weft_heap_free(vm->heap);
+    js_forget_frame_maps(vm);
     js_weak_set_free(&vm->interned);
     js_weak_set_free(&vm->transitions);
     free(vm->shared_cache);

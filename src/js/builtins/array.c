@@ -84,6 +84,7 @@ static void copy_elements(js_vm *vm, js_object *target, uint64_t to, js_object *
         to + count <= INT32_MAX) {
         js_array_resize(vm, target, (uint32_t)(to + count));
         memcpy(target->elements + to, source->elements + from, count * sizeof(js_value));
+        js_note_stores(vm, target->elements + to, count);
         return;
     }
     for (uint64_t i = 0; i < count; i++) {
@@ -113,9 +114,11 @@ static js_object *extract(js_vm *vm, js_object *source, uint64_t start, uint64_t
     return result;
 }
 
-static void move_dense(const js_object *array, uint32_t to, uint32_t from, uint32_t count)
+static void move_dense(const js_vm *vm, const js_object *array, uint32_t to, uint32_t from,
+                       uint32_t count)
 {
     memmove(array->elements + to, array->elements + from, count * sizeof(js_value));
+    js_note_stores(vm, array->elements + to, count);
 }
 
 /* Moves the shorter side. A short array moves its tail, which keeps its storage simple. */
@@ -128,19 +131,19 @@ static void replace_dense_range(js_vm *vm, js_object *array, uint32_t start, uin
     bool moves_head = tail > start + SHORT_TAIL;
     if (added > removed && moves_head) {
         js_array_resize_front(vm, array, length);
-        move_dense(array, 0, added - removed, start);
+        move_dense(vm, array, 0, added - removed, start);
     } else if (added > removed) {
         js_array_resize(vm, array, length);
-        move_dense(array, start + added, start + removed, tail);
+        move_dense(vm, array, start + added, start + removed, tail);
     } else if (added < removed && moves_head) {
-        move_dense(array, removed - added, 0, start);
+        move_dense(vm, array, removed - added, 0, start);
         js_array_resize_front(vm, array, length);
     } else if (added < removed) {
-        move_dense(array, start + added, start + removed, tail);
+        move_dense(vm, array, start + added, start + removed, tail);
         js_array_resize(vm, array, length);
     }
     for (uint32_t i = 0; i < added; i++)
-        array->elements[start + i] = items[i];
+        js_store(vm, &array->elements[start + i], items[i]);
 }
 
 /* Puts `added` items in the place of `removed` elements, and returns the new length. */
@@ -268,6 +271,7 @@ static js_value array_fill(js_vm *vm, const js_arguments *arguments)
     if (is_whole_and_dense(array)) {
         for (uint64_t i = 0; i < range.count; i++)
             array.object->elements[range.start + i] = value;
+        js_note_stores(vm, array.object->elements + range.start, range.count);
         return js_object_value(array.object);
     }
     for (uint64_t i = 0; i < range.count; i++) {
@@ -350,6 +354,8 @@ static js_value array_reverse(js_vm *vm, const js_arguments *arguments)
 {
     js_array_like array = this_array(vm, arguments);
     bool swaps_in_place = is_whole_and_dense(array);
+    if (swaps_in_place)
+        js_note_stores(vm, array.object->elements, array.length);
     for (uint64_t low = 0; low < array.length / 2; low++) {
         uint64_t high = array.length - 1 - low;
         if (swaps_in_place) {

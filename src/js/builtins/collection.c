@@ -184,7 +184,7 @@ static const js_value *find_weak(js_vm *vm, const js_arguments *arguments)
 {
     const js_weak_map *map = this_weak_map(vm, arguments);
     js_value key = js_argument(arguments, 0);
-    return js_is_object(key) ? js_weak_map_find(map, js_as_object(key)) : NULL;
+    return js_is_object(key) ? js_weak_map_find(map, key) : NULL;
 }
 
 static js_value weak_get(js_vm *vm, const js_arguments *arguments)
@@ -202,7 +202,7 @@ static js_value weak_put(js_vm *vm, const js_arguments *arguments)
 {
     js_weak_map *map = this_weak_map(vm, arguments);
     js_value value = is_map(family_of(arguments)) ? js_argument(arguments, 1) : JS_UNDEFINED;
-    js_weak_map_put(vm, map, js_object_argument(vm, arguments, 0), value);
+    js_weak_map_put(vm, map, js_object_value(js_object_argument(vm, arguments, 0)), value);
     return arguments->this_value;
 }
 
@@ -210,7 +210,7 @@ static js_value weak_delete(js_vm *vm, const js_arguments *arguments)
 {
     const js_weak_map *map = this_weak_map(vm, arguments);
     js_value key = js_argument(arguments, 0);
-    return js_boolean(js_is_object(key) && js_weak_map_delete(map, js_as_object(key)));
+    return js_boolean(js_is_object(key) && js_weak_map_delete(map, key));
 }
 
 /* ---- Installing ---- */

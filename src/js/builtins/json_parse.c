@@ -84,7 +84,8 @@ static js_string *parse_string(parser *p, bool is_key)
     uint32_t start = p->at;
     skip_plain_units(p);
     if (take(p, '"'))
-        return (is_key ? js_intern_substring : js_substring)(p->vm, p->source, start, p->at - 1);
+        return (is_key ? js_intern_substring : js_copy_substring)(p->vm, p->source, start,
+                                                                  p->at - 1);
     js_builder text = {0};
     for (;;) {
         js_append_substring(p->vm, &text, p->source, start, p->at);

@@ -366,7 +366,7 @@ static js_value object_to_string(js_vm *vm, const js_arguments *arguments)
     js_append_unit(vm, &text, ']');
     js_string *description = js_builder_finish(vm, &text);
     if (is_usual)
-        *usual = description = js_intern(vm, description);
+        JS_STORE(vm, *usual, description = js_intern(vm, description));
     return js_string_value(description);
 }
 

@@ -69,7 +69,7 @@ static void rebuild(js_vm *vm, js_ordered_table *table)
         if (!js_is_hole(table->entries[i].key))
             append(&fresh, table->entries[i], table->links[i].serial, table->links[i].hash);
     }
-    *table = fresh;
+    JS_STORE(vm, *table, fresh);
 }
 
 js_entry *js_ordered_find(js_vm *vm, const js_ordered_table *table, js_value key)
@@ -85,13 +85,14 @@ void js_ordered_put(js_vm *vm, js_ordered_table *table, js_value key, js_value v
 {
     js_entry *entry = js_ordered_find(vm, table, key);
     if (entry) {
-        entry->value = value;
+        js_store(vm, &entry->value, value);
         return;
     }
     if (table->used == table->capacity)
         rebuild(vm, table);
     key = normalize(key);
     append(table, (js_entry){key, value}, ++table->last_serial, hash_of(vm, key));
+    js_note_stores(vm, &table->entries[table->used - 1].key, 2);
 }
 
 bool js_ordered_delete(js_vm *vm, js_ordered_table *table, js_value key)

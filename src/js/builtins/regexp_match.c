@@ -132,8 +132,8 @@ void js_regexp_set_pattern(js_vm *vm, js_regexp *regexp, js_string *source, uint
     compiled_pattern *recent =
         &state_of(vm)->recent[(js_string_hash(vm, source) + flags) % RECENT_PATTERNS];
     if (!recent->source || recent->flags != flags || !js_string_equals(vm, recent->source, source))
-        *recent = (compiled_pattern){source, compile(vm, source, flags), flags};
-    regexp->source = source;
+        JS_STORE(vm, *recent, (compiled_pattern){source, compile(vm, source, flags), flags});
+    JS_STORE(vm, regexp->source, source);
     regexp->pattern = recent->pattern;
     regexp->flags = flags;
 }
@@ -185,7 +185,7 @@ const js_match *js_regexp_search(js_vm *vm, const js_regexp *regexp, js_string *
 {
     regexp_state *state = state_of(vm);
     js_poll(vm);
-    state->matcher.memory_limit = MIN(vm->heap.limit, (size_t)MAX_BACKTRACKING_BYTES);
+    state->matcher.memory_limit = MIN(weft_heap_limit(vm->heap), (size_t)MAX_BACKTRACKING_BYTES);
     state->matcher.thread = vm->is_c_stack_given ? vm->thread : NULL;
     regexp_outcome outcome =
         regexp_match(&state->matcher, &regexp->pattern->runnable, js_span(subject), start);
@@ -193,7 +193,7 @@ const js_match *js_regexp_search(js_vm *vm, const js_regexp *regexp, js_string *
         return NULL;
     if (outcome == REGEXP_OUT_OF_MEMORY && !state->matcher.is_past_limit)
         js_terminate(vm, JS_OUT_OF_MEMORY);
-    if (outcome == REGEXP_OUT_OF_MEMORY && vm->heap.limit < MAX_BACKTRACKING_BYTES)
+    if (outcome == REGEXP_OUT_OF_MEMORY && weft_heap_limit(vm->heap) < MAX_BACKTRACKING_BYTES)
         js_terminate(vm, JS_PAST_MEMORY_LIMIT);
     if (outcome == REGEXP_OUT_OF_MEMORY)
         js_throw_range_error(vm, "a regular expression has too many choices to go back to");
@@ -205,7 +205,7 @@ const js_match *js_regexp_search(js_vm *vm, const js_regexp *regexp, js_string *
         state->latest_capacity = group_count;
     }
     memcpy(state->latest.bounds, state->matcher.registers, size);
-    state->latest.subject = subject;
+    JS_STORE(vm, state->latest.subject, subject);
     state->latest.group_count = group_count;
     return &state->latest;
 }
@@ -243,7 +243,7 @@ js_value js_match_array(js_vm *vm, const js_match *match)
     array->slots[GROUPS_SLOT] = JS_UNDEFINED;
     array->elements = js_allocate_values(vm, match->group_count);
     for (uint32_t group = 0; group < match->group_count; group++)
-        array->elements[group] = js_match_group(vm, match, group);
+        js_store(vm, &array->elements[group], js_match_group(vm, match, group));
     array->element_count = array->array_length = match->group_count;
     return js_object_value(array);
 }

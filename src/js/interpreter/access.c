@@ -102,7 +102,7 @@ static bool add_densely(js_vm *vm, js_value base, js_value key, js_value value)
         return false;
     if (index == array->element_count)
         js_array_resize(vm, array, index + 1);
-    array->elements[index] = value;
+    js_store(vm, &array->elements[index], value);
     return true;
 }
 

@@ -25,5 +25,6 @@ js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value,
     for (uint32_t i = 0; i < MAX(count, code->parameter_count); i++)
         frame->arguments[i] = i < count ? values[i] : JS_UNDEFINED;
     vm->frame = frame;
-    return is_optimized ? vm->hooks.run_optimized(vm, frame) : js_interpret(vm, frame);
+    return is_optimized ? vm->hooks.run_optimized(vm, frame, JS_FROM_C)
+                        : js_interpret(vm, frame, JS_FROM_C);
 }

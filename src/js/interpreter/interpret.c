@@ -6,6 +6,7 @@
 
 #include "js/interpreter/operation.h"
 #include "js/objects/typed_array.h"
+#include "os/stack.h"
 
 enum { MAX_INSTANCE_SLOTS = 64 };
 
@@ -64,17 +65,23 @@ static inline js_value *outer_scope(const js_frame *frame, int32_t hops)
     return items;
 }
 
-static __attribute__((noinline)) void note_callee(js_instruction *at, js_value callee)
+static __attribute__((noinline)) void note_callee(const js_vm *vm, js_instruction *at,
+                                                  js_value callee)
 {
     js_value *last = js_constant_operand(at, 3);
     if (js_is_hole(*last))
-        *last = callee;
+        js_store(vm, last, callee);
     else if (js_has_kind(*last, JS_KIND_CLOSURE) && js_has_kind(callee, JS_KIND_CLOSURE) &&
              ((js_closure *)js_as_object(*last))->code ==
                  ((js_closure *)js_as_object(callee))->code)
         at->feedback |= JS_SAW_MANY_CLOSURES;
     else
         at->feedback |= JS_SAW_MANY_CALLEES;
+}
+
+static bool is_given_function(const js_arguments *arguments)
+{
+    return js_is_callable(js_argument(arguments, 0)) || js_is_callable(js_argument(arguments, 1));
 }
 
 js_value js_call_other(js_vm *vm, js_value callee, js_frame *inner)
@@ -85,6 +92,8 @@ js_value js_call_other(js_vm *vm, js_value callee, js_frame *inner)
         js_arguments arguments = {inner->this_value, inner->arguments, inner->argument_count,
                                   native->variant,   native,           new_target};
         js_poll(vm);
+        if (is_given_function(&arguments))
+            os_wipe_stack(JS_WIPED_FOR_NATIVE);
         return native->function(vm, &arguments);
     }
     if (!js_is_callable(callee))
@@ -132,12 +141,14 @@ static inline __attribute__((always_inline)) js_value quick_element(js_instructi
     return js_load_typed(js_kind_of(object), array->bytes, index);
 }
 
-static inline __attribute__((always_inline)) bool
-quick_set_element(js_instruction *at, js_object *object, uint32_t index, js_value value)
+static inline __attribute__((always_inline)) bool quick_set_element(const js_vm *vm,
+                                                                    js_instruction *at,
+                                                                    js_object *object,
+                                                                    uint32_t index, js_value value)
 {
     if (index < object->element_count && !js_is_hole(object->elements[index])) {
         at->feedback |= JS_SAW_DENSE;
-        object->elements[index] = value;
+        js_store(vm, &object->elements[index], value);
         return true;
     }
     const js_typed_array *array = (const js_typed_array *)object;
@@ -176,9 +187,9 @@ static inline bool quick_set_property(const js_vm *vm, const js_cache_entry *ent
         if (entry->access != JS_ACCESS_ADD || entry->epoch != vm->prototype_epoch ||
             entry->slot >= object->cell.length)
             return false;
-        object->shape = entry->next_shape;
+        JS_STORE(vm, object->shape, entry->next_shape);
     }
-    object->slots[entry->slot] = value;
+    js_store(vm, &object->slots[entry->slot], value);
     return true;
 }
 
@@ -277,6 +288,7 @@ static void execute(js_vm *vm, void *context)
     js_instruction *at = frame->instruction;
     js_frame *inner;
     js_value returned;
+    vm->run->end = js_stack_pointer();
     DISPATCH();
 
     BOTH_FORMS(ARITHMETIC, add, int32_add, +)
@@ -367,6 +379,7 @@ do_loop:
         NEXT(loop);
     frame->instruction = at;
     js_poll(vm);
+    os_wipe_stack(JS_WIPED_FOR_LOOP);
     returned = vm->hooks.enter_loop(vm, frame);
     if (!js_is_hole(returned))
         goto leave;
@@ -377,12 +390,12 @@ do_loop:
 do_get_local:
     GIVE(get_local, js_as_items(R(1))[N(2)]);
 do_set_local:
-    js_as_items(R(0))[N(1)] = R(2);
+    js_store(vm, &js_as_items(R(0))[N(1)], R(2));
     NEXT(set_local);
 do_get_outer:
     GIVE(get_outer, outer_scope(frame, N(1))[N(2)]);
 do_set_outer:
-    outer_scope(frame, N(0))[N(1)] = R(2);
+    js_store(vm, &outer_scope(frame, N(0))[N(1)], R(2));
     NEXT(set_outer);
 do_check_initialized:
     if (!UNLIKELY(js_is_hole(R(0))))
@@ -398,7 +411,7 @@ do_set_global : {
     const js_cache_entry *entry = &js_cache_operand(at, 0)->entry;
     if (UNLIKELY(!entry->holder || entry->holder->shape != entry->shape))
         OPERATE(set_global, "");
-    entry->holder->slots[entry->slot] = R(1);
+    js_store(vm, &entry->holder->slots[entry->slot], R(1));
     NEXT(set_global);
 }
 
@@ -440,7 +453,7 @@ do_get_element_int:
     OPERATE(get_element_int, "w");
 do_set_element:
     if (js_is_object(R(0)) && js_is_int32(R(1)) &&
-        quick_set_element(at, js_as_object(R(0)), (uint32_t)js_as_int32(R(1)), R(2)))
+        quick_set_element(vm, at, js_as_object(R(0)), (uint32_t)js_as_int32(R(1)), R(2)))
         NEXT(set_element);
     OPERATE(set_element, "");
 do_to_element_key:
@@ -472,7 +485,7 @@ enter : {
     inner->argument_count = count;
     frame->instruction = at;
     if (!js_identical(callee, *js_constant_operand(at, 3)) && !(at->feedback & JS_SAW_MANY_CALLEES))
-        note_callee(at, callee);
+        note_callee(vm, at, callee);
     if (!js_has_kind(callee, JS_KIND_CLOSURE)) {
         returned = call_and_note(vm, at, callee, inner);
         GIVE(call, returned);
@@ -489,7 +502,7 @@ enter : {
     inner->caller = frame;
     vm->frame = inner;
     if (is_optimized) {
-        returned = vm->hooks.run_optimized(vm, inner);
+        returned = vm->hooks.run_optimized(vm, inner, JS_FROM_SCRIPT);
         GIVE(call, returned);
     }
     frame = inner;
@@ -549,13 +562,15 @@ static void unwind(js_vm *vm, const run *job)
     js_rethrow(vm);
 }
 
-js_value js_interpret(js_vm *vm, js_frame *outermost)
+js_value js_interpret(js_vm *vm, js_frame *outermost, js_caller caller)
 {
+    JS_OPEN_RUN(record, vm, outermost, caller, false);
     run job = {outermost, JS_HOLE, false};
     if (vm->frame == outermost && outermost->instruction == outermost->callee->code->instructions)
         execute(vm, &job);
     job.is_protected = true;
     while (js_is_hole(job.result) && !js_protect(vm, execute, &job))
         unwind(vm, &job);
+    vm->run = record.outer;
     return job.result;
 }

@@ -81,8 +81,9 @@ JS_OPERATION(new_regexp)
 {
     js_value *literal = &CONSTANT(1);
     if (js_is_string(literal[0]))
-        literal[0] = js_object_value(
-            vm->hooks.regexp_compile(vm, js_as_string(literal[0]), js_as_string(literal[1])));
+        js_store(vm, literal,
+                 js_object_value(vm->hooks.regexp_compile(vm, js_as_string(literal[0]),
+                                                          js_as_string(literal[1]))));
     return js_object_value(vm->hooks.regexp_instantiate(vm, js_as_object(literal[0])));
 }
 
@@ -104,7 +105,7 @@ JS_OPERATION(name_function)
 
 JS_OPERATION(set_home)
 {
-    ((js_closure *)OBJECT(0))->home = OBJECT(1);
+    JS_STORE(vm, ((js_closure *)OBJECT(0))->home, OBJECT(1));
     return JS_UNDEFINED;
 }
 
@@ -129,7 +130,7 @@ JS_OPERATION(new_class)
     }
     js_object *prototype = js_object_with_prototype(vm, parent);
     js_link_constructor(vm, OBJECT(1), prototype);
-    ((js_closure *)OBJECT(1))->home = prototype;
+    JS_STORE(vm, ((js_closure *)OBJECT(1))->home, prototype);
     return js_object_value(prototype);
 }
 
@@ -156,8 +157,8 @@ JS_OPERATION(map_arguments)
     js_arguments_object *arguments = (js_arguments_object *)OBJECT(0);
     const js_values *slots = js_as_cell(CONSTANT(2));
     uint32_t count = MIN(slots->cell.length, arguments->object.element_count);
-    arguments->scope = REGISTER(1);
-    arguments->mapping = js_allocate_values(vm, count);
+    js_store(vm, &arguments->scope, REGISTER(1));
+    JS_STORE(vm, arguments->mapping, js_allocate_values(vm, count));
     for (uint32_t i = 0; i < count; i++) {
         arguments->mapping[i] = JS_UNDEFINED;
         if (js_is_int32(slots->items[i])) {

@@ -86,4 +86,4 @@ js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value,
                          const js_value *values, uint32_t count, js_object *new_target);
 
 /* Interprets from vm->frame's instruction, until `outermost` returns. */
-js_value js_interpret(js_vm *vm, js_frame *outermost);
+js_value js_interpret(js_vm *vm, js_frame *outermost, js_caller caller);

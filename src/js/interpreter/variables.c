@@ -101,7 +101,8 @@ static js_value *find_global(js_vm *vm, js_cache *cache, bool for_set)
         return NULL;
     if (!for_set || js_note_overwrite(vm, holder, slot)) {
         holder->shape->cell.flags |= JS_SHAPE_SLOTS_CACHED;
-        cache->entry = (js_cache_entry){holder->shape, slot, JS_ACCESS_OWN, {holder}, 0};
+        JS_STORE(vm, cache->entry,
+                 (js_cache_entry){holder->shape, slot, JS_ACCESS_OWN, {holder}, 0});
     }
     return &holder->slots[slot];
 }
@@ -123,8 +124,10 @@ JS_OPERATION(set_global)
 {
     js_cache *cache = CACHE(0);
     js_value *value = find_global(vm, cache, true);
-    if (value)
-        return *value = REGISTER(1);
+    if (value) {
+        js_store(vm, value, REGISTER(1));
+        return JS_UNDEFINED;
+    }
     js_object *global = vm->intrinsics[JS_GLOBAL_OBJECT];
     require_binding(vm, frame, global, cache->key);
     js_set_of_value(vm, js_object_value(global), cache->key, REGISTER(1), js_frame_refusal(frame));
@@ -189,7 +192,8 @@ JS_OPERATION(declare_global)
 JS_OPERATION(initialize_global)
 {
     js_object *lexicals = vm->global_lexicals;
-    return lexicals->slots[js_shape_find(lexicals->shape, KEY(0))] = REGISTER(1);
+    js_store(vm, &lexicals->slots[js_shape_find(lexicals->shape, KEY(0))], REGISTER(1));
+    return JS_UNDEFINED;
 }
 
 static js_value evaluate(js_vm *vm, js_value source, uint32_t flags, js_layout *layout,

@@ -3,32 +3,44 @@
 #include "js/jit/translator.h"
 #include "js/objects/property.h"
 
-/* `size` is a multiple of 8, from 16 to JS_MAX_EXACT_SIZE. */
+/* `size` is a multiple of 8, from 16 to WEFT_MAX_INLINE_SIZE. */
 static weft_value allocate(js_translator *t, js_cell header, size_t size, uint32_t length_class)
 {
     weft_builder *b = t->b;
-    if (size > JS_MAX_EXACT_SIZE) {
+    if (size > WEFT_MAX_INLINE_SIZE) {
         weft_value large = QUIET_RUNTIME(js_allocate_cell, I64(header.kind), I64(size));
         STORE(large, FIELD(js_cell, length), I32(header.length), length_class);
         return large;
     }
-    int32_t class = (int32_t)(offsetof(js_vm, heap.classes) + size / 8 * sizeof(js_size_class));
-    weft_value vm = weft_context(b);
-    weft_value cell = LOAD(WEFT_I64, vm, class + FIELD(js_size_class, next), OF_THE_HEAP);
-    weft_value end = LOAD(WEFT_I64, vm, class + FIELD(js_size_class, end), OF_THE_HEAP);
+    int32_t run = (int32_t)(size / 8 * sizeof(weft_heap_run));
+    weft_value heap = ADDRESS(t->vm->heap);
+    weft_value cell = LOAD(WEFT_I64, heap, run + FIELD(weft_heap_run, next), OF_THE_HEAP);
+    weft_value end = LOAD(WEFT_I64, heap, run + FIELD(weft_heap_run, end), OF_THE_HEAP);
     weft_block taken = weft_block_new(b, (const weft_type[]){WEFT_I64}, 1);
     weft_block empty = js_split(t, BINARY(NE, cell, end), true);
-    STORE(vm, class + FIELD(js_size_class, next), BINARY(ADD, cell, I64(size)), OF_THE_HEAP);
+    STORE(heap, run + FIELD(weft_heap_run, next), BINARY(ADD, cell, I64(size)), OF_THE_HEAP);
     weft_jump(b, taken, &cell);
     weft_begin(b, empty);
     weft_jump(b, taken, VALUES(QUIET_RUNTIME(js_allocate_cell, I64(header.kind), I64(size))));
     weft_begin(b, taken);
 
     cell = weft_block_parameter(b, taken, 0);
-    STORE(cell, 0, I32(header.kind | (uint32_t)header.flags << 16), OF_THE_HEAP);
+    weft_store(b, WEFT_OP_STORE8, cell, 0, I32(header.kind), OF_THE_HEAP);
+    weft_store(b, WEFT_OP_STORE16, cell, FIELD(js_cell, flags), I32(header.flags), OF_THE_HEAP);
     if (header.length)
         STORE(cell, FIELD(js_cell, length), I32(header.length), length_class);
     return cell;
+}
+
+void js_store_term(js_translator *t, weft_value address, int32_t offset, js_term value,
+                   uint32_t access)
+{
+    weft_builder *b = t->b;
+    STORE(address, offset, value.boxed, access);
+    weft_value card =
+        BINARY(SHR_U, UNARY(WRAP, BINARY(ADD, address, I64(offset))), I32(WEFT_CARD_SHIFT));
+    weft_store(b, WEFT_OP_STORE8, BINARY(ADD, ADDRESS(t->vm->heap), UNARY(EXTEND_U, card)),
+               WEFT_CARDS_OFFSET, I32(1), OF_THE_HEAP);
 }
 
 static weft_value allocate_object(js_translator *t, const js_shape *shape, uint16_t flags,
@@ -72,7 +84,7 @@ bool js_build_scope(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
     uint32_t count = OPERAND_AT(2);
-    if (js_item_offset(count) > JS_MAX_EXACT_SIZE)
+    if (js_item_offset(count) > WEFT_MAX_INLINE_SIZE)
         return false;
     weft_value scope = allocate_values(t, count);
     STORE(scope, js_item_offset(0), READ(1).boxed, OF_THE_HEAP);

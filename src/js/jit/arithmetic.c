@@ -252,6 +252,7 @@ bool js_build_to_string(js_translator *t, js_instruction *at)
     if (at->feedback & (JS_GUESS_SHAKEN | JS_GUESS_FAILED))
         return false;
     js_publish_frames(t);
+    js_publish_frames(t); /* for the conversion, which may allocate */
     WRITE(0, js_term_as(t, AS_STRING, js_apply(t, TO_STRING, READ(1))));
     return true;
 }

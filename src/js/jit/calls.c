@@ -150,7 +150,7 @@ static void enter_inlined(js_translator *t, const js_call_site *site, js_code *c
     for (uint32_t i = 0; i < code->parameter_count; i++)
         js_write(t, JS_REGISTER_ARGUMENTS + i,
                  i < site->count ? site->arguments[i] : js_constant_term(t, JS_UNDEFINED));
-    for (uint32_t i = 0; f->facts.reads_all_arguments && i < site->count; i++)
+    for (uint32_t i = 0; f->facts.all_arguments_end && i < site->count; i++)
         js_store_register(t, JS_REGISTER_ARGUMENTS + i, site->arguments[i]);
 }
 
@@ -340,14 +340,11 @@ static bool build_coerce_this(js_translator *t, js_instruction *at)
 /* An inlined function has no frame whose flags could be asked. */
 bool js_build_frame_query(js_translator *t, js_instruction *at)
 {
-    weft_builder *b = t->b;
     const js_activation *f = t->now;
     if (at->opcode == OP_coerce_this)
         return build_coerce_this(t, at);
     bool is_new = f->new_target.boxed.id;
     if (at->opcode == OP_load_new_target && f->caller)
         WRITE(0, is_new ? f->new_target : js_constant_term(t, JS_UNDEFINED));
-    else if (f->caller && !is_new)
-        STORE(t->frame, js_register_offset(t, 0) + FIELD(js_frame, flags), I32(0), OF_FRAMES);
     return f->caller && (is_new || at->opcode == OP_load_new_target);
 }

@@ -65,7 +65,7 @@ static js_term access_dense(js_translator *t, const access *a)
     require(t, a, BINARY(NE, element, I64(JS_HOLE.bits)));
     if (!a->stored.boxed.id)
         return js_boxed_term(element);
-    STORE(address, 0, js_apply(t, NEED_BOX, a->stored), OF_ELEMENTS);
+    js_store_term(t, address, 0, a->stored, OF_ELEMENTS);
     js_note_effect(t);
     return a->stored;
 }
@@ -220,7 +220,7 @@ weft_value js_append_in_place(js_translator *t, weft_value array, js_term value,
     weft_value capacity =
         header_field(b, WEFT_I32, elements, FIELD(js_cell, length) - FIELD(js_values, items));
     js_split_to(t, BINARY(LT_S, count, capacity), otherwise);
-    STORE(element_address(b, elements, count, sizeof(js_value)), 0, value.boxed, OF_ELEMENTS);
+    js_store_term(t, element_address(b, elements, count, sizeof(js_value)), 0, value, OF_ELEMENTS);
     set_length(t, array, BINARY(ADD, count, I32(1)));
     return BINARY(ADD, count, I32(1));
 }
@@ -251,8 +251,8 @@ static void access_missing(js_translator *t, const access *a, js_choice *choice)
     weft_value count = header_field(b, WEFT_I32, a->object, FIELD(js_object, element_count));
     weft_block beyond = js_split(t, BINARY(LT_U, a->index, count), false);
     weft_value elements = header_field(b, WEFT_I64, a->object, FIELD(js_object, elements));
-    STORE(element_address(b, elements, a->index, sizeof(js_value)), 0, a->stored.boxed,
-          OF_ELEMENTS);
+    js_store_term(t, element_address(b, elements, a->index, sizeof(js_value)), 0, a->stored,
+                  OF_ELEMENTS);
     js_note_effect(t);
     js_join(t, choice, a->stored.boxed);
     weft_begin(b, beyond);

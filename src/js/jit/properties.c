@@ -44,9 +44,8 @@ static js_term load_slot(js_translator *t, weft_value object, uint32_t slot, js_
 static void store_slot(js_translator *t, weft_value object, uint32_t slot, js_key key,
                        js_term value)
 {
-    weft_builder *b = t->b;
-    STORE(slots_in(t, object), (int32_t)(slot * sizeof(js_value)), value.boxed,
-          js_class_of_key(key));
+    js_store_term(t, slots_in(t, object), (int32_t)(slot * sizeof(js_value)), value,
+                  js_class_of_key(key));
     js_note_effect(t);
 }
 
@@ -163,7 +162,8 @@ static js_term build_case(js_translator *t, const cases *all, uint32_t index, js
         STORE(object, FIELD(js_object, slots), slots, OF_SLOT_POINTERS);
         weft_jump(b, roomy, NULL);
         weft_begin(b, roomy);
-        STORE(object, FIELD(js_object, shape), js_cell_address(t, entry->next_shape), OF_SHAPES);
+        js_store_term(t, object, FIELD(js_object, shape),
+                      js_boxed_term(js_cell_address(t, entry->next_shape)), OF_SHAPES);
     }
     store_slot(t, object, entry->slot, key, stored);
     return stored;
@@ -502,7 +502,8 @@ bool js_build_scope_access(js_translator *t, js_instruction *at)
     uint32_t slot = OPERAND_AT(loads + 1);
     js_value value = scope.constant.bits ? js_as_items(scope.constant)[slot] : JS_HOLE;
     if (!loads) {
-        STORE(items_of(t, scope), js_item_offset(slot), READ(2).boxed, js_class_of_variable(slot));
+        js_store_term(t, items_of(t, scope), js_item_offset(slot), READ(2),
+                      js_class_of_variable(slot));
         js_note_effect(t);
     } else if (at->feedback & JS_IS_SET_ONCE && !js_is_hole(value) && !js_is_undefined(value)) {
         WRITE(0, js_constant_term(t, value));

@@ -68,6 +68,7 @@ static void keep_alive(js_translator *t, js_value value)
     if (*is_kept == NO_INDEX)
         vector_push(&t->unit->memory, &t->unit->roots, value);
     *is_kept = true;
+    js_note_store(t->vm, t->unit->code);
 }
 
 weft_value js_cell_address(js_translator *t, const void *cell)
@@ -141,18 +142,12 @@ weft_state js_state(js_translator *t)
     return t->state;
 }
 
-/* What the caller still needs, once the call has returned or thrown. */
 weft_state js_state_during_call(js_translator *t)
 {
     js_activation *f = t->now;
-    const uint64_t *before = js_live_at(&f->facts, js_offset_of(f, f->at));
-    const uint64_t *after = js_live_at(&f->facts, js_offset_of(f, js_next_instruction(f->at)));
-    uint64_t *live = arena_copy(&t->memory, after, f->facts.words * sizeof *live);
-    if (f->at->opcode != OP_set_property)
-        bitset_remove((bitset){live}, (uint32_t)f->at->operands[0]);
-    const js_handler *handler = js_handler_at(f->code, js_offset_of(f, f->at));
-    for (uint32_t i = 0; handler && i < f->facts.words; i++)
-        live[i] |= js_live_at(&f->facts, handler->target)[i] & before[i];
+    uint64_t *live = arena_array(&t->memory, uint64_t, f->facts.words);
+    for (uint32_t i = 0; i < f->facts.words; i++)
+        live[i] = js_live_during_call(&f->facts, f->code, js_offset_of(f, f->at), i);
     return state_of(t, live);
 }
 

@@ -32,9 +32,8 @@ void js_describe_frames(js_translator *t)
         STORE(t->frame, start + FIELD(js_frame, callee), f->callee.boxed, OF_FRAMES);
         STORE(t->frame, start + FIELD(js_frame, caller), js_frame_address(t, f->caller->base),
               OF_FRAMES);
-        if (f == t->now)
-            STORE(t->frame, start + FIELD(js_frame, argument_count), I32(f->argument_count),
-                  OF_FRAMES);
+        STORE(t->frame, start + FIELD(js_frame, argument_count),
+              I64((uint64_t)JS_FRAME_INLINED << 32 | f->argument_count), OF_FRAMES);
     }
 }
 

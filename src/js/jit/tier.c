@@ -6,8 +6,8 @@
 
 #include "js/jit/tier.h"
 
+#include "js/interpreter/liveness.h"
 #include "js/interpreter/operation.h"
-#include "js/jit/liveness.h"
 #include "js/jit/types.h"
 #include "js/jit/unit.h"
 #include "js/parse/compile.h"
@@ -74,7 +74,7 @@ void js_charge_unit(js_unit *unit, uint32_t bytecode_size)
     unit->vm->jit->footprint += size;
 }
 
-static void free_unit(js_unit *unit)
+void js_free_unit(js_unit *unit)
 {
     unit->vm->jit->footprint -= unit->footprint;
     if (unit->assumption)
@@ -112,7 +112,7 @@ js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop)
         unit->function ? weft_function_set_types(unit->function, &js_types, jit->engine) : NULL;
     if (!unit->function || error) {
         weft_error_free(error);
-        free_unit(unit);
+        js_free_unit(unit);
         return NULL;
     }
     weft_function_set_hot(unit->function);
@@ -162,6 +162,7 @@ static readiness optimize(js_vm *vm, js_unit *unit, js_closure *closure, const j
             return IS_REFUSED;
         unit->compilations++;
         unit->failures = 0;
+        js_forget_roots(unit);
     }
     unit->closure = closure;
     unit->sample = sample;
@@ -186,40 +187,18 @@ static js_unit *candidate(js_vm *vm, js_code *code, uint32_t loop)
 {
     if (!vm->jit || !js_can_translate(code))
         return NULL;
-    return vm->jit->footprint > vm->heap.limit / 2 ? find_unit(code, loop)
-                                                   : js_unit_of(vm, code, loop);
-}
-
-void js_trace_units(js_vm *vm, const js_code *code)
-{
-    for (const js_unit *unit = code->units; unit; unit = unit->next_of_code)
-        for (uint32_t i = 0; i < unit->roots.count; i++)
-            js_mark_value(vm, unit->roots.items[i]);
-}
-
-void js_sweep_units(js_vm *vm)
-{
-    bool has_freed = false;
-    for (js_unit **link = vm->jit ? &vm->jit->units : &(js_unit *){NULL}; *link;) {
-        js_unit *unit = *link;
-        if (unit->code->cell.state & JS_CELL_MARKED) {
-            link = &unit->next;
-        } else {
-            *link = unit->next;
-            free_unit(unit);
-            has_freed = true;
-        }
-    }
-    if (has_freed)
-        js_forget_dependencies(vm->jit);
+    return vm->jit->footprint > weft_heap_limit(vm->heap) / 2 ? find_unit(code, loop)
+                                                              : js_unit_of(vm, code, loop);
 }
 
 /* ---- Running --------------------------------------------------------------------------------- */
 
-static js_value run(js_vm *vm, const js_unit *unit, js_frame *frame)
+static __attribute__((noinline)) js_value run(js_vm *vm, const js_unit *unit, js_frame *frame)
 {
     js_catcher boundary;
     boundary.outer = vm->catcher;
+    boundary.run = vm->run;
+    boundary.pauses = vm->heap_pauses;
     boundary.is_boundary = true;
     vm->catcher = &boundary;
     weft_datum result;
@@ -292,13 +271,23 @@ bool js_prepare_call(js_vm *vm, js_closure *callee)
     return prepare_call(vm, callee, true);
 }
 
-js_value js_run_optimized(js_vm *vm, js_frame *frame)
+js_value js_run_optimized(js_vm *vm, js_frame *frame, js_caller caller)
 {
+    JS_OPEN_RUN(record, vm, frame, caller, true);
     frame->flags |= JS_FRAME_RETURNS_TO_C;
-    js_value given_this = frame->this_value;
+    record.kept = frame->this_value;
     js_value result = run(vm, find_unit(frame->callee->code, NO_INDEX), frame);
+    vm->run = record.outer;
     vm->frame = frame->caller;
-    return frame->flags & JS_FRAME_CONSTRUCTS && !js_is_object(result) ? given_this : result;
+    return frame->flags & JS_FRAME_CONSTRUCTS && !js_is_object(result) ? record.kept : result;
+}
+
+static js_value run_loop(js_vm *vm, const js_unit *unit, js_frame *frame)
+{
+    JS_OPEN_RUN(record, vm, frame, JS_FROM_SCRIPT, true);
+    js_value result = run(vm, unit, frame);
+    vm->run = record.outer;
+    return result;
 }
 
 js_value js_enter_loop(js_vm *vm, js_frame *frame)
@@ -318,7 +307,7 @@ js_value js_enter_loop(js_vm *vm, js_frame *frame)
     readiness state = unit ? optimize(vm, unit, frame->callee, frame) : IS_REFUSED;
     if (state == IS_READY) {
         loop->operands[0] = 1;
-        return run(vm, unit, frame);
+        return run_loop(vm, unit, frame);
     }
     loop->operands[0] = state == IS_COMPILING ? TURNS_WHILE_COMPILING : INT32_MAX;
     code->countdown = MIN(code->countdown, 0);
@@ -341,7 +330,8 @@ js_value js_finish_call(js_vm *vm, js_frame *frame)
     frame->scope = frame->callee->scope;
     frame->instruction = code->instructions;
     vm->frame = frame;
-    return is_optimized ? js_run_optimized(vm, frame) : js_interpret(vm, frame);
+    return is_optimized ? js_run_optimized(vm, frame, JS_FROM_C)
+                        : js_interpret(vm, frame, JS_FROM_C);
 }
 
 /* ---- The tier itself ------------------------------------------------------------------------- */
@@ -385,7 +375,7 @@ void js_jit_free(js_vm *vm)
         return;
     for (js_unit *next; jit->units; jit->units = next) {
         next = jit->units->next;
-        free_unit(jit->units);
+        js_free_unit(jit->units);
     }
     if (jit->thread)
         weft_thread_free(jit->thread);

@@ -5,9 +5,9 @@
  * interpreter at the first instruction since the last effect, so one frame state serves many. */
 #pragma once
 
+#include "js/interpreter/liveness.h"
 #include "js/interpreter/operation.h"
 #include "js/jit/build.h"
-#include "js/jit/liveness.h"
 
 /* A value, and what is known of it. */
 typedef struct js_term {
@@ -230,6 +230,10 @@ weft_value js_take_last(js_translator *t, weft_value array, weft_block otherwise
 /* allocate.c */
 js_instruction_builder js_build_scope, js_build_closure, js_build_literal, js_build_array,
     js_build_this, js_build_arguments;
+
+/* Stores a value into a cell that was not just made, with the barrier that this needs. */
+void js_store_term(js_translator *t, weft_value address, int32_t offset, js_term value,
+                   uint32_t access);
 
 /* calls.c */
 typedef struct js_call_site {

@@ -47,9 +47,12 @@ typedef struct js_unit {
 
     size_t footprint; /* roughly how many bytes it and its machine code hold */
 
+    VECTOR(js_value) roots; /* the cells that its code has built in: see roots.c */
+    bool is_running;        /* during a major collection: it has a frame on the stack */
+    uint64_t last_scan;
+
     /* These only grow, since code that was discarded may still be running. */
     arena memory;
-    VECTOR(js_value) roots;
     VECTOR(js_resume_point) resume_points;
     index_vector registers;
     VECTOR(js_dependency) dependencies;
@@ -71,6 +74,7 @@ typedef struct js_jit {
     weft_engine *engine;
     weft_thread *thread;
     js_unit *units;
+    uint64_t stack_scans;
     bool inlines;
     bool specializes; /* else numbers stay boxed, and their operators are calls */
     size_t footprint; /* of all units */
@@ -87,6 +91,8 @@ typedef struct js_jit {
 /* tier.c. NULL if memory ran out. */
 js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop);
 
+void js_free_unit(js_unit *unit);
+
 /* Counts a compilation of so much bytecode against the limit on memory. */
 void js_charge_unit(js_unit *unit, uint32_t bytecode_size);
 
@@ -100,6 +106,9 @@ void js_recover(js_unit *unit);
 /* For optimized code: makes the call whose frame is filled in but for the scope and the missing
  * arguments. The callee may be anything. */
 js_value js_finish_call(js_vm *vm, js_frame *frame);
+
+/* roots.c. Before a unit without code is compiled: drops what its earlier code had built in. */
+void js_forget_roots(js_unit *unit);
 
 /* deoptimize.c */
 weft_deoptimize_callback js_deoptimize;

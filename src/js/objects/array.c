@@ -57,6 +57,7 @@ static void reallocate_elements(js_vm *vm, js_object *object, uint32_t front, si
     if (object->element_count)
         memcpy(allocation + front, object->elements, object->element_count * sizeof *allocation);
     start_elements_at(object, allocation, front);
+    js_note_store(vm, object);
 }
 
 /* What is cut off becomes holes too, so that it keeps nothing alive. */
@@ -112,7 +113,7 @@ void js_array_push(js_vm *vm, js_object *array, js_value value)
     }
     if (length == js_element_capacity(array) || array->cell.flags & JS_OBJECT_ASSUMED)
         resize_elements(vm, array, length + 1);
-    array->elements[length] = value;
+    js_store(vm, &array->elements[length], value);
     array->element_count = array->array_length = length + 1;
 }
 
@@ -162,7 +163,7 @@ static void make_dense_if_worthwhile(js_vm *vm, js_object *object)
     for (uint32_t i = 0; i < indices.count; i++) {
         js_key key = {indices.items[i].bits};
         uint32_t slot = js_shape_find(object->shape, key);
-        object->elements[js_key_index(key)] = object->slots[slot];
+        js_store(vm, &object->elements[js_key_index(key)], object->slots[slot]);
         js_remove_slot(vm, object, slot);
     }
     object->cell.flags &= (uint16_t)~JS_OBJECT_SPARSE;
@@ -188,7 +189,7 @@ void js_add_element(js_vm *vm, js_object *object, uint32_t index, js_value value
     if (index >= object->element_count && is_worth_extending(object, index))
         resize_elements(vm, object, index + 1);
     if (index < object->element_count) {
-        object->elements[index] = value;
+        js_store(vm, &object->elements[index], value);
         return;
     }
     js_add_slot(vm, object, js_index_key(index), JS_PLAIN, value);
@@ -311,7 +312,7 @@ void js_set_index(js_vm *vm, js_object *object, uint64_t index, js_value value)
 {
     uint8_t *bytes = typed_bytes_with(object, index);
     if (has_element(object, index))
-        object->elements[index] = value;
+        js_store(vm, &object->elements[index], value);
     else if (bytes)
         js_element_store(js_kind_of(object), bytes, (uint32_t)index, js_to_number(vm, value));
     else
@@ -321,7 +322,7 @@ void js_set_index(js_vm *vm, js_object *object, uint64_t index, js_value value)
 void js_define_index(js_vm *vm, js_object *object, uint64_t index, js_value value)
 {
     if (index < object->element_count && can_grow_densely(object))
-        object->elements[index] = value;
+        js_store(vm, &object->elements[index], value);
     else if (index == object->element_count && index < INT32_MAX && can_grow_densely(object))
         js_array_push(vm, object, value);
     else

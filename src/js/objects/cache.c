@@ -59,7 +59,7 @@ static void remember(js_vm *vm, js_cache *cache, js_cache_entry entry, bool for_
             cache->older = js_allocate_bytes(vm, JS_OLDER_ENTRIES * sizeof entry);
         cache->older[cache->misses++ % JS_OLDER_ENTRIES] = cache->entry;
     }
-    cache->entry = entry;
+    JS_STORE(vm, cache->entry, entry);
 }
 
 /* Describes where `key` is for objects of this one's shape, and gives its attributes. False if the
@@ -158,8 +158,8 @@ set_and_remember(js_vm *vm, js_cache *cache, js_object *object, js_value value, 
 
     if (adds && is_large_instance(vm, object)) {
         js_reserve_slots(vm, object, js_shape_size(entry.shape) + 1);
-        object->shape = js_shape_with(vm, entry.shape, cache->key, JS_PLAIN);
-        object->slots[js_shape_size(entry.shape)] = value;
+        JS_STORE(vm, object->shape, js_shape_with(vm, entry.shape, cache->key, JS_PLAIN));
+        js_store(vm, &object->slots[js_shape_size(entry.shape)], value);
     } else {
         js_set_with_receiver(vm, object, cache->key, value, js_object_value(object), refusal);
     }
@@ -185,13 +185,13 @@ void js_cached_set(js_vm *vm, js_cache *cache, js_value base, js_value value, js
     if (!found) {
         set_and_remember(vm, cache, object, value, refusal);
     } else if (found->access == JS_ACCESS_OWN) {
-        object->slots[found->slot] = value;
+        js_store(vm, &object->slots[found->slot], value);
     } else if (found->access == JS_ACCESS_ACCESSOR) {
         js_call_setter(vm, *slot_of(found, object), cache->key, base, value, refusal);
     } else {
         js_cache_entry entry = *found; /* a collection empties the shared table */
         js_reserve_slots(vm, object, entry.slot + 1);
-        object->slots[entry.slot] = value;
-        object->shape = entry.next_shape;
+        js_store(vm, &object->slots[entry.slot], value);
+        JS_STORE(vm, object->shape, entry.next_shape);
     }
 }

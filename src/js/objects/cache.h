@@ -46,12 +46,14 @@ typedef struct js_shared_entry {
     js_cache_entry entry;
 } js_shared_entry;
 
-/* Emptied by each collection. */
+/* Emptied by each major collection, and a root of the others. */
 typedef struct js_shared_cache {
     js_shared_entry gets[JS_SHARED_ENTRIES];
     js_shared_entry sets[JS_SHARED_ENTRIES / 2];
     bool is_used;
 } js_shared_cache;
+
+void js_trace_shared_cache(weft_tracer *tracer, const js_shared_cache *shared);
 
 static inline js_cache *js_cache_operand(js_instruction *instruction, uint32_t operand)
 {

@@ -43,9 +43,10 @@ void js_script_add_function(js_vm *vm, js_script *script, js_code *code)
             if (old)
                 *function_entry(grown, old->parameters_start) = script->functions[i];
         }
-        script->functions = grown;
+        JS_STORE(vm, script->functions, grown);
     }
-    *function_entry(script->functions, code->parameters_start) = js_internal_value(code);
+    js_store(vm, function_entry(script->functions, code->parameters_start),
+             js_internal_value(code));
     script->function_count++;
 }
 
@@ -59,7 +60,7 @@ static void find_lines(js_vm *vm, js_script *script, uint32_t position)
             uint32_t *grown = js_allocate_bytes(vm, MAX(count, 1) * sizeof *grown * 2);
             if (count)
                 memcpy(grown, script->line_starts, count * sizeof *grown);
-            script->line_starts = grown;
+            JS_STORE(vm, script->line_starts, grown);
         }
         uint32_t end = count ? span_find_line_end(text, script->line_starts[count - 1]) : 0;
         bool is_pair =
@@ -84,7 +85,7 @@ js_line_and_column js_locate(js_vm *vm, js_place place)
     return (js_line_and_column){low + 1, place.position - script->line_starts[low] + 1};
 }
 
-static uint32_t frame_offset(const js_frame *frame)
+uint32_t js_frame_offset(const js_frame *frame)
 {
     return (uint32_t)((uintptr_t)frame->instruction - (uintptr_t)frame->callee->code->instructions);
 }
@@ -112,14 +113,14 @@ uint32_t js_position_at(const js_code *code, uint32_t offset)
 js_string *js_frame_callee_name(const js_frame *frame)
 {
     const js_body *body = js_body_of(frame->callee->code);
-    const js_position *found = find_position(body, frame_offset(frame));
+    const js_position *found = find_position(body, js_frame_offset(frame));
     return found && found->callee != NO_INDEX ? js_as_string(body->constants[found->callee]) : NULL;
 }
 
 js_place js_frame_place(const js_frame *frame)
 {
     const js_code *code = frame->callee->code;
-    return (js_place){code->script, js_position_at(code, frame_offset(frame))};
+    return (js_place){code->script, js_position_at(code, js_frame_offset(frame))};
 }
 
 const js_handler *js_handler_at(const js_code *code, uint32_t offset)
@@ -133,7 +134,7 @@ const js_handler *js_handler_at(const js_code *code, uint32_t offset)
 
 const js_handler *js_frame_handler(const js_frame *frame)
 {
-    return js_handler_at(frame->callee->code, frame_offset(frame));
+    return js_handler_at(frame->callee->code, js_frame_offset(frame));
 }
 
 static bool is_unused(const js_cache *cache)

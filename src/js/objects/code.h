@@ -92,7 +92,8 @@ typedef struct js_position {
     uint32_t callee; /* the constant that names what is called there, or NO_INDEX */
 } js_position;
 
-/* One allocation: this, the instructions, and the arrays that it points at. */
+/* One cell of JS_KIND_BODY: behind its header this, the instructions, and the arrays that it points
+ * at. */
 typedef struct js_body {
     js_value *constants;
     js_cache *caches;
@@ -149,6 +150,7 @@ enum {
     JS_FRAME_CONSTRUCTS = 1,
     JS_FRAME_RETURNS_TO_C = 2,
     JS_FRAME_RETURNS_TO_ACCESS = 4, /* a getter or setter that was inlined, and then deoptimized */
+    JS_FRAME_INLINED = 8,           /* only the fields that js_describe_frames writes are valid */
 };
 
 /* Frames lie on the engine's own stack, each within the registers of its caller, which has put the
@@ -220,6 +222,7 @@ js_code *js_script_find_function(const js_script *script, uint32_t parameters_st
 void js_script_add_function(js_vm *vm, js_script *script, js_code *code);
 js_line_and_column js_locate(js_vm *vm, js_place place);
 _Noreturn void js_throw_syntax_error_at(js_vm *vm, js_place place, js_string *message);
+uint32_t js_frame_offset(const js_frame *frame); /* of its instruction */
 js_place js_frame_place(const js_frame *frame);
 js_string *js_frame_callee_name(const js_frame *frame); /* of what it is calling; or NULL */
 const js_handler *js_frame_handler(const js_frame *frame);

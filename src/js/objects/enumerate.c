@@ -129,7 +129,7 @@ static js_value *list_for_in_keys(js_vm *vm, js_object *object)
     }
     push_key(vm, &keys, (js_key){0});
     if (shape_decides)
-        shape->for_in_keys = keys.items;
+        JS_STORE(vm, shape->for_in_keys, keys.items);
     return keys.items;
 }
 

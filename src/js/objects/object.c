@@ -32,12 +32,19 @@ js_object *js_wrapper_new(js_vm *vm, js_object *prototype, js_value primitive)
     return object;
 }
 
+static void finalize_instance(void *cell, void *data)
+{
+    (void)data;
+    js_instance *instance = cell;
+    instance->class->finalize(&instance->object);
+}
+
 js_object *js_instance_new(js_vm *vm, const js_class *class, js_object *prototype)
 {
     js_shape *shape = js_root_shape(vm, JS_KIND_INSTANCE, prototype);
     js_object *object = js_object_allocate(vm, shape, align_up(class->size, 8), 1);
     ((js_instance *)object)->class = class;
-    if (class->finalize && !js_cell_stack_push(&vm->heap.finalizable, &object->cell))
+    if (class->finalize && !weft_heap_add_finalizer(vm->heap, object, finalize_instance))
         js_terminate(vm, JS_OUT_OF_MEMORY);
     return object;
 }

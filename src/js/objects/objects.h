@@ -8,7 +8,5 @@
 #include "js/objects/iterate.h"
 #include "js/values/vm.h"
 
-void js_collect(js_vm *vm);
-
-/* Runs the finalizers that are left, for an engine that is being freed. */
-void js_finalize_all(js_vm *vm);
+/* Tells the heap what each kind of cell refers to. */
+weft_error *js_declare_layouts(weft_heap *heap);

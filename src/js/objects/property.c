@@ -343,11 +343,11 @@ static void replace(js_vm *vm, js_object *object, js_key key, const own_property
     if (own->storage == IN_SLOT) {
         js_note_overwrite(vm, object, own->slot);
         js_change_slot(vm, object, own->slot, wanted->attributes);
-        *own->location = wanted->value;
+        js_store(vm, own->location, wanted->value);
         return;
     }
     if (!(wanted->attributes & JS_ACCESSOR))
-        *own->location = wanted->value;
+        js_store(vm, own->location, wanted->value);
     if (own->storage == IN_SCOPE && wanted->attributes & JS_WRITABLE) {
         ((js_arguments_object *)object)->mapping[js_key_index(key)] =
             js_mapping(own->slot, wanted->attributes);
@@ -435,7 +435,7 @@ bool js_set_with_receiver(js_vm *vm, js_object *object, js_key key, js_value val
         if (is_receiver && own.location) {
             if (own.storage == IN_SLOT)
                 js_note_overwrite(vm, holder, own.slot);
-            *own.location = value;
+            js_store(vm, own.location, value);
             return true;
         }
         if (is_receiver)

@@ -6,11 +6,12 @@
 
 enum { MIN_TABLE_CAPACITY = 4 };
 
-static void table_append(js_table *table, js_key key, uint32_t attributes)
+static void table_append(const js_vm *vm, js_table *table, js_key key, uint32_t attributes)
 {
     uint32_t *bucket = js_table_bucket(table, key);
     table->properties[table->count++] = (js_property){key, (uint16_t)attributes, 0, *bucket};
     *bucket = table->count;
+    js_note_store(vm, table);
 }
 
 /* A table of the shape's properties but the deleted ones, with room for `extra` more. */
@@ -31,7 +32,7 @@ static js_table *copy_table(js_vm *vm, const js_shape *shape, uint32_t extra)
     for (uint32_t slot = 0; slot < js_shape_size(shape); slot++) {
         const js_property *property = js_shape_property(shape, slot);
         if (property->key.bits) {
-            table_append(table, property->key, property->attributes);
+            table_append(vm, table, property->key, property->attributes);
             table->properties[table->count - 1].overwrites = property->overwrites;
         }
     }
@@ -40,7 +41,7 @@ static js_table *copy_table(js_vm *vm, const js_shape *shape, uint32_t extra)
 
 static js_shape *shape_new(js_vm *vm, js_kind object_kind, js_object *prototype)
 {
-    js_shape *shape = js_take_cell(vm, &vm->heap, JS_KIND_SHAPE, sizeof *shape);
+    js_shape *shape = js_take_cell(vm, JS_KIND_SHAPE, sizeof *shape);
     shape->object_kind = object_kind;
     shape->prototype = prototype;
     return shape;
@@ -79,7 +80,7 @@ js_shape *js_shape_with(js_vm *vm, js_shape *shape, js_key key, uint32_t attribu
     if (!table || table->count != slot || slot == table->cell.length)
         table = copy_table(vm, shape, 1);
     js_shape *child = shape_new(vm, shape->object_kind, shape->prototype);
-    table_append(table, key, attributes);
+    table_append(vm, table, key, attributes);
     child->cell.length = slot + 1;
     child->parent = shape;
     child->table = table;
@@ -97,7 +98,7 @@ void js_detach_shape(js_vm *vm, js_object *object)
     shape->cell.flags = JS_SHAPE_UNIQUE;
     shape->cell.length = js_shape_size(old);
     shape->table = table;
-    object->shape = shape;
+    JS_STORE(vm, object->shape, shape);
 }
 
 void js_note_change(js_vm *vm, js_object *object, js_key key)
@@ -124,7 +125,7 @@ void js_reserve_slots(js_vm *vm, js_object *object, uint32_t count)
     uint32_t capacity = MAX(count + count / 2, 5);
     js_value *slots = js_allocate_values(vm, capacity);
     memcpy(slots, object->slots, js_shape_size(object->shape) * sizeof *slots);
-    object->slots = slots;
+    JS_STORE(vm, object->slots, slots);
     object->cell.length = capacity;
     object->cell.flags |= JS_OBJECT_OUTER_SLOTS;
 }
@@ -141,8 +142,10 @@ static void rebuild_table(js_vm *vm, js_object *object)
     uint32_t kept = 0;
     for (uint32_t slot = 0; slot < js_shape_size(shape); slot++)
         if (js_shape_property(shape, slot)->key.bits)
-            object->slots[kept++] = object->slots[slot];
-    shape->table = table;
+            js_store(vm, &object->slots[kept++], object->slots[slot]);
+    for (uint32_t slot = kept; slot < js_shape_size(shape); slot++)
+        object->slots[slot] = JS_UNDEFINED;
+    JS_STORE(vm, shape->table, table);
     shape->cell.length = kept;
 }
 
@@ -152,7 +155,7 @@ static void add_to_unique_shape(js_vm *vm, js_object *object, js_key key, uint32
         js_detach_shape(vm, object);
     if (object->shape->table->count == object->shape->table->cell.length)
         rebuild_table(vm, object);
-    table_append(object->shape->table, key, attributes);
+    table_append(vm, object->shape->table, key, attributes);
     object->shape->cell.length++;
 }
 
@@ -166,8 +169,8 @@ void js_add_slot(js_vm *vm, js_object *object, js_key key, uint32_t attributes, 
         js_key_is_index(key))
         add_to_unique_shape(vm, object, key, attributes);
     else
-        object->shape = js_shape_with(vm, object->shape, key, attributes);
-    object->slots[js_shape_size(object->shape) - 1] = value;
+        JS_STORE(vm, object->shape, js_shape_with(vm, object->shape, key, attributes));
+    js_store(vm, &object->slots[js_shape_size(object->shape) - 1], value);
     if (js_key_is_index(key))
         object->cell.flags |= JS_OBJECT_SPARSE;
 }
@@ -208,7 +211,7 @@ void js_change_prototype(js_vm *vm, js_object *object, js_object *prototype)
     const js_shape *old = object->shape;
     if (js_shape_is_unique(old)) {
         js_detach_shape(vm, object);
-        object->shape->prototype = prototype;
+        JS_STORE(vm, object->shape->prototype, prototype);
         return;
     }
     js_shape *shape = js_root_shape(vm, old->object_kind, prototype);
@@ -216,5 +219,5 @@ void js_change_prototype(js_vm *vm, js_object *object, js_object *prototype)
         const js_property *property = js_shape_property(old, slot);
         shape = js_shape_with(vm, shape, property->key, property->attributes);
     }
-    object->shape = shape;
+    JS_STORE(vm, object->shape, shape);
 }

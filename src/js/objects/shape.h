@@ -86,8 +86,7 @@ js_shape *js_shape_with(js_vm *vm, js_shape *shape, js_key key, uint32_t attribu
 static inline js_object *js_object_allocate(js_vm *vm, js_shape *shape, size_t size,
                                             uint32_t capacity)
 {
-    js_object *object =
-        js_take_cell(vm, &vm->heap, shape->object_kind, size + capacity * sizeof(js_value));
+    js_object *object = js_take_cell(vm, shape->object_kind, size + capacity * sizeof(js_value));
     object->cell.length = capacity;
     object->shape = shape;
     object->slots = (js_value *)((uint8_t *)object + size);

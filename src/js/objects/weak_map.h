@@ -1,4 +1,5 @@
-/* Maps from objects to values, in which an entry lives only as long as its key does: ephemerons. */
+/* Maps in which an entry lives only as long as its key does: ephemerons. A key is an object or a
+ * symbol. */
 #pragma once
 
 #include "js/objects/object.h"
@@ -6,20 +7,14 @@
 /* The payload of a class whose mark hook is js_weak_map_mark. */
 typedef struct js_weak_map {
     js_instance instance;
-    struct js_ephemeron *entries; /* from js_allocate_bytes, so the collector does not see them */
+    struct js_ephemeron *entries; /* the items of a JS_KIND_EPHEMERONS */
     uint32_t capacity;
-    uint32_t used;                   /* deleted ones included */
-    struct js_weak_map *next_marked; /* during a collection */
+    uint32_t used; /* deleted ones included */
 } js_weak_map;
 
 /* The place of the key's value, or NULL. */
-js_value *js_weak_map_find(const js_weak_map *map, const js_object *key);
-void js_weak_map_put(js_vm *vm, js_weak_map *map, js_object *key, js_value value);
-bool js_weak_map_delete(const js_weak_map *map, const js_object *key);
+const js_value *js_weak_map_find(const js_weak_map *map, js_value key);
+void js_weak_map_put(js_vm *vm, js_weak_map *map, js_value key, js_value value);
+bool js_weak_map_delete(const js_weak_map *map, js_value key);
 
 void js_weak_map_mark(js_vm *vm, js_object *map);
-
-/* For the collector. The first marks the values of marked keys, or of all keys, and says whether
- * that marked anything. The second ends the collection. */
-bool js_mark_weak_values(js_vm *vm, bool of_all_keys);
-void js_drop_unmarked_weak_keys(js_vm *vm);

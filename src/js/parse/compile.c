@@ -27,7 +27,7 @@ static void run(js_vm *vm, void *context)
     job *work = context;
     if (setjmp(work->exhausted))
         js_terminate(vm, JS_OUT_OF_MEMORY);
-    vm->heap.pauses++;
+    js_set_heap_pauses(vm, vm->heap_pauses + 1);
     js_lexer_open(&work->parser.lexer, vm, work->code->script);
     if (!(work->code->cell.flags & JS_CODE_IMPLICIT))
         js_lexer_seek(&work->parser.lexer, work->code->parameters_start);
@@ -35,7 +35,7 @@ static void run(js_vm *vm, void *context)
         check_dynamic_function(work);
     else
         js_emit_function(vm, js_parse_code(&work->parser, work->code));
-    vm->heap.pauses--;
+    js_set_heap_pauses(vm, vm->heap_pauses - 1);
 }
 
 static void free_levels(js_level *level)
@@ -47,7 +47,6 @@ static void free_levels(js_level *level)
 
 static js_code *compile(js_vm *vm, js_code *code, uint32_t body_start)
 {
-    js_heap_collect_if_due(vm);
     job work = {.parser.vm = vm, .code = code, .body_start = body_start};
     work.parser.outermost.memory = (arena){.on_exhausted = &work.exhausted, .is_frugal = true};
     bool succeeded = js_protect(vm, run, &work);

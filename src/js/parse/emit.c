@@ -171,7 +171,8 @@ void js_finish_code(js_emitter *e)
     if (total > MAX_BODY_SIZE)
         js_throw_range_error(e->vm, "the function is too large");
 
-    js_body *body = js_allocate_bytes(e->vm, total);
+    js_body *body =
+        (js_body *)((js_cell *)js_allocate_cell(e->vm, JS_KIND_BODY, sizeof(js_cell) + total) + 1);
     uint8_t *end = (uint8_t *)(body + 1);
     js_instruction *first = pack(&end, e->words.items, sizes[0]);
     body->constants = pack(&end, e->constants.items, sizes[1]);
@@ -192,7 +193,7 @@ void js_finish_code(js_emitter *e)
     }
 
     js_code *code = e->tree->code;
-    code->instructions = first;
+    JS_STORE(e->vm, code->instructions, first);
     code->parameter_count = e->tree->parameter_count;
     code->frame_size = e->frame_size;
 }

@@ -178,7 +178,7 @@ js_register js_emit_new(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_super_call(js_emitter *e, const js_node *node, js_register hint);
 
 /* emit_literal.c */
-void js_name_anonymous(const js_node *value, const js_node *target);
+void js_name_anonymous(const js_vm *vm, const js_node *value, const js_node *target);
 js_register js_emit_closure(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_list(js_emitter *e, const js_node *first, js_register hint);
 js_register js_emit_array(js_emitter *e, const js_node *node, js_register hint);

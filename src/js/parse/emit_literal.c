@@ -14,13 +14,13 @@ static js_code *anonymous_code(const js_node *node)
     return NULL;
 }
 
-void js_name_anonymous(const js_node *value, const js_node *target)
+void js_name_anonymous(const js_vm *vm, const js_node *value, const js_node *target)
 {
     js_code *code = anonymous_code(value);
     if (code && target->kind == NODE_NAME && !target->is_parenthesized) {
-        code->name = js_as_string(target->value);
+        JS_STORE(vm, code->name, js_as_string(target->value));
     } else if (code && target->kind == NODE_MEMBER && target->token != TOKEN_OPEN_BRACKET) {
-        code->name = js_as_string(target->second->value);
+        JS_STORE(vm, code->name, js_as_string(target->second->value));
         code->cell.flags |= JS_CODE_NAME_IS_A_LABEL;
     }
 }
@@ -28,7 +28,7 @@ void js_name_anonymous(const js_node *value, const js_node *target)
 js_register js_emit_closure(js_emitter *e, const js_node *node, js_register hint)
 {
     js_register result = js_result(e, e->top, hint);
-    node->code->outer = js_current_layout(e);
+    JS_STORE(e->vm, node->code->outer, js_current_layout(e));
     EMIT(e, new_closure, result, js_add_constant(e, js_internal_value(node->code)),
          js_scope_register(e));
     return result;
@@ -81,7 +81,8 @@ static void name_after_key(js_emitter *e, const js_node *property)
 {
     js_code *code = anonymous_code(property->second);
     if (code)
-        code->name = js_function_name(e->vm, property->first->value, definition_of(property));
+        JS_STORE(e->vm, code->name,
+                 js_function_name(e->vm, property->first->value, definition_of(property)));
 }
 
 static bool needs_home(const js_node *value)

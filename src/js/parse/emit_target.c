@@ -224,7 +224,7 @@ js_register js_emit_assignment(js_emitter *e, const js_node *node, js_register h
     }
     js_target target = js_prepare_target(
         e, node->first, node->second->may_assign ? TARGET_OUTLASTS_ASSIGNMENTS : 0);
-    js_name_anonymous(node->second, node->first);
+    js_name_anonymous(e->vm, node->second, node->first);
     js_register value = js_emit_expression(e, node->second, plain_register(&target));
     store_target(e, &target, value);
     return value;
@@ -298,7 +298,7 @@ static void close_element(js_emitter *e, const element *opened, js_register valu
     if (opened->fallback) {
         js_label given = js_label_new(e);
         EMIT(e, jump_identical, given, value, js_share_constant(e, JS_UNDEFINED), false);
-        js_name_anonymous(opened->fallback, opened->target);
+        js_name_anonymous(e->vm, opened->fallback, opened->target);
         js_emit_into(e, opened->fallback, value);
         js_place_label(e, given);
     }
@@ -410,7 +410,7 @@ void js_emit_declarator(js_emitter *e, const js_node *declarator, bool initializ
         js_binding binding = js_resolve(e, target->name);
         js_register value = binding.storage == IN_REGISTER ? binding.index : ANY_REGISTER;
         if (declarator->second) {
-            js_name_anonymous(declarator->second, target);
+            js_name_anonymous(e->vm, declarator->second, target);
             value = js_emit_expression(e, declarator->second, value);
         } else {
             value = js_emit_constant(e, JS_UNDEFINED, value);

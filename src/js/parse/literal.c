@@ -260,7 +260,7 @@ js_node *js_parse_class(js_parser *parser, bool needs_name)
     }
     class->third->code->source_end = parser->lexer.token.end;
     if (class->fourth)
-        class->third->code->name = js_as_string(class->fourth->value);
+        JS_STORE(parser->vm, class->third->code->name, js_as_string(class->fourth->value));
     js_close_scope(parser);
     parser->function.is_strict = was_strict;
     skip_token(parser);

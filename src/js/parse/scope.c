@@ -323,5 +323,5 @@ void js_resolve_references(js_parser *parser)
     }
     map_arguments(vm, tree);
     if (free_count && !tree->code->free_names)
-        tree->code->free_names = list_free_names(vm, references, free_count);
+        JS_STORE(vm, tree->code->free_names, list_free_names(vm, references, free_count));
 }

@@ -1,22 +1,35 @@
-/* The collected heap: non-moving mark and sweep.
+/* JavaScript's cells, which live in a weft_heap and never move.
  *
- * The C stack is scanned conservatively, so a local variable that points at or into a cell keeps it
- * alive, and C code registers no roots. Any allocation may collect. None returns NULL: past the
- * memory limit the script is terminated, by unwinding (error.h). So temporary memory belongs here
- * too, and not with malloc. */
+ * The frames of C code are scanned conservatively, so a local variable that points at or into a
+ * cell keeps it alive, and C code registers no roots. Any allocation may collect. None returns
+ * NULL: past the memory limit the script is terminated, by unwinding (unwind.h). So temporary
+ * memory belongs here too, and not with malloc.
+ *
+ * A store of a reference into a cell goes through js_store or JS_STORE (vm.h), since a minor
+ * collection would otherwise free what only an old cell refers to:
+ *
+ *     js_store(vm, &array->elements[i], value);
+ *     JS_STORE(vm, closure->home, object);
+ *
+ * The one exception is a cell that this C code has just allocated, for as long as a local variable
+ * has pointed to it. `weft run --check-gc minor` finds a store that should have been reported. */
 #pragma once
 
-#include "js/values/value.h"
+#include "js/values/unwind.h"
+#include "weft/heap.h"
 
 typedef enum js_kind {
     JS_KIND_FREE,
     JS_KIND_BYTES,
     JS_KIND_VALUES,
+    JS_KIND_WEAK_VALUES, /* a js_values whose items become JS_HOLE when their cells die */
+    JS_KIND_EPHEMERONS,  /* likewise, of keys and values: see weak_map.c */
     JS_KIND_STRING,
     JS_KIND_SYMBOL,
     JS_KIND_SHAPE,
     JS_KIND_TABLE,
     JS_KIND_CODE,
+    JS_KIND_BODY,
     JS_KIND_SCRIPT,
     JS_KIND_LAYOUT,
     /* Objects. */
@@ -43,6 +56,7 @@ typedef enum js_kind {
     JS_KIND_CLOSURE,
     JS_KIND_NATIVE,
     JS_KIND_BOUND,
+    JS_KIND_COUNT,
 } js_kind;
 
 /* The first word of everything in the heap. */
@@ -59,9 +73,15 @@ void *js_allocate_cell(js_vm *vm, js_kind kind, size_t size);
 /* Zeroed bytes, aligned to 8, that the collector does not look into. */
 void *js_allocate_bytes(js_vm *vm, size_t size);
 
-/* Values that keep what they refer to alive. They start as zero bits, which is no valid value but
- * which the collector skips. */
-js_value *js_allocate_values(js_vm *vm, size_t count);
+/* The items of a js_values of that kind. They start as zero bits, which is no valid value but which
+ * the collector skips. */
+js_value *js_allocate_items(js_vm *vm, js_kind kind, size_t count);
+
+/* Values that keep what they refer to alive. */
+static inline js_value *js_allocate_values(js_vm *vm, size_t count)
+{
+    return js_allocate_items(vm, JS_KIND_VALUES, count);
+}
 
 typedef struct js_values {
     js_cell cell;
@@ -91,3 +111,15 @@ void js_list_push(js_vm *vm, js_list *list, js_value value);
 void js_mark_value(js_vm *vm, js_value value);
 void js_mark_cell(js_vm *vm, const void *cell);        /* an object, a string or a symbol */
 void js_mark_allocation(js_vm *vm, const void *start); /* of js_allocate_bytes or _values */
+
+/* Frees all that is dead. */
+void js_collect(js_vm *vm);
+
+/* Terminates the script if `size` more bytes would not fit under the limit. */
+void js_heap_require(js_vm *vm, size_t size);
+
+/* No collection happens while vm->heap_pauses is above zero. Unwinding restores it. */
+void js_set_heap_pauses(js_vm *vm, uint32_t count);
+
+/* What ends a script whose allocation has failed for that reason. */
+js_termination js_heap_termination(weft_status cause);

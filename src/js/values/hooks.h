@@ -1,16 +1,15 @@
 /* The only calls that go up the layers of src/js. api/realm.c fills the table. */
 #pragma once
 
+#include "js/values/run.h"
 #include "js/values/unwind.h"
 
 typedef struct js_closure js_closure;
 typedef struct js_code js_code;
-typedef struct js_frame js_frame;
 
 /* Each is js_NAME of the layer that is named, whose header says what it does. */
 typedef struct js_hooks {
     /* objects */
-    void (*collect)(js_vm *vm);
     void (*throw_limit_error)(js_vm *vm, js_termination termination, const char *message);
 
     /* interpreter */
@@ -23,9 +22,8 @@ typedef struct js_hooks {
 
     /* jit */
     bool (*prepare_call)(js_vm *vm, js_closure *callee);
-    js_value (*run_optimized)(js_vm *vm, js_frame *frame);
+    js_value (*run_optimized)(js_vm *vm, js_frame *frame, js_caller caller);
     js_value (*enter_loop)(js_vm *vm, js_frame *frame);
     void (*break_assumptions)(js_vm *vm, js_object *object, js_key key);
     void (*trace_units)(js_vm *vm, const js_code *code);
-    void (*sweep_units)(js_vm *vm);
 } js_hooks;

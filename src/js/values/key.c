@@ -64,8 +64,7 @@ static js_string *add_interned(js_vm *vm, js_string *flat, uint32_t start, uint3
 {
     js_string *string = flat;
     if (length != js_string_length(flat) || flat->owner)
-        string = js_string_is_wide(flat) ? js_string_from_utf16(vm, flat->wide + start, length)
-                                         : js_string_from_latin1(vm, flat->narrow + start, length);
+        string = js_copy_substring(vm, flat, start, start + length);
     if (!(string->cell.flags & JS_STRING_INTERNED)) {
         js_weak_set_add(vm, &vm->interned, &string->cell, hash);
         string->hash = hash;
@@ -100,7 +99,7 @@ js_string *js_intern(js_vm *vm, js_string *string)
     /* Slices may point into a string that holds its own units, and they keep it alive. */
     if (interned != string && js_string_is_wide(interned) == js_string_is_wide(string)) {
         string->narrow = interned->narrow;
-        string->owner = interned;
+        JS_STORE(vm, string->owner, interned);
         string->cell.flags |= JS_STRING_FORWARDED;
     }
     return interned;

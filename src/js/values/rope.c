@@ -148,6 +148,7 @@ void js_flatten_rope(js_vm *vm, js_string *rope)
     }
     flat.cell.state = rope->cell.state; /* a collection may have marked it since */
     *rope = flat;
+    js_note_store(vm, rope);
 }
 
 /* ---- Concatenating ---- */
@@ -200,7 +201,7 @@ js_string *js_concatenate(js_vm *vm, js_string *left, js_string *right)
         return flat;
     }
     js_check_string_length(vm, length);
-    js_string *rope = js_take_cell(vm, &vm->heap, JS_KIND_STRING, sizeof *rope);
+    js_string *rope = js_take_cell(vm, JS_KIND_STRING, sizeof *rope);
     rope->cell.flags = wide ? JS_STRING_WIDE : 0;
     rope->cell.length = length;
     rope->left = left;

@@ -10,6 +10,12 @@ enum {
     MAX_C_STACK = 64 << 20,
 };
 
+__attribute__((noinline)) const void *js_stack_pointer(void)
+{
+    __asm__ volatile("" ::: "memory"); /* keeps the call where it stands */
+    return __builtin_frame_address(0);
+}
+
 void js_find_thread_stack(js_vm *vm)
 {
     stack_bounds stack = {0};
@@ -61,6 +67,7 @@ bool js_enter(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context)
     vm->c_stack_floor = find_stack_floor(vm, vm->c_stack_base);
     if (vm->c_stack_floor != old)
         atomic_compare_exchange_strong(&vm->stack_limit, &old, vm->c_stack_floor);
+    os_wipe_stack(JS_WIPED_FOR_ENTRY);
     bool returned = js_protect(vm, body, context);
     vm->c_stack_base = 0;
     return returned;

@@ -3,15 +3,20 @@
 #include "js/text/unicode.h"
 #include "js/values/vm.h"
 
-enum { MIN_SLICE_LENGTH = 40 }; /* below this, a copy is no larger than a reference */
+enum {
+    MIN_SLICE_LENGTH = 40, /* below this, a copy is no larger than a reference */
+    SMALL_PART = 4,        /* a substring shorter than its owner by this factor is worth copying */
+    ALWAYS_COPIED_LENGTH = 256,
+};
 
 js_string *js_flat_new(js_vm *vm, size_t length, bool wide)
 {
     js_check_string_length(vm, length);
     size_t size = align_up(JS_FLAT_HEADER_SIZE + (length << wide), 8);
-    js_string *string = js_take_cell(vm, &vm->heap, JS_KIND_STRING, size);
+    js_string *string = js_take_cell(vm, JS_KIND_STRING, size);
     string->cell.flags = wide ? JS_STRING_WIDE : 0;
     string->cell.length = (uint32_t)length;
+    vm->slice_credit += length;
     string->narrow = (uint8_t *)string + JS_FLAT_HEADER_SIZE;
     return string;
 }
@@ -133,6 +138,26 @@ const char *js_string_to_utf8(js_vm *vm, js_string *string, size_t *size)
     return (const char *)bytes;
 }
 
+js_string *js_copy_substring(js_vm *vm, js_string *flat, uint32_t start, uint32_t end)
+{
+    return js_string_is_wide(flat) ? js_string_from_utf16(vm, flat->wide + start, end - start)
+                                   : js_string_from_latin1(vm, flat->narrow + start, end - start);
+}
+
+/* A slice keeps all of its owner alive, so a small part is copied. But a script that takes the rest
+ * of one text again and again would then take quadratic time. So each unit that is made pays for
+ * copying SMALL_PART units, and without credit the part is shared after all. */
+static bool is_worth_copying(js_vm *vm, const js_string *owner, uint32_t length)
+{
+    if (length < MIN_SLICE_LENGTH || length >= js_string_length(owner) / SMALL_PART)
+        return length < MIN_SLICE_LENGTH;
+    size_t price = length + length / SMALL_PART; /* the copy itself earns `length` */
+    if (price > vm->slice_credit)
+        return length <= ALWAYS_COPIED_LENGTH;
+    vm->slice_credit -= price;
+    return true;
+}
+
 js_string *js_substring(js_vm *vm, js_string *string, uint32_t start, uint32_t end)
 {
     assert(start <= end && end <= js_string_length(string));
@@ -141,15 +166,15 @@ js_string *js_substring(js_vm *vm, js_string *string, uint32_t start, uint32_t e
     bool wide = js_string_is_wide(string);
     if (length == js_string_length(string))
         return string;
-    if (length < MIN_SLICE_LENGTH)
-        return wide ? js_string_from_utf16(vm, string->wide + start, length)
-                    : js_string_from_latin1(vm, string->narrow + start, length);
+    js_string *owner = string->owner ? string->owner : string;
+    if (is_worth_copying(vm, owner, length))
+        return js_copy_substring(vm, string, start, end);
 
-    js_string *slice = js_take_cell(vm, &vm->heap, JS_KIND_STRING, sizeof *slice);
+    js_string *slice = js_take_cell(vm, JS_KIND_STRING, sizeof *slice);
     slice->cell.flags = wide ? JS_STRING_WIDE : 0;
     slice->cell.length = length;
     slice->narrow = string->narrow + ((size_t)start << wide);
-    slice->owner = string->owner ? string->owner : string;
+    slice->owner = owner;
     return slice;
 }
 

@@ -106,6 +106,8 @@ const char *js_string_to_utf8(js_vm *vm, js_string *string, size_t *size);
 
 js_string *js_concatenate(js_vm *vm, js_string *left, js_string *right);
 js_string *js_substring(js_vm *vm, js_string *string, uint32_t start, uint32_t end);
+js_string *js_copy_substring(js_vm *vm, js_string *flat, uint32_t start,
+                             uint32_t end); /* never a slice */
 bool js_string_equals(js_vm *vm, js_string *a, js_string *b);
 int js_string_compare(js_vm *vm, js_string *a, js_string *b);
 uint32_t js_string_hash(js_vm *vm, js_string *string);

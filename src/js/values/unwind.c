@@ -7,13 +7,10 @@
 bool js_protect(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context)
 {
     js_frame *frame = vm->frame;
-    js_catcher catcher;
-    catcher.outer = vm->catcher;
-    catcher.is_boundary = false;
-    catcher.pauses = vm->heap.pauses;
+    /* All of it is written, since the collector may scan it. */
+    js_catcher catcher = {.outer = vm->catcher, .run = vm->run, .pauses = vm->heap_pauses};
     if (setjmp(catcher.target)) {
         vm->catcher = catcher.outer;
-        vm->heap.pauses = catcher.pauses;
         vm->throwing_frame = vm->frame;
         vm->frame = frame;
         return false;
@@ -26,6 +23,8 @@ bool js_protect(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context
 
 void js_rethrow(js_vm *vm)
 {
+    vm->run = vm->catcher->run;
+    js_set_heap_pauses(vm, vm->catcher->pauses);
     if (vm->catcher->is_boundary)
         weft_throw_from_c(0);
     longjmp(vm->catcher->target, 1);

@@ -15,11 +15,13 @@ typedef enum js_termination {
     JS_PAST_MEMORY_LIMIT,
     JS_OUT_OF_MEMORY,
     JS_ENDED_BY_HOST,
+    JS_MISSING_BARRIER, /* a fault of the engine, which the heap's checker has found */
 } js_termination;
 
 typedef struct js_catcher {
     jmp_buf target;
     struct js_catcher *outer;
+    struct js_run *run;
     uint32_t pauses;
     bool is_boundary; /* optimized code was entered here, so weft does the unwinding */
 } js_catcher;

@@ -1,9 +1,9 @@
 /* One JavaScript engine: its heap, its realm and its stack. */
 #pragma once
 
-#include "js/values/blocks.h"
 #include "js/values/hooks.h"
 #include "js/values/names.h"
+#include "js/values/run.h"
 #include "js/values/string.h"
 #include "js/values/weak_set.h"
 
@@ -50,6 +50,7 @@ typedef struct js_options {
 struct js_vm {
     /* The C stack may not grow below this. An interrupt raises it to the top of memory. */
     _Atomic uintptr_t stack_limit;
+    weft_heap *heap;
     js_value exception;
     js_termination termination;
     weft_error *host_error;                    /* that JS_ENDED_BY_HOST stands for */
@@ -64,6 +65,7 @@ struct js_vm {
 
     /* The rest is the VM's own. */
     js_frame *frame; /* the innermost */
+    js_run *run;     /* likewise */
     js_value *stack_start;
     js_value *stack_end;
     uintptr_t c_stack_base; /* of the outermost entry from the embedder */
@@ -81,8 +83,14 @@ struct js_vm {
     struct js_shared_cache *shared_cache;
     js_weak_set interned;
     js_weak_set transitions;
-    js_heap heap;
-    struct js_weak_map *marked_weak_maps; /* during a collection */
+    size_t slice_credit; /* see js_substring */
+
+    const void *c_frames; /* the lowest address of those that are calling the heap, or NULL */
+    weft_tracer *tracer;  /* for the mark hooks */
+    struct js_frame_maps *frame_maps;
+    uint32_t heap_pauses;
+    bool has_missed_barrier;
+    js_kind missed_kinds[2]; /* of the cell that was stored into, and of the one that was stored */
 
     js_object *global_lexicals;
     js_shape *shapes[JS_COMMON_SHAPE_COUNT];
@@ -99,6 +107,44 @@ struct js_vm {
     js_hooks hooks;
     js_number_text number_texts[JS_NUMBER_TEXTS]; /* emptied by each collection */
 };
+
+/* js_allocate_cell, mostly without a call. `size` is a multiple of 8, from 16. */
+static inline void *js_take_cell(js_vm *vm, js_kind kind, size_t size)
+{
+    js_cell *cell = size <= WEFT_MAX_INLINE_SIZE ? weft_heap_try_allocate(vm->heap, size) : NULL;
+    if (UNLIKELY(!cell))
+        return js_allocate_cell(vm, kind, size);
+    cell->kind = (uint8_t)kind;
+    return cell;
+}
+
+/* Reports that references have been stored at `place`; or, for a cell that is no js_values,
+ * anywhere in the cell that `place` is part of. */
+static inline void js_note_store(const js_vm *vm, const void *place)
+{
+    weft_heap_note_store(vm->heap, place);
+}
+
+static inline void js_note_stores(const js_vm *vm, const js_value *first, size_t count)
+{
+    weft_heap_note_stores(vm->heap, first, count * sizeof *first);
+}
+
+static inline void js_store(const js_vm *vm, js_value *place, js_value value)
+{
+    *place = value;
+    js_note_store(vm, place);
+}
+
+/* For a field of any type. It is named twice, and `value` may allocate. */
+#define JS_STORE(vm, field, ...) ((field) = __VA_ARGS__, js_note_store(vm, &(field)))
+
+/* Readies the engine for the js_mark_ functions. */
+static inline js_vm *js_begin_marking(js_vm *vm, weft_tracer *tracer)
+{
+    vm->tracer = tracer;
+    return vm;
+}
 
 /* Learns where the stack of this thread is. */
 void js_find_thread_stack(js_vm *vm);

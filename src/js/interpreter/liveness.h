@@ -11,7 +11,7 @@ typedef struct js_liveness {
     uint32_t count;
     uint32_t words;
     bool makes_calls;
-    bool reads_all_arguments;
+    uint32_t all_arguments_end; /* the offset past the last instruction that reads them all, or 0 */
 } js_liveness;
 
 js_liveness js_find_liveness(arena *memory, const js_code *code);
@@ -25,6 +25,11 @@ static inline uint64_t *js_live_at(const js_liveness *facts, uint32_t offset)
 {
     return facts->live + (size_t)js_number_at(facts, offset) * facts->words;
 }
+
+/* A word of the registers that the instruction at `offset` needs once its callee has returned or
+ * thrown. */
+uint64_t js_live_during_call(const js_liveness *facts, const js_code *code, uint32_t offset,
+                             uint32_t word);
 
 /* The registers that an `f` operand stands for. */
 typedef struct js_register_range {

@@ -1,7 +1,7 @@
 /* Liveness flows backward through the instructions until it settles, which takes a round for each
  * level of nested loops. */
 
-#include "js/jit/liveness.h"
+#include "js/interpreter/liveness.h"
 
 #include "base/bitset.h"
 
@@ -98,8 +98,8 @@ static uint32_t *survey(arena *memory, js_liveness *facts, const js_code *code)
     for (uint32_t offset = 0; offset < body->size;) {
         js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
         facts->makes_calls |= js_is_call(each) || js_uses_accessor(each);
-        facts->reads_all_arguments |=
-            each->opcode == OP_new_arguments || each->opcode == OP_new_rest;
+        if (each->opcode == OP_new_arguments || each->opcode == OP_new_rest)
+            facts->all_arguments_end = offset + js_instruction_size(each);
         facts->numbers[offset / sizeof(int32_t)] = facts->count;
         offsets[facts->count++] = offset;
         offset += js_instruction_size(each);
@@ -135,4 +135,18 @@ js_liveness js_find_liveness(arena *memory, const js_code *code)
         }
     }
     return facts;
+}
+
+uint64_t js_live_during_call(const js_liveness *facts, const js_code *code, uint32_t offset,
+                             uint32_t word)
+{
+    const js_instruction *at = js_instruction_at(code->instructions, (int32_t)offset);
+    uint32_t result = (uint32_t)at->operands[0];
+    uint64_t live = js_live_at(facts, offset + js_instruction_size(at))[word];
+    if (js_opcode_formats[at->opcode][0] == 'w' && result / 64 == word)
+        live &= ~(UINT64_C(1) << result % 64);
+    const js_handler *handler = js_handler_at(code, offset);
+    if (handler)
+        live |= js_live_at(facts, handler->target)[word] & js_live_at(facts, offset)[word];
+    return live;
 }

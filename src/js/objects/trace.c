@@ -1,0 +1,206 @@
+/* What each kind of cell refers to. */
+
+#include "js/objects/code.h"
+#include "js/objects/property.h"
+
+static void trace_values(weft_tracer *t, const js_value *values, uint32_t count)
+{
+    weft_trace_words(t, (const uint64_t *)values, count);
+}
+
+/* A plain pointer is a value too: that of an object. This traces it a little later, once it has
+ * been fetched into the cache. */
+static void trace_soon(weft_tracer *t, const void *cell)
+{
+    weft_trace_words(t, &(uint64_t){(uintptr_t)cell}, 1);
+}
+
+static void trace_payload(js_vm *vm, js_object *object)
+{
+    js_kind kind = js_kind_of(object);
+    if (kind == JS_KIND_CLOSURE) {
+        const js_closure *closure = (js_closure *)object;
+        js_mark_cell(vm, closure->code);
+        js_mark_value(vm, closure->scope);
+        js_mark_cell(vm, closure->home);
+        js_mark_cell(vm, closure->instance_shape);
+    } else if (kind == JS_KIND_NATIVE) {
+        js_mark_cell(vm, ((js_native *)object)->name);
+        js_mark_value(vm, ((js_native *)object)->data);
+    } else if (kind == JS_KIND_BOUND) {
+        const js_bound *bound = (js_bound *)object;
+        js_mark_cell(vm, bound->target);
+        js_mark_value(vm, bound->this_value);
+        js_mark_allocation(vm, bound->values);
+    } else if (kind == JS_KIND_ARGUMENTS) {
+        js_mark_value(vm, ((js_arguments_object *)object)->scope);
+        js_mark_allocation(vm, ((js_arguments_object *)object)->mapping);
+    } else if (kind == JS_KIND_INSTANCE) {
+        const js_class *class = ((js_instance *)object)->class;
+        if (class->mark)
+            class->mark(vm, object);
+    } else if (kind == JS_KIND_ARRAY_BUFFER) {
+        js_mark_allocation(vm, ((js_array_buffer *)object)->bytes);
+    } else if (js_kind_is_typed_array(kind)) {
+        js_mark_cell(vm, ((js_typed_array *)object)->buffer);
+    } else if (kind >= JS_KIND_BOOLEAN_WRAPPER && kind <= JS_KIND_SYMBOL_WRAPPER) {
+        js_mark_value(vm, ((js_wrapper *)object)->primitive);
+    }
+}
+
+static void trace_object(weft_tracer *t, void *cell, void *data)
+{
+    js_object *object = cell;
+    weft_trace_object(t, object->shape);
+    if (object->cell.flags & JS_OBJECT_OUTER_SLOTS)
+        trace_soon(t, js_values_of(object->slots));
+    else if (object->cell.length)
+        trace_values(t, object->slots, js_shape_size(object->shape));
+    if (object->cell.flags & JS_OBJECT_SHIFTED)
+        trace_soon(t, js_values_of(object->elements - js_as_int32(object->elements[-1])));
+    else if (object->elements)
+        trace_soon(t, js_values_of(object->elements));
+    if (js_kind_of(object) > JS_KIND_ARRAY)
+        trace_payload(js_begin_marking(data, t), object);
+}
+
+static void trace_string(weft_tracer *t, void *cell, void *data)
+{
+    (void)data;
+    const js_string *string = cell;
+    if (string->left)
+        trace_soon(t, string->left);
+    if (!string->narrow)
+        trace_soon(t, string->right);
+}
+
+static void trace_shape(weft_tracer *t, void *cell, void *data)
+{
+    const js_shape *shape = cell;
+    weft_trace_object(t, shape->prototype);
+    weft_trace_object(t, shape->parent);
+    weft_trace_object(t, shape->table);
+    js_mark_allocation(js_begin_marking(data, t), shape->for_in_keys);
+}
+
+static void trace_table(weft_tracer *t, void *cell, void *data)
+{
+    (void)data;
+    const js_table *table = cell;
+    for (uint32_t i = 0; i < table->count; i++)
+        weft_trace_words(t, &table->properties[i].key.bits, 1);
+}
+
+static void trace_entry(weft_tracer *t, const js_cache_entry *entry)
+{
+    weft_trace_object(t, entry->shape);
+    weft_trace_object(t, entry->holder);
+}
+
+/* A constant that is a function is what a call has last called. That must not keep the function and
+ * all of its variables alive. It outlasts minor collections, so that the profile has time to tell.
+ */
+static void trace_body(weft_tracer *t, void *cell, void *data)
+{
+    const js_body *body = (const js_body *)((js_cell *)cell + 1);
+    bool is_major = weft_tracer_is_major(t);
+    for (uint32_t i = 0; i < body->constant_count; i++) {
+        if (is_major && js_is_callable(body->constants[i]))
+            weft_trace_weak(t, &body->constants[i].bits);
+        else
+            trace_values(t, &body->constants[i], 1);
+    }
+    for (const js_cache *cache = body->caches; cache < body->caches + body->cache_count; cache++) {
+        weft_trace_words(t, &cache->key.bits, 1);
+        trace_entry(t, &cache->entry);
+        js_mark_allocation(js_begin_marking(data, t), cache->older);
+        for (uint32_t i = 0; cache->older && i < JS_OLDER_ENTRIES; i++)
+            trace_entry(t, &cache->older[i]);
+    }
+}
+
+static void trace_code(weft_tracer *t, void *cell, void *data)
+{
+    js_vm *vm = js_begin_marking(data, t);
+    const js_code *code = cell;
+    js_mark_cell(vm, code->script);
+    js_mark_cell(vm, code->name);
+    js_mark_cell(vm, code->outer);
+    js_mark_allocation(vm, code->free_names);
+    if (code->instructions)
+        js_mark_allocation(vm, js_body_of(code));
+    if (code->units)
+        vm->hooks.trace_units(vm, code);
+}
+
+static void trace_script(weft_tracer *t, void *cell, void *data)
+{
+    js_vm *vm = js_begin_marking(data, t);
+    const js_script *script = cell;
+    js_mark_cell(vm, script->name);
+    js_mark_cell(vm, script->source);
+    js_mark_allocation(vm, script->line_starts);
+    js_mark_allocation(vm, script->functions);
+}
+
+static void trace_layout(weft_tracer *t, void *cell, void *data)
+{
+    (void)data;
+    const js_layout *layout = cell;
+    weft_trace_object(t, layout->parent);
+    for (uint32_t i = 0; i < layout->cell.length; i++)
+        weft_trace_words(t, &layout->entries[i].name.bits, 1);
+}
+
+#define ITEMS(kind)                                                  \
+    {                                                                \
+        .items = (kind), .items_offset = offsetof(js_values, items), \
+        .count_offset = offsetof(js_cell, length)                    \
+    }
+
+static const uint32_t symbol_fields[] = {offsetof(js_symbol, description),
+                                         offsetof(js_symbol, registry_key)};
+
+/* A kind that is not listed refers to nothing. */
+static const weft_object_layout layouts[JS_KIND_OBJECT + 1] = {
+    [JS_KIND_VALUES] = ITEMS(WEFT_STRONG_ITEMS),
+    [JS_KIND_WEAK_VALUES] = ITEMS(WEFT_WEAK_ITEMS),
+    [JS_KIND_EPHEMERONS] = ITEMS(WEFT_EPHEMERON_ITEMS),
+    [JS_KIND_STRING] = {.trace = trace_string},
+    [JS_KIND_SYMBOL] = {symbol_fields, .field_count = COUNT_OF(symbol_fields)},
+    [JS_KIND_SHAPE] = {.trace = trace_shape},
+    [JS_KIND_TABLE] = {.trace = trace_table},
+    [JS_KIND_CODE] = {.trace = trace_code},
+    [JS_KIND_BODY] = {.trace = trace_body},
+    [JS_KIND_SCRIPT] = {.trace = trace_script},
+    [JS_KIND_LAYOUT] = {.trace = trace_layout},
+    [JS_KIND_OBJECT] = {.trace = trace_object},
+};
+
+weft_error *js_declare_layouts(weft_heap *heap)
+{
+    weft_error *error = NULL;
+    for (uint32_t kind = JS_KIND_FREE + 1; kind < JS_KIND_COUNT && !error; kind++)
+        error = weft_heap_declare(heap, kind, &layouts[MIN(kind, JS_KIND_OBJECT)]);
+    return error;
+}
+
+/* ---- The table that all caches share ---- */
+
+static void trace_shared_entries(weft_tracer *t, const js_shared_entry *entries, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (entries[i].key.bits) {
+            weft_trace_words(t, &entries[i].key.bits, 1);
+            trace_entry(t, &entries[i].entry);
+        }
+    }
+}
+
+void js_trace_shared_cache(weft_tracer *t, const js_shared_cache *shared)
+{
+    if (shared->is_used && !weft_tracer_is_major(t)) {
+        trace_shared_entries(t, shared->gets, COUNT_OF(shared->gets));
+        trace_shared_entries(t, shared->sets, COUNT_OF(shared->sets));
+    }
+}
