@@ -40,7 +40,7 @@ bench: all
 
 # DIFFER holds options of tests/differential/differ.py.
 differ: all
-	@scripts/setup wasi differ peers
+	@scripts/setup wasi differ binaryen peers
 	@tests/differential/differ.py $(DIFFER)
 
 test:

@@ -67,8 +67,8 @@ class InFolders(WasiTest):
         self.assertEqual(guest.communicate(timeout=PATIENCE), (b"", b"ok\n"))
 
     def test_every_call_is_made_by_a_guest(self):
-        imports = subprocess.check_output(["wasm-objdump", "-x", "-j", "Import", compile_guest(*SOURCES)], text=True)
-        self.assertEqual(len(set(re.findall(r"<- wasi_snapshot_preview1\.(\w+)", imports))), 46)
+        imports = re.findall(rb"\x16wasi_snapshot_preview1(?s:.)(\w+)\0", compile_guest(*SOURCES).read_bytes())
+        self.assertEqual(len(set(imports)), 46)
 
 
 for source in SOURCES:

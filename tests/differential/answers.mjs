@@ -1,5 +1,5 @@
 // usage: node answers.mjs FILE.wasm
-// Calls each export whose name starts with "check", and prints what happened as script commands.
+// Calls each export whose name starts with "check", and prints the module and what happened as a test script.
 import { readFileSync } from "node:fs";
 
 // Where V8 has one message for two kinds of trap, any kind will do.
@@ -11,13 +11,18 @@ const traps = [
     [/^/, ""],
 ];
 
-const { exports } = new WebAssembly.Instance(new WebAssembly.Module(readFileSync(process.argv[2])));
+/** @param {Error} trap @returns {string} */
+const kindOf = (trap) => traps.find(([message]) => message.test(trap.message))[1];
+
+const bytes = readFileSync(process.argv[2]);
+const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes));
+console.log(`(module binary "${bytes.toString("hex").replace(/../g, "\\$&")}")`);
 for (const name of Object.keys(exports).filter((name) => name.startsWith("check"))) {
     try {
         console.log(`(assert_return (invoke "${name}") (i64.const ${exports[name]()}))`);
     } catch (error) {
-        if (!(error instanceof WebAssembly.RuntimeError)) throw error;
-        const [, kind] = traps.find(([message]) => message.test(error.message));
-        console.log(`(assert_trap (invoke "${name}") "${kind}")`);
+        if (error instanceof WebAssembly.Exception) console.log(`(assert_exception (invoke "${name}"))`);
+        else if (error instanceof WebAssembly.RuntimeError) console.log(`(assert_trap (invoke "${name}") "${kindOf(error)}")`);
+        else throw error;
     }
 }

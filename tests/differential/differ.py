@@ -11,15 +11,15 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import binaryen
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-sys.path.insert(0, str(ROOT / "tests/spec"))
-import wast
 
 TIERS = [["--tier", "quick"], ["--tier", "optimized"], ["--tier", "auto"], ["--stress"]]
 NODE_PATIENCE = 1  # seconds of processor time, after which a program counts as endless
@@ -44,25 +44,32 @@ def try_csmith(seed: int, folder: Path, build: Path) -> tuple[str, Path]:
                     folder / "program.c", "-o", module], check=True)
     expected = outcome(["node", "--no-warnings", ROOT / "bench/run-wasi.mjs", module], NODE_PATIENCE)
     if not expected:
-        return "endless", module
+        return "unusable", module
     agrees = all(outcome([build / "weft", "run", "--no-cache", *tier, module], WEFT_PATIENCE) == expected
                  for tier in TIERS)
     return "agree" if agrees else "differ", module
 
 
-def try_binaryen(seed: int, folder: Path, build: Path) -> tuple[str, Path]:
+def try_binaryen(features: list[str], seed: int, folder: Path, build: Path) -> tuple[str, Path]:
     """What is kept is a script with node's answers, which can become a test as it is."""
+    module = binaryen.generate(seed, folder, features)
+    expected = outcome(["node", "--wasm-allow-mixed-eh-for-testing", HERE / "answers.mjs", module], WEFT_PATIENCE)
+    # It may trap while it is instantiated, exhaust the stack, or have nothing to call.
+    if not expected or expected[0] != 0 or b"(assert_" not in expected[1]:
+        return "unusable", module
     script = folder / "program.wast"
-    text = binaryen.generate(seed, folder)
-    script.write_text(text)
-    subprocess.run(["wat2wasm", "--enable-tail-call", script, "-o", folder / "program.wasm"], check=True)
-    answers = subprocess.check_output(["node", HERE / "answers.mjs", folder / "program.wasm"], text=True)
-    script.write_text(text + answers)
-    tally = wast.play(build / "tests/spec-player", script)
-    return "agree" if tally.passed and not tally.failures else "differ", script
+    script.write_bytes(expected[1])
+    modes = [*TIERS, ["--stress-gc"]] if "gc" in features else TIERS
+    results = (outcome([build / "weft", "wast", "--verify", *mode, script], WEFT_PATIENCE) for mode in modes)
+    return "agree" if all(result and result[0] == 0 for result in results) else "differ", script
 
 
-GENERATORS = {"csmith": try_csmith, "binaryen": try_binaryen}
+GENERATORS: dict[str, Callable[[int, Path, Path], tuple[str, Path]]] = {
+    "csmith": try_csmith,
+    "binaryen": partial(try_binaryen, []),
+    "binaryen-gc": partial(try_binaryen, ["gc", "exception-handling"]),
+    "binaryen-memories": partial(try_binaryen, ["threads", "memory64", "multimemory"]),
+}
 
 
 def try_seed(generator: str, seed: int, build: Path) -> str:
@@ -90,7 +97,7 @@ def main() -> int:
               if seed % shards == shard for generator in options.generator or GENERATORS]
     with ThreadPoolExecutor(options.jobs) as pool:
         verdicts = Counter(pool.map(lambda trial: try_seed(*trial), trials))
-    print(f"{verdicts['agree']} agree, {verdicts['differ']} differ, {verdicts['endless']} endless on node")
+    print(f"{verdicts['agree']} agree, {verdicts['differ']} differ, {verdicts['unusable']} unusable on node")
     return 0 if verdicts["agree"] and not verdicts["differ"] else 1
 
 
