@@ -71,3 +71,29 @@ void lay_out_blocks(machine_function *fn, weft_layout method)
     const block_id *order = has_choice ? chain_order(fn) : source_order(fn);
     fn->layout = sort_by_section(fn, order, method != WEFT_LAYOUT_SOURCE);
 }
+
+/* A block is as good as cold if its loop, or the function, seldom passes through it. */
+static void mark_rare_blocks(machine_function *fn)
+{
+    const float rarity = 0.003F;
+
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        machine_block *each = &fn->blocks.items[id];
+        float usual = each->loop == NO_BLOCK ? 1 : fn->blocks.items[each->loop].frequency;
+        each->is_cold |= each->frequency < rarity * MAX(usual, 1);
+    }
+}
+
+/* Chains must see the forwarded edges, and forwarding must see the final order, to know which
+ * blocks are fallen into. So for chains it is applied twice. */
+uint32_t forward_and_lay_out(machine_function *fn, const block_id *targets, weft_layout method)
+{
+    targets = targets ? targets : source_order(fn);
+    if (method == WEFT_LAYOUT_PETTIS_HANSEN) {
+        mark_rare_blocks(fn);
+        lay_out_blocks(fn, WEFT_LAYOUT_SOURCE);
+        apply_forwarding(fn, targets);
+    }
+    lay_out_blocks(fn, method);
+    return apply_forwarding(fn, targets);
+}

@@ -27,3 +27,10 @@ block_id *find_forwarding(const machine_function *fn);
 /* Points every edge at its forwarding target, then sets `is_skipped` and `number` from the layout.
  * Returns how many blocks were forwarded. */
 uint32_t apply_forwarding(machine_function *fn, const block_id *targets);
+
+/* Applies the forwarding, which may be NULL, and lays out the blocks that are left. Returns how
+ * many blocks were forwarded. */
+uint32_t forward_and_lay_out(machine_function *fn, const block_id *targets, weft_layout method);
+
+/* Checks the structure that machine.h promises: the blocks, their edges and any layout. */
+weft_error *verify_machine_function(const machine_function *fn);

@@ -28,6 +28,7 @@ weft_builder *builder_new(arena *memory, weft_function *declaration)
     function *fn = arena_zeroed(memory, function, 1);
     fn->memory = memory;
     fn->declaration = declaration;
+    fn->needs_specializing = declaration->types != NULL;
     vector_reserve(memory, &fn->pool, 1);
     vector_reserve(memory, &fn->edges, 1);
     vector_push(memory, &fn->inlined_frames, (inlined_frame){.function = declaration});

@@ -23,3 +23,27 @@ graph function_graph(arena *memory, const function *fn)
     successors.starts[fn->blocks.count] = count;
     return graph_new(memory, fn->blocks.count, ENTRY_BLOCK, successors);
 }
+
+void function_take_over(function *fn, const function *made)
+{
+    function old = *fn;
+    *fn = *made;
+    fn->memory = old.memory;
+    fn->facts = NULL;
+#define TAKE_OVER(field)                                                             \
+    if (made->field.items != old.field.items) {                                      \
+        fn->field = old.field;                                                       \
+        fn->field.count = 0;                                                         \
+        vector_append(fn->memory, &fn->field, made->field.items, made->field.count); \
+    }
+    TAKE_OVER(code)
+    TAKE_OVER(positions)
+    TAKE_OVER(blocks)
+    TAKE_OVER(edges)
+    TAKE_OVER(pool)
+    TAKE_OVER(symbols)
+    TAKE_OVER(variable_types)
+    TAKE_OVER(slot_sizes)
+    TAKE_OVER(inlined_frames)
+#undef TAKE_OVER
+}

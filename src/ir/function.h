@@ -188,6 +188,8 @@ typedef struct function {
     VECTOR(inlined_frame) inlined_frames;
     const struct analysis *facts; /* kept by known_facts; clear it on changing the graph */
     bool is_numbered;             /* it comes from the copier, which numbers values across blocks */
+    bool needs_specializing;      /* it has a type system, whose operations are not yet lowered */
+    weft_error *error;            /* set by a pass in which a callback of the embedder has failed */
 } function;
 
 static inline instruction *instruction_at(const function *fn, value_id value)
@@ -317,3 +319,6 @@ static inline value_id fixed_operand_or_none(const instruction *ins, uint32_t pl
 
 /* The control-flow graph, whose nodes are block ids, with successors in the order of the edges. */
 graph function_graph(arena *memory, const function *fn);
+
+/* Makes `fn` what a pass has made of it in another arena, by copying the tables that have moved. */
+void function_take_over(function *fn, const function *made);

@@ -151,20 +151,9 @@ static void expand(const inliner *in, const inline_node *node, graft_offsets off
     }
 }
 
-static profiled_body build_unprofiled(speculation *self, weft_function *callee)
+void inline_calls(speculation *feedback, function *fn)
 {
-    profiled_body body = {.refusal = VERDICT_NOT_BUILT};
-    weft_error *error = build_function(self->memory, callee, false, &body.fn);
-    if (error)
-        body.fn = NULL;
-    weft_error_free(error);
-    return body;
-}
-
-void inline_calls(compilation *job, function *fn)
-{
-    speculation without_feedback = {fn->memory, .body_of = build_unprofiled};
-    inliner in = {.feedback = job->speculation ? job->speculation : &without_feedback};
+    inliner in = {.feedback = feedback};
     const inline_node *plan = plan_inlining(in.feedback, fn);
     if (!plan)
         return;

@@ -9,8 +9,10 @@ function *promote_variables(function *fn);
 function *simplify(function *fn);
 function *hoist_invariants(function *fn);
 
-/* Without `infers` it only lowers, and all values stay boxed. A callback can make it fail. */
-weft_error *specialize(function **fn, bool infers);
+/* Both lower the operations of type policies. The second leaves every value boxed, and so has work
+ * only where the first has been disabled. If a callback fails, the result has an `error`. */
+function *specialize(function *fn);
+function *box_everything(function *fn);
 
 /* Turns unused instructions into no-ops and drops unused parameters, leaving the graph as it is. */
 void remove_dead_code(function *fn);

@@ -324,10 +324,10 @@ static void add_spare_values(specializer *s)
     }
 }
 
-weft_error *specialize(function **fn, bool infers)
+static function *apply_policies(function *fn, bool infers)
 {
-    const weft_function *declaration = (*fn)->declaration;
-    specializer s = {*fn, known_facts(*fn), declaration->types, declaration->types_data,
+    const weft_function *declaration = fn->declaration;
+    specializer s = {fn, known_facts(fn), declaration->types, declaration->types_data,
                      .infers = infers};
     add_spare_values(&s);
     s.representations = arena_zeroed(s.fn->memory, uint8_t, s.fn->code.count);
@@ -349,6 +349,17 @@ weft_error *specialize(function **fn, bool infers)
             if (!s.c.b->error)
                 lower_instruction(&s, value);
     }
-    *fn = s.c.b->fn;
-    return s.c.b->error;
+    s.c.b->fn->needs_specializing = false;
+    s.c.b->fn->error = s.c.b->error;
+    return s.c.b->fn;
+}
+
+function *specialize(function *fn)
+{
+    return fn->needs_specializing ? apply_policies(fn, true) : fn;
+}
+
+function *box_everything(function *fn)
+{
+    return fn->needs_specializing ? apply_policies(fn, false) : fn;
 }

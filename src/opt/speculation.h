@@ -1,7 +1,6 @@
 /* The passes that guess, what they ask of the runtime, and what they leave for it. */
 #pragma once
 
-#include "ir/compilation.h"
 #include "ir/counters.h"
 #include "weft/speculate.h"
 
@@ -77,7 +76,6 @@ enum { EXIT_UNDER_STRESS = 1 << 30 };
 typedef struct speculation speculation;
 
 struct speculation {
-    arena *memory;
     bool is_stressed;
     bool is_in_batch; /* the function is one of many, and may never run */
     bool can_deoptimize;
@@ -105,8 +103,8 @@ struct speculation {
 uint32_t body_size(const function *fn);
 
 /* These two work in place, on a function that has not been copied since it was built. */
-void inline_calls(compilation *job, function *fn);
-void split_guards(compilation *job, function *fn);
+void inline_calls(speculation *feedback, function *fn);
+uint32_t split_guards(function *fn); /* returns how many blocks it has copied */
 
 /* Leaves no check or frame state, and gives failed guards their counters. Comes last. */
 void lower_speculation(speculation *outcome, function *fn);

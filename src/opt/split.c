@@ -171,10 +171,10 @@ static bool has_guards(const function *fn)
     return false;
 }
 
-void split_guards(compilation *job, function *fn)
+uint32_t split_guards(function *fn)
 {
     if (!has_guards(fn))
-        return;
+        return 0;
     const analysis facts = *known_facts(fn);
     const block_id *homes = find_homes(fn, &facts.order);
     bitset shared = find_shared_values(fn, &facts, homes);
@@ -190,7 +190,7 @@ void split_guards(compilation *job, function *fn)
             bitset_add(copied, path.blocks[k]);
     }
     if (paths.count == 0)
-        return;
+        return 0;
 
     weft_builder *b = builder_resume(fn);
     variable_id *variables = arena_unset(fn->memory, variable_id, fn->code.count);
@@ -200,12 +200,14 @@ void split_guards(compilation *job, function *fn)
     demote(b, &facts.order, variables);
 
     value_id *map = arena_zeroed(fn->memory, value_id, fn->code.count);
+    uint32_t copied_count = 0;
     for (uint32_t p = 0; p < paths.count; p++) {
         const split_path *path = &paths.items[p];
         block_id twin = copy_path(b, path, map);
         for_each_neighbour (predecessor, facts.flow.predecessors, path->blocks[0])
             if (block_at(fn, predecessor)->is_cold)
                 redirect(fn, predecessor, path->blocks[0], twin);
-        job->split_blocks += path->count;
+        copied_count += path->count;
     }
+    return copied_count;
 }

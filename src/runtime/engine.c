@@ -148,33 +148,6 @@ void weft_engine_report_inlining(weft_engine *engine, weft_inlining_callback *re
     engine->options.report_data = data;
 }
 
-const char *weft_pass_name(uint32_t index)
-{
-#define X(id, name) name,
-    static const char *const names[] = {PASSES(X)};
-#undef X
-    return index < PASS_COUNT ? names[index] : NULL;
-}
-
-weft_error *weft_engine_disable_pass(weft_engine *engine, const char *name)
-{
-    for (uint32_t i = 0; weft_pass_name(i); i++) {
-        if (strcmp(weft_pass_name(i), name) == 0) {
-            engine->options.disabled_passes |= 1U << i;
-            return NULL;
-        }
-    }
-    return weft_error_new(WEFT_INVALID, "unknown pass '%s'", name);
-}
-
-bool weft_engine_runs_pass(const weft_engine *engine, const char *name)
-{
-    for (uint32_t i = 0; weft_pass_name(i); i++)
-        if (strcmp(weft_pass_name(i), name) == 0)
-            return !(engine->options.disabled_passes >> i & 1);
-    return false;
-}
-
 /* ---- Statistics ---- */
 
 const char *weft_statistic_name(uint32_t index)

@@ -26,18 +26,18 @@
     X(OSR_ENTRIES, "osr.entries")             \
     X(DEOPT_COUNT, "deopt.count")
 
-typedef enum statistic {
+typedef enum statistic_id {
 #define X(id, name) STATISTIC_##id,
     STATISTICS(X)
 #undef X
         STATISTIC_COUNT
-} statistic;
+} statistic_id;
 
 typedef struct engine_options {
     weft_tier tier;
     weft_layout layout;
     uint32_t thread_count;
-    uint32_t disabled_passes; /* a bit for each index of weft_pass_name */
+    uint64_t disabled_steps; /* a bit for each row of the pipeline */
     bool is_interruptible;
     bool is_stressed;
     bool is_profiling;

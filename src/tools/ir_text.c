@@ -1,9 +1,8 @@
 #include "tools/ir_text.h"
 
-#include "ir/builder.h"
 #include "ir/text/print.h"
 #include "ir/text/read.h"
-#include "opt/pipeline.h"
+#include "tools/preview.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
@@ -54,6 +53,18 @@ static weft_type *public_types(arena *memory, const uint8_t *types, uint32_t cou
     return widened;
 }
 
+static const weft_signature *engines_own(arena *memory, weft_engine *engine,
+                                         const weft_signature *types)
+{
+    const weft_signature *signature = weft_signature_new(
+        engine, public_types(memory, types->parameters, types->parameter_count),
+        types->parameter_count, public_types(memory, types->results, types->result_count),
+        types->result_count);
+    if (!signature)
+        arena_exhausted(memory);
+    return signature;
+}
+
 static ir_export declare(arena *memory, weft_engine *engine, const weft_function *declaration)
 {
     const weft_signature *types = declaration->signature;
@@ -64,11 +75,8 @@ static ir_export declare(arena *memory, weft_engine *engine, const weft_function
         .parameter_count = types->parameter_count,
         .result_count = types->result_count,
     };
-    const weft_signature *signature =
-        weft_signature_new(engine, declared.parameters, declared.parameter_count, declared.results,
-                           declared.result_count);
     declared.function =
-        weft_function_new(engine, declaration->name, signature,
+        weft_function_new(engine, declaration->name, engines_own(memory, engine, types),
                           declaration->flags | WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED,
                           declaration->build, declaration->data);
     if (!declared.function)
@@ -87,37 +95,34 @@ weft_error *ir_load(arena *memory, ir_source source, weft_engine *engine, bool w
         each->callee = declared.function;
         if (each->body)
             vector_push(memory, exports, declared);
+        for (uint32_t k = 0; each->body && k < each->body->symbols.count; k++) {
+            symbol *named = &each->body->symbols.items[k];
+            if (named->signature)
+                named->signature = engines_own(memory, engine, named->signature);
+        }
         if (will_run)
             error = link_function(each);
     }
     return error;
 }
 
-static pass_id pass_named(const char *name)
+bool ir_has_step(const char *name)
 {
-    pass_id pass = 0;
-    while (strcmp(weft_pass_name(pass), name) != 0)
-        pass++;
-    return pass;
+    return can_preview(name);
 }
 
-weft_error *ir_optimize(arena *memory, ir_source source, const char *const *passes,
-                        uint32_t pass_count, text_buffer *result)
+weft_error *ir_optimize(arena *memory, ir_source source, weft_engine *engine,
+                        const char *const *steps, uint32_t step_count, text_buffer *result)
 {
-    text_module module;
-    weft_error *error = read_text(memory, source.text, source.size, &module);
+    ir_exports exports = {0};
+    weft_engine_set_checking(engine, true);
+    weft_error *error = ir_load(memory, source, engine, false, &exports);
     VECTOR(const function *) optimized = {0};
-    for (uint32_t i = 0; i < module.count && !error; i++) {
-        if (!module.items[i]->body)
-            continue;
-        compilation job = {.is_optimizing = true, .is_checking = true};
-        function *fn = NULL;
-        error = build_function(memory, &module.items[i]->declaration, pass_count > 0, &fn);
-        if (!error && pass_count == 0)
-            error = optimize(&job, &fn);
-        for (uint32_t k = 0; k < pass_count && !error; k++)
-            error = run_pass(&job, pass_named(passes[k]), &fn);
-        vector_push(memory, &optimized, fn);
+    for (uint32_t i = 0; i < exports.count && !error; i++) {
+        compile_job job;
+        error = run_preview(memory, exports.items[i].function,
+                            (preview){steps, step_count, .is_literal = step_count > 0}, &job);
+        vector_push(memory, &optimized, job.fn);
     }
     if (!error)
         print_functions(memory, result, optimized.items, optimized.count);

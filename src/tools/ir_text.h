@@ -27,7 +27,10 @@ weft_error *ir_check(arena *memory, ir_source source);
 weft_error *ir_load(arena *memory, ir_source source, weft_engine *engine, bool will_run,
                     ir_exports *exports);
 
-/* Prints the functions after the optimizer. If any `passes` are named, which must be among those of
- * weft_pass_name, the functions go through them alone, just as they were written. */
-weft_error *ir_optimize(arena *memory, ir_source source, const char *const *passes,
-                        uint32_t pass_count, text_buffer *result);
+/* Whether `ir_optimize` can run a step of that name. */
+bool ir_has_step(const char *name);
+
+/* Prints the functions after the optimizer. If any `steps` are named, the functions go through them
+ * alone, just as they were written. */
+weft_error *ir_optimize(arena *memory, ir_source source, weft_engine *engine,
+                        const char *const *steps, uint32_t step_count, text_buffer *result);

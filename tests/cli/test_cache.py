@@ -63,7 +63,9 @@ class Cache(CommandTest):
                                      (i32.const 1000000))))
             (local.get 0)))""")
         self.weft("run", "--tier", "optimized", "--invoke", "f", "module.wasm", env=self.environment)
-        for cached in (0, 2):
+        for cached, prepare in ((0, None), (2, None), (2, "compile")):
+            if prepare:
+                self.weft(prepare, "module.wasm", env=self.environment)
             result = self.weft("run", "--stats", "--threads", 1, "--invoke", "f", "module.wasm", env=self.environment)
             self.assertEqual(result.out, "1000000\n")
             self.assertLessEqual({f"cache.functions: {cached}", "inline.guarded: 1", "osr.entries: 1"},

@@ -22,6 +22,8 @@ void try_input(arena *memory, const uint8_t *bytes, size_t size)
     compile(memory, source, WEFT_TIER_OPTIMIZED);
 
     text_buffer optimized = {0};
-    must(ir_optimize(memory, source, NULL, 0, &optimized));
+    weft_engine *engine = checking_engine(WEFT_TIER_OPTIMIZED);
+    must(ir_optimize(memory, source, engine, NULL, 0, &optimized));
+    weft_engine_free(engine);
     must(ir_check(memory, (ir_source){optimized.items, optimized.count}));
 }

@@ -23,6 +23,7 @@ typedef struct setting {
     bool is_interruptible;
     const char *disabled_pass;
     bool is_stressed;
+    bool is_profiling;
 } setting;
 
 typedef struct outcome {
@@ -63,6 +64,7 @@ static void open_program(program *result, uint64_t seed, const setting *chosen)
     weft_engine_set_interruptible(engine, chosen->is_interruptible);
     weft_engine_set_checking(engine, true);
     weft_engine_set_stress(engine, chosen->is_stressed);
+    weft_engine_set_profiling(engine, chosen->is_profiling);
     if (chosen->disabled_pass)
         assert_null(weft_engine_disable_pass(engine, chosen->disabled_pass));
     disable_passes(engine);
@@ -162,7 +164,8 @@ static bool program_agrees(uint64_t seed, uint32_t *returns)
          .is_interruptible = true},
         {WEFT_TIER_OPTIMIZED, .disabled_pass = pass_of_seed(seed)},
         {WEFT_TIER_QUICK, (weft_layout)(seed % 3), .is_interruptible = seed % 2},
-        {WEFT_TIER_AUTO, .is_interruptible = seed % 3 == 0, .is_stressed = true},
+        {seed % 4 ? WEFT_TIER_AUTO : WEFT_TIER_OPTIMIZED, .is_interruptible = seed % 3 == 0,
+         .is_stressed = true, .is_profiling = true},
     };
     program p;
     outcome expected[INPUTS];

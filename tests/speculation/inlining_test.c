@@ -1,10 +1,9 @@
 /* Guarded inlining and static splitting: what they do to the graph, and what the code then does. */
-#include "support.h"
-
 #include "ir/analysis.h"
-#include "ir/builder.h"
-#include "opt/pipeline.h"
-#include "opt/speculation.h"
+#include "tools/preview.h"
+
+/* This comes last, since its `engine` would be shadowed in those. */
+#include "support.h"
 
 #include <stdio.h>
 
@@ -41,21 +40,20 @@ static int clean_up(void **state)
 
 /* ---- Looking at the optimizer's work ---- */
 
-static function *built(weft_function *declaration)
+static compile_job job;
+
+/* After the one step that is named, or after all. */
+static function *previewed(weft_function *declaration, const char *only)
 {
-    function *fn;
-    assert_null(build_function(&memory, declaration, false, &fn));
-    return fn;
+    assert_null(
+        run_preview(&memory, declaration, (preview){&only, .step_count = only != NULL}, &job));
+    analyze(job.fn);
+    return job.fn;
 }
 
-static function *optimized(weft_function *declaration, uint32_t disabled_passes)
+static function *optimized(weft_function *declaration)
 {
-    function *fn = built(declaration);
-    compilation job = {
-        .is_optimizing = true, .is_checking = true, .disabled_passes = disabled_passes};
-    assert_null(optimize(&job, &fn));
-    analyze(fn);
-    return fn;
+    return previewed(declaration, NULL);
 }
 
 typedef enum place { HOT, COLD } place;
@@ -143,7 +141,7 @@ static void a_certain_target_is_inlined_as_it_is(void **state)
     (void)state;
     start(OPTIMIZED);
     weft_function *caller = declare("caller", build_caller, declare("two", build_adder, (void *)2));
-    const function *fn = optimized(caller, 0);
+    const function *fn = optimized(caller);
     assert_int_equal(count_of(fn, WEFT_OP_CALL, HOT) + count_of(fn, WEFT_OP_BRANCH, HOT), 0);
     assert_int_equal(run(caller, 4), 7);
     assert_string_equal(decisions, "two>caller:10 direct; ");
@@ -229,7 +227,7 @@ static void each_guard_is_reported_and_its_cold_call_is_not_inlined(void **state
 
 static bool returns_a_constant(weft_function *declaration)
 {
-    const function *fn = optimized(declaration, 0);
+    const function *fn = optimized(declaration);
     const instruction *exit = block_terminator(fn, only_block_ending_in(fn, WEFT_OP_RETURN));
     return is_scalar_constant(instruction_at(fn, operands_of(fn, exit).items[0]));
 }
@@ -311,9 +309,8 @@ static void positions_remember_the_call_site(void **state)
 
 static float probability_of_failing(weft_function *declaration)
 {
-    function *fn = optimized(declaration, 0);
-    runtime_hook hook = {"hook", 1, unary_signature()};
-    lower_speculation(&(speculation){.on_failed_check = hook}, fn);
+    function *fn = optimized(declaration);
+    assert_null(run_step(&job, find_step("lower")));
     const edge *edges = block_edges(fn, only_block_ending_in(fn, WEFT_OP_BRANCH));
     return edges[block_at(fn, edges[1].target)->is_cold].probability;
 }
@@ -422,7 +419,7 @@ static void the_embedder_has_tests_before_a_guard_and_in_the_cold_block(void **s
         assert_int_equal(weft_error_code(error), 4);
         weft_error_free(error);
 
-        const function *known = optimized(declare("known", build_known_receiver, f), 0);
+        const function *known = optimized(declare("known", build_known_receiver, f));
         assert_int_equal(
             count_of(known, WEFT_OP_BRANCH, HOT) + count_of(known, WEFT_OP_BRANCH, COLD), 0);
     }
@@ -522,10 +519,7 @@ static void a_whole_program_grows_only_in_its_loops(void **state)
 
 static uint32_t blocks_split(sender how, function **fn)
 {
-    compilation job = {.is_checking = true};
-    *fn = built(declare("f", build_sender, &how));
-    assert_null(run_pass(&job, PASS_SPLIT, fn));
-    analyze(*fn);
+    *fn = previewed(declare("f", build_sender, &how), "split");
     return job.split_blocks;
 }
 
@@ -558,11 +552,15 @@ static void the_hot_path_then_loses_its_later_guards(void **state)
     start(OPTIMIZED);
     sender how = usual_sender(WEFT_GUARD_CLASS, CALLS, 3);
     weft_function *f = declare("f", build_sender, &how);
-    assert_int_equal(count_of(optimized(f, 1U << PASS_SPLIT), WEFT_OP_BRANCH, HOT), 3);
-    assert_int_equal(count_of(optimized(f, 0), WEFT_OP_BRANCH, HOT), 1);
+    assert_int_equal(count_of(optimized(f), WEFT_OP_BRANCH, HOT), 1);
     assert_int_equal(run(f, 0), 103);
     assert_int_equal(run(f, 1), 130);
     assert_true(statistic(engine, "split.blocks") == 2);
+
+    start(OPTIMIZED);
+    assert_null(weft_engine_disable_pass(engine, "split"));
+    how = usual_sender(WEFT_GUARD_CLASS, CALLS, 3);
+    assert_int_equal(count_of(optimized(declare("f", build_sender, &how)), WEFT_OP_BRANCH, HOT), 3);
 }
 
 static void build_call_then_deoptimize(weft_builder *b, void *data)
@@ -578,9 +576,7 @@ static void nothing_is_split_towards_a_deoptimization_or_in_a_large_block(void *
     (void)state;
     start(OPTIMIZED);
     sender how = usual_sender(WEFT_GUARD_CLASS, CALLS, 2);
-    function *fn = built(declare("f", build_call_then_deoptimize, &how));
-    compilation job = {.is_checking = true};
-    assert_null(run_pass(&job, PASS_SPLIT, &fn));
+    function *fn = previewed(declare("f", build_call_then_deoptimize, &how), "split");
     assert_int_equal(job.split_blocks, 0);
 
     how.padding = 4;

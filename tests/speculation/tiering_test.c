@@ -240,7 +240,7 @@ static weft_function *aim_at_new_adder(intptr_t added)
     return adder;
 }
 
-static void a_guess_that_goes_wrong_is_made_again_but_not_for_ever(void **state)
+static void a_guess_that_goes_wrong_is_made_again_ever_more_slowly(void **state)
 {
     (void)state;
     reopen_engine(STRESSED);
@@ -256,6 +256,16 @@ static void a_guess_that_goes_wrong_is_made_again_but_not_for_ever(void **state)
     assert_in_range(failed[1], 1, 10);
     assert_in_range(failed[39], 100, 100);
     assert_in_range(statistic(engine, "compile.optimized"), 2, COUNT_OF(failed) + 8);
+
+    /* Once the program has settled, enough failures earn one more guess. */
+    weft_function *loop = declare("loop", build_summer, caller);
+    bool has_recovered = false;
+    for (uint32_t turn = 0; turn < 1000 && !has_recovered; turn++) {
+        double before = statistic(engine, "guard.failed");
+        run(loop, 100000);
+        has_recovered = statistic(engine, "guard.failed") == before;
+    }
+    assert_true(has_recovered);
 }
 
 static void a_guessed_target_may_be_freed_and_its_address_used_again(void **state)
@@ -396,7 +406,7 @@ int main(void)
         ENGINE_TEST(an_entered_loop_is_one_frame_in_a_backtrace),
         ENGINE_TEST(tail_calls_from_entered_loops_take_no_stack),
         ENGINE_TEST(a_callback_that_builds_another_body_still_runs_right),
-        ENGINE_TEST(a_guess_that_goes_wrong_is_made_again_but_not_for_ever),
+        ENGINE_TEST(a_guess_that_goes_wrong_is_made_again_ever_more_slowly),
         ENGINE_TEST(a_guessed_target_may_be_freed_and_its_address_used_again),
         ENGINE_TEST(a_saved_profile_guides_the_first_compilation),
         ENGINE_TEST(a_profile_of_version_1_opens_whole),

@@ -98,10 +98,15 @@ static weft_error *optimize(const command_line *line, const input_file *input)
 {
     const word_vector *passes = &line->values[OPTION_PASS];
     for (uint32_t i = 0; i < passes->count; i++)
-        engine_require_pass(line, passes->items[i]);
+        if (!ir_has_step(passes->items[i]))
+            engine_require_pass(line, passes->items[i]);
     text_buffer result = {0};
-    weft_error *error =
-        ir_optimize(line->memory, source_of(input), passes->items, passes->count, &result);
+    weft_engine *engine;
+    weft_error *error = weft_engine_new(&engine);
+    if (!error)
+        error = ir_optimize(line->memory, source_of(input), engine, passes->items, passes->count,
+                            &result);
+    weft_engine_free(engine);
     if (error)
         return error;
     return file_write(line->memory, option_required(line, OPTION_OUTPUT), result.items,

@@ -2,11 +2,13 @@
 
 #include "weft/wasm.h"
 #include "cli/cache.h"
+#include "cli/command.h"
 #include "cli/engine.h"
 #include "cli/kind.h"
 #include "cli/report.h"
 #include "cli/values.h"
 #include "cli/words.h"
+#include "weft/speculate.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -253,6 +255,10 @@ static weft_error *load_file(const guest *program, module_file *file)
     file->cached = cache_open(program->line, program->engine, input);
     if (!file->cached)
         return weft_wasm_module_new(program->engine, input->bytes, input->size, &file->module);
+    /* What `weft compile` leaves for runs in the `auto` tier must count, so that they adapt. */
+    if (program->line->command == &compile_command &&
+        option_choice(program->line, OPTION_TIER) == WEFT_TIER_AUTO)
+        weft_engine_set_profiling(program->engine, true);
     return weft_wasm_module_restore(program->engine, input->bytes, input->size,
                                     file->cached->content, file->cached->size, &file->module);
 }

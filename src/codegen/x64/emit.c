@@ -139,8 +139,7 @@ static bool is_worth_copying(const emitter *e, block_id from, block_id to)
     enum { LONGEST_DISPATCH = 20, LONGEST_TEST = 6, LONGEST_RETURN = 3 };
     const machine_block *source = &e->fn->blocks.items[from];
     const machine_block *copied = &e->fn->blocks.items[to];
-    if (!e->job->is_optimizing || !is_enabled(e->job, PASS_DUPLICATE) || source->is_cold ||
-        from == to)
+    if (!e->job->duplicates_blocks || source->is_cold || from == to)
         return false;
     uint32_t length = copied->end - copied->first;
     switch (e->fn->code.items[copied->end - 1].opcode) {

@@ -83,28 +83,7 @@ static void infer_types(reader *r, const draft *body)
     }
 }
 
-/* Of the function whose address this is, or NULL. */
-static const weft_signature *signature_at(const function *fn, value_id address)
-{
-    const instruction *ins = instruction_at(fn, address);
-    return ins->op == WEFT_OP_FUNCTION ? fn->symbols.items[ins->immediate].function->signature
-                                       : NULL;
-}
-
-static bool are_same_types(const uint8_t *a, const uint8_t *b, uint32_t count)
-{
-    return count == 0 || memcmp(a, b, count) == 0;
-}
-
-static bool is_same_signature(const weft_signature *a, const weft_signature *b)
-{
-    return a->parameter_count == b->parameter_count && a->result_count == b->result_count &&
-           are_same_types(a->parameters, b->parameters, a->parameter_count) &&
-           are_same_types(a->results, b->results, a->result_count);
-}
-
-/* That of a call which is not direct is told by its arguments and results. The builder compares
- * signatures by their addresses, so a known target's own is used if it fits. */
+/* That of a call which is not direct is told by its arguments and results. */
 static const weft_signature *signature_of(arena *memory, const function *fn, value_id value)
 {
     const instruction *call = instruction_at(fn, value);
@@ -126,10 +105,7 @@ static const weft_signature *signature_of(arena *memory, const function *fn, val
             results[i] = type_of(fn, value + 1 + i);
         signature.results = results;
     }
-    const weft_signature *known = signature_at(fn, pool_items(fn, call->list)[0]);
-    return known && is_same_signature(known, &signature)
-               ? known
-               : arena_copy(memory, &signature, sizeof signature);
+    return arena_copy(memory, &signature, sizeof signature);
 }
 
 void resolve_draft(reader *r, draft *body)

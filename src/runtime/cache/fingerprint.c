@@ -29,8 +29,8 @@ uint64_t weft_engine_fingerprint(const weft_engine *engine)
 {
     const engine_options *options = &engine->options;
     const uint64_t facts[] = {
-        hash_of_build(),      target_cpu_features(),    options->tier == WEFT_TIER_QUICK,
-        options->layout,      options->disabled_passes, options->is_interruptible,
+        hash_of_build(),      target_cpu_features(),   options->tier == WEFT_TIER_QUICK,
+        options->layout,      options->disabled_steps, options->is_interruptible,
         options->is_stressed,
     };
     return hash_bytes(facts, sizeof facts);

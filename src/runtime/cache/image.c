@@ -3,7 +3,8 @@
  * in the image's lists, and is unpacked only when its function is first called.
  *
  * An entry is a function's first code. What is later made from a profile is not kept, since it
- * would hold the next run to the habits of this one. */
+ * would hold the next run to the habits of this one. For the same reason, an engine that would
+ * start with code that counts takes no saved code that does not. */
 #include "runtime/cache/image.h"
 
 #include "base/error.h"
@@ -18,9 +19,6 @@ typedef struct image_header {
     uint32_t function_count;
     uint32_t symbol_count;
 } image_header;
-
-/* The first byte of an entry. */
-typedef enum entry_kind { ENTRY_QUICK, ENTRY_COUNTING, ENTRY_OPTIMIZED } entry_kind;
 
 typedef struct image_entry {
     const uint8_t *bytes;
@@ -189,19 +187,16 @@ static void add_entry(const compile_job *job, byte_vector packed, byte_vector co
         free(bytes);
 }
 
-void image_keep(const compile_job *job)
+weft_error *image_keep(compile_job *job)
 {
     const function_record *record = job->record;
     const function *fn = job->fn;
     const machine_code *code = &job->code;
-    entry_kind kind = job->is_counting                 ? ENTRY_COUNTING
-                      : job->compilation.is_optimizing ? ENTRY_OPTIMIZED
-                                                       : ENTRY_QUICK;
     byte_vector packed = {0};
-    pack_number(fn->memory, &packed, kind);
+    pack_number(fn->memory, &packed, job->kind);
     if (job->assumptions.count || job->feedback.exits.count ||
         !pack_names(record->image, fn, &packed))
-        return;
+        return NULL;
     pack_vector(fn->memory, &packed, &code->relocations);
     pack_vector(fn->memory, &packed, &code->sites);
     pack_vector(fn->memory, &packed, &job->feedback.failure_sites);
@@ -211,9 +206,10 @@ void image_keep(const compile_job *job)
     pack_number(fn->memory, &packed, code->prologue.end);
     pack_number(fn->memory, &packed, code->prologue.saved);
     pack_number(fn->memory, &packed, code->calls_compiled_code);
-    if (job->is_counting)
+    if (is_counting(job))
         pack_profile(fn->memory, &packed, job->profile);
     add_entry(job, packed, code->bytes);
+    return NULL;
 }
 
 /* ---- From an entry to code ---- */
@@ -259,7 +255,7 @@ static void unpack_profile(compile_job *job, const uint8_t **next)
     profile *made = job->profile = profile_new(job->record, shape);
     engine_unlock(job->record->engine);
     if (!made)
-        arena_exhausted(&job->workspace->memory);
+        arena_exhausted(job->memory);
 
     made->body_hash = unpack_hash(next);
     job->record->declaration.size = made->size = unpack_number(next);
@@ -275,17 +271,15 @@ static void unpack_profile(compile_job *job, const uint8_t **next)
 bool image_restore(compile_job *job)
 {
     function_record *record = job->record;
-    arena *memory = &job->workspace->memory;
+    arena *memory = job->memory;
     machine_code *code = &job->code;
     image_entry entry = entry_at(record->image, record->place_in_image);
     if (entry.size == 0)
         return false;
     const uint8_t *next = entry.bytes;
-    entry_kind kind = unpack_number(&next);
-    if (kind == ENTRY_COUNTING && !job->is_counting)
+    code_kind kind = unpack_number(&next);
+    if (kind != job->kind && !(kind == CODE_OPTIMIZED_COUNTING && job->kind == CODE_COUNTING))
         return false;
-    job->is_counting = kind == ENTRY_COUNTING;
-    job->compilation.is_optimizing = kind == ENTRY_OPTIMIZED;
 
     function *fn = job->fn = arena_zeroed(memory, function, 1);
     fn->memory = memory;
@@ -300,7 +294,7 @@ bool image_restore(compile_job *job)
     code->prologue.end = unpack_number(&next);
     code->prologue.saved = unpack_number(&next);
     code->calls_compiled_code = unpack_number(&next);
-    if (job->is_counting)
+    if (is_counting(job))
         unpack_profile(job, &next);
     code->bytes.items = (uint8_t *)next;
     code->bytes.count = (uint32_t)(entry.bytes + entry.size - next);

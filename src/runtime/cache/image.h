@@ -7,4 +7,4 @@
 bool image_restore(compile_job *job);
 
 /* Does nothing if this code cannot be saved. It must not be code that counts, or enters a loop. */
-void image_keep(const compile_job *job);
+weft_error *image_keep(compile_job *job);

@@ -112,7 +112,7 @@ static installed_code *describe(const compile_job *job)
 {
     installed_code described = {
         .owner = job->record,
-        .profile = job->is_counting || job->loop ? job->profile : NULL,
+        .profile = is_counting(job) || job->loop ? job->profile : NULL,
         .loop = job->loop,
         .popped_size = target_popped_size(job->fn->declaration->signature),
         .size = job->code.bytes.count,
@@ -120,7 +120,7 @@ static installed_code *describe(const compile_job *job)
         .site_count = job->code.sites.count,
         .reference_count = job->code.references.count,
         .frame_count = job->fn->inlined_frames.count,
-        .is_optimized = job->compilation.is_optimizing,
+        .is_optimized = job->kind & (CODE_OPTIMIZED | CODE_LOOP_ENTRY),
     };
     table_space room = {NULL, sizeof described};
     place_tables(&room, &described, job);

@@ -37,8 +37,10 @@ void retire_code(installed_code *code)
         owner->code = NULL;
         cell_of(owner)->entry = owner->stub;
     }
-    if (code->loop)
+    if (code->loop) {
         code->profile->loop_entries[code->loop] = NULL;
+        code->profile->loop_count--;
+    }
     list_add(&owner->engine->retired, &code->in_retired);
     owner->engine->retired_count++;
 }

@@ -3,91 +3,45 @@
 #include "base/error.h"
 #include "ir/verify.h"
 #include "opt/loop_entry.h"
-#include "opt/passes.h"
+#include "runtime/pipeline.h"
 #include "runtime/tiering/guesses.h"
 #include "runtime/tiering/tiering.h"
 
 enum { SMALL_FUNCTION_SIZE = 2000 }; /* in instructions */
 
-static bool is_checked(const weft_engine *engine, const function *fn)
-{
-    return engine->options.checking == CHECK_EVERYTHING ||
-           (engine->options.checking == CHECK_SMALL_FUNCTIONS &&
-            fn->code.count <= SMALL_FUNCTION_SIZE);
-}
-
-/* Dispatch is threaded at once, so that counters see the jumps that the program really makes. */
-static weft_error *run_callback(compile_job *job, function_record *record, bool is_counting,
-                                function **fn)
-{
-    weft_builder *b = builder_new(&job->workspace->memory, &record->declaration);
-    b->is_counting = is_counting;
-    bool locks = !(record->declaration.flags & WEFT_FUNCTION_THREAD_SAFE);
-    if (locks)
-        pthread_mutex_lock(&record->engine->callback_lock);
-    weft_error *error = builder_run(b);
-    if (locks)
-        pthread_mutex_unlock(&record->engine->callback_lock);
-    bool is_trusted = record->declaration.flags & WEFT_FUNCTION_TRUSTED;
-    if (!error && (!is_trusted || is_checked(record->engine, b->fn)))
-        error = verify_function(b->fn, &job->workspace->memory);
-    *fn = error ? NULL : b->fn;
-    if (!error && is_enabled(&job->compilation, PASS_DISPATCH))
-        thread_dispatch(b->fn);
-    if (!error && (is_counting || job->compilation.is_optimizing))
-        record->declaration.size = MAX(body_size(b->fn), 1);
-    return error;
-}
-
-static const counters *known_counts(const function_record *record)
-{
-    engine_lock(record->engine);
-    const counters *counts = counts_of(record);
-    engine_unlock(record->engine);
-    return counts;
-}
-
-/* Returns the counts, or NULL if they are those of another body. */
-static const counters *apply_if_fitting(function *fn, const counter_plan *plan,
-                                        const counters *counts)
-{
-    if (is_same_shape(plan->shape, counts->shape)) {
-        apply_counts(fn, plan, counts);
-        return counts;
-    }
-    drop_target_counts(fn);
-    return NULL;
-}
-
-/* ---- Callees ---- */
+/* ---- Jobs ---- */
 
 static profiled_body body_of(speculation *feedback, weft_function *callee)
 {
-    compile_job *job = (compile_job *)feedback;
+    const compile_job *job = (compile_job *)feedback;
     if (job->is_in_background && !(callee->flags & WEFT_FUNCTION_THREAD_SAFE))
         return (profiled_body){.refusal = VERDICT_NOT_THREAD_SAFE};
     const weft_function *own = &job->record->declaration;
     if (callee->types && (callee->types != own->types || callee->types_data != own->types_data))
         return (profiled_body){.refusal = VERDICT_OTHER_TYPES};
-    const counters *counts = known_counts(record_of(callee));
-    profiled_body body = {.refusal = VERDICT_NOT_BUILT};
-    weft_error_free(run_callback(job, record_of(callee), counts != NULL, &body.fn));
-    if (body.fn && counts) {
-        counter_plan plan = plan_counters(body.fn);
-        body.counts = apply_if_fitting(body.fn, &plan, counts);
-    }
+
+    compile_job inner = {.record = record_of(callee), .memory = job->memory, .kind = CODE_INLINED};
+    weft_error *error = run_phase(&inner, PHASE_BUILD);
+    profiled_body body = {error ? NULL : inner.fn, VERDICT_NOT_BUILT, inner.feedback.counts};
+    weft_error_free(error);
     return body;
 }
 
-void connect_feedback(compile_job *job)
+void prepare_job(compile_job *job, code_kind kind)
 {
     const weft_engine *engine = job->record->engine;
+    const engine_options *options = &engine->options;
+    job->kind = kind;
+    job->layout = WEFT_LAYOUT_SOURCE;
+    job->compilation = (compilation){.is_optimizing = !(kind & (CODE_QUICK | CODE_COUNTING)),
+                                     .polls_in_loops = options->is_interruptible,
+                                     .observer = options->observer,
+                                     .speculation = &job->feedback};
     job->feedback = (speculation){
-        .memory = &job->workspace->memory,
-        .is_stressed = engine->options.is_stressed,
+        .is_stressed = options->is_stressed,
         .is_in_batch = job->is_in_batch && !job->record->is_hot,
         .can_deoptimize = job->record->finish != NULL,
-        .reports = engine->options.report || engine->options.observer,
+        .reports = options->report || options->observer,
         .body_of = body_of,
         .guess_targets = guess_targets,
         .on_failed_guess = engine->hooks[HOOK_FAILED_GUESS],
@@ -96,7 +50,55 @@ void connect_feedback(compile_job *job)
     };
 }
 
-/* ---- The function itself ---- */
+/* ---- Building ---- */
+
+static const counters *counts_for(const compile_job *job)
+{
+    if (job->loop)
+        return &job->profile->counts;
+    if (!(job->kind & (CODE_OPTIMIZED | CODE_INLINED)))
+        return NULL;
+    engine_lock(job->record->engine);
+    const counters *counts = counts_of(job->record);
+    engine_unlock(job->record->engine);
+    return counts;
+}
+
+static bool is_checked(const weft_engine *engine, const function *fn)
+{
+    return engine->options.checking == CHECK_EVERYTHING ||
+           (engine->options.checking == CHECK_SMALL_FUNCTIONS &&
+            fn->code.count <= SMALL_FUNCTION_SIZE);
+}
+
+/* A body that is to take counts must be built just as the one that gathered them. A body that is
+ * invalid is the front end's fault and not a step's, so it is verified here, and not kept. */
+weft_error *build_body(compile_job *job)
+{
+    function_record *record = job->record;
+    job->counts = counts_for(job);
+    weft_builder *b = builder_new(job->memory, &record->declaration);
+    b->is_counting = is_counting(job) || job->counts;
+    b->is_literal = job->is_literal;
+    bool locks = !(record->declaration.flags & WEFT_FUNCTION_THREAD_SAFE);
+    if (locks)
+        pthread_mutex_lock(&record->engine->callback_lock);
+    weft_error *error = builder_run(b);
+    if (locks)
+        pthread_mutex_unlock(&record->engine->callback_lock);
+
+    job->is_checking = is_checked(record->engine, b->fn);
+    if (!error && (job->is_checking || !(record->declaration.flags & WEFT_FUNCTION_TRUSTED)))
+        error = verify_function(b->fn, job->memory);
+    if (error)
+        return error;
+    job->fn = b->fn;
+    if (job->kind != CODE_QUICK)
+        record->declaration.size = MAX(body_size(b->fn), 1);
+    return NULL;
+}
+
+/* ---- Profiles ---- */
 
 static const weft_signature *loop_entry_signature(const function *fn)
 {
@@ -114,9 +116,10 @@ static bool has_tail_calls(const function *fn)
     return false;
 }
 
-static weft_error *make_counting(compile_job *job, function *fn)
+weft_error *make_counting(compile_job *job)
 {
     weft_engine *engine = job->record->engine;
+    function *fn = job->fn;
     counter_plan plan = plan_counters(fn);
     engine_lock(engine);
     profile *made = job->profile = profile_new(job->record, plan.shape);
@@ -135,36 +138,32 @@ static weft_error *make_counting(compile_job *job, function *fn)
     return NULL;
 }
 
-static weft_error *make_optimized(compile_job *job, function *fn, const counters *counts)
+/* Counts that are those of another body are ignored, but a loop cannot be entered without them. */
+weft_error *apply_profile(compile_job *job)
 {
-    bool is_same = !job->loop || hash_body(fn) == job->profile->body_hash;
-    counter_plan plan = plan_counters(fn);
-    job->feedback.counts = apply_if_fitting(fn, &plan, counts);
-    if (!is_enabled(&job->compilation, PASS_INLINE))
-        drop_target_counts(fn);
-    if (!job->loop)
+    if (!job->counts)
         return NULL;
-    if (!is_same || !job->feedback.counts)
-        return weft_error_new(WEFT_INVALID, "the callback has built another body");
-
-    if (job->may_widen)
-        job->loop = widen_loop(fn, &plan, counts, job->loop);
-    enter_at_loop(fn, &plan, counts->ticks[job->loop].block, loop_entry_signature(fn));
-    return NULL;
+    function *fn = job->fn;
+    bool is_same = !job->loop || hash_body(fn) == job->profile->body_hash;
+    job->plan = plan_counters(fn);
+    is_same = is_same && is_same_shape(job->plan.shape, job->counts->shape);
+    if (is_same) {
+        apply_counts(fn, &job->plan, job->counts);
+        job->feedback.counts = job->counts;
+    }
+    if (!is_same || !weft_engine_runs_pass(job->record->engine, "inline"))
+        drop_target_counts(fn);
+    if (is_same || !job->loop)
+        return NULL;
+    job->fn = NULL;
+    return weft_error_new(WEFT_INVALID, "the callback has built another body");
 }
 
-weft_error *build_own_body(compile_job *job)
+weft_error *make_loop_entry(compile_job *job)
 {
-    const counters *counts = job->loop                        ? &job->profile->counts
-                             : job->compilation.is_optimizing ? known_counts(job->record)
-                                                              : NULL;
-    function *fn;
-    weft_error *error = run_callback(job, job->record, job->is_counting || counts, &fn);
-    if (!error && job->is_counting)
-        error = make_counting(job, fn);
-    else if (!error && counts)
-        error = make_optimized(job, fn, counts);
-    job->fn = error ? NULL : fn;
-    job->compilation.is_checking = !error && is_checked(job->record->engine, fn);
-    return error;
+    if (job->may_widen)
+        job->loop = widen_loop(job->fn, &job->plan, job->counts, job->loop);
+    enter_at_loop(job->fn, &job->plan, job->counts->ticks[job->loop].block,
+                  loop_entry_signature(job->fn));
+    return NULL;
 }

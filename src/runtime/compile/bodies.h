@@ -1,11 +1,13 @@
-/* Gets the bodies of functions from their callbacks, and joins them with their profiles. These run
- * without the engine's lock, and unwind when memory runs out. */
+/* The first steps of the pipeline, which get a body from its callback and join it with its profile.
+ * They run without the engine's lock, and unwind when memory runs out. */
 #pragma once
 
 #include "runtime/compile/jobs.h"
 
-/* Sets up the job's `feedback`. */
-void connect_feedback(compile_job *job);
+/* Sets up a job, which has its record and its memory, to make code of that kind. */
+void prepare_job(compile_job *job, code_kind kind);
 
-/* Sets `fn`: with counters for quick code, and with what they have counted for optimized code. */
-weft_error *build_own_body(compile_job *job);
+weft_error *build_body(compile_job *job);
+weft_error *make_counting(compile_job *job);
+weft_error *apply_profile(compile_job *job);
+weft_error *make_loop_entry(compile_job *job);

@@ -1,34 +1,34 @@
-/* A job has three steps. Building runs the embedder's callbacks, and ends once calls have been
- * inlined. Generating needs nothing from outside, so any thread may do it. Installing makes sure
- * that nothing on which the code relies has changed meanwhile. */
+/* Takes a job through the phases of the pipeline. The engine's lock is given up for all but the
+ * last, so before it goes on, a job makes sure that nothing on which its code relies has changed.
+ */
 #include "runtime/compile/compile.h"
 
 #include "base/error.h"
-#include "codegen/generate.h"
-#include "opt/pipeline.h"
 #include "os/clock.h"
 #include "runtime/cache/image.h"
-#include "runtime/code/assumptions.h"
 #include "runtime/compile/bodies.h"
 #include "runtime/compile/install.h"
 #include "runtime/compile/precompile.h"
+#include "runtime/pipeline.h"
 
-typedef weft_error *job_step(compile_job *job);
+/* Code that comes from an image takes the place of the first phase, and skips the next two. */
+static weft_error *run_until_exhausted(compile_job *job, phase which)
+{
+    jmp_buf exhausted;
+    job->workspace->memory.on_exhausted = job->workspace->scratch.on_exhausted = &exhausted;
+    if (setjmp(exhausted))
+        return error_out_of_memory();
+    job->is_restored = job->is_restored && image_restore(job);
+    return job->is_restored ? NULL : run_phase(job, which);
+}
 
-/* Runs a step without the engine's lock. */
-static weft_error *run_step(compile_job *job, job_step *step)
+static weft_error *run_unlocked(compile_job *job, phase which)
 {
     weft_engine *engine = job->record->engine;
     engine_unlock(engine);
     uint64_t start = nanoseconds();
     weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
-    jmp_buf exhausted;
-    job->workspace->memory.on_exhausted = job->workspace->scratch.on_exhausted = &exhausted;
-    weft_error *error = NULL;
-    if (setjmp(exhausted))
-        error = error_out_of_memory();
-    else
-        error = step(job);
+    weft_error *error = run_until_exhausted(job, which);
     weft_set_float_mode(former);
     engine->statistics[STATISTIC_COMPILE_NANOSECONDS] += nanoseconds() - start;
     engine_lock(engine);
@@ -36,87 +36,44 @@ static weft_error *run_step(compile_job *job, job_step *step)
     return error;
 }
 
-static void choose_tier(compile_job *job)
+static code_kind choose_kind(const compile_job *job)
 {
-    const function_record *record = job->record;
-    const engine_options *options = &record->engine->options;
-    bool may_optimize = options->tier != WEFT_TIER_QUICK;
-    bool is_first = job->goal == GOAL_FIRST_CODE;
-    bool skips_quick =
-        record->is_hot || (options->tier == WEFT_TIER_OPTIMIZED && !options->is_profiling);
-    bool is_optimizing = may_optimize && (!is_first || skips_quick);
-    job->is_counting = !is_optimizing && (may_optimize || options->is_profiling);
-    job->compilation = (compilation){.is_optimizing = is_optimizing,
-                                     .polls_in_loops = options->is_interruptible,
-                                     .disabled_passes = options->disabled_passes,
-                                     .layout = options->layout,
-                                     .observer = options->observer,
-                                     .speculation = &job->feedback};
-    job->is_restored = is_first && !record->discarded_at && !options->is_profiling && record->image;
-}
-
-static weft_error *build(compile_job *job)
-{
-    connect_feedback(job);
-    job->is_restored = job->is_restored && image_restore(job);
-    if (job->is_restored)
-        return NULL;
-
-    weft_error *error = build_own_body(job);
-    if (error)
-        return error;
-    observe_stage(&job->compilation, "build", job->fn);
-    if (job->compilation.is_optimizing && is_enabled(&job->compilation, PASS_INLINE))
-        error = run_pass(&job->compilation, PASS_INLINE, &job->fn);
-    job->compilation.disabled_passes |=
-        1U << PASS_DISPATCH | 1U << PASS_INLINE; /* they have been run */
-    return error;
-}
-
-static weft_error *generate(compile_job *job)
-{
-    if (job->is_frugal)
-        job->compilation.scratch = &job->workspace->scratch;
-    weft_error *error = optimize(&job->compilation, &job->fn);
-    if (error)
-        return error;
-    lower_speculation(&job->feedback, job->fn);
-    observe_stage(&job->compilation, "lower", job->fn);
-    if (job->feedback.exits.count && !job->feedback.can_deoptimize)
-        return weft_error_new(WEFT_INVALID, "%s has checks, but no deoptimizer", job->record->name);
-    find_assumptions(job);
-    if (job->compilation.scratch)
-        job->fn->memory = job->compilation.scratch;
-    return generate_code(&job->compilation, job->fn, &job->code);
-}
-
-static weft_error *keep(compile_job *job)
-{
-    image_keep(job);
-    return NULL;
+    const engine_options *options = &job->record->engine->options;
+    if (options->tier == WEFT_TIER_QUICK)
+        return options->is_profiling ? CODE_COUNTING : CODE_QUICK;
+    if (job->goal == GOAL_LOOP_ENTRY)
+        return CODE_LOOP_ENTRY;
+    if (job->goal == GOAL_OPTIMIZED || job->record->is_hot)
+        return CODE_OPTIMIZED;
+    if (options->tier == WEFT_TIER_OPTIMIZED)
+        return options->is_profiling ? CODE_OPTIMIZED_COUNTING : CODE_OPTIMIZED;
+    return CODE_COUNTING;
 }
 
 static weft_error *start_and_build(compile_job *job)
 {
     if (!start_job(job))
         return error_out_of_memory();
-    choose_tier(job);
-    return run_step(job, build);
+    prepare_job(job, choose_kind(job));
+    job->is_restored =
+        job->goal == GOAL_FIRST_CODE && job->record->image && !job->record->discarded_at;
+    return run_unlocked(job, PHASE_BUILD);
 }
 
 static weft_error *generate_and_install(compile_job *job)
 {
     if (job->is_restored)
-        return install_job(job);
+        return run_phase(job, PHASE_INSTALL);
     precompile_callees(job);
-    weft_error *error = is_outdated(job) ? NULL : run_step(job, generate);
+    job->scratch = job->is_frugal ? &job->workspace->scratch : NULL;
+    weft_error *error = is_outdated(job) ? NULL : run_unlocked(job, PHASE_GENERATE);
     if (error || is_outdated(job))
         return error;
     if (job->goal == GOAL_FIRST_CODE && job->record->image) {
         job->is_building = true; /* so that the image outlasts this */
-        weft_error_free(run_step(job, keep));
+        weft_error_free(run_unlocked(job, PHASE_SAVE));
     }
-    return install_job(job);
+    return run_phase(job, PHASE_INSTALL);
 }
 
 /* Code that cannot be optimized goes on as it is. A fault that the checkers find must be seen. */
@@ -128,7 +85,7 @@ static weft_error *conclude(compile_job *job, weft_error *error)
         job->record->has_failed = error != NULL;
     if (error && asking) {
         asking->has_failed = true;
-        if (job->fn && job->compilation.is_checking && weft_error_status(error) == WEFT_INVALID)
+        if (job->fn && job->is_checking && weft_error_status(error) == WEFT_INVALID)
             SWAP(asking->fault, error);
         weft_error_free(error);
         error = NULL;

@@ -44,8 +44,8 @@ static void account_for(const compile_job *job, const installed_code *code)
     if (job->compilation.observer)
         job->compilation.observer->see_code(&job->compilation, &job->code, code->start);
     statistics[STATISTIC_COMPILE_OPTIMIZED] += job->compilation.is_optimizing;
-    statistics[STATISTIC_THREAD_BLOCKS] += job->compilation.threaded_blocks;
-    statistics[STATISTIC_SPLIT_BLOCKS] += job->compilation.split_blocks;
+    statistics[STATISTIC_THREAD_BLOCKS] += job->threaded_blocks;
+    statistics[STATISTIC_SPLIT_BLOCKS] += job->split_blocks;
     for (uint32_t i = 1; i < code->frame_count; i++) {
         statistics[code->frames[i].guard ? STATISTIC_INLINE_GUARDED : STATISTIC_INLINE_DIRECT]++;
         if (engine->options.report)
@@ -62,7 +62,7 @@ static bool may_fault(const compile_job *job)
     for (uint32_t i = 0; i < job->code.sites.count; i++)
         if (job->code.sites.items[i].trap == WEFT_TRAP_MEMORY_BOUNDS)
             return true;
-    return job->code.calls_compiled_code || job->is_counting;
+    return job->code.calls_compiled_code || is_counting(job);
 }
 
 static void replace_code(compile_job *job, installed_code *code)
@@ -74,7 +74,7 @@ static void replace_code(compile_job *job, installed_code *code)
     cell_of(record)->entry = code->entry;
     if (former)
         retire_code(former);
-    if (!job->is_counting)
+    if (!is_counting(job))
         return;
     if (record->profile)
         release_resource(record->engine, &record->profile->lifetime);

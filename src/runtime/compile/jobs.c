@@ -38,6 +38,7 @@ bool start_job(compile_job *job)
         job->workspace = calloc(1, sizeof *job->workspace);
     }
     if (job->workspace) {
+        job->memory = &job->workspace->memory;
         job->workspace->memory.is_frugal = job->workspace->scratch.is_frugal = job->is_frugal;
         job->workspace->memory.is_eager = !job->is_in_background && job->goal == GOAL_FIRST_CODE;
     }
@@ -79,7 +80,7 @@ void job_free(compile_job *job)
         pthread_cond_broadcast(&engine->has_built);
     if (job->workspace)
         return_workspace(engine, job->workspace);
-    if (job->is_counting && job->profile)
+    if (is_counting(job) && job->profile)
         release_resource(engine, &job->profile->lifetime);
     list_remove(&job->in_engine);
     free(job);

@@ -1,6 +1,7 @@
 /* The engine's compile jobs, and the threads that take those which wait. */
 #pragma once
 
+#include "opt/profile.h"
 #include "runtime/profile/profiles.h"
 
 typedef enum job_goal {
@@ -8,6 +9,16 @@ typedef enum job_goal {
     GOAL_OPTIMIZED,
     GOAL_LOOP_ENTRY,
 } job_goal;
+
+/* What a job makes, which decides the steps that it takes. Each is a bit, for sets of them. */
+typedef enum code_kind {
+    CODE_QUICK = 1 << 0,
+    CODE_COUNTING = 1 << 1,           /* quick code that gathers a profile */
+    CODE_OPTIMIZED_COUNTING = 1 << 2, /* the same, but worth more work, such as for a cache */
+    CODE_OPTIMIZED = 1 << 3,
+    CODE_LOOP_ENTRY = 1 << 4,
+    CODE_INLINED = 1 << 5, /* only a body, for the job of a caller */
+} code_kind;
 
 typedef struct workspace {
     arena memory;
@@ -28,12 +39,26 @@ typedef struct compile_job {
 
     workspace *workspace;
     bool is_frugal; /* with memory rather than time: its front end does not wait for it */
+    arena *memory;
+    arena *scratch; /* if not NULL, each pass may empty it */
+    code_kind kind;
     compilation compilation;
-    function *fn; /* NULL until it has been built */
-    machine_code code;
-    VECTOR(weft_assumption *) assumptions;
-    bool is_counting;
+    bool is_checking; /* verifies what each step leaves */
+    bool is_literal;  /* builds just what the callback says, for a tool */
     bool is_restored; /* from the function's image, and not compiled */
+
+    /* What the steps leave for each other. */
+    function *fn; /* NULL until it has been built */
+    const counters *counts;
+    counter_plan plan;
+    VECTOR(weft_assumption *) assumptions;
+    const machine_function *selected;
+    machine_function *machine;
+    const block_id *forwarding; /* NULL if jumps are not threaded */
+    weft_layout layout;
+    machine_code code;
+    uint32_t split_blocks;
+    uint32_t threaded_blocks;
 
     /* Guarded by the engine's lock. */
     list_link in_engine;
@@ -43,6 +68,11 @@ typedef struct compile_job {
     bool is_in_background;
     bool is_building; /* and may use what the embedder is free to give up meanwhile */
 } compile_job;
+
+static inline bool is_counting(const compile_job *job)
+{
+    return job->kind & (CODE_COUNTING | CODE_OPTIMIZED_COUNTING);
+}
 
 /* All of these but the last three require the engine's lock. */
 

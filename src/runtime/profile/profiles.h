@@ -15,7 +15,7 @@ typedef struct profile {
     weft_error *fault;             /* of the compiler's own, for the next tick to raise */
     uint32_t heat;                 /* how often it has ticked */
     uint32_t loop_heat;            /* at which another loop may be compiled */
-    uint32_t loop_count;           /* of those that have been */
+    uint32_t loop_count;           /* of those that have been, and whose code is still in use */
     installed_code **loop_entries; /* by tick */
     _Alignas(16) tick first_counter[];
 } profile;

@@ -1,6 +1,9 @@
 /* Optimized code counts only the calls that pass all of a chain's guards by. Where those come fast,
- * and mostly go to one target, the function is compiled again with that at the front. This happens
- * only a few times, so a program whose targets never settle costs no more than its cold calls. */
+ * and mostly go to one target, the function is compiled again with that at the front. After a few
+ * times, each further one must be earned by twice as many failures, up to a cap. So a program whose
+ * targets never settle spends little on compiling beside its cold calls, and one that settles late
+ * recovers.
+ */
 #include "runtime/tiering/guesses.h"
 
 #include "os/clock.h"
@@ -11,7 +14,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_REOPTIMIZATIONS = 4,
+    CHEAP_REOPTIMIZATIONS = 4,
+    MOST_DOUBLINGS = 6,
     SLOWEST_FAILURE = 100,  /* in nanoseconds from one to the next, for them to matter */
     FAILURES_PER_BYTE = 16, /* of code, for them to outweigh compiling it */
 };
@@ -121,9 +125,10 @@ static void learn(const stack_frame *frame, failure_site *site, const tally *see
         return;
     memmove(site->learned + 1, site->learned, sizeof site->learned - sizeof *site->learned);
     site->learned[0] = (uint32_t)missed->address;
-    owner->reoptimizations++;
+    owner->reoptimizations =
+        MIN(owner->reoptimizations + 1, CHEAP_REOPTIMIZATIONS + MOST_DOUBLINGS);
 
-    /* Code from an image has no counts, and goes back to get some. */
+    /* Code that was optimized at once has no counts, and goes back to get some. */
     compile_job *job = counts_of(owner) ? job_new(owner, GOAL_OPTIMIZED) : NULL;
     if (job)
         run_job_soon(job);
@@ -136,14 +141,16 @@ uint64_t on_failed_guess(void)
     stack_frame frame = calling_frame();
     const installed_code *code = frame.code;
     weft_engine *engine = code->owner->engine;
-    bool is_stressed = engine->options.is_stressed;
     source_position position = frame.site->position;
     weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     engine_lock(engine);
     failure_site *site =
         find_failure_site(record_of(code->frames[position.frame].function), position.offset);
-    bool is_final =
-        code != code->owner->code || code->owner->reoptimizations == MOST_REOPTIMIZATIONS;
+    uint32_t doublings =
+        MAX(code->owner->reoptimizations, CHEAP_REOPTIMIZATIONS) - CHEAP_REOPTIMIZATIONS;
+    bool is_stressed =
+        engine->options.is_stressed && code->owner->reoptimizations < CHEAP_REOPTIMIZATIONS;
+    bool is_final = code != code->owner->code;
     int64_t interval = is_stressed && !is_final ? 1 : FAILURES_PER_TICK;
     tick_grant(&site->counters.guesses, interval);
 
@@ -151,8 +158,8 @@ uint64_t on_failed_guess(void)
     bool is_fast = now - site->ticked_at < (uint64_t)FAILURES_PER_TICK * SLOWEST_FAILURE;
     site->ticked_at = now;
     tally seen = tally_of(engine, &site->counters.targets);
-    bool is_due =
-        is_stressed || (is_fast && seen.total >= (float)FAILURES_PER_BYTE * (float)code->size);
+    bool is_due = is_stressed || (is_fast && seen.total >= (float)(FAILURES_PER_BYTE << doublings) *
+                                                               (float)code->size);
     for (uint32_t i = 0; i < TARGET_TABLE_SIZE && (is_due || !is_fast); i++)
         site->counters.targets.entries[i].count = 0;
     if (is_due && !is_final)
