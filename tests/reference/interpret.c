@@ -178,6 +178,19 @@ static weft_error *enter_function(interpreter *in, weft_function *callee, uint8_
     return NULL;
 }
 
+static bool are_same_types(const uint8_t *a, const uint8_t *b, uint32_t count)
+{
+    return count == 0 || memcmp(a, b, count) == 0;
+}
+
+/* Those of a text that no engine has loaded are not interned. */
+static bool is_same_signature(const weft_signature *a, const weft_signature *b)
+{
+    return a->parameter_count == b->parameter_count && a->result_count == b->result_count &&
+           are_same_types(a->parameters, b->parameters, a->parameter_count) &&
+           are_same_types(a->results, b->results, a->result_count);
+}
+
 static weft_error *call(interpreter *in, const frame *top, const instruction *ins)
 {
     const symbol *named = call_symbol(top->fn, ins);
@@ -185,7 +198,8 @@ static weft_error *call(interpreter *in, const frame *top, const instruction *in
     uint8_t *context = top->context;
     if (call_prefix(ins->op)) {
         uint32_t index = number_map_get(&in->target_indices, (uint64_t)in->passing.items[0].i64);
-        if (index == NO_INDEX || in->targets.items[index]->signature != named->signature)
+        if (index == NO_INDEX ||
+            !is_same_signature(in->targets.items[index]->signature, named->signature))
             return weft_error_new(WEFT_INVALID, "an indirect call has no function of its type");
         callee = in->targets.items[index];
         context = in->passing.items[1].pointer;
