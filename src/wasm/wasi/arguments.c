@@ -39,6 +39,7 @@ descriptor *take_descriptor(wasi_call *call, wasi_rights needed)
 {
     descriptor *file = NULL;
     call_fail(call, wasi_find_descriptor(call->wasi, take_u32(call), needed, &file));
+    call->file = file;
     return file;
 }
 
@@ -66,14 +67,16 @@ void take_buffer_list(wasi_call *call, buffer_list *buffers)
 {
     uint32_t address = take_u32(call);
     uint32_t count = take_u32(call);
-    const wasi_iovec *given = (wasi_iovec *)call_span(call, address, count * sizeof(wasi_iovec));
+    const volatile wasi_iovec *given =
+        (wasi_iovec *)call_span(call, address, count * sizeof(wasi_iovec));
     buffers->count = 0;
     buffers->total = 0;
     for (uint32_t i = 0; i < count && buffers->count < IOV_MAX && !call->failure; i++) {
-        size_t size = MIN(given[i].size, INT32_MAX - buffers->total);
+        wasi_iovec buffer = given[i]; /* read once, since another thread may change it */
+        size_t size = MIN(buffer.size, INT32_MAX - buffers->total);
         if (size == 0)
             continue;
-        uint8_t *bytes = call_span(call, given[i].address, given[i].size);
+        uint8_t *bytes = call_span(call, buffer.address, buffer.size);
         buffers->items[buffers->count++] = (struct iovec){bytes, size};
         buffers->total += size;
     }

@@ -49,17 +49,20 @@ static weft_error *dispatch(void *data, weft_wasm_instance *caller,
     const wasi_binding *binding = data;
     wasi_call call = {
         .wasi = binding->wasi,
+        .store = binding->wasi->store,
         .memory = caller ? weft_wasm_instance_memory(caller) : NULL,
         .next_argument = arguments,
         .is_unstable = binding->is_unstable,
     };
+    pthread_mutex_lock(&call.wasi->lock);
     int outcome = binding->function->handler(&call);
+    pthread_mutex_unlock(&call.wasi->lock);
     if (!call.ending)
         results[0].i32 = wasi_errno_of(outcome);
     return call.ending;
 }
 
-static weft_error *define(wasi_binding *binding)
+static weft_error *define(weft_wasm_store *store, wasi_binding *binding)
 {
     static const weft_wasm_type result = WEFT_WASM_I32;
 
@@ -71,18 +74,20 @@ static weft_error *define(wasi_binding *binding)
     weft_wasm_signature signature = {parameters, count, &result,
                                      function->handler == wasi_proc_exit ? 0 : 1};
     const char *module = binding->is_unstable ? "wasi_unstable" : "wasi_snapshot_preview1";
-    return weft_wasm_define_function(binding->wasi->store, module, function->name, signature,
-                                     dispatch, binding);
+    return weft_wasm_define_function(store, module, function->name, signature, dispatch, binding);
 }
 
-weft_error *wasi_define_calls(weft_wasi *wasi)
+weft_error *wasi_define_calls(weft_wasi *wasi, weft_wasm_store *store)
 {
     uint32_t count = COUNT_OF(functions);
-    wasi->bindings = calloc(2 * (size_t)count, sizeof(wasi_binding));
-    weft_error *error = wasi->bindings ? NULL : error_out_of_memory();
-    for (uint32_t i = 0; i < 2 * count && !error; i++) {
-        wasi->bindings[i] = (wasi_binding){wasi, &functions[i % count], .is_unstable = i >= count};
-        error = define(&wasi->bindings[i]);
+    if (!wasi->bindings) {
+        wasi->bindings = calloc(2 * (size_t)count, sizeof(wasi_binding));
+        for (uint32_t i = 0; i < 2 * count && wasi->bindings; i++)
+            wasi->bindings[i] =
+                (wasi_binding){wasi, &functions[i % count], .is_unstable = i >= count};
     }
+    weft_error *error = wasi->bindings ? NULL : error_out_of_memory();
+    for (uint32_t i = 0; i < 2 * count && !error; i++)
+        error = define(store, &wasi->bindings[i]);
     return error;
 }

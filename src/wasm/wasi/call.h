@@ -71,7 +71,9 @@ enum { ENOTCAPABLE = 4096 };
 
 typedef struct wasi_call {
     weft_wasi *wasi;
+    weft_wasm_store *store;   /* of the calling thread */
     weft_wasm_memory *memory; /* the caller's, or NULL */
+    const descriptor *file;   /* the last that it took, or NULL */
     const weft_wasm_value *next_argument;
     bool is_unstable; /* it came through wasi_unstable */
     int failure;
@@ -168,7 +170,8 @@ static inline uint64_t nanoseconds_of(struct timespec time)
 wasi_filestat wasi_filestat_of(const struct stat *status);
 
 /* The two ways to wait. An interrupt of the store sets `call->ending` and gives EINTR. A descriptor
- * that the guest made non-blocking gives EAGAIN in place of waiting. */
+ * that the guest made non-blocking gives EAGAIN in place of waiting. If another thread has closed
+ * `call->file` meanwhile, the result is EBADF. */
 int wasi_wait_for(wasi_call *call, const descriptor *file, short event);
 int wasi_sleep(wasi_call *call, uint64_t nanoseconds);
 

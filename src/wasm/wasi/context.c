@@ -31,6 +31,7 @@ static void replace_stream(weft_wasi *wasi, weft_wasi_stream stream, descriptor 
     if (!descriptor_is_socket(&file))
         file.rights &= ~(wasi_rights)(stream == WEFT_WASI_STDIN ? RIGHT_FD_WRITE : RIGHT_FD_READ);
     wasi_release_descriptor(&wasi->descriptors[stream]);
+    file.serial = ++wasi->last_serial;
     wasi->descriptors[stream] = file;
     free(wasi->streams[stream].bytes);
     wasi->streams[stream] = contents;
@@ -184,12 +185,13 @@ weft_error *weft_wasi_new(weft_wasm_store *store, weft_wasi **result)
         return error_out_of_memory();
     }
     wasi->store = store;
+    wasi->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     for (weft_wasi_stream stream = 0; stream <= WEFT_WASI_STDERR; stream++) {
         wasi->descriptors[wasi->descriptor_count++] = (descriptor){0};
         keep_in_memory(wasi, stream, (memory_stream){0});
     }
 
-    weft_error *error = wasi_define_calls(wasi);
+    weft_error *error = wasi_define_calls(wasi, store);
     if (error)
         weft_wasi_free(wasi);
     else

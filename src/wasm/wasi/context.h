@@ -1,10 +1,13 @@
-/* What one guest has of the world: its arguments, its variables and its descriptors. */
+/* What one guest has of the world: its arguments, its variables and its descriptors.
+ *
+ * Its threads share all of that. A call holds the lock, but for the time that it waits. */
 #pragma once
 
 #include "wasm/wasi/abi.h"
 #include "weft/wasm.h"
 
 #include <dirent.h>
+#include <pthread.h>
 #include <sys/types.h>
 
 enum { STANDARD_STREAM_COUNT = 3, MOST_DESCRIPTORS = 1 << 16 };
@@ -20,6 +23,7 @@ typedef struct memory_stream {
 } memory_stream;
 
 typedef struct descriptor {
+    uint64_t serial; /* tells it from what a number stood for before a wait */
     bool is_open;
     bool is_borrowed;  /* the embedder's, and so never closed or reconfigured */
     bool is_read_only; /* it lies in a directory that was given for reading */
@@ -66,11 +70,15 @@ struct weft_wasi {
 
     uint32_t broken_pipe_limit; /* 0 for none */
 
+    pthread_mutex_t lock;
+    uint64_t last_serial;
+    struct wasi_threads *threads; /* NULL unless they are allowed; then descriptors never move */
+
     wasi_binding *bindings;
 };
 
-/* Defines every call in the store. */
-weft_error *wasi_define_calls(weft_wasi *wasi);
+/* Defines every call in a store. */
+weft_error *wasi_define_calls(weft_wasi *wasi, weft_wasm_store *store);
 
 /* Makes `*items` hold at least `count` items, doubling it. False if memory ran out. */
 bool wasi_reserve(void **items, size_t *capacity, size_t count, size_t item_size);

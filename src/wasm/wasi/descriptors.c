@@ -87,6 +87,7 @@ int wasi_add_descriptor(weft_wasi *wasi, descriptor *file, uint32_t *number)
         wasi_release_descriptor(file);
         return slot == MOST_DESCRIPTORS ? EMFILE : ENOMEM;
     }
+    file->serial = ++wasi->last_serial;
     wasi->descriptors[slot] = *file;
     wasi->descriptor_count = MAX(wasi->descriptor_count, slot + 1);
     wasi->first_free = slot + 1;

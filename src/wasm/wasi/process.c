@@ -82,8 +82,10 @@ int wasi_proc_raise(wasi_call *call)
 
 int wasi_sched_yield(wasi_call *call)
 {
-    (void)call;
-    return errno_if_negative(sched_yield());
+    pthread_mutex_unlock(&call->wasi->lock);
+    int failure = errno_if_negative(sched_yield());
+    pthread_mutex_lock(&call->wasi->lock);
+    return failure;
 }
 
 int wasi_random_get(wasi_call *call)

@@ -52,17 +52,29 @@ int wasi_clock_res_get(wasi_call *call)
     return call->failure;
 }
 
+/* Gives what ppoll does. Other threads may make calls meanwhile, and use up what was found ready.
+ * The last look is therefore taken under the lock, so that the caller does not block with it. */
+static int poll_unlocked(weft_wasi *wasi, struct pollfd *polls, uint32_t count, uint64_t deadline)
+{
+    struct timespec left = timespec_of(time_until(deadline, CLOCK_MONOTONIC));
+    pthread_mutex_unlock(&wasi->lock);
+    int ready = ppoll(polls, count, deadline == NEVER ? NULL : &left, NULL);
+    pthread_mutex_lock(&wasi->lock);
+    return ready > 0 && wasi->threads ? poll(polls, count, 0) : ready;
+}
+
 /* Waits for one of `count` descriptors or for a deadline of the monotonic clock. `polls` has room
  * for one more. */
 static int wait_until(wasi_call *call, struct pollfd *polls, uint32_t count, uint64_t deadline)
 {
-    polls[count] = (struct pollfd){weft_wasm_interrupt_descriptor(call->wasi->store), POLLIN, 0};
-    for (;;) {
-        struct timespec left = timespec_of(time_until(deadline, CLOCK_MONOTONIC));
-        if (ppoll(polls, count + 1, deadline == NEVER ? NULL : &left, NULL) >= 0)
-            break;
-        if (errno != EINTR)
+    polls[count] = (struct pollfd){weft_wasm_interrupt_descriptor(call->store), POLLIN, 0};
+    uint64_t serial = call->file ? call->file->serial : 0;
+    for (int ready = -1; ready < 0 || (ready == 0 && time_until(deadline, CLOCK_MONOTONIC) > 0);) {
+        ready = poll_unlocked(call->wasi, polls, count + 1, deadline);
+        if (ready < 0 && errno != EINTR)
             return errno;
+        if (call->file && call->file->serial != serial)
+            return EBADF;
     }
     if (!polls[count].revents)
         return 0;
@@ -91,6 +103,7 @@ typedef struct watch {
     wasi_event event;
     uint64_t deadline; /* 0 for one that is ready from the start */
     const descriptor *file;
+    uint64_t serial; /* of the file */
     const struct pollfd *poll;
 } watch;
 
@@ -123,6 +136,7 @@ static int watch_descriptor(weft_wasi *wasi, watch_list *list, watch *watched,
     if (failure)
         return failure;
     watched->file = file;
+    watched->serial = file->serial;
     if (descriptor_can_block(file)) {
         watched->deadline = NEVER;
         watched->poll = &list->polls[list->poll_count];
@@ -156,7 +170,9 @@ static uint32_t collect_events(const watch *watches, uint32_t count, wasi_event 
         wasi_event event = watched->event;
         if (happened & (POLLHUP | POLLERR))
             event.flags = EVENT_HANGUP;
-        if (watched->file && event.type == EVENT_FD_READ)
+        if (watched->file && watched->file->serial != watched->serial)
+            event.error = wasi_errno_of(EBADF);
+        else if (watched->file && event.type == EVENT_FD_READ)
             event.available = bytes_to_read(watched->file);
         events[event_count++] = event;
     }
