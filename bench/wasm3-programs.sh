@@ -90,7 +90,7 @@ module json-exnref with_exnref ../wasm/json-legacy.wasm
 module kotlin kotlin Work.kt
 module kotlin-jobs kotlin Jobs.kt
 module argon-threads argon -DPASSES=3
-module argon-long-threads argon -DPASSES=60
+module argon-long-threads argon -DPASSES=30
 module zig-threads scan
 module zstd64 zstd64
 
@@ -125,9 +125,9 @@ heading() { printf 'name\tmodule\toptions\tstdin\targs\n'; }
     job json-exnref-long json-exnref "" /dev/null 150000
     job argon-threads-long argon-long-threads
     job kotlin-text kotlin-jobs "--invoke text" /dev/null 150
-    job kotlin-cache kotlin-jobs "--invoke cache" /dev/null 30
-    job kotlin-trees kotlin-jobs "--invoke trees" /dev/null 30
-    job kotlin-interpreter kotlin-jobs "--invoke interpreter" /dev/null 35
-    job kotlin-sequences kotlin-jobs "--invoke sequences" /dev/null 100
+    job kotlin-cache kotlin-jobs "--invoke cache" /dev/null 20
+    job kotlin-trees kotlin-jobs "--invoke trees" /dev/null 20
+    job kotlin-interpreter kotlin-jobs "--invoke interpreter" /dev/null 34
+    job kotlin-sequences kotlin-jobs "--invoke sequences" /dev/null 200
 } >work/workloads-long.tsv
 mv work/workloads{,-long}.tsv .

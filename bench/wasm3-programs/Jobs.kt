@@ -27,7 +27,7 @@ fun cache(rounds: Int): Int {
     val entries = HashMap<Key, MutableList<Long>>()
     val ages = ArrayDeque<Key>()
     repeat(rounds * 100_000) { turn ->
-        val key = Key(random.nextInt(600), "n" + random.nextInt(1000))
+        val key = Key(random.nextInt(600) * 100_003, "n" + random.nextInt(1000))
         entries.getOrPut(key) { ages.addLast(key); mutableListOf() }.add(turn.toLong())
         if (ages.size > 200_000) entries.remove(ages.removeFirst())
     }
