@@ -512,3 +512,11 @@ void build_catch(weft_builder *b, block_id next, block_id handler)
 {
     terminate(b, (instruction){.op = WEFT_OP_CATCH}, (edge[]){{next, 1}, {handler, 0}}, 2);
 }
+
+void mark_guard(const function *fn, block_id source, block_id failure)
+{
+    instruction *branch = block_terminator(fn, source);
+    if (branch->op == WEFT_OP_BRANCH)
+        branch->failure_side =
+            block_edges(fn, source)[0].target == failure ? FAILS_IF_TRUE : FAILS_IF_FALSE;
+}

@@ -20,6 +20,14 @@ typedef struct variable_state {
     value_id last_set;
 } variable_state;
 
+/* Which callback of a type policy is building. */
+typedef struct policy_callback {
+    const char *owner; /* the name of its representation, policy or operation; may be NULL */
+    const char *role;
+    weft_type result;
+    uint32_t operand_count;
+} policy_callback;
+
 struct weft_builder {
     function *fn;
     arena *memory;
@@ -40,6 +48,7 @@ struct weft_builder {
     block_id handler;   /* where the public calls go when they throw, or NO_BLOCK */
     block_id dropped;   /* takes the code between a terminator and the next block */
     value_id call_state;
+    policy_callback policy_callback;
     weft_error *error;
     jmp_buf entry; /* of the public call in progress */
 };
@@ -115,6 +124,9 @@ void build_switch(weft_builder *b, value_id index, const block_id *targets, uint
 void build_return(weft_builder *b, const value_id *results);
 void build_trap(weft_builder *b, uint32_t code);
 void build_catch(weft_builder *b, block_id next, block_id handler);
+
+/* Notes that the branch which ends `source`, unless it has been decided, is a guard. */
+void mark_guard(const function *fn, block_id source, block_id failure);
 
 /* The alias classes, as a bit mask, whose contents an instruction may change. */
 uint32_t classes_written(const instruction *ins);

@@ -34,10 +34,7 @@ static void add_guard(weft_builder *b, value_id holds, block_id passed, block_id
     block_id failed = is_last ? build_block(b, NULL, 0) : otherwise;
     float failing = is_last ? GUARD_FAILURE_PROBABILITY : LINK_FAILURE_PROBABILITY;
     build_branch(b, holds, (edge){passed, 1 - failing}, (edge){failed, failing});
-    instruction *branch = block_terminator(b->fn, source);
-    if (branch->op == WEFT_OP_BRANCH)
-        branch->failure_side =
-            block_edges(b->fn, source)[0].target == failed ? FAILS_IF_TRUE : FAILS_IF_FALSE;
+    mark_guard(b->fn, source, failed);
     if (!is_last)
         return;
 

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "graph/dominators.h"
+#include "ir/types.h"
 
 typedef struct verifier {
     const function *fn;
@@ -163,8 +164,6 @@ static bool check_operands(verifier *v, const instruction *ins)
     value_span operands = operands_of(fn, ins);
     for (uint32_t i = 0; i < operands.count; i++) {
         value_id value = operands.items[i];
-        if (value == NO_VALUE && ins->op == WEFT_OP_FRAME_STATE)
-            continue;
         const instruction *definition = value < fn->code.count ? instruction_at(fn, value) : NULL;
         if (!definition ||
             (op_is(definition->op, IS_FLOATING) && definition->op != WEFT_OP_PARAMETER &&
@@ -366,6 +365,40 @@ static bool check_shuffle(verifier *v, const instruction *shuffle)
     return true;
 }
 
+static bool is_frame_state(const function *fn, value_id value)
+{
+    return instruction_at(fn, value)->op == WEFT_OP_FRAME_STATE;
+}
+
+static bool check_frame_state(verifier *v, const instruction *state)
+{
+    if (state->has_parent &&
+        (state->list.count == 0 || !is_frame_state(v->fn, parent_of_state(v->fn, state))))
+        return reject(v, "the parent of a frame state must be a frame state");
+    value_span values = values_of_state(v->fn, state);
+    for (uint32_t i = 0; i < values.count; i++)
+        if (type_of(v->fn, values.items[i]) == TYPE_NONE)
+            return reject(v, "value %u of the frame state has no type", i + 1);
+    return true;
+}
+
+static bool check_policy_operation(verifier *v, const instruction *ins)
+{
+    const weft_type_system *types = v->fn->declaration->types;
+    if (!v->fn->needs_specializing)
+        return reject(v, "%s is in a function that has no types, or has been specialized",
+                      name_of(ins));
+    if (ins->op == WEFT_OP_BOX)
+        return ins->representation != WEFT_BOXED &&
+                       ins->representation < types->representation_count
+                   ? check_type(v, ins, 0, type_represented(types, ins->representation))
+                   : reject(v, "box needs a representation that is not boxed");
+    if (ins->dynamic_operation >= types->operation_count)
+        return reject(v, "apply names no operation");
+    weft_type result = types->operations[ins->dynamic_operation].result;
+    return ins->type == result || reject(v, "the operation gives %s", type_name(result));
+}
+
 static bool check_instruction(verifier *v, const instruction *ins)
 {
     if (!check_operands(v, ins) || !check_row(v, ins) ||
@@ -389,6 +422,14 @@ static bool check_instruction(verifier *v, const instruction *ins)
     case WEFT_OP_GET:
     case WEFT_OP_SET:
         return check_variable(v, ins);
+    case WEFT_OP_FRAME_STATE:
+        return check_frame_state(v, ins);
+    case WEFT_OP_BOX:
+    case WEFT_OP_APPLY:
+        return check_policy_operation(v, ins);
+    case WEFT_OP_EXCEPTION:
+        return ins->type == WEFT_I64 || ins->type == WEFT_REF ||
+               reject(v, "an exception is an i64 or a ref");
     case WEFT_OP_I8X16_SHUFFLE:
         return check_shuffle(v, ins);
     case WEFT_OP_TRAP:

@@ -81,7 +81,7 @@ static void add_chain(const inliner *in, const removed_call *removed, inline_cha
         value_id expected = build_function_address(b, link->callee.target);
         build_branch(b, build_binary(b, WEFT_OP_EQ, target, expected), (edge){passed, 1 - failing},
                      (edge){failed, failing});
-        block_terminator(b->fn, source)->failure_side = FAILS_IF_FALSE;
+        mark_guard(b->fn, source, failed);
 
         build_begin(b, passed);
         add_body(in, removed, link, WEFT_GUARD_METHOD);

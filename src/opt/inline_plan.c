@@ -72,7 +72,7 @@ static void survey_block(inline_body *body, block_id id)
         uint32_t op = instruction_at(fn, value)->op;
         body->has_checks |= op == WEFT_OP_CHECK || op == WEFT_OP_APPLY || op == WEFT_OP_LOOP_STATE;
         next.has_state |= op == WEFT_OP_CALL_STATE;
-        if (op == WEFT_OP_COUNT_TARGET)
+        if (op == WEFT_OP_COUNT_TARGET && !instruction_at(fn, value)->counts_failures)
             next.counter = value;
         if (op_is(op, IS_CALL)) {
             next.call = value;

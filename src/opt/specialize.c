@@ -124,9 +124,10 @@ typedef struct callback_start {
 } callback_start;
 
 /* They make public calls, which have a way out of their own. */
-static callback_start open_callback(const specializer *s)
+static callback_start open_callback(const specializer *s, policy_callback which)
 {
     weft_builder *b = s->c.b;
+    b->policy_callback = which;
     callback_start start = {b->memory->on_exhausted, b->current, b->fn->code.count};
     b->memory->on_exhausted = &b->entry;
     return start;
@@ -142,10 +143,10 @@ static bool is_fit_for_callback(weft_op op)
 }
 
 /* After a failure the copy goes on with zeros, and is then thrown away. */
-static value_id close_callback(const specializer *s, callback_start start, weft_value result,
-                               weft_type type)
+static value_id close_callback(const specializer *s, callback_start start, weft_value result)
 {
     weft_builder *b = s->c.b;
+    weft_type type = b->policy_callback.result;
     b->memory->on_exhausted = start.on_exhausted;
     for (value_id value = start.value; value < b->fn->code.count && !b->error; value++) {
         weft_op op = instruction_at(b->fn, value)->op;
@@ -156,31 +157,37 @@ static value_id close_callback(const specializer *s, callback_start start, weft_
     bool fits = b->current == start.block && result.id < b->fn->code.count &&
                 type_of(b->fn, result.id) == type;
     if (!fits && !b->error)
-        b->error = weft_error_new(WEFT_INVALID,
-                                  "a callback of a type policy must give an %s, in the same block",
-                                  type_name(type));
+        b->error = weft_error_new(
+            WEFT_INVALID,
+            "a callback of a type policy must give an %s, in the same block (the %s of %s)",
+            type_name(type), b->policy_callback.role,
+            b->policy_callback.owner ? b->policy_callback.owner : "a row without a name");
     return b->error ? build_constant(b, type, 0) : result.id;
 }
 
 static weft_operand convert(const specializer *s, weft_operand x, weft_conversion *conversion,
-                            uint32_t to, value_id state)
+                            policy_callback which, uint32_t to, value_id state)
 {
-    callback_start start = open_callback(s);
+    which.result = type_represented(s->types, to);
+    callback_start start = open_callback(s, which);
     weft_value result = conversion(s->c.b, x.value, (weft_state){state}, s->data);
-    return (weft_operand){{close_callback(s, start, result, type_represented(s->types, to))}, to};
+    return (weft_operand){{close_callback(s, start, result)}, to};
 }
 
 static weft_operand box(const specializer *s, weft_operand x)
 {
     if (x.representation == WEFT_BOXED)
         return x;
-    return convert(s, x, s->types->representations[x.representation].box, WEFT_BOXED, NO_VALUE);
+    const weft_representation *from = &s->types->representations[x.representation];
+    return convert(s, x, from->box, (policy_callback){from->name, .role = "box"}, WEFT_BOXED,
+                   NO_VALUE);
 }
 
 static weft_operand widen(const specializer *s, weft_operand x)
 {
     const weft_representation *from = &s->types->representations[x.representation];
-    return convert(s, x, from->widen, from->wider, NO_VALUE);
+    return convert(s, x, from->widen, (policy_callback){from->name, .role = "widen"}, from->wider,
+                   NO_VALUE);
 }
 
 /* ---- Lowering ---- */
@@ -203,7 +210,8 @@ static bool apply_policy(const specializer *s, const weft_policy *policy, weft_o
         else if (rule->treatment == WEFT_WIDEN)
             *x = widen(s, *x);
         else if (rule->treatment == WEFT_CONVERT)
-            *x = convert(s, *x, rule->convert, policy->target, state);
+            *x = convert(s, *x, rule->convert, (policy_callback){policy->name, .role = "convert"},
+                         policy->target, state);
         if (rule->treatment != WEFT_BOX && rule->treatment != WEFT_WIDEN)
             return rule->treatment != WEFT_DEOPTIMIZE;
     }
@@ -223,10 +231,11 @@ static value_id lower_apply(specializer *s, const instruction *apply)
             return build_constant(b, wanted->result, 0);
         }
     }
-    callback_start start = open_callback(s);
+    callback_start start = open_callback(
+        s, (policy_callback){wanted->name, "lower", wanted->result, wanted->policies[1] ? 2 : 1});
     weft_value result = wanted->lower ? wanted->lower(b, operands, (weft_state){state}, s->data)
                                       : operands[0].value;
-    return close_callback(s, start, result, wanted->result);
+    return close_callback(s, start, result);
 }
 
 static void lower_box(specializer *s, value_id value, const instruction *ins)
@@ -268,7 +277,8 @@ static weft_operand represent(specializer *s, weft_operand x, uint32_t wanted)
         return box(s, x);
     if (x.representation == WEFT_BOXED) {
         const instruction *guard = instruction_at(s->fn, find_loop_guard(s->fn, s->c.block));
-        return convert(s, x, s->types->representations[wanted].unbox, wanted,
+        const weft_representation *to = &s->types->representations[wanted];
+        return convert(s, x, to->unbox, (policy_callback){to->name, .role = "unbox"}, wanted,
                        copy_of(&s->c, guard->operands[0]));
     }
     while (x.representation != wanted)

@@ -13,11 +13,6 @@ weft_error *ir_check(arena *memory, ir_source source)
     return read_text(memory, source.text, source.size, &module);
 }
 
-static weft_error *placed_at(const text_function *culprit, weft_error *error)
-{
-    return weft_error_set_place(error, "%u:%u", culprit->place.line, culprit->place.column);
-}
-
 /* A search of the mathematics library goes on into the rest of the C library. */
 static uintptr_t address_in_c_library(const char *name)
 {
@@ -25,24 +20,38 @@ static uintptr_t address_in_c_library(const char *name)
     return library ? (uintptr_t)dlsym(library, name) : 0;
 }
 
-static weft_error *link_function(const text_function *source)
+static weft_error *link_function(const weft_engine *engine, const text_function *source)
 {
     const char *name = source->declaration.name;
     if (!source->body)
-        return placed_at(source,
-                         weft_error_new(WEFT_INVALID, "@%s is declared, but has no body", name));
+        return weft_error_new(WEFT_INVALID, "@%s is declared, but has no body", name);
+    if (source->declaration.types)
+        return weft_error_new(WEFT_INVALID, "@%s has types, whose callbacks are not in the text",
+                              name);
     const function *fn = source->body;
+    const runtime_hook *thrower = &engine->hooks[HOOK_THROW];
     for (value_id value = 0; value < fn->code.count; value++) {
         if (instruction_at(fn, value)->op != WEFT_OP_SYMBOL)
             continue;
         symbol *named = &fn->symbols.items[instruction_at(fn, value)->immediate];
-        named->address = address_in_c_library(named->name);
+        named->address = strcmp(named->name, thrower->name) == 0
+                             ? thrower->address
+                             : address_in_c_library(named->name);
         if (!named->address)
-            return placed_at(source,
-                             weft_error_new(WEFT_INVALID, "@%s uses @%s, which the C library lacks",
-                                            name, named->name));
+            return weft_error_new(WEFT_INVALID, "@%s uses @%s, which the C library lacks", name,
+                                  named->name);
     }
     return NULL;
+}
+
+/* Text has no slower tier to go on in. */
+static void report_failed_check(const weft_frame *frames, uint32_t count, void *context,
+                                weft_datum *results)
+{
+    (void)count, (void)context, (void)results;
+    weft_error *error =
+        weft_error_new(WEFT_TRAP, "a check has failed, with frame state %u", frames->tag);
+    weft_raise(weft_error_add_frame(error, frames->function->name, frames->check->position));
 }
 
 static weft_type *public_types(arena *memory, const uint8_t *types, uint32_t count)
@@ -81,7 +90,39 @@ static ir_export declare(arena *memory, weft_engine *engine, const weft_function
                           declaration->build, declaration->data);
     if (!declared.function)
         arena_exhausted(memory);
+    declared.function->types = declaration->types;
+    weft_function_set_deoptimizer(declared.function, report_failed_check);
     return declared;
+}
+
+typedef struct assumption_table {
+    number_map indices; /* by their numbers in the text */
+    VECTOR(weft_assumption *) items;
+} assumption_table;
+
+/* Gives the body the engine's own signatures and assumptions, in place of the text's. */
+static void adopt_body(arena *memory, weft_engine *engine, const function *fn,
+                       assumption_table *known)
+{
+    for (uint32_t i = 0; i < fn->symbols.count; i++) {
+        symbol *named = &fn->symbols.items[i];
+        if (named->signature)
+            named->signature = engines_own(memory, engine, named->signature);
+    }
+    for (value_id value = 0; value < fn->code.count; value++) {
+        instruction *ins = instruction_at(fn, value);
+        if (ins->op != WEFT_OP_ASSUME)
+            continue;
+        uint32_t *index = number_map_at(memory, &known->indices, constant_bits(ins));
+        if (*index == NO_INDEX) {
+            *index = known->items.count;
+            vector_push(memory, &known->items, weft_assumption_new(engine));
+        }
+        uintptr_t address = (uintptr_t)known->items.items[*index];
+        if (!address)
+            arena_exhausted(memory);
+        memcpy(ins->bits, &address, sizeof ins->bits);
+    }
 }
 
 weft_error *ir_load(arena *memory, ir_source source, weft_engine *engine, bool will_run,
@@ -89,19 +130,18 @@ weft_error *ir_load(arena *memory, ir_source source, weft_engine *engine, bool w
 {
     text_module module;
     weft_error *error = read_text(memory, source.text, source.size, &module);
+    assumption_table assumptions = {0};
     for (uint32_t i = 0; i < module.count && !error; i++) {
         text_function *each = module.items[i];
         ir_export declared = declare(memory, engine, &each->declaration);
         each->callee = declared.function;
-        if (each->body)
+        if (each->body) {
+            adopt_body(memory, engine, each->body, &assumptions);
             vector_push(memory, exports, declared);
-        for (uint32_t k = 0; each->body && k < each->body->symbols.count; k++) {
-            symbol *named = &each->body->symbols.items[k];
-            if (named->signature)
-                named->signature = engines_own(memory, engine, named->signature);
         }
-        if (will_run)
-            error = link_function(each);
+        error = will_run ? link_function(engine, each) : NULL;
+        if (error)
+            weft_error_set_place(error, "%u:%u", each->place.line, each->place.column);
     }
     return error;
 }

@@ -4,6 +4,9 @@
 #include "js/interpreter/operation.h"
 #include "js/jit/build.h"
 #include "speculation/support.h"
+#include "tools/ir_text.h"
+
+#include <stdlib.h>
 
 #define DEOPTIMIZES NULL
 
@@ -171,6 +174,18 @@ static bool are_alike(js_vm *vm, js_value x, js_value y)
     return js_same_value(vm, x, y);
 }
 
+static void assert_text_can_be_optimized(weft_function *declaration)
+{
+    char *text;
+    assert_null(weft_function_text(declaration, &text));
+    arena memory = {0};
+    text_buffer optimized = {0};
+    assert_null(ir_optimize(&memory, (ir_source){text, strlen(text)}, engine, NULL, 0, &optimized));
+    assert_null(ir_check(&memory, (ir_source){optimized.items, optimized.count}));
+    arena_free(&memory);
+    free(text);
+}
+
 static void try_case(js_vm *vm, void *data)
 {
     const trial *job = data;
@@ -178,6 +193,7 @@ static void try_case(js_vm *vm, void *data)
     weft_function *function = declare("trial", build_trial, data);
     assert_null(weft_function_set_types(function, &js_types, engine));
     weft_function_set_deoptimizer(function, give_hole);
+    assert_text_can_be_optimized(function);
     weft_datum datum = {.i64 = unboxed_bits(evaluate(vm, chosen->operand), chosen->given)};
     assert_null(weft_run(NULL, function, vm, &datum, &datum));
     js_value result = {(uint64_t)datum.i64};

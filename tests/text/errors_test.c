@@ -14,7 +14,7 @@ typedef struct mistake {
 #define BODY(lines) "function @f(%i: i32, %l: i64, %v: v128) -> i32 {\n" lines "\n}\n"
 
 static mistake mistakes[] = {
-    {"(module)", "1:1: expected 'function' or 'declare', but found '('"},
+    {"(module)", "1:1: expected 'function', 'declare' or 'types', but found '('"},
     {"\xef\xbb\xbf#", "1:1: unexpected '#'"},
     {"\r\n\r\n \xff", "3:2: unexpected byte 0xff"},
     {"function @\"f() {\n", "1:10: the name has no closing quote"},
@@ -68,6 +68,17 @@ static mistake mistakes[] = {
     {BODY("%x = i8x16.shuffle %v, %v, %v\nreturn %i"),
      "2:6: the lanes of a shuffle must be a constant"},
     {BODY("%x = i8x16.shuffle %v, %v, v128 0x20\nreturn %i"), "2:6: a shuffle has no lane 32"},
+    {BODY("check %i, %l\nreturn %i"), "2:1: check cannot take (i32, i64)"},
+    {BODY("%s = frame_state 0(), of @f, parent %i\nreturn %i"),
+     "2:6: the parent of a frame state must be a frame state"},
+    {BODY("%s = frame_state 0()\n%t = frame_state 0(%s)\nreturn %i"),
+     "3:6: value 1 of the frame state has no type"},
+    {BODY("%b = box @int32(%i)"), "2:10: this needs has_types on its function"},
+    {BODY("branch %i, a, b, fails_to c"), "2:27: c is no arm of this branch"},
+    {"types {\nrepresentation @a: i32, widens_to @a\n}",
+     "1:7: representation 1 can only widen to a later one, and needs a way to"},
+    {"types {\nrepresentation @a: i32\n}\nfunction @f() has_types {\n%b = box @a(f64 1)\nreturn\n}",
+     "5:6: operand 1 of box is f64, but must be i32"},
     {BODY("trap 0"), "2:1: the code of a trap cannot be 0"},
     {BODY("%x = call @f(%i)\nreturn %x"), "2:6: call has 1 operand, but needs 3"},
     {BODY("%x: i64 = call @f(%i, %l, %v)\nreturn %i"),

@@ -20,11 +20,15 @@ static const char *reprint(arena *memory, const char *text)
     return print_module(memory, read_valid(memory, text));
 }
 
-static void version_1_reads_whole(void **state)
+static void each_version_reads_whole(void **state)
 {
-    const char *printed = load_sample(*state, "version-1-printed.weft");
-    assert_string_equal(reprint(*state, load_sample(*state, "version-1.weft")), printed);
-    assert_string_equal(reprint(*state, printed), printed);
+    for (uint32_t version = 1; version <= 2; version++) {
+        const char *written = load_sample(*state, text_format(*state, "version-%u.weft", version));
+        const char *printed =
+            load_sample(*state, text_format(*state, "version-%u-printed.weft", version));
+        assert_string_equal(reprint(*state, written), printed);
+        assert_string_equal(reprint(*state, printed), printed);
+    }
 }
 
 static void line_ends_and_a_byte_order_mark_change_nothing(void **state)
@@ -89,11 +93,13 @@ static void a_long_chain_may_be_written_backwards(void **state)
 
 static void damaged_text_is_refused_with_a_place_or_round_trips(void **state)
 {
-    const char *sample = load_sample(*state, "version-1.weft");
-    uint32_t size = (uint32_t)strlen(sample);
+    const char *samples[] = {load_sample(*state, "version-1.weft"),
+                             load_sample(*state, "version-2.weft")};
     uint32_t accepted = 0;
     arena memory = {0};
-    for (uint32_t seed = 0; seed < 3000; seed++) {
+    for (uint32_t seed = 0; seed < 6000; seed++) {
+        const char *sample = samples[seed / 3000];
+        uint32_t size = (uint32_t)strlen(sample);
         random_source random = {seed};
         char *text = arena_copy(&memory, sample, size);
         uint32_t length = 1 + random_below(&random, seed % 2 ? 2 : 30);
@@ -115,7 +121,7 @@ static void damaged_text_is_refused_with_a_place_or_round_trips(void **state)
         weft_error_free(error);
         arena_reset(&memory);
     }
-    assert_in_range(accepted, 50, 1500);
+    assert_in_range(accepted, 100, 3000);
     arena_free(&memory);
 }
 
@@ -123,7 +129,7 @@ int main(void)
 {
     static arena memory;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(version_1_reads_whole, &memory),
+        cmocka_unit_test_prestate(each_version_reads_whole, &memory),
         cmocka_unit_test_prestate(line_ends_and_a_byte_order_mark_change_nothing, &memory),
         cmocka_unit_test_prestate(every_row_of_arithmetic_round_trips, &memory),
         cmocka_unit_test_prestate(floats_keep_their_bits, &memory),

@@ -3,11 +3,11 @@
 
 text_function *mention_function(reader *r, token name)
 {
-    const char *spelled = global_name(&r->input, name);
-    uint32_t *index = string_map_at(r->memory, &r->function_indices, spelled, strlen(spelled));
+    const char *written = global_name(&r->input, name);
+    uint32_t *index = string_map_at(r->memory, &r->function_indices, written, strlen(written));
     if (*index == NO_INDEX) {
         text_function *added = arena_zeroed(r->memory, text_function, 1);
-        added->declaration = (weft_function){.name = spelled,
+        added->declaration = (weft_function){.name = written,
                                              .flags = WEFT_FUNCTION_THREAD_SAFE,
                                              .build = replay_text_function,
                                              .data = added};
@@ -182,6 +182,10 @@ static void parse_definition(reader *r)
     add_instruction(r, (instruction){.op = WEFT_OP_NOP}, defined->place); /* NO_VALUE */
     begin_block(r, defined->place);
     parse_results_and_flags(r, fn->declaration, parse_parameters(r));
+    if (token_is(r->input.next, "has_types") && !r->types)
+        fail_at(&r->input, r->input.next.place, "no types have been declared before this");
+    fn->needs_specializing = accept_token(&r->input, "has_types");
+    fn->declaration->types = fn->needs_specializing ? r->types : NULL;
     expect_token(&r->input, "{");
     expect_line_end(&r->input);
     while (!accept_token(&r->input, "}")) {
@@ -201,8 +205,10 @@ void parse_file(reader *r)
             parse_definition(r);
         else if (accept_token(&r->input, "declare"))
             parse_declaration(r);
+        else if (accept_token(&r->input, "types"))
+            parse_type_system(r);
         else
-            fail_expecting(&r->input, "'function' or 'declare'");
+            fail_expecting(&r->input, "'function', 'declare' or 'types'");
         expect_line_end(&r->input);
     }
 }

@@ -2,8 +2,6 @@
  * flow, calls and variables. */
 #include "ir/text/reader.h"
 
-#include "ir/text/spelling.h"
-
 value_id add_instruction(reader *r, instruction ins, text_place place)
 {
     function *fn = r->current->fn;
@@ -77,7 +75,8 @@ static instruction parse_floating(reader *r, uint32_t op)
         ins.immediate = parse_callee(r);
     } else if (op == WEFT_OP_SYMBOL) {
         token name = expect_kind(&r->input, TOKEN_GLOBAL, "a symbol, such as '@puts'");
-        ins.immediate = add_symbol(r, (symbol){.name = global_name(&r->input, name)});
+        const char *written = global_name(&r->input, name);
+        ins.immediate = add_symbol(r, (symbol){written, .address = stand_in_address(written)});
     } else if (op == WEFT_OP_SLOT) {
         index_vector *sizes = &r->current->fn->slot_sizes;
         uint32_t size = (uint32_t)expect_integer(&r->input, 0, UINT32_MAX);
@@ -87,7 +86,7 @@ static instruction parse_floating(reader *r, uint32_t op)
     return ins;
 }
 
-static value_id parse_operand(reader *r)
+value_id parse_operand(reader *r)
 {
     static const uint8_t written_in_place[] = {WEFT_OP_CONTEXT, WEFT_OP_SYMBOL, WEFT_OP_FUNCTION};
     text_place place = r->input.next.place;
@@ -114,7 +113,7 @@ static void parse_operand_list(reader *r)
     } while (accept_token(&r->input, ","));
 }
 
-static void parse_arguments(reader *r)
+void parse_arguments(reader *r)
 {
     expect_token(&r->input, "(");
     if (!token_is(r->input.next, ")"))
@@ -132,8 +131,7 @@ static void parse_fixed_operands(reader *r, instruction *ins)
     }
 }
 
-/* 0 if the next token is none of the words. */
-static uint32_t accept_spelling(reader *r, const spelling *spellings, uint32_t count)
+uint32_t accept_spelling(reader *r, const spelling *spellings, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         if (accept_token(&r->input, spellings[i].word))
@@ -198,23 +196,47 @@ static void parse_jump(reader *r, instruction *ins)
         parse_arguments(r);
 }
 
-static void parse_branch(reader *r, instruction *ins)
+static void parse_probability(reader *r, edge arms[2])
 {
-    parse_fixed_operands(r, ins);
-    for (uint32_t arm = 0; arm < 2; arm++) {
-        expect_token(&r->input, ",");
-        parse_successor(r, false);
-    }
-    if (!accept_token(&r->input, ","))
-        return;
-    expect_token(&r->input, "probability");
     text_place place = r->input.next.place;
     float probability = expect_literal(&r->input, WEFT_F32).f32;
     if (!(probability >= 0 && probability <= 1))
         fail_at(&r->input, place, "a probability is from 0 to 1");
-    edge *if_false = &vector_last(&r->current->fn->edges);
-    if_false[-1].probability = probability;
-    if_false->probability = 1 - probability;
+    arms[0].probability = probability;
+    arms[1].probability = 1 - probability;
+}
+
+static failure_side parse_failure_side(reader *r, const edge arms[2])
+{
+    token name = expect_kind(&r->input, TOKEN_WORD, "a label");
+    uint32_t index = mention_label(r, name);
+    if (index != arms[0].target && index != arms[1].target)
+        fail_at(&r->input, name.place, "%.*s is no arm of this branch", TOKEN_SHOWN(name));
+    return index == arms[0].target ? FAILS_IF_TRUE : FAILS_IF_FALSE;
+}
+
+static void parse_two_successors(reader *r, instruction *ins)
+{
+    (void)ins;
+    parse_successor(r, false);
+    expect_token(&r->input, ",");
+    parse_successor(r, false);
+}
+
+static void parse_branch(reader *r, instruction *ins)
+{
+    parse_fixed_operands(r, ins);
+    expect_token(&r->input, ",");
+    parse_two_successors(r, ins);
+    edge *arms = &vector_last(&r->current->fn->edges) - 1;
+    while (accept_token(&r->input, ",")) {
+        if (accept_token(&r->input, "probability"))
+            parse_probability(r, arms);
+        else if (accept_token(&r->input, "fails_to"))
+            ins->failure_side = (uint8_t)parse_failure_side(r, arms);
+        else
+            fail_expecting(&r->input, "'probability' or 'fails_to'");
+    }
 }
 
 static void parse_switch_entry(reader *r)
@@ -268,6 +290,15 @@ static void parse_call(reader *r, instruction *call)
         vector_push(r->memory, &r->list, operand);
     }
     parse_arguments(r);
+    if (call->op == WEFT_OP_CALL_C && accept_token(&r->input, ",")) {
+        expect_token(&r->input, "alias");
+        call->access = (uint8_t)expect_integer(&r->input, 0, WEFT_ALIAS_MASK);
+    } else if (call->op == WEFT_OP_CALL && accept_token(&r->input, ",")) {
+        expect_token(&r->input, "guard");
+        call->guard = (uint8_t)accept_spelling(r, guard_spellings, COUNT_OF(guard_spellings));
+        if (call->guard == WEFT_GUARD_NONE)
+            fail_expecting(&r->input, "'class', 'method' or 'patch_point'");
+    }
 }
 
 static void parse_variable_use(reader *r, instruction *ins)
@@ -291,7 +322,7 @@ typedef void form_parser(reader *r, instruction *ins);
 /* NULL for an operation that cannot be written. */
 static form_parser *form_of(uint32_t op)
 {
-    static form_parser *const special_forms[WEFT_OP_LOAD] = {
+    static form_parser *const special_forms[OPERATION_LIMIT] = {
         [WEFT_OP_CONST] = parse_named_floating,
         [WEFT_OP_CONTEXT] = parse_named_floating,
         [WEFT_OP_SYMBOL] = parse_named_floating,
@@ -310,15 +341,25 @@ static form_parser *form_of(uint32_t op)
         [WEFT_OP_GET] = parse_variable_use,
         [WEFT_OP_SET] = parse_variable_use,
         [WEFT_OP_TRAP_IF] = parse_trap,
+        [WEFT_OP_CATCH] = parse_two_successors,
+        [WEFT_OP_FRAME_STATE] = parse_frame_state,
+        [WEFT_OP_ASSUME] = parse_assume,
+        [WEFT_OP_COUNT] = parse_counter,
+        [WEFT_OP_COUNT_TARGET] = parse_counter,
+        [WEFT_OP_TICK] = parse_counter,
+        [WEFT_OP_BOX] = parse_box,
+        [WEFT_OP_APPLY] = parse_apply,
     };
-    return op < COUNT_OF(special_forms) ? special_forms[op] : parse_by_row;
+    if (op == WEFT_OP_NOP || op == WEFT_OP_PARAMETER || op == WEFT_OP_RESULT)
+        return NULL;
+    return special_forms[op] ? special_forms[op] : parse_by_row;
 }
 
 /* ---- Results ---- */
 
 static void check_results(reader *r, token mnemonic, uint32_t op)
 {
-    uint32_t wanted = operations[op].result != RULE_NONE;
+    uint32_t wanted = gives_value(op);
     if (!op_is(op, IS_CALL) && r->result_names.count != wanted)
         fail_at(&r->input, mnemonic.place, "%s gives %s", operations[op].name,
                 wanted ? "one result, which needs a name" : "no result");
@@ -370,6 +411,7 @@ void parse_instruction(reader *r, token mnemonic)
         vector_append(r->memory, &fn->pool, r->list.items, r->list.count);
     }
     value_id value = add_instruction(r, ins, mnemonic.place);
+    SWAP(fn->positions.items[value].frame, r->current->frame);
     define_results(r, value);
 
     if (op_is(op, IS_FLOATING))

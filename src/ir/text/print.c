@@ -1,9 +1,8 @@
 #include "ir/text/print.h"
 
-#include "base/map.h"
 #include "graph/order.h"
+#include "ir/text/printer.h"
 #include "ir/text/spelling.h"
-#include "ir/types.h"
 #include "os/locale.h"
 
 #include <inttypes.h>
@@ -11,37 +10,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef struct printer {
-    arena *memory;
-    text_buffer *text;
-    const function *fn;
-    uint32_t *value_names; /* NULL where ids are the names */
-    uint32_t *block_names; /* NO_INDEX for a block that is left out */
-} printer;
-
-#define put(p, ...) text_print((p)->memory, (p)->text, __VA_ARGS__)
-
-static void print_name(const printer *p, const char *name)
+static void print_function_name(printer *p, const weft_function *named)
 {
-    bool is_plain = *name;
-    for (const char *at = name; *at; at++)
-        is_plain = is_plain && is_word_character(*at) && strncmp(at, "->", 2) != 0;
-    if (is_plain) {
-        put(p, "@%s", name);
-        return;
-    }
-    put(p, "@\"");
-    for (const char *at = name; *at; at++) {
-        if (*at < ' ' || *at > '~' || *at == '"' || *at == '\\')
-            put(p, "\\%02x", (uint8_t)*at);
-        else
-            put(p, "%c", *at);
-    }
-    put(p, "\"");
+    print_name(p, &p->functions, (uintptr_t)named, named->name);
 }
 
 /* With the fewest digits that read back as the same number. */
-static void print_float(const printer *p, double number, uint32_t type)
+static void print_float(printer *p, double number, uint32_t type)
 {
     char digits[32];
     locale_t host = uselocale(os_c_locale());
@@ -54,7 +29,7 @@ static void print_float(const printer *p, double number, uint32_t type)
     put(p, "%s", digits);
 }
 
-static void print_constant(const printer *p, const instruction *constant)
+static void print_constant(printer *p, const instruction *constant)
 {
     weft_datum datum = constant_datum(p->fn, constant);
     put(p, "%s ", type_name(constant->type));
@@ -73,7 +48,7 @@ static void print_constant(const printer *p, const instruction *constant)
     }
 }
 
-static void print_value(const printer *p, value_id value)
+static void print_value(printer *p, value_id value)
 {
     const instruction *ins = instruction_at(p->fn, value);
     switch (ins->op) {
@@ -85,11 +60,12 @@ static void print_value(const printer *p, value_id value)
         break;
     case WEFT_OP_SYMBOL:
         put(p, "symbol ");
-        print_name(p, p->fn->symbols.items[ins->immediate].name);
+        print_name(p, &p->symbols, p->fn->symbols.items[ins->immediate].address,
+                   p->fn->symbols.items[ins->immediate].name);
         break;
     case WEFT_OP_FUNCTION:
         put(p, "function ");
-        print_name(p, p->fn->symbols.items[ins->immediate].function->name);
+        print_function_name(p, p->fn->symbols.items[ins->immediate].function);
         break;
     case WEFT_OP_SLOT:
         put(p, "%%slot%u", ins->immediate);
@@ -99,7 +75,7 @@ static void print_value(const printer *p, value_id value)
     }
 }
 
-static void print_values(const printer *p, const value_id *values, uint32_t count, bool with_types)
+static void print_values(printer *p, const value_id *values, uint32_t count, bool with_types)
 {
     for (uint32_t i = 0; i < count; i++) {
         put(p, "%s", i ? ", " : "");
@@ -109,20 +85,20 @@ static void print_values(const printer *p, const value_id *values, uint32_t coun
     }
 }
 
-static void print_list(const printer *p, const value_id *values, uint32_t count, bool with_types)
+static void print_list(printer *p, const value_id *values, uint32_t count, bool with_types)
 {
     put(p, "(");
     print_values(p, values, count, with_types);
     put(p, ")");
 }
 
-static void print_types(const printer *p, const char *before, const uint8_t *types, uint32_t count)
+static void print_types(printer *p, const char *before, const uint8_t *types, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         put(p, "%s%s", i ? ", " : before, type_name(types[i]));
 }
 
-static void print_results(const printer *p, value_id value)
+static void print_results(printer *p, value_id value)
 {
     const instruction *ins = instruction_at(p->fn, value);
     value_id first = value + op_is(ins->op, IS_CALL);
@@ -130,7 +106,7 @@ static void print_results(const printer *p, value_id value)
     while (first != value && end < p->fn->code.count &&
            instruction_at(p->fn, end)->op == WEFT_OP_RESULT)
         end++;
-    if (first == end || (type_of(p->fn, first) == TYPE_NONE && ins->op != WEFT_OP_FRAME_STATE))
+    if (first == end || !gives_value(instruction_at(p->fn, first)->op))
         return;
     for (value_id result = first; result < end; result++) {
         print_values(p, &result, 1, needs_annotation(ins->op));
@@ -138,24 +114,74 @@ static void print_results(const printer *p, value_id value)
     }
 }
 
-static void print_call(const printer *p, const instruction *call)
+static void print_call(printer *p, const instruction *call)
 {
     value_span operands = operands_of(p->fn, call);
     uint32_t prefix = call_prefix(call->op);
     put(p, " ");
     if (prefix == 0)
-        print_name(p, call_symbol(p->fn, call)->function->name);
+        print_function_name(p, call_symbol(p->fn, call)->function);
     print_values(p, operands.items, prefix, false);
     print_list(p, operands.items + prefix, operands.count - prefix, false);
+    if (call->op == WEFT_OP_CALL && call->guard != WEFT_GUARD_NONE)
+        put(p, ", guard %s", SPELLED(guard_spellings, call->guard));
+    if (call->op == WEFT_OP_CALL_C && call->access != WEFT_ALIAS_ANY)
+        put(p, ", alias %u", call->access);
 }
 
-static uint32_t successor_name(const printer *p, block_id id, uint32_t place)
+/* The function that an inlined frame state describes, or NULL for an outermost one. */
+static const weft_function *owner_of_state(const function *fn, value_id state)
+{
+    return instruction_at(fn, state)->has_parent
+               ? fn->inlined_frames.items[fn->positions.items[state].frame].function
+               : NULL;
+}
+
+static void print_frame_state(printer *p, value_id value)
+{
+    const instruction *state = instruction_at(p->fn, value);
+    value_span values = values_of_state(p->fn, state);
+    put(p, " %u", state->tag);
+    print_list(p, values.items, values.count, false);
+    if (!state->has_parent)
+        return;
+    put(p, ", of ");
+    print_function_name(p, owner_of_state(p->fn, value));
+    put(p, ", parent ");
+    print_value(p, parent_of_state(p->fn, state));
+}
+
+static void print_policy_operation(printer *p, const instruction *ins)
+{
+    const weft_type_system *types = p->fn->declaration->types;
+    put(p, " ");
+    if (ins->op == WEFT_OP_BOX) {
+        print_representation(p, types, ins->representation);
+        print_list(p, ins->operands, 1, false);
+        return;
+    }
+    print_dynamic_operation(p, types, ins->dynamic_operation);
+    print_list(p, ins->operands, types->operations[ins->dynamic_operation].policies[1] ? 2 : 1,
+               false);
+    put(p, ", ");
+    print_value(p, ins->operands[2]);
+}
+
+static void print_assumption(printer *p, const instruction *assume)
+{
+    uint32_t count = p->assumptions.count;
+    uint32_t *number = number_map_at(p->memory, &p->assumptions, constant_bits(assume));
+    *number = MIN(*number, count);
+    put(p, " %u", *number);
+}
+
+static uint32_t successor_name(printer *p, block_id id, uint32_t place)
 {
     block_id target = block_edges(p->fn, id)[place].target;
     return p->value_names ? p->block_names[target] : target;
 }
 
-static void print_successors(const printer *p, block_id id, const instruction *ins)
+static void print_successors(printer *p, block_id id, const instruction *ins)
 {
     if (ins->op == WEFT_OP_SWITCH) {
         const uint32_t *places = pool_items(p->fn, ins->list);
@@ -172,29 +198,26 @@ static void print_successors(const printer *p, block_id id, const instruction *i
         put(p, ", probability ");
         print_float(p, probability, WEFT_F32);
     }
+    if (ins->op == WEFT_OP_BRANCH && ins->failure_side != NOT_A_GUARD)
+        put(p, ", fails_to b%u", successor_name(p, id, ins->failure_side == FAILS_IF_FALSE));
 }
 
-static void print_trap_code(const printer *p, const instruction *trap)
+static void print_trap_code(printer *p, const instruction *trap)
 {
     put(p, "%s", trap->op == WEFT_OP_TRAP ? " " : ", ");
-    for (uint32_t i = 0; i < COUNT_OF(trap_spellings); i++) {
-        if (trap_spellings[i].number == trap->immediate) {
-            put(p, "%s", trap_spellings[i].word);
-            return;
-        }
-    }
-    put(p, "%u", trap->immediate);
+    const char *word = SPELLED(trap_spellings, trap->immediate);
+    if (word)
+        put(p, "%s", word);
+    else
+        put(p, "%u", trap->immediate);
 }
 
-static void print_attributes(const printer *p, const instruction *ins)
+static void print_attributes(printer *p, const instruction *ins)
 {
     if (lane_limit(ins->op))
         put(p, ", lane %u", ins->lane);
-    const weft_type_system *types = p->fn->declaration->types;
-    if (types && (ins->op == WEFT_OP_BOX || ins->op == WEFT_OP_APPLY))
-        put(p, ", %s",
-            ins->op == WEFT_OP_BOX ? types->representations[ins->representation].name
-                                   : types->operations[ins->dynamic_operation].name);
+    if (class_of(ins->op) == CLASS_COUNTER && !ins->counts_failures)
+        put(p, "%s counter %u", ins->op == WEFT_OP_COUNT_TARGET ? "," : "", ins->immediate);
     if (op_is(ins->op, IS_LOAD | IS_STORE) && ins->offset != 0)
         put(p, ", offset %d", ins->offset);
     if (!has_access(ins->op))
@@ -206,7 +229,7 @@ static void print_attributes(const printer *p, const instruction *ins)
             put(p, ", %s", access_spellings[i].word);
 }
 
-static void print_operands(const printer *p, block_id id, const instruction *ins)
+static void print_operands(printer *p, block_id id, const instruction *ins)
 {
     value_span operands = operands_of(p->fn, ins);
     if (ins->op == WEFT_OP_JUMP) {
@@ -226,7 +249,7 @@ static void print_operands(const printer *p, block_id id, const instruction *ins
         print_successors(p, id, ins);
 }
 
-static void print_block(const printer *p, block_id id)
+static void print_block(printer *p, block_id id)
 {
     const block *printed = block_at(p->fn, id);
     if (id != ENTRY_BLOCK) {
@@ -244,28 +267,34 @@ static void print_block(const printer *p, block_id id)
         put(p, "%s", operations[ins->op].name);
         if (op_is(ins->op, IS_CALL) || is_tail_call(ins->op))
             print_call(p, ins);
+        else if (ins->op == WEFT_OP_FRAME_STATE)
+            print_frame_state(p, value);
+        else if (ins->op == WEFT_OP_BOX || ins->op == WEFT_OP_APPLY)
+            print_policy_operation(p, ins);
+        else if (ins->op == WEFT_OP_ASSUME)
+            print_assumption(p, ins);
         else
             print_operands(p, id, ins);
         put(p, "\n");
     }
 }
 
-static void print_results_and_flags(const printer *p, const weft_function *declaration)
+static void print_results_and_flags(printer *p, const weft_function *declaration)
 {
     print_types(p, " -> ", declaration->signature->results, declaration->signature->result_count);
     if (declaration->flags & WEFT_FUNCTION_LEAVES_CONTEXT)
         put(p, " leaves_context");
 }
 
-static void print_body(const printer *p)
+static void print_body(printer *p)
 {
     const function *fn = p->fn;
     put(p, "function ");
-    print_name(p, fn->declaration->name);
+    print_function_name(p, fn->inlined_frames.items[0].function);
     print_list(p, block_parameters(fn, ENTRY_BLOCK), block_at(fn, ENTRY_BLOCK)->parameters.count,
                true);
     print_results_and_flags(p, fn->declaration);
-    put(p, " {\n");
+    put(p, "%s {\n", fn->needs_specializing ? " has_types" : "");
     for (uint32_t i = 0; i < fn->variable_types.count; i++)
         put(p, "    variable $%u: %s\n", i, type_name(fn->variable_types.items[i]));
     for (uint32_t i = 0; i < fn->slot_sizes.count; i++)
@@ -292,55 +321,60 @@ static void number_in_order(printer *p)
         for (uint32_t i = 0; i < block_at(fn, id)->parameters.count; i++)
             p->value_names[block_parameters(fn, id)[i]] = value_count++;
         for_each_instruction (value, fn, id)
-            if (type_of(fn, value) != TYPE_NONE ||
-                instruction_at(fn, value)->op == WEFT_OP_FRAME_STATE)
+            if (gives_value(instruction_at(fn, value)->op))
                 p->value_names[value] = value_count++;
     }
 }
 
-/* Whether the name was not known before. */
-static bool make_known(arena *memory, string_map *known, const char *name)
+static void declare(printer *p, const weft_function *callee)
 {
-    uint32_t *mark = string_map_at(memory, known, name, strlen(name));
-    bool is_new = *mark == NO_INDEX;
-    *mark = 0;
-    return is_new;
+    if (!callee || has_name(&p->functions, (uintptr_t)callee))
+        return;
+    put(p, "declare ");
+    print_function_name(p, callee);
+    put(p, "(");
+    print_types(p, "", callee->signature->parameters, callee->signature->parameter_count);
+    put(p, ")");
+    print_results_and_flags(p, callee);
+    put(p, "\n");
 }
 
-static void declare_callees(const printer *p, string_map *known)
+static void declare_callees(printer *p)
 {
-    for (uint32_t i = 0; i < p->fn->symbols.count; i++) {
-        const weft_function *callee = p->fn->symbols.items[i].function;
-        if (!callee || !make_known(p->memory, known, callee->name))
-            continue;
-        put(p, "declare ");
-        print_name(p, callee->name);
-        put(p, "(");
-        print_types(p, "", callee->signature->parameters, callee->signature->parameter_count);
-        put(p, ")");
-        print_results_and_flags(p, callee);
-        put(p, "\n");
-    }
+    const function *fn = p->fn;
+    for (uint32_t i = 0; i < fn->symbols.count; i++)
+        declare(p, fn->symbols.items[i].function);
+    for (value_id value = 0; value < fn->code.count; value++)
+        if (instruction_at(fn, value)->op == WEFT_OP_FRAME_STATE &&
+            p->value_names[value] != NO_INDEX)
+            declare(p, owner_of_state(fn, value));
 }
 
 void print_functions(arena *memory, text_buffer *text, const function *const *functions,
                      uint32_t count)
 {
-    string_map known = {0};
-    for (uint32_t i = 0; i < count; i++)
-        make_known(memory, &known, functions[i]->declaration->name);
+    printer p = {.memory = memory, .text = text};
+    const weft_type_system *types = NULL;
     for (uint32_t i = 0; i < count; i++) {
-        printer p = {.memory = memory, .text = text, .fn = functions[i]};
+        const weft_function *defined = functions[i]->inlined_frames.items[0].function;
+        name_in(&p, &p.functions, (uintptr_t)defined, defined->name);
+        types = functions[i]->needs_specializing ? defined->types : types;
+    }
+    if (types)
+        print_type_system(&p, types);
+    for (uint32_t i = 0; i < count; i++) {
+        p.fn = functions[i];
         put(&p, "%s", i ? "\n" : "");
-        declare_callees(&p, &known);
         number_in_order(&p);
+        declare_callees(&p);
         print_body(&p);
     }
 }
 
 void print_function_ids(arena *memory, text_buffer *text, const function *fn)
 {
-    printer p = {memory, text, fn, NULL, arena_array(memory, uint32_t, fn->blocks.count)};
+    printer p = {memory, text, .fn = fn,
+                 .block_names = arena_array(memory, uint32_t, fn->blocks.count)};
     for (block_id id = 0; id < fn->blocks.count; id++)
         p.block_names[id] = block_at(fn, id)->first < block_at(fn, id)->end ? id : NO_INDEX;
     print_body(&p);

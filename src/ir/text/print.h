@@ -5,7 +5,8 @@
 #include "ir/function.h"
 
 /* A file that reads back as the same functions: it declares the callees that are not among them.
- * Blocks keep their order, unreachable ones are left out, and all is numbered as it appears. */
+ * At most one type system is among them. Blocks keep their order, unreachable ones are left out,
+ * and all is numbered as it appears. */
 void print_functions(arena *memory, text_buffer *text, const function *const *functions,
                      uint32_t count);
 

@@ -18,7 +18,8 @@ typedef struct text_function {
     weft_function *callee;
 
     /* Verified, and just as it was written, with lines for positions. The addresses of its symbols
-     * are 0 until they are filled in. NULL if the function is only declared. */
+     * are stand-ins, and its assumptions mere numbers, until they are filled in. NULL if the
+     * function is only declared. */
     function *body;
     graph_order order;
     text_place place;

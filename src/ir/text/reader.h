@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "ir/text/lexer.h"
+#include "ir/text/spelling.h"
 
 typedef struct label {
     token name;
@@ -27,6 +28,7 @@ typedef struct draft {
     string_map label_indices;
     VECTOR(label) labels;
     VECTOR(forward_use) forward_uses;
+    uint32_t frame;                  /* among the inlined ones, for the instruction in hand */
     VECTOR(text_place) places;       /* by value */
     VECTOR(text_place) block_places; /* by block */
 } draft;
@@ -38,6 +40,9 @@ typedef struct reader {
     string_map function_indices;
     text_module mentioned; /* one without a signature is not defined yet */
     text_module defined;
+    weft_type_system *types; /* NULL unless the file has declared them */
+    string_map representations;
+    string_map dynamic_operations;
     VECTOR(draft) drafts;
     draft *current;
     index_vector list; /* of the instruction being parsed */
@@ -54,6 +59,28 @@ uint32_t mention_label(reader *r, token name);
 void parse_instruction(reader *r, token mnemonic);
 value_id add_instruction(reader *r, instruction ins, text_place place);
 void define_named_value(reader *r, token name, value_id value);
+value_id parse_operand(reader *r);
+void parse_arguments(reader *r); /* adds them to `list` */
+
+/* Takes the next token if it is one of the words, and gives its number; else gives 0. */
+uint32_t accept_spelling(reader *r, const spelling *spellings, uint32_t count);
+
+/* Of parse_speculation.c: what follows the names of these operations. */
+void parse_frame_state(reader *r, instruction *state);
+void parse_assume(reader *r, instruction *assume);
+void parse_counter(reader *r, instruction *counter);
+void parse_box(reader *r, instruction *box);
+void parse_apply(reader *r, instruction *apply);
+
+/* Of parse_types.c. The first follows the word `types`, and the others take one name. */
+void parse_type_system(reader *r);
+uint32_t parse_representation(reader *r);
+uint32_t parse_dynamic_operation(reader *r);
+
+/* Of stand_ins.c: what takes the place of the callbacks and addresses that text cannot hold. */
+weft_conversion stand_in_conversion, stand_in_unbox;
+weft_lowering stand_in_lowering;
+uintptr_t stand_in_address(const char *name);
 
 /* Of resolve.c. */
 void resolve_draft(reader *r, draft *body);

@@ -1,10 +1,12 @@
 /* Builds a function that was read from text as any front end would, through the public builder.
+ * Only what that makes in passing, such as a `catch` or the mark of a guard, is built directly.
  *
  * Blocks are made in the order of the text, and filled in reverse postorder, so that each value is
  * there before its uses. Changes nothing in the module, so that threads may share it. */
 #include "ir/text/reader.h"
 
 #include "base/error.h"
+#include "ir/checked.h"
 
 typedef struct replay {
     weft_builder *builder;
@@ -16,9 +18,9 @@ typedef struct replay {
     VECTOR(weft_value) operands; /* of the instruction being built */
 } replay;
 
-static weft_function *callee_of(const symbol *named)
+static weft_function *callee_of(const weft_function *declaration)
 {
-    return ((const text_function *)named->function->data)->callee;
+    return ((const text_function *)declaration->data)->callee;
 }
 
 static weft_value replay_floating(const replay *r, const instruction *ins)
@@ -34,7 +36,7 @@ static weft_value replay_floating(const replay *r, const instruction *ins)
         return weft_symbol(r->builder, symbols[ins->immediate].name,
                            symbols[ins->immediate].address);
     case WEFT_OP_FUNCTION:
-        return weft_address_of(r->builder, callee_of(&symbols[ins->immediate]));
+        return weft_address_of(r->builder, callee_of(symbols[ins->immediate].function));
     case WEFT_OP_SLOT:
         return weft_slot(r->builder, r->fn->slot_sizes.items[ins->immediate]);
     case WEFT_OP_PARAMETER:
@@ -72,20 +74,44 @@ static void replay_call(const replay *r, const instruction *call, weft_value *re
     const weft_value *in = r->operands.items;
     switch (call->op) {
     case WEFT_OP_CALL:
-        weft_call(b, callee_of(named), in, results);
+        weft_call(b, callee_of(named->function), in, results);
         break;
     case WEFT_OP_CALL_INDIRECT:
         weft_call_indirect(b, named->signature, in[0], in[1], in + 2, results);
         break;
     case WEFT_OP_CALL_C:
-        weft_call_c(b, named->signature, in[0], in + 1, results);
+        weft_call_c_writing(b, call->access, named->signature, in[0], in + 1, results);
         break;
     case WEFT_OP_TAIL_CALL:
-        weft_tail_call(b, callee_of(named), in);
+        weft_tail_call(b, callee_of(named->function), in);
         break;
     default:
         weft_tail_call_indirect(b, named->signature, in[0], in[1], in + 2);
     }
+    weft_set_call_state(b, (weft_state){0});
+    if (call->op == WEFT_OP_CALL && !weft_failed(b))
+        instruction_at(b->fn, b->fn->code.count - 1 - named->signature->result_count)->guard =
+            call->guard;
+}
+
+static void replay_catch(const replay *r, const edge *edges)
+{
+    BUILDER_CALL(r->builder, );
+    build_catch(r->builder, r->blocks[edges[0].target].id, r->blocks[edges[1].target].id);
+}
+
+/* The builder may have turned the branch round, or decided it. */
+static void replay_branch(const replay *r, const instruction *ins, const edge *edges)
+{
+    weft_builder *b = r->builder;
+    block_id source = b->current;
+    weft_block arms[] = {r->blocks[edges[0].target], r->blocks[edges[1].target]};
+    if (edges[0].probability == UNKNOWN_PROBABILITY)
+        weft_branch(b, r->operands.items[0], arms[0], arms[1]);
+    else
+        weft_branch_likely(b, r->operands.items[0], arms[0], arms[1], edges[0].probability);
+    if (ins->failure_side != NOT_A_GUARD && !weft_failed(b))
+        mark_guard(b->fn, source, arms[ins->failure_side == FAILS_IF_FALSE].id);
 }
 
 static void replay_switch(replay *r, const instruction *ins, const edge *edges)
@@ -103,11 +129,10 @@ static void replay_terminator(replay *r, const instruction *ins, const edge *edg
     const weft_value *in = r->operands.items;
     if (ins->op == WEFT_OP_JUMP)
         weft_jump(b, r->blocks[edges[0].target], in);
-    else if (ins->op == WEFT_OP_BRANCH && edges[0].probability == UNKNOWN_PROBABILITY)
-        weft_branch(b, in[0], r->blocks[edges[0].target], r->blocks[edges[1].target]);
     else if (ins->op == WEFT_OP_BRANCH)
-        weft_branch_likely(b, in[0], r->blocks[edges[0].target], r->blocks[edges[1].target],
-                           edges[0].probability);
+        replay_branch(r, ins, edges);
+    else if (ins->op == WEFT_OP_CATCH)
+        replay_catch(r, edges);
     else if (ins->op == WEFT_OP_SWITCH)
         replay_switch(r, ins, edges);
     else if (ins->op == WEFT_OP_RETURN)
@@ -131,6 +156,35 @@ static weft_value replay_arithmetic(const replay *r, const instruction *ins)
     default:
         return weft_ternary(b, ins->op, in[0], in[1], in[2]);
     }
+}
+
+static weft_value replay_directly(const replay *r, const instruction *ins)
+{
+    BUILDER_CALL(r->builder, FAILED_VALUE);
+    instruction copy = *ins;
+    for (uint32_t i = 0; i < r->operands.count; i++)
+        copy.operands[i] = r->operands.items[i].id;
+    return (weft_value){build_instruction(r->builder, copy)};
+}
+
+/* The frame of an inlined state is opened where its parent stands. */
+static weft_value replay_frame_state(const replay *r, value_id value)
+{
+    weft_builder *b = r->builder;
+    const instruction *state = instruction_at(r->fn, value);
+    const weft_value *in = r->operands.items;
+    source_position outermost = b->position;
+    weft_state parent = {state->has_parent ? in[0].id : NO_VALUE};
+    if (parent.id) {
+        b->position.frame = b->fn->positions.items[parent.id].frame;
+        uint32_t frame = r->fn->positions.items[value].frame;
+        weft_inline_begin(b, callee_of(r->fn->inlined_frames.items[frame].function),
+                          WEFT_GUARD_NONE);
+    }
+    weft_state made = weft_frame_state(b, parent, state->tag, in + state->has_parent,
+                                       r->operands.count - state->has_parent);
+    b->position = outermost;
+    return (weft_value){made.id};
 }
 
 static void replay_instruction(replay *r, block_id id, value_id value)
@@ -160,8 +214,14 @@ static void replay_instruction(replay *r, block_id id, value_id value)
         weft_set(b, r->variables[ins->immediate], in[0]);
     else if (ins->op == WEFT_OP_TRAP_IF)
         weft_trap_if(b, in[0], ins->immediate);
-    else if (ins->op != WEFT_OP_RESULT)
+    else if (ins->op == WEFT_OP_FRAME_STATE)
+        *out = replay_frame_state(r, value);
+    else if (ins->op == WEFT_OP_CALL_STATE)
+        weft_set_call_state(b, (weft_state){in[0].id});
+    else if (op_is(ins->op, IS_ARITHMETIC))
         *out = replay_arithmetic(r, ins);
+    else if (ins->op != WEFT_OP_RESULT)
+        *out = replay_directly(r, ins);
 }
 
 static void replay_body(replay *r, const graph_order *order)
@@ -184,6 +244,7 @@ static void replay_body(replay *r, const graph_order *order)
             weft_begin(r->builder, r->blocks[id]);
         for_each_instruction (value, r->fn, id)
             replay_instruction(r, id, value);
+        weft_set_call_state(r->builder, (weft_state){0});
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/operation.h"
+#include "weft/policy.h"
 
 typedef struct spelling {
     char word[24];
@@ -27,6 +28,31 @@ static const spelling access_spellings[] = {
     {"invariant", WEFT_INVARIANT},
 };
 
+static const spelling guard_spellings[] = {
+    {"class", WEFT_GUARD_CLASS},
+    {"method", WEFT_GUARD_METHOD},
+    {"patch_point", WEFT_GUARD_PATCH_POINT},
+};
+
+/* WEFT_DEOPTIMIZE is what is left out. */
+static const spelling treatment_spellings[] = {
+    {"keep", WEFT_KEEP},
+    {"box", WEFT_BOX},
+    {"widen", WEFT_WIDEN},
+    {"convert", WEFT_CONVERT},
+};
+
+/* NULL if the number has no word. */
+static inline const char *spelled(const spelling *spellings, uint32_t count, uint32_t number)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (spellings[i].number == number)
+            return spellings[i].word;
+    return NULL;
+}
+
+#define SPELLED(spellings, number) spelled(spellings, COUNT_OF(spellings), number)
+
 /* Of names, labels, keywords and numbers. */
 static inline bool is_word_character(char character)
 {
@@ -37,6 +63,12 @@ static inline bool is_word_character(char character)
 static inline bool has_access(uint32_t op)
 {
     return op_is(op, IS_LOAD | IS_STORE | IS_ATOMIC) && op != WEFT_OP_FENCE;
+}
+
+/* Whether its value has a name. A frame state has no type, and the results of a call follow it. */
+static inline bool gives_value(uint32_t op)
+{
+    return operations[op].result != RULE_NONE || op == WEFT_OP_FRAME_STATE;
 }
 
 /* Whether nothing but an annotation tells the types of its results. */

@@ -10,6 +10,23 @@ static const transformation *const kinds[] = {
 
 static const fuzz_catalogue catalogue = {kinds, COUNT_OF(kinds), NULL};
 
+/* The transformations would part a call from its `catch`, and put frame states into variables. */
+static weft_error *refuse_speculation(const text_module *module)
+{
+    for (uint32_t i = 0; i < module->count; i++) {
+        const function *fn = module->items[i]->body;
+        for (value_id value = 0; fn && value < fn->code.count; value++) {
+            uint32_t op = instruction_at(fn, value)->op;
+            if (op == WEFT_OP_CATCH || op == WEFT_OP_FRAME_STATE)
+                return weft_error_set_place(
+                    weft_error_new(WEFT_UNSUPPORTED, "a function with %s cannot be transformed",
+                                   operations[op].name),
+                    "%u", fn->positions.items[value].offset);
+        }
+    }
+    return NULL;
+}
+
 static weft_error *open_file(arena *memory, fuzz_file original, fuzz_subject *subject)
 {
     text_module module;
@@ -17,7 +34,7 @@ static weft_error *open_file(arena *memory, fuzz_file original, fuzz_subject *su
     subject_open(subject, memory, &module);
     if (!error && subject->entries.count == 0)
         return weft_error_new(WEFT_INVALID, "the file has no function to transform");
-    return error;
+    return error ? error : refuse_speculation(&module);
 }
 
 static weft_error *close_file(fuzz_subject *subject, weft_error *error, fuzz_file *variant)
