@@ -71,7 +71,7 @@ foreach(layer text regexp values objects parse interpreter builtins jit api)
     list(APPEND js_folders js/${layer})
     list(APPEND js_layers js-${layer})
 endforeach()
-weft_library(weft-js LAYERS os base graph ${js_layers} NEEDS weft SYSTEM m)
+weft_library(weft-js LAYERS os base graph ${js_layers} NEEDS weft SYSTEM tommath m)
 
 weft_layer(spirv SEES os base graph fuzz)
 include(cmake/spirv_grammar.cmake)

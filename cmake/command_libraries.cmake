@@ -10,6 +10,12 @@ else()
     set(command_libraries crypto)
 endif()
 
+# The same goes for the arithmetic of BigInt, which weft-js would otherwise bring as a shared library.
+find_library(WEFT_TOMMATH libtommath.a)
+if(WEFT_TOMMATH)
+    list(APPEND command_libraries ${WEFT_TOMMATH})
+endif()
+
 # Zydis is loaded when it is needed, by the soname of the version whose headers we compile with.
 find_library(WEFT_ZYDIS Zydis)
 set(zydis_soname libZydis.so)

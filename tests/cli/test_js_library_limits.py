@@ -16,6 +16,9 @@ TOO_DEEP = {
     "callback": "(function f() { [1].forEach(f) })()",
     "comparator": "(function f() { [1, 2].sort(f) })()",
     "replacer": "(function f() { 'a'.replace(/a/, f) })()",
+    **{f"proxy_{name}": "var p = isNaN; for (var i = 0; i < 5e5; i++) p = new Proxy(p, {});" + action
+       for name, action in {"get": "p.a", "set": "p.a = 1", "has": "'a' in p", "call": "p()", "keys": "Object.keys(p)",
+                            "prototype": "p instanceof Map", "extensible": "Object.isExtensible(p)"}.items()},
     "getter": "({ get a() { return this.a } }).a",
     "conversion": "+{ valueOf() { return +this } }",
     "apply": "var a = [Function.apply]; a[1] = a; Function.apply.apply(Function.apply, a)",

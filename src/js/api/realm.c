@@ -20,6 +20,7 @@ enum { STACK_SIZE = 8 << 20 };
 static const js_hooks hooks = {
     .throw_limit_error = js_throw_limit_error,
     .call_closure = js_call_closure,
+    .install_global = js_install_global,
     .regexp_compile = js_regexp_compile,
     .regexp_instantiate = js_regexp_instantiate,
     .prepare_call = js_prepare_call,
@@ -88,7 +89,7 @@ static void make_function_prototype(js_vm *vm, js_object *root)
     vm->intrinsics[JS_THROW_TYPE_ERROR] = thrower;
     js_define(vm, thrower, vm->names.length, js_int32(0), 0);
     js_define(vm, thrower, vm->names.name, js_string_value(vm->empty_string), 0);
-    js_prevent_extensions(vm, thrower);
+    js_prevent_extensions(vm, thrower, JS_OR_THROW);
     vm->thrower_accessors =
         js_accessors_new(vm, js_object_value(thrower), js_object_value(thrower));
     js_add_slot(vm, prototype, vm->names.caller, JS_ACCESSOR | JS_CONFIGURABLE,

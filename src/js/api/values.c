@@ -93,6 +93,7 @@ weft_error *weft_js_array(weft_js *js, const weft_js_value *elements, uint32_t c
 
 static js_value make_bytes(js_vm *vm, js_request *request)
 {
+    js_need_part(vm, JS_PART_BUFFERS);
     js_array_buffer *buffer =
         js_array_buffer_new(vm, vm->intrinsics[JS_ARRAY_BUFFER_PROTOTYPE], request->size);
     if (request->size)

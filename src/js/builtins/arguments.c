@@ -1,5 +1,6 @@
 /* The checks and conversions with which many built-in functions begin. */
 #include "js/builtins/builtins.h"
+#include "js/objects/property.h"
 
 const char *js_callee_name(js_vm *vm, const js_arguments *arguments)
 {
@@ -114,18 +115,43 @@ js_range js_range_arguments(js_vm *vm, const js_arguments *arguments, uint32_t f
     return (js_range){start, end > start ? end - start : 0};
 }
 
-js_value js_species_of(js_vm *vm, js_object *object, const js_object *base)
+uint32_t js_radix_argument(js_vm *vm, const js_arguments *arguments)
+{
+    enum { MIN_RADIX = 2, DECIMAL = 10, MAX_RADIX = 36 };
+    js_value given = js_argument(arguments, 0);
+    double radix = js_is_undefined(given) ? DECIMAL : js_to_integer(vm, given);
+    if (radix < MIN_RADIX || radix > MAX_RADIX)
+        js_throw_range_error(vm, "%s needs a number from 2 to 36", js_callee_name(vm, arguments));
+    return (uint32_t)radix;
+}
+
+js_value js_return_this(js_vm *vm, const js_arguments *arguments)
+{
+    (void)vm;
+    return arguments->this_value;
+}
+
+js_value js_get_species(js_vm *vm, js_object *constructor)
+{
+    uint32_t slot = js_shape_find(constructor->shape, vm->symbols.species);
+    if (slot != NO_INDEX && js_shape_property(constructor->shape, slot)->attributes & JS_ACCESSOR &&
+        js_is_native(js_as_items(constructor->slots[slot])[JS_GETTER_ITEM], js_return_this))
+        return js_object_value(constructor);
+    js_value species = js_get(vm, constructor, vm->symbols.species);
+    return js_is_null(species) ? JS_UNDEFINED : species;
+}
+
+js_value js_species_of(js_vm *vm, js_object *object)
 {
     js_value constructor = js_get(vm, object, vm->names.constructor);
     if (js_is_undefined(constructor))
         return constructor;
     if (!js_is_object(constructor))
         js_throw_type_error(vm, "`constructor` is %s, not an object", js_describe(vm, constructor));
-    for (js_object *link = js_as_object(constructor); link; link = js_get_prototype(link)) {
-        if (link == base)
-            return constructor;
-    }
-    return JS_UNDEFINED;
+    js_value species = js_get_species(vm, js_as_object(constructor));
+    if (!js_is_undefined(species) && !js_is_constructor(species))
+        js_throw_type_error(vm, "the species is %s, not a constructor", js_describe(vm, species));
+    return species;
 }
 
 js_entry js_read_entry(js_vm *vm, js_value pair)

@@ -3,6 +3,8 @@
  * Each method is written once, over a few operations on ranges of any object. Those move memory
  * when the object is a dense array, and otherwise go element by element as the standard says. */
 #include "js/builtins/array_like.h"
+#include "js/builtins/proxy.h"
+#include "js/objects/shape.h"
 
 static bool is_dense(const js_object *object)
 {
@@ -50,12 +52,22 @@ static js_object *construct(js_vm *vm, js_value constructor, uint64_t length)
     return new_array(vm, vm->intrinsics[JS_ARRAY_PROTOTYPE], (double)length);
 }
 
+/* A constructor, or undefined. */
+static js_value species_of(js_vm *vm, js_object *original)
+{
+    if (!js_is_array(vm, js_object_value(original)))
+        return JS_UNDEFINED;
+    js_value species = js_get(vm, original, vm->names.constructor);
+    if (js_is_object(species))
+        species = js_get_species(vm, js_as_object(species));
+    if (!js_is_undefined(species) && !js_is_constructor(species))
+        js_throw_type_error(vm, "the species is %s, not a constructor", js_describe(vm, species));
+    return species;
+}
+
 js_object *js_array_derive(js_vm *vm, js_object *original, uint64_t length)
 {
-    js_value species = JS_UNDEFINED;
-    if (js_kind_of(original) == JS_KIND_ARRAY)
-        species = js_species_of(vm, original, vm->intrinsics[JS_ARRAY_CONSTRUCTOR]);
-    return construct(vm, species, length);
+    return construct(vm, species_of(vm, original), length);
 }
 
 static void set_or_delete(js_vm *vm, js_object *object, uint64_t index, js_value value)
@@ -98,8 +110,7 @@ static void copy_elements(js_vm *vm, js_object *target, uint64_t to, js_object *
 static js_object *extract(js_vm *vm, js_object *source, uint64_t start, uint64_t count)
 {
     js_object *base = vm->intrinsics[JS_ARRAY_CONSTRUCTOR];
-    js_value species =
-        js_kind_of(source) == JS_KIND_ARRAY ? js_species_of(vm, source, base) : JS_UNDEFINED;
+    js_value species = species_of(vm, source);
     bool is_ordinary = js_is_undefined(species) || js_as_object(species) == base;
     if (is_ordinary && count > 0 && is_dense(source) && start + count <= source->array_length)
         return js_array_from(vm, source->elements + start, (uint32_t)count);
@@ -182,8 +193,7 @@ static js_value array_construct(js_vm *vm, const js_arguments *arguments)
 
 static js_value array_is_array(js_vm *vm, const js_arguments *arguments)
 {
-    (void)vm;
-    return js_boolean(js_has_kind(js_argument(arguments, 0), JS_KIND_ARRAY));
+    return js_boolean(js_is_array(vm, js_argument(arguments, 0)));
 }
 
 static js_value array_of(js_vm *vm, const js_arguments *arguments)
@@ -233,6 +243,14 @@ static js_value array_from(js_vm *vm, const js_arguments *arguments)
     return js_object_value(g.array.object);
 }
 
+static bool is_spread(js_vm *vm, js_value item)
+{
+    if (!js_is_object(item))
+        return false;
+    js_value wish = js_get(vm, js_as_object(item), vm->symbols.isConcatSpreadable);
+    return js_is_undefined(wish) ? js_is_array(vm, item) : js_to_boolean(wish);
+}
+
 static js_value array_concat(js_vm *vm, const js_arguments *arguments)
 {
     js_object *first = js_to_object(vm, arguments->this_value);
@@ -240,11 +258,13 @@ static js_value array_concat(js_vm *vm, const js_arguments *arguments)
     uint64_t length = 0;
     for (uint32_t i = 0; i <= arguments->count; i++) {
         js_value item = i == 0 ? js_object_value(first) : arguments->values[i - 1];
-        if (js_has_kind(item, JS_KIND_ARRAY)) {
-            uint32_t count = js_as_object(item)->array_length;
+        if (is_spread(vm, item)) {
+            uint64_t count = js_length_of(vm, js_as_object(item));
+            check_length(vm, length + count);
             copy_elements(vm, result, length, js_as_object(item), 0, count);
             length += count;
         } else {
+            check_length(vm, length + 1);
             js_define_index(vm, result, length++, item);
         }
     }
@@ -291,7 +311,7 @@ static void flatten(js_vm *vm, gathering *g, js_array_like source, js_value mapp
         js_value values[] = {element, js_integer((int64_t)i), js_object_value(source.object)};
         if (!js_is_undefined(mapper))
             element = js_call(vm, mapper, g->receiver, values, COUNT_OF(values));
-        if (depth > 0 && js_has_kind(element, JS_KIND_ARRAY))
+        if (depth > 0 && js_is_array(vm, element))
             flatten(vm, g, js_to_array_like(vm, element), JS_UNDEFINED, depth - 1);
         else
             js_define_index(vm, g->array.object, g->array.length++, element);
@@ -379,19 +399,26 @@ static js_value array_slice(js_vm *vm, const js_arguments *arguments)
     return js_object_value(extract(vm, array.object, range.start, range.count));
 }
 
-static js_value array_splice(js_vm *vm, const js_arguments *arguments)
+js_splice js_splice_arguments(js_vm *vm, const js_arguments *arguments, uint64_t length)
 {
-    js_array_like array = this_array(vm, arguments);
-    uint64_t start = js_relative_index(vm, js_argument(arguments, 0), array.length, 0);
-    uint64_t removed = arguments->count == 0 ? 0 : array.length - start;
+    uint64_t start = js_relative_index(vm, js_argument(arguments, 0), length, 0);
+    uint64_t removed = arguments->count == 0 ? 0 : length - start;
     if (arguments->count > 1) {
         uint64_t wanted = js_to_length(vm, arguments->values[1]);
         removed = MIN(removed, wanted);
     }
     uint32_t added = arguments->count > 2 ? arguments->count - 2 : 0;
-    check_length(vm, array.length - removed + added);
-    js_object *result = extract(vm, array.object, start, removed);
-    replace_range(vm, array, start, removed, added > 0 ? arguments->values + 2 : NULL, added);
+    check_length(vm, length - removed + added);
+    return (js_splice){{start, removed}, added > 0 ? arguments->values + 2 : NULL, added};
+}
+
+static js_value array_splice(js_vm *vm, const js_arguments *arguments)
+{
+    js_array_like array = this_array(vm, arguments);
+    js_splice splice = js_splice_arguments(vm, arguments, array.length);
+    js_object *result = extract(vm, array.object, splice.removed.start, splice.removed.count);
+    replace_range(vm, array, splice.removed.start, splice.removed.count, splice.items,
+                  splice.added);
     return js_object_value(result);
 }
 
@@ -444,6 +471,20 @@ static const js_native_entry methods[] = {
     METHOD("toString", array_to_string, 0),  METHOD("unshift", array_unshift, 1),
 };
 
+/* The methods that came after `with` statements had been written. */
+static js_value make_unscopables(js_vm *vm)
+{
+    static const char *const names[] = {"at",         "copyWithin", "entries",   "fill",
+                                        "find",       "findIndex",  "findLast",  "findLastIndex",
+                                        "flat",       "flatMap",    "includes",  "keys",
+                                        "toReversed", "toSorted",   "toSpliced", "values"};
+    js_object *unscopables = js_object_with_prototype(vm, NULL);
+    js_detach_shape(vm, unscopables);
+    for (uint32_t i = 0; i < COUNT_OF(names); i++)
+        js_define_named(vm, unscopables, names[i], JS_TRUE, JS_PLAIN);
+    return js_object_value(unscopables);
+}
+
 void js_install_array(js_vm *vm)
 {
     js_object *prototype = vm->intrinsics[JS_ARRAY_PROTOTYPE];
@@ -451,6 +492,9 @@ void js_install_array(js_vm *vm)
     DEFINE_NATIVES(vm, constructor, functions);
     DEFINE_NATIVES(vm, prototype, methods);
     js_define_array_like_methods(vm, prototype, false);
+    js_define_species(vm, constructor);
+    js_define(vm, prototype, vm->symbols.unscopables, make_unscopables(vm), JS_CONFIGURABLE);
     vm->intrinsics[JS_ARRAY_CONSTRUCTOR] = constructor;
+    vm->intrinsics[JS_ARRAY_TO_STRING] = js_as_object(js_get(vm, prototype, vm->names.toString));
     vm->intrinsics[JS_ARRAY_VALUES] = js_as_object(js_get(vm, prototype, vm->symbols.iterator));
 }

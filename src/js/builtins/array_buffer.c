@@ -46,8 +46,7 @@ static js_value buffer_byte_length(js_vm *vm, const js_arguments *arguments)
 
 static js_array_buffer *derive_buffer(js_vm *vm, js_array_buffer *original, uint64_t size)
 {
-    js_value species =
-        js_species_of(vm, &original->object, vm->intrinsics[JS_ARRAY_BUFFER_CONSTRUCTOR]);
+    js_value species = js_species_of(vm, &original->object);
     if (js_is_undefined(species))
         return js_array_buffer_new(vm, vm->intrinsics[JS_ARRAY_BUFFER_PROTOTYPE], size);
     js_object *made = js_construct(vm, species, (js_value[]){js_integer((int64_t)size)}, 1, NULL);
@@ -80,6 +79,7 @@ void js_install_array_buffer(js_vm *vm)
         js_define_constructor(vm, "ArrayBuffer", buffer_construct, 1, 0, prototype);
     vm->intrinsics[JS_ARRAY_BUFFER_CONSTRUCTOR] = constructor;
     DEFINE_NATIVES(vm, constructor, buffer_functions);
+    js_define_species(vm, constructor);
     DEFINE_NATIVES(vm, prototype, buffer_methods);
     js_define_tag(vm, prototype, "ArrayBuffer");
 }

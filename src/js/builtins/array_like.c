@@ -164,7 +164,8 @@ static inline __attribute__((always_inline)) bool holds_at(js_vm *vm, js_object 
     if (js_is_string(wanted) && js_is_string(element))
         return js_may_be_equal(js_as_string(element), js_as_string(wanted)) &&
                js_string_equals(vm, js_as_string(element), js_as_string(wanted));
-    return js_identical(element, wanted);
+    return js_identical(element, wanted) ||
+           (js_is_bigint(wanted) && js_strictly_equal(vm, element, wanted));
 }
 
 /* Passes over the elements from `index` on whose bits show that they are not `wanted`. */
@@ -176,7 +177,7 @@ static inline uint64_t skip_others(js_array_like array, uint64_t index, js_value
         while (index < end && js_is_int32(elements[index]) &&
                !js_identical(elements[index], wanted))
             index++;
-    else if (!js_is_number(wanted) && !js_is_string(wanted))
+    else if (!js_is_number(wanted) && !js_is_string(wanted) && !js_is_bigint(wanted))
         while (index < end && !js_is_hole(elements[index]) &&
                !js_identical(elements[index], wanted))
             index++;

@@ -28,6 +28,24 @@ static inline js_value js_element_or_hole(js_vm *vm, js_object *object, uint64_t
 
 js_array_like js_to_array_like(js_vm *vm, js_value value);
 
+/* CreateListFromArrayLike, for a call. */
+typedef struct js_argument_list {
+    js_value *values;
+    uint32_t count;
+    js_value few[8];
+} js_argument_list;
+
+void js_list_arguments(js_vm *vm, js_object *array_like, js_argument_list *list);
+
+/* What `splice` and `toSpliced` are asked to do. */
+typedef struct js_splice {
+    js_range removed;
+    const js_value *items;
+    uint32_t added;
+} js_splice;
+
+js_splice js_splice_arguments(js_vm *vm, const js_arguments *arguments, uint64_t length);
+
 /* Defines the methods of array_like.c on the prototype of arrays or of all typed arrays. */
 void js_define_array_like_methods(js_vm *vm, js_object *prototype, bool is_typed);
 

@@ -16,6 +16,7 @@ enum {
     JS_SYMBOL_REGISTRY,
     JS_OBJECT_TO_STRING,
     JS_ARRAY_CONSTRUCTOR,
+    JS_ARRAY_TO_STRING,
     JS_ITERATOR_PROTOTYPE,
     JS_STRING_ITERATOR_PROTOTYPE,
     JS_DATE_PROTOTYPE,
@@ -43,7 +44,8 @@ typedef struct js_split_time {
 typedef struct js_library_state {
     js_instance instance;
     random_source random;
-    js_string *descriptions[JS_KIND_BOUND + 1]; /* such as "[object Array]", once they are made */
+    uint32_t installed_parts;               /* a bit for each js_part */
+    js_string *descriptions[JS_KIND_COUNT]; /* such as "[object Array]", once they are made */
     const struct js_join *joining; /* the innermost array whose elements are being joined */
     js_split_time latest_split;
 } js_library_state;
@@ -72,6 +74,27 @@ void js_define_constants(js_vm *vm, js_object *holder, const js_constant *consta
                          uint32_t count);
 void js_define_global(js_vm *vm, const char *name, js_object *object);
 void js_define_tag(js_vm *vm, js_object *object, const char *tag);
+
+void js_define_named(js_vm *vm, js_object *object, const char *name, js_value value,
+                     uint32_t attributes);
+
+/* Gives a constructor the usual getter of Symbol.species. */
+void js_define_species(js_vm *vm, js_object *constructor);
+js_native_function js_return_this;
+
+/* The parts of the library that are made only when a script first finds one of their globals. C
+ * code that uses their intrinsics asks for them. */
+typedef enum js_part {
+    JS_PART_DATE,
+    JS_PART_COLLECTIONS,
+    JS_PART_BUFFERS,
+    JS_PART_DATA_VIEW,
+    JS_PART_PROXY,
+    JS_PART_REFLECT,
+    JS_PART_COUNT,
+} js_part;
+
+void js_need_part(js_vm *vm, js_part part);
 
 /* Gives the method `name` of `holder` another key too. */
 void js_define_alias(js_vm *vm, js_object *holder, js_key alias, const char *name);
@@ -120,9 +143,14 @@ typedef struct js_range {
 js_range js_range_arguments(js_vm *vm, const js_arguments *arguments, uint32_t first,
                             uint64_t length);
 
-/* The constructor for objects derived from `object`, or undefined for the usual one. Without
- * Symbol.species, that is its `constructor` if this is `base` or inherits from it. */
-js_value js_species_of(js_vm *vm, js_object *object, const js_object *base);
+/* From 2 to 36, at the first argument. */
+uint32_t js_radix_argument(js_vm *vm, const js_arguments *arguments);
+
+/* What the constructor has under Symbol.species; undefined if that is null. */
+js_value js_get_species(js_vm *vm, js_object *constructor);
+
+/* SpeciesConstructor, with undefined for the default. */
+js_value js_species_of(js_vm *vm, js_object *object);
 
 typedef struct js_entry {
     js_value key;
@@ -181,3 +209,7 @@ void js_install_collections(js_vm *vm);
 void js_install_array_buffer(js_vm *vm);
 void js_install_typed_arrays(js_vm *vm);
 void js_install_data_view(js_vm *vm);
+void js_install_array_copying(js_vm *vm);
+void js_install_bigint(js_vm *vm);
+void js_install_proxy(js_vm *vm);
+void js_install_reflect(js_vm *vm);

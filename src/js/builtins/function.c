@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-enum { FEW_ARGUMENTS = 8 };
-
 /* CreateDynamicFunction. `parameters` are already joined by commas. */
 static js_object *function_from_source(js_vm *vm, js_string *parameters, js_string *body,
                                        js_object *prototype)
@@ -38,23 +36,25 @@ static js_object *this_function(js_vm *vm, const js_arguments *arguments)
     return js_as_object(arguments->this_value);
 }
 
+void js_list_arguments(js_vm *vm, js_object *array_like, js_argument_list *list)
+{
+    uint64_t count = js_length_of(vm, array_like);
+    if (count > JS_MAX_ARGUMENTS)
+        js_throw_range_error(vm, "a call cannot have more than %u arguments", JS_MAX_ARGUMENTS);
+    list->values = count > COUNT_OF(list->few) ? js_allocate_values(vm, count) : list->few;
+    list->count = (uint32_t)count;
+    for (uint32_t i = 0; i < count; i++)
+        list->values[i] = js_element(vm, array_like, i);
+}
+
 static js_value function_apply(js_vm *vm, const js_arguments *arguments)
 {
     this_function(vm, arguments);
-    js_value few[FEW_ARGUMENTS];
-    js_value *values = few;
-    uint64_t count = 0;
-    if (!js_is_nullish(js_argument(arguments, 1))) {
-        js_object *list = js_object_argument(vm, arguments, 1);
-        count = js_length_of(vm, list);
-        if (count > JS_MAX_ARGUMENTS)
-            js_throw_range_error(vm, "a call cannot have more than %u arguments", JS_MAX_ARGUMENTS);
-        if (count > FEW_ARGUMENTS)
-            values = js_allocate_values(vm, count);
-        for (uint32_t i = 0; i < count; i++)
-            values[i] = js_element(vm, list, i);
-    }
-    return js_call(vm, arguments->this_value, js_argument(arguments, 0), values, (uint32_t)count);
+    if (js_is_nullish(js_argument(arguments, 1)))
+        return js_call(vm, arguments->this_value, js_argument(arguments, 0), NULL, 0);
+    js_argument_list list;
+    js_list_arguments(vm, js_object_argument(vm, arguments, 1), &list);
+    return js_call(vm, arguments->this_value, arguments->values[0], list.values, list.count);
 }
 
 static js_value function_call(js_vm *vm, const js_arguments *arguments)

@@ -83,10 +83,28 @@ static js_value string_iterator_next(js_vm *vm, const js_arguments *arguments)
     return js_iterator_result(vm, js_string_value(js_substring(vm, string, start, end)), false);
 }
 
-static js_value return_this(js_vm *vm, const js_arguments *arguments)
+typedef struct grouping {
+    js_object *groups;
+    js_value (*find_group)(js_vm *vm, js_object *groups, js_value key);
+    js_value classifier;
+    int64_t index;
+} grouping;
+
+static void add_to_group(js_vm *vm, js_value value, void *context)
 {
-    (void)vm;
-    return arguments->this_value;
+    grouping *g = context;
+    js_value key =
+        js_call(vm, g->classifier, JS_UNDEFINED, (js_value[]){value, js_integer(g->index++)}, 2);
+    js_array_push(vm, js_as_object(g->find_group(vm, g->groups, key)), value);
+}
+
+js_value js_group_by(js_vm *vm, const js_arguments *arguments, js_object *groups,
+                     js_value (*find_group)(js_vm *vm, js_object *groups, js_value key))
+{
+    grouping g = {groups, find_group, js_function_argument(vm, arguments, 1), 0};
+    js_iterator iterator = js_iterator_open(vm, arguments->values[0]);
+    js_iterate(vm, &iterator, add_to_group, &g);
+    return js_object_value(groups);
 }
 
 void js_define_iterator_prototype(js_vm *vm, uint32_t intrinsic, const js_class *class,
@@ -101,7 +119,7 @@ void js_define_iterator_prototype(js_vm *vm, uint32_t intrinsic, const js_class 
 
 void js_install_iterators(js_vm *vm)
 {
-    static const js_native_entry methods[] = {METHOD("[Symbol.iterator]", return_this, 0)};
+    static const js_native_entry methods[] = {METHOD("[Symbol.iterator]", js_return_this, 0)};
     DEFINE_NATIVES(vm, js_new_intrinsic(vm, JS_ITERATOR_PROTOTYPE), methods);
     js_define_iterator_prototype(vm, JS_ARRAY_ITERATOR_PROTOTYPE, &array_iterator_class,
                                  array_iterator_next, 0);

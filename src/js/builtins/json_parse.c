@@ -1,5 +1,6 @@
 /* JSON.parse, and the JSON object. */
 #include "js/builtins/json.h"
+#include "js/builtins/proxy.h"
 #include "js/text/number.h"
 
 enum { END_OF_TEXT = 1 << 16, UNIT_DIGITS = 4 };
@@ -206,9 +207,9 @@ static js_value revive(js_vm *vm, js_value reviver, js_object *holder, js_key ke
     js_poll(vm);
     js_value value = js_get(vm, holder, key);
     js_object *object = js_as_object(value);
-    if (js_has_kind(value, JS_KIND_ARRAY)) {
-        for (uint32_t i = 0, length = object->array_length; i < length; i++)
-            revive_in_place(vm, reviver, object, js_index_key(i));
+    if (js_is_array(vm, value)) {
+        for (uint64_t i = 0, length = js_length_of(vm, object); i < length; i++)
+            revive_in_place(vm, reviver, object, js_key_from_integer(vm, i));
     } else if (js_is_object(value)) {
         js_key_list keys = js_own_keys(vm, object, JS_STRING_KEYS | JS_ONLY_ENUMERABLE);
         for (uint32_t i = 0; i < keys.count; i++)

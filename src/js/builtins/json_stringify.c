@@ -1,6 +1,7 @@
 /* JSON.stringify. */
 #include "js/builtins/array_like.h"
 #include "js/builtins/json.h"
+#include "js/builtins/proxy.h"
 #include "js/text/number.h"
 #include "js/text/unicode.h"
 
@@ -57,7 +58,7 @@ static js_value unwrap(js_vm *vm, js_value value)
         return js_number(js_to_number(vm, value));
     if (js_has_kind(value, JS_KIND_STRING_WRAPPER))
         return js_string_value(js_to_string(vm, value));
-    if (js_has_kind(value, JS_KIND_BOOLEAN_WRAPPER))
+    if (js_has_kind(value, JS_KIND_BOOLEAN_WRAPPER) || js_has_kind(value, JS_KIND_BIGINT_WRAPPER))
         return ((js_wrapper *)js_as_object(value))->primitive;
     return value;
 }
@@ -68,8 +69,8 @@ static js_value value_to_write(writer *w, js_object *holder, js_key key)
     js_vm *vm = w->vm;
     js_poll(vm);
     js_value value = js_get(vm, holder, key);
-    if (js_is_object(value)) {
-        js_value to_json = js_get(vm, js_as_object(value), vm->names.toJSON);
+    if (js_is_object(value) || js_is_bigint(value)) {
+        js_value to_json = js_get_of_value(vm, value, vm->names.toJSON);
         if (js_is_callable(to_json))
             value = js_call(vm, to_json, value, (js_value[]){js_key_to_value(vm, key)}, 1);
     }
@@ -100,7 +101,9 @@ static void write_value(writer *w, js_value value);
 /* These two return how many members they wrote. */
 static uint32_t write_elements(writer *w, js_object *array)
 {
-    uint32_t length = array->array_length;
+    /* No string could hold more. */
+    uint64_t claimed = js_length_of(w->vm, array);
+    uint32_t length = (uint32_t)MIN(claimed, JS_MAX_INDEX);
     for (uint32_t i = 0; i < length; i++) {
         begin_member(w, i);
         write_value(w, value_to_write(w, array, js_index_key(i)));
@@ -134,7 +137,7 @@ static void write_object(writer *w, js_value object)
         if (js_identical(w->open.items[i], object))
             js_throw_type_error(w->vm, "a circular structure cannot be written as JSON");
     }
-    bool is_array = js_has_kind(object, JS_KIND_ARRAY);
+    bool is_array = js_is_array(w->vm, object);
     js_append_unit(w->vm, &w->text, is_array ? '[' : '{');
     js_list_push(w->vm, &w->open, object);
     uint32_t written = (is_array ? write_elements : write_properties)(w, js_as_object(object));
@@ -151,6 +154,8 @@ static void write_value(writer *w, js_value value)
         write_string(w, js_as_string(value));
     else if (js_is_object(value))
         write_object(w, value);
+    else if (js_is_bigint(value))
+        js_throw_type_error(w->vm, "a BigInt cannot be written as JSON");
     else if (js_is_number(value) && isfinite(js_as_number(value)))
         js_append_latin1(w->vm, &w->text, (uint8_t *)digits,
                          number_format(js_as_number(value), digits));
@@ -165,7 +170,7 @@ static js_key_list select_keys(js_vm *vm, js_object *names)
 {
     js_object *seen = js_object_with_prototype(vm, NULL);
     js_list keys = {js_allocate_values(vm, 1), 0};
-    for (uint32_t i = 0, length = names->array_length; i < length; i++) {
+    for (uint64_t i = 0, length = js_length_of(vm, names); i < length; i++) {
         js_value name = js_element(vm, names, i);
         if (!js_is_string(name) && !js_is_number(name) &&
             !js_has_kind(name, JS_KIND_STRING_WRAPPER) &&
@@ -192,7 +197,7 @@ js_value js_json_stringify(js_vm *vm, const js_arguments *arguments)
 {
     js_value replacer = js_argument(arguments, 1);
     writer w = {.vm = vm, .replacer = js_is_callable(replacer) ? replacer : JS_UNDEFINED};
-    if (js_has_kind(replacer, JS_KIND_ARRAY))
+    if (!js_is_callable(replacer) && js_is_array(vm, replacer))
         w.selected = select_keys(vm, js_as_object(replacer));
     w.gap = gap_from(vm, unwrap(vm, js_argument(arguments, 2)));
 

@@ -1,5 +1,7 @@
-/* Builds the standard library into a new realm. */
+/* Builds the standard library into a new realm. What many scripts never use waits until it is
+ * wanted, which keeps the start of an engine short. */
 #include "js/builtins/builtins.h"
+#include "js/objects/shape.h"
 
 static void mark_state(js_vm *vm, js_object *object)
 {
@@ -12,34 +14,87 @@ static const js_class state_class = {"library state", sizeof(js_library_state), 
 
 /* Each may use what those before it made. */
 static void (*const installers[])(js_vm *vm) = {
-    js_install_object,
-    js_install_function,
-    js_install_errors,
-    js_install_symbol,
-    js_install_iterators,
-    js_install_array,
-    js_install_string,
-    js_install_string_mappings,
-    js_install_boolean,
-    js_install_globals,
-    js_install_uri_functions,
-    js_install_number,
-    js_install_math,
-    js_install_date,
-    js_install_json,
-    js_install_regexp,
-    js_install_string_patterns,
-    js_install_collections,
-    js_install_array_buffer,
-    js_install_typed_arrays,
-    js_install_data_view,
+    js_install_object,        js_install_function,  js_install_errors,
+    js_install_symbol,        js_install_iterators, js_install_array,
+    js_install_array_copying, js_install_string,    js_install_string_mappings,
+    js_install_boolean,       js_install_globals,   js_install_uri_functions,
+    js_install_number,        js_install_bigint,    js_install_math,
+    js_install_json,          js_install_regexp,    js_install_string_patterns,
 };
+
+/* The slot of a deferred global looks like a pair of accessors, and the part comes after them. */
+enum { WAITING_PART = 2, WAITING_ITEMS };
+
+static void install_buffers(js_vm *vm)
+{
+    js_install_array_buffer(vm);
+    js_install_typed_arrays(vm);
+}
+
+static const struct {
+    void (*install)(js_vm *vm);
+    const char *globals; /* with a space after each */
+} parts[JS_PART_COUNT] = {
+    [JS_PART_DATE] = {js_install_date, "Date "},
+    [JS_PART_COLLECTIONS] = {js_install_collections, "Map Set WeakMap WeakSet "},
+    [JS_PART_BUFFERS] =
+        {install_buffers,
+         "ArrayBuffer Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array "
+         "Int32Array Uint32Array Float32Array Float64Array "},
+    [JS_PART_DATA_VIEW] = {js_install_data_view, "DataView "},
+    [JS_PART_PROXY] = {js_install_proxy, "Proxy "},
+    [JS_PART_REFLECT] = {js_install_reflect, "Reflect "},
+};
+
+/* Takes the first of a list of names. */
+static js_key next_name(js_vm *vm, const char **names)
+{
+    const char *name = *names;
+    *names = strchr(name, ' ') + 1;
+    return js_key_from_string(
+        vm, js_string_from_latin1(vm, (const uint8_t *)name, (size_t)(*names - name - 1)));
+}
+
+static void install_part(js_vm *vm, void *part)
+{
+    parts[*(js_part *)part].install(vm);
+}
+
+/* The limit on memory is lifted meanwhile, so that no part is left half made. */
+void js_need_part(js_vm *vm, js_part part)
+{
+    if (js_library(vm)->installed_parts >> part & 1)
+        return;
+    size_t limit = weft_heap_limit(vm->heap);
+    weft_heap_set_limit(vm->heap, SIZE_MAX);
+    bool is_installed = js_protect(vm, install_part, &part);
+    weft_heap_set_limit(vm->heap, limit);
+    if (!is_installed)
+        js_rethrow(vm);
+    js_library(vm)->installed_parts |= UINT32_C(1) << part;
+}
+
+void js_install_global(js_vm *vm, js_key name)
+{
+    const js_object *global = vm->intrinsics[JS_GLOBAL_OBJECT];
+    js_value waiting = global->slots[js_shape_find(global->shape, name)];
+    js_need_part(vm, (js_part)js_as_int32(js_as_items(waiting)[WAITING_PART]));
+}
 
 void js_install_library(js_vm *vm)
 {
     vm->intrinsics[JS_LIBRARY_STATE] = js_instance_new(vm, &state_class, NULL);
     for (uint32_t i = 0; i < COUNT_OF(installers); i++)
         installers[i](vm);
+    for (js_part part = 0; part < JS_PART_COUNT; part++) {
+        js_value *waiting = js_allocate_values(vm, WAITING_ITEMS);
+        waiting[0] = waiting[1] = JS_UNDEFINED;
+        waiting[WAITING_PART] = js_int32((int32_t)part);
+        for (const char *names = parts[part].globals; *names;)
+            js_add_slot(vm, vm->intrinsics[JS_GLOBAL_OBJECT], next_name(vm, &names),
+                        JS_ACCESSOR | JS_DEFERRED | JS_CONFIGURABLE,
+                        js_internal_value(js_values_of(waiting)));
+    }
 }
 
 void js_define_constants(js_vm *vm, js_object *holder, const js_constant *constants, uint32_t count)
@@ -51,8 +106,27 @@ void js_define_constants(js_vm *vm, js_object *holder, const js_constant *consta
 
 void js_define_global(js_vm *vm, const char *name, js_object *object)
 {
-    js_define(vm, vm->intrinsics[JS_GLOBAL_OBJECT], js_key_from_text(vm, name),
-              js_object_value(object), JS_HIDDEN);
+    js_object *global = vm->intrinsics[JS_GLOBAL_OBJECT];
+    js_key key = js_key_from_text(vm, name);
+    uint32_t slot = js_shape_find(global->shape, key);
+    if (slot == NO_INDEX) {
+        js_add_slot(vm, global, key, JS_HIDDEN, js_object_value(object));
+    } else {
+        js_change_slot(vm, global, slot, JS_HIDDEN);
+        js_store(vm, &global->slots[slot], js_object_value(object));
+    }
+}
+
+void js_define_named(js_vm *vm, js_object *object, const char *name, js_value value,
+                     uint32_t attributes)
+{
+    js_define(vm, object, js_key_from_text(vm, name), value, attributes);
+}
+
+void js_define_species(js_vm *vm, js_object *constructor)
+{
+    static const js_native_entry getter[] = {GETTER("[Symbol.species]", js_return_this, 0)};
+    DEFINE_NATIVES(vm, constructor, getter);
 }
 
 void js_define_tag(js_vm *vm, js_object *object, const char *tag)

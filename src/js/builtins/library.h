@@ -6,6 +6,9 @@
 /* Fills the global object and the intrinsics. */
 void js_install_library(js_vm *vm);
 
+/* Makes the part of the library that has this global, which is JS_DEFERRED. */
+void js_install_global(js_vm *vm, js_key name);
+
 /* Compiles a literal into an object that serves only as a template. Throws a SyntaxError. */
 js_object *js_regexp_compile(js_vm *vm, js_string *pattern, js_string *flags);
 

@@ -7,7 +7,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { MIN_RADIX = 2, DECIMAL = 10, MAX_RADIX = 36 };
+enum { DECIMAL = 10 };
 
 static js_value ascii_value(js_vm *vm, const char *text, uint32_t length)
 {
@@ -16,7 +16,9 @@ static js_value ascii_value(js_vm *vm, const char *text, uint32_t length)
 
 static js_value number_construct(js_vm *vm, const js_arguments *arguments)
 {
-    double number = arguments->count > 0 ? js_number_argument(vm, arguments, 0) : 0;
+    js_value numeric = arguments->count > 0 ? js_to_numeric(vm, arguments->values[0]) : js_int32(0);
+    double number =
+        js_is_bigint(numeric) ? js_bigint_to_double(js_as_bigint(numeric)) : js_as_number(numeric);
     return js_wrap_if_new(vm, arguments, js_number(number), JS_NUMBER_PROTOTYPE);
 }
 
@@ -68,10 +70,7 @@ static uint32_t check_range(js_vm *vm, const js_arguments *arguments, double int
 static js_value number_to_string(js_vm *vm, const js_arguments *arguments)
 {
     double number = this_number(vm, arguments);
-    js_value given = js_argument(arguments, 0);
-    uint32_t radix = js_is_undefined(given) ? DECIMAL
-                                            : check_range(vm, arguments, js_to_integer(vm, given),
-                                                          MIN_RADIX, MAX_RADIX);
+    uint32_t radix = js_radix_argument(vm, arguments);
     if (radix == DECIMAL || !isfinite(number))
         return plain_text(vm, number);
     char text[NUMBER_LONG_TEXT_SIZE];

@@ -1,7 +1,9 @@
 /* Object. */
 #include "js/builtins/builtins.h"
 #include "js/builtins/date.h"
+#include "js/builtins/descriptor.h"
 #include "js/builtins/iterator.h"
+#include "js/builtins/proxy.h"
 #include "js/builtins/regexp.h"
 
 static js_object *coerced_argument(js_vm *vm, const js_arguments *arguments)
@@ -18,67 +20,10 @@ static js_value object_construct(js_vm *vm, const js_arguments *arguments)
     return js_object_value(js_object_with_prototype(vm, prototype));
 }
 
-static js_value read_field(js_vm *vm, js_object *source, js_key key, uint32_t field,
-                           js_descriptor *descriptor)
-{
-    if (!js_has_property(vm, source, key))
-        return JS_UNDEFINED;
-    descriptor->present |= field;
-    js_value value = js_get(vm, source, key);
-    if (field & JS_PLAIN && js_to_boolean(value))
-        descriptor->attributes |= field;
-    if (field & (JS_HAS_GETTER | JS_HAS_SETTER) && !js_is_undefined(value) &&
-        !js_is_callable(value))
-        js_throw_type_error(vm, "`%s` must be a function, not %s", js_key_to_utf8(vm, key),
-                            js_describe(vm, value));
-    return value;
-}
-
-static js_descriptor to_descriptor(js_vm *vm, js_value value)
-{
-    if (!js_is_object(value))
-        js_throw_type_error(vm, "a property descriptor must be an object, not %s",
-                            js_describe(vm, value));
-    js_object *source = js_as_object(value);
-    js_descriptor descriptor = {0};
-    read_field(vm, source, vm->names.enumerable, JS_ENUMERABLE, &descriptor);
-    read_field(vm, source, vm->names.configurable, JS_CONFIGURABLE, &descriptor);
-    descriptor.value = read_field(vm, source, vm->names.value, JS_HAS_VALUE, &descriptor);
-    read_field(vm, source, vm->names.writable, JS_WRITABLE, &descriptor);
-    descriptor.getter = read_field(vm, source, vm->names.get, JS_HAS_GETTER, &descriptor);
-    descriptor.setter = read_field(vm, source, vm->names.set, JS_HAS_SETTER, &descriptor);
-    if (js_descriptor_is_accessor(&descriptor) && descriptor.present & (JS_HAS_VALUE | JS_WRITABLE))
-        js_throw_type_error(vm, "a property with accessors cannot have `value` or `writable`");
-    return descriptor;
-}
-
-static void put_attribute(js_vm *vm, js_object *object, js_key key, uint32_t bit)
-{
-    js_define(vm, object, key, js_boolean(bit != 0), JS_PLAIN);
-}
-
-static js_value describe_property(js_vm *vm, js_object *object, js_key key)
-{
-    js_descriptor descriptor;
-    if (!js_get_own_property(vm, object, key, &descriptor))
-        return JS_UNDEFINED;
-    js_object *result = js_object_new(vm);
-    if (js_descriptor_is_accessor(&descriptor)) {
-        js_define(vm, result, vm->names.get, descriptor.getter, JS_PLAIN);
-        js_define(vm, result, vm->names.set, descriptor.setter, JS_PLAIN);
-    } else {
-        js_define(vm, result, vm->names.value, descriptor.value, JS_PLAIN);
-        put_attribute(vm, result, vm->names.writable, descriptor.attributes & JS_WRITABLE);
-    }
-    put_attribute(vm, result, vm->names.enumerable, descriptor.attributes & JS_ENUMERABLE);
-    put_attribute(vm, result, vm->names.configurable, descriptor.attributes & JS_CONFIGURABLE);
-    return js_object_value(result);
-}
-
 static js_value object_get_own_property_descriptor(js_vm *vm, const js_arguments *arguments)
 {
     js_object *object = coerced_argument(vm, arguments);
-    return describe_property(vm, object, js_to_key(vm, js_argument(arguments, 1)));
+    return js_describe_property(vm, object, js_to_key(vm, js_argument(arguments, 1)));
 }
 
 static js_value object_get_own_property_descriptors(js_vm *vm, const js_arguments *arguments)
@@ -88,7 +33,9 @@ static js_value object_get_own_property_descriptors(js_vm *vm, const js_argument
     js_object *all = js_object_new(vm);
     for (uint32_t i = 0; i < keys.count; i++) {
         js_poll(vm);
-        js_define(vm, all, keys.items[i], describe_property(vm, object, keys.items[i]), JS_PLAIN);
+        js_value descriptor = js_describe_property(vm, object, keys.items[i]);
+        if (!js_is_undefined(descriptor))
+            js_define(vm, all, keys.items[i], descriptor, JS_PLAIN);
     }
     return js_object_value(all);
 }
@@ -97,7 +44,7 @@ static js_value object_define_property(js_vm *vm, const js_arguments *arguments)
 {
     js_object *object = js_object_argument(vm, arguments, 0);
     js_key key = js_to_key(vm, js_argument(arguments, 1));
-    js_descriptor descriptor = to_descriptor(vm, js_argument(arguments, 2));
+    js_descriptor descriptor = js_to_descriptor(vm, js_argument(arguments, 2));
     js_define_property(vm, object, key, &descriptor, JS_OR_THROW);
     return js_object_value(object);
 }
@@ -121,7 +68,7 @@ static js_value define_properties(js_vm *vm, js_object *object, js_value propert
     for (uint32_t i = 0; i < keys.count; i++) {
         if (!is_enumerable(vm, source, keys.items[i]))
             continue;
-        js_descriptor read = to_descriptor(vm, js_get(vm, source, keys.items[i]));
+        js_descriptor read = js_to_descriptor(vm, js_get(vm, source, keys.items[i]));
         js_value row[PENDING_FIELDS] = {js_integer(i),
                                         js_integer(read.present),
                                         js_integer(read.attributes),
@@ -145,17 +92,10 @@ static js_value object_define_properties(js_vm *vm, const js_arguments *argument
     return define_properties(vm, js_object_argument(vm, arguments, 0), js_argument(arguments, 1));
 }
 
-static js_object *to_prototype(js_vm *vm, js_value value)
-{
-    if (!js_is_object(value) && !js_is_null(value))
-        js_throw_type_error(vm, "a prototype must be an object or null, not %s",
-                            js_describe(vm, value));
-    return js_is_null(value) ? NULL : js_as_object(value);
-}
-
 static js_value object_create(js_vm *vm, const js_arguments *arguments)
 {
-    js_object *object = js_object_with_prototype(vm, to_prototype(vm, js_argument(arguments, 0)));
+    js_object *object =
+        js_object_with_prototype(vm, js_to_prototype(vm, js_argument(arguments, 0)));
     js_value properties = js_argument(arguments, 1);
     return js_is_undefined(properties) ? js_object_value(object)
                                        : define_properties(vm, object, properties);
@@ -180,17 +120,8 @@ static js_value object_assign(js_vm *vm, const js_arguments *arguments)
 /* The variant says which keys. */
 static js_value object_keys(js_vm *vm, const js_arguments *arguments)
 {
-    js_key_list keys =
-        js_own_keys(vm, coerced_argument(vm, arguments), (uint32_t)arguments->variant);
-    js_value *names = (js_value *)keys.items; /* a key that is no index has the bits of its value */
-    for (uint32_t i = 0; i < keys.count && js_key_is_index(keys.items[i]); i++) {
-        js_poll(vm);
-        names[i] = js_key_to_value(vm, keys.items[i]);
-    }
-    js_object *array = js_array_new(vm);
-    array->elements = names;
-    array->element_count = array->array_length = keys.count;
-    return js_object_value(array);
+    return js_array_of_keys(
+        vm, js_own_keys(vm, coerced_argument(vm, arguments), (uint32_t)arguments->variant));
 }
 
 static js_value object_entries(js_vm *vm, const js_arguments *arguments)
@@ -224,6 +155,19 @@ static js_value object_from_entries(js_vm *vm, const js_arguments *arguments)
     return js_object_value(object);
 }
 
+static js_value group_in_object(js_vm *vm, js_object *groups, js_value name)
+{
+    js_key key = js_to_key(vm, name);
+    if (!js_has_property(vm, groups, key))
+        js_define(vm, groups, key, js_object_value(js_array_new(vm)), JS_PLAIN);
+    return js_get(vm, groups, key);
+}
+
+static js_value object_group_by(js_vm *vm, const js_arguments *arguments)
+{
+    return js_group_by(vm, arguments, js_object_with_prototype(vm, NULL), group_in_object);
+}
+
 static js_value object_has_own(js_vm *vm, const js_arguments *arguments)
 {
     js_object *object = coerced_argument(vm, arguments);
@@ -233,8 +177,7 @@ static js_value object_has_own(js_vm *vm, const js_arguments *arguments)
 
 static js_value prototype_value(js_vm *vm, js_value value)
 {
-    js_object *prototype = js_get_prototype(js_to_object(vm, value));
-    return prototype ? js_object_value(prototype) : JS_NULL;
+    return js_object_or_null(js_get_prototype(vm, js_to_object(vm, value)));
 }
 
 static js_value object_get_prototype_of(js_vm *vm, const js_arguments *arguments)
@@ -245,7 +188,7 @@ static js_value object_get_prototype_of(js_vm *vm, const js_arguments *arguments
 static js_value object_set_prototype_of(js_vm *vm, const js_arguments *arguments)
 {
     js_object *object = coerced_argument(vm, arguments);
-    js_object *prototype = to_prototype(vm, js_argument(arguments, 1));
+    js_object *prototype = js_to_prototype(vm, js_argument(arguments, 1));
     if (js_is_object(arguments->values[0]))
         js_set_prototype(vm, object, prototype, JS_OR_THROW);
     return arguments->values[0];
@@ -262,8 +205,19 @@ enum { INEXTENSIBLE = 0, SEALED = JS_CONFIGURABLE, FROZEN = JS_CONFIGURABLE | JS
 static uint32_t attributes_beyond(js_vm *vm, js_object *object, js_key key, int32_t level)
 {
     js_descriptor descriptor;
-    js_get_own_property(vm, object, key, &descriptor);
+    if (!js_get_own_property(vm, object, key, &descriptor))
+        return 0;
     return descriptor.attributes & descriptor.present & (uint32_t)level;
+}
+
+static void restrict_property(js_vm *vm, js_object *object, js_key key, int32_t level)
+{
+    js_descriptor old = {.present = SEALED};
+    if (level == FROZEN && !js_get_own_property(vm, object, key, &old))
+        return;
+    js_descriptor change = {old.present & (uint32_t)level, 0, JS_UNDEFINED, JS_UNDEFINED,
+                            JS_UNDEFINED};
+    js_define_property(vm, object, key, &change, JS_OR_THROW);
 }
 
 static js_value object_restrict(js_vm *vm, const js_arguments *arguments)
@@ -272,24 +226,21 @@ static js_value object_restrict(js_vm *vm, const js_arguments *arguments)
     if (!js_is_object(value))
         return value;
     js_object *object = js_as_object(value);
-    js_prevent_extensions(vm, object);
+    js_prevent_extensions(vm, object, JS_OR_THROW);
     if (arguments->variant == INEXTENSIBLE)
         return value;
     js_key_list keys = js_own_keys(vm, object, JS_STRING_KEYS | JS_SYMBOL_KEYS);
     for (uint32_t i = 0; i < keys.count; i++) {
         js_poll(vm);
-        uint32_t taken = attributes_beyond(vm, object, keys.items[i], arguments->variant);
-        js_descriptor change = {taken, 0, JS_UNDEFINED, JS_UNDEFINED, JS_UNDEFINED};
-        js_define_property(vm, object, keys.items[i], &change, JS_OR_THROW);
+        restrict_property(vm, object, keys.items[i], arguments->variant);
     }
     return value;
 }
 
 static js_value object_is_extensible(js_vm *vm, const js_arguments *arguments)
 {
-    (void)vm;
     js_value value = js_argument(arguments, 0);
-    return js_boolean(js_is_object(value) && js_is_extensible(js_as_object(value)));
+    return js_boolean(js_is_object(value) && js_is_extensible(vm, js_as_object(value)));
 }
 
 static js_value object_is_restricted(js_vm *vm, const js_arguments *arguments)
@@ -297,7 +248,7 @@ static js_value object_is_restricted(js_vm *vm, const js_arguments *arguments)
     if (!js_is_object(js_argument(arguments, 0)))
         return JS_TRUE;
     js_object *object = js_as_object(arguments->values[0]);
-    if (js_is_extensible(object))
+    if (js_is_extensible(vm, object))
         return JS_FALSE;
     js_key_list keys = js_own_keys(vm, object, JS_STRING_KEYS | JS_SYMBOL_KEYS);
     for (uint32_t i = 0; i < keys.count; i++) {
@@ -324,15 +275,16 @@ static js_value object_is_prototype_of(js_vm *vm, const js_arguments *arguments)
     if (!js_is_object(js_argument(arguments, 0)))
         return JS_FALSE;
     js_object *object = js_to_object(vm, arguments->this_value);
-    js_object *link = js_get_prototype(js_as_object(arguments->values[0]));
-    while (link && link != object)
-        link = js_get_prototype(link);
+    js_object *link = js_as_object(arguments->values[0]);
+    uint32_t steps = 0;
+    while ((link = js_next_prototype(vm, link, &steps)) && link != object)
+        continue;
     return js_boolean(link != NULL);
 }
 
 static const char *builtin_tag(js_value object)
 {
-    static const char *const tags[JS_KIND_BOUND + 1] = {
+    static const char *const tags[JS_KIND_COUNT] = {
         [JS_KIND_ARRAY] = "Array",           [JS_KIND_ARGUMENTS] = "Arguments",
         [JS_KIND_ERROR] = "Error",           [JS_KIND_BOOLEAN_WRAPPER] = "Boolean",
         [JS_KIND_NUMBER_WRAPPER] = "Number", [JS_KIND_STRING_WRAPPER] = "String",
@@ -351,8 +303,10 @@ static js_value object_to_string(js_vm *vm, const js_arguments *arguments)
         return js_text_value(vm, js_is_null(arguments->this_value) ? "[object Null]"
                                                                    : "[object Undefined]");
     js_object *object = js_to_object(vm, arguments->this_value);
+    bool is_array = js_is_array(vm, js_object_value(object));
     js_value tag = js_get(vm, object, vm->symbols.toStringTag);
-    bool is_usual = !js_is_string(tag) && js_kind_of(object) != JS_KIND_INSTANCE;
+    bool is_usual =
+        !js_is_string(tag) && js_kind_of(object) != JS_KIND_INSTANCE && !js_is_exotic(object);
     js_string **usual = &js_library(vm)->descriptions[js_kind_of(object)];
     if (is_usual && *usual)
         return js_string_value(*usual);
@@ -362,7 +316,7 @@ static js_value object_to_string(js_vm *vm, const js_arguments *arguments)
     if (js_is_string(tag))
         js_append_string(vm, &text, js_as_string(tag));
     else
-        js_append_ascii(vm, &text, builtin_tag(js_object_value(object)));
+        js_append_ascii(vm, &text, is_array ? "Array" : builtin_tag(js_object_value(object)));
     js_append_unit(vm, &text, ']');
     js_string *description = js_builder_finish(vm, &text);
     if (is_usual)
@@ -390,7 +344,7 @@ static js_value object_set_proto(js_vm *vm, const js_arguments *arguments)
     js_object *object = js_to_object(vm, arguments->this_value);
     js_value prototype = js_argument(arguments, 0);
     if (js_is_object(arguments->this_value) && (js_is_object(prototype) || js_is_null(prototype)))
-        js_set_prototype(vm, object, to_prototype(vm, prototype), JS_OR_THROW);
+        js_set_prototype(vm, object, js_to_prototype(vm, prototype), JS_OR_THROW);
     return JS_UNDEFINED;
 }
 
@@ -412,8 +366,8 @@ static js_value object_look_up_accessor(js_vm *vm, const js_arguments *arguments
     js_object *object = js_to_object(vm, arguments->this_value);
     js_key key = js_to_key(vm, js_argument(arguments, 0));
     js_descriptor descriptor;
-    while (object && !js_get_own_property(vm, object, key, &descriptor))
-        object = js_get_prototype(object);
+    for (uint32_t steps = 0; object && !js_get_own_property(vm, object, key, &descriptor);)
+        object = js_next_prototype(vm, object, &steps);
     if (!object || !js_descriptor_is_accessor(&descriptor))
         return JS_UNDEFINED;
     return arguments->variant == JS_HAS_GETTER ? descriptor.getter : descriptor.setter;
@@ -432,6 +386,7 @@ static const js_native_entry functions[] = {
     VARIANT("getOwnPropertyNames", object_keys, 1, JS_STRING_KEYS),
     VARIANT("getOwnPropertySymbols", object_keys, 1, JS_SYMBOL_KEYS),
     METHOD("getPrototypeOf", object_get_prototype_of, 1),
+    METHOD("groupBy", object_group_by, 2),
     METHOD("hasOwn", object_has_own, 2),
     METHOD("is", object_is, 2),
     METHOD("isExtensible", object_is_extensible, 1),

@@ -1,6 +1,8 @@
 /* Entries in an array, chained from buckets by their indices. */
 #include "js/builtins/ordered_table.h"
 
+#include "base/map.h"
+
 #include <math.h>
 
 enum { MIN_CAPACITY = 4, MAX_CAPACITY = 1 << 27, SPARSEST = 8 };
@@ -24,6 +26,9 @@ static uint32_t hash_of(js_vm *vm, js_value key)
 {
     if (js_is_string(key))
         return js_string_hash(vm, js_as_string(key));
+    if (js_is_bigint(key))
+        key.bits = hash_bytes(js_as_bigint(key)->digits,
+                              js_as_bigint(key)->cell.length * sizeof(uint64_t));
     return (uint32_t)((key.bits ^ key.bits >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
@@ -39,8 +44,8 @@ static uint32_t *find_link(js_vm *vm, const js_ordered_table *table, js_value ke
     for (; *at; at = &table->links[*at - 1].next) {
         js_value other = table->entries[*at - 1].key;
         if (js_identical(other, key) ||
-            (js_is_string(key) && table->links[*at - 1].hash == hash && js_is_string(other) &&
-             js_string_equals(vm, js_as_string(other), js_as_string(key))))
+            ((js_is_string(key) || js_is_bigint(key)) && table->links[*at - 1].hash == hash &&
+             js_strictly_equal(vm, other, key)))
             break;
     }
     return at;

@@ -173,7 +173,7 @@ static js_typed_array *construct_with_length(js_vm *vm, js_value constructor, ui
 
 static js_value species_of(js_vm *vm, js_typed_array *array)
 {
-    return js_species_of(vm, &array->object, vm->intrinsics[JS_TYPED_ARRAY_CONSTRUCTOR]);
+    return js_species_of(vm, &array->object);
 }
 
 js_typed_array *js_typed_array_derive(js_vm *vm, js_typed_array *original, uint64_t length)
@@ -356,8 +356,12 @@ void js_install_typed_arrays(js_vm *vm)
     DEFINE_NATIVES(vm, parent, functions);
     DEFINE_NATIVES(vm, common, methods);
     js_define_array_like_methods(vm, common, true);
-    js_value to_string = js_get(vm, vm->intrinsics[JS_ARRAY_PROTOTYPE], vm->names.toString);
-    js_define(vm, common, vm->names.toString, to_string, JS_HIDDEN);
+    js_define(vm, common, vm->names.toString, js_object_value(vm->intrinsics[JS_ARRAY_TO_STRING]),
+              JS_HIDDEN);
+    js_define_species(vm, parent);
+    js_descriptor length;
+    js_get_own_property(vm, common, vm->names.length, &length);
+    vm->intrinsics[JS_TYPED_LENGTH_GETTER] = js_as_object(length.getter);
 
     for (js_kind kind = JS_KIND_INT8_ARRAY; js_kind_is_typed_array(kind); kind++) {
         js_object *prototype = js_object_with_prototype(vm, common);

@@ -149,7 +149,7 @@ JS_OPERATION(delete_property)
 
 JS_OPERATION(get_prototype)
 {
-    js_object *prototype = js_get_prototype(OBJECT(1));
+    js_object *prototype = js_get_prototype(vm, OBJECT(1));
     return prototype ? js_object_value(prototype) : JS_NULL;
 }
 

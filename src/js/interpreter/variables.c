@@ -149,7 +149,7 @@ JS_OPERATION(check_global)
     bool is_lexical = OPERAND(1) >= JS_DECLARE_LET;
     if (has_slot(vm->global_lexicals, KEY(0)) || (is_lexical && is_fixed))
         js_throw_error(vm, JS_SYNTAX_ERROR, "'%s' is already declared", js_key_to_utf8(vm, KEY(0)));
-    if ((!is_lexical && !exists && !js_is_extensible(global)) ||
+    if ((!is_lexical && !exists && !js_is_extensible(vm, global)) ||
         (OPERAND(1) == JS_DECLARE_FUNCTION && is_fixed &&
          old.attributes != (JS_WRITABLE | JS_ENUMERABLE)))
         js_refuse(vm, JS_OR_THROW, "cannot declare the global %s", KEY(0));

@@ -169,6 +169,7 @@ INTRINSIC(build_is_array)
     js_choice choice = js_open_choice(t, WEFT_I32);
     weft_block primitive = js_split(t, js_apply(t, IS_OBJECT, site->arguments[0]), false);
     weft_value kind = js_kind_in(t, js_apply(t, FILTER_OBJECT, site->arguments[0]));
+    js_check(t, BINARY(NE, kind, I32(JS_KIND_EXOTIC)));
     js_join(t, &choice, BINARY(EQ, kind, I32(JS_KIND_ARRAY)));
     weft_begin(b, primitive);
     return js_term_as(t, AS_BOOLEAN, js_close_choice(t, &choice, I32(false)));
@@ -261,9 +262,4 @@ void js_find_intrinsics(js_vm *vm)
                             vm->intrinsics[JS_ARRAY_PROTOTYPE]};
     for (uint32_t i = 0; i < COUNT_OF(intrinsics); i++)
         vm->jit->intrinsics[i] = member(vm, holders[intrinsics[i].holder], intrinsics[i].name);
-
-    js_object *typed = js_get_prototype(member(vm, member(vm, global, "Int8Array"), "prototype"));
-    js_descriptor length;
-    js_get_own_property(vm, typed, vm->names.length, &length);
-    vm->jit->typed_length_getter = kept(vm, length.getter);
 }

@@ -392,7 +392,7 @@ static weft_value typed_length(js_translator *t, const js_cache *cache, js_term 
     lookup found = look_up(t, shape->prototype, cache->key);
     if (!(found.attributes & JS_ACCESSOR) || is_volatile(found.holder, found.slot) ||
         js_as_object(js_as_items(found.holder->slots[found.slot])[JS_GETTER_ITEM]) !=
-            t->vm->jit->typed_length_getter)
+            t->vm->intrinsics[JS_TYPED_LENGTH_GETTER])
         return NO_VALUE;
     weft_value array = js_apply(t, NEED_OBJECT, base);
     js_check(t, has_shape(t, js_shape_in(t, array), &cache->entry));
@@ -516,6 +516,7 @@ bool js_build_scope_access(js_translator *t, js_instruction *at)
 
 /* ---- instanceof ------------------------------------------------------------------------------ */
 
+/* A chain that ends in an exotic object, or in a function, is left to the interpreter. */
 static weft_value inherits_from(js_translator *t, js_term value, weft_value prototype)
 {
     weft_builder *b = t->b;
@@ -530,7 +531,12 @@ static weft_value inherits_from(js_translator *t, js_term value, weft_value prot
     js_join(t, &choice, I32(true));
     weft_begin(b, other);
     weft_block again = js_plain_block(t, false);
-    weft_branch_likely(b, BINARY(NE, parent, I64(0)), again, no, 0.5F);
+    weft_block end = js_plain_block(t, false);
+    weft_branch_likely(b, BINARY(NE, parent, I64(0)), again, end, 0.5F);
+    weft_begin(b, end);
+    weft_value kind = LOAD(WEFT_I32, shape, FIELD(js_shape, object_kind), UNCHANGING);
+    js_check(t, BINARY(LT_U, kind, I32(JS_KIND_EXOTIC)));
+    weft_jump(b, no, NULL);
     weft_begin(b, again);
     weft_jump(b, step, &parent);
     weft_begin(b, no);

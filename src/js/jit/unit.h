@@ -79,7 +79,6 @@ typedef struct js_jit {
     bool specializes; /* else numbers stay boxed, and their operators are calls */
     size_t footprint; /* of all units */
     js_object *intrinsics[JS_MAX_INTRINSICS]; /* the natives that are built inline */
-    js_object *typed_length_getter;
 
     /* Hashes of the dependencies, so that most changes need no search. */
     uint64_t depended_on[JS_DEPENDENCY_BITS / 64];

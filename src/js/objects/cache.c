@@ -80,6 +80,10 @@ static bool locate(js_vm *vm, js_object *object, js_key key, js_cache_entry *ent
         uint32_t slot = js_shape_find(holder->shape, key);
         if (slot == NO_INDEX)
             continue;
+        if (js_shape_property(holder->shape, slot)->attributes & JS_DEFERRED) {
+            vm->hooks.install_global(vm, key);
+            return locate(vm, object, key, entry, attributes);
+        }
         *attributes = js_shape_property(holder->shape, slot)->attributes;
         entry->slot = slot;
         entry->holder = holder == object ? NULL : holder;

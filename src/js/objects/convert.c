@@ -15,6 +15,8 @@ bool js_to_boolean(js_value value)
     case JS_TAG_BOOLEAN:
     case JS_TAG_INT32:
         return js_as_int32(value) != 0;
+    case JS_TAG_BIGINT:
+        return !js_bigint_is_zero(js_as_bigint(value));
     case JS_TAG_SPECIAL:
         return false;
     case JS_TAG_DOUBLE:
@@ -60,9 +62,35 @@ double js_to_number_slowly(js_vm *vm, js_value value)
         return js_as_number(value);
     if (js_is_string(value))
         return js_string_to_number(vm, js_flatten(vm, js_as_string(value)));
-    if (js_is_symbol(value))
-        js_throw_type_error(vm, "cannot convert a symbol to a number");
+    if (js_is_symbol(value) || js_is_bigint(value))
+        js_throw_type_error(vm, "cannot convert %s to a number",
+                            js_is_symbol(value) ? "a symbol" : "a BigInt");
     return js_is_undefined(value) ? (double)NAN : js_identical(value, JS_TRUE);
+}
+
+js_value js_to_numeric(js_vm *vm, js_value value)
+{
+    value = js_to_primitive(vm, value, JS_HINT_NUMBER);
+    return js_is_bigint(value) || js_is_number(value) ? value : js_number(js_to_number(vm, value));
+}
+
+static js_bigint *read_bigint(js_vm *vm, js_value string)
+{
+    return js_bigint_from_text(vm, js_span(js_flatten(vm, js_as_string(string))));
+}
+
+js_bigint *js_to_bigint(js_vm *vm, js_value value)
+{
+    value = js_to_primitive(vm, value, JS_HINT_NUMBER);
+    if (js_is_bigint(value))
+        return js_as_bigint(value);
+    if (js_is_boolean(value))
+        return js_bigint_from_integer(vm, js_as_boolean(value));
+    js_bigint *integer = js_is_string(value) ? read_bigint(vm, value) : NULL;
+    if (!integer)
+        js_throw_error(vm, js_is_string(value) ? JS_SYNTAX_ERROR : JS_TYPE_ERROR,
+                       "cannot convert %s to a BigInt", js_describe(vm, value));
+    return integer;
 }
 
 double js_to_integer(js_vm *vm, js_value value)
@@ -99,6 +127,8 @@ js_string *js_to_string(js_vm *vm, js_value value)
         return js_flatten(vm, js_as_string(value));
     if (js_is_number(value))
         return js_number_to_string(vm, js_as_number(value));
+    if (js_is_bigint(value))
+        return js_bigint_to_string(vm, js_as_bigint(value), 10);
     if (js_is_symbol(value))
         js_throw_type_error(vm, "cannot convert a symbol to a string");
     js_key name = js_is_null(value)        ? vm->names.null
@@ -144,7 +174,21 @@ bool js_strictly_equal(js_vm *vm, js_value a, js_value b)
         return js_as_number(a) == js_as_number(b);
     if (js_is_string(a) && js_is_string(b))
         return js_string_equals(vm, js_as_string(a), js_as_string(b));
+    if (js_is_bigint(a) && js_is_bigint(b))
+        return js_bigint_compare(js_as_bigint(a), js_as_bigint(b)) == 0;
     return js_identical(a, b);
+}
+
+double js_compare_with_bigint(js_vm *vm, js_value a, js_value b)
+{
+    if (!js_is_bigint(a))
+        return -js_compare_with_bigint(vm, b, a);
+    if (js_is_bigint(b) || js_is_string(b)) {
+        const js_bigint *other = js_is_bigint(b) ? js_as_bigint(b) : read_bigint(vm, b);
+        return other ? js_bigint_compare(js_as_bigint(a), other) : (double)NAN;
+    }
+    double number = js_to_number(vm, b);
+    return isnan(number) ? number : js_bigint_compare_double(js_as_bigint(a), number);
 }
 
 bool js_loosely_equal(js_vm *vm, js_value a, js_value b)
@@ -156,6 +200,8 @@ bool js_loosely_equal(js_vm *vm, js_value a, js_value b)
                                 js_to_primitive(vm, b, JS_HINT_DEFAULT));
     if (js_tag_of(a) == js_tag_of(b) || js_is_symbol(a) || js_is_symbol(b))
         return js_strictly_equal(vm, a, b);
+    if (js_is_bigint(a) || js_is_bigint(b))
+        return js_compare_with_bigint(vm, a, b) == 0;
     return js_to_number(vm, a) == js_to_number(vm, b);
 }
 
@@ -172,13 +218,16 @@ bool js_same_value(js_vm *vm, js_value a, js_value b)
     return js_same_value_zero(vm, a, b);
 }
 
-bool js_inherits_from(js_vm *vm, const js_object *object, js_value prototype)
+bool js_inherits_from(js_vm *vm, js_object *object, js_value prototype)
 {
     if (!js_is_object(prototype))
         js_throw_type_error(vm, "the right side of 'instanceof' has no prototype object");
-    while ((object = object->shape->prototype))
+    for (uint32_t steps = 0; object;) {
+        object =
+            js_is_exotic(object) ? js_next_prototype(vm, object, &steps) : object->shape->prototype;
         if (object == js_as_object(prototype))
             return true;
+    }
     return false;
 }
 
@@ -225,6 +274,10 @@ const char *js_describe(js_vm *vm, js_value value)
                                                    : "an object";
     if (js_is_string(value))
         return enclose(vm, "\"", js_as_string(value), "\"");
+    if (js_is_bigint(value))
+        return js_bigint_bit_count(js_as_bigint(value)) > 3 * MAX_DESCRIBED_LENGTH
+                   ? "a large BigInt"
+                   : enclose(vm, "", js_to_string(vm, value), "n");
     if (js_is_symbol(value)) {
         js_string *description = js_as_symbol(value)->description;
         return enclose(vm, "Symbol(", description ? description : vm->empty_string, ")");

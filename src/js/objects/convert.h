@@ -9,6 +9,8 @@ bool js_to_boolean(js_value value);
 js_value js_to_primitive(js_vm *vm, js_value value, js_hint hint);
 js_value js_ordinary_to_primitive(js_vm *vm, js_object *object, js_hint hint);
 double js_to_number_slowly(js_vm *vm, js_value value);
+js_value js_to_numeric(js_vm *vm, js_value value); /* a number or a BigInt */
+js_bigint *js_to_bigint(js_vm *vm, js_value value);
 double js_to_integer(js_vm *vm, js_value value); /* ToIntegerOrInfinity */
 uint64_t js_to_length(js_vm *vm, js_value value);
 uint64_t js_to_index(js_vm *vm, js_value value);
@@ -44,9 +46,14 @@ bool js_strictly_equal(js_vm *vm, js_value a, js_value b);
 bool js_loosely_equal(js_vm *vm, js_value a, js_value b);
 bool js_same_value(js_vm *vm, js_value a, js_value b);
 bool js_same_value_zero(js_vm *vm, js_value a, js_value b);
+
+/* Of two primitives, at least one a BigInt: negative, zero, positive, or NaN if they have no order.
+ */
+double js_compare_with_bigint(js_vm *vm, js_value a, js_value b);
+
 bool js_instance_of(js_vm *vm, js_value value, js_value constructor);
 bool js_ordinary_has_instance(js_vm *vm, js_value constructor, js_value value);
-bool js_inherits_from(js_vm *vm, const js_object *object, js_value prototype);
+bool js_inherits_from(js_vm *vm, js_object *object, js_value prototype);
 
 /* A short text for messages. It runs no script. */
 const char *js_describe(js_vm *vm, js_value value);

@@ -5,6 +5,7 @@
  * takes no time for the keys that it does not reach. */
 
 #include "js/objects/code.h"
+#include "js/objects/exotic.h"
 #include "js/objects/property.h"
 
 #include <stdlib.h>
@@ -71,8 +72,28 @@ static bool has_no_indices(const js_object *object)
     return !object->element_count && js_has_only_dense_indices(object);
 }
 
+static bool is_enumerable(js_vm *vm, js_object *object, js_key key)
+{
+    js_descriptor descriptor;
+    return js_get_own_property(vm, object, key, &descriptor) &&
+           descriptor.attributes & JS_ENUMERABLE;
+}
+
+static js_key_list exotic_keys(js_vm *vm, js_object *object, uint32_t which)
+{
+    js_key_list all = js_exotic_class_of(object)->own_keys(vm, object);
+    js_list keys = {js_allocate_values(vm, (size_t)all.count + 1), 0};
+    for (uint32_t i = 0; i < all.count; i++)
+        if (which & (js_key_is_symbol(all.items[i]) ? JS_SYMBOL_KEYS : JS_STRING_KEYS) &&
+            (!(which & JS_ONLY_ENUMERABLE) || is_enumerable(vm, object, all.items[i])))
+            push_key(vm, &keys, all.items[i]);
+    return (js_key_list){(js_key *)keys.items, keys.count};
+}
+
 js_key_list js_own_keys(js_vm *vm, js_object *object, uint32_t which)
 {
+    if (js_is_exotic(object))
+        return exotic_keys(vm, object, which);
     uint32_t required = which & JS_ONLY_ENUMERABLE ? JS_ENUMERABLE : 0;
     if (object->cell.flags & JS_OBJECT_LAZY && !required)
         js_function_materialize(vm, object);
@@ -91,7 +112,7 @@ js_key_list js_own_keys(js_vm *vm, js_object *object, uint32_t which)
 
 static bool inherits_nothing_enumerable(const js_object *object)
 {
-    while ((object = js_get_prototype(object))) {
+    while ((object = js_stored_prototype(object))) {
         if (!has_no_indices(object))
             return false;
         for (uint32_t slot = 0; slot < js_shape_size(object->shape); slot++)
@@ -103,10 +124,47 @@ static bool inherits_nothing_enumerable(const js_object *object)
 
 static bool is_shadowed(js_vm *vm, js_object *object, const js_object *holder, js_key key)
 {
-    for (; object != holder; object = js_get_prototype(object))
+    for (; object != holder; object = js_stored_prototype(object))
         if (js_get_own_property(vm, object, key, NULL))
             return true;
     return false;
+}
+
+static bool has_exotic_link(const js_object *object)
+{
+    while (js_stored_prototype(object))
+        object = js_stored_prototype(object);
+    return js_is_exotic(object);
+}
+
+/* Such a chain may be another one each time that it is asked, so it is walked only once. */
+static void list_through_exotics(js_vm *vm, js_list *keys, js_object *object)
+{
+    js_object *seen = js_object_with_prototype(vm, NULL);
+    js_detach_shape(vm, seen);
+    for (uint32_t steps = 0; object; object = js_next_prototype(vm, object, &steps)) {
+        js_key_list own = js_own_keys(vm, object, JS_STRING_KEYS);
+        for (uint32_t i = 0; i < own.count; i++) {
+            js_descriptor descriptor;
+            if (js_has_property(vm, seen, own.items[i]) ||
+                !js_get_own_property(vm, object, own.items[i], &descriptor))
+                continue;
+            js_define(vm, seen, own.items[i], JS_TRUE, JS_PLAIN);
+            if (descriptor.attributes & JS_ENUMERABLE)
+                push_key(vm, keys, own.items[i]);
+        }
+    }
+}
+
+static void list_through_prototypes(js_vm *vm, js_list *keys, js_object *object)
+{
+    for (js_object *holder = object; holder; holder = js_stored_prototype(holder)) {
+        js_poll(vm);
+        js_key_list own = js_own_keys(vm, holder, JS_STRING_KEYS | JS_ONLY_ENUMERABLE);
+        for (uint32_t i = 0; i < own.count; i++)
+            if (!is_shadowed(vm, object, holder, own.items[i]))
+                push_key(vm, keys, own.items[i]);
+    }
 }
 
 /* Item 0 is the shape that is known to have all the keys, if there is one. Zero bits end them. */
@@ -120,13 +178,7 @@ static js_value *list_for_in_keys(js_vm *vm, js_object *object)
 
     js_list keys = {0};
     js_list_push(vm, &keys, shape_decides ? js_internal_value(shape) : JS_UNDEFINED);
-    for (js_object *holder = object; holder; holder = js_get_prototype(holder)) {
-        js_poll(vm);
-        js_key_list own = js_own_keys(vm, holder, JS_STRING_KEYS | JS_ONLY_ENUMERABLE);
-        for (uint32_t i = 0; i < own.count; i++)
-            if (!is_shadowed(vm, object, holder, own.items[i]))
-                push_key(vm, &keys, own.items[i]);
-    }
+    (has_exotic_link(object) ? list_through_exotics : list_through_prototypes)(vm, &keys, object);
     push_key(vm, &keys, (js_key){0});
     if (shape_decides)
         JS_STORE(vm, shape->for_in_keys, keys.items);
@@ -164,12 +216,13 @@ void js_for_in_open(js_vm *vm, js_value state[3], js_value subject)
     state[FOR_IN_INDEX] = js_integer(start);
 }
 
-/* These two give the next key that the object still has, or zero bits, and move `at` behind it. */
+/* These two give the next key that the object still has, or zero bits, and move `at` behind it.
+ * An exotic object is not asked again. */
 static js_key next_in_list(js_vm *vm, js_object *object, const js_value *keys, uint32_t *at)
 {
     while (keys[*at].bits) {
         js_key key = {keys[(*at)++].bits};
-        if (js_identical(keys[0], js_internal_value(object->shape)) ||
+        if (js_identical(keys[0], js_internal_value(object->shape)) || js_is_exotic(object) ||
             js_has_property(vm, object, key))
             return key;
     }

@@ -45,7 +45,7 @@ static void append_stack_line(js_vm *vm, js_builder *stack, js_string *function,
 js_string *js_inherited_text(js_vm *vm, js_object *object, js_key key, const char *fallback)
 {
     js_descriptor found;
-    for (; object; object = js_get_prototype(object))
+    for (; object && !js_is_exotic(object); object = js_stored_prototype(object))
         if (js_get_own_property(vm, object, key, &found) && js_is_string(found.value))
             return js_as_string(found.value);
     return js_string_from_text(vm, fallback);

@@ -12,6 +12,7 @@ typedef enum js_error_type {
     JS_SYNTAX_ERROR,
     JS_TYPE_ERROR,
     JS_URI_ERROR,
+    JS_AGGREGATE_ERROR,
     JS_ERROR_TYPE_COUNT,
 } js_error_type;
 

@@ -1,6 +1,7 @@
 /* Making functions, and calling them from C. */
 
 #include "js/objects/code.h"
+#include "js/objects/exotic.h"
 #include "js/objects/property.h"
 
 js_closure *js_closure_new(js_vm *vm, js_code *code, js_value scope)
@@ -98,7 +99,7 @@ void js_link_constructor(js_vm *vm, js_object *constructor, js_object *prototype
 js_object *js_bound_new(js_vm *vm, js_object *target, js_value this_value, const js_value *values,
                         uint32_t count)
 {
-    js_shape *shape = js_root_shape(vm, JS_KIND_BOUND, js_get_prototype(target));
+    js_shape *shape = js_root_shape(vm, JS_KIND_BOUND, js_get_prototype(vm, target));
     js_bound *bound = (js_bound *)js_object_allocate(vm, shape, sizeof *bound, 2);
     bound->object.cell.flags = target->cell.flags & JS_OBJECT_CONSTRUCTOR;
     bound->target = target;
@@ -193,6 +194,9 @@ js_value js_call_object(js_vm *vm, js_object *function, js_value this_value, con
         js_arguments arguments = {this_value, values, count, native->variant, native, new_target};
         return native->function(vm, &arguments);
     }
+    if (UNLIKELY(js_kind_of(function) == JS_KIND_CALLABLE_EXOTIC))
+        return js_exotic_class_of(function)->call(vm, function, this_value, values, count,
+                                                  new_target);
     js_closure *closure = (js_closure *)function;
     if (new_target && closure->code->kind == JS_CODE_DERIVED_CONSTRUCTOR) {
         this_value = JS_HOLE;

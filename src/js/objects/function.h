@@ -37,6 +37,12 @@ static inline bool js_is_callable(js_value value)
     return js_is_object(value) && js_kind_of(js_as_object(value)) >= JS_KIND_CLOSURE;
 }
 
+static inline bool js_is_native(js_value value, js_native_function *function)
+{
+    return js_has_kind(value, JS_KIND_NATIVE) &&
+           ((js_native *)js_as_object(value))->function == function;
+}
+
 static inline bool js_is_constructor(js_value value)
 {
     return js_is_object(value) && js_as_object(value)->cell.flags & JS_OBJECT_CONSTRUCTOR;

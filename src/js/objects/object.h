@@ -38,9 +38,11 @@ enum {
     JS_ENUMERABLE = 2,
     JS_CONFIGURABLE = 4,
     JS_ACCESSOR = 8, /* only in shapes */
+    /* Likewise, with JS_ACCESSOR: a global of the library that is made when it is first found. */
+    JS_DEFERRED = 128,
     JS_PLAIN = JS_WRITABLE | JS_ENUMERABLE | JS_CONFIGURABLE,
     JS_HIDDEN = JS_WRITABLE | JS_CONFIGURABLE, /* as methods are */
-    /* A descriptor's `present` has these, and the first three above. */
+    /* A descriptor's `present` has these, and the first three of all. */
     JS_HAS_VALUE = 16,
     JS_HAS_GETTER = 32,
     JS_HAS_SETTER = 64,
@@ -81,6 +83,12 @@ static inline bool js_has_kind(js_value value, js_kind kind)
     return js_is_object(value) && js_kind_of(js_as_object(value)) == kind;
 }
 
+/* See exotic.h. */
+static inline bool js_is_exotic(const js_object *object)
+{
+    return js_kind_of(object) == JS_KIND_EXOTIC || js_kind_of(object) == JS_KIND_CALLABLE_EXOTIC;
+}
+
 /* A prototype may be NULL. */
 js_object *js_object_new(js_vm *vm);
 js_object *js_object_with_prototype(js_vm *vm, js_object *prototype);
@@ -110,14 +118,17 @@ static inline bool js_has_class(js_value value, const js_class *class)
 /* What a refused change does: return false, or throw a TypeError that says why. */
 typedef enum js_refusal { JS_OR_FALSE, JS_OR_THROW } js_refusal;
 
-js_object *js_get_prototype(const js_object *object);
+js_object *js_get_prototype(js_vm *vm, js_object *object);
 bool js_set_prototype(js_vm *vm, js_object *object, js_object *prototype, js_refusal refusal);
-void js_prevent_extensions(js_vm *vm, js_object *object);
+bool js_is_extensible(js_vm *vm, js_object *object);
+bool js_prevent_extensions(js_vm *vm, js_object *object, js_refusal refusal);
 
-static inline bool js_is_extensible(const js_object *object)
-{
-    return !(object->cell.flags & JS_OBJECT_INEXTENSIBLE);
-}
+/* js_get_prototype for a loop, which counts its `steps` from 0. Proxies can make a chain without an
+ * end, and that is a RangeError. */
+js_object *js_next_prototype(js_vm *vm, js_object *object, uint32_t *steps);
+
+/* This runs no script. An exotic object has none. */
+js_object *js_stored_prototype(const js_object *object);
 
 /* `descriptor` may be NULL. */
 bool js_get_own_property(js_vm *vm, js_object *object, js_key key, js_descriptor *descriptor);
@@ -147,5 +158,6 @@ typedef struct js_key_list {
     uint32_t count;
 } js_key_list;
 
-/* Indices ascending, then strings and then symbols in the order of their creation. */
+/* Indices ascending, then strings and then symbols in the order of their creation; but an exotic
+ * object has its own order. */
 js_key_list js_own_keys(js_vm *vm, js_object *object, uint32_t which);

@@ -6,6 +6,7 @@
 #include "js/objects/error.h"
 #include "js/objects/function.h"
 #include "js/objects/iterate.h"
+#include "js/values/bigint.h"
 #include "js/values/vm.h"
 
 /* Tells the heap what each kind of cell refers to. */

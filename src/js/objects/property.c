@@ -1,13 +1,16 @@
 /* The internal methods that concern one property.
  *
- * find_own hides where a property is kept, so that each method is written once for all objects. */
+ * find_own hides where a property is kept, so that each method is written once for all objects.
+ * An exotic object answers for itself, and for the rest of the chain. */
 
 #include "js/objects/property.h"
 
 #include "js/objects/code.h"
+#include "js/objects/exotic.h"
 
 typedef enum storage {
     ABSENT,
+    DELEGATED,    /* to the class of an exotic object */
     OUT_OF_RANGE, /* a number that a typed array lacks: its prototypes are not asked */
     IN_SLOT,
     IN_ELEMENTS,
@@ -61,12 +64,15 @@ bool js_key_is_exotic(js_vm *vm, js_object *object, js_key key)
     if (object->cell.flags & JS_OBJECT_LAZY)
         return js_key_equals(key, vm->names.prototype) || js_key_equals(key, vm->names.length) ||
                js_key_equals(key, vm->names.name);
-    return js_kind_is_typed_array(js_kind_of(object)) && spells_number(vm, key);
+    return js_is_exotic(object) ||
+           (js_kind_is_typed_array(js_kind_of(object)) && spells_number(vm, key));
 }
 
 static own_property find_exotic_index(js_vm *vm, js_object *object, uint32_t index)
 {
     js_kind kind = js_kind_of(object);
+    if (js_is_exotic(object))
+        return (own_property){.storage = DELEGATED};
     if (js_kind_is_typed_array(kind)) {
         const js_typed_array *array = (js_typed_array *)object;
         if (index >= array->length)
@@ -108,12 +114,14 @@ static inline __attribute__((always_inline)) own_property find_own(js_vm *vm, js
             return computed(ARRAY_LENGTH, attributes, js_integer(object->array_length));
         }
         if (!(object->cell.flags & JS_OBJECT_LAZY))
-            return (own_property){.storage = OUT_OF_RANGE};
+            return (own_property){.storage = js_is_exotic(object) ? DELEGATED : OUT_OF_RANGE};
         js_function_materialize(vm, object);
     }
     uint32_t slot = js_shape_find(object->shape, key);
     if (slot == NO_INDEX)
         return (own_property){.storage = ABSENT};
+    if (UNLIKELY(js_shape_property(object->shape, slot)->attributes & JS_DEFERRED))
+        vm->hooks.install_global(vm, key);
     uint32_t attributes = js_shape_property(object->shape, slot)->attributes;
     return stored(IN_SLOT, attributes, &object->slots[slot], slot);
 }
@@ -164,6 +172,9 @@ static js_descriptor describe(const own_property *own)
 bool js_get_own_property(js_vm *vm, js_object *object, js_key key, js_descriptor *descriptor)
 {
     own_property own = find_own(vm, object, key);
+    if (own.storage == DELEGATED)
+        return js_exotic_class_of(object)->get_own_property(
+            vm, object, key, descriptor ? descriptor : &(js_descriptor){0});
     if (descriptor && exists(&own))
         *descriptor = describe(&own);
     return exists(&own);
@@ -189,6 +200,8 @@ bool js_has_property(js_vm *vm, js_object *object, js_key key)
         return true;
     for (; object; object = object->shape->prototype) {
         own_property own = find_own(vm, object, key);
+        if (own.storage == DELEGATED)
+            return js_exotic_class_of(object)->has_property(vm, object, key);
         if (own.storage != ABSENT)
             return exists(&own);
     }
@@ -206,6 +219,8 @@ js_value js_get_with_receiver(js_vm *vm, js_object *object, js_key key, js_value
         if (exists(&own))
             return own.attributes & JS_ACCESSOR ? js_call_getter(vm, own.value, receiver)
                                                 : own.value;
+        if (own.storage == DELEGATED)
+            return js_exotic_class_of(object)->get(vm, object, key, receiver);
         if (own.storage == OUT_OF_RANGE)
             break;
     }
@@ -257,7 +272,7 @@ static void store_new(js_vm *vm, js_object *object, js_key key, uint32_t attribu
 static bool add(js_vm *vm, js_object *object, js_key key, uint32_t attributes, js_value value,
                 js_refusal refusal)
 {
-    if (!js_is_extensible(object))
+    if (object->cell.flags & JS_OBJECT_INEXTENSIBLE)
         return js_refuse(vm, refusal, "cannot add %s to an object that is not extensible", key);
     bool lengthens = js_kind_of(object) == JS_KIND_ARRAY && js_key_is_index(key) &&
                      js_key_index(key) >= object->array_length;
@@ -284,6 +299,8 @@ static void erase(js_vm *vm, js_object *object, js_key key, const own_property *
 bool js_delete(js_vm *vm, js_object *object, js_key key, js_refusal refusal)
 {
     own_property own = find_own(vm, object, key);
+    if (own.storage == DELEGATED)
+        return js_exotic_class_of(object)->delete_property(vm, object, key, refusal);
     if (!exists(&own))
         return true;
     if (!(own.attributes & JS_CONFIGURABLE) || own.storage == IN_BUFFER)
@@ -301,8 +318,7 @@ static bool changes(js_vm *vm, const js_descriptor *change, uint32_t field, js_v
     return change->present & field && !js_same_value(vm, value, old);
 }
 
-/* The checks of ValidateAndApplyPropertyDescriptor. */
-static bool is_compatible(js_vm *vm, const js_descriptor *old, const js_descriptor *change)
+bool js_is_compatible(js_vm *vm, const js_descriptor *old, const js_descriptor *change)
 {
     if (old->attributes & JS_CONFIGURABLE)
         return true;
@@ -370,6 +386,8 @@ bool js_define_property(js_vm *vm, js_object *object, js_key key, const js_descr
                         js_refusal refusal)
 {
     own_property own = find_own(vm, object, key);
+    if (own.storage == DELEGATED)
+        return js_exotic_class_of(object)->define_property(vm, object, key, descriptor, refusal);
     if (own.storage == ARRAY_LENGTH)
         return js_define_array_length(vm, object, descriptor, refusal);
     if (own.storage == OUT_OF_RANGE)
@@ -380,7 +398,7 @@ bool js_define_property(js_vm *vm, js_object *object, js_key key, const js_descr
     if (!exists(&own))
         return add(vm, object, key, wanted.attributes, wanted.value, refusal);
     if (own.storage == IN_BUFFER ? wanted.attributes != JS_PLAIN
-                                 : !is_compatible(vm, &old, descriptor))
+                                 : !js_is_compatible(vm, &old, descriptor))
         return js_refuse(vm, refusal, "cannot redefine the property %s", key);
     if (own.storage == IN_BUFFER)
         store_in_buffer(vm, object, key, &own, wanted.value);
@@ -422,6 +440,8 @@ bool js_set_with_receiver(js_vm *vm, js_object *object, js_key key, js_value val
         own_property own = find_own(vm, holder, key);
         if (own.storage == ABSENT)
             continue;
+        if (own.storage == DELEGATED)
+            return js_exotic_class_of(holder)->set(vm, holder, key, value, receiver, refusal);
         bool is_receiver = js_identical(js_object_value(holder), receiver);
         if (own.storage == OUT_OF_RANGE || (own.storage == IN_BUFFER && is_receiver)) {
             if (is_receiver)

@@ -61,7 +61,7 @@ static inline bool js_has_only_dense_indices(const js_object *object)
         return false;
     if (kind <= JS_KIND_ARRAY)
         return true;
-    return kind != JS_KIND_ARGUMENTS && !js_kind_is_typed_array(kind) &&
+    return kind != JS_KIND_ARGUMENTS && !js_is_exotic(object) && !js_kind_is_typed_array(kind) &&
            (kind != JS_KIND_STRING_WRAPPER ||
             js_string_length(js_as_string(((const js_wrapper *)object)->primitive)) == 0);
 }

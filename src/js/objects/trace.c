@@ -35,7 +35,7 @@ static void trace_payload(js_vm *vm, js_object *object)
     } else if (kind == JS_KIND_ARGUMENTS) {
         js_mark_value(vm, ((js_arguments_object *)object)->scope);
         js_mark_allocation(vm, ((js_arguments_object *)object)->mapping);
-    } else if (kind == JS_KIND_INSTANCE) {
+    } else if (kind == JS_KIND_INSTANCE || js_is_exotic(object)) {
         const js_class *class = ((js_instance *)object)->class;
         if (class->mark)
             class->mark(vm, object);

@@ -198,7 +198,7 @@ static void freeze_array(js_vm *vm, js_object *array)
 {
     js_descriptor fixed = {.present = JS_WRITABLE};
     js_define_property(vm, array, vm->names.length, &fixed, JS_OR_THROW);
-    js_prevent_extensions(vm, array);
+    js_prevent_extensions(vm, array, JS_OR_THROW);
 }
 
 js_register js_emit_template_object(js_emitter *e, const js_node *node, js_register hint)

@@ -26,6 +26,7 @@ typedef enum js_kind {
     JS_KIND_EPHEMERONS,  /* likewise, of keys and values: see weak_map.c */
     JS_KIND_STRING,
     JS_KIND_SYMBOL,
+    JS_KIND_BIGINT,
     JS_KIND_SHAPE,
     JS_KIND_TABLE,
     JS_KIND_CODE,
@@ -37,9 +38,10 @@ typedef enum js_kind {
     JS_KIND_ARRAY,
     JS_KIND_ARGUMENTS,
     JS_KIND_ERROR,
-    JS_KIND_BOOLEAN_WRAPPER, /* the four wrappers are js_wrapper */
+    JS_KIND_BOOLEAN_WRAPPER, /* the five wrappers are js_wrapper */
     JS_KIND_NUMBER_WRAPPER,
     JS_KIND_STRING_WRAPPER,
+    JS_KIND_BIGINT_WRAPPER,
     JS_KIND_SYMBOL_WRAPPER,
     JS_KIND_INSTANCE, /* of a js_class */
     JS_KIND_ARRAY_BUFFER,
@@ -52,10 +54,12 @@ typedef enum js_kind {
     JS_KIND_UINT32_ARRAY,
     JS_KIND_FLOAT32_ARRAY,
     JS_KIND_FLOAT64_ARRAY,
+    JS_KIND_EXOTIC, /* of a js_exotic_class */
     /* Callable objects. */
     JS_KIND_CLOSURE,
     JS_KIND_NATIVE,
     JS_KIND_BOUND,
+    JS_KIND_CALLABLE_EXOTIC,
     JS_KIND_COUNT,
 } js_kind;
 

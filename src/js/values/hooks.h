@@ -17,6 +17,7 @@ typedef struct js_hooks {
                              const js_value *values, uint32_t count, js_object *new_target);
 
     /* builtins */
+    void (*install_global)(js_vm *vm, js_key name);
     js_object *(*regexp_compile)(js_vm *vm, js_string *pattern, js_string *flags);
     js_object *(*regexp_instantiate)(js_vm *vm, js_object *compiled);
 

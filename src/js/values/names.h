@@ -9,6 +9,9 @@
     X(index) X(input) X(join) X(lastIndex) X(length) X(message) X(multiline) X(name) X(next)   \
     X(prototype) X(raw) X(set) X(source) X(stack) X(add) X(toISOString) X(toJSON)              \
     X(toLocaleString) X(toString) X(value) X(valueOf) X(writable)                              \
+    X(apply) X(construct) X(defineProperty) X(deleteProperty) X(getOwnPropertyDescriptor)      \
+    X(getPrototypeOf) X(has) X(isExtensible) X(ownKeys) X(preventExtensions) X(setPrototypeOf) \
+    X(bigint) X(errors) X(indices) X(keys) X(size)                                             \
     X(undefined) X(null) X(object) X(boolean) X(number) X(string) X(symbol) X(function)
 
 /* Those that C cannot spell. */
@@ -35,7 +38,7 @@ typedef enum js_intrinsic {
     JS_STRING_PROTOTYPE,
     JS_SYMBOL_PROTOTYPE,
     JS_ERROR_PROTOTYPE, /* plus a js_error_type */
-    JS_LAST_ERROR_PROTOTYPE = JS_ERROR_PROTOTYPE + 6,
+    JS_LAST_ERROR_PROTOTYPE = JS_ERROR_PROTOTYPE + 7,
     /* The VM makes these whole. It defines `eval`, `undefined`, `NaN`, `Infinity` and `globalThis`
      * on the global object. */
     JS_GLOBAL_OBJECT,
@@ -48,7 +51,9 @@ typedef enum js_intrinsic {
     JS_FUNCTION_CALL, /* Function.prototype.call */
     JS_FUNCTION_APPLY,
     JS_FUNCTION_HAS_INSTANCE,
+    JS_BIGINT_PROTOTYPE,
+    JS_TYPED_LENGTH_GETTER, /* NULL until typed arrays are installed */
     /* The library numbers its own from here. */
     JS_FIRST_LIBRARY_INTRINSIC,
-    JS_INTRINSIC_COUNT = JS_FIRST_LIBRARY_INTRINSIC + 64,
+    JS_INTRINSIC_COUNT = JS_FIRST_LIBRARY_INTRINSIC + 96,
 } js_intrinsic;

@@ -11,6 +11,7 @@ typedef struct js_vm js_vm;
 typedef struct js_object js_object;
 typedef struct js_string js_string;
 typedef struct js_symbol js_symbol;
+typedef struct js_bigint js_bigint;
 
 typedef struct js_value {
     uint64_t bits;
@@ -25,6 +26,8 @@ typedef enum js_tag {
     JS_TAG_SPECIAL,
     JS_TAG_INT32,
     JS_TAG_DOUBLE, /* and all above it */
+    /* No tag is left for these, but a value that a script can see is never internal. */
+    JS_TAG_BIGINT = JS_TAG_INTERNAL,
 } js_tag;
 
 #define JS_TAG_BITS(tag) ((uint64_t)(tag) << 48)
@@ -62,6 +65,11 @@ static inline bool js_is_string(js_value value)
 static inline bool js_is_symbol(js_value value)
 {
     return value.bits >> 48 == JS_TAG_SYMBOL;
+}
+
+static inline bool js_is_bigint(js_value value)
+{
+    return value.bits >> 48 == JS_TAG_BIGINT;
 }
 
 static inline bool js_is_boolean(js_value value)
@@ -157,6 +165,11 @@ static inline js_value js_symbol_value(const js_symbol *symbol)
     return (js_value){JS_TAG_BITS(JS_TAG_SYMBOL) | (uintptr_t)symbol};
 }
 
+static inline js_value js_bigint_value(const js_bigint *integer)
+{
+    return (js_value){JS_TAG_BITS(JS_TAG_BIGINT) | (uintptr_t)integer};
+}
+
 static inline js_value js_internal_value(const void *cell)
 {
     return (js_value){JS_TAG_BITS(JS_TAG_INTERNAL) | (uintptr_t)cell};
@@ -202,6 +215,11 @@ static inline js_string *js_as_string(js_value value)
 }
 
 static inline js_symbol *js_as_symbol(js_value value)
+{
+    return js_as_cell(value);
+}
+
+static inline js_bigint *js_as_bigint(js_value value)
 {
     return js_as_cell(value);
 }
