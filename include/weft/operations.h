@@ -82,6 +82,12 @@
     X(65, ATOMIC_COMPARE_SWAP, "atomic_compare_swap", GIVEN, ADDRESS, INT, INT, ATOMIC) \
     X(66, FENCE, "fence", NONE, NONE, NONE, NONE, ATOMIC)
 
+/* Objects of a weft_heap, which is the first operand. An allocation also takes a header and a size,
+ * and a barrier the place of a store and the value that was stored. */
+#define WEFT_OBJECT_OPERATIONS(X) \
+    X(78, ALLOCATE, "allocate", GIVEN, I64, I64, I64, EFFECT) \
+    X(79, WRITE_BARRIER, "write_barrier", NONE, I64, I64, ADDRESS, EFFECT)
+
 /* Integer arithmetic. */
 #define WEFT_INTEGER_OPERATIONS(X) \
     X(80, ADD, "add", SAME, INT, SAME, NONE, COMMUTES) \
@@ -428,6 +434,7 @@
     WEFT_SPECULATION_OPERATIONS(X) \
     WEFT_COUNTER_OPERATIONS(X) \
     WEFT_MEMORY_OPERATIONS(X) \
+    WEFT_OBJECT_OPERATIONS(X) \
     WEFT_INTEGER_OPERATIONS(X) \
     WEFT_DIVISION_OPERATIONS(X) \
     WEFT_SHIFT_OPERATIONS(X) \

@@ -215,6 +215,11 @@ WEFT_API void weft_walk_frames(weft_frame_callback *visit, void *data);
 typedef void weft_reference_callback(uint64_t *reference, void *data);
 WEFT_API void weft_walk_references(weft_reference_callback *visit, void *data);
 
+/* Gives, for each weft_run, the lowest address of its compiled frames. The frames of the C code
+ * that it has called end there, which matters to a collector that scans those conservatively. */
+typedef void weft_run_callback(const void *lowest, void *data);
+WEFT_API void weft_walk_runs(weft_run_callback *visit, void *data);
+
 #ifdef __cplusplus
 }
 #endif

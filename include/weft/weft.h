@@ -148,6 +148,9 @@ typedef enum weft_function_flag {
     /* Neither it nor any function that it calls has an access with WEFT_MAY_FAULT. weft_run then
      * need not find out whether the thread blocks the signals for faults. */
     WEFT_FUNCTION_NEVER_FAULTS = 64,
+    /* Any of its i64s may be a boxed reference, or an address inside an object, which a collector
+     * that moves nothing must then keep. Its stack maps list the live i64s beside the refs. */
+    WEFT_FUNCTION_BOXES_REFERENCES = 128,
 } weft_function_flag;
 
 /* Copies the name. NULL if memory ran out, if `signature` is NULL, or if a flag is unknown. The

@@ -308,16 +308,30 @@ static void pass_to_predecessors(checker *c, claim held)
     }
 }
 
+static bool is_mapped(const machine_frame *frame, uint32_t call, location slot)
+{
+    pool_list map = safepoint_at(frame, call)->map;
+    for (uint32_t i = 0; i < map.count; i++)
+        if (frame->stack_maps.items[map.start + i] == location_number(slot))
+            return true;
+    return false;
+}
+
 static bool is_hidden_from_collector(const checker *c, claim held, uint32_t write)
 {
     const register_info *info = info_of(c, held.value);
     if (info->type != WEFT_REF || info->kind != VIRTUAL_VALUE)
         return false;
-    uint32_t call = last_write(c, held.block, held.before, CALLS);
-    if (call == NO_INDEX || (write != NO_INDEX && write >= call))
-        return false;
-    return location_kind_of(held.place) != LOCATION_SLOT || held.place >= location_limit(c) ||
-           !bitset_has(c->reference_slots, location_number(held.place));
+    const machine_frame *frame = &c->allocated->frame;
+    for (uint32_t call = held.before;;) {
+        call = last_write(c, held.block, call, CALLS);
+        if (call == NO_INDEX || (write != NO_INDEX && write >= call))
+            return false;
+        if (location_kind_of(held.place) != LOCATION_SLOT || held.place >= location_limit(c) ||
+            !bitset_has(c->reference_slots, location_number(held.place)) ||
+            (frame->has_stack_maps && !is_mapped(frame, call, held.place)))
+            return true;
+    }
 }
 
 /* Takes one step backwards. Returns why the claim is false, or NULL. */

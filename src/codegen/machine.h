@@ -149,6 +149,14 @@ typedef struct machine_block {
     uint32_t number; /* how many emitting blocks come before it in the layout */
 } machine_block;
 
+/* A call, during which a collector may look at the frame. */
+typedef struct safepoint {
+    uint32_t call;      /* the instruction */
+    register_set held;  /* the registers whose values outlast it */
+    register_set stale; /* those that are zeroed before it */
+    pool_list map;      /* in `stack_maps`: the slots of the references that outlast it */
+} safepoint;
+
 /* The areas of a frame in bytes, from the stack pointer up. Saved registers lie above them. */
 typedef struct machine_frame {
     uint32_t outgoing_size; /* arguments and results of calls */
@@ -158,6 +166,11 @@ typedef struct machine_frame {
     bool makes_calls;
     index_vector reference_locals; /* the offsets in each area that hold managed references */
     index_vector reference_spills;
+
+    /* Without stack maps, all of those slots are zeroed on entry, and count as live throughout. */
+    bool has_stack_maps;
+    VECTOR(safepoint) safepoints; /* in order; none unless the function has references */
+    index_vector stack_maps;
 } machine_frame;
 
 typedef struct machine_function {

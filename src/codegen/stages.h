@@ -3,6 +3,12 @@
 
 #include "codegen/machine.h"
 
+/* Completes the safepoints of an allocated function. */
+void find_stack_maps(machine_function *fn);
+
+/* That of the first call at or after an instruction, or NULL. */
+const safepoint *safepoint_at(const machine_frame *frame, uint32_t call);
+
 /* Returns a function with the same blocks and, in each, the same instructions in the same order,
  * with locations for operands and moves in between. (One with HAS_FIXED is unchanged.) Jumps pass
  * nothing: the moves for an edge stand before its jump.

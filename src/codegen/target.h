@@ -66,9 +66,10 @@ typedef struct relocation {
 /* A place where code can be found stopped: an instruction that may fault, or a return address. */
 typedef struct code_site {
     uint32_t offset;
-    uint32_t trap;    /* the code, or 0 at the return from a call */
-    uint32_t handler; /* the offset where an exception lands, or 0 */
-    uint32_t popped;  /* how far above the frame's base a call returns the stack pointer */
+    uint32_t trap;      /* the code, or 0 at the return from a call */
+    uint32_t handler;   /* the offset where an exception lands, or 0 */
+    uint32_t stack_map; /* of a call: where its own list starts in the `references`, or 0 */
+    uint32_t popped;    /* how far above the frame's base a call returns the stack pointer */
     source_position position;
 } code_site;
 
@@ -100,7 +101,10 @@ typedef struct machine_code {
     VECTOR(relocation) relocations;
     VECTOR(code_site) sites; /* by rising offset */
     uint32_t frame_size;     /* from the stack pointer up to the return address */
-    index_vector references; /* where, from the stack pointer, the frame has managed references */
+
+    /* Lists of the places, from the stack pointer, where the frame has references; each starts with
+     * its length. The first holds at every call, and the others at the calls that name them. */
+    index_vector references;
     prologue prologue;
     bool calls_compiled_code;
 

@@ -318,6 +318,12 @@ static void remember_store(weft_builder *b, const instruction *store)
     value_table_put(b->memory, &b->values, key, b->versions.of_class[alias], value);
 }
 
+static bool is_zero_word(const function *fn, value_id value)
+{
+    const instruction *ins = instruction_at(fn, value);
+    return is_scalar_constant(ins) && constant_bits(ins) == 0;
+}
+
 /* ---- Instructions ---- */
 
 value_id build_instruction(weft_builder *b, instruction ins)
@@ -337,6 +343,8 @@ value_id build_instruction(weft_builder *b, instruction ins)
         append_guard(b, ins);
         return NO_VALUE;
     }
+    if (ins.op == WEFT_OP_WRITE_BARRIER && is_zero_word(b->fn, ins.operands[2]))
+        return NO_VALUE;
 
     if (op_is(ins.op, IS_STORE | IS_ATOMIC))
         build_clobber(b, classes_written(&ins));

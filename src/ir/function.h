@@ -192,6 +192,11 @@ typedef struct function {
     weft_error *error;            /* set by a pass in which a callback of the embedder has failed */
 } function;
 
+static inline bool boxes_references(const function *fn)
+{
+    return fn->declaration->flags & WEFT_FUNCTION_BOXES_REFERENCES;
+}
+
 static inline instruction *instruction_at(const function *fn, value_id value)
 {
     assert(value < fn->code.count);

@@ -37,6 +37,7 @@
 #define SPECULATION_ROW(...) ROW(SPECULATION, 0, __VA_ARGS__)
 #define COUNTER_ROW(...) ROW(COUNTER, 0, __VA_ARGS__)
 #define MEMORY_ROW(...) ROW(MEMORY, 0, __VA_ARGS__)
+#define OBJECT_ROW(...) ROW(OBJECT, 0, __VA_ARGS__)
 #define INTEGER_ROW(...) ROW(INTEGER, 0, __VA_ARGS__)
 #define DIVISION_ROW(...) ROW(DIVISION, 0, __VA_ARGS__)
 #define SHIFT_ROW(...) ROW(SHIFT, 0, __VA_ARGS__)
@@ -62,6 +63,7 @@ const operation operations[OPERATION_LIMIT] = {
     WEFT_SPECULATION_OPERATIONS(SPECULATION_ROW)
     WEFT_COUNTER_OPERATIONS(COUNTER_ROW)
     WEFT_MEMORY_OPERATIONS(MEMORY_ROW)
+    WEFT_OBJECT_OPERATIONS(OBJECT_ROW)
     WEFT_INTEGER_OPERATIONS(INTEGER_ROW)
     WEFT_DIVISION_OPERATIONS(DIVISION_ROW)
     WEFT_SHIFT_OPERATIONS(SHIFT_ROW)
@@ -99,6 +101,8 @@ static bool given_type_fits(weft_op op, uint32_t result, const uint8_t operand_t
     case WEFT_OP_LOAD32_S:
     case WEFT_OP_LOAD32_U:
         return result == WEFT_I64;
+    case WEFT_OP_ALLOCATE:
+        return result == WEFT_I64 || result == WEFT_REF;
     case WEFT_OP_ATOMIC_ADD:
     case WEFT_OP_ATOMIC_SWAP:
         return result == operand_types[1];

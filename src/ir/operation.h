@@ -52,6 +52,7 @@ typedef enum operation_class {
     CLASS_SPECULATION,
     CLASS_COUNTER,
     CLASS_MEMORY,
+    CLASS_OBJECT,
     CLASS_INTEGER,
     CLASS_DIVISION,
     CLASS_SHIFT,

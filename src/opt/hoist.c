@@ -155,7 +155,7 @@ static bool can_end_turn(const instruction *ins)
     if (op_is(ins->op, IS_LOAD | IS_STORE | IS_ATOMIC))
         return ins->access & WEFT_MAY_FAULT;
     return ins->op == WEFT_OP_CHECK || ins->op == WEFT_OP_TRAP_IF || op_is(ins->op, IS_CALL) ||
-           class_of(ins->op) == CLASS_DIVISION;
+           ins->op == WEFT_OP_ALLOCATE || class_of(ins->op) == CLASS_DIVISION;
 }
 
 /* These leave only their innermost loop. A check that always fails marks code that has not run. */

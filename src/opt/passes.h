@@ -8,6 +8,7 @@ function *lower_switches(function *fn);
 function *promote_variables(function *fn);
 function *simplify(function *fn);
 function *hoist_invariants(function *fn);
+function *lower_objects(function *fn);
 
 /* Both lower the operations of type policies. The second leaves every value boxed, and so has work
  * only where the first has been disabled. If a callback fails, the result has an `error`. */

@@ -38,7 +38,8 @@ const step pipeline[] = {
     {"box",        PHASE_GENERATE, ALL_CODE,    MAKES_IR, box_everything, .after = "specialize"},
     {"simplify",   PHASE_GENERATE, OPTIMIZING,  MAKES_IR, simplify, .after = "box", OPTIONAL},
     {"hoist",      PHASE_GENERATE, OPTIMIZING,  MAKES_IR, hoist_invariants, .after = "simplify", OPTIONAL},
-    {"lower",      PHASE_GENERATE, ALL_CODE,    MAKES_IR, .run = lower_checks, "hoist"},
+    {"objects",    PHASE_GENERATE, ALL_CODE,    MAKES_IR, lower_objects, .after = "hoist"},
+    {"lower",      PHASE_GENERATE, ALL_CODE,    MAKES_IR, .run = lower_checks, "objects"},
 
     /* Jumps are threaded before the layout, so that empty blocks take no part in it. */
     {"select",    PHASE_GENERATE, ALL_CODE,   MAKES_MACHINE_CODE, .run = run_selector, "lower"},

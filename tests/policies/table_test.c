@@ -33,6 +33,8 @@ static const policy_row rows[] = {
         {NEED_BOX, AS_DOUBLE, "-0", "-0"}, {NEED_BOX, AS_BOOLEAN, "true", "true"},
         {NEED_BOX, AS_STRING, "'a'", "'a'"}, {NEED_BOX, AS_OBJECT, "Math", "Math"},
         {NEED_BOX, AS_UNDEFINED, "undefined", "undefined"}}},
+    {"what a write barrier sees", AS_BOXED, {
+        {POSSIBLE_CELL, AS_BOXED, "'a'", "'a'"}, {POSSIBLE_CELL, AS_OBJECT, "Math", "Math"}}},
     {"box except object, and the left of instanceof", AS_BOOLEAN, {
         {IS_INSTANCE_CANDIDATE, AS_OBJECT, "Math", "true"},
         {IS_INSTANCE_CANDIDATE, AS_BOXED, "Math", "true"},

@@ -50,5 +50,7 @@ machine_function *allocate_registers(const machine_function *fn, bool is_thoroug
         assign_block(&a, id);
     for (block_id id = 0; id < fn->blocks.count; id++)
         connect_merge(&a, id);
-    return rewrite_function(&a);
+    machine_function *allocated = rewrite_function(&a);
+    find_stack_maps(allocated);
+    return allocated;
 }

@@ -82,7 +82,8 @@ typedef struct block_record {
     pool_list edge_moves; /* in `moves` */
 } block_record;
 
-/* By instruction: first the next use of each operand after it, and then the operand's location. */
+/* By instruction: first the next use of each operand after it, and then the operand's location. A
+ * call has only `def`: the registers whose values outlast it. */
 typedef struct operand_words {
     uint32_t uses[USE_COUNT];
     uint32_t def;
@@ -125,6 +126,7 @@ typedef struct allocator {
     struct location_use *location_uses;
     struct ballot_box *ballots;
     bool has_slots;
+    bool has_references;
 } allocator;
 
 static inline register_set only(uint32_t physical)

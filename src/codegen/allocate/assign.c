@@ -343,6 +343,7 @@ static void assign_fixed(allocator *a, const machine_instruction *ins)
         pass_use(a, operands[i].value, next_uses[i]);
     vacate_clobbered(a, rule->clobbers, ins->opcode == MACHINE_CALL);
     sequence_moves(a, a->occupied | inputs);
+    a->operands[a->at].def = a->occupied;
     for (uint32_t i = rule->input_count; i < rule->input_count + rule->output_count; i++)
         define(a, operands[i].value, operands[i].physical, next_uses[i]);
 }

@@ -43,6 +43,7 @@ static void describe_values(allocator *a)
     a->values = arena_array(a->memory, value_record, a->fn->registers.count);
     for (virtual_register value = 0; value < a->fn->registers.count; value++) {
         register_info info = a->fn->registers.items[value];
+        a->has_references |= info.type == WEFT_REF;
         a->values[value] = (value_record){
             .kind = kinds[info.kind],
             .type = info.type,

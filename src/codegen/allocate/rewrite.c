@@ -162,6 +162,9 @@ static void write_instruction(writer *w, uint32_t at)
 {
     const machine_function *fn = w->a->fn;
     const machine_instruction *ins = &fn->code.items[at];
+    if (ins->opcode == MACHINE_CALL && w->a->has_references)
+        vector_push(fn->memory, &w->out->frame.safepoints,
+                    (safepoint){w->out->code.count, .held = w->a->operands[at].def});
     vector_push(fn->memory, &w->out->code, *ins);
     if (ins->flags & HAS_FIXED) {
         const constraint *rule = &fn->constraints.items[ins->fixed];

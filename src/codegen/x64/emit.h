@@ -27,6 +27,7 @@ typedef struct emitter {
 
     uint32_t locals_offset;
     uint32_t spills_offset;
+    uint32_t *listed_maps; /* by the start of a stack map: where the code has it, or 0 */
     uint32_t saved_offset;
     register_set saved; /* the context too, if a call may change it */
 

@@ -1,4 +1,5 @@
 /* Emits what builds and leaves a frame: the entry, calls and returns. */
+#include "codegen/stages.h"
 #include "codegen/x64/convention.h"
 #include "codegen/x64/emit.h"
 
@@ -6,6 +7,49 @@ enum { WORD = 8, PUSH = 0x50, POP = 0x58, RETURN = 0xc3, RETURN_AND_POP = 0xc2 }
 
 /* The runtime leaves room below the stack limit for a frame of either size. */
 enum { LARGEST_UNCHECKED_LEAF = 256, LARGEST_UNCOUNTED_FRAME = 4096 };
+
+/* ---- References ---- */
+
+static void list_references(emitter *e, const uint32_t *offsets, uint32_t count, uint32_t area)
+{
+    for (uint32_t i = 0; i < count; i++)
+        vector_push(e->as.memory, &e->as.code.references, area + offsets[i]);
+}
+
+static uint32_t unmapped_spill_count(const machine_frame *frame)
+{
+    return frame->has_stack_maps || !frame->makes_calls ? 0 : frame->reference_spills.count;
+}
+
+static void list_lasting_references(emitter *e)
+{
+    const machine_frame *frame = &e->fn->frame;
+    const index_vector *locals = &frame->reference_locals;
+    if (locals->count + frame->reference_spills.count == 0)
+        return;
+    vector_push(e->as.memory, &e->as.code.references, locals->count + unmapped_spill_count(frame));
+    list_references(e, locals->items, locals->count, e->locals_offset);
+    list_references(e, frame->reference_spills.items, unmapped_spill_count(frame),
+                    e->spills_offset);
+    e->listed_maps = arena_zeroed(e->as.memory, uint32_t, frame->stack_maps.count);
+}
+
+/* Returns the site's `stack_map`. */
+static uint32_t list_stack_map(emitter *e, const safepoint *call)
+{
+    if (!call || !e->fn->frame.has_stack_maps || call->map.count == 0)
+        return 0;
+    uint32_t *listed = &e->listed_maps[call->map.start];
+    if (!*listed) {
+        *listed = e->as.code.references.count;
+        vector_push(e->as.memory, &e->as.code.references, call->map.count);
+        list_references(e, e->fn->frame.stack_maps.items + call->map.start, call->map.count,
+                        e->spills_offset);
+    }
+    return *listed;
+}
+
+/* ---- The frame ---- */
 
 void lay_out_frame(emitter *e)
 {
@@ -19,13 +63,7 @@ void lay_out_frame(emitter *e)
     if (frame->makes_calls || frame->locals_size > 0)
         code->frame_size = (uint32_t)align_up(code->frame_size + WORD, STACK_ALIGNMENT) - WORD;
     e->saved_offset = code->frame_size - saved_size;
-
-    for (uint32_t i = 0; i < frame->reference_locals.count; i++)
-        vector_push(e->as.memory, &code->references,
-                    e->locals_offset + frame->reference_locals.items[i]);
-    for (uint32_t i = 0; i < frame->reference_spills.count; i++)
-        vector_push(e->as.memory, &code->references,
-                    e->spills_offset + frame->reference_spills.items[i]);
+    list_lasting_references(e);
 }
 
 static void move_stack_pointer(emitter *e, x64_opcode opcode, uint32_t distance)
@@ -92,7 +130,7 @@ void emit_enter(emitter *e, const machine_instruction *ins)
     if (ins->immediate > 0)
         clear_locals(e, (uint32_t)ins->immediate);
     const index_vector *references = &e->fn->frame.reference_spills;
-    for (uint32_t i = 0; i < references->count; i++)
+    for (uint32_t i = 0; i < unmapped_spill_count(&e->fn->frame); i++)
         put_with_immediate(&e->as, X64_MOV_IMM, WORD,
                            at_stack(e->spills_offset + references->items[i]), 0);
 }
@@ -140,6 +178,9 @@ void emit_call(emitter *e, const machine_instruction *ins)
 {
     enum { MOVE_TO_AL = 0xb0 };
     assembler *as = &e->as;
+    const safepoint *point = safepoint_at(&e->fn->frame, (uint32_t)(ins - e->fn->code.items));
+    for_each_bit (physical, point ? point->stale : 0)
+        put_with_register(as, X64_XOR, 4, (uint32_t)physical, at_register((uint32_t)physical));
     if (calls_in_host_mode(e, ins))
         call_routine(e, ROUTINE_HOST_FLOATS);
     if (ins->flags & CALL_TO_C) {
@@ -152,6 +193,7 @@ void emit_call(emitter *e, const machine_instruction *ins)
     uint32_t popped = ins->flags & CALL_TO_C ? 0 : (uint32_t)ins->immediate;
     add_site(e, code_offset(as), 0, ins->source);
     vector_last(&as->code.sites).popped = popped;
+    vector_last(&as->code.sites).stack_map = list_stack_map(e, point);
     move_stack_pointer(e, X64_SUB_IMM, popped);
     if (calls_in_host_mode(e, ins))
         call_routine(e, ROUTINE_STANDARD_FLOATS);

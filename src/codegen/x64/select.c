@@ -282,6 +282,15 @@ static void select_block(selector *s, block_id id, machine_block *result, bool p
     reverse_from(s->out, first);
 }
 
+static void treat_words_as_references(machine_function *out)
+{
+    for (virtual_register value = 0; value < out->registers.count; value++) {
+        register_info *info = &out->registers.items[value];
+        if (info->type == WEFT_I64 && info->kind == VIRTUAL_VALUE)
+            info->type = WEFT_REF;
+    }
+}
+
 machine_function *select_instructions(const compilation *job, const function *fn,
                                       const analysis *facts)
 {
@@ -308,6 +317,8 @@ machine_function *select_instructions(const compilation *job, const function *fn
     }
 
     reverse_from(out, 0);
+    if (boxes_references(fn))
+        treat_words_as_references(out);
     for (block_id number = 0; number < out->blocks.count; number++) {
         machine_block *result = &out->blocks.items[number];
         result->first = out->code.count - result->first;

@@ -91,6 +91,9 @@ operand use_any(selector *s, value_id value);
 /* The memory that a load, store, atomic, get or set touches. */
 operand address_of_access(selector *s, value_id access);
 
+/* Moves the constants that are added to `address` into the displacement, and returns the rest. */
+value_id strip_constants(const selector *s, value_id address, operand *memory);
+
 /* Whether the value shifts left by a count that an address can have as its scale. */
 bool is_scaling(const selector *s, value_id value, uint8_t *scale);
 

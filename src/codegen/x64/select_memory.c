@@ -2,6 +2,7 @@
 #include "base/bitset.h"
 #include "codegen/x64/convention.h"
 #include "codegen/x64/select.h"
+#include "weft/heap.h"
 
 /* ---- The frame's locals ---- */
 
@@ -16,11 +17,17 @@ static uint32_t claim_local(selector *s, uint32_t size, uint32_t alignment)
     return (uint32_t)offset;
 }
 
+static bool is_traced(const selector *s, variable_id variable)
+{
+    uint32_t type = s->fn->variable_types.items[variable];
+    return type == WEFT_REF || (type == WEFT_I64 && boxes_references(s->fn));
+}
+
 static void claim_variable(selector *s, variable_id variable)
 {
     uint32_t type = s->fn->variable_types.items[variable];
     s->variable_offsets[variable] = claim_local(s, type_size(type), type_size(type));
-    if (type == WEFT_REF)
+    if (is_traced(s, variable))
         vector_push(s->out->memory, &s->out->frame.reference_locals, s->variable_offsets[variable]);
 }
 
@@ -33,7 +40,7 @@ static bitset find_initialized(const selector *s)
         const instruction *ins = definition(s, value);
         if ((ins->op == WEFT_OP_GET || ins->op == WEFT_OP_SET) &&
             bitset_insert(seen, ins->immediate) && ins->op == WEFT_OP_SET &&
-            s->fn->variable_types.items[ins->immediate] != WEFT_REF)
+            !is_traced(s, ins->immediate))
             bitset_add(initialized, ins->immediate);
     }
     return initialized;
@@ -171,6 +178,19 @@ static void select_store(selector *s, const instruction *store)
         add_integer_store(s, address_of_access(s, s->current), value, size);
 }
 
+/* Sets the card of the place, as weft_heap_note_store does. */
+static void select_barrier(selector *s, const instruction *barrier)
+{
+    operand place = {.addressing = ADDRESS_REGISTERS};
+    place.base = use(s, strip_constants(s, barrier->operands[1], &place));
+    virtual_register low = temporary(s, WEFT_I32);
+    add(s, X64_LEA, 4, low, NO_OPERAND, place);
+    operand card = {.addressing = ADDRESS_REGISTERS, .displacement = WEFT_CARDS_OFFSET};
+    card.index = compute(s, X64_SHR_IMM, 4, WEFT_I32, low, NO_OPERAND, WEFT_CARD_SHIFT);
+    card.base = use(s, barrier->operands[0]);
+    add(s, X64_MOV_IMM, 1, NO_OPERAND, NO_OPERAND, card)->immediate = 1;
+}
+
 /* ---- Atomics ---- */
 
 static void select_exchange(selector *s, const instruction *ins)
@@ -204,6 +224,8 @@ void select_memory(selector *s, const instruction *ins)
         select_load(s, ins);
     } else if (op_is(ins->op, IS_STORE)) {
         select_store(s, ins);
+    } else if (ins->op == WEFT_OP_WRITE_BARRIER) {
+        select_barrier(s, ins);
     } else if (ins->op == WEFT_OP_FENCE) {
         add(s, X64_FENCE, 0, NO_OPERAND, NO_OPERAND, in_register(NO_OPERAND));
     } else if (ins->op == WEFT_OP_ATOMIC_COMPARE_SWAP) {

@@ -146,8 +146,7 @@ bool is_scaling(const selector *s, value_id value, uint8_t *scale)
     return true;
 }
 
-/* Moves the constants that are added to `address` into the displacement. */
-static value_id strip_constants(const selector *s, value_id address, operand *memory)
+value_id strip_constants(const selector *s, value_id address, operand *memory)
 {
     enum { DEEPEST = 3, LARGEST = 1 << 30 };
     for (uint32_t depth = 0; depth < DEEPEST; depth++) {

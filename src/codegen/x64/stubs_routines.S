@@ -50,10 +50,14 @@ routine x64_enter
     push r12
     push r13
     push r14
+    push r15
+    push r15
     .cfi_offset rbx, -24
     .cfi_offset r12, -32
     .cfi_offset r13, -40
     .cfi_offset r14, -48
+    .cfi_offset r15, -56
+    xor r15d, r15d /* so that no stale reference of the caller is saved in a later frame of C */
     mov rax, rdi
     mov r14, rsi
     mov rbx, rdx
@@ -72,7 +76,8 @@ routine x64_enter
     vmovups [rbx + VECTORS + 16], xmm1
     copy r12, rsp, r13
 
-    lea rsp, [rbp - 32]
+    lea rsp, [rbp - 40]
+    pop r15
     pop r14
     pop r13
     pop r12

@@ -47,6 +47,7 @@ bool js_open_heap(js_vm *vm)
                   .cleared = JS_HOLE.bits},
         .trace_roots = trace_roots,
         .forget_dead = forget_dead,
+        .describe_exhaustion = js_describe_exhaustion,
         .data = vm,
     };
     weft_error *error = weft_heap_new(&options, &vm->heap);

@@ -162,8 +162,20 @@ static void trace_c_frames(const js_vm *vm, weft_tracer *tracer)
         weft_trace_c_frames(tracer, lowest, (const void *)vm->c_stack_base);
 }
 
+/* Hears of weft's runs from the inside out. The last one below a run of ours is that run itself;
+ * any before it were started by C code that it has called. */
+static void note_end_of_run(const void *lowest, void *data)
+{
+    js_run **run = data;
+    while (*run && (uintptr_t)(*run)->start < (uintptr_t)lowest)
+        *run = (*run)->outer;
+    if (*run && (*run)->is_optimized)
+        (*run)->end = lowest;
+}
+
 void js_trace_stacks(js_vm *vm, weft_tracer *tracer)
 {
+    weft_walk_runs(note_end_of_run, &(js_run *){vm->run});
     trace_c_frames(vm, tracer);
     trace_script_frames(vm, tracer);
 }

@@ -383,9 +383,7 @@ do_loop:
     returned = vm->hooks.enter_loop(vm, frame);
     if (!js_is_hole(returned))
         goto leave;
-    frame = vm->frame;
-    at = frame->instruction;
-    goto do_protect_again;
+    return; /* and start afresh, with no stale reference in a register */
 
 do_get_local:
     GIVE(get_local, js_as_items(R(1))[N(2)]);
@@ -538,7 +536,6 @@ leave:
 
 do_protect:
     at = js_instruction_at(at, SIZE_OF_protect);
-do_protect_again:
     if (((run *)context)->is_protected)
         DISPATCH();
     frame->instruction = at;
@@ -569,8 +566,9 @@ js_value js_interpret(js_vm *vm, js_frame *outermost, js_caller caller)
     if (vm->frame == outermost && outermost->instruction == outermost->callee->code->instructions)
         execute(vm, &job);
     job.is_protected = true;
-    while (js_is_hole(job.result) && !js_protect(vm, execute, &job))
-        unwind(vm, &job);
+    while (js_is_hole(job.result))
+        if (!js_protect(vm, execute, &job))
+            unwind(vm, &job);
     vm->run = record.outer;
     return job.result;
 }

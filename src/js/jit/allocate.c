@@ -1,32 +1,54 @@
-/* Scopes, closures, objects and arrays, cut inline from the heap's runs of zeroed cells. */
+/* Scopes, closures, objects and arrays, and the stores into them.
+ *
+ * A new cell is filled in before the next is allocated, so those stores need no barrier. */
 
+#include "base/error.h"
+#include "js/jit/tier.h"
 #include "js/jit/translator.h"
 #include "js/objects/property.h"
 
-/* `size` is a multiple of 8, from 16 to WEFT_MAX_INLINE_SIZE. */
+static bool note_place(weft_function *function, void *unit, uint32_t position, uint32_t run,
+                       void *vm)
+{
+    (void)function;
+    (void)run;
+    js_script *script = ((const js_unit *)unit)->code->script;
+    if (script->cell.flags & JS_SCRIPT_FROM_EMBEDDER)
+        ((js_vm *)vm)->throw_place = (js_place){script, position};
+    return false;
+}
+
+weft_error *js_describe_exhaustion(weft_status cause, void *data)
+{
+    js_vm *vm = data;
+    vm->termination = js_heap_termination(cause);
+    vm->exception = JS_UNDEFINED;
+    vm->throw_place = (js_place){0};
+    weft_walk_frames(note_place, vm);
+    return error_out_of_memory();
+}
+
+/* An allocation may collect, and the collector finds the frames from vm->frame. Those of inlined
+ * functions hold nothing, unless they keep arguments for later. */
+static void publish_frame(js_translator *t)
+{
+    weft_builder *b = t->b;
+    const js_activation *f = t->now;
+    while (f->caller && !f->facts.all_arguments_end)
+        f = f->caller;
+    if (f->caller)
+        js_publish_frames(t);
+    else
+        STORE(weft_context(b), FIELD(js_vm, frame), t->frame, OF_FRAMES);
+}
+
+/* The length is stored apart, so that weft knows it when it is loaded. */
 static weft_value allocate(js_translator *t, js_cell header, size_t size, uint32_t length_class)
 {
     weft_builder *b = t->b;
-    if (size > WEFT_MAX_INLINE_SIZE) {
-        weft_value large = QUIET_RUNTIME(js_allocate_cell, I64(header.kind), I64(size));
-        STORE(large, FIELD(js_cell, length), I32(header.length), length_class);
-        return large;
-    }
-    int32_t run = (int32_t)(size / 8 * sizeof(weft_heap_run));
-    weft_value heap = ADDRESS(t->vm->heap);
-    weft_value cell = LOAD(WEFT_I64, heap, run + FIELD(weft_heap_run, next), OF_THE_HEAP);
-    weft_value end = LOAD(WEFT_I64, heap, run + FIELD(weft_heap_run, end), OF_THE_HEAP);
-    weft_block taken = weft_block_new(b, (const weft_type[]){WEFT_I64}, 1);
-    weft_block empty = js_split(t, BINARY(NE, cell, end), true);
-    STORE(heap, run + FIELD(weft_heap_run, next), BINARY(ADD, cell, I64(size)), OF_THE_HEAP);
-    weft_jump(b, taken, &cell);
-    weft_begin(b, empty);
-    weft_jump(b, taken, VALUES(QUIET_RUNTIME(js_allocate_cell, I64(header.kind), I64(size))));
-    weft_begin(b, taken);
-
-    cell = weft_block_parameter(b, taken, 0);
-    weft_store(b, WEFT_OP_STORE8, cell, 0, I32(header.kind), OF_THE_HEAP);
-    weft_store(b, WEFT_OP_STORE16, cell, FIELD(js_cell, flags), I32(header.flags), OF_THE_HEAP);
+    publish_frame(t);
+    weft_value cell = weft_allocate(b, WEFT_I64, ADDRESS(t->vm->heap),
+                                    I64(header.kind | (uint32_t)header.flags << 16), I64(size));
     if (header.length)
         STORE(cell, FIELD(js_cell, length), I32(header.length), length_class);
     return cell;
@@ -36,11 +58,10 @@ void js_store_term(js_translator *t, weft_value address, int32_t offset, js_term
                    uint32_t access)
 {
     weft_builder *b = t->b;
-    STORE(address, offset, value.boxed, access);
-    weft_value card =
-        BINARY(SHR_U, UNARY(WRAP, BINARY(ADD, address, I64(offset))), I32(WEFT_CARD_SHIFT));
-    weft_store(b, WEFT_OP_STORE8, BINARY(ADD, ADDRESS(t->vm->heap), UNARY(EXTEND_U, card)),
-               WEFT_CARDS_OFFSET, I32(1), OF_THE_HEAP);
+    STORE(address, offset, js_apply(t, NEED_BOX, value), access);
+    if (!value.constant.bits || js_tag_of(value.constant) <= JS_TAG_INTERNAL)
+        weft_write_barrier(b, ADDRESS(t->vm->heap), address, offset,
+                           js_apply(t, POSSIBLE_CELL, value));
 }
 
 static weft_value allocate_object(js_translator *t, const js_shape *shape, uint16_t flags,
@@ -69,12 +90,19 @@ static js_term fresh_term(js_translator *t, weft_value object, js_fresh_object k
     return term;
 }
 
-static void give_elements(js_translator *t, weft_value object, weft_value cell,
-                          const js_term *elements, uint32_t count)
+/* NO_VALUE if there are none. */
+static weft_value allocate_elements(js_translator *t, const js_term *elements, uint32_t count)
 {
     weft_builder *b = t->b;
+    weft_value cell = count ? allocate_values(t, count) : NO_VALUE;
     for (uint32_t i = 0; i < count; i++)
         STORE(cell, js_item_offset(i), elements[i].boxed, OF_ELEMENTS);
+    return cell;
+}
+
+static void give_elements(js_translator *t, weft_value object, weft_value cell, uint32_t count)
+{
+    weft_builder *b = t->b;
     STORE(object, FIELD(js_object, elements), BINARY(ADD, cell, I64(js_item_offset(0))),
           OF_ARRAY_HEADERS);
     STORE(object, FIELD(js_object, element_count), I32(count), OF_ARRAY_HEADERS);
@@ -130,10 +158,10 @@ bool js_build_array(js_translator *t, js_instruction *at)
     js_term *elements = arena_array(&t->memory, js_term, count);
     for (uint32_t i = 0; i < count; i++)
         elements[i] = js_read(t, OPERAND_AT(1) + i);
-    weft_value cell = count ? allocate_values(t, count) : NO_VALUE;
+    weft_value cell = allocate_elements(t, elements, count);
     weft_value array = allocate_object(t, t->vm->shapes[JS_SHAPE_ARRAY], 0, sizeof(js_object), 0);
     if (count) {
-        give_elements(t, array, cell, elements, count);
+        give_elements(t, array, cell, count);
         STORE(array, FIELD(js_object, array_length), I32(count), OF_ARRAY_HEADERS);
     }
     WRITE(0, js_term_as(t, AS_OBJECT, array));
@@ -150,11 +178,11 @@ bool js_build_arguments(js_translator *t, js_instruction *at)
     bool is_strict = js_has_strict_arguments(f->code);
     const js_shape *shape =
         t->vm->shapes[is_strict ? JS_SHAPE_STRICT_ARGUMENTS : JS_SHAPE_SLOPPY_ARGUMENTS];
-    weft_value cell = f->argument_count ? allocate_values(t, f->argument_count) : NO_VALUE;
+    weft_value cell = allocate_elements(t, f->arguments, f->argument_count);
     weft_value object =
         allocate_object(t, shape, 0, sizeof(js_arguments_object), js_shape_size(shape));
     if (f->argument_count)
-        give_elements(t, object, cell, f->arguments, f->argument_count);
+        give_elements(t, object, cell, f->argument_count);
     weft_value slots[] = {I64(js_integer(f->argument_count).bits),
                           is_strict ? I64(t->vm->thrower_accessors.bits) : f->callee.boxed,
                           ADDRESS(t->vm->intrinsics[JS_ARRAY_VALUES])};

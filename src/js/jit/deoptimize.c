@@ -70,6 +70,7 @@ void js_deoptimize(const weft_frame *frames, uint32_t count, void *context, weft
         js_retire(unit);
     }
     /* A loop was entered from the interpreter, which goes on by itself. */
-    js_value result = unit->loop == NO_INDEX ? js_interpret(vm, outermost, JS_FROM_C) : JS_HOLE;
+    js_value result =
+        unit->loop == NO_INDEX ? js_interpret(vm, outermost, JS_FROM_SCRIPT) : JS_HOLE;
     results[0].i64 = (int64_t)result.bits;
 }

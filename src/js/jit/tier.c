@@ -106,7 +106,8 @@ js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop)
     unit->function = weft_function_new(
         jit->engine, name, jit->on_words[1],
         WEFT_FUNCTION_KEEPS_FAILING_CODE | WEFT_FUNCTION_TRUSTED | WEFT_FUNCTION_STANDARD_FLOATS |
-            WEFT_FUNCTION_NEVER_FAULTS | (loop < JS_INLINED ? WEFT_FUNCTION_ENTERS_LOOP : 0),
+            WEFT_FUNCTION_NEVER_FAULTS | WEFT_FUNCTION_BOXES_REFERENCES |
+            (loop < JS_INLINED ? WEFT_FUNCTION_ENTERS_LOOP : 0),
         js_translate, unit);
     weft_error *error =
         unit->function ? weft_function_set_types(unit->function, &js_types, jit->engine) : NULL;
@@ -208,7 +209,7 @@ static __attribute__((noinline)) js_value run(js_vm *vm, const js_unit *unit, js
     if (!error)
         return (js_value){(uint64_t)result.i64};
 
-    weft_status kind = weft_error_status(error);
+    weft_status kind = vm->termination ? WEFT_EXCEPTION : weft_error_status(error);
     bool is_foreign = kind != WEFT_EXCEPTION && kind != WEFT_TRAP && kind != WEFT_INTERRUPTED;
     if (is_foreign)
         vm->host_error = error;
@@ -309,7 +310,7 @@ js_value js_enter_loop(js_vm *vm, js_frame *frame)
         loop->operands[0] = 1;
         return run_loop(vm, unit, frame);
     }
-    loop->operands[0] = state == IS_COMPILING ? TURNS_WHILE_COMPILING : INT32_MAX;
+    loop->operands[0] = state == IS_COMPILING ? TURNS_WHILE_COMPILING : JS_TURNS_BETWEEN_RESTARTS;
     code->countdown = MIN(code->countdown, 0);
     return JS_HOLE;
 }
@@ -330,8 +331,8 @@ js_value js_finish_call(js_vm *vm, js_frame *frame)
     frame->scope = frame->callee->scope;
     frame->instruction = code->instructions;
     vm->frame = frame;
-    return is_optimized ? js_run_optimized(vm, frame, JS_FROM_C)
-                        : js_interpret(vm, frame, JS_FROM_C);
+    return is_optimized ? js_run_optimized(vm, frame, JS_FROM_SCRIPT)
+                        : js_interpret(vm, frame, JS_FROM_SCRIPT);
 }
 
 /* ---- The tier itself ------------------------------------------------------------------------- */
@@ -351,7 +352,7 @@ static bool make_signatures(js_jit *jit)
 
 void js_jit_open(js_vm *vm)
 {
-    vm->first_loop_countdown = INT32_MAX;
+    vm->first_loop_countdown = JS_TURNS_BETWEEN_RESTARTS;
     if (!vm->options.engine || vm->options.tier == WEFT_TIER_QUICK)
         return;
     js_jit *jit = vm->jit = calloc(1, sizeof *jit);

@@ -24,5 +24,8 @@ void js_trace_units(js_vm *vm, const js_code *code);
 void js_trace_running_units(js_vm *vm);
 void js_sweep_units(js_vm *vm, bool is_major);
 
+/* For the heap, when optimized code cannot allocate: sets vm->termination, and the place. */
+weft_error *js_describe_exhaustion(weft_status cause, void *vm);
+
 void js_jit_open(js_vm *vm);
 void js_jit_free(js_vm *vm);

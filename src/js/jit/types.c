@@ -397,6 +397,12 @@ static weft_value is_represented(weft_builder *b, weft_operand x, js_representat
     return x.representation == AS_BOXED ? js_has_tag(b, x.value, tag) : I32(x.representation == as);
 }
 
+LOWERING(possible_cell)
+{
+    js_representation as = operands[0].representation;
+    return as == AS_BOXED || as == AS_STRING || as == AS_OBJECT ? operands[0].value : I64(0);
+}
+
 LOWERING(is_object)
 {
     return is_represented(b, operands[0], AS_OBJECT, JS_TAG_OBJECT);
@@ -499,6 +505,7 @@ LOWERING(power)
 
 static const weft_dynamic_operation operations[DYNAMIC_OPERATION_COUNT] = {
     [NEED_BOX] = {"need_box", WEFT_I64, {&box}},
+    [POSSIBLE_CELL] = {"possible_cell", WEFT_I64, {&any}, possible_cell},
     [NEED_INT32] = {"need_int32", WEFT_I32, {&int32}},
     [NEED_DOUBLE] = {"need_double", WEFT_F64, {&number}},
     [NEED_DOUBLE_OF_INT32] = {"need_double_of_int32", WEFT_F64, {&likely_whole}},

@@ -19,6 +19,7 @@ typedef enum js_representation {
 
 typedef enum js_dynamic_operation {
     NEED_BOX,
+    POSSIBLE_CELL, /* for a barrier: the boxed value, or zero if it is known to be no cell */
 
     /* These guess the operand's type. */
     NEED_INT32,

@@ -21,6 +21,9 @@ typedef struct js_frame js_frame;
  * native function that is given a function, which may run for long. */
 enum { JS_WIPED_FOR_LOOP = 4096, JS_WIPED_FOR_ENTRY = 1024, JS_WIPED_FOR_NATIVE = 768 };
 
+/* A loop that is not to be compiled leaves the interpreter and comes back after so many turns. */
+enum { JS_TURNS_BETWEEN_RESTARTS = 1 << 14 };
+
 /* Who starts a run. Only C code has references of its own, in its frames and in registers. */
 typedef enum js_caller { JS_FROM_C, JS_FROM_SCRIPT } js_caller;
 

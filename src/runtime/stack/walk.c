@@ -63,9 +63,30 @@ void weft_walk_frames(weft_frame_callback *visit, void *data)
     }
 }
 
+static void visit_references(const stack_frame *frame, uint32_t start,
+                             weft_reference_callback *visit, void *data)
+{
+    const uint32_t *list = frame->code->references + start;
+    for (uint32_t i = 1; i <= list[0]; i++)
+        visit((uint64_t *)(frame->base + list[i]), data);
+}
+
 void weft_walk_references(weft_reference_callback *visit, void *data)
 {
-    for_each_frame (frame, run)
-        for (uint32_t i = 0; i < frame.code->reference_count; i++)
-            visit((uint64_t *)(frame.base + frame.code->references[i]), data);
+    for_each_frame (frame, run) {
+        if (frame.code->reference_count)
+            visit_references(&frame, 0, visit, data);
+        if (frame.site->stack_map)
+            visit_references(&frame, frame.site->stack_map, visit, data);
+    }
+}
+
+void weft_walk_runs(weft_run_callback *visit, void *data)
+{
+    uintptr_t exit_frame = this_thread.words.exit_frame;
+    for (const activation *run = this_thread.innermost; run; run = run->outer) {
+        if (exit_frame)
+            visit((const void *)exit_frame, data);
+        exit_frame = run->outer_exit_frame;
+    }
 }

@@ -1,0 +1,186 @@
+/* Finds, for each call, the slots that hold a reference which is read again afterwards.
+ *
+ * In
+ *
+ *     slot 0 = first;  call f;  use slot 0;  slot 8 = second;  loop { call g;  use slot 8 }
+ *
+ * the call of g lists only slot 8. If it listed slot 0 too, `first` and all that it leads to would
+ * live for as long as the loop runs, and every slot would have to be zeroed on entry.
+ *
+ * This is liveness over the slots of the allocated code, so it needs nothing from the allocator but
+ * which slots are those of references. Past a budget it gives up, and the frame then has one map.
+ */
+#include "base/bitset.h"
+#include "codegen/stages.h"
+#include "codegen/target.h"
+
+enum { BUDGET_BASE = 1 << 14, BUDGET_PER_INSTRUCTION = 24, SLOT_SIZE = 8 };
+
+typedef struct mapper {
+    machine_function *fn;
+    uint32_t *numbers; /* of the references' slots, by offset in words; NO_INDEX for others */
+    uint32_t words;
+    uint64_t *live_in; /* by block, `words` each */
+    uint64_t *live;
+    int64_t budget;
+} mapper;
+
+static uint32_t number_of(const mapper *m, location place)
+{
+    return location_kind_of(place) == LOCATION_SLOT ? m->numbers[location_number(place) / SLOT_SIZE]
+                                                    : NO_INDEX;
+}
+
+static void include_block(mapper *m, block_id id)
+{
+    for (uint32_t i = 0; i < m->words; i++)
+        m->live[i] |= m->live_in[(size_t)id * m->words + i];
+    m->budget -= m->words;
+}
+
+static void step_back(const mapper *m, const machine_instruction *ins)
+{
+    if (ins->flags & HAS_FIXED)
+        return;
+    if (number_of(m, ins->def) != NO_INDEX)
+        bitset_remove((bitset){m->live}, number_of(m, ins->def));
+    for (uint32_t i = USE_FIRST; i <= USE_SECOND; i++)
+        if (number_of(m, ins->uses[i]) != NO_INDEX)
+            bitset_add((bitset){m->live}, number_of(m, ins->uses[i]));
+}
+
+/* A call that is like the one before it shares that one's map. */
+static void record(mapper *m, safepoint *call, const safepoint *previous)
+{
+    machine_frame *frame = &m->fn->frame;
+    index_vector *maps = &frame->stack_maps;
+    call->map = (pool_list){maps->count, 0};
+    for (uint32_t i = 0; i < m->words; i++)
+        for_each_bit (bit, m->live[i])
+            vector_push(m->fn->memory, maps, frame->reference_spills.items[i * 64 + bit]);
+    call->map.count = maps->count - call->map.start;
+    m->budget -= m->words;
+    if (previous && previous->map.count == call->map.count && call->map.count > 0 &&
+        memcmp(maps->items + previous->map.start, maps->items + call->map.start,
+               call->map.count * sizeof *maps->items) == 0) {
+        maps->count = call->map.start;
+        call->map = previous->map;
+    } else {
+        m->budget -= call->map.count;
+    }
+}
+
+/* Leaves what is live at the block's start. With `*last`, which is just past its last call, it also
+ * records the maps of its calls. */
+static void walk_block(mapper *m, block_id id, safepoint **last)
+{
+    const machine_function *fn = m->fn;
+    const machine_block *source = &fn->blocks.items[id];
+    memset(m->live, 0, m->words * sizeof *m->live);
+    for (uint32_t i = 0; i < source->edge_count; i++)
+        include_block(m, machine_edges(fn, id)[i].target);
+    m->budget -= source->end - source->first;
+    for (uint32_t at = source->end; at-- > source->first && m->budget >= 0;) {
+        if (last && fn->code.items[at].opcode == MACHINE_CALL) {
+            bool is_first = *last == fn->frame.safepoints.items + fn->frame.safepoints.count;
+            --*last;
+            record(m, *last, is_first ? NULL : *last + 1);
+        }
+        step_back(m, &fn->code.items[at]);
+    }
+}
+
+static bool find_live_slots(mapper *m)
+{
+    size_t size = m->words * sizeof *m->live;
+    for (bool is_settled = false; !is_settled;) {
+        is_settled = true;
+        for (block_id id = m->fn->blocks.count; id-- > 0 && m->budget >= 0;) {
+            uint64_t *known = m->live_in + (size_t)id * m->words;
+            walk_block(m, id, NULL);
+            is_settled &= memcmp(known, m->live, size) == 0;
+            memcpy(known, m->live, size);
+        }
+    }
+    return m->budget >= 0;
+}
+
+static bool map_calls(machine_function *fn)
+{
+    const index_vector *slots = &fn->frame.reference_spills;
+    mapper m = {fn, .words = (slots->count + 63) / 64,
+                .budget = BUDGET_BASE + (int64_t)BUDGET_PER_INSTRUCTION * fn->code.count};
+    if ((int64_t)m.words * fn->blocks.count > m.budget)
+        return false;
+    m.numbers = arena_unset(fn->memory, uint32_t, fn->frame.spill_size / SLOT_SIZE);
+    for (uint32_t i = 0; i < slots->count; i++)
+        m.numbers[slots->items[i] / SLOT_SIZE] = i;
+    m.live_in = arena_zeroed(fn->memory, uint64_t, (size_t)m.words * fn->blocks.count);
+    m.live = arena_array(fn->memory, uint64_t, m.words);
+    if (!find_live_slots(&m))
+        return false;
+    safepoint *last = fn->frame.safepoints.items + fn->frame.safepoints.count;
+    for (block_id id = fn->blocks.count; id-- > 0 && m.budget >= 0;)
+        walk_block(&m, id, &last);
+    return m.budget >= 0;
+}
+
+/* ---- Stale registers ----
+ *
+ * A callee saves the preserved registers in its frame, even those that hold a dead copy of a
+ * reference. Where C's frames are scanned conservatively, such a copy would keep its object for as
+ * long as the register is not used again. So a function that boxes references zeroes them. */
+
+static register_set word_written(const machine_instruction *ins)
+{
+    bool is_word = !(ins->flags & HAS_FIXED) && location_kind_of(ins->def) == LOCATION_REGISTER;
+    return is_word ? (register_set)1 << location_number(ins->def) : 0;
+}
+
+/* A loop's header takes any register for written, so that one pass is enough. */
+static void find_stale_registers(machine_function *fn)
+{
+    register_set *written_before = arena_zeroed(fn->memory, register_set, fn->blocks.count);
+    register_set preserved = fn->frame.used_registers & target.preserved;
+    for (block_id id = 0; id < fn->blocks.count; id++)
+        for (uint32_t i = 0; i < fn->blocks.items[id].edge_count; i++)
+            if (machine_edges(fn, id)[i].target <= id)
+                written_before[machine_edges(fn, id)[i].target] = preserved;
+
+    safepoint *call = fn->frame.safepoints.items;
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        const machine_block *source = &fn->blocks.items[id];
+        register_set written = written_before[id];
+        for (uint32_t at = source->first; at < source->end; at++) {
+            written |= word_written(&fn->code.items[at]) & preserved;
+            if (fn->code.items[at].opcode == MACHINE_CALL) {
+                call->stale = written & ~call->held;
+                written &= call++->held;
+            }
+        }
+        for (uint32_t i = 0; i < source->edge_count; i++)
+            written_before[machine_edges(fn, id)[i].target] |= written;
+    }
+}
+
+void find_stack_maps(machine_function *fn)
+{
+    if (fn->frame.safepoints.count == 0)
+        return;
+    fn->frame.has_stack_maps = fn->frame.reference_spills.count > 0 && map_calls(fn);
+    if (fn->source && boxes_references(fn->source))
+        find_stale_registers(fn);
+}
+
+const safepoint *safepoint_at(const machine_frame *frame, uint32_t call)
+{
+    uint32_t low = 0;
+    for (uint32_t high = frame->safepoints.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (frame->safepoints.items[middle].call < call)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < frame->safepoints.count ? &frame->safepoints.items[low] : NULL;
+}
