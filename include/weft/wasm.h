@@ -1,14 +1,16 @@
-/* Running WebAssembly: version 2.0, with tail calls and extended constant expressions.
+/* Running WebAssembly: version 3.0, and the legacy encoding of exceptions.
  *
  * A *module* is validated bytes and the machine code made from them. It is immutable, and serves
  * any number of instances on any number of threads. A *store* owns instances and all that they can
- * share: functions, tables, memories and globals. It also holds the names that imports resolve to.
- * One thread at a time may use a store; only weft_wasm_interrupt may come from another.
+ * share: functions, tables, memories, globals, tags and a heap of objects. It also holds the names
+ * that imports resolve to. One thread at a time may use a store; only weft_wasm_interrupt may come
+ * from another.
  *
  * Free stores first, then modules, then their engine. */
 #ifndef WEFT_WASM_H
 #define WEFT_WASM_H
 
+#include "heap.h"
 #include "weft.h"
 
 #ifdef __cplusplus
@@ -22,10 +24,14 @@ typedef struct weft_wasm_function weft_wasm_function;
 typedef struct weft_wasm_table weft_wasm_table;
 typedef struct weft_wasm_memory weft_wasm_memory;
 typedef struct weft_wasm_global weft_wasm_global;
+typedef struct weft_wasm_tag weft_wasm_tag;
+typedef struct weft_wasm_ref weft_wasm_ref;
 
 /* ---- Types and values ---- */
 
-/* The numbers are those of the binary format. */
+/* The numbers are those of the binary format. The host sees each reference as the most general type
+ * of its kind: a (ref $point) as an anyref, and a (ref null $callback) as a funcref. weft checks
+ * each value that the host passes in against the exact type that the module declares. */
 typedef enum weft_wasm_type {
     WEFT_WASM_I32 = 0x7f,
     WEFT_WASM_I64 = 0x7e,
@@ -34,6 +40,8 @@ typedef enum weft_wasm_type {
     WEFT_WASM_V128 = 0x7b,
     WEFT_WASM_FUNCREF = 0x70,
     WEFT_WASM_EXTERNREF = 0x6f,
+    WEFT_WASM_ANYREF = 0x6e,
+    WEFT_WASM_EXNREF = 0x69,
 } weft_wasm_type;
 
 /* As the text format spells it, such as "i32". */
@@ -49,6 +57,8 @@ typedef struct weft_wasm_value {
         uint8_t v128[16];
         weft_wasm_function *funcref; /* NULL, or a function of the same store */
         void *externref;             /* NULL, or anything: weft never looks behind it */
+        weft_wasm_ref *anyref;       /* these two: see "References" below */
+        weft_wasm_ref *exnref;
     };
 } weft_wasm_value;
 
@@ -64,6 +74,7 @@ typedef enum weft_wasm_kind {
     WEFT_WASM_TABLE = 1,
     WEFT_WASM_MEMORY = 2,
     WEFT_WASM_GLOBAL = 3,
+    WEFT_WASM_TAG = 4,
 } weft_wasm_kind;
 
 enum { WEFT_WASM_PAGE_SIZE = 65536 };
@@ -78,7 +89,7 @@ typedef struct weft_wasm_bounds {
 /* The type of an import or export. Fields that its kind does not have are zero. */
 typedef struct weft_wasm_description {
     weft_wasm_kind kind;
-    weft_wasm_signature signature; /* function */
+    weft_wasm_signature signature; /* function, tag */
     weft_wasm_bounds bounds;       /* table, memory */
     weft_wasm_type type;           /* table, global */
     bool is_mutable;               /* global */
@@ -169,6 +180,7 @@ typedef struct weft_wasm_item {
         weft_wasm_table *table;
         weft_wasm_memory *memory;
         weft_wasm_global *global;
+        weft_wasm_tag *tag;
     };
 } weft_wasm_item;
 
@@ -185,7 +197,9 @@ WEFT_API weft_error *weft_wasm_define_instance(weft_wasm_store *store, const cha
  * without an import. The types of `results` are already set. It may call back into the store.
  *
  * An error that it returns ends the guest's frames up to the nearest weft_wasm_call, which returns
- * that error: WEFT_TRAP for a trap, WEFT_EXIT with a code for an exit. */
+ * that error: WEFT_TRAP for a trap, WEFT_EXIT with a code for an exit. An exception
+ * of this store, as weft_wasm_throw or weft_wasm_call gives it, is thrown on for guests to catch.
+ */
 typedef weft_error *weft_wasm_callback(void *data, weft_wasm_instance *caller,
                                        const weft_wasm_value *arguments, weft_wasm_value *results);
 
@@ -205,7 +219,10 @@ WEFT_API weft_error *weft_wasm_define_traps(weft_wasm_store *store, const weft_w
 /* ---- Instances ---- */
 
 /* Caps on each memory and table that an instance defines; zero leaves weft's own. A module that
- * starts with more fails to instantiate with WEFT_LIMIT, and growing past a cap fails with -1. */
+ * starts with more fails to instantiate with WEFT_LIMIT, and growing past a cap fails with -1.
+ *
+ * The store's objects and exceptions count against `memory_bytes` too: they may take what the
+ * memories of all capped instances leave unused, and 256 KiB more. Past that, the guest traps. */
 typedef struct weft_wasm_limits {
     uint64_t memory_bytes;
     uint32_t table_elements;
@@ -228,6 +245,9 @@ WEFT_API weft_wasm_function *weft_wasm_find_function(weft_wasm_instance *instanc
 WEFT_API weft_wasm_table *weft_wasm_find_table(weft_wasm_instance *instance, const char *name);
 WEFT_API weft_wasm_memory *weft_wasm_find_memory(weft_wasm_instance *instance, const char *name);
 WEFT_API weft_wasm_global *weft_wasm_find_global(weft_wasm_instance *instance, const char *name);
+WEFT_API weft_wasm_tag *weft_wasm_find_tag(weft_wasm_instance *instance, const char *name);
+
+WEFT_API weft_wasm_store *weft_wasm_instance_store(weft_wasm_instance *instance);
 
 /* The memory that the instance's code uses, exported or not. NULL if it has none. */
 WEFT_API weft_wasm_memory *weft_wasm_instance_memory(weft_wasm_instance *instance);
@@ -283,6 +303,106 @@ WEFT_API weft_error *weft_wasm_global_new(weft_wasm_store *store, weft_wasm_valu
                                           bool is_mutable, weft_wasm_global **global);
 WEFT_API weft_wasm_value weft_wasm_global_get(const weft_wasm_global *global);
 WEFT_API weft_error *weft_wasm_global_set(weft_wasm_global *global, weft_wasm_value value);
+
+/* ---- References ----
+ *
+ * An anyref or an exnref is NULL or a weft_wasm_ref, and two are the same object if the pointers
+ * are equal. The store frees an object once nothing refers to it, so it only lends those that it
+ * gives to the host. A loan ends when the host's next weft_wasm_call on that store returns, or when
+ * the host function that got it does. A host function's arguments last until it returns. To keep an
+ * object for longer, hold it. A reference that has expired is refused, and never followed.
+ *
+ * A guest may pass one of its objects off as an externref. That word is lent likewise, and can be
+ * held after weft_wasm_internalize. */
+
+typedef enum weft_wasm_ref_kind {
+    WEFT_WASM_REF_NULL = 0,
+    WEFT_WASM_REF_I31 = 1,
+    WEFT_WASM_REF_STRUCT = 2,
+    WEFT_WASM_REF_ARRAY = 3,
+    WEFT_WASM_REF_EXCEPTION = 4,
+    WEFT_WASM_REF_HOST = 5,    /* an externref of the host's, converted to an anyref */
+    WEFT_WASM_REF_EXPIRED = 6, /* or of another store */
+} weft_wasm_ref_kind;
+
+WEFT_API weft_wasm_ref_kind weft_wasm_ref_kind_of(const weft_wasm_store *store,
+                                                  const weft_wasm_ref *ref);
+
+/* An object lives until it has been released as often as it was held, or its store is freed. These
+ * take any reference, and do nothing for one that is no object. */
+WEFT_API weft_error *weft_wasm_hold(weft_wasm_store *store, weft_wasm_ref *ref);
+WEFT_API weft_error *weft_wasm_release(weft_wasm_store *store, weft_wasm_ref *ref);
+
+/* An i31 keeps the low 31 bits of the value, belongs to no store, and is read with its sign. */
+WEFT_API weft_wasm_ref *weft_wasm_i31(int32_t value);
+WEFT_API int32_t weft_wasm_i31_value(const weft_wasm_ref *ref);
+
+/* What any.convert_extern and extern.convert_any do. */
+WEFT_API weft_error *weft_wasm_internalize(weft_wasm_store *store, void *externref,
+                                           weft_wasm_ref **anyref);
+WEFT_API weft_error *weft_wasm_externalize(weft_wasm_store *store, weft_wasm_ref *anyref,
+                                           void **externref);
+
+/* Makes a struct with these fields, or an array with these elements, of the type that has this
+ * index in the instance's module. If `values` is NULL, all `count` of them are zero or null. */
+WEFT_API weft_error *weft_wasm_object_new(weft_wasm_instance *instance, uint32_t type_index,
+                                          const weft_wasm_value *values, uint32_t count,
+                                          weft_wasm_ref **ref);
+
+/* Whether it is a struct or an array of that type, or of a subtype. */
+WEFT_API bool weft_wasm_ref_test(weft_wasm_instance *instance, uint32_t type_index,
+                                 const weft_wasm_ref *ref);
+
+/* These three work on the fields of a struct, the elements of an array and the values of an
+ * exception. Any other reference has none. A packed field is read as an i32, without a sign. */
+WEFT_API uint32_t weft_wasm_ref_length(const weft_wasm_store *store, const weft_wasm_ref *ref);
+WEFT_API weft_error *weft_wasm_ref_get(weft_wasm_store *store, const weft_wasm_ref *ref,
+                                       uint32_t index, weft_wasm_value *value);
+WEFT_API weft_error *weft_wasm_ref_set(weft_wasm_store *store, weft_wasm_ref *ref, uint32_t index,
+                                       weft_wasm_value value);
+
+/* The elements of an array of numbers, and their size in bytes; NULL for anything else. The address
+ * is good as long as the reference. Write only to an array that is mutable or that no guest has. */
+WEFT_API void *weft_wasm_array_span(const weft_wasm_store *store, weft_wasm_ref *array,
+                                    size_t *size);
+
+/* Ends loans as a call does, and frees all objects that nothing refers to. The store also collects
+ * by itself. */
+WEFT_API void weft_wasm_collect(weft_wasm_store *store);
+
+/* The bytes that the store's objects take now, garbage included. */
+WEFT_API size_t weft_wasm_heap_size(const weft_wasm_store *store);
+
+/* For tests: makes every allocation of an object start with a collection of this kind. */
+WEFT_API void weft_wasm_set_heap_stress(weft_wasm_store *store, weft_collection kind);
+
+/* ---- Tags and exceptions ----
+ *
+ * An exception that no guest catches ends weft_wasm_call with a WEFT_EXCEPTION error, which names
+ * its tag and its values and has a backtrace. Traps cannot be caught. */
+
+/* A tag that is distinct from all others, for exceptions with values of these types. `name` is for
+ * messages. It and the types are copied. */
+WEFT_API weft_error *weft_wasm_tag_new(weft_wasm_store *store, const char *name,
+                                       const weft_wasm_type *types, uint32_t count,
+                                       weft_wasm_tag **tag);
+
+/* The types of its values are the parameters. */
+WEFT_API weft_wasm_signature weft_wasm_tag_signature(const weft_wasm_tag *tag);
+
+/* A NULL `tag` is an error. */
+WEFT_API weft_error *weft_wasm_exception_new(weft_wasm_tag *tag, const weft_wasm_value *values,
+                                             uint32_t count, weft_wasm_ref **exception);
+
+/* NULL unless the reference is an exception. weft_wasm_ref_get gives its values. */
+WEFT_API weft_wasm_tag *weft_wasm_exception_tag(const weft_wasm_store *store,
+                                                const weft_wasm_ref *exception);
+
+/* The error that a host function returns to throw the exception. */
+WEFT_API weft_error *weft_wasm_throw(weft_wasm_store *store, weft_wasm_ref *exception);
+
+/* The exception of such an error, while its loan lasts. NULL for any other error. */
+WEFT_API weft_wasm_ref *weft_wasm_thrown(const weft_wasm_store *store, const weft_error *error);
 
 /* ---- WASI ----
  *

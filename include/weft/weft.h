@@ -55,6 +55,11 @@ typedef enum weft_trap_code {
     WEFT_TRAP_UNINITIALIZED_ELEMENT = 8,
     WEFT_TRAP_CALL_TYPE = 9,
     WEFT_TRAP_STACK_EXHAUSTED = 10,
+    WEFT_TRAP_NULL_REFERENCE = 11,
+    WEFT_TRAP_CAST = 12,
+    WEFT_TRAP_ARRAY_BOUNDS = 13,
+    WEFT_TRAP_ARRAY_SIZE = 14,
+    WEFT_TRAP_OUT_OF_MEMORY = 15,
     WEFT_TRAP_USER = 256,
 } weft_trap_code;
 
@@ -312,7 +317,7 @@ WEFT_API weft_value weft_replace_lane(weft_builder *builder, weft_op op, weft_va
 typedef enum weft_access {
     WEFT_ALIAS_ANY = 0,
     WEFT_ALIAS_MASK = 31,
-    WEFT_MAY_FAULT = 32,  /* a fault is the trap WEFT_TRAP_MEMORY_BOUNDS */
+    WEFT_MAY_FAULT = 32,  /* a fault traps: NULL_REFERENCE through a ref, else MEMORY_BOUNDS */
     WEFT_MOVABLE = 64,    /* safe to read even where the program would not have */
     WEFT_INVARIANT = 128, /* does not change while the function runs */
 } weft_access;

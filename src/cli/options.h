@@ -63,7 +63,7 @@
       "neither read nor write compiled code on disk")                                              \
     X(VERIFY, "verify", NULL, "run compile", NULL,                                                 \
       "check the compiler's work after each pass (slow)")                                          \
-    X(STRESS_GC, "stress-gc", NULL, "run", "js",                                                   \
+    X(STRESS_GC, "stress-gc", NULL, "run", "js wasm",                                              \
       "collect garbage at every allocation (very slow)")                                           \
     X(CHECK_GC, "check-gc", "none|minor|major|step", "run", "js",                                  \
       "start each allocation with such a collection, and check the barriers (very slow)")          \

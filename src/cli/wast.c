@@ -21,6 +21,8 @@ static weft_error *play_file(const command_line *line, const input_file *input, 
         return error;
     error = wast_begin(player);
     if (!error) {
+        if (option_given(line, OPTION_STRESS_GC))
+            weft_wasm_set_heap_stress(player->store, WEFT_COLLECT_MINOR);
         timeout_start(line, interrupt, player->store);
         wast_play_script(player, (const char *)input->bytes, input->size);
         error = timeout_stop(player->is_interrupted ? exit_with(EXIT_TIMEOUT) : NULL);

@@ -277,6 +277,18 @@ static inline bool has_effect(const instruction *ins)
     return op_is(ins->op, IS_EFFECT | (ins->access & WEFT_MAY_FAULT ? IS_LOAD : 0));
 }
 
+/* What it means if an access with WEFT_MAY_FAULT does. */
+static inline uint32_t fault_trap(const function *fn, const instruction *access)
+{
+    return type_of(fn, access->operands[0]) == WEFT_REF ? WEFT_TRAP_NULL_REFERENCE
+                                                        : WEFT_TRAP_MEMORY_BOUNDS;
+}
+
+static inline bool is_fault_trap(uint32_t code)
+{
+    return code == WEFT_TRAP_MEMORY_BOUNDS || code == WEFT_TRAP_NULL_REFERENCE;
+}
+
 typedef struct value_span {
     const value_id *items;
     uint32_t count;

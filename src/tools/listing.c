@@ -140,7 +140,7 @@ static const char *site_note(const lister *l, const code_site *site)
         return text_format(l->memory, "throws to %s", place_name(l, site->handler));
     if (site->trap == 0)
         return NULL;
-    if (site->trap == WEFT_TRAP_MEMORY_BOUNDS)
+    if (is_fault_trap(site->trap))
         return "may trap";
     weft_error *trap =
         weft_trap_error(site->trap == TRAP_ON_ENTRY ? WEFT_TRAP_STACK_EXHAUSTED : site->trap);

@@ -3,25 +3,29 @@
 #include "wasm/instance.h"
 #include "wasm/limits.h"
 #include "wasm/translate/translate.h"
+#include "weft/speculate.h"
 
 #include <stdlib.h>
 
-static bool are_value_types(const weft_wasm_type *types, uint32_t count)
+static bool are_public_types(const weft_wasm_type *types, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (!is_value_type(types[i]))
+        if (!wasm_is_public_type(types[i]))
             return false;
     }
     return true;
 }
 
-static const weft_wasm_signature *copy_signature(arena *memory, weft_wasm_signature signature)
+weft_error *wasm_check_signature(weft_wasm_signature signature)
 {
-    signature.parameters = arena_copy(memory, signature.parameters,
-                                      signature.parameter_count * sizeof(weft_wasm_type));
-    signature.results =
-        arena_copy(memory, signature.results, signature.result_count * sizeof(weft_wasm_type));
-    return arena_copy(memory, &signature, sizeof signature);
+    if (signature.parameter_count > WASM_MAX_PARAMETERS ||
+        signature.result_count > WASM_MAX_RESULTS)
+        return weft_error_new(WEFT_LIMIT, "a function has at most %d parameters and %d results",
+                              WASM_MAX_PARAMETERS, WASM_MAX_RESULTS);
+    if (!are_public_types(signature.parameters, signature.parameter_count) ||
+        !are_public_types(signature.results, signature.result_count))
+        return weft_error_new(WEFT_INVALID, "the signature holds something that is no value type");
+    return NULL;
 }
 
 weft_error *weft_wasm_function_new(weft_wasm_store *store, weft_wasm_signature signature,
@@ -29,20 +33,17 @@ weft_error *weft_wasm_function_new(weft_wasm_store *store, weft_wasm_signature s
                                    weft_wasm_function **function)
 {
     *function = NULL;
-    if (signature.parameter_count > WASM_MAX_PARAMETERS ||
-        signature.result_count > WASM_MAX_RESULTS)
-        return weft_error_new(WEFT_LIMIT, "a function has at most %d parameters and %d results",
-                              WASM_MAX_PARAMETERS, WASM_MAX_RESULTS);
-    if (!are_value_types(signature.parameters, signature.parameter_count) ||
-        !are_value_types(signature.results, signature.result_count))
-        return weft_error_new(WEFT_INVALID, "the signature holds something that is no value type");
+    weft_error *error = wasm_check_signature(signature);
+    if (error)
+        return error;
 
     RETURN_IF_EXHAUSTED(store);
+    defined_type type = wasm_host_type(store, signature);
     host_function *host = arena_array(&store->memory, host_function, 1);
     *host = (host_function){.callback = callback, .data = data};
-    host->function.key = wasm_signature_key(store, signature);
+    host->function.key = type.key;
     host->function.context = host;
-    host->function.signature = copy_signature(&store->memory, signature);
+    host->function.signature = arena_copy(&store->memory, &type.signature, sizeof type.signature);
     host->function.store = store;
     *function = &host->function;
     return NULL;
@@ -53,92 +54,149 @@ weft_wasm_signature weft_wasm_function_signature(const weft_wasm_function *funct
     return *function->signature;
 }
 
-wasm_entry wasm_entry_of(weft_wasm_type type, void *reference)
+weft_error *wasm_give_entry(weft_wasm_function *function)
 {
-    if (type != WEFT_WASM_FUNCREF || !reference)
-        return (wasm_entry){.reference = reference};
-    const weft_wasm_function *function = reference;
-    return (wasm_entry){function->key, weft_function_address(function->code), function->context,
-                        reference};
-}
-
-/* An import brings its own way into the host. Any other use of a function needs one made. */
-static weft_error *give_entry(weft_wasm_store *store, weft_wasm_function *function)
-{
+    weft_wasm_store *store = function->store;
     RETURN_IF_EXHAUSTED(store);
     vector_reserve(&store->memory, &store->host_entries, 1);
     function->code = wasm_declare_host_entry(store->engine, "host function", function->signature,
                                              &store->memory);
+    function->address = weft_function_address(function->code);
     vector_push(&store->memory, &store->host_entries, function->code);
     return NULL;
 }
 
-weft_error *wasm_admit_value(weft_wasm_store *store, weft_wasm_type type,
-                             const weft_wasm_value *value)
+/* Admits the value of a parameter or a result, which are counted in that order. It may be boxed, so
+ * it is lent to keep it while the next is admitted. */
+static weft_error *admit_slowly(const weft_wasm_function *function, uint32_t index,
+                                weft_wasm_type shown, const weft_wasm_value *value,
+                                weft_datum *datum)
 {
-    if (value->type != type)
-        return weft_error_new(WEFT_INVALID, "type mismatch: expected %s, found %s",
-                              weft_wasm_type_name(type), weft_wasm_type_name(value->type));
-    if (type != WEFT_WASM_FUNCREF || !value->funcref)
-        return NULL;
-    if (value->funcref->store != store)
-        return weft_error_new(WEFT_INVALID, "the funcref belongs to another store");
-    return value->funcref->code ? NULL : give_entry(store, value->funcref);
+    const runtime_type *own = type_of_key(function->key);
+    weft_error *error = wasm_admit_value(
+        function->store, own ? own->fields[index] : (exact_type){.type = shown}, value, datum);
+    if (!error && is_managed(shown) && is_object((uint64_t)datum->i64) &&
+        !wasm_lend(&function->store->loans, (uint64_t)datum->i64))
+        return error_out_of_memory();
+    return error;
 }
 
-static weft_error *admit_values(weft_wasm_store *store, const weft_wasm_type *types,
-                                const weft_wasm_value *values, uint32_t count)
+static inline weft_error *admit(const weft_wasm_function *function, uint32_t index,
+                                weft_wasm_type shown, const weft_wasm_value *value,
+                                weft_datum *datum)
 {
+    if (UNLIKELY(value->type != shown || is_reference_type(shown)))
+        return admit_slowly(function, index, shown, value, datum);
+    memcpy(datum->v128, value->v128, sizeof datum->v128);
+    return NULL;
+}
+
+static inline void end_loans(weft_wasm_store *store)
+{
+    if (UNLIKELY(store->loans.count > store->loans.floor))
+        wasm_end_loans(&store->loans);
+}
+
+/* ---- From a guest into the host ---- */
+
+static weft_error *call_host(const host_function *host, weft_wasm_value *values)
+{
+    const weft_wasm_signature *signature = host->function.signature;
+    weft_wasm_store *store = host->function.store;
+    weft_wasm_value *results = values + signature->parameter_count;
     weft_error *error = NULL;
-    for (uint32_t i = 0; i < count && !error; i++)
-        error = wasm_admit_value(store, types[i], &values[i]);
+    for (uint32_t i = 0; i < signature->parameter_count && !error; i++)
+        error = lend_value(store, &values[i]);
+    if (error)
+        return error;
+    for (uint32_t i = 0; i < signature->result_count; i++)
+        results[i] = (weft_wasm_value){.type = signature->results[i], .v128 = {0}};
+
+    /* The arguments outlast any calls that the function makes. */
+    store->loans.floor = store->loans.count;
+    weft_set_float_mode(WEFT_FLOATS_HOST);
+    error = host->callback(host->data, host->caller, values, results);
+    weft_set_float_mode(WEFT_FLOATS_STANDARD);
+
+    for (uint32_t i = 0; i < signature->result_count && !error; i++) {
+        weft_datum datum = {0};
+        error = admit(&host->function, signature->parameter_count + i, signature->results[i],
+                      &results[i], &datum);
+        memcpy(results[i].v128, datum.v128, sizeof datum.v128);
+    }
     return error;
 }
 
 void wasm_enter_host(const host_function *host, weft_wasm_value *values)
 {
-    const weft_wasm_signature *signature = host->function.signature;
-    weft_wasm_value *results = values + signature->parameter_count;
-    for (uint32_t i = 0; i < signature->result_count; i++)
-        results[i] = (weft_wasm_value){.type = signature->results[i], .v128 = {0}};
-    weft_set_float_mode(WEFT_FLOATS_HOST);
-    weft_error *error = host->callback(host->data, host->caller, values, results);
-    weft_set_float_mode(WEFT_FLOATS_STANDARD);
-    if (!error)
-        error = admit_values(host->function.store, signature->results, results,
-                             signature->result_count);
-    if (error)
+    weft_wasm_store *store = host->function.store;
+    uint32_t outer_floor = store->loans.floor;
+    uint32_t outer_count = store->loans.count;
+    weft_error *error = call_host(host, values);
+    weft_wasm_ref *thrown = error ? weft_wasm_thrown(store, error) : NULL;
+    store->loans.floor = outer_count;
+    end_loans(store);
+    store->loans.floor = outer_floor;
+
+    if (thrown) {
+        weft_error_free(error);
+        weft_throw_from_c((uintptr_t)thrown);
+    }
+    if (error) {
+        store->raised = error;
         weft_raise(error);
+    }
 }
+
+/* ---- From the host into a guest ---- */
 
 /* A host function too is entered through compiled code, which checks the stack: a guest can export
  * an import, and so have the host call itself without end. */
-static weft_error *run(const weft_wasm_function *function, const weft_wasm_value *arguments,
-                       weft_wasm_value *results)
+static weft_error *run(const weft_wasm_function *function, const weft_datum *arguments,
+                       weft_datum *results)
 {
-    enum { FEW = 8 };
-    const weft_wasm_signature *signature = function->signature;
-    uint32_t count = signature->parameter_count + signature->result_count;
-    weft_datum few[FEW] = {0};
-    weft_datum *data = count <= FEW ? few : calloc(count, sizeof *data);
-    if (!data)
-        return error_out_of_memory();
-
-    weft_datum *returned = data + signature->parameter_count;
-    for (uint32_t i = 0; i < signature->parameter_count; i++)
-        data[i] = datum_of_value(&arguments[i]);
+    weft_wasm_store *store = function->store;
+    store->call_depth++;
     weft_error *error =
-        weft_run(function->store->thread, function->code, function->context, data, returned);
-    for (uint32_t i = 0; i < signature->result_count && !error; i++)
+        weft_run(store->thread, function->code, function->context, arguments, results);
+    store->call_depth--;
+    end_loans(store);
+    if (!error)
+        return NULL;
+
+    bool is_from_host = error == store->raised;
+    store->raised = NULL;
+    if (weft_error_status(error) == WEFT_EXCEPTION && !is_from_host)
+        return wasm_report_uncaught(store, error);
+
+    /* An interrupt ends every call of the store, and is over once it has ended the outermost. */
+    if (store->call_depth == 0 && weft_error_status(error) == WEFT_INTERRUPTED)
+        weft_wasm_resume(store);
+    return error;
+}
+
+/* `data` has room for the arguments and the results. */
+static weft_error *call_with(const weft_wasm_function *function, const weft_wasm_value *arguments,
+                             weft_wasm_value *results, weft_datum *data)
+{
+    const weft_wasm_signature *signature = function->signature;
+    weft_datum *returned = data + signature->parameter_count;
+    weft_error *error = NULL;
+    for (uint32_t i = 0; i < signature->parameter_count && !error; i++)
+        error = admit(function, i, signature->parameters[i], &arguments[i], &data[i]);
+    if (!error)
+        error = run(function, data, returned);
+    for (uint32_t i = 0; i < signature->result_count && !error; i++) {
         results[i] = value_of_datum(signature->results[i], &returned[i]);
-    if (data != few)
-        free(data);
+        error = lend_value(function->store, &results[i]);
+    }
     return error;
 }
 
 weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *arguments,
                            uint32_t argument_count, weft_wasm_value *results, uint32_t result_count)
 {
+    enum { FEW = 8 };
     if (!function)
         return weft_error_new(WEFT_INVALID, "there is no function to call");
     const weft_wasm_signature *signature = function->signature;
@@ -146,18 +204,17 @@ weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *
         return weft_error_new(
             WEFT_INVALID, "the function has %u parameters and %u results, not %u and %u",
             signature->parameter_count, signature->result_count, argument_count, result_count);
-
-    weft_wasm_store *store = function->store;
-    weft_error *error = admit_values(store, signature->parameters, arguments, argument_count);
-    if (!error && !function->code)
-        error = give_entry(store, function);
+    weft_error *error = function->code ? NULL : wasm_give_entry(function);
     if (error)
         return error;
-    store->call_depth++;
-    error = run(function, arguments, results);
 
-    /* An interrupt ends every call of the store, and is over once it has ended the outermost. */
-    if (--store->call_depth == 0 && error && weft_error_status(error) == WEFT_INTERRUPTED)
-        weft_wasm_resume(store);
+    weft_datum few[FEW] = {0};
+    uint32_t count = argument_count + result_count;
+    weft_datum *data = count <= FEW ? few : calloc(count, sizeof *data);
+    if (!data)
+        return error_out_of_memory();
+    error = call_with(function, arguments, results, data);
+    if (data != few)
+        free(data);
     return error;
 }

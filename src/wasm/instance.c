@@ -1,108 +1,11 @@
-/* Instantiation, in the specification's order, and the exports of an instance.
+/* Instantiation, in the specification's order.
  *
  * An instance whose segments or start function trap stays in its store, since its functions may
  * already be in other instances' tables. One that fails before that is freed at once. */
-#include "wasm/instance.h"
-
 #include "base/error.h"
+#include "wasm/linking.h"
 
 #include <stdlib.h>
-
-/* ---- Imports ---- */
-
-static weft_wasm_description describe_item(weft_wasm_item item)
-{
-    weft_wasm_description description = {.kind = item.kind};
-    switch (item.kind) {
-    case WEFT_WASM_FUNCTION:
-        description.signature = *item.function->signature;
-        break;
-    case WEFT_WASM_TABLE:
-        description.type = item.table->type;
-        description.bounds =
-            (weft_wasm_bounds){item.table->size, item.table->maximum, item.table->has_maximum};
-        break;
-    case WEFT_WASM_MEMORY:
-        description.bounds = (weft_wasm_bounds){(uint32_t)(item.memory->size / WEFT_WASM_PAGE_SIZE),
-                                                item.memory->maximum, item.memory->has_maximum};
-        break;
-    case WEFT_WASM_GLOBAL:
-        description.type = item.global->type;
-        description.is_mutable = item.global->is_mutable;
-        break;
-    }
-    return description;
-}
-
-static bool satisfies(const weft_wasm_description *given, const weft_wasm_description *wanted)
-{
-    const weft_wasm_signature *a = &given->signature;
-    const weft_wasm_signature *b = &wanted->signature;
-    bool is_bounded = given->bounds.has_maximum && given->bounds.maximum <= wanted->bounds.maximum;
-    return given->kind == wanted->kind && given->type == wanted->type &&
-           given->is_mutable == wanted->is_mutable &&
-           given->bounds.minimum >= wanted->bounds.minimum &&
-           (is_bounded || !wanted->bounds.has_maximum) &&
-           wasm_same_types(a->parameters, a->parameter_count, b->parameters, b->parameter_count) &&
-           wasm_same_types(a->results, a->result_count, b->results, b->result_count);
-}
-
-static weft_error *resolve_import(weft_wasm_store *store, const weft_wasm_import *import,
-                                  weft_wasm_item *item, arena *scratch)
-{
-    const weft_wasm_item *found = wasm_find_definition(store, import->module, import->name);
-    weft_wasm_description given = describe_item(*found);
-    if (satisfies(&given, &import->description)) {
-        *item = *found;
-        return NULL;
-    }
-
-    const char *module = wasm_printable_name(scratch, import->module).text;
-    const char *name = wasm_printable_name(scratch, import->name).text;
-    const char *wanted = wasm_describe(scratch, &import->description);
-    return weft_error_new(WEFT_INVALID,
-                          "incompatible import type for %s.%s: expected a %s, found a %s", module,
-                          name, wanted, wasm_describe(scratch, &given));
-}
-
-static void bind_function(weft_wasm_instance *instance, uint32_t index, weft_wasm_function *given)
-{
-    const module_function *declared = &instance->module->functions.items[index];
-    function_import *import = instance_part(instance, function_import, declared->slot);
-    if (is_host_function(given)) {
-        import->binding = *(const host_function *)given;
-        import->binding.caller = instance;
-        given = &import->binding.function;
-        given->code = declared->code;
-        given->context = given;
-    }
-    import->entry = wasm_entry_of(WEFT_WASM_FUNCREF, given);
-}
-
-static void bind_imports(weft_wasm_instance *instance, const weft_wasm_item *items)
-{
-    const weft_wasm_module *module = instance->module;
-    uint32_t bound[WEFT_WASM_GLOBAL + 1] = {0};
-    for (uint32_t i = 0; i < module->imports.count; i++) {
-        uint32_t index = bound[items[i].kind]++;
-        switch (items[i].kind) {
-        case WEFT_WASM_FUNCTION:
-            bind_function(instance, index, items[i].function);
-            break;
-        case WEFT_WASM_TABLE:
-            *instance_part(instance, weft_wasm_table *, module->tables.items[index].slot) =
-                items[i].table;
-            break;
-        case WEFT_WASM_MEMORY:
-            instance->memory = items[i].memory;
-            break;
-        case WEFT_WASM_GLOBAL:
-            *instance_part(instance, weft_wasm_global *, module->globals.items[index].slot) =
-                items[i].global;
-            break;
-        }
-    }
-}
 
 /* ---- Making an instance ---- */
 
@@ -112,9 +15,34 @@ typedef struct instance_plan {
     const weft_wasm_module *module;
     weft_wasm_limits limits;
     weft_wasm_item *imports;
-    signature_key *keys; /* by type, for the types that need one */
+    type_key *keys;       /* by the types' numbers */
+    weft_wasm_tag **tags; /* its own */
+    uint64_t *elements;   /* room for those of all managed segments */
     weft_datum *constant_stack;
 } instance_plan;
+
+static void prepare_tags(instance_plan *plan, arena *scratch)
+{
+    const weft_wasm_module *module = plan->module;
+    plan->tags = arena_array(scratch, weft_wasm_tag *, module->tags.count);
+    for (uint32_t i = module->imported[WEFT_WASM_TAG]; i < module->tags.count; i++) {
+        const module_tag *tag = &module->tags.items[i];
+        const char *name =
+            tag->name.length ? tag->name.text : text_format(&plan->store->memory, "%u", i);
+        plan->tags[i] = wasm_tag_new(plan->store, name, type_of_tag(module, i),
+                                     plan->keys[tag->type], plan->keys);
+    }
+}
+
+static size_t managed_element_count(const weft_wasm_module *module)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < module->element_segments.count; i++) {
+        if (module->element_segments.items[i].slot)
+            count += module->element_segments.items[i].count;
+    }
+    return count;
+}
 
 static weft_error *prepare(instance_plan *plan, arena *scratch)
 {
@@ -123,20 +51,18 @@ static weft_error *prepare(instance_plan *plan, arena *scratch)
     RETURN_IF_EXHAUSTED(store);
     scratch->on_exhausted = &exhausted;
 
+    plan->keys = arena_array(scratch, type_key, module->types.count);
+    wasm_register_types(store, module->types.items, module->types.count, plan->keys);
     plan->imports = arena_array(scratch, weft_wasm_item, module->imports.count);
-    weft_error *error = wasm_refuse_missing_imports(store, module, scratch);
-    for (uint32_t i = 0; i < module->imports.count && !error; i++)
-        error = resolve_import(store, &module->imports.items[i], &plan->imports[i], scratch);
+    weft_error *error = wasm_resolve_imports(store, module, plan->keys, plan->imports, scratch);
     if (error)
         return error;
-    plan->keys = arena_array(scratch, signature_key, module->types.count);
-    for (uint32_t i = 0; i < module->types.count; i++) {
-        const module_type *type = &module->types.items[i];
-        plan->keys[i] = type->slot ? wasm_signature_key(store, type->signature) : type->key;
-    }
+    prepare_tags(plan, scratch);
+    plan->elements = arena_zeroed(&store->memory, uint64_t, managed_element_count(module));
     plan->constant_stack = arena_array(scratch, weft_datum, module->constant_depth);
     vector_reserve(&store->memory, &store->instances, 1);
-    return NULL;
+    vector_reserve(&store->memory, &store->managed_tables, module->tables.count);
+    return needs_heap(module) ? wasm_require_heap(store) : NULL;
 }
 
 static weft_error *allocate(const instance_plan *plan, weft_wasm_instance **instance)
@@ -159,6 +85,7 @@ static weft_error *allocate(const instance_plan *plan, weft_wasm_instance **inst
     }
     *instance = (weft_wasm_instance *)context - 1;
     (*instance)->module = module;
+    (*instance)->store = plan->store;
     (*instance)->memory = memory;
     return NULL;
 }
@@ -173,7 +100,7 @@ void wasm_instance_free(weft_wasm_instance *instance)
     if (has_own_memory(module))
         wasm_memory_release(&instance->own_memory, module->context_size);
     else
-        free(instance_context(instance) - module->context_size);
+        free(instance_start(instance));
 }
 
 static weft_error *create_tables(const instance_plan *plan, weft_wasm_instance *instance)
@@ -184,49 +111,146 @@ static weft_error *create_tables(const instance_plan *plan, weft_wasm_instance *
         const module_table *table = &module->tables.items[i];
         wasm_entry *entries =
             table->entries ? instance_part(instance, wasm_entry, table->entries) : NULL;
-        error = wasm_table_create(instance_table(instance, i), plan->store, table->type,
-                                  table->bounds, plan->limits.table_elements, entries);
+        error = wasm_table_create(instance_table(instance, i), plan->store,
+                                  exact_type_of(plan->keys, table->type), table->limits,
+                                  plan->limits.table_elements, entries);
     }
     return error;
+}
+
+static void create_types(const instance_plan *plan, weft_wasm_instance *instance)
+{
+    const weft_wasm_module *module = plan->module;
+    for (uint32_t i = 0; i < module->types.count; i++) {
+        if (module->types.items[i].slot)
+            *instance_part(instance, type_key, module->types.items[i].slot) = plan->keys[i];
+    }
+    for (uint32_t i = module->imported[WEFT_WASM_TAG]; i < module->tags.count; i++)
+        *instance_part(instance, const runtime_type *, module->tags.items[i].slot) =
+            plan->tags[i]->exceptions;
 }
 
 static void create_functions(const instance_plan *plan, weft_wasm_instance *instance)
 {
     const weft_wasm_module *module = plan->module;
-    for (uint32_t i = 0; i < module->types.count; i++) {
-        if (module->types.items[i].slot)
-            *instance_part(instance, signature_key, module->types.items[i].slot) = plan->keys[i];
-    }
     for (uint32_t i = module->imported[WEFT_WASM_FUNCTION]; i < module->functions.count; i++) {
         const module_function *function = &module->functions.items[i];
         if (function->slot)
             *instance_function(instance, i) = (weft_wasm_function){
                 .key = plan->keys[function->type],
-                .code = function->code,
+                .address = weft_function_address(function->code),
                 .context = instance_context(instance),
+                .code = function->code,
                 .signature = &type_of_function(module, i)->signature,
                 .store = plan->store,
             };
     }
 }
 
-static void create_globals(const instance_plan *plan, weft_wasm_instance *instance)
+/* From here on, the collector finds the instance's references. */
+static void join_store(const instance_plan *plan, weft_wasm_instance *instance)
 {
+    weft_wasm_store *store = plan->store;
     const weft_wasm_module *module = plan->module;
-    for (uint32_t i = module->imported[WEFT_WASM_GLOBAL]; i < module->globals.count; i++) {
-        const module_global *global = &module->globals.items[i];
-        weft_datum value = wasm_evaluate_constant(instance, global->initial, plan->constant_stack);
-        *instance_global(instance, i) =
-            (weft_wasm_global){plan->store, global->type, global->is_mutable, value};
+    uint64_t *elements = plan->elements;
+    for (uint32_t i = 0; i < module->element_segments.count; i++) {
+        const element_segment *segment = &module->element_segments.items[i];
+        if (segment->slot) {
+            *instance_part(instance, uint64_t *, segment->slot) = elements;
+            elements += segment->count;
+        }
     }
+    for (uint32_t i = module->imported[WEFT_WASM_TABLE]; i < module->tables.count; i++) {
+        if (is_managed(module->tables.items[i].type))
+            vector_push(&store->memory, &store->managed_tables, instance_table(instance, i));
+    }
+    if (module->heap)
+        *instance_part(instance, weft_heap *, module->heap) = store->heap;
+    vector_push(&store->memory, &store->instances, instance);
+    if (plan->limits.memory_bytes)
+        wasm_grant_bytes(store, plan->limits.memory_bytes -
+                                    instance->own_memory.size * has_own_memory(module));
 }
 
 /* ---- Initializing it ---- */
 
-static uint32_t evaluate_offset(const instance_plan *plan, weft_wasm_instance *instance,
-                                module_constant offset)
+static weft_error *evaluate_globals(const instance_plan *plan, weft_wasm_instance *instance)
 {
-    return (uint32_t)wasm_evaluate_constant(instance, offset, plan->constant_stack).i32;
+    const weft_wasm_module *module = plan->module;
+    weft_error *error = NULL;
+    for (uint32_t i = module->imported[WEFT_WASM_GLOBAL]; i < module->globals.count && !error;
+         i++) {
+        const module_global *declared = &module->globals.items[i];
+        weft_wasm_global *global = instance_global(instance, i);
+        *global = (weft_wasm_global){plan->store, exact_type_of(plan->keys, declared->type),
+                                     .is_mutable = declared->is_mutable};
+        error = wasm_evaluate_constant(instance, declared->initial, plan->constant_stack,
+                                       &global->value);
+    }
+    return error;
+}
+
+static weft_error *evaluate_tables(const instance_plan *plan, weft_wasm_instance *instance)
+{
+    const weft_wasm_module *module = plan->module;
+    for (uint32_t i = module->imported[WEFT_WASM_TABLE]; i < module->tables.count; i++) {
+        weft_datum value;
+        weft_error *error = wasm_evaluate_constant(instance, module->tables.items[i].initial,
+                                                   plan->constant_stack, &value);
+        if (error)
+            return error;
+        weft_wasm_table *table = instance_table(instance, i);
+        if (value.i64)
+            wasm_table_fill(table, 0, (uint64_t)value.i64, table->size);
+    }
+    return NULL;
+}
+
+static weft_error *evaluate_elements(const instance_plan *plan, weft_wasm_instance *instance)
+{
+    uint64_t *next = plan->elements;
+    for (uint32_t i = 0; i < plan->module->element_segments.count; i++) {
+        const element_segment *segment = &plan->module->element_segments.items[i];
+        for (uint32_t e = 0; segment->slot && e < segment->count; e++) {
+            weft_datum value;
+            weft_error *error = wasm_evaluate_constant(instance, segment->expressions[e],
+                                                       plan->constant_stack, &value);
+            if (error)
+                return error;
+            *next++ = (uint64_t)value.i64;
+        }
+    }
+    return NULL;
+}
+
+/* Nothing is collected meanwhile, so garbage must not stand in the way. */
+static weft_error *evaluate_constants(const instance_plan *plan, weft_wasm_instance *instance)
+{
+    weft_wasm_store *store = plan->store;
+    store->is_initializing = true;
+    if (plan->module->has_objects) {
+        if (weft_heap_size(store->heap) > weft_heap_limit(store->heap) / 4)
+            weft_heap_collect(store->heap, WEFT_COLLECT_MAJOR);
+        weft_heap_pause(store->heap);
+    }
+    weft_error *error = evaluate_globals(plan, instance);
+    if (!error)
+        error = evaluate_tables(plan, instance);
+    if (!error)
+        error = evaluate_elements(plan, instance);
+    if (plan->module->has_objects)
+        weft_heap_resume(store->heap);
+    store->is_initializing = false;
+    return error;
+}
+
+/* No instruction makes a number of an object, so this makes none and cannot fail. */
+static uint64_t evaluate_offset(const instance_plan *plan, weft_wasm_instance *instance,
+                                module_constant offset, bool is_64)
+{
+    weft_datum value = {0};
+    weft_error_free(wasm_evaluate_constant(instance, offset, plan->constant_stack, &value));
+    return is_64 ? (uint64_t)value.i64 : (uint32_t)value.i32;
 }
 
 static weft_error *segment_trap(weft_trap_code code, const char *what, uint32_t index)
@@ -238,15 +262,21 @@ static weft_error *segment_trap(weft_trap_code code, const char *what, uint32_t 
     return weft_error_set_code(error, code);
 }
 
+static bool apply_elements(const instance_plan *plan, weft_wasm_instance *instance, uint32_t index)
+{
+    const element_segment *segment = &plan->module->element_segments.items[index];
+    weft_wasm_table *table = instance_table(instance, segment->table);
+    uint64_t offset = evaluate_offset(plan, instance, segment->offset, table->is_64);
+    return offset <= UINT32_MAX &&
+           wasm_table_init(table, instance, index, (uint32_t)offset, 0, segment->count) == 0;
+}
+
 static weft_error *apply_segments(const instance_plan *plan, weft_wasm_instance *instance)
 {
     const weft_wasm_module *module = plan->module;
     for (uint32_t i = 0; i < module->element_segments.count; i++) {
         const element_segment *segment = &module->element_segments.items[i];
-        if (segment->mode == SEGMENT_ACTIVE &&
-            wasm_table_init(instance_table(instance, segment->table), instance, i,
-                            evaluate_offset(plan, instance, segment->offset), 0,
-                            segment->count) < 0)
+        if (segment->mode == SEGMENT_ACTIVE && !apply_elements(plan, instance, i))
             return segment_trap(WEFT_TRAP_TABLE_BOUNDS, "element", i);
         instance_part(instance, bool, module->dropped_elements)[i] =
             segment->mode != SEGMENT_PASSIVE;
@@ -254,7 +284,8 @@ static weft_error *apply_segments(const instance_plan *plan, weft_wasm_instance 
     for (uint32_t i = 0; i < module->data_segments.count; i++) {
         const data_segment *segment = &module->data_segments.items[i];
         if (segment->mode == SEGMENT_ACTIVE &&
-            wasm_memory_init(instance, i, evaluate_offset(plan, instance, segment->offset), 0,
+            wasm_memory_init(instance, i,
+                             (uint32_t)evaluate_offset(plan, instance, segment->offset, false), 0,
                              segment->bytes.size) < 0)
             return segment_trap(WEFT_TRAP_MEMORY_BOUNDS, "data", i);
         instance_part(instance, bool, module->dropped_data)[i] = segment->mode != SEGMENT_PASSIVE;
@@ -274,12 +305,13 @@ static weft_error *instantiate(instance_plan *plan, weft_wasm_instance **instanc
         wasm_instance_free(*instance);
         return error;
     }
-    vector_push(&plan->store->memory, &plan->store->instances, *instance);
-
-    bind_imports(*instance, plan->imports);
+    join_store(plan, *instance);
+    wasm_bind_imports(*instance, plan->keys, plan->imports);
+    create_types(plan, *instance);
     create_functions(plan, *instance);
-    create_globals(plan, *instance);
-    error = apply_segments(plan, *instance);
+    error = evaluate_constants(plan, *instance);
+    if (!error)
+        error = apply_segments(plan, *instance);
     if (error || plan->module->start == NO_INDEX)
         return error;
     return weft_wasm_call(instance_function(*instance, plan->module->start), NULL, 0, NULL, 0);
@@ -301,67 +333,4 @@ weft_error *weft_wasm_instantiate(weft_wasm_store *store, weft_wasm_module *modu
     if (error)
         *instance = NULL;
     return error;
-}
-
-/* ---- Exports ---- */
-
-bool weft_wasm_instance_export(weft_wasm_instance *instance, uint32_t index, weft_wasm_item *item)
-{
-    const weft_wasm_module *module = instance->module;
-    if (index >= module->exports.count)
-        return false;
-    uint32_t target = module->export_targets.items[index];
-    item->kind = module->exports.items[index].description.kind;
-    switch (item->kind) {
-    case WEFT_WASM_FUNCTION:
-        item->function = instance_function(instance, target);
-        break;
-    case WEFT_WASM_TABLE:
-        item->table = instance_table(instance, target);
-        break;
-    case WEFT_WASM_MEMORY:
-        item->memory = instance->memory;
-        break;
-    case WEFT_WASM_GLOBAL:
-        item->global = instance_global(instance, target);
-        break;
-    }
-    return true;
-}
-
-static weft_wasm_item find_export(weft_wasm_instance *instance, const char *name,
-                                  weft_wasm_kind kind)
-{
-    if (!instance)
-        return (weft_wasm_item){.kind = kind};
-    uint32_t index = string_map_get(&instance->module->export_names, name, strlen(name));
-    weft_wasm_item item;
-    if (weft_wasm_instance_export(instance, index, &item) && item.kind == kind)
-        return item;
-    return (weft_wasm_item){.kind = kind};
-}
-
-weft_wasm_function *weft_wasm_find_function(weft_wasm_instance *instance, const char *name)
-{
-    return find_export(instance, name, WEFT_WASM_FUNCTION).function;
-}
-
-weft_wasm_table *weft_wasm_find_table(weft_wasm_instance *instance, const char *name)
-{
-    return find_export(instance, name, WEFT_WASM_TABLE).table;
-}
-
-weft_wasm_memory *weft_wasm_find_memory(weft_wasm_instance *instance, const char *name)
-{
-    return find_export(instance, name, WEFT_WASM_MEMORY).memory;
-}
-
-weft_wasm_global *weft_wasm_find_global(weft_wasm_instance *instance, const char *name)
-{
-    return find_export(instance, name, WEFT_WASM_GLOBAL).global;
-}
-
-weft_wasm_memory *weft_wasm_instance_memory(weft_wasm_instance *instance)
-{
-    return instance ? instance->memory : NULL;
 }

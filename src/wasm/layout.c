@@ -23,22 +23,15 @@ static void place_tables(weft_wasm_module *module)
             continue;
         }
         table->slot = place(module, sizeof(weft_wasm_table));
-        if (table->bounds.has_maximum && table->bounds.maximum == table->bounds.minimum)
+        if (table->limits.has_maximum && table->limits.maximum == table->limits.minimum)
             table->may_grow = false;
-        if (!table->may_grow && table->bounds.minimum <= room) {
-            room -= table->bounds.minimum;
+        if (!table->may_grow && table->limits.minimum <= room) {
+            room -= (uint32_t)table->limits.minimum;
             /* No entry straddles two cache lines. */
             module->context_size = (uint32_t)align_up(module->context_size, sizeof(wasm_entry));
-            table->entries = place(module, table->bounds.minimum * sizeof(wasm_entry));
+            table->entries = place(module, table->limits.minimum * sizeof(wasm_entry));
         }
     }
-}
-
-static void place_key(weft_wasm_module *module, uint32_t index)
-{
-    module_type *type = &module->types.items[index];
-    if (type->key == NO_SIGNATURE && !type->slot)
-        type->slot = place(module, sizeof(signature_key));
 }
 
 static void place_functions(weft_wasm_module *module)
@@ -49,8 +42,39 @@ static void place_functions(weft_wasm_module *module)
             function->slot = place(module, sizeof(function_import));
         else if (function->is_referenced || i == module->start)
             function->slot = place(module, sizeof(weft_wasm_function));
-        if (function->slot)
-            place_key(module, function->type);
+    }
+}
+
+static void place_types(weft_wasm_module *module)
+{
+    for (uint32_t i = 0; i < module->tags.count; i++)
+        module->tags.items[i].slot = place(module, sizeof(runtime_type *));
+    for (uint32_t i = 0; i < module->types.count; i++) {
+        if (module->types.items[i].key == NO_KEY)
+            module->types.items[i].slot = place(module, sizeof(type_key));
+    }
+}
+
+static void place_segments(weft_wasm_module *module)
+{
+    for (uint32_t i = 0; i < module->element_segments.count; i++) {
+        if (is_managed(module->element_segments.items[i].type))
+            module->element_segments.items[i].slot = place(module, sizeof(uint64_t *));
+    }
+    module->dropped_elements = place(module, module->element_segments.count);
+    module->dropped_data = place(module, module->data_segments.count);
+}
+
+static void list_roots(weft_wasm_module *module)
+{
+    for (uint32_t i = module->imported[WEFT_WASM_GLOBAL]; i < module->globals.count; i++) {
+        const module_global *global = &module->globals.items[i];
+        index_vector *roots =
+            global->is_mutable ? &module->variable_roots : &module->constant_roots;
+        if (is_managed(global->type))
+            vector_push(&module->memory, roots,
+                        module->context_size + (uint32_t)global->slot +
+                            (uint32_t)offsetof(weft_wasm_global, value));
     }
 }
 
@@ -62,13 +86,12 @@ void wasm_lay_out_instance(weft_wasm_module *module)
         module->globals.items[i].slot =
             place(module, is_pointer ? sizeof(weft_wasm_global *) : sizeof(weft_wasm_global));
     }
+    if (needs_heap(module))
+        module->heap = place(module, sizeof(weft_heap *));
     place_tables(module);
     place_functions(module);
-    for (uint32_t i = 0; i < module->types.count; i++) {
-        if (module->notes.types[i] & NOTE_TESTED)
-            place_key(module, i);
-    }
-    module->dropped_elements = place(module, module->element_segments.count);
-    module->dropped_data = place(module, module->data_segments.count);
-    module->context_size = (uint32_t)align_up(module->context_size, _Alignof(weft_wasm_instance));
+    place_types(module);
+    place_segments(module);
+    module->context_size = (uint32_t)align_up(module->context_size, _Alignof(max_align_t));
+    list_roots(module);
 }

@@ -36,7 +36,8 @@ weft_error *wasm_memory_reserve(weft_wasm_store *store, weft_wasm_bounds pages, 
                               pages.minimum);
     }
     *memory = (weft_wasm_memory *)(start + prefix) - 1;
-    **memory = (weft_wasm_memory){store, size, page_limit, pages.maximum, pages.has_maximum};
+    **memory = (weft_wasm_memory){store,        size, page_limit, pages.maximum, pages.has_maximum,
+                                  byte_cap != 0};
     return NULL;
 }
 
@@ -59,10 +60,14 @@ int32_t wasm_memory_grow(weft_wasm_memory *memory, uint32_t pages)
 {
     uint32_t before = (uint32_t)(memory->size / WEFT_WASM_PAGE_SIZE);
     uint64_t added = (uint64_t)pages * WEFT_WASM_PAGE_SIZE;
-    if (pages > memory->page_limit - before)
+    if (pages > memory->page_limit - before ||
+        (memory->is_capped && !wasm_claim_bytes(memory->store, added)))
         return -1;
-    if (added && !os_commit(memory_bytes(memory) + memory->size, added))
+    if (added && !os_commit(memory_bytes(memory) + memory->size, added)) {
+        if (memory->is_capped)
+            wasm_grant_bytes(memory->store, added);
         return -1;
+    }
     advise_on_pages(memory_bytes(memory) + memory->size, added);
     memory->size += added;
     return (int32_t)before;
@@ -71,15 +76,8 @@ int32_t wasm_memory_grow(weft_wasm_memory *memory, uint32_t pages)
 int32_t wasm_memory_init(weft_wasm_instance *instance, uint32_t segment, uint32_t target,
                          uint32_t source, uint32_t count)
 {
-    const weft_wasm_module *module = instance->module;
-    wasm_span bytes = module->data_segments.items[segment].bytes;
-    bool is_dropped = instance_part(instance, bool, module->dropped_data)[segment];
     uint8_t *span = weft_wasm_memory_span(instance->memory, target, count);
-    if (!span || !range_fits(source, count, is_dropped ? 0 : bytes.size))
-        return -1;
-    if (count)
-        memcpy(span, module->bytes + bytes.offset + source, count);
-    return 0;
+    return span ? wasm_copy_data(span, instance, segment, source, count) : -1;
 }
 
 weft_error *weft_wasm_memory_new(weft_wasm_store *store, weft_wasm_bounds pages,

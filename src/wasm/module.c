@@ -13,7 +13,7 @@ enum { MOST_BYTES_PER_INSTRUCTION = 6 };
 static void declare_function(weft_wasm_module *module, uint32_t index)
 {
     module_function *function = &module->functions.items[index];
-    module_type *type = &module->types.items[function->type];
+    defined_type *type = &module->types.items[function->type];
     char number[sizeof "function 4294967295"];
     const char *name = function->name.text;
     if (!function->name.length) {
@@ -39,7 +39,9 @@ static void declare_function(weft_wasm_module *module, uint32_t index)
 static void declare_functions(weft_wasm_module *module)
 {
     for (uint32_t i = 0; i < module->types.count; i++) {
-        module_type *type = &module->types.items[i];
+        defined_type *type = &module->types.items[i];
+        if (type->kind != HEAP_FUNC)
+            continue;
         type->ir = wasm_ir_signature(module->engine, type->signature);
         if (!type->ir)
             arena_exhausted(&module->memory);
@@ -50,11 +52,9 @@ static void declare_functions(weft_wasm_module *module)
 
 static body_notes blank_notes(weft_wasm_module *module)
 {
-    body_notes notes = {.count =
-                            module->functions.count + module->tables.count + module->types.count};
+    body_notes notes = {.count = module->functions.count + module->tables.count};
     notes.functions = arena_zeroed(&module->memory, module_notes, notes.count);
     notes.tables = notes.functions + module->functions.count;
-    notes.types = notes.tables + module->tables.count;
     return notes;
 }
 

@@ -4,43 +4,26 @@
 #pragma once
 
 #include "base/map.h"
+#include "wasm/describe.h"
 #include "wasm/opcodes.h"
-#include "wasm/types.h"
 #include "weft/image.h"
-
-/* A place in an instance, as a (negative) distance from its context. See instance.h. */
-typedef int32_t context_offset;
-
-typedef struct module_type {
-    weft_wasm_signature signature;
-    signature_key key;   /* NO_SIGNATURE for a long one, whose key is at `slot` */
-    context_offset slot; /* 0 unless the type is long and something needs its key */
-    const weft_signature *ir;
-} module_type;
 
 typedef struct module_function {
     const weft_wasm_module *module;
     weft_function *code; /* of an import: the way into the host, should it resolve to the host */
     weft_wasm_name name; /* printable; empty if it has none */
     wasm_span body;
-    uint32_t type;
+    uint32_t type;       /* a number */
     context_offset slot; /* of an import's wasm_entry, or a referenced weft_wasm_function */
     bool is_referenced;  /* named outside of function bodies, so that it can become a value */
 } module_function;
 
-typedef struct module_table {
-    weft_wasm_type type;
-    weft_wasm_bounds bounds;
-    context_offset slot;    /* of the weft_wasm_table, or of a pointer to an imported one */
-    context_offset entries; /* 0 unless the entries are in the instance too */
-    bool may_grow;
-    bool may_hold_foreign; /* functions of other instances, or of the host */
-} module_table;
-
 /* One instruction of a constant expression. */
 typedef struct constant_step {
     const wasm_opcode *opcode;
-    uint64_t operand; /* a scalar's bits, an index, or the offset of a vector's bytes */
+    /* A scalar's bits, an index, the offset of a vector's bytes, or a type's number. The high half
+     * is the length for array.new_fixed. */
+    uint64_t operand;
 } constant_step;
 
 /* A range of `constant_steps`, in postfix order. A lone i32.const, of which a module may have a
@@ -50,8 +33,24 @@ typedef struct module_constant {
     uint32_t count;
 } module_constant;
 
+typedef struct module_table {
+    value_type type;
+    wasm_limits limits;
+    module_constant initial; /* null, unless it has steps */
+    context_offset slot;     /* of the weft_wasm_table, or of a pointer to an imported one */
+    context_offset entries;  /* 0 unless the entries are in the instance too */
+    bool may_grow;
+    bool may_hold_foreign; /* functions of other instances, or of the host */
+} module_table;
+
+typedef struct module_tag {
+    weft_wasm_name name; /* printable; empty if it has none */
+    uint32_t type;       /* a number */
+    context_offset slot; /* of a pointer to the runtime_type of its exceptions */
+} module_tag;
+
 typedef struct module_global {
-    weft_wasm_type type;
+    value_type type;
     bool is_mutable;
     module_constant initial;
     context_offset slot; /* of the weft_wasm_global, or of a pointer to an imported one */
@@ -67,11 +66,15 @@ typedef uint32_t module_element;
 
 typedef struct element_segment {
     segment_mode mode;
-    weft_wasm_type type;
+    value_type type;
     uint32_t table;
     module_constant offset;
     uint32_t count;
-    module_element *elements;
+    union {
+        module_element *elements;     /* of functions */
+        module_constant *expressions; /* of a managed type */
+    };
+    context_offset slot; /* of a pointer to what the expressions gave */
 } element_segment;
 
 typedef struct data_segment {
@@ -80,23 +83,23 @@ typedef struct data_segment {
     wasm_span bytes;
 } data_segment;
 
-/* What the bodies do to a function, table or type. Validation finds it out, on any thread. */
+/* What the bodies do to a function or a table. Validation finds it out, on any thread. */
 typedef _Atomic uint8_t module_notes;
 
 enum {
     NOTE_MAKES_TAIL_CALL = 1, /* a function */
     NOTE_WRITTEN = 2,         /* a table */
     NOTE_GROWN = 4,           /* a table */
-    NOTE_TESTED = 8,          /* a type, by call_indirect */
 };
 
-/* One array of `count`, in three parts. */
+/* One array of `count`, in two parts. */
 typedef struct body_notes {
     module_notes *functions;
     module_notes *tables;
-    module_notes *types;
     uint32_t count;
 } body_notes;
+
+enum { KIND_COUNT = WEFT_WASM_TAG + 1 };
 
 struct weft_wasm_module {
     arena memory;
@@ -104,17 +107,19 @@ struct weft_wasm_module {
     weft_image *image; /* NULL unless its code can be saved */
     const uint8_t *bytes;
 
-    VECTOR(module_type) types;
+    VECTOR(defined_type) types; /* by number: each is here once */
+    index_vector type_numbers;  /* by index */
     VECTOR(module_function) functions;
     VECTOR(module_table) tables;
     VECTOR(weft_wasm_bounds) memories; /* at most one */
     VECTOR(module_global) globals;
+    VECTOR(module_tag) tags;
     VECTOR(element_segment) element_segments;
     VECTOR(data_segment) data_segments;
     uint32_t start; /* NO_INDEX if there is no start function */
 
     VECTOR(weft_wasm_import) imports;
-    uint32_t imported[WEFT_WASM_GLOBAL + 1]; /* how many, of each kind */
+    uint32_t imported[KIND_COUNT]; /* how many, of each kind */
     VECTOR(weft_wasm_export) exports;
     index_vector export_targets; /* for each export, an index into the space of its kind */
     string_map export_names;
@@ -124,11 +129,17 @@ struct weft_wasm_module {
 
     body_notes notes;
     bool has_data_count;
+    bool has_objects; /* it defines a type of struct or array */
 
     /* One byte for each segment, set once it is dropped. */
     context_offset dropped_elements;
     context_offset dropped_data;
+    context_offset heap; /* of a pointer to the store's, if the module needs it */
     uint32_t context_size;
+
+    /* Where the managed globals have their values, counted from the start of an instance. */
+    index_vector variable_roots;
+    index_vector constant_roots;
 };
 
 static inline bool is_imported(const weft_wasm_module *module, weft_wasm_kind kind, uint32_t index)
@@ -136,20 +147,43 @@ static inline bool is_imported(const weft_wasm_module *module, weft_wasm_kind ki
     return index < module->imported[kind];
 }
 
-static inline const module_type *type_of_function(const weft_wasm_module *module, uint32_t index)
+static inline const defined_type *type_of_function(const weft_wasm_module *module, uint32_t index)
 {
     return &module->types.items[module->functions.items[index].type];
 }
 
+static inline const defined_type *type_of_tag(const weft_wasm_module *module, uint32_t index)
+{
+    return &module->types.items[module->tags.items[index].type];
+}
+
+/* Nullable. */
+static inline value_type reference_to(const weft_wasm_module *module, const defined_type *type)
+{
+    return defined_reference(type->kind, (uint32_t)(type - module->types.items));
+}
+
+static inline bool matches(const weft_wasm_module *module, value_type a, value_type b)
+{
+    return a == b || wasm_matches(module->types.items, a, b);
+}
+
+/* Whether its code may make objects. */
+static inline bool needs_heap(const weft_wasm_module *module)
+{
+    return module->has_objects || module->tags.count;
+}
+
+/* Reads the index of a type that must be of this kind. */
+const defined_type *wasm_read_type_index(const weft_wasm_module *module, wasm_reader *reader,
+                                         uint8_t kind);
+value_type wasm_read_value_type(const weft_wasm_module *module, wasm_reader *reader);
+
+/* Gives the nullable reference to it. */
+value_type wasm_read_heap_type(const weft_wasm_module *module, wasm_reader *reader);
+
 /* Decodes and validates all but the function bodies. */
 void wasm_decode(weft_wasm_module *module, wasm_reader *reader, arena *scratch);
-
-/* Reads a constant expression that must give `type`. */
-module_constant wasm_decode_constant(weft_wasm_module *module, wasm_reader *reader,
-                                     weft_wasm_type type, index_vector *stack, arena *scratch);
-
-/* Names functions by the name section, as far as that is sound, and the rest by their exports. */
-void wasm_decode_names(weft_wasm_module *module, wasm_span section);
 
 /* Validates the bodies, and fills in the module's notes. */
 weft_error *wasm_validate_bodies(const weft_wasm_module *module, arena *scratch);

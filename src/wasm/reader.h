@@ -80,13 +80,20 @@ static inline uint64_t read_fixed(wasm_reader *reader, uint32_t size)
     return bits;
 }
 
-uint32_t wasm_read_long_unsigned(wasm_reader *reader);
+uint64_t wasm_read_long_unsigned(wasm_reader *reader, uint32_t width);
 int64_t wasm_read_long_signed(wasm_reader *reader, uint32_t width);
 
 static inline uint32_t read_u32(wasm_reader *reader)
 {
     if (UNLIKELY(reader->next == reader->end || *reader->next >= 0x80))
-        return wasm_read_long_unsigned(reader);
+        return (uint32_t)wasm_read_long_unsigned(reader, 32);
+    return *reader->next++;
+}
+
+static inline uint64_t read_u64(wasm_reader *reader)
+{
+    if (UNLIKELY(reader->next == reader->end || *reader->next >= 0x80))
+        return wasm_read_long_unsigned(reader, 64);
     return *reader->next++;
 }
 
@@ -111,14 +118,11 @@ static inline uint32_t read_index(wasm_reader *reader, uint32_t count, const cha
  * allocate for. */
 uint32_t wasm_read_count(wasm_reader *reader, uint32_t limit, const char *what);
 
+/* The number of operands of an array.new_fixed. */
+uint32_t wasm_read_fixed_length(wasm_reader *reader);
+
 /* A size and that many bytes. */
 wasm_span wasm_read_span(wasm_reader *reader);
 
 /* Valid UTF-8, in place: it has no terminator. */
 weft_wasm_name wasm_read_name(wasm_reader *reader);
-
-weft_wasm_type wasm_read_value_type(wasm_reader *reader);
-weft_wasm_type wasm_read_reference_type(wasm_reader *reader);
-
-/* The operand of ref.null. */
-weft_wasm_type wasm_read_heap_type(wasm_reader *reader);

@@ -14,9 +14,19 @@ weft_error *wasm_restore_code(weft_wasm_module *module, saved_code saved, arena 
 {
     /* All that compiled code calls in C. */
     const uintptr_t helpers[] = {
-        (uintptr_t)memmove,          (uintptr_t)memset,           (uintptr_t)wasm_enter_host,
-        (uintptr_t)wasm_memory_grow, (uintptr_t)wasm_memory_init, (uintptr_t)wasm_table_grow,
-        (uintptr_t)wasm_table_fill,  (uintptr_t)wasm_table_copy,  (uintptr_t)wasm_table_init,
+        (uintptr_t)memmove,
+        (uintptr_t)memset,
+        (uintptr_t)wasm_enter_host,
+        (uintptr_t)wasm_memory_grow,
+        (uintptr_t)wasm_memory_init,
+        (uintptr_t)wasm_table_grow,
+        (uintptr_t)wasm_table_fill,
+        (uintptr_t)wasm_table_copy,
+        (uintptr_t)wasm_table_init,
+        (uintptr_t)wasm_fill_elements,
+        (uintptr_t)wasm_copy_references,
+        (uintptr_t)wasm_copy_data,
+        (uintptr_t)wasm_copy_elements,
     };
     weft_function **functions = arena_array(scratch, weft_function *, module->functions.count);
     for (uint32_t i = 0; i < module->functions.count; i++)

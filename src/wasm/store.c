@@ -27,6 +27,8 @@ void weft_wasm_store_free(weft_wasm_store *store)
 {
     if (!store)
         return;
+    weft_heap_free(store->heap);
+    wasm_free_loans(&store->loans);
     for (uint32_t i = 0; i < store->instances.count; i++)
         wasm_instance_free(store->instances.items[i]);
     for (uint32_t i = 0; i < store->host_memories.count; i++)
@@ -86,7 +88,7 @@ void weft_wasm_resume(weft_wasm_store *store)
 
 /* ---- Names ---- */
 
-/* Joins two strings with a byte that is neither in UTF-8 nor in a list of types. */
+/* Joins two strings with a byte that is not in UTF-8. */
 static void spell_key(weft_wasm_store *store, weft_wasm_name first, weft_wasm_name second)
 {
     store->key.count = 0;
@@ -96,8 +98,9 @@ static void spell_key(weft_wasm_store *store, weft_wasm_name first, weft_wasm_na
 }
 
 /* The number of the key that was spelled last. Keys are numbered from 0 as they are first seen. */
-static uint32_t intern_key(weft_wasm_store *store, string_map *map)
+static uint32_t intern_key(weft_wasm_store *store)
 {
+    string_map *map = &store->names;
     uint32_t number = string_map_get(map, store->key.items, store->key.count);
     if (number == NO_INDEX) {
         number = map->count;
@@ -105,21 +108,6 @@ static uint32_t intern_key(weft_wasm_store *store, string_map *map)
         *string_map_at(&store->memory, map, kept, store->key.count) = number;
     }
     return number;
-}
-
-static weft_wasm_name bytes_of_types(const weft_wasm_type *types, uint32_t count)
-{
-    return (weft_wasm_name){(const char *)types, count * sizeof *types};
-}
-
-signature_key wasm_signature_key(weft_wasm_store *store, weft_wasm_signature signature)
-{
-    signature_key key = wasm_short_signature_key(signature);
-    if (key != NO_SIGNATURE)
-        return key;
-    spell_key(store, bytes_of_types(signature.parameters, signature.parameter_count),
-              bytes_of_types(signature.results, signature.result_count));
-    return FIRST_LONG_SIGNATURE + intern_key(store, &store->long_signatures);
 }
 
 const weft_wasm_item *wasm_find_definition(weft_wasm_store *store, weft_wasm_name module,
@@ -141,6 +129,8 @@ static const weft_wasm_store *owner_of(weft_wasm_item item)
         return item.memory ? item.memory->store : NULL;
     case WEFT_WASM_GLOBAL:
         return item.global ? item.global->store : NULL;
+    case WEFT_WASM_TAG:
+        return item.tag ? item.tag->store : NULL;
     }
     return NULL;
 }
@@ -155,7 +145,7 @@ static weft_error *define(weft_wasm_store *store, const char *module, weft_wasm_
     RETURN_IF_EXHAUSTED(store);
     vector_reserve(&store->memory, &store->definitions, 1);
     spell_key(store, (weft_wasm_name){module, strlen(module)}, name);
-    store->definitions.items[intern_key(store, &store->names)] = item;
+    store->definitions.items[intern_key(store)] = item;
     store->definitions.count = store->names.count;
     return NULL;
 }

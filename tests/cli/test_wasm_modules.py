@@ -140,18 +140,12 @@ class Damaged(ModuleTest):
     def test_other_proposals_are_named(self):
         memory = {5: b"\1\0\1"}
         for proposal, content in [
-            ("exceptions", module(b"\x06\x40\x0b" + ANSWER)),
-            ("exceptions", module(b"\x1f\x40\0\x0b" + ANSWER)),
-            ("exceptions", module(ANSWER, more={13: b"\0"})),
-            ("exceptions", module(ANSWER, b"\1\1\x69")),
             ("threads", module(ANSWER, more={5: b"\1\3\1\1"})),
             ("threads", module(b"\xfe\3\0" + ANSWER, more=memory)),
-            ("GC", module(ANSWER, more={1: b"\1\x5f\0"})),
-            ("GC", module(ANSWER + b"\xfb\x1c")),
-            ("function references", module(b"\x14\0")),
             ("memory64", module(ANSWER, more={5: b"\1\4\1"})),
             ("multi-memory", module(ANSWER, more={5: b"\2\0\1\0\1"})),
             ("relaxed SIMD", module(b"\0\xfd\x80\2")),
+            ("stack switching", module(ANSWER, more={1: b"\1\x5d\0"})),
             ("component", b"\0asm\x0d\0\1\0"),
         ]:
             with self.subTest(proposal=proposal, content=content):

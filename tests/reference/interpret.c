@@ -249,7 +249,7 @@ static uint32_t access_memory(const interpreter *in, const function *fn, const i
     uint32_t size = access_size(op, is_store ? type_of(fn, ins->operands[1]) : ins->type);
     uint8_t *address = (uint8_t *)operands[0].pointer + (op_is(op, IS_ATOMIC) ? 0 : ins->offset);
     if (ins->access & WEFT_MAY_FAULT && faults(in->options, address, size))
-        return WEFT_TRAP_MEMORY_BOUNDS;
+        return fault_trap(fn, ins);
 
     if (is_store)
         memcpy(address, &operands[1], size);

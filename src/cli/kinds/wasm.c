@@ -288,6 +288,8 @@ static weft_error *with_guest(const command_line *line, const input_file *input,
         return error;
     error = weft_wasm_store_new(program.engine, &program.store);
     if (!error) {
+        if (option_given(line, OPTION_STRESS_GC))
+            weft_wasm_set_heap_stress(program.store, WEFT_COLLECT_MINOR);
         timeout_start(line, interrupt, program.store);
         error = load(&program);
         if (!error)

@@ -119,13 +119,20 @@ static weft_error *judge(bool is_expected, const char *words, weft_error *error)
 }
 
 /* Either text may say more than the other. */
+/* Scripts may say what kind of reference is null, which a fault does not tell. */
+static bool says(const char *message, const char *words)
+{
+    if (strcmp(message, "null reference") == 0)
+        return strncmp(words, "null", strlen("null")) == 0;
+    return strncmp(message, words, MIN(strlen(message), strlen(words))) == 0;
+}
+
 static weft_error *expect_words(wast_player *player, bool is_in_stage, weft_status status,
                                 weft_error *error)
 {
     const char *words = read_words(player, error);
     const char *message = error ? weft_error_message(error) : "";
-    return judge(error && is_in_stage && weft_error_status(error) == status &&
-                     strncmp(message, words, MIN(strlen(message), strlen(words))) == 0,
+    return judge(error && is_in_stage && weft_error_status(error) == status && says(message, words),
                  words, error);
 }
 

@@ -85,24 +85,75 @@ static void *read_host_reference(wat_lexer *lexer)
 
 static weft_wasm_type read_type_of_null(wat_lexer *lexer)
 {
-    if (wat_accept(lexer, WAT_WORD, "func"))
-        return WEFT_WASM_FUNCREF;
-    if (wat_accept(lexer, WAT_WORD, "extern"))
-        return WEFT_WASM_EXTERNREF;
+    static const struct {
+        const char *word;
+        weft_wasm_type type;
+    } heap_types[] = {
+        {"func", WEFT_WASM_FUNCREF},     {"nofunc", WEFT_WASM_FUNCREF},
+        {"extern", WEFT_WASM_EXTERNREF}, {"noextern", WEFT_WASM_EXTERNREF},
+        {"exn", WEFT_WASM_EXNREF},       {"noexn", WEFT_WASM_EXNREF},
+        {"any", WEFT_WASM_ANYREF},       {"eq", WEFT_WASM_ANYREF},
+        {"i31", WEFT_WASM_ANYREF},       {"struct", WEFT_WASM_ANYREF},
+        {"array", WEFT_WASM_ANYREF},     {"none", WEFT_WASM_ANYREF},
+    };
+    for (uint32_t i = 0; i < COUNT_OF(heap_types); i++) {
+        if (wat_accept(lexer, WAT_WORD, heap_types[i].word))
+            return heap_types[i].type;
+    }
     wat_unexpected(lexer, "a heap type");
 }
 
-static weft_wasm_value read_reference(wat_lexer *lexer)
+/* A word this small needs no memory, so converting it cannot fail. */
+static weft_wasm_ref *read_internal_host_reference(wast_player *player)
 {
+    weft_wasm_ref *ref;
+    weft_error_free(
+        weft_wasm_internalize(player->store, read_host_reference(&player->lexer), &ref));
+    return ref;
+}
+
+static weft_wasm_value read_reference(wast_player *player)
+{
+    wat_lexer *lexer = &player->lexer;
     if (wat_accept(lexer, WAT_OPEN, "ref.null"))
         return (weft_wasm_value){.type = read_type_of_null(lexer)};
     if (wat_accept(lexer, WAT_OPEN, "ref.extern"))
         return (weft_wasm_value){WEFT_WASM_EXTERNREF, .externref = read_host_reference(lexer)};
+    if (wat_accept(lexer, WAT_OPEN, "ref.host"))
+        return (weft_wasm_value){WEFT_WASM_ANYREF, .anyref = read_internal_host_reference(player)};
     wat_unexpected(lexer, "a constant");
 }
 
-static bool read_reference_match(wat_lexer *lexer, const weft_wasm_value *value)
+static bool read_object_match(wast_player *player, const weft_wasm_value *value)
 {
+    enum {
+        EQ_KINDS = 1 << WEFT_WASM_REF_I31 | 1 << WEFT_WASM_REF_STRUCT | 1 << WEFT_WASM_REF_ARRAY
+    };
+    static const struct {
+        const char *keyword;
+        uint32_t kinds;
+    } patterns[] = {
+        {"ref.i31", 1 << WEFT_WASM_REF_I31},
+        {"ref.struct", 1 << WEFT_WASM_REF_STRUCT},
+        {"ref.array", 1 << WEFT_WASM_REF_ARRAY},
+        {"ref.eq", EQ_KINDS},
+        {"ref.any", EQ_KINDS | 1 << WEFT_WASM_REF_HOST},
+        {"ref.exn", 1 << WEFT_WASM_REF_EXCEPTION},
+    };
+    bool is_internal = value->type == WEFT_WASM_ANYREF || value->type == WEFT_WASM_EXNREF;
+    if (wat_accept(&player->lexer, WAT_OPEN, "ref.host"))
+        return read_internal_host_reference(player) == value->anyref && is_internal;
+    for (uint32_t i = 0; i < COUNT_OF(patterns); i++) {
+        if (wat_accept(&player->lexer, WAT_OPEN, patterns[i].keyword))
+            return is_internal &&
+                   patterns[i].kinds >> weft_wasm_ref_kind_of(player->store, value->anyref) & 1;
+    }
+    wat_unexpected(&player->lexer, "a result");
+}
+
+static bool read_reference_match(wast_player *player, const weft_wasm_value *value)
+{
+    wat_lexer *lexer = &player->lexer;
     bool is_null = value->type < WEFT_WASM_V128 && !value->externref;
     if (wat_accept(lexer, WAT_OPEN, "ref.null"))
         return (wat_at_close(lexer) || read_type_of_null(lexer) == value->type) && is_null;
@@ -111,7 +162,7 @@ static bool read_reference_match(wat_lexer *lexer, const weft_wasm_value *value)
     if (wat_accept(lexer, WAT_OPEN, "ref.extern"))
         return (wat_at_close(lexer) || read_host_reference(lexer) == value->externref) &&
                value->type == WEFT_WASM_EXTERNREF && !is_null;
-    wat_unexpected(lexer, "a result");
+    return read_object_match(player, value);
 }
 
 /* ---- Any value ---- */
@@ -120,7 +171,7 @@ weft_wasm_value wast_read_value(wast_player *player)
 {
     pattern exact;
     if (!read_numbers(&player->lexer, false, &exact))
-        exact.value = read_reference(&player->lexer);
+        exact.value = read_reference(player);
     wat_close(&player->lexer);
     return exact.value;
 }
@@ -135,7 +186,7 @@ bool wast_read_match(wast_player *player, const weft_wasm_value *value)
             open_choices++;
         pattern expected;
         has_matched |= read_numbers(lexer, true, &expected) ? matches_numbers(&expected, value)
-                                                            : read_reference_match(lexer, value);
+                                                            : read_reference_match(player, value);
         wat_close(lexer);
         for (; open_choices > 0 && wat_at_close(lexer); open_choices--)
             wat_advance(lexer);

@@ -263,7 +263,9 @@ static void divide_long(assembler *as, x64_opcode opcode)
 static void note_fault(emitter *e, const machine_instruction *ins)
 {
     if (ins->flags & MAY_FAULT)
-        add_site(e, code_offset(&e->as) + FAULT_SITE_OFFSET, WEFT_TRAP_MEMORY_BOUNDS, ins->source);
+        add_site(e, code_offset(&e->as) + FAULT_SITE_OFFSET,
+                 fault_trap(e->fn->source, instruction_at(e->fn->source, ins->source)),
+                 ins->source);
 }
 
 static void emit_on_rcx(emitter *e, const machine_instruction *ins)

@@ -20,6 +20,11 @@ static const spelling trap_spellings[] = {
     {"uninitialized_element", WEFT_TRAP_UNINITIALIZED_ELEMENT},
     {"call_type", WEFT_TRAP_CALL_TYPE},
     {"stack_exhausted", WEFT_TRAP_STACK_EXHAUSTED},
+    {"null_reference", WEFT_TRAP_NULL_REFERENCE},
+    {"cast", WEFT_TRAP_CAST},
+    {"array_bounds", WEFT_TRAP_ARRAY_BOUNDS},
+    {"array_size", WEFT_TRAP_ARRAY_SIZE},
+    {"out_of_memory", WEFT_TRAP_OUT_OF_MEMORY},
 };
 
 static const spelling access_spellings[] = {

@@ -60,7 +60,7 @@ static void account_for(const compile_job *job, const installed_code *code)
 static bool may_fault(const compile_job *job)
 {
     for (uint32_t i = 0; i < job->code.sites.count; i++)
-        if (job->code.sites.items[i].trap == WEFT_TRAP_MEMORY_BOUNDS)
+        if (is_fault_trap(job->code.sites.items[i].trap))
             return true;
     return job->code.calls_compiled_code || is_counting(job);
 }

@@ -10,7 +10,7 @@ bool divert_fault(void *machine_context)
     uintptr_t address = target_fault_address(machine_context);
     const installed_code *code = space_owner(&run->engine->space, address);
     const code_site *site = code ? find_site(code, address + FAULT_SITE_OFFSET) : NULL;
-    if (!site || site->trap != WEFT_TRAP_MEMORY_BOUNDS)
+    if (!site || !is_fault_trap(site->trap))
         return false;
     target_divert_to_trap(machine_context);
     return true;

@@ -15,6 +15,11 @@ static const char *const trap_messages[] = {
     [WEFT_TRAP_UNINITIALIZED_ELEMENT] = "uninitialized element",
     [WEFT_TRAP_CALL_TYPE] = "indirect call type mismatch",
     [WEFT_TRAP_STACK_EXHAUSTED] = "call stack exhausted",
+    [WEFT_TRAP_NULL_REFERENCE] = "null reference",
+    [WEFT_TRAP_CAST] = "cast failure",
+    [WEFT_TRAP_ARRAY_BOUNDS] = "out of bounds array access",
+    [WEFT_TRAP_ARRAY_SIZE] = "array too large",
+    [WEFT_TRAP_OUT_OF_MEMORY] = "out of memory",
 };
 
 weft_error *weft_trap_error(uint32_t code)

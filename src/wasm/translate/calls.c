@@ -1,9 +1,11 @@
-/* Calls: direct ones within the instance, those through an import or a table, and those to C. */
-#include "wasm/translate/translator.h"
+/* Calls: direct ones within the instance, those through an import, a table or a reference,
+ * and those to C. */
+#include "wasm/translate/objects.h"
+#include "weft/speculate.h"
 
 /* Where a call goes: to `function`, or else to `address` with `context`. */
 typedef struct call_target {
-    const module_type *type;
+    const defined_type *type;
     weft_function *function;
     weft_value address;
     weft_value context;
@@ -25,16 +27,18 @@ static call_target read_direct_target(translator *t)
 }
 
 /* A null element has no signature, so one test serves both traps until it fails. */
-static void check_signature(const translator *t, const module_type *type, weft_value key)
+static void check_signature(const translator *t, const defined_type *type, weft_value key)
 {
-    weft_value wanted =
-        type->key != NO_SIGNATURE
-            ? weft_constant(t->builder, WEFT_I64, type->key)
-            : load_field(t, WEFT_I64, context_place(t, type->slot), 0, ACCESS_FIXED);
-    weft_block mismatch = weft_block_new(t->builder, NULL, 0);
-    weft_block match = weft_block_new(t->builder, NULL, 0);
+    weft_block mismatch = plain_block(t);
+    weft_block match = plain_block(t);
     weft_block_set_cold(t->builder, mismatch);
-    weft_branch(t->builder, binary(t, WEFT_OP_EQ, key, wanted), match, mismatch);
+    if (type->is_final) {
+        weft_branch(t->builder, binary(t, WEFT_OP_EQ, key, wasm_key_of_type(t, type)), match,
+                    mismatch);
+    } else {
+        wasm_test_function_key(t, key, type, mismatch);
+        weft_jump(t->builder, match, NULL);
+    }
 
     weft_begin(t->builder, mismatch);
     weft_trap_if(t->builder, is_zero(t, WEFT_I64, key), WEFT_TRAP_UNINITIALIZED_ELEMENT);
@@ -44,7 +48,7 @@ static void check_signature(const translator *t, const module_type *type, weft_v
 
 static call_target read_indirect_target(translator *t)
 {
-    call_target target = {.type = &t->module->types.items[read_u32(&t->reader)]};
+    call_target target = {.type = read_defined_type(t)};
     uint32_t table = read_u32(&t->reader);
     bool is_own = !t->module->tables.items[table].may_hold_foreign;
     uint32_t access = is_own ? ALIAS_ELEMENTS | WEFT_INVARIANT : ALIAS_ELEMENTS;
@@ -57,20 +61,36 @@ static call_target read_indirect_target(translator *t)
     return target;
 }
 
+static call_target read_reference_target(translator *t)
+{
+    call_target target = {.type = read_defined_type(t)};
+    ir_place function = {wasm_pop_non_null(t), 0};
+    target.address =
+        load_field(t, WEFT_I64, function, FIELD(weft_wasm_function, address), ACCESS_CONSTANT);
+    target.context =
+        load_field(t, WEFT_I64, function, FIELD(weft_wasm_function, context), ACCESS_CONSTANT);
+    return target;
+}
+
 static void call(translator *t, call_target target)
 {
-    uint32_t argument_count = target.type->signature.parameter_count;
-    uint32_t result_count = target.type->signature.result_count;
-    vector_reserve(t->scratch, &t->operands, result_count);
-    weft_value *arguments = top(t, argument_count);
-    weft_value *results = arguments + argument_count;
+    const function_type *type = &target.type->function;
+    reserve_operands(t, type->results.count);
+    weft_value *arguments = top(t, type->parameters.count);
+    weft_value *results = arguments + type->parameters.count;
+    bool is_in_try = vector_last(&t->frames).handler != NO_INDEX;
+    if (is_in_try)
+        wasm_set_handler(t);
     if (target.function)
         weft_call(t->builder, target.function, arguments, results);
     else
         weft_call_indirect(t->builder, target.type->ir, target.address, target.context, arguments,
                            results);
-    memmove(arguments, results, result_count * sizeof *results);
-    t->operands.count = t->operands.count - argument_count + result_count;
+    if (is_in_try)
+        weft_clear_handler(t->builder);
+    t->operands.count -= type->parameters.count;
+    for (uint32_t i = 0; i < type->results.count; i++)
+        push_typed(t, results[i], type->results.types[i]);
 }
 
 static void tail_call(translator *t, call_target target)
@@ -86,16 +106,21 @@ static void tail_call(translator *t, call_target target)
 
 void wasm_translate_call(translator *t, wasm_form form)
 {
-    bool is_direct = form == FORM_CALL || form == FORM_RETURN_CALL;
-    call_target target = is_direct ? read_direct_target(t) : read_indirect_target(t);
-    if (form == FORM_CALL || form == FORM_CALL_INDIRECT)
+    call_target target;
+    if (form == FORM_CALL || form == FORM_RETURN_CALL)
+        target = read_direct_target(t);
+    else if (form == FORM_CALL_REF || form == FORM_RETURN_CALL_REF)
+        target = read_reference_target(t);
+    else
+        target = read_indirect_target(t);
+    if (form < FORM_RETURN_CALL)
         call(t, target);
     else
         tail_call(t, target);
 }
 
-weft_value wasm_call_helper(const translator *t, const char *name, uintptr_t address,
-                            const weft_value *arguments, uint32_t count)
+weft_value wasm_call_helper(const translator *t, uint32_t alias, const char *name,
+                            uintptr_t address, const weft_value *arguments, uint32_t count)
 {
     enum { MAX_ARGUMENTS = 6 };
     assert(count <= MAX_ARGUMENTS);
@@ -106,7 +131,8 @@ weft_value wasm_call_helper(const translator *t, const char *name, uintptr_t add
         weft_signature_new(t->module->engine, parameters, count, &(weft_type){WEFT_I32}, 1);
 
     weft_value result = {0};
-    weft_call_c(t->builder, signature, weft_symbol(t->builder, name, address), arguments, &result);
+    weft_call_c_writing(t->builder, alias, signature, weft_symbol(t->builder, name, address),
+                        arguments, &result);
     return result;
 }
 

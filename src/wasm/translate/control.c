@@ -2,17 +2,7 @@
  *
  * What a branch carries becomes the parameters of its target. A block that nothing branches to
  * costs no IR block, and unreachable code is never built. */
-#include "wasm/translate/translator.h"
-
-static weft_block plain_block(const translator *t)
-{
-    return weft_block_new(t->builder, NULL, 0);
-}
-
-static type_list label_of(const control_frame *frame)
-{
-    return label_types(frame->form, frame->type);
-}
+#include "wasm/translate/control.h"
 
 static weft_block label_block(translator *t, control_frame *frame)
 {
@@ -26,7 +16,7 @@ static weft_block label_block(translator *t, control_frame *frame)
     return frame->label.block;
 }
 
-static void jump_to(translator *t, control_frame *frame)
+void wasm_jump_to(translator *t, control_frame *frame)
 {
     const weft_value *values = top(t, label_of(frame).count);
     if (frame == t->frames.items)
@@ -40,33 +30,36 @@ static void begin_label(translator *t, const control_frame *frame)
     weft_begin(t->builder, frame->label.block);
     t->is_reachable = true;
     t->operands.count = frame->height;
-    for (uint32_t i = 0; i < label_of(frame).count; i++)
-        push(t, weft_block_parameter(t->builder, frame->label.block, i));
+    type_list label = label_of(frame);
+    for (uint32_t i = 0; i < label.count; i++)
+        push_typed(t, weft_block_parameter(t->builder, frame->label.block, i), label.types[i]);
 }
 
 /* ---- Blocks ---- */
 
-static control_frame *open_frame(translator *t, wasm_form form)
+control_frame *wasm_open_frame(translator *t, wasm_form form)
 {
-    const weft_wasm_signature *type = wasm_read_block_type(t->module, &t->reader);
-    uint32_t height = t->operands.count - type->parameter_count;
-    vector_push(t->scratch, &t->frames,
-                (control_frame){.type = type, .form = (uint8_t)form, .height = height});
+    const function_type *type = wasm_read_block_type(t->module, &t->reader, t->scratch);
+    uint32_t handler = vector_last(&t->frames).handler;
+    uint32_t height = t->operands.count - type->parameters.count;
+    vector_push(
+        t->scratch, &t->frames,
+        (control_frame){.type = type, .form = (uint8_t)form, .height = height, .handler = handler});
     return &vector_last(&t->frames);
 }
 
 static void translate_loop(translator *t)
 {
-    control_frame *frame = open_frame(t, FORM_LOOP);
-    jump_to(t, frame);
+    control_frame *frame = wasm_open_frame(t, FORM_LOOP);
+    wasm_jump_to(t, frame);
     begin_label(t, frame);
 }
 
 static void translate_if(translator *t)
 {
     weft_value condition = pop(t);
-    control_frame *frame = open_frame(t, FORM_IF);
-    uint32_t count = frame->type->parameter_count;
+    control_frame *frame = wasm_open_frame(t, FORM_IF);
+    uint32_t count = frame->type->parameters.count;
     vector_append(t->scratch, &t->if_parameters, top(t, count), count);
 
     weft_block then = plain_block(t);
@@ -79,34 +72,38 @@ static void translate_else(translator *t)
 {
     control_frame *frame = &vector_last(&t->frames);
     if (t->is_reachable)
-        jump_to(t, frame);
+        wasm_jump_to(t, frame);
     weft_begin(t->builder, frame->otherwise);
     t->is_reachable = true;
     frame->form = FORM_ELSE;
 
-    uint32_t count = frame->type->parameter_count;
+    uint32_t count = frame->type->parameters.count;
     t->operands.count = frame->height;
     t->if_parameters.count -= count;
-    vector_append(t->scratch, &t->operands, t->if_parameters.items + t->if_parameters.count, count);
+    for (uint32_t i = 0; i < count; i++)
+        push_typed(t, t->if_parameters.items[t->if_parameters.count + i],
+                   frame->type->parameters.types[i]);
 }
 
-static void translate_end(translator *t)
+void wasm_close_frame(translator *t)
 {
     control_frame *frame = &vector_last(&t->frames);
     if (frame->form == FORM_IF) {
-        if (!frame->label.exists && frame->type->result_count == 0)
+        if (!frame->label.exists && frame->type->results.count == 0)
             frame->label = (lazy_block){frame->otherwise, true};
         else
             translate_else(t);
+    } else if (frame->form >= FORM_TRY_TABLE) {
+        wasm_finish_try(t);
     }
 
     if (frame->label.exists && frame->form != FORM_LOOP) {
         if (t->is_reachable)
-            jump_to(t, frame);
+            wasm_jump_to(t, frame);
         begin_label(t, frame);
     }
     if (--t->frames.count == 0 && t->is_reachable)
-        weft_return(t->builder, top(t, frame->type->result_count));
+        weft_return(t->builder, top(t, frame->type->results.count));
 }
 
 void wasm_skip_unreachable(translator *t)
@@ -118,29 +115,28 @@ void wasm_skip_unreachable(translator *t)
             wasm_translate_control(t, form);
             return;
         }
-        depth += form == FORM_BLOCK || form == FORM_LOOP || form == FORM_IF;
-        depth -= form == FORM_END;
+        if (depth == 0 && form >= FORM_CATCH && form <= FORM_DELEGATE) {
+            wasm_translate_exception_handling(t, form);
+            return;
+        }
+        depth +=
+            (form >= FORM_BLOCK && form <= FORM_IF) || form == FORM_TRY || form == FORM_TRY_TABLE;
+        depth -= form == FORM_END || form == FORM_DELEGATE;
         wasm_skip_immediates(&t->reader, opcode);
     }
 }
 
 /* ---- Branches ---- */
 
-static control_frame *read_label(translator *t)
+void wasm_branch_to(translator *t, control_frame *frame, weft_value condition)
 {
-    return &t->frames.items[t->frames.count - 1 - read_u32(&t->reader)];
-}
-
-static void translate_branch_if(translator *t)
-{
-    control_frame *frame = read_label(t);
     bool carries_values = label_of(frame).count > 0;
     weft_block taken = carries_values ? plain_block(t) : label_block(t, frame);
     weft_block next = plain_block(t);
-    weft_branch(t->builder, pop(t), taken, next);
+    weft_branch(t->builder, condition, taken, next);
     if (carries_values) {
         weft_begin(t->builder, taken);
-        jump_to(t, frame);
+        wasm_jump_to(t, frame);
     }
     weft_begin(t->builder, next);
 }
@@ -170,7 +166,7 @@ static void translate_branch_table(translator *t)
     for (uint32_t i = 0; i < t->edges.count; i++) {
         control_frame *frame = &t->frames.items[t->edges.items[i]];
         weft_begin(t->builder, frame->table_target);
-        jump_to(t, frame);
+        wasm_jump_to(t, frame);
     }
     t->edges.count = 0;
 }
@@ -182,7 +178,7 @@ static void translate_exit(translator *t, wasm_form form)
     else if (form == FORM_BR_TABLE)
         translate_branch_table(t);
     else
-        jump_to(t, form == FORM_RETURN ? t->frames.items : read_label(t));
+        wasm_jump_to(t, form == FORM_RETURN ? t->frames.items : read_label(t));
     t->is_reachable = false;
 }
 
@@ -190,7 +186,7 @@ void wasm_translate_control(translator *t, wasm_form form)
 {
     switch (form) {
     case FORM_BLOCK:
-        open_frame(t, FORM_BLOCK);
+        wasm_open_frame(t, FORM_BLOCK);
         break;
     case FORM_LOOP:
         translate_loop(t);
@@ -202,10 +198,10 @@ void wasm_translate_control(translator *t, wasm_form form)
         translate_else(t);
         break;
     case FORM_END:
-        translate_end(t);
+        wasm_close_frame(t);
         break;
     case FORM_BR_IF:
-        translate_branch_if(t);
+        wasm_branch_to(t, read_label(t), pop(t));
         break;
     default:
         translate_exit(t, form);

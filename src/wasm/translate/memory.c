@@ -158,23 +158,6 @@ static weft_value checked_address(const translator *t, weft_value index, weft_va
     return address_of(t, place_in_memory(t, index, 0));
 }
 
-/* Skips a call of the libc that would move no bytes, and returns the block to go on in. The libc
- * would make a masked store, which takes hundreds of cycles on a page that was never touched. */
-static weft_block skip_if_empty(const translator *t, weft_value length)
-{
-    weft_block work = weft_block_new(t->builder, NULL, 0);
-    weft_block done = weft_block_new(t->builder, NULL, 0);
-    weft_branch(t->builder, length, work, done);
-    weft_begin(t->builder, work);
-    return done;
-}
-
-static void go_on_in(const translator *t, weft_block done)
-{
-    weft_jump(t->builder, done, NULL);
-    weft_begin(t->builder, done);
-}
-
 static void translate_copy(const translator *t, weft_value target, weft_value source,
                            weft_value length)
 {

@@ -3,6 +3,15 @@
 #include "base/error.h"
 #include "wasm/translate/translator.h"
 
+void wasm_grow_operand_stack(translator *t, uint32_t extra)
+{
+    vector_reserve(t->scratch, &t->operands, extra);
+    value_type *types = arena_array(t->scratch, value_type, t->operands.capacity);
+    if (t->operands.count)
+        memcpy(types, t->operand_types, t->operands.count * sizeof *types);
+    t->operand_types = types;
+}
+
 /* ---- Variables ---- */
 
 static lazy_variable *far_local(translator *t, uint32_t index)
@@ -27,6 +36,11 @@ static weft_variable local_variable(translator *t, uint32_t index)
     return local->variable;
 }
 
+static void push_local(translator *t, uint32_t index)
+{
+    push_typed(t, weft_get(t->builder, local_variable(t, index)), local_type(&t->locals, index));
+}
+
 static weft_variable read_local(translator *t)
 {
     return local_variable(t, read_u32(&t->reader));
@@ -37,7 +51,8 @@ static uint32_t global_alias(const translator *t, uint32_t index)
 {
     if (is_imported(t->module, WEFT_WASM_GLOBAL, index))
         return ALIAS_IMPORTED_GLOBALS;
-    return ALIAS_FIRST_GLOBAL + index % (WEFT_ALIAS_MASK + 1 - ALIAS_FIRST_GLOBAL);
+    uint32_t end = t->module->has_objects ? ALIAS_FIRST_ARRAY : WEFT_ALIAS_MASK + 1;
+    return ALIAS_FIRST_GLOBAL + index % (end - ALIAS_FIRST_GLOBAL);
 }
 
 static weft_value get_global(const translator *t, uint32_t index)
@@ -62,14 +77,6 @@ static void set_global(const translator *t, uint32_t index, weft_value value)
     ir_place place = item_place(t, WEFT_WASM_GLOBAL, index, t->module->globals.items[index].slot);
     weft_store(t->builder, WEFT_OP_STORE, place.base, place.offset + FIELD(weft_wasm_global, value),
                value, global_alias(t, index));
-}
-
-static weft_value function_reference(const translator *t, uint32_t index)
-{
-    ir_place slot = context_place(t, t->module->functions.items[index].slot);
-    if (is_imported(t->module, WEFT_WASM_FUNCTION, index))
-        return load_field(t, WEFT_I64, slot, FIELD(function_import, entry.reference), ACCESS_FIXED);
-    return address_of(t, slot);
 }
 
 /* ---- Arithmetic ---- */
@@ -124,22 +131,11 @@ static weft_value translate_value(translator *t, const wasm_opcode *opcode)
     weft_builder *builder = t->builder;
     weft_value last;
     switch (opcode->form) {
-    case FORM_LOCAL_GET:
-        return weft_get(builder, read_local(t));
-    case FORM_GLOBAL_GET:
-        return get_global(t, read_u32(&t->reader));
     case FORM_INTEGER:
     case FORM_FLOAT:
         return weft_constant(builder, ir_type(opcode->result), read_scalar(&t->reader, opcode));
     case FORM_VECTOR:
         return read_vector(t);
-    case FORM_REF_NULL:
-        wasm_skip_immediates(&t->reader, opcode);
-        return weft_i64(builder, 0);
-    case FORM_REF_FUNC:
-        return function_reference(t, read_u32(&t->reader));
-    case FORM_REF_IS_NULL:
-        return is_zero(t, WEFT_I64, pop(t));
     case FORM_EQZ:
         return is_zero(t, ir_type(opcode->first), pop(t));
     case FORM_UNARY:
@@ -178,12 +174,20 @@ static void translate_instruction(translator *t, const wasm_opcode *opcode)
     case FORM_DROP:
         pop(t);
         break;
+    case FORM_LOCAL_GET:
+        push_local(t, read_u32(&t->reader));
+        break;
     case FORM_LOCAL_SET:
         weft_set(t->builder, read_local(t), pop(t));
         break;
     case FORM_LOCAL_TEE:
         weft_set(t->builder, read_local(t), *top(t, 1));
         break;
+    case FORM_GLOBAL_GET: {
+        uint32_t index = read_u32(&t->reader);
+        push_typed(t, get_global(t, index), t->module->globals.items[index].type);
+        break;
+    }
     case FORM_GLOBAL_SET:
         set_global(t, read_u32(&t->reader), pop(t));
         break;
@@ -198,6 +202,18 @@ static void translate_instruction(translator *t, const wasm_opcode *opcode)
         break;
     case FORM_CALL ... FORM_RETURN_CALL_REF:
         wasm_translate_call(t, form);
+        break;
+    case FORM_TRY_TABLE ... FORM_RETHROW:
+        wasm_translate_exception_handling(t, form);
+        break;
+    case FORM_REF_NULL ... FORM_I31_GET:
+        wasm_translate_reference(t, opcode);
+        break;
+    case FORM_STRUCT_NEW ... FORM_STRUCT_SET:
+        wasm_translate_struct(t, opcode);
+        break;
+    case FORM_ARRAY_NEW ... FORM_ARRAY_INIT_ELEM:
+        wasm_translate_array(t, opcode);
         break;
     case FORM_LOAD ... FORM_STORE_LANE:
         wasm_translate_access(t, opcode);
@@ -215,24 +231,25 @@ static void translate_instruction(translator *t, const wasm_opcode *opcode)
     }
 }
 
-static void enter_function(translator *t, const weft_wasm_signature *signature)
+static void enter_function(translator *t, const function_type *signature)
 {
     enum { USUAL_DEPTH = 64 };
     weft_set_position(t->builder, reader_offset(&t->reader));
-    wasm_read_locals(&t->locals, &t->reader, *signature, t->scratch);
+    wasm_read_locals(&t->locals, &t->reader, t->module, signature, t->scratch);
     t->variables.count = t->variables.capacity = t->locals.first_types.count;
     t->variables.items = arena_zeroed(t->scratch, lazy_variable, t->variables.count);
-    for (uint32_t i = 0; i < signature->parameter_count; i++)
+    for (uint32_t i = 0; i < signature->parameters.count; i++)
         weft_set(t->builder, local_variable(t, i), weft_parameter(t->builder, i));
 
-    vector_reserve(t->scratch, &t->operands, USUAL_DEPTH);
-    vector_push(t->scratch, &t->frames, (control_frame){.type = signature, .form = FORM_BLOCK});
+    reserve_operands(t, USUAL_DEPTH);
+    vector_push(t->scratch, &t->frames,
+                (control_frame){.type = signature, .form = FORM_BLOCK, .handler = NO_INDEX});
 }
 
 /* Kept out of line, so that the setjmp of its caller does not cost it its registers. */
 __attribute__((noinline)) static void translate_body(translator *t, const module_function *function)
 {
-    enter_function(t, &t->module->types.items[function->type].signature);
+    enter_function(t, &t->module->types.items[function->type].function);
     while (t->frames.count) {
         weft_set_position(t->builder, reader_offset(&t->reader));
         if (t->is_reachable)

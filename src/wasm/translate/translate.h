@@ -3,8 +3,8 @@
 
 #include "wasm/module.h"
 
-/* References are plain words: a store keeps what they point to until it is freed. */
-static inline weft_type ir_type(weft_wasm_type type)
+/* A function is a plain address: its store keeps it until that is freed. */
+static inline weft_type ir_type(value_type type)
 {
     switch (type) {
     case WEFT_WASM_I32:
@@ -16,7 +16,7 @@ static inline weft_type ir_type(weft_wasm_type type)
     case WEFT_WASM_V128:
         return WEFT_V128;
     default:
-        return WEFT_I64;
+        return is_managed(type) ? WEFT_REF : WEFT_I64;
     }
 }
 

@@ -36,18 +36,6 @@ typedef struct wat_printer {
     uint32_t function;  /* whose locals an instruction would mean, or NO_INDEX */
 } wat_printer;
 
-static inline uint64_t read_u64(wasm_reader *reader)
-{
-    uint64_t value = 0;
-    for (uint32_t shift = 0; shift < 64; shift += 7) {
-        uint8_t byte = read_byte(reader);
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return value;
-    }
-    reader_invalid(reader, "integer representation too long");
-}
-
 /* ---- output.c ---- */
 
 void wat_put(wat_printer *p, const char *text);

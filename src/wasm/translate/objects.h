@@ -1,0 +1,71 @@
+/* What the instructions on references and objects have in common. wasm/objects.h shows the words.
+ */
+#pragma once
+
+#include "wasm/translate/translator.h"
+
+/* A reference that has been taken off the stack. */
+typedef struct typed_reference {
+    weft_value value;
+    value_type type;
+} typed_reference;
+
+static inline typed_reference pop_reference(translator *t)
+{
+    weft_value value = pop(t);
+    return (typed_reference){value, t->operand_types[t->operands.count]};
+}
+
+static inline weft_value is_null(const translator *t, weft_value reference)
+{
+    return is_zero(t, weft_type_of(t->builder, reference), reference);
+}
+
+static inline weft_value bits_of(const translator *t, weft_value reference)
+{
+    return weft_unary(t->builder, WEFT_OP_REF_BITS, reference);
+}
+
+/* An access through a reference that may be null needs no test, since it faults. */
+static inline uint32_t access_through(typed_reference reference, uint32_t access)
+{
+    return access | (is_nullable(reference.type) ? WEFT_MAY_FAULT : 0);
+}
+
+static inline weft_value store_heap(const translator *t)
+{
+    return load_field(t, WEFT_I64, context_place(t, t->module->heap), 0, ACCESS_FIXED);
+}
+
+/* The type_key, which for a struct or an array is the address of its runtime_type. */
+weft_value wasm_key_of_type(const translator *t, const defined_type *type);
+
+/* The address of its runtime_type. */
+weft_value wasm_type_of_object(const translator *t, weft_value object);
+
+/* Takes a reference, and traps if it is null. */
+weft_value wasm_pop_non_null(translator *t);
+
+/* Goes on if a function with this key has the type, and else to `otherwise`. */
+void wasm_test_function_key(const translator *t, weft_value key, const defined_type *type,
+                            weft_block otherwise);
+
+/* An object of zeros, of the runtime_type at `type`. `size` is an i64. */
+weft_value wasm_new_object(const translator *t, weft_value type, object_layout layout,
+                           weft_value size);
+
+/* A struct or an exception, with the fields of `model`. With `has_values`, it takes them off the
+ * stack. */
+weft_value wasm_new_struct(translator *t, const defined_type *model, weft_value type,
+                           bool has_values);
+
+/* These three access a field or an element. `extension` is the `op` of the instruction that reads.
+ */
+weft_value wasm_load_member(const translator *t, value_type field, weft_op extension,
+                            ir_place place, uint32_t access);
+
+/* Into the newest object, which needs no barrier and no zeros. */
+void wasm_initialize_member(const translator *t, value_type field, ir_place place, weft_value value,
+                            uint32_t access);
+void wasm_store_member(const translator *t, value_type field, ir_place place, weft_value value,
+                       uint32_t access);
