@@ -10,15 +10,7 @@ weft_value wasm_new_object(const translator *t, weft_value type, object_layout l
     weft_value shifted =
         binary(t, WEFT_OP_SHL, type, weft_i64(t->builder, WEFT_HEADER_LANGUAGE_SHIFT));
     weft_value header = binary(t, WEFT_OP_OR, shifted, weft_i64(t->builder, layout));
-    const weft_type words[] = {WEFT_I64, WEFT_I64, WEFT_I64};
-    weft_value allocate = load_field(t, WEFT_I64, (ir_place){store_heap(t), 0},
-                                     FIELD(weft_heap_front, allocate_or_raise), ACCESS_FIXED);
-    weft_value object;
-    weft_call_c(
-        t->builder,
-        weft_signature_new(t->module->engine, words, COUNT_OF(words), &(weft_type){WEFT_REF}, 1),
-        allocate, (weft_value[]){store_heap(t), header, size}, &object);
-    return object;
+    return weft_allocate(t->builder, WEFT_REF, store_heap(t), header, size);
 }
 
 weft_value wasm_type_of_object(const translator *t, weft_value object)
@@ -57,16 +49,10 @@ void wasm_initialize_member(const translator *t, value_type field, ir_place plac
 void wasm_store_member(const translator *t, value_type field, ir_place place, weft_value value,
                        uint32_t access)
 {
-    store_bits(t, field, place, value, access);
-    if (!is_managed(field))
-        return;
-    if (weft_type_of(t->builder, place.base) == WEFT_REF)
-        place.base = bits_of(t, place.base);
-    weft_value card =
-        binary(t, WEFT_OP_SHR_U, weft_unary(t->builder, WEFT_OP_WRAP, address_of(t, place)),
-               weft_i32(t->builder, WEFT_CARD_SHIFT));
-    weft_store(t->builder, WEFT_OP_STORE8, binary(t, WEFT_OP_ADD, store_heap(t), widen(t, card)),
-               WEFT_CARDS_OFFSET, weft_i32(t->builder, 1), ALIAS_DROPPED);
+    if (is_managed(field) && type_code(field) != HEAP_I31)
+        weft_store_reference(t->builder, store_heap(t), place.base, place.offset, value, access);
+    else
+        store_bits(t, field, place, value, access);
 }
 
 /* ---- Structs ---- */
