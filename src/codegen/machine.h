@@ -57,7 +57,6 @@ typedef enum reference_kind {
     REFERENCE_ROUTINE,  /* a runtime_routine */
     REFERENCE_CODE,     /* a byte offset in this same code */
     REFERENCE_THREAD,   /* a byte offset in the thread_words */
-    REFERENCE_LOCALS,   /* a byte offset in the frame's locals; never a relocation */
 } reference_kind;
 
 typedef struct machine_constant {

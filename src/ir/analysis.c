@@ -150,17 +150,11 @@ analysis analyze_frequencies(function *fn)
     return facts;
 }
 
-analysis analyze(function *fn)
-{
-    analysis facts = analyze_frequencies(fn);
-    facts.dominators = graph_dominators(fn->memory, &facts.flow, &facts.order);
-    return facts;
-}
-
 const analysis *known_facts(function *fn)
 {
     if (!fn->facts) {
-        analysis facts = analyze(fn);
+        analysis facts = analyze_frequencies(fn);
+        facts.dominators = graph_dominators(fn->memory, &facts.flow, &facts.order);
         fn->facts = arena_copy(fn->memory, &facts, sizeof facts);
     }
     return fn->facts;

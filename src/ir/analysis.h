@@ -19,10 +19,7 @@ analysis analyze_order(function *fn);
  * frequency, and marks as cold the blocks that only lead to cold ones or only follow them. */
 analysis analyze_frequencies(function *fn);
 
-/* The same, with the dominators. */
-analysis analyze(function *fn);
-
-/* The same, found only once for a function whose graph stays as it is. */
+/* The same with the dominators, found only once for a function whose graph stays as it is. */
 const analysis *known_facts(function *fn);
 
 static inline uint32_t predecessor_count(const analysis *facts, block_id id)

@@ -1,3 +1,15 @@
+/* Why one copy does the work of several passes:
+ *
+ *     %a = load %p                      %a = load %p
+ *     branch %a, yes, no                branch %a, yes, no
+ *   yes:                        ==>   yes:
+ *     %b = load %p                      jump again
+ *     branch %b, again, never
+ *
+ * `yes` is built with its dominator's table of values and its versions of memory, so %b is found to
+ * be %a. The edge into `yes` has recorded that %a holds, so the second branch becomes a jump, and
+ * `never` is not copied at all. At a merge, an alias class keeps its version only if all edges
+ * agree on it. At a loop's header, every class that the loop writes gets a new one. */
 #include "opt/copy.h"
 
 typedef struct copied_block {

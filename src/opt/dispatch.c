@@ -1,8 +1,14 @@
 /* Threads jumps through a block that only picks a successor by a variable, where the jumping block
  * has just set that variable to a constant. Compilers whose target has no `goto` write every jump
- * so. The graph may become irreducible.
+ * in this way:
  *
- * Requires the variables not yet promoted, so that no parameters need mending. */
+ *         set $state, 2                               set $state, 2
+ *         jump top                            ==>     jump c
+ *     top:
+ *         switch (get $state), [a, b, c], d
+ *
+ * The graph may become irreducible. Requires that variables are not yet promoted, so that no
+ * parameters need mending. */
 #include "opt/passes.h"
 
 /* The `get` by which the block chooses, if it does nothing else; or NO_VALUE. */

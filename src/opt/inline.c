@@ -1,8 +1,17 @@
 /* Inlines calls, as inline_plan.c decides.
  *
- * A direct call gives way to its callee's body. An indirect one becomes a chain: a test of the
- * target and its body, the next test and the next body, and last a cold block that counts what was
- * not foreseen and makes the original call. All meet in one block, which takes the results. */
+ * A direct call gives way to its callee's body. An indirect one becomes a chain of guards, here for
+ * a call whose profile has seen the targets @a and @b:
+ *
+ *                                         if %t == @a:       the body of @a; jump join(its result)
+ *     %r = call_indirect %t(%x)   ==>     else if %t == @b:  the body of @b; jump join(its result)
+ *                                         else, cold:        count %t; jump join(call_indirect %t)
+ *                                       join(%r):
+ *
+ * The cold block handles every case, so a wrong guess costs only time, and its counts let the
+ * runtime guess again. The whole tree of bodies is planned before any is grafted, so that the
+ * budget goes to the most frequent calls at any depth, and not to those that happen to come first.
+ */
 #include "opt/graft.h"
 #include "opt/inline_plan.h"
 #include "opt/surgery.h"

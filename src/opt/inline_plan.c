@@ -1,6 +1,8 @@
 /* Inlining a call saves time in proportion to its frequency, and costs compile time and space in
- * proportion to the callee's size. So calls are taken by falling frequency, and each is allowed a
- * size that grows with how much more often it runs than the caller's average instruction. */
+ * proportion to the callee's size. So the planner considers the most frequent calls first. The more
+ * often a call runs, compared with the caller's average instruction, the larger its callee may be.
+ * With counts, a call that runs as often as that instruction gets 12 + 40 instructions, and one
+ * that runs five times as often gets 12 + 200. */
 #include "opt/inline_plan.h"
 
 #include "base/heap.h"

@@ -1,3 +1,15 @@
+/* A loop over %i and $sum is left and entered like this:
+ *
+ *     quick code                                   the function that enters the loop
+ *     header(%i):                                  entry(%buffer):
+ *         if the tick has run out:                     set $sum, (load %buffer)
+ *             %code = ask the runtime                  jump header(load %buffer + 8)
+ *             if %code:                            header(%i):
+ *                 store $sum and %i in %buffer         the loop, and all that follows it
+ *                 return %code(%buffer)
+ *
+ * Rewriting the quick frame in place would need a map of both frames' layouts. A call needs none,
+ * and the second function is compiled like any other. */
 #include "opt/loop_entry.h"
 
 #include "base/bitset.h"

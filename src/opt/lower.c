@@ -1,7 +1,17 @@
 /* Turns checks into branches to cold blocks that deoptimize.
  *
- * Each frame state has one block, which writes its values to a buffer and goes on to that of its
- * parent. The last calls the runtime, and returns the results that this leaves in the buffer. */
+ *     %outer = frame_state 1(%a)                     branch %c, next, exit0
+ *     %inner = frame_state 2(%b), parent %outer      ...
+ *     check %c, %inner                       ==>     exit0:      jump inner(0)
+ *     check %d, %outer                               exit1:      jump outer(1)
+ *                                                    inner(%n):  store %b; jump outer(%n)
+ *                                                    outer(%n):  store %a; jump last(%n)
+ *                                                    last(%n):   call the runtime; return
+ *
+ * Each frame state has one block, which writes its values to a buffer and goes on to the block of
+ * its parent. So checks that share a state share its code, and the register allocator needs to know
+ * nothing of deoptimization. The last block returns the results that the runtime leaves in the
+ * buffer. */
 #include "ir/analysis.h"
 #include "ir/fold.h"
 #include "opt/speculation.h"

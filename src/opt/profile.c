@@ -1,5 +1,7 @@
 /* Entries and loop headers are counted anyway, to find what is hot. Every other block runs as often
- * as the edges into it, so a branch needs one counter: its other edge takes what is left. */
+ * as the edges into it, so a branch needs only one counter. If a header has run 1,000 times and the
+ * counter on its rarer edge says 10, then its other edge was taken 990 times, and that in turn is
+ * the count of the block behind it. */
 #include "opt/profile.h"
 
 #include "opt/loop_entry.h"

@@ -1,9 +1,20 @@
 /* Turns variables into SSA values and block parameters.
  *
- * A variable becomes a parameter of the blocks of its iterated dominance frontier at which it is
- * live. They are found as by Sreedhar and Gao, "A Linear Time Algorithm for Placing Phi-nodes"
- * (1995), but by a walk that keeps within the variable's life. Once the lives add up to more than a
- * budget, the long-lived variables that remain stay in the frame. */
+ *         set $i, 0                      jump loop(0)
+ *         set $n, %count             loop(%i):
+ *     loop:                    ==>       %j = add %i, 1
+ *         %j = add (get $i), 1           branch (lt %j, %count), again, done
+ *         set $i, %j                 again:
+ *         branch (lt %j, get $n), ...    jump loop(%j)
+ *
+ * $i becomes a parameter of `loop`, because two different sets reach that block. $n does not,
+ * because only one does. Giving every merge a parameter for every variable would be right too, but
+ * takes blocks times variables, and generated code has many thousands of each.
+ *
+ * So a variable becomes a parameter only of those blocks of its iterated dominance frontier at
+ * which it is live. They are found as by Sreedhar and Gao, "A Linear Time Algorithm for Placing
+ * Phi-nodes" (1995), but by a walk that keeps within the variable's life. Once the lives add up to
+ * more than a budget, the long-lived variables that remain stay in the frame. */
 #include "base/heap.h"
 #include "opt/copy.h"
 #include "opt/passes.h"

@@ -1,8 +1,17 @@
 /* Applies type policies: gives each boxed value the representation that it really has, and lowers
  * the dynamic operations for those. A box then stays only where a boxed value is used.
  *
- * A block parameter takes the narrowest representation that holds all its arguments. One of a loop
- * ignores a boxed value that enters the loop, which is then unboxed under the loop's guard.
+ *         loop_state %s                         %n = unbox int32(%start), or fail to %s
+ *         jump loop(%start)                     jump loop(%n)
+ *     loop(%x: i64):                ==>     loop(%x: i32):
+ *         %n = apply as_int32(%x)               jump loop(sub %x, 1)
+ *         jump loop(box int32(sub %n, 1))
+ *
+ * Cancelling each box against an unbox that follows it would not find this, since the two meet only
+ * through a parameter. So representations first flow along the jumps until nothing changes, and
+ * each parameter takes the narrowest one that holds all its arguments. The parameter of a guarded
+ * loop ignores the boxed value that enters it, which is then unboxed under the loop's state. One
+ * copy of the function then calls the embedder's conversions where they are still needed.
  *
  * Requires variables to be promoted, if it is to see through them. Leaves no box or apply. */
 #include "ir/checked.h"

@@ -1,10 +1,18 @@
 /* Static splitting, after Chambers and Ungar, "Iterative Type Analysis and Extended Message
- * Splitting" (1990).
+ * Splitting" (1990). Two guarded calls on one receiver look like this:
  *
- * Where a cold block and the hot path meet in a small block that ends in a guard, the cold block
- * gets a copy, which drops the guard and goes straight to its failure side. The hot path then keeps
- * what its earlier guards have shown, and simplification can often remove this one. The small block
- * may be several that follow each other, with side exits that end the function. */
+ *     guard A --fails--> cold call 1            guard A --fails--> cold call 1
+ *     body 1                 |                  body 1                 |
+ *     merge <----------------+          ==>     merge              copy of merge
+ *     guard A --fails--> cold call 2            guard A --fails--> cold call 2
+ *     body 2                                    body 2
+ *
+ * On the left the second guard must stay, because the cold path joins in and nothing is known at
+ * the merge. So the cold path gets a copy of the merge, which drops the guard and goes straight to
+ * its failure side. That is right only if the failure side ends in a call, which handles every
+ * case. The first guard then dominates the second, and the next copy of the function folds it away.
+ *
+ * What is copied may be several small blocks in a row, with side exits that end the function. */
 #include "base/bitset.h"
 #include "opt/demote.h"
 #include "opt/speculation.h"

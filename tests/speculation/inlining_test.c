@@ -47,7 +47,7 @@ static function *previewed(weft_function *declaration, const char *only)
 {
     assert_null(
         run_preview(&memory, declaration, (preview){&only, .step_count = only != NULL}, &job));
-    analyze(job.fn);
+    analyze_frequencies(job.fn);
     return job.fn;
 }
 

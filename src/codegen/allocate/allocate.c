@@ -3,7 +3,13 @@
  * Allocators that colour live ranges place the long-lived values well, but split and evict at great
  * cost. Those that walk the code once are quick and near perfect within a block, but arrive at a
  * loop or a call with the wrong values in the wrong registers. This one takes the half that each is
- * good at.
+ * good at. Take a loop that adds up an array, and calls a function on a rare error:
+ *
+ *     loop(%p, %sum):  %x = load %p;  if %x < 0 (cold): call @report(%x);  jump loop(%p + 8, ...)
+ *
+ * A walk alone may reach the loop with %sum in memory, and colouring alone keeps %p and %sum out of
+ * every register that the call destroys. Here the plan gives both a register for the whole loop,
+ * and the walk saves and reloads them inside the cold block.
  *
  * 1. Liveness (liveness.c) cuts each value that outlives its block into occurrences, one a block.
  * 2. Parameters are joined with their arguments into webs (webs.c), hottest edge first. A web has

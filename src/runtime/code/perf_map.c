@@ -33,7 +33,7 @@ weft_error *weft_engine_write_perf_map(weft_engine *engine)
     engine->perf_map = open_own(path);
     if (!engine->perf_map)
         return weft_error_new(WEFT_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-    if (!space_pose_as_anonymous(&engine->space))
+    if (!os_pose_as_anonymous(&engine->space.views))
         return weft_error_new(WEFT_SYSTEM, "cannot map code for perf: %s", strerror(errno));
     return NULL;
 }

@@ -8,9 +8,6 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum {
     CODE_LIMIT = 1 << 30,
@@ -66,69 +63,32 @@ static void region_free(region *to, size_t offset, size_t size, size_t unit)
 
 /* ---- Mappings ---- */
 
-static int new_file(size_t size)
+static weft_error *cannot(const char *what)
 {
-    int file = memfd_create("weft", MFD_CLOEXEC);
-    if (file >= 0 && ftruncate(file, (off_t)size) != 0) {
-        close(file);
-        return -1;
-    }
-    return file;
-}
-
-static bool map_views(code_space *space, int file)
-{
-    int placement = space->code.bytes ? MAP_FIXED : 0;
-    uint8_t *writable = mmap(space->code.bytes, space->code.size, PROT_READ | PROT_WRITE,
-                             MAP_SHARED | placement, file, 0);
-    if (writable == MAP_FAILED)
-        return false;
-    space->code.bytes = writable;
-    if (mmap(space->executable, space->code.size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED,
-             file, 0) == MAP_FAILED)
-        return false;
-    os_set_dumped(writable, space->code.size, false);
-    os_set_dumped(space->executable + space->code.mapped, space->code.size - space->code.mapped,
-                  false);
-    return true;
-}
-
-static weft_error *unmappable(void)
-{
-    return weft_error_new(errno == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM,
-                          "cannot map memory for code: %s", mapping_failure());
+    return weft_error_new(errno == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM, "cannot %s: %s", what,
+                          mapping_failure());
 }
 
 static weft_error *map_all(code_space *space)
 {
-    uint8_t *start = os_reserve(RESERVATION_SIZE);
-    if (!start)
-        return unmappable();
-    space->executable = start;
+    uint8_t *start = space->executable = os_reserve(RESERVATION_SIZE);
+    if (!start || !os_commit(start + CODE_LIMIT, STARTS_SIZE + DATA_STEP))
+        return cannot("map memory for code");
+    os_set_dumped(start + CODE_LIMIT, STARTS_SIZE, false);
     space->starts = (_Atomic uint64_t *)(start + CODE_LIMIT);
     space->cells.bytes = start + CODE_LIMIT + STARTS_SIZE;
     space->data.bytes = space->cells.bytes + CELLS_LIMIT;
-    if (!os_commit(start + CODE_LIMIT, STARTS_SIZE + DATA_STEP))
-        return unmappable();
-    os_set_dumped(start + CODE_LIMIT, STARTS_SIZE, false);
 
-    int file = new_file(space->code.size);
-    if (file < 0)
-        return weft_error_new(errno == ENOMEM ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM,
-                              "cannot make a file for code with memfd_create: %s", strerror(errno));
-    weft_error *error = map_views(space, file) ? NULL : unmappable();
-    close(file);
-    return error;
+    const char *failed = os_map_code(&space->views, start, CODE_LIMIT);
+    space->code.bytes = space->views.writable;
+    space->code.size = space->views.size;
+    return failed ? cannot(failed) : NULL;
 }
 
 weft_error *space_open(code_space *space)
 {
-    /* A file that grows past this limit kills the process. */
-    struct rlimit file_limit = {RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_FSIZE, &file_limit);
     *space = (code_space){
-        .code = {.used = CODE_ALIGNMENT - HEADER_SIZE,
-                 .size = MIN(file_limit.rlim_cur, CODE_LIMIT)},
+        .code = {.used = CODE_ALIGNMENT - HEADER_SIZE},
         .data = {.used = DATA_ALIGNMENT, .size = DATA_LIMIT},
         .cells = {.used = DATA_ALIGNMENT, .mapped = DATA_STEP, .size = CELLS_LIMIT},
     };
@@ -146,36 +106,16 @@ void space_close(code_space *space)
         os_release(space->code.bytes, space->code.size);
 }
 
-bool space_pose_as_anonymous(code_space *space)
-{
-    size_t size = space->code.size;
-    os_set_dumped(space->executable, size, false); /* so that the view is one mapping again */
-    space->code.mapped = 0;
-    void *alias = mremap(space->executable, 0, size, MREMAP_MAYMOVE);
-    if (alias == MAP_FAILED)
-        return false;
-    bool is_shown = mmap(space->executable, size, PROT_READ | PROT_EXEC,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
-    int flags = MREMAP_MAYMOVE | MREMAP_FIXED;
-    return mremap(alias, size, size, flags, space->executable) != MAP_FAILED && is_shown;
-}
-
 void space_before_fork(code_space *space)
 {
-    space->copy = new_file(space->code.size);
-    ssize_t size = (ssize_t)space->code.used;
-    if (space->copy >= 0 && write(space->copy, space->code.bytes, (size_t)size) != size) {
-        close(space->copy);
-        space->copy = -1;
-    }
+    os_copy_code_before_fork(&space->views, space->code.used);
 }
 
 void space_after_fork(code_space *space, bool is_child)
 {
+    bool is_own = os_take_code_after_fork(&space->views, is_child);
     if (is_child)
-        space->is_borrowed = space->copy < 0 || !map_views(space, space->copy);
-    if (space->copy >= 0)
-        close(space->copy);
+        space->is_borrowed = !is_own;
 }
 
 /* ---- Code ---- */
@@ -186,10 +126,7 @@ uintptr_t space_allocate_code(code_space *space, size_t size, installed_code *ow
         space->is_borrowed ? 0 : region_allocate(&space->code, HEADER_SIZE + size, CODE_ALIGNMENT);
     if (!header)
         return 0;
-    if (space->code.used > space->code.mapped) {
-        space->code.mapped = MIN(align_up(space->code.used, DATA_STEP), space->code.size);
-        os_set_dumped(space->executable, space->code.mapped, true);
-    }
+    os_note_code_used(&space->views, space->code.used);
     *(installed_code **)(space->code.bytes + header) = owner;
     size_t place = (header + HEADER_SIZE) / CODE_ALIGNMENT;
     atomic_fetch_or(&space->starts[place / 64], UINT64_C(1) << place % 64);

@@ -1,10 +1,11 @@
 /* An engine's memory for code, and for the data that code reaches by short offsets.
  *
- * Both lie in one reservation of less than 2 GB. Code is a memfd that is mapped twice: executable
- * in the reservation, and writable elsewhere. The caller locks all but `space_owner`. */
+ * Both lie in one reservation of less than 2 GB. Code is executable in the reservation, and
+ * writable elsewhere. The caller locks all but `space_owner`. */
 #pragma once
 
 #include "base/common.h"
+#include "os/code_memory.h"
 #include "weft/error.h"
 
 enum { SIZE_CLASS_COUNT = 192 };
@@ -13,7 +14,7 @@ enum { SIZE_CLASS_COUNT = 192 };
 typedef struct region {
     uint8_t *bytes; /* writable */
     size_t used;
-    size_t mapped; /* how much is usable; of the code, how much a core dump holds */
+    size_t mapped;
     size_t size;
     uint32_t free_blocks[SIZE_CLASS_COUNT]; /* offsets; 0 ends a list */
 } region;
@@ -24,8 +25,8 @@ typedef struct code_space {
     region data;
     region cells; /* apart from the data, so that an address there is known to be a cell's */
     _Atomic uint64_t *starts; /* a bit for each aligned place at which a block of code starts */
-    int copy;                 /* the child's file, during a fork */
-    bool is_borrowed;         /* by a child that could not get a copy, and must not write */
+    code_views views;
+    bool is_borrowed; /* by a child that could not get a copy, and must not write */
 } code_space;
 
 typedef struct installed_code installed_code;
@@ -50,10 +51,6 @@ installed_code *space_owner(const code_space *space, uintptr_t address);
 void *allocate_data(region *from, size_t size);
 void free_data(region *to, void *data, size_t size);
 
-/* perf consults a map file only for anonymous memory. This shows it such a mapping, and moves the
- * code back over that by mremap, of which it hears nothing. No code may be running. */
-bool space_pose_as_anonymous(code_space *space);
-
-/* A shared mapping stays shared across `fork`, so the child is given a copy made beforehand. */
+/* These give the child of a `fork` code of its own. */
 void space_before_fork(code_space *space);
 void space_after_fork(code_space *space, bool is_child);
