@@ -20,7 +20,9 @@ enum {
     JS_ITERATOR_PROTOTYPE,
     JS_STRING_ITERATOR_PROTOTYPE,
     JS_DATE_PROTOTYPE,
+    JS_REGEXP_CONSTRUCTOR,
     JS_REGEXP_PROTOTYPE,
+    JS_MATCH_ITERATOR_PROTOTYPE,
     JS_MAP_PROTOTYPE,
     JS_SET_PROTOTYPE,
     JS_WEAK_MAP_PROTOTYPE,
@@ -86,6 +88,7 @@ js_native_function js_return_this;
  * code that uses their intrinsics asks for them. */
 typedef enum js_part {
     JS_PART_DATE,
+    JS_PART_REGEXP,
     JS_PART_COLLECTIONS,
     JS_PART_BUFFERS,
     JS_PART_DATA_VIEW,

@@ -14,12 +14,12 @@ static const js_class state_class = {"library state", sizeof(js_library_state), 
 
 /* Each may use what those before it made. */
 static void (*const installers[])(js_vm *vm) = {
-    js_install_object,        js_install_function,  js_install_errors,
-    js_install_symbol,        js_install_iterators, js_install_array,
-    js_install_array_copying, js_install_string,    js_install_string_mappings,
-    js_install_boolean,       js_install_globals,   js_install_uri_functions,
-    js_install_number,        js_install_bigint,    js_install_math,
-    js_install_json,          js_install_regexp,    js_install_string_patterns,
+    js_install_object,        js_install_function,        js_install_errors,
+    js_install_symbol,        js_install_iterators,       js_install_array,
+    js_install_array_copying, js_install_string,          js_install_string_mappings,
+    js_install_boolean,       js_install_globals,         js_install_uri_functions,
+    js_install_number,        js_install_bigint,          js_install_math,
+    js_install_json,          js_install_string_patterns,
 };
 
 /* The slot of a deferred global looks like a pair of accessors, and the part comes after them. */
@@ -36,6 +36,7 @@ static const struct {
     const char *globals; /* with a space after each */
 } parts[JS_PART_COUNT] = {
     [JS_PART_DATE] = {js_install_date, "Date "},
+    [JS_PART_REGEXP] = {js_install_regexp, "RegExp "},
     [JS_PART_COLLECTIONS] = {js_install_collections, "Map Set WeakMap WeakSet "},
     [JS_PART_BUFFERS] =
         {install_buffers,

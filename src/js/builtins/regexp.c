@@ -1,7 +1,10 @@
 /* RegExp. */
 #include "js/builtins/regexp.h"
 
+#include "js/text/number.h"
 #include "js/text/unicode.h"
+
+#include <stdio.h>
 
 static uint32_t parse_flags(js_vm *vm, js_string *letters)
 {
@@ -15,38 +18,98 @@ static uint32_t parse_flags(js_vm *vm, js_string *letters)
 
 js_object *js_regexp_compile(js_vm *vm, js_string *pattern, js_string *flags)
 {
+    js_need_part(vm, JS_PART_REGEXP);
     js_object *prototype = vm->intrinsics[JS_REGEXP_PROTOTYPE];
     return &js_regexp_new(vm, prototype, pattern, parse_flags(vm, flags))->instance.object;
 }
 
-static js_string *source_argument(js_vm *vm, const js_arguments *arguments)
+bool js_is_regexp(js_vm *vm, js_value value)
 {
-    js_value pattern = js_argument(arguments, 0);
-    if (js_as_regexp(pattern))
-        return js_as_regexp(pattern)->source;
-    return js_is_undefined(pattern) ? js_empty_string(vm) : js_to_string(vm, pattern);
+    if (!js_is_object(value))
+        return false;
+    js_value matcher = js_get(vm, js_as_object(value), vm->symbols.match);
+    return js_is_undefined(matcher) ? js_as_regexp(value) != NULL : js_to_boolean(matcher);
 }
 
-static uint32_t flags_argument(js_vm *vm, const js_arguments *arguments)
+/* A source and flags that are yet to be converted. Without `letters`, the flags are `given_flags`.
+ */
+typedef struct recipe {
+    js_value source;
+    js_value letters;
+    uint32_t given_flags;
+} recipe;
+
+static recipe read_recipe(js_vm *vm, const js_arguments *arguments, bool is_like_regexp)
 {
-    if (!js_is_undefined(js_argument(arguments, 1)))
-        return parse_flags(vm, js_string_argument(vm, arguments, 1));
-    const js_regexp *model = js_as_regexp(js_argument(arguments, 0));
-    return model ? model->flags : 0;
+    js_value pattern = js_argument(arguments, 0);
+    recipe r = {pattern, js_argument(arguments, 1), 0};
+    const js_regexp *model = js_as_regexp(pattern);
+    if (model)
+        return (recipe){js_string_value(model->source), r.letters, model->flags};
+    if (is_like_regexp)
+        r.source = js_get_of_value(vm, pattern, vm->names.source);
+    if (is_like_regexp && js_is_undefined(r.letters))
+        r.letters = js_get_of_value(vm, pattern, vm->names.flags);
+    return r;
+}
+
+static js_string *source_of(js_vm *vm, recipe r)
+{
+    return js_is_undefined(r.source) ? js_empty_string(vm) : js_to_string(vm, r.source);
+}
+
+static uint32_t flags_of(js_vm *vm, recipe r)
+{
+    return js_is_undefined(r.letters) ? r.given_flags
+                                      : parse_flags(vm, js_to_string(vm, r.letters));
 }
 
 static js_value regexp_construct(js_vm *vm, const js_arguments *arguments)
 {
     js_value pattern = js_argument(arguments, 0);
-    if (!arguments->new_target && js_as_regexp(pattern) &&
-        js_is_undefined(js_argument(arguments, 1)) &&
+    bool is_like_regexp = js_is_regexp(vm, pattern);
+    if (!arguments->new_target && is_like_regexp && js_is_undefined(js_argument(arguments, 1)) &&
         js_identical(js_get_of_value(vm, pattern, vm->names.constructor),
                      js_object_value(&arguments->callee->object)))
         return pattern;
+    recipe r = read_recipe(vm, arguments, is_like_regexp);
     js_object *prototype = js_new_prototype(vm, arguments, JS_REGEXP_PROTOTYPE);
-    js_string *source = source_argument(vm, arguments);
-    return js_object_value(
-        &js_regexp_new(vm, prototype, source, flags_argument(vm, arguments))->instance.object);
+    js_string *source = source_of(vm, r);
+    return js_object_value(&js_regexp_new(vm, prototype, source, flags_of(vm, r))->instance.object);
+}
+
+static void append_escaped(js_vm *vm, js_builder *text, uint32_t character, bool is_first)
+{
+    static const char controls[] = "tnvfr"; /* from '\t' on */
+    bool is_ascii = character > 0 && character <= MAX_ASCII;
+    char escape[sizeof "\\uffff"] = "";
+    if (is_ascii && strchr("^$\\.*+?()[]{}|/", (int)character))
+        snprintf(escape, sizeof escape, "\\%c", character);
+    else if (character >= '\t' && character <= '\r')
+        snprintf(escape, sizeof escape, "\\%c", controls[character - '\t']);
+    else if ((is_ascii && strchr(",-=<>#&!%:;@~'`\"", (int)character)) ||
+             (is_first && digit_value(character) != NOT_A_DIGIT) || is_white_space(character) ||
+             is_line_terminator(character) || is_surrogate(character))
+        snprintf(escape, sizeof escape, character <= MAX_LATIN1 ? "\\x%02x" : "\\u%04x",
+                 (uint16_t)character);
+    else
+        js_append_code_point(vm, text, character);
+    js_append_ascii(vm, text, escape);
+}
+
+static js_value regexp_escape(js_vm *vm, const js_arguments *arguments)
+{
+    if (!js_is_string(js_argument(arguments, 0)))
+        js_throw_type_error(vm, "escape needs a string, not %s",
+                            js_describe(vm, js_argument(arguments, 0)));
+    js_string *string = js_string_argument(vm, arguments, 0);
+    js_builder text = {0};
+    for (uint32_t i = 0, character; i < js_string_length(string); i += utf16_length(character)) {
+        js_poll(vm);
+        character = span_code_point_at(js_span(string), i);
+        append_escaped(vm, &text, character, i == 0);
+    }
+    return js_string_value(js_builder_finish(vm, &text));
 }
 
 static js_regexp *this_regexp(js_vm *vm, const js_arguments *arguments)
@@ -62,13 +125,14 @@ static js_value regexp_recompile(js_vm *vm, const js_arguments *arguments)
     js_regexp *regexp = this_regexp(vm, arguments);
     if (js_as_regexp(js_argument(arguments, 0)) && !js_is_undefined(js_argument(arguments, 1)))
         js_throw_type_error(vm, "compile takes no flags with a regular expression");
-    js_string *source = source_argument(vm, arguments);
-    js_regexp_set_pattern(vm, regexp, source, flags_argument(vm, arguments));
+    recipe r = read_recipe(vm, arguments, false);
+    js_string *source = source_of(vm, r);
+    js_regexp_set_pattern(vm, regexp, source, flags_of(vm, r));
     js_regexp_set_last_index(vm, regexp, 0);
     return arguments->this_value;
 }
 
-static js_value regexp_exec(js_vm *vm, const js_arguments *arguments)
+js_value js_regexp_own_exec(js_vm *vm, const js_arguments *arguments)
 {
     js_regexp *regexp = this_regexp(vm, arguments);
     return js_match_array(vm, js_regexp_advance(vm, regexp, js_string_argument(vm, arguments, 0)));
@@ -78,17 +142,9 @@ static js_value regexp_test(js_vm *vm, const js_arguments *arguments)
 {
     js_object *object = js_this_object(vm, arguments);
     js_string *subject = js_string_argument(vm, arguments, 0);
-    js_value exec = js_get(vm, object, vm->names.exec);
-    bool is_own = js_has_kind(exec, JS_KIND_NATIVE) &&
-                  ((js_native *)js_as_object(exec))->function == regexp_exec;
-    if (is_own || !js_is_callable(exec))
-        return js_boolean(js_regexp_advance(vm, this_regexp(vm, arguments), subject) != NULL);
-    js_value result =
-        js_call(vm, exec, arguments->this_value, (js_value[]){js_string_value(subject)}, 1);
-    if (!js_is_object(result) && !js_is_null(result))
-        js_throw_type_error(vm, "exec must return an object or null, not %s",
-                            js_describe(vm, result));
-    return js_boolean(js_is_object(result));
+    if (js_is_pristine(vm, object))
+        return js_boolean(js_regexp_advance(vm, (js_regexp *)object, subject) != NULL);
+    return js_boolean(!js_is_null(js_regexp_exec(vm, object, subject)));
 }
 
 static bool this_is_prototype(const js_vm *vm, const js_arguments *arguments)
@@ -119,9 +175,11 @@ static const js_native_entry flag_getters[] = {
 static js_value regexp_flags(js_vm *vm, const js_arguments *arguments)
 {
     js_object *object = js_this_object(vm, arguments);
+    bool is_pristine = js_is_pristine(vm, object);
     js_builder letters = {0};
     for (uint32_t i = 0; i < COUNT_OF(flag_getters); i++) {
-        if (js_to_boolean(js_get_named(vm, object, flag_getters[i].name)))
+        if (is_pristine ? ((js_regexp *)object)->flags >> i & 1
+                        : js_to_boolean(js_get_named(vm, object, flag_getters[i].name)))
             js_append_unit(vm, &letters, (uint16_t)REGEXP_FLAG_LETTERS[i]);
     }
     return js_string_value(js_builder_finish(vm, &letters));
@@ -206,20 +264,30 @@ static const js_native_entry latest_getters[] = {
     GETTER("lastParen", regexp_latest, LAST_GROUP),
     GETTER("leftContext", regexp_latest, BEFORE),
     GETTER("rightContext", regexp_latest, AFTER),
+    GETTER("$_", regexp_latest, SUBJECT),
+    GETTER("$&", regexp_latest, 0),
+    GETTER("$+", regexp_latest, LAST_GROUP),
+    GETTER("$`", regexp_latest, BEFORE),
+    GETTER("$'", regexp_latest, AFTER),
 };
 
 static const js_native_entry methods[] = {
-    METHOD("compile", regexp_recompile, 2), METHOD("exec", regexp_exec, 1),
+    METHOD("compile", regexp_recompile, 2), METHOD("exec", js_regexp_own_exec, 1),
     GETTER("flags", regexp_flags, 0),       GETTER("source", regexp_source, 0),
     METHOD("test", regexp_test, 1),         METHOD("toString", regexp_to_string, 0),
 };
 
 void js_install_regexp(js_vm *vm)
 {
-    js_install_regexp_state(vm);
+    static const js_native_entry functions[] = {METHOD("escape", regexp_escape, 1)};
     js_object *prototype = js_new_intrinsic(vm, JS_REGEXP_PROTOTYPE);
     js_object *constructor = js_define_constructor(vm, "RegExp", regexp_construct, 2, 0, prototype);
+    vm->intrinsics[JS_REGEXP_CONSTRUCTOR] = constructor;
+    DEFINE_NATIVES(vm, constructor, functions);
+    js_define_species(vm, constructor);
     DEFINE_NATIVES(vm, constructor, latest_getters);
     DEFINE_NATIVES(vm, prototype, methods);
     DEFINE_NATIVES(vm, prototype, flag_getters);
+    js_install_regexp_protocol(vm);
+    js_install_regexp_state(vm);
 }

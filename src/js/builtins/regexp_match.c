@@ -7,11 +7,13 @@
 enum { RECENT_PATTERNS = 128, MAX_BACKTRACKING_BYTES = 1 << 28 };
 enum { LAST_INDEX_SLOT };
 enum { INDEX_SLOT, INPUT_SLOT, GROUPS_SLOT, RESULT_SLOTS };
+enum { PROTOTYPE_SLOTS = 20 };
 
 /* What the RegExp objects of one source and flags share. No script sees it. */
 typedef struct js_pattern {
     js_instance instance;
     regexp_pattern runnable; /* its program is from js_allocate_bytes */
+    const js_value *names;   /* as in a js_match */
 } js_pattern;
 
 typedef struct compiled_pattern {
@@ -27,6 +29,8 @@ typedef struct regexp_state {
     js_match latest;
     uint32_t latest_capacity; /* in groups */
     js_shape *result_shape;
+    js_shape *pristine_shape;
+    js_value pristine_slots[PROTOTYPE_SLOTS]; /* of the prototype */
     compiled_pattern recent[RECENT_PATTERNS];
 } regexp_state;
 
@@ -40,7 +44,11 @@ static void mark_state(js_vm *vm, js_object *object)
     const regexp_state *state = (regexp_state *)object;
     js_mark_cell(vm, state->latest.subject);
     js_mark_allocation(vm, state->latest.bounds);
+    js_mark_allocation(vm, state->latest.names);
     js_mark_cell(vm, state->result_shape);
+    js_mark_cell(vm, state->pristine_shape);
+    for (uint32_t i = 0; i < PROTOTYPE_SLOTS; i++)
+        js_mark_value(vm, state->pristine_slots[i]);
     for (uint32_t i = 0; i < RECENT_PATTERNS; i++) {
         js_mark_cell(vm, state->recent[i].source);
         js_mark_cell(vm, state->recent[i].pattern);
@@ -63,6 +71,7 @@ static void mark_regexp(js_vm *vm, js_object *object)
 static void mark_pattern(js_vm *vm, js_object *object)
 {
     js_mark_allocation(vm, ((js_pattern *)object)->runnable.program);
+    js_mark_allocation(vm, ((js_pattern *)object)->names);
 }
 
 static void finalize_pattern(js_object *object)
@@ -87,6 +96,12 @@ static void poll_while_compiling(void *vm, size_t held)
     js_heap_require(vm, held);
 }
 
+static js_shape *shape_for(js_vm *vm, js_object *prototype)
+{
+    return js_shape_with(vm, js_root_shape(vm, JS_KIND_INSTANCE, prototype), vm->names.lastIndex,
+                         JS_WRITABLE);
+}
+
 void js_install_regexp_state(js_vm *vm)
 {
     vm->intrinsics[JS_REGEXP_STATE] = js_instance_new(vm, &state_class, NULL);
@@ -102,6 +117,36 @@ void js_install_regexp_state(js_vm *vm)
                            [GROUPS_SLOT] = vm->names.groups};
     for (uint32_t slot = 0; slot < RESULT_SLOTS; slot++)
         state->result_shape = js_shape_with(vm, state->result_shape, keys[slot], JS_PLAIN);
+
+    js_object *prototype = vm->intrinsics[JS_REGEXP_PROTOTYPE];
+    assert(js_shape_size(prototype->shape) == PROTOTYPE_SLOTS);
+    memcpy(state->pristine_slots, prototype->slots, sizeof state->pristine_slots);
+    state->pristine_shape = shape_for(vm, prototype);
+}
+
+bool js_is_pristine(const js_vm *vm, const js_object *object)
+{
+    if (!js_as_regexp(js_object_value(object)))
+        return false;
+    const regexp_state *state = state_of(vm);
+    const js_object *prototype = vm->intrinsics[JS_REGEXP_PROTOTYPE];
+    return object->shape == state->pristine_shape && js_is_int32(object->slots[LAST_INDEX_SLOT]) &&
+           js_shape_size(prototype->shape) >= PROTOTYPE_SLOTS &&
+           memcmp(prototype->slots, state->pristine_slots, sizeof state->pristine_slots) == 0;
+}
+
+static const js_value *list_names(js_vm *vm, const regexp_program *program)
+{
+    uint32_t count = regexp_name_count(program);
+    js_value *names = count > 0 ? js_allocate_values(vm, 2 * (size_t)count) : NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        regexp_name name = regexp_name_at(program, i);
+        js_key key =
+            js_key_from_string(vm, js_string_from_utf16(vm, name.text.wide, name.text.length));
+        js_store(vm, &names[2 * i], (js_value){key.bits});
+        names[2 * i + 1] = js_integer(name.group);
+    }
+    return names;
 }
 
 static js_pattern *compile(js_vm *vm, js_string *source, uint32_t flags)
@@ -124,6 +169,7 @@ static js_pattern *compile(js_vm *vm, js_string *source, uint32_t flags)
                        js_string_to_utf8(vm, source, NULL), problem);
     js_pattern *pattern = (js_pattern *)js_instance_new(vm, &pattern_class, NULL);
     pattern->runnable.program = program;
+    JS_STORE(vm, pattern->names, list_names(vm, program));
     return pattern;
 }
 
@@ -134,7 +180,7 @@ void js_regexp_set_pattern(js_vm *vm, js_regexp *regexp, js_string *source, uint
     if (!recent->source || recent->flags != flags || !js_string_equals(vm, recent->source, source))
         JS_STORE(vm, *recent, (compiled_pattern){source, compile(vm, source, flags), flags});
     JS_STORE(vm, regexp->source, source);
-    regexp->pattern = recent->pattern;
+    JS_STORE(vm, regexp->pattern, recent->pattern);
     regexp->flags = flags;
 }
 
@@ -148,9 +194,9 @@ static js_regexp *allocate_regexp(js_vm *vm, js_shape *shape)
 
 js_regexp *js_regexp_new(js_vm *vm, js_object *prototype, js_string *source, uint32_t flags)
 {
-    js_shape *empty = js_root_shape(vm, JS_KIND_INSTANCE, prototype);
+    js_shape *usual = state_of(vm)->pristine_shape;
     js_regexp *regexp =
-        allocate_regexp(vm, js_shape_with(vm, empty, vm->names.lastIndex, JS_WRITABLE));
+        allocate_regexp(vm, prototype == usual->prototype ? usual : shape_for(vm, prototype));
     js_regexp_set_pattern(vm, regexp, source, flags);
     return regexp;
 }
@@ -201,12 +247,15 @@ const js_match *js_regexp_search(js_vm *vm, const js_regexp *regexp, js_string *
     uint32_t group_count = regexp_group_count(regexp->pattern->runnable.program);
     size_t size = 2 * sizeof(uint32_t) * group_count;
     if (group_count > state->latest_capacity) {
-        state->latest.bounds = js_allocate_bytes(vm, size);
+        JS_STORE(vm, state->latest.bounds, js_allocate_bytes(vm, size));
         state->latest_capacity = group_count;
     }
     memcpy(state->latest.bounds, state->matcher.registers, size);
     JS_STORE(vm, state->latest.subject, subject);
     state->latest.group_count = group_count;
+    if (state->latest.names != regexp->pattern->names)
+        JS_STORE(vm, state->latest.names, regexp->pattern->names);
+    state->latest.has_indices = regexp->flags & REGEXP_HAS_INDICES;
     return &state->latest;
 }
 
@@ -232,6 +281,41 @@ js_value js_match_group(js_vm *vm, const js_match *match, uint32_t group)
     return js_string_value(js_substring(vm, match->subject, bounds[0], bounds[1]));
 }
 
+/* An object that has, under each name, the item of that group of the name which took part. */
+static js_value name_items(js_vm *vm, const js_match *match, const js_value *items)
+{
+    if (!match->names)
+        return JS_UNDEFINED;
+    js_object *named = js_object_with_prototype(vm, NULL);
+    for (uint32_t i = 0; i < js_values_of(match->names)->cell.length; i += 2) {
+        js_key name = {match->names[i].bits};
+        uint32_t group = (uint32_t)js_as_int32(match->names[i + 1]);
+        js_value item = items ? items[group] : js_match_group(vm, match, group);
+        if (!js_is_undefined(item) || !js_has_property(vm, named, name))
+            js_define(vm, named, name, item, JS_PLAIN);
+    }
+    return js_object_value(named);
+}
+
+js_value js_match_named_groups(js_vm *vm, const js_match *match)
+{
+    return name_items(vm, match, NULL);
+}
+
+static js_value list_indices(js_vm *vm, const js_match *match)
+{
+    js_object *indices = js_array_new(vm);
+    for (const uint32_t *bounds = match->bounds; bounds < match->bounds + 2 * match->group_count;
+         bounds += 2) {
+        js_value pair[] = {js_integer(bounds[0]), js_integer(bounds[1])};
+        js_array_push(vm, indices,
+                      bounds[1] == NO_INDEX ? JS_UNDEFINED
+                                            : js_object_value(js_array_from(vm, pair, 2)));
+    }
+    js_define(vm, indices, vm->names.groups, name_items(vm, match, indices->elements), JS_PLAIN);
+    return js_object_value(indices);
+}
+
 js_value js_match_array(js_vm *vm, const js_match *match)
 {
     if (!match)
@@ -245,5 +329,9 @@ js_value js_match_array(js_vm *vm, const js_match *match)
     for (uint32_t group = 0; group < match->group_count; group++)
         js_store(vm, &array->elements[group], js_match_group(vm, match, group));
     array->element_count = array->array_length = match->group_count;
+    if (match->names)
+        js_store(vm, &array->slots[GROUPS_SLOT], name_items(vm, match, array->elements));
+    if (match->has_indices)
+        js_define(vm, array, vm->names.indices, list_indices(vm, match), JS_PLAIN);
     return js_object_value(array);
 }

@@ -155,7 +155,7 @@ enum { AT_START = 1, AT_END = 2, ANYWHERE };
 static js_value string_contains(js_vm *vm, const js_arguments *arguments)
 {
     js_string *string = js_this_string(vm, arguments);
-    if (js_has_class(js_argument(arguments, 0), &js_regexp_class))
+    if (js_is_regexp(vm, js_argument(arguments, 0)))
         js_throw_type_error(vm, "%s needs a string, not a regular expression",
                             js_callee_name(vm, arguments));
     js_string *part = js_string_argument(vm, arguments, 0);
@@ -253,6 +253,75 @@ static js_value string_pad(js_vm *vm, const js_arguments *arguments)
                                                           : js_concatenate(vm, string, padding));
 }
 
+/* The first lone surrogate from `index` on, or else the end. */
+static uint32_t find_lone_surrogate(text_span text, uint32_t index)
+{
+    for (uint32_t character; text.is_wide && index < text.length; index += utf16_length(character))
+        if (is_surrogate(character = span_code_point_at(text, index)))
+            return index;
+    return text.length;
+}
+
+static js_value string_is_well_formed(js_vm *vm, const js_arguments *arguments)
+{
+    text_span text = js_span(js_this_string(vm, arguments));
+    return js_boolean(find_lone_surrogate(text, 0) == text.length);
+}
+
+static js_value string_to_well_formed(js_vm *vm, const js_arguments *arguments)
+{
+    js_string *string = js_this_string(vm, arguments);
+    js_builder text = {0};
+    uint32_t copied = 0;
+    for (uint32_t lone;
+         (lone = find_lone_surrogate(js_span(string), copied)) < js_string_length(string);
+         copied = lone + 1) {
+        js_append_substring(vm, &text, string, copied, lone);
+        js_append_unit(vm, &text, REPLACEMENT_CHARACTER);
+    }
+    if (copied == 0)
+        return js_string_value(string);
+    js_append_substring(vm, &text, string, copied, js_string_length(string));
+    return js_string_value(js_builder_finish(vm, &text));
+}
+
+/* Annex B's methods that wrap a string in an element of HTML. */
+static const struct {
+    const char *name;
+    const char *tag;
+    const char *attribute; /* or NULL */
+} elements[] = {
+    {"anchor", "a", "name"},      {"big", "big", NULL},       {"blink", "blink", NULL},
+    {"bold", "b", NULL},          {"fixed", "tt", NULL},      {"fontcolor", "font", "color"},
+    {"fontsize", "font", "size"}, {"italics", "i", NULL},     {"link", "a", "href"},
+    {"small", "small", NULL},     {"strike", "strike", NULL}, {"sub", "sub", NULL},
+    {"sup", "sup", NULL},
+};
+
+static js_value string_in_element(js_vm *vm, const js_arguments *arguments)
+{
+    js_string *string = js_this_string(vm, arguments);
+    js_builder text = {0};
+    js_append_unit(vm, &text, '<');
+    js_append_ascii(vm, &text, elements[arguments->variant].tag);
+    if (elements[arguments->variant].attribute) {
+        js_value value =
+            js_replace_text(vm, js_string_argument(vm, arguments, 0), js_string_from_unit(vm, '"'),
+                            js_text_value(vm, "&quot;"), true);
+        js_append_unit(vm, &text, ' ');
+        js_append_ascii(vm, &text, elements[arguments->variant].attribute);
+        js_append_ascii(vm, &text, "=\"");
+        js_append_string(vm, &text, js_as_string(value));
+        js_append_unit(vm, &text, '"');
+    }
+    js_append_unit(vm, &text, '>');
+    js_append_string(vm, &text, string);
+    js_append_ascii(vm, &text, "</");
+    js_append_ascii(vm, &text, elements[arguments->variant].tag);
+    js_append_unit(vm, &text, '>');
+    return js_string_value(js_builder_finish(vm, &text));
+}
+
 static js_value string_iterate(js_vm *vm, const js_arguments *arguments)
 {
     return js_string_iterator_new(vm, js_this_string(vm, arguments));
@@ -273,6 +342,7 @@ static const js_native_entry methods[] = {
     VARIANT("endsWith", string_contains, 1, AT_END),
     VARIANT("includes", string_contains, 1, ANYWHERE),
     METHOD("indexOf", string_index_of, 1),
+    METHOD("isWellFormed", string_is_well_formed, 0),
     METHOD("lastIndexOf", string_last_index_of, 1),
     VARIANT("padEnd", string_pad, 1, AT_END),
     VARIANT("padStart", string_pad, 1, AT_START),
@@ -282,6 +352,7 @@ static const js_native_entry methods[] = {
     METHOD("substr", string_substr, 2),
     METHOD("substring", string_substring, 2),
     METHOD("toString", string_value_of, 0),
+    METHOD("toWellFormed", string_to_well_formed, 0),
     VARIANT("trim", string_trim, 0, AT_START | AT_END),
     VARIANT("trimEnd", string_trim, 0, AT_END),
     VARIANT("trimStart", string_trim, 0, AT_START),
@@ -295,6 +366,11 @@ void js_install_string(js_vm *vm)
     js_object *constructor = js_define_constructor(vm, "String", string_construct, 1, 0, prototype);
     DEFINE_NATIVES(vm, constructor, functions);
     DEFINE_NATIVES(vm, prototype, methods);
+    for (uint32_t i = 0; i < COUNT_OF(elements); i++)
+        js_define_natives(vm, prototype,
+                          &(js_native_entry)VARIANT(elements[i].name, string_in_element,
+                                                    elements[i].attribute != NULL, (int32_t)i),
+                          1);
     js_define_alias(vm, prototype, js_key_from_text(vm, "trimLeft"), "trimStart");
     js_define_alias(vm, prototype, js_key_from_text(vm, "trimRight"), "trimEnd");
 }

@@ -10,5 +10,6 @@ show(
   () => [[3, , 1].toReversed(), [3, , 1, 20].toSorted(), [1, 2, 3].toSpliced(1, 1, "a", "b"), [1, 2].with(-1, 5), outcome(() => [].with(0))],
   () => Object.keys(Array.prototype[Symbol.unscopables]),
   () => Object.entries(Object.groupBy([1, 2, 3, 4], (n, i) => (n % 2 ? "odd" : i))),
+  () => ["a\ud800\u{10000}\udc00".toWellFormed(), "\u{10000}".isWellFormed(), "\udc00".isWellFormed(), "a".link('"b"'), "a".sup()],
   () => { const e = new AggregateError(new Set([1, 2]), "all", { cause: 3 }); return [e.errors, e.cause, String(e), e instanceof Error]; }
 );

@@ -22,3 +22,28 @@ show(
   () => /^(?:a|b)*$/.test("ab".repeat(100000)),
   () => new RegExp("(".repeat(2000) + "a" + ")".repeat(2000)).exec("a").length
 );
+
+class Counting extends RegExp {
+  exec(text) { this.calls = (this.calls | 0) + 1; return super.exec(text); }
+}
+const faked = (...results) => Object.assign(/x/g, { exec: () => results.shift() || null });
+
+show(
+  () => ((m) => [{ ...m.groups }, m.indices, { ...m.indices.groups }])(/(?<year>\d{4})-(?<\u{3c0}>x)?/d.exec("in 2025-")),
+  () => ["ab", "ba"].map((text) => ({ ...text.match(/(?<n>a)b|b(?<n>a)/).groups })),
+  () => ["(?<n>a)(?<n>b)", "(?<n>a)\\k<m>", "(?<1>a)", "(?<=a)*", "(?i-i:a)", "(?-:a)"].map((source) => outcome(() => new RegExp(source))),
+  () => ["{", "\\-", "\\p{Nope}", "[\\d-a]", "\\u{110000}", "\\2()", "\\p{RGI_Emoji}"].map((source) => outcome(() => new RegExp(source, "u"))),
+  () => ["[a&&b--c]", "[(]", "[^\\q{ab}]", "[a-c&&b]", "\\P{RGI_Emoji}", "[[a]"].map((source) => outcome(() => new RegExp(source, "v"))),
+  () => [/(?i:a(?-i:b))c/.test("Abc"), /(?i:a(?-i:b))c/.test("ABc"), /(?i:a)+b/.exec("xaAb"), /(?<=\1(\w))x/.exec("abxbbx").index],
+  () => [/^\p{RGI_Emoji}$/v.test("\u{1f468}\u200d\u{1f469}\u200d\u{1f467}"), /[\p{L}--\p{ASCII}]+/v.exec("na\xefve"), /\p{scx=Hira}/u.test("\u30fc")],
+  () => ["\u{1f600}".split(/(?:)/u).length, "\u{1f600}".replace(/(?:)/gu, "-"), /\ude00/u.test("\u{1f600}"), /^.$/u.test("\u{1f600}")],
+  () => ["ab".replace(/(?<x>a)/, "$<x>$<y>|$<x"), "ab".replace(/a/, "$<x>"), "ab".replace(/(?<x>b)/g, (...all) => all.length + all.pop().x)],
+  () => "a1b2".replace(/(\d)/g, () => RegExp.$1),
+  () => [Array.from("a1b22".matchAll(/\d+/g), (m) => m.index), outcome(() => "".matchAll(/a/)), [..."aa".matchAll("a")].length],
+  () => { const r = new Counting("a", "g"); return ["aba".replace(r, "-"), "aba".match(r), "ba".search(r), "bab".split(r), r.calls]; },
+  () => "abcdef".replace(faked({ 0: "cd", 1: 7, length: 2, index: 2, groups: { g: 8 } }, { 0: "a", index: 0 }), "[$&$1$<g>$']"),
+  () => ["match", "matchAll", "replace", "search", "split"].map((name) => "s"[name]({ [Symbol[name]]: (...all) => all }, 1)),
+  () => { const { exec } = RegExp.prototype; RegExp.prototype.exec = () => null; try { return ["a".replace(/a/, ""), /a/.test("a")]; } finally { RegExp.prototype.exec = exec; } },
+  () => ["/a/".startsWith(Object.assign(/a/, { [Symbol.match]: false })), RegExp({ source: "b", flags: "y", [Symbol.match]: true }), /a/dgimsvy.flags],
+  () => [RegExp.escape("1a.b-c d\n\u2028\ud800\u{1f600}"), outcome(() => RegExp.escape(1))]
+);
