@@ -38,7 +38,8 @@ static void build_push(weft_builder *b, void *data)
     weft_value second = load_pair(b, first, offsetof(pair, next));
 
     /* This may collect. weft knows that `first` and `second` are still needed. */
-    weft_value made = weft_allocate(b, WEFT_REF, heap, weft_i64(b, PAIR), weft_i64(b, sizeof(pair)));
+    weft_value made =
+        weft_allocate(b, WEFT_REF, heap, weft_i64(b, PAIR), weft_i64(b, sizeof(pair)));
     weft_store(b, WEFT_OP_STORE, made, offsetof(pair, number), weft_parameter(b, 0), 0);
     weft_store_reference(b, heap, made, offsetof(pair, next), second, 0);
     weft_store_reference(b, heap, first, offsetof(pair, next), made, 0);

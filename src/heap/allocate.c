@@ -37,6 +37,26 @@ void abandon_runs(weft_heap *heap)
     memset(heap->space.larger_runs, 0, sizeof heap->space.larger_runs);
 }
 
+/* The first old cell from `start` on, or `end`. */
+static uint8_t *find_old_cell(const weft_heap *heap, block *source, uint8_t *start, uint8_t *end)
+{
+    uint64_t cards = source->marked_cards | source->earlier_cards;
+    while (start < end) {
+        uint64_t ahead = cards >> card_in_block(start);
+        if (!ahead)
+            break;
+        if (!(ahead & 1)) {
+            uint32_t cell = first_cell_from(source, card_in_block(start) + lowest_bit(ahead));
+            start = block_cells(source) + (size_t)cell * source->cell_size;
+        } else if (is_old(heap, (object *)start)) {
+            return start;
+        } else {
+            start += source->cell_size;
+        }
+    }
+    return end;
+}
+
 /* Under stress a run is one cell, so that the next allocation comes here again. */
 static weft_heap_run sweep_to_run(const weft_heap *heap, block *source)
 {
@@ -45,9 +65,8 @@ static weft_heap_run sweep_to_run(const weft_heap *heap, block *source)
     uint8_t *start = block_cells(source) + source->swept_size;
     while (start < end && is_old(heap, (object *)start))
         start += size;
-    uint8_t *after = start;
-    while (after < end && !is_old(heap, (object *)after) && (after == start || !heap->stress))
-        after += size;
+    uint8_t *after =
+        find_old_cell(heap, source, start, heap->stress ? MIN(start + size, end) : end);
     source->swept_size = (uint16_t)(after - block_cells(source));
     return (weft_heap_run){memset(start, 0, (size_t)(after - start)), after};
 }

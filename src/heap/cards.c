@@ -55,16 +55,21 @@ static void trace_dirty_block(weft_heap *heap, block *owner)
 {
     weft_tracer *t = &heap->tracer;
     const uint8_t *cards = card_of(heap, owner);
-    size_t next = 0;
-    for (size_t card = 0; card < BLOCK_SIZE / CARD_SIZE; card++) {
-        if (!cards[card])
-            continue;
-        size_t first = card ? (card * CARD_SIZE - sizeof *owner) / owner->cell_size : 0;
-        size_t last = ((card + 1) * CARD_SIZE - 1 - sizeof *owner) / owner->cell_size;
-        size_t end = MIN(last + 1, block_capacity(owner));
-        for (next = MAX(next, first); next < end; next++)
-            if (needs_tracing(heap, cell_at(owner, next)))
-                t->has_overflowed |= !list_push(&t->gray, cell_at(owner, next));
+    uint64_t dirty = 0;
+    for (uint32_t card = 0; card < BLOCK_SIZE / CARD_SIZE; card++)
+        dirty |= (uint64_t)cards[card] << card;
+    uint64_t reaching = dirty; /* the cards in which a cell may start that lies on a dirty one */
+    for (uint32_t back = 1; (back - 1) * CARD_SIZE < owner->cell_size; back++)
+        reaching |= dirty >> back;
+
+    for_each_bit (card, reaching & owner->marked_cards) {
+        uint32_t end = MIN(first_cell_from(owner, (uint32_t)card + 1), block_capacity(owner));
+        for (uint32_t i = first_cell_from(owner, (uint32_t)card); i < end; i++) {
+            object *each = cell_at(owner, i);
+            uint32_t last = card_in_block((uint8_t *)each + owner->cell_size - 1);
+            if ((dirty << (63 - last)) >> (63 - last + card) && needs_tracing(heap, each))
+                t->has_overflowed |= !list_push(&t->gray, each);
+        }
     }
 }
 
@@ -135,7 +140,7 @@ void trace_cards(weft_heap *heap, card_choice choice)
             continue;
         }
         for_each_block (each, &all[i])
-            if (each->mark_count)
+            if (each->mark_count && (choice == CLEAN_CARDS || is_dirty(heap, each, BLOCK_SIZE)))
                 (choice == DIRTY_CARDS ? trace_dirty_block : check_block)(heap, each);
     }
     heap->tracer.holder = NULL;

@@ -163,6 +163,7 @@ weft_error *weft_heap_declare(weft_heap *heap, uint32_t number, const weft_objec
         return error_out_of_memory();
     made.described.fields = size ? memcpy(fields, described->fields, size) : NULL;
     made.is_leaf = !size && described->items == WEFT_NO_ITEMS && !described->trace;
+    made.has_only_callback = !size && described->items == WEFT_NO_ITEMS && described->trace;
     heap->layouts[number] = made;
     heap->last_layout = MAX(heap->last_layout, number);
     return NULL;

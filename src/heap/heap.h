@@ -23,7 +23,8 @@ enum {
 typedef struct layout {
     weft_object_layout described;
     uint32_t least_size; /* 0 unless it has been declared */
-    bool is_leaf;        /* it has no references */
+    bool has_only_callback;
+    bool is_leaf; /* it has no references */
 } layout;
 
 /* ---- Lists that report a lack of memory, since the collector must go on without it ---- */
@@ -61,6 +62,11 @@ enum {
 /* The head of an aligned stretch of BLOCK_SIZE bytes, the rest of which is cells of one size. */
 typedef struct block {
     struct block *next;
+
+    /* A bit for each card in which a marked cell starts, so that sweeping and the scan of the cards
+     * can pass over the others. While a major collection marks, the old cells are in the second. */
+    uint64_t marked_cards;
+    uint64_t earlier_cards;
     uint16_t cell_size; /* 0 while it is spare */
     uint16_t mark_count;
     uint16_t earlier_mark_count; /* as it was when allocation came to this block */
@@ -178,6 +184,19 @@ static inline uint8_t *block_cells(block *owner)
 static inline uint32_t block_capacity(const block *owner)
 {
     return (uint32_t)(BLOCK_SIZE - sizeof *owner) / owner->cell_size;
+}
+
+_Static_assert(BLOCK_SIZE / CARD_SIZE == 64, "a word has a bit for each card of a block");
+
+static inline uint32_t card_in_block(const void *place)
+{
+    return (uint32_t)((uintptr_t)place % BLOCK_SIZE / CARD_SIZE);
+}
+
+/* The index of the first cell that starts in a card of the block, or after it. */
+static inline uint32_t first_cell_from(const block *owner, uint32_t card)
+{
+    return card ? (card * CARD_SIZE - (uint32_t)sizeof *owner - 1) / owner->cell_size + 1 : 0;
 }
 
 /* Declares `each`, and runs through the blocks of a chunk. */

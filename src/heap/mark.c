@@ -9,10 +9,17 @@
 /* Longer arrays are traced a slice at a time, which bounds both the gray list and a step. */
 enum { SLICE_WORDS = 512, WORDS_PER_OBJECT = 4 };
 
+static inline void count_in_block(const object *found)
+{
+    block *owner = block_of(found);
+    owner->mark_count++;
+    owner->marked_cards |= UINT64_C(1) << card_in_block(found);
+}
+
 static __attribute__((noinline)) void mark_unusual(weft_tracer *t, object *found)
 {
     if (!(found->state & STATE_LARGE))
-        block_of(found)->mark_count++;
+        count_in_block(found);
     if (t->holder)
         t->heap->report_missing_barrier(t->holder, found, t->heap->options.data);
     found->state = (uint8_t)(found->state & ~STATE_EPOCH) | t->epoch;
@@ -28,7 +35,7 @@ static inline void mark(weft_tracer *t, object *found)
         mark_unusual(t, found);
         return;
     }
-    block_of(found)->mark_count++;
+    count_in_block(found);
     found->state = t->epoch;
     t->gray.items[t->gray.count] = found;
     t->gray.count += !t->heap->layouts[found->layout].is_leaf;
@@ -41,6 +48,7 @@ static inline void mark_soon(weft_tracer *t, object *found)
     object *oldest = *place;
     *place = found;
     __builtin_prefetch(found, 1);
+    __builtin_prefetch(block_of(found), 1);
     mark(t, oldest);
 }
 
@@ -106,7 +114,8 @@ void trace_fixed_part(weft_tracer *t, object *each)
 {
     const weft_object_layout *described = &t->heap->layouts[each->layout].described;
     t->work += WORDS_PER_OBJECT;
-    weft_trace_fields(t, each, described->fields, described->field_count);
+    if (described->field_count)
+        weft_trace_fields(t, each, described->fields, described->field_count);
     if (described->trace)
         described->trace(t, each, t->heap->options.data);
 }
@@ -121,6 +130,17 @@ void trace_object(weft_tracer *t, object *each)
     word_range items = items_of(t->heap, each);
     if (items.count)
         trace_range(t, items);
+}
+
+static inline void trace_gray(weft_tracer *t, object *each)
+{
+    const layout *shape = &t->heap->layouts[each->layout];
+    if (!shape->has_only_callback || each->state & STATE_AWAITED) {
+        trace_object(t, each);
+        return;
+    }
+    t->work += WORDS_PER_OBJECT;
+    shape->described.trace(t, each, t->heap->options.data);
 }
 
 static void trace_slice(weft_tracer *t)
@@ -138,7 +158,7 @@ bool drain(weft_tracer *t, uint64_t budget)
 {
     for (uint64_t start = t->work; t->work - start < budget;) {
         if (t->gray.count) {
-            trace_object(t, t->gray.items[--t->gray.count]);
+            trace_gray(t, t->gray.items[--t->gray.count]);
         } else if (t->gray_ranges.count) {
             trace_slice(t);
         } else {

@@ -12,16 +12,20 @@ enum { SCRUB_PERIOD = (STATE_EPOCH + 1) / 2 };
 
 void reset_mark_counts(space *s)
 {
-    for (size_t i = 0; i < s->regions.count; i++)
-        if (s->regions.items[i].is_chunk)
-            for_each_block (each, &s->regions.items[i])
-                each->mark_count = 0;
+    for (size_t i = 0; i < s->regions.count; i++) {
+        if (!s->regions.items[i].is_chunk)
+            continue;
+        for_each_block (each, &s->regions.items[i]) {
+            each->earlier_cards = each->marked_cards;
+            each->marked_cards = each->mark_count = 0;
+        }
+    }
 }
 
 static void sort_block(space *s, block *each, uint32_t free_part)
 {
     uint32_t capacity = block_capacity(each);
-    each->swept_size = 0;
+    each->earlier_cards = each->swept_size = 0;
     if (each->mark_count == 0) {
         make_spare(s, each);
     } else if ((uint64_t)(capacity - each->mark_count) * free_part >= capacity) {

@@ -46,7 +46,8 @@ static void build_chain(weft_builder *b, void *data)
     weft_value n = weft_get(b, left);
     weft_value next = node(b, WEFT_REF);
     weft_store(b, WEFT_OP_STORE, next, offsetof(cell, name), n, 0);
-    weft_value child = allocate(b, WEFT_REF, with(b, WEFT_OP_ADD, with(b, WEFT_OP_AND, n, 200), WORD(2)));
+    weft_value child =
+        allocate(b, WEFT_REF, with(b, WEFT_OP_ADD, with(b, WEFT_OP_AND, n, 200), WORD(2)));
     weft_store_reference(b, heap_in(b), next, WORD(1), child, 0);
     weft_store_reference(b, heap_in(b), child, WORD(0), allocate(b, WEFT_REF, weft_i64(b, 300)), 0);
     weft_store_reference(b, heap_in(b), weft_get(b, last), WORD(0), next, 0);
@@ -142,9 +143,9 @@ static void each_call_keeps_only_what_is_used_after_it(void **state)
     for_each_setting (chosen) {
         for (uint32_t i = 0; i < COUNT_OF(types); i++) {
             the.finalized = 0;
-            weft_function *deaths =
-                weft_function_new(engine, "deaths", unary_signature(), i ? WEFT_FUNCTION_BOXES_REFERENCES : 0,
-                                  build_deaths, (void *)&types[i]);
+            weft_function *deaths = weft_function_new(engine, "deaths", unary_signature(),
+                                                      i ? WEFT_FUNCTION_BOXES_REFERENCES : 0,
+                                                      build_deaths, (void *)&types[i]);
             assert_int_equal(run(deaths, 8), 12);
         }
     }
