@@ -244,6 +244,10 @@ WEFT_API void weft_trace_fields(weft_tracer *tracer, const void *object, const u
  * being traced, or in a root that outlasts the heap. */
 WEFT_API void weft_trace_weak(weft_tracer *tracer, uint64_t *word);
 
+/* Keeps what `value` refers to only while something else keeps the object of `key`. When that dies,
+ * both words become zero. They lie where a weak word may. This suits the entry of a cache. */
+WEFT_API void weft_trace_ephemeron(weft_tracer *tracer, uint64_t *key, uint64_t *value);
+
 /* For words that may hold anything: keeps each object that one of them points at or into. */
 WEFT_API void weft_trace_ambiguous(weft_tracer *tracer, const uint64_t *words, size_t count);
 

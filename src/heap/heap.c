@@ -55,6 +55,7 @@ void weft_heap_free(weft_heap *heap)
     free(heap->tracer.gray.items);
     free(heap->tracer.gray_ranges.items);
     free(heap->tracer.weak_ranges.items);
+    free(heap->tracer.ephemerons.items);
     os_release((uint8_t *)heap, MAPPED_SIZE);
 }
 

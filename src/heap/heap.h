@@ -110,6 +110,11 @@ typedef struct word_range {
     weft_items kind;
 } word_range;
 
+typedef struct word_pair {
+    uint64_t *key;
+    uint64_t *value;
+} word_pair;
+
 typedef struct waiter {
     const object *key;
     uint64_t value;
@@ -132,6 +137,7 @@ struct weft_tracer {
     LIST(object *) gray; /* marked, and yet to be traced */
     LIST(word_range) gray_ranges;
     LIST(word_range) weak_ranges;
+    LIST(word_pair) ephemerons;
     LIST(waiter) waiters;
     size_t *buckets;
     size_t bucket_count;

@@ -24,6 +24,14 @@ void weft_trace_weak(weft_tracer *t, uint64_t *word)
     defer_weak_range(t, (word_range){word, 1, WEFT_WEAK_ITEMS});
 }
 
+void weft_trace_ephemeron(weft_tracer *t, uint64_t *key, uint64_t *value)
+{
+    if (t->holder ? t->is_major : list_push(&t->ephemerons, (word_pair){key, value}))
+        return;
+    weft_trace_words(t, key, 1);
+    weft_trace_words(t, value, 1);
+}
+
 /* ---- Values that wait for their keys ---- */
 
 static size_t *bucket_of(const weft_tracer *t, const object *key)
@@ -87,15 +95,18 @@ static object *unmarked_referent(const weft_tracer *t, uint64_t word)
     return found && !is_marked(t, found) ? found : NULL;
 }
 
-static void trace_ephemerons(weft_tracer *t, word_range pairs)
+static void trace_pair(weft_tracer *t, word_pair pair)
 {
-    t->work += pairs.count;
-    for (uint32_t i = 0; i + 1 < pairs.count; i += 2) {
-        object *key = unmarked_referent(t, pairs.words[i]);
-        uint64_t *value = &pairs.words[i + 1];
-        if (unmarked_referent(t, *value) && !(key && wait_for(t, key, *value)))
-            weft_trace_words(t, value, 1);
-    }
+    object *key = unmarked_referent(t, *pair.key);
+    t->work += 2;
+    if (unmarked_referent(t, *pair.value) && !(key && wait_for(t, key, *pair.value)))
+        weft_trace_words(t, pair.value, 1);
+}
+
+static void trace_pairs(weft_tracer *t, word_range range)
+{
+    for (uint32_t i = 0; range.kind == WEFT_EPHEMERON_ITEMS && i + 1 < range.count; i += 2)
+        trace_pair(t, (word_pair){&range.words[i], &range.words[i + 1]});
 }
 
 static void clear_dead(const weft_tracer *t, word_range range)
@@ -111,11 +122,19 @@ static void clear_dead(const weft_tracer *t, word_range range)
 
 void settle_weak_ranges(weft_tracer *t)
 {
-    for (size_t done = 0; done < t->weak_ranges.count;) {
-        for (; done < t->weak_ranges.count; done++)
-            if (t->weak_ranges.items[done].kind == WEFT_EPHEMERON_ITEMS)
-                trace_ephemerons(t, t->weak_ranges.items[done]);
+    size_t ranges_done = 0;
+    size_t pairs_done = 0;
+    while (ranges_done < t->weak_ranges.count || pairs_done < t->ephemerons.count) {
+        while (ranges_done < t->weak_ranges.count)
+            trace_pairs(t, t->weak_ranges.items[ranges_done++]);
+        while (pairs_done < t->ephemerons.count)
+            trace_pair(t, t->ephemerons.items[pairs_done++]);
         drain(t, UINT64_MAX);
+    }
+    for (; t->ephemerons.count > 0; t->ephemerons.count--) {
+        word_pair last = t->ephemerons.items[t->ephemerons.count - 1];
+        if (unmarked_referent(t, *last.key))
+            *last.key = *last.value = 0;
     }
     for (size_t i = 0; i < t->weak_ranges.count; i++)
         clear_dead(t, t->weak_ranges.items[i]);

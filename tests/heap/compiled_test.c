@@ -60,6 +60,8 @@ static void build_chain(weft_builder *b, void *data)
 
 static void check_chain(weft_collection stress, int64_t length)
 {
+    the.roots[0] = 0;
+    weft_heap_collect(the.heap, WEFT_COLLECT_MAJOR);
     weft_heap_set_stress(the.heap, stress);
     make_root(0, NODE, 2);
     run(declare("chain", build_chain, NULL), length);

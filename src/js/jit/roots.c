@@ -2,23 +2,18 @@
  *
  * Code must not keep alive what the script has let go of. In `var head = ...; for (;;) head =
  * head.next`, code that took the first `head` for a constant would hold the whole list. So a unit
- * holds objects and scopes only while one of its frames is on the stack. If one of them dies at any
- * other time, the unit's code is discarded. */
+ * holds objects, scopes and most shapes only while one of its frames is on the stack. If one of
+ * them dies at any other time, the unit's code is discarded. */
 
 #include "js/jit/tier.h"
 #include "js/jit/unit.h"
-
-static bool is_held_weakly(js_value root)
-{
-    js_kind kind = ((const js_cell *)js_as_cell(root))->kind;
-    return kind >= JS_KIND_OBJECT || kind == JS_KIND_VALUES;
-}
 
 static void trace_unit(js_vm *vm, const js_unit *unit)
 {
     bool holds_all = unit->is_running || !weft_tracer_is_major(vm->tracer);
     for (uint32_t i = 0; i < unit->roots.count; i++)
-        if (holds_all || (unit->assumption && !is_held_weakly(unit->roots.items[i])))
+        if (holds_all ||
+            (unit->assumption && !js_is_held_weakly(vm, js_as_cell(unit->roots.items[i]))))
             js_mark_value(vm, unit->roots.items[i]);
 }
 

@@ -9,5 +9,9 @@
 #include "js/values/bigint.h"
 #include "js/values/vm.h"
 
+/* Whether a cell may lead to any amount of a script's data, so that neither a profile nor optimized
+ * code should keep it alive. A shape does so by its prototype, or as that of a dictionary. */
+bool js_is_held_weakly(const js_vm *vm, const js_cell *cell);
+
 /* Tells the heap what each kind of cell refers to. */
 weft_error *js_declare_layouts(weft_heap *heap);

@@ -97,9 +97,26 @@ static void trace_entry(weft_tracer *t, const js_cache_entry *entry)
     weft_trace_object(t, entry->holder);
 }
 
-/* A constant that is a function is what a call has last called. That must not keep the function and
- * all of its variables alive. It outlasts minor collections, so that the profile has time to tell.
- */
+bool js_is_held_weakly(const js_vm *vm, const js_cell *cell)
+{
+    if (cell->kind != JS_KIND_SHAPE)
+        return cell->kind >= JS_KIND_OBJECT || cell->kind == JS_KIND_VALUES;
+    const js_shape *shape = (const js_shape *)cell;
+    return js_shape_is_unique(shape) || (shape->object_kind == JS_KIND_OBJECT && shape->prototype &&
+                                         shape->prototype != vm->intrinsics[JS_OBJECT_PROTOTYPE]);
+}
+
+static void trace_site_entry(const js_vm *vm, js_cache_entry *entry, bool is_major)
+{
+    if (entry->shape && is_major && js_is_held_weakly(vm, &entry->shape->cell))
+        weft_trace_ephemeron(vm->tracer, (uint64_t *)&entry->shape, (uint64_t *)&entry->holder);
+    else if (entry->shape)
+        trace_entry(vm->tracer, entry);
+}
+
+/* The profile must not keep alive what the script has let go of: a function that a call has last
+ * called, which is the only kind of constant that is callable, or the shape of a class. They do
+ * outlast minor collections, so that the profile has time to tell. */
 static void trace_body(weft_tracer *t, void *cell, void *data)
 {
     const js_body *body = (const js_body *)((js_cell *)cell + 1);
@@ -110,12 +127,13 @@ static void trace_body(weft_tracer *t, void *cell, void *data)
         else
             trace_values(t, &body->constants[i], 1);
     }
-    for (const js_cache *cache = body->caches; cache < body->caches + body->cache_count; cache++) {
+    js_vm *vm = js_begin_marking(data, t);
+    for (js_cache *cache = body->caches; cache < body->caches + body->cache_count; cache++) {
         weft_trace_words(t, &cache->key.bits, 1);
-        trace_entry(t, &cache->entry);
-        js_mark_allocation(js_begin_marking(data, t), cache->older);
+        trace_site_entry(vm, &cache->entry, is_major);
+        js_mark_allocation(vm, cache->older);
         for (uint32_t i = 0; cache->older && i < JS_OLDER_ENTRIES; i++)
-            trace_entry(t, &cache->older[i]);
+            trace_site_entry(vm, &cache->older[i], is_major);
     }
 }
 
