@@ -8,6 +8,9 @@ const traps = [
     [/by zero/, "integer divide by zero"],
     [/^divide result/, "integer overflow"],
     [/^memory access/, "out of bounds memory access"],
+    [/^(dereferencing a|rethrowing) null/, "null"],
+    [/^illegal cast/, "cast"],
+    [/^array element access/, "out of bounds array access"],
     [/^/, ""],
 ];
 

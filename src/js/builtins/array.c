@@ -291,7 +291,8 @@ static js_value array_fill(js_vm *vm, const js_arguments *arguments)
     if (is_whole_and_dense(array)) {
         for (uint64_t i = 0; i < range.count; i++)
             array.object->elements[range.start + i] = value;
-        js_note_stores(vm, array.object->elements + range.start, range.count);
+        if (range.count > 0)
+            js_note_stores(vm, array.object->elements + range.start, range.count);
         return js_object_value(array.object);
     }
     for (uint64_t i = 0; i < range.count; i++) {
