@@ -1,9 +1,11 @@
-/* weft dis: shows a SPIR-V module as text, and WebAssembly or IR text as machine code. */
+/* weft dis: shows a SPIR-V module as text, and WebAssembly or IR text as machine code. With --text,
+ * WebAssembly is shown as text too. */
 
 #include "cli/command.h"
 #include "cli/kind.h"
 #include "cli/report.h"
 #include "tools/watch.h"
+#include "weft/wasm_text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,8 +21,20 @@ static void show(const char *text, size_t size)
     shown_count++;
 }
 
-static weft_error *compile_and_show(command_line line, const input_file *input)
+static weft_error *write_text(const void *bytes, size_t size, void *data)
 {
+    (void)data;
+    show(bytes, size);
+    return NULL;
+}
+
+static weft_error *show_module(command_line line, const input_file *input)
+{
+    if (option_given(&line, OPTION_TEXT) && option_given(&line, OPTION_FUNCTION))
+        usage_error(&line, "--text shows a whole module, and takes no --function");
+    if (option_given(&line, OPTION_TEXT))
+        return weft_wasm_print(input->bytes, input->size, write_text, NULL);
+
     option_default(&line, OPTION_TIER, "optimized");
     option_default(&line, OPTION_THREADS, "1"); /* so that the order is always the same */
     option_default(&line, OPTION_NO_CACHE, NULL);
@@ -38,7 +52,7 @@ static weft_error *disassemble(const command_line *line, const input_file *input
     const char *path = option_text(line, OPTION_OUTPUT, "-");
     if (strcmp(path, "-") == 0) {
         destination = stdout;
-        return compile_and_show(*line, input);
+        return show_module(*line, input);
     }
     input_protect(line, input, path);
     char *text;
@@ -46,7 +60,7 @@ static weft_error *disassemble(const command_line *line, const input_file *input
     destination = open_memstream(&text, &size);
     if (!destination)
         arena_exhausted(line->memory);
-    weft_error *error = compile_and_show(*line, input);
+    weft_error *error = show_module(*line, input);
     if (ferror(destination) || fclose(destination) != 0)
         arena_exhausted(line->memory);
     if (!error)
@@ -62,7 +76,7 @@ static int perform(const command_line *line)
     if (!error)
         error = input.kind->jobs[JOB_DIS] ? input_perform(line, &input, JOB_DIS)
                                           : disassemble(line, &input);
-    return report_error(input.name, error);
+    return input_report(&input, error);
 }
 
 const command dis_command = {

@@ -41,37 +41,37 @@
       "run this script first; may be repeated")                                                    \
     X(TEST262, "test262", NULL, "run", "js",                                                       \
       "define $262, and let a rejected promise go unhandled")                                      \
-    X(TIMEOUT, "timeout", "SECONDS", "run compile", NULL,                                          \
+    X(TIMEOUT, "timeout", "SECONDS", "run compile wast", NULL,                                     \
       "stop after this long, with status 124")                                                     \
-    X(MAX_MEMORY, "max-memory", "SIZE", "run compile", NULL,                                       \
+    X(MAX_MEMORY, "max-memory", "SIZE", "run compile wast", NULL,                                  \
       "cap the program's memory, as in 256M")                                                      \
-    X(TIER, "tier", "auto|quick|optimized", "run compile dis", NULL,                               \
+    X(TIER, "tier", "auto|quick|optimized", "run compile dis wast", NULL,                          \
       "how hard the compiler tries")                                                               \
-    X(STRESS, "stress", NULL, "run compile", NULL,                                                 \
+    X(STRESS, "stress", NULL, "run compile wast", NULL,                                            \
       "tier up and deoptimize as early and often as possible")                                     \
     X(PROFILE_OUT, "profile-out", "FILE", "run", NULL,                                             \
       "save what the run has counted")                                                             \
     X(PROFILE_IN, "profile-in", "FILE", "run compile dis", NULL,                                   \
       "compile with a saved profile of this program")                                              \
-    X(DISABLE, "disable", "PASS", "run compile dis", NULL,                                         \
+    X(DISABLE, "disable", "PASS", "run compile dis wast", NULL,                                    \
       "leave out one of 'weft --list-passes'; may be repeated")                                    \
-    X(LAYOUT, "layout", "pettis-hansen|exile|source", "run compile dis", NULL,                     \
+    X(LAYOUT, "layout", "pettis-hansen|exile|source", "run compile dis wast", NULL,                \
       "how blocks are ordered")                                                                    \
-    X(THREADS, "threads", "N", "run compile", NULL,                                                \
+    X(THREADS, "threads", "N", "run compile wast", NULL,                                           \
       "compile threads; 1 means none in the background")                                           \
-    X(NO_CACHE, "no-cache", NULL, "run compile", NULL,                                             \
+    X(NO_CACHE, "no-cache", NULL, "run compile wast", NULL,                                        \
       "neither read nor write compiled code on disk")                                              \
-    X(VERIFY, "verify", NULL, "run compile", NULL,                                                 \
+    X(VERIFY, "verify", NULL, "run compile wast", NULL,                                            \
       "check the compiler's work after each pass (slow)")                                          \
-    X(STRESS_GC, "stress-gc", NULL, "run", "js wasm",                                              \
+    X(STRESS_GC, "stress-gc", NULL, "run wast", "js wasm",                                         \
       "collect garbage at every allocation (very slow)")                                           \
-    X(CHECK_GC, "check-gc", "none|minor|major|step", "run", "js",                                  \
+    X(CHECK_GC, "check-gc", "none|minor|major|step", "run wast", "js",                             \
       "start each allocation with such a collection, and check the barriers (very slow)")          \
-    X(PERF_MAP, "perf-map", NULL, "run", NULL,                                                     \
+    X(PERF_MAP, "perf-map", NULL, "run wast", NULL,                                                \
       "name compiled functions for perf, in /tmp/perf-PID.map")                                    \
-    X(STATS, "stats", NULL, "run compile", NULL,                                                   \
+    X(STATS, "stats", NULL, "run compile wast", NULL,                                              \
       "print the compiler's counters on standard error")                                           \
-    X(INLINE_REPORT, "inline-report", NULL, "run compile", NULL,                                   \
+    X(INLINE_REPORT, "inline-report", NULL, "run compile wast", NULL,                              \
       "print each decision on inlining, and each failed guess")                                    \
     X(OUTPUT, "output", "OUT", "opt asm dis fuzz reduce explain", NULL,                            \
       "where the result goes; - is standard output")                                               \
@@ -79,6 +79,8 @@
       "SPIR-V's version or client, as in spv1.3 or vulkan1.2")                                     \
     X(KEEP_IDS, "preserve-numeric-ids", NULL, "asm", NULL,                                         \
       "make %7 the id 7")                                                                          \
+    X(TEXT, "text", NULL, "dis", "wasm spv spvasm",                                                \
+      "show WebAssembly in its text format, not as machine code")                                  \
     X(RAW_ID, "raw-id", NULL, "dis", "spv spvasm",                                                 \
       "show SPIR-V's ids as numbers, not by name")                                                 \
     X(FUNCTION, "function", "NAME", "dis explain", "wasm weft js",                                 \

@@ -66,5 +66,4 @@ const command wast_command = {
         "command. --timeout applies to each file.\n",
     .operands = MANY_FILES,
     .perform = perform,
-    .lender = &run_command,
 };
