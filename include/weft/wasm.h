@@ -1,4 +1,4 @@
-/* Running WebAssembly: version 3.0, and the legacy encoding of exceptions.
+/* Running WebAssembly: version 3.0, with threads and the legacy encoding of exceptions.
  *
  * A *module* is validated bytes and the machine code made from them. It is immutable, and serves
  * any number of instances on any number of threads. A *store* owns instances and all that they can
@@ -86,13 +86,23 @@ typedef struct weft_wasm_bounds {
     bool has_maximum;
 } weft_wasm_bounds;
 
+/* The same, for any table or memory. */
+typedef struct weft_wasm_bounds64 {
+    uint64_t minimum;
+    uint64_t maximum;
+    bool has_maximum;
+    bool is_64;     /* its addresses are i64 */
+    bool is_shared; /* a memory that threads can share, which must have a maximum */
+} weft_wasm_bounds64;
+
 /* The type of an import or export. Fields that its kind does not have are zero. */
 typedef struct weft_wasm_description {
     weft_wasm_kind kind;
     weft_wasm_signature signature; /* function, tag */
-    weft_wasm_bounds bounds;       /* table, memory */
+    weft_wasm_bounds bounds;       /* table, memory; what is past 32 bits reads as UINT32_MAX */
     weft_wasm_type type;           /* table, global */
     bool is_mutable;               /* global */
+    weft_wasm_bounds64 bounds64;   /* table, memory */
 } weft_wasm_description;
 
 /* UTF-8 with a terminator after its `length` bytes, which may hold NUL characters too. */
@@ -184,8 +194,8 @@ typedef struct weft_wasm_item {
     };
 } weft_wasm_item;
 
-/* Makes later imports of `module`.`name` resolve to an item of this store, in place of any earlier
- * definition. The names are copied. */
+/* Makes later imports of `module`.`name` resolve to an item of this store, or to a shared memory of
+ * any, in place of any earlier definition. The names are copied. */
 WEFT_API weft_error *weft_wasm_define(weft_wasm_store *store, const char *module, const char *name,
                                       weft_wasm_item item);
 
@@ -218,8 +228,9 @@ WEFT_API weft_error *weft_wasm_define_traps(weft_wasm_store *store, const weft_w
 
 /* ---- Instances ---- */
 
-/* Caps on each memory and table that an instance defines; zero leaves weft's own. A module that
- * starts with more fails to instantiate with WEFT_LIMIT, and growing past a cap fails with -1.
+/* Caps on the memories that an instance defines, together, and on each of its tables; zero leaves
+ * weft's own. A module that starts with more fails to instantiate with WEFT_LIMIT, and growing past
+ * a cap fails with -1.
  *
  * The store's objects and exceptions count against `memory_bytes` too: they may take what the
  * memories of all capped instances leave unused, and 256 KiB more. Past that, the guest traps. */
@@ -249,7 +260,8 @@ WEFT_API weft_wasm_tag *weft_wasm_find_tag(weft_wasm_instance *instance, const c
 
 WEFT_API weft_wasm_store *weft_wasm_instance_store(weft_wasm_instance *instance);
 
-/* The memory that the instance's code uses, exported or not. NULL if it has none. */
+/* The memory that it exports as "memory", or else its first, exported or not. NULL if it has none.
+ */
 WEFT_API weft_wasm_memory *weft_wasm_instance_memory(weft_wasm_instance *instance);
 
 /* ---- Functions ---- */
@@ -265,10 +277,18 @@ WEFT_API weft_error *weft_wasm_call(weft_wasm_function *function, const weft_was
 
 /* ---- Memories ----
  *
- * NULL counts as a memory of no bytes, so a host function need not test what its caller has. */
+ * NULL counts as a memory of no bytes, so a host function need not test what its caller has.
+ *
+ * A shared memory may be used from any number of threads at once. It lives as long as the store
+ * that made it, or any in which it has been defined. */
 
 WEFT_API weft_error *weft_wasm_memory_new(weft_wasm_store *store, weft_wasm_bounds pages,
                                           weft_wasm_memory **memory);
+WEFT_API weft_error *weft_wasm_memory_new64(weft_wasm_store *store, weft_wasm_bounds64 pages,
+                                            weft_wasm_memory **memory);
+
+/* Its minimum is the present size. */
+WEFT_API weft_wasm_bounds64 weft_wasm_memory_bounds(const weft_wasm_memory *memory);
 
 /* In bytes. */
 WEFT_API uint64_t weft_wasm_memory_size(const weft_wasm_memory *memory);
@@ -289,6 +309,11 @@ WEFT_API weft_error *weft_wasm_memory_grow(weft_wasm_memory *memory, uint32_t pa
 /* Every element starts as a null reference of `type`. */
 WEFT_API weft_error *weft_wasm_table_new(weft_wasm_store *store, weft_wasm_type type,
                                          weft_wasm_bounds elements, weft_wasm_table **table);
+WEFT_API weft_error *weft_wasm_table_new64(weft_wasm_store *store, weft_wasm_type type,
+                                           weft_wasm_bounds64 elements, weft_wasm_table **table);
+
+/* Its minimum is the present size, which fits in 32 bits whatever the type of its addresses. */
+WEFT_API weft_wasm_bounds64 weft_wasm_table_bounds(const weft_wasm_table *table);
 WEFT_API uint32_t weft_wasm_table_size(const weft_wasm_table *table);
 WEFT_API weft_error *weft_wasm_table_get(const weft_wasm_table *table, uint32_t index,
                                          weft_wasm_value *value);
@@ -421,7 +446,8 @@ typedef enum weft_wasi_stream {
  */
 WEFT_API weft_error *weft_wasi_new(weft_wasm_store *store, weft_wasi **wasi);
 
-/* Closes what the guest left open. Nothing of its store may run afterwards. */
+/* Ends the guest's threads, and closes what it left open. Nothing of its store may run afterwards.
+ */
 WEFT_API void weft_wasi_free(weft_wasi *wasi);
 
 /* Strings are copied. The first argument is the program's name. A variable replaces an earlier one
@@ -461,6 +487,28 @@ WEFT_API weft_error *weft_wasi_instantiate(weft_wasi *wasi, weft_wasm_module *mo
 /* Runs a command's `_start`. `status` is what it gave proc_exit, or 0 if it returned. In any other
  * call, proc_exit is a WEFT_EXIT error with the status as its code. */
 WEFT_API weft_error *weft_wasi_start(weft_wasm_instance *instance, uint32_t *status);
+
+/* Defines in a new thread's store what the module imports besides WASI and its shared memories. It
+ * runs on that thread. */
+typedef weft_error *weft_wasi_thread_callback(weft_wasm_store *store, void *data);
+
+typedef struct weft_wasi_thread_options {
+    uint32_t most_threads;              /* at once, besides the first */
+    weft_wasm_limits limits;            /* of each thread's instance */
+    weft_wasi_thread_callback *prepare; /* or NULL */
+    void *data;
+} weft_wasi_thread_options;
+
+/* Defines "wasi" "thread-spawn". A thread gets a store of its own, with a new instance of the
+ * module that asked for it. A trap or an exit in one interrupts all the others, and the store of
+ * `wasi`. While any runs, no other function on `wasi` may be called but the next, and
+ * weft_wasi_free. */
+WEFT_API weft_error *weft_wasi_allow_threads(weft_wasi *wasi,
+                                             const weft_wasi_thread_options *options);
+
+/* Ends the guest's threads and waits for them. Takes the outcome of the first thread's call, and
+ * gives the program's: that same error or NULL, unless another thread trapped or exited. */
+WEFT_API weft_error *weft_wasi_end_threads(weft_wasi *wasi, weft_error *outcome);
 
 #ifdef __cplusplus
 }

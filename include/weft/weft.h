@@ -60,6 +60,8 @@ typedef enum weft_trap_code {
     WEFT_TRAP_ARRAY_BOUNDS = 13,
     WEFT_TRAP_ARRAY_SIZE = 14,
     WEFT_TRAP_OUT_OF_MEMORY = 15,
+    WEFT_TRAP_UNALIGNED = 16,
+    WEFT_TRAP_UNSHARED_WAIT = 17,
     WEFT_TRAP_USER = 256,
 } weft_trap_code;
 
@@ -156,6 +158,8 @@ typedef enum weft_function_flag {
     /* Any of its i64s may be a boxed reference, or an address inside an object, which a collector
      * that moves nothing must then keep. Its stack maps list the live i64s beside the refs. */
     WEFT_FUNCTION_BOXES_REFERENCES = 128,
+    /* Its loops poll for weft_thread_interrupt, even if the engine's do not. */
+    WEFT_FUNCTION_INTERRUPTIBLE = 256,
 } weft_function_flag;
 
 /* Copies the name. NULL if memory ran out, if `signature` is NULL, or if a flag is unknown. The

@@ -60,19 +60,21 @@ static void print_types(arena *memory, text_buffer *text, const weft_wasm_type *
     text_print(memory, text, ")");
 }
 
-static void print_bounds(arena *memory, text_buffer *text, weft_wasm_bounds bounds)
+static void print_bounds(arena *memory, text_buffer *text, weft_wasm_bounds64 bounds)
 {
+    text_print(memory, text, "of %ju ", (uintmax_t)bounds.minimum);
     if (bounds.has_maximum)
-        text_print(memory, text, "of %u to %u ", bounds.minimum, bounds.maximum);
+        text_print(memory, text, "to %ju ", (uintmax_t)bounds.maximum);
     else
-        text_print(memory, text, "of %u or more ", bounds.minimum);
+        text_print(memory, text, "or more ");
 }
 
 const char *wasm_describe(arena *memory, const weft_wasm_description *description)
 {
     const weft_wasm_signature *signature = &description->signature;
     text_buffer text = {0};
-    text_print(memory, &text, "%s ", wasm_kind_name(description->kind));
+    text_print(memory, &text, "%s%s%s ", description->bounds64.is_shared ? "shared " : "",
+               description->bounds64.is_64 ? "64-bit " : "", wasm_kind_name(description->kind));
     switch (description->kind) {
     case WEFT_WASM_FUNCTION:
         print_types(memory, &text, signature->parameters, signature->parameter_count);
@@ -83,11 +85,11 @@ const char *wasm_describe(arena *memory, const weft_wasm_description *descriptio
         print_types(memory, &text, signature->parameters, signature->parameter_count);
         break;
     case WEFT_WASM_TABLE:
-        print_bounds(memory, &text, description->bounds);
+        print_bounds(memory, &text, description->bounds64);
         text_print(memory, &text, "%s", weft_wasm_type_name(description->type));
         break;
     case WEFT_WASM_MEMORY:
-        print_bounds(memory, &text, description->bounds);
+        print_bounds(memory, &text, description->bounds64);
         text_print(memory, &text, "pages");
         break;
     case WEFT_WASM_GLOBAL:

@@ -16,7 +16,7 @@ bool weft_wasm_instance_export(weft_wasm_instance *instance, uint32_t index, wef
         item->table = instance_table(instance, target);
         break;
     case WEFT_WASM_MEMORY:
-        item->memory = instance->memory;
+        item->memory = instance_memory(instance, target);
         break;
     case WEFT_WASM_GLOBAL:
         item->global = instance_global(instance, target);
@@ -72,5 +72,6 @@ weft_wasm_store *weft_wasm_instance_store(weft_wasm_instance *instance)
 
 weft_wasm_memory *weft_wasm_instance_memory(weft_wasm_instance *instance)
 {
-    return instance ? instance->memory : NULL;
+    bool has_memory = instance && instance->module->memories.count > 0;
+    return has_memory ? instance_memory(instance, instance->module->main_memory) : NULL;
 }

@@ -80,7 +80,7 @@ void wasm_grant_bytes(weft_wasm_store *store, uint64_t size)
 
 bool wasm_claim_bytes(weft_wasm_store *store, uint64_t size)
 {
-    if (store->heap && !weft_heap_has_room(store->heap, size))
+    if (size > store->spare_bytes || (store->heap && !weft_heap_has_room(store->heap, size)))
         return false;
     store->spare_bytes -= MIN(size, store->spare_bytes);
     apply_limit(store);

@@ -19,6 +19,7 @@ typedef struct instance_plan {
     weft_wasm_tag **tags; /* its own */
     uint64_t *elements;   /* room for those of all managed segments */
     weft_datum *constant_stack;
+    uint64_t taken_bytes; /* of the cap, by its memories */
 } instance_plan;
 
 static void prepare_tags(instance_plan *plan, arena *scratch)
@@ -65,15 +66,36 @@ static weft_error *prepare(instance_plan *plan, arena *scratch)
     return needs_heap(module) ? wasm_require_heap(store) : NULL;
 }
 
-static weft_error *allocate(const instance_plan *plan, weft_wasm_instance **instance)
+/* A shared memory is grown from any thread, so it takes an equal part of the cap for good. */
+static uint64_t cap_of_memory(const instance_plan *plan, uint32_t index)
+{
+    const weft_wasm_module *module = plan->module;
+    uint32_t own_count = module->memories.count - module->imported[WEFT_WASM_MEMORY];
+    if (!plan->limits.memory_bytes || !module->memories.items[index].limits.is_shared)
+        return plan->limits.memory_bytes;
+    return MAX(plan->limits.memory_bytes / own_count, 1);
+}
+
+static weft_error *reserve_memory(instance_plan *plan, uint32_t index, size_t prefix,
+                                  weft_wasm_memory **memory)
+{
+    wasm_limits pages = plan->module->memories.items[index].limits;
+    weft_error *error =
+        wasm_memory_reserve(plan->store, pages, cap_of_memory(plan, index), prefix, memory);
+    if (error)
+        return error;
+    plan->taken_bytes +=
+        (pages.is_shared ? (*memory)->page_limit : pages.minimum) * WEFT_WASM_PAGE_SIZE;
+    return NULL;
+}
+
+static weft_error *allocate(instance_plan *plan, weft_wasm_instance **instance)
 {
     const weft_wasm_module *module = plan->module;
     weft_wasm_memory *memory = NULL;
     uint8_t *context;
-    if (has_own_memory(module)) {
-        weft_error *error =
-            wasm_memory_reserve(plan->store, module->memories.items[0], plan->limits.memory_bytes,
-                                module->context_size, &memory);
+    if (has_inline_memory(module)) {
+        weft_error *error = reserve_memory(plan, 0, module->context_size, &memory);
         if (error)
             return error;
         context = memory_bytes(memory);
@@ -86,8 +108,28 @@ static weft_error *allocate(const instance_plan *plan, weft_wasm_instance **inst
     *instance = (weft_wasm_instance *)context - 1;
     (*instance)->module = module;
     (*instance)->store = plan->store;
-    (*instance)->memory = memory;
+    if (memory)
+        *memory_slot(*instance, 0) = memory;
     return NULL;
+}
+
+/* The first of the instance's own memories that lie apart from it. */
+static uint32_t first_separate_memory(const weft_wasm_module *module)
+{
+    return module->imported[WEFT_WASM_MEMORY] + has_inline_memory(module);
+}
+
+static weft_error *create_memories(instance_plan *plan, weft_wasm_instance *instance)
+{
+    const weft_wasm_module *module = plan->module;
+    weft_error *error = NULL;
+    for (uint32_t i = first_separate_memory(module); i < module->memories.count && !error; i++)
+        error = reserve_memory(plan, i, 0, memory_slot(instance, i));
+    uint64_t cap = plan->limits.memory_bytes;
+    if (!error && cap && plan->taken_bytes > cap)
+        return weft_error_new(WEFT_LIMIT, "the memories take %ju bytes together: the limit is %ju",
+                              (uintmax_t)plan->taken_bytes, (uintmax_t)cap);
+    return error;
 }
 
 void wasm_instance_free(weft_wasm_instance *instance)
@@ -97,8 +139,12 @@ void wasm_instance_free(weft_wasm_instance *instance)
         if (!module->tables.items[i].entries)
             free(instance_table(instance, i)->entries);
     }
-    if (has_own_memory(module))
-        wasm_memory_release(&instance->own_memory, module->context_size);
+    for (uint32_t i = first_separate_memory(module); i < module->memories.count; i++) {
+        if (instance_memory(instance, i))
+            wasm_memory_release(instance_memory(instance, i), 0);
+    }
+    if (has_inline_memory(module))
+        wasm_memory_release(&instance->inline_memory, module->context_size);
     else
         free(instance_start(instance));
 }
@@ -168,8 +214,7 @@ static void join_store(const instance_plan *plan, weft_wasm_instance *instance)
         *instance_part(instance, weft_heap *, module->heap) = store->heap;
     vector_push(&store->memory, &store->instances, instance);
     if (plan->limits.memory_bytes)
-        wasm_grant_bytes(store, plan->limits.memory_bytes -
-                                    instance->own_memory.size * has_own_memory(module));
+        wasm_grant_bytes(store, plan->limits.memory_bytes - plan->taken_bytes);
 }
 
 /* ---- Initializing it ---- */
@@ -271,6 +316,14 @@ static bool apply_elements(const instance_plan *plan, weft_wasm_instance *instan
            wasm_table_init(table, instance, index, (uint32_t)offset, 0, segment->count) == 0;
 }
 
+static bool apply_data(const instance_plan *plan, weft_wasm_instance *instance, uint32_t index)
+{
+    const data_segment *segment = &plan->module->data_segments.items[index];
+    weft_wasm_memory *memory = instance_memory(instance, segment->memory);
+    uint64_t offset = evaluate_offset(plan, instance, segment->offset, memory->is_64);
+    return wasm_memory_init(memory, instance, index, offset, 0, segment->bytes.size) == 0;
+}
+
 static weft_error *apply_segments(const instance_plan *plan, weft_wasm_instance *instance)
 {
     const weft_wasm_module *module = plan->module;
@@ -283,10 +336,7 @@ static weft_error *apply_segments(const instance_plan *plan, weft_wasm_instance 
     }
     for (uint32_t i = 0; i < module->data_segments.count; i++) {
         const data_segment *segment = &module->data_segments.items[i];
-        if (segment->mode == SEGMENT_ACTIVE &&
-            wasm_memory_init(instance, i,
-                             (uint32_t)evaluate_offset(plan, instance, segment->offset, false), 0,
-                             segment->bytes.size) < 0)
+        if (segment->mode == SEGMENT_ACTIVE && !apply_data(plan, instance, i))
             return segment_trap(WEFT_TRAP_MEMORY_BOUNDS, "data", i);
         instance_part(instance, bool, module->dropped_data)[i] = segment->mode != SEGMENT_PASSIVE;
     }
@@ -300,7 +350,9 @@ static weft_error *instantiate(instance_plan *plan, weft_wasm_instance **instanc
         error = allocate(plan, instance);
     if (error)
         return error;
-    error = create_tables(plan, *instance);
+    error = create_memories(plan, *instance);
+    if (!error)
+        error = create_tables(plan, *instance);
     if (error) {
         wasm_instance_free(*instance);
         return error;

@@ -1,8 +1,8 @@
 /* Instances and what they share, as C and compiled code both see them.
  *
  * An instance is one block of memory. Compiled code finds it through its context, which points at
- * the block's end; an instance's own linear memory begins right there, so the one register serves
- * as the memory's base too:
+ * the block's end; the first memory, if it is the instance's alone, begins right there, so the one
+ * register serves as the memory's base too:
  *
  *     ... tables, functions, globals | weft_wasm_instance | linear memory ... guard pages
  *                                                         ^ context
@@ -11,24 +11,10 @@
 #pragma once
 
 #include "wasm/loans.h"
+#include "wasm/memory.h"
 #include "wasm/objects.h"
 
 #include <stdatomic.h>
-
-/* Any 32-bit index, plus an offset and a size that together are below MEMORY_GUARD, falls within a
- * memory's reservation. So accesses need no check: those out of bounds fault. */
-#define MEMORY_SPAN ((uint64_t)1 << 32)
-#define MEMORY_GUARD ((uint64_t)1 << 31)
-
-/* Its bytes begin where this ends. */
-struct weft_wasm_memory {
-    weft_wasm_store *store;
-    uint64_t size;
-    uint32_t page_limit; /* the least of its maximum and the embedder's cap */
-    uint32_t maximum;
-    bool has_maximum;
-    bool is_capped; /* so that it shares its room with the heap */
-};
 
 /* All that a call needs, at hand: an element of a table, or an imported function. All zeros is a
  * null reference. One that is no function has only `reference`. */
@@ -88,19 +74,19 @@ struct weft_wasm_tag {
 struct weft_wasm_instance {
     const weft_wasm_module *module;
     weft_wasm_store *store;
-    weft_wasm_memory *memory; /* NULL, an import, or the next field */
-    weft_wasm_memory own_memory;
+    weft_wasm_memory inline_memory; /* if it has one */
 };
 
-_Static_assert(offsetof(weft_wasm_instance, own_memory) + sizeof(weft_wasm_memory) ==
+_Static_assert(offsetof(weft_wasm_instance, inline_memory) + sizeof(weft_wasm_memory) ==
                    sizeof(weft_wasm_instance),
-               "the context is the base of the instance's own memory");
+               "the context is the base of the instance's inline memory");
 
 struct weft_wasm_store {
     arena memory;
     weft_engine *engine;
     weft_thread *thread;
     uint32_t call_depth;
+    atomic_uint wakings;             /* its thread sleeps on this while a guest waits */
     atomic_int interrupt_descriptor; /* -1 until it is asked for */
 
     string_map names; /* from a module's name, 0xff and a name, into `definitions` */
@@ -126,17 +112,12 @@ struct weft_wasm_store {
 
     /* What must be released with the store. */
     VECTOR(weft_wasm_instance *) instances;
-    VECTOR(weft_wasm_memory *) host_memories;
+    VECTOR(weft_wasm_memory *) host_memories; /* and each shared one that has been defined */
     VECTOR(weft_wasm_table *) host_tables;
     VECTOR(weft_function *) host_entries;
 };
 
 /* ---- The parts of an instance ---- */
-
-static inline uint8_t *memory_bytes(weft_wasm_memory *memory)
-{
-    return (uint8_t *)(memory + 1);
-}
 
 static inline uint8_t *instance_context(weft_wasm_instance *instance)
 {
@@ -151,9 +132,22 @@ static inline uint8_t *instance_start(weft_wasm_instance *instance)
     return instance_context(instance) - instance->module->context_size;
 }
 
-static inline bool has_own_memory(const weft_wasm_module *module)
+/* A shared memory may outlive the instance, and so lies apart. */
+static inline bool has_inline_memory(const weft_wasm_module *module)
 {
-    return module->memories.count > module->imported[WEFT_WASM_MEMORY];
+    return module->memories.count > 0 && !is_imported(module, WEFT_WASM_MEMORY, 0) &&
+           !module->memories.items[0].limits.is_shared;
+}
+
+static inline weft_wasm_memory **memory_slot(weft_wasm_instance *instance, uint32_t index)
+{
+    return instance_part(instance, weft_wasm_memory *,
+                         instance->module->memories.items[index].slot);
+}
+
+static inline weft_wasm_memory *instance_memory(weft_wasm_instance *instance, uint32_t index)
+{
+    return *memory_slot(instance, index);
 }
 
 static inline bool is_host_function(const weft_wasm_function *function)
@@ -287,17 +281,9 @@ weft_error *wasm_give_entry(weft_wasm_function *function);
 /* Called by compiled code. `values` holds the arguments, and then has room for the results. */
 void wasm_enter_host(const host_function *host, weft_wasm_value *values);
 
-/* ---- Memories and tables ----
+/* ---- Tables ----
  *
  * Compiled code calls most of these. Those that give an int32_t give -1 for failure. */
-
-/* Reserves a memory and the `prefix` bytes before it, which end with the weft_wasm_memory. */
-weft_error *wasm_memory_reserve(weft_wasm_store *store, weft_wasm_bounds pages, uint64_t byte_cap,
-                                size_t prefix, weft_wasm_memory **memory);
-void wasm_memory_release(weft_wasm_memory *memory, size_t prefix);
-int32_t wasm_memory_grow(weft_wasm_memory *memory, uint32_t pages);
-int32_t wasm_memory_init(weft_wasm_instance *instance, uint32_t segment, uint32_t target,
-                         uint32_t source, uint32_t count);
 
 /* `entries` is zeroed room for a table that never grows, or NULL to have them allocated. */
 weft_error *wasm_table_create(weft_wasm_table *table, weft_wasm_store *store, exact_type type,

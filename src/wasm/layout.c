@@ -86,6 +86,8 @@ void wasm_lay_out_instance(weft_wasm_module *module)
         module->globals.items[i].slot =
             place(module, is_pointer ? sizeof(weft_wasm_global *) : sizeof(weft_wasm_global));
     }
+    for (uint32_t i = 0; i < module->memories.count; i++)
+        module->memories.items[i].slot = place(module, sizeof(weft_wasm_memory *));
     if (needs_heap(module))
         module->heap = place(module, sizeof(weft_heap *));
     place_tables(module);

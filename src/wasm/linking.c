@@ -47,21 +47,10 @@ static bool are_equivalent(exact_type a, exact_type b)
     return wasm_exact_matches(a, b) && wasm_exact_matches(b, a);
 }
 
-static wasm_limits limits_of_table(const weft_wasm_table *table)
-{
-    return (wasm_limits){table->size, table->maximum, table->has_maximum, .is_64 = table->is_64};
-}
-
-static wasm_limits limits_of_memory(const weft_wasm_memory *memory)
-{
-    return (wasm_limits){memory->size / WEFT_WASM_PAGE_SIZE, memory->maximum,
-                         .has_maximum = memory->has_maximum};
-}
-
 static bool table_satisfies(const weft_wasm_table *given, wanted_item wanted)
 {
     const module_table *table = &wanted.module->tables.items[wanted.index];
-    return limits_satisfy(limits_of_table(given), table->limits) &&
+    return limits_satisfy(weft_wasm_table_bounds(given), table->limits) &&
            are_equivalent(given->type, exact_type_of(wanted.keys, table->type));
 }
 
@@ -85,8 +74,8 @@ static bool satisfies(weft_wasm_item given, wanted_item wanted)
     case WEFT_WASM_TABLE:
         return table_satisfies(given.table, wanted);
     case WEFT_WASM_MEMORY:
-        return limits_satisfy(limits_of_memory(given.memory),
-                              limits_of_bounds(wanted.module->memories.items[wanted.index]));
+        return limits_satisfy(weft_wasm_memory_bounds(given.memory),
+                              wanted.module->memories.items[wanted.index].limits);
     case WEFT_WASM_GLOBAL:
         return global_satisfies(given.global, wanted);
     case WEFT_WASM_TAG:
@@ -104,10 +93,10 @@ static weft_wasm_description describe_item(weft_wasm_item item)
         break;
     case WEFT_WASM_TABLE:
         description.type = wasm_top_type(item.table->type.type);
-        description.bounds = bounds_of_limits(limits_of_table(item.table));
+        describe_limits(&description, weft_wasm_table_bounds(item.table));
         break;
     case WEFT_WASM_MEMORY:
-        description.bounds = bounds_of_limits(limits_of_memory(item.memory));
+        describe_limits(&description, weft_wasm_memory_bounds(item.memory));
         break;
     case WEFT_WASM_GLOBAL:
         description.type = wasm_top_type(item.global->type.type);
@@ -185,7 +174,7 @@ void wasm_bind_imports(weft_wasm_instance *instance, const type_key *keys,
                 items[i].table;
             break;
         case WEFT_WASM_MEMORY:
-            instance->memory = items[i].memory;
+            *memory_slot(instance, index) = items[i].memory;
             break;
         case WEFT_WASM_GLOBAL:
             *instance_part(instance, weft_wasm_global *, module->globals.items[index].slot) =

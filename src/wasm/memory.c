@@ -1,50 +1,32 @@
-/* Linear memories: a reservation of addresses, of which the first pages are accessible. */
+/* Making, growing and freeing linear memories, and the host's access to them. */
 #include "os/memory.h"
 #include "base/error.h"
 #include "wasm/instance.h"
-#include "wasm/limits.h"
 
+#include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static size_t whole_pages(size_t size)
+const char *wasm_fault_of_memory(wasm_limits pages)
 {
-    return align_up(size, (size_t)getpagesize());
+    if (pages.has_maximum && pages.maximum < pages.minimum)
+        return "size minimum must not be greater than maximum";
+    uint64_t most = pages.has_maximum ? pages.maximum : pages.minimum;
+    if (!pages.is_64 && most > WASM_MAX_PAGES)
+        return "memory size must be at most 65536 pages (4GiB)";
+    if (most > UINT64_MAX / WEFT_WASM_PAGE_SIZE + 1)
+        return "memory size must be at most 2^48 pages";
+    return pages.is_shared && !pages.has_maximum ? "shared memory must have maximum" : NULL;
 }
 
-weft_error *wasm_memory_reserve(weft_wasm_store *store, weft_wasm_bounds pages, uint64_t byte_cap,
-                                size_t prefix, weft_wasm_memory **memory)
+static size_t room_before(size_t prefix)
 {
-    uint64_t size = (uint64_t)pages.minimum * WEFT_WASM_PAGE_SIZE;
-    uint32_t page_limit = pages.has_maximum ? pages.maximum : WASM_MAX_PAGES;
-    if (byte_cap)
-        page_limit = (uint32_t)MIN(page_limit, byte_cap / WEFT_WASM_PAGE_SIZE);
-    if (pages.minimum > page_limit)
-        return weft_error_new(WEFT_LIMIT, "the memory starts with %llu bytes: the limit is %llu",
-                              (unsigned long long)size, (unsigned long long)byte_cap);
-
-    prefix = whole_pages(prefix);
-    size_t reserved = prefix + MEMORY_SPAN + MEMORY_GUARD;
-    uint8_t *start = os_reserve(reserved);
-    if (!start)
-        return weft_error_new(WEFT_OUT_OF_MEMORY,
-                              "cannot reserve 6 GiB of addresses for a memory: %s",
-                              mapping_failure());
-    if (!os_commit(start, prefix + size)) {
-        os_release(start, reserved);
-        return weft_error_new(WEFT_OUT_OF_MEMORY, "out of memory for a linear memory of %u pages",
-                              pages.minimum);
-    }
-    *memory = (weft_wasm_memory *)(start + prefix) - 1;
-    **memory = (weft_wasm_memory){store,        size, page_limit, pages.maximum, pages.has_maximum,
-                                  byte_cap != 0};
-    return NULL;
+    return align_up(MAX(prefix, sizeof(memory_sharing)), (size_t)getpagesize());
 }
 
-void wasm_memory_release(weft_wasm_memory *memory, size_t prefix)
+static size_t reserved_size(size_t prefix, bool is_64)
 {
-    prefix = whole_pages(prefix);
-    os_release(memory_bytes(memory) - prefix, prefix + MEMORY_SPAN + MEMORY_GUARD);
+    return room_before(prefix) + memory_span(is_64) + MEMORY_GUARD;
 }
 
 /* A program that asks for much at once usually wants one large table or buffer, where huge pages
@@ -56,44 +38,117 @@ static void advise_on_pages(uint8_t *start, uint64_t size)
         madvise(start, size, MADV_HUGEPAGE);
 }
 
-int32_t wasm_memory_grow(weft_wasm_memory *memory, uint32_t pages)
+weft_error *wasm_memory_reserve(weft_wasm_store *store, wasm_limits pages, uint64_t byte_cap,
+                                size_t prefix, weft_wasm_memory **memory)
 {
-    uint32_t before = (uint32_t)(memory->size / WEFT_WASM_PAGE_SIZE);
-    uint64_t added = (uint64_t)pages * WEFT_WASM_PAGE_SIZE;
-    if (pages > memory->page_limit - before ||
+    uint64_t most_bytes = MIN(memory_span(pages.is_64), byte_cap ? byte_cap : UINT64_MAX);
+    uint64_t page_limit = most_bytes / WEFT_WASM_PAGE_SIZE;
+    if (pages.minimum > page_limit)
+        return weft_error_new(WEFT_LIMIT,
+                              "the memory starts with %.0f bytes: the limit is %" PRIu64,
+                              (double)pages.minimum * WEFT_WASM_PAGE_SIZE, most_bytes);
+
+    uint64_t size = pages.minimum * WEFT_WASM_PAGE_SIZE;
+    size_t reserved = reserved_size(prefix, pages.is_64);
+    uint8_t *start = os_reserve(reserved);
+    if (!start)
+        return weft_error_new(WEFT_OUT_OF_MEMORY,
+                              "cannot reserve %zu GiB of addresses for a memory: %s",
+                              reserved >> 30, mapping_failure());
+    if (!os_commit(start, room_before(prefix) + size)) {
+        os_release(start, reserved);
+        return weft_error_new(WEFT_OUT_OF_MEMORY,
+                              "out of memory for a linear memory of %" PRIu64 " pages",
+                              pages.minimum);
+    }
+
+    *memory = (weft_wasm_memory *)(start + room_before(prefix)) - 1;
+    if (pages.is_shared)
+        *sharing_of(*memory) = (memory_sharing){.owners = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    **memory = (weft_wasm_memory){
+        .store = pages.is_shared ? NULL : store,
+        .size = size,
+        .maximum = pages.has_maximum ? pages.maximum : 0,
+        .page_limit = (uint32_t)(pages.has_maximum ? MIN(pages.maximum, page_limit) : page_limit),
+        .has_maximum = pages.has_maximum,
+        .is_64 = pages.is_64,
+        .is_capped = byte_cap && !pages.is_shared,
+    };
+    return NULL;
+}
+
+void wasm_memory_release(weft_wasm_memory *memory, size_t prefix)
+{
+    if (is_shared_memory(memory)) {
+        if (--sharing_of(memory)->owners > 0)
+            return;
+        pthread_mutex_destroy(&sharing_of(memory)->lock);
+    }
+    os_release(memory_bytes(memory) - room_before(prefix), reserved_size(prefix, memory->is_64));
+}
+
+/* The size rises last, so that no other thread finds pages that it cannot access yet. */
+static int32_t grow(weft_wasm_memory *memory, uint64_t pages)
+{
+    uint64_t size = memory->size;
+    uint64_t added = pages * WEFT_WASM_PAGE_SIZE;
+    if (pages > memory->page_limit - size / WEFT_WASM_PAGE_SIZE ||
         (memory->is_capped && !wasm_claim_bytes(memory->store, added)))
         return -1;
-    if (added && !os_commit(memory_bytes(memory) + memory->size, added)) {
+    if (added && !os_commit(memory_bytes(memory) + size, added)) {
         if (memory->is_capped)
             wasm_grant_bytes(memory->store, added);
         return -1;
     }
-    advise_on_pages(memory_bytes(memory) + memory->size, added);
-    memory->size += added;
-    return (int32_t)before;
+    advise_on_pages(memory_bytes(memory) + size, added);
+    memory->size = size + added;
+    return (int32_t)(size / WEFT_WASM_PAGE_SIZE);
 }
 
-int32_t wasm_memory_init(weft_wasm_instance *instance, uint32_t segment, uint32_t target,
-                         uint32_t source, uint32_t count)
+int32_t wasm_memory_grow(weft_wasm_memory *memory, uint64_t pages)
 {
-    uint8_t *span = weft_wasm_memory_span(instance->memory, target, count);
+    if (!is_shared_memory(memory))
+        return grow(memory, pages);
+    pthread_mutex_lock(&sharing_of(memory)->lock);
+    int32_t before = grow(memory, pages);
+    pthread_mutex_unlock(&sharing_of(memory)->lock);
+    return before;
+}
+
+int32_t wasm_memory_init(weft_wasm_memory *memory, weft_wasm_instance *instance, uint32_t segment,
+                         uint64_t target, uint32_t source, uint32_t count)
+{
+    uint8_t *span = weft_wasm_memory_span(memory, target, count);
     return span ? wasm_copy_data(span, instance, segment, source, count) : -1;
+}
+
+weft_error *weft_wasm_memory_new64(weft_wasm_store *store, weft_wasm_bounds64 pages,
+                                   weft_wasm_memory **memory)
+{
+    *memory = NULL;
+    const char *fault = wasm_fault_of_memory(pages);
+    if (fault)
+        return weft_error_new(WEFT_INVALID, "a memory's bounds are wrong: %s", fault);
+    RETURN_IF_EXHAUSTED(store);
+    vector_reserve(&store->memory, &store->host_memories, 1);
+    weft_error *error = wasm_memory_reserve(store, pages, 0, 0, memory);
+    if (!error)
+        vector_push(&store->memory, &store->host_memories, *memory);
+    return error;
 }
 
 weft_error *weft_wasm_memory_new(weft_wasm_store *store, weft_wasm_bounds pages,
                                  weft_wasm_memory **memory)
 {
-    *memory = NULL;
-    uint32_t maximum = pages.has_maximum ? pages.maximum : WASM_MAX_PAGES;
-    if (pages.minimum > maximum || maximum > WASM_MAX_PAGES)
-        return weft_error_new(WEFT_INVALID, "a memory's bounds must be in order, and at most %d",
-                              WASM_MAX_PAGES);
-    RETURN_IF_EXHAUSTED(store);
-    vector_reserve(&store->memory, &store->host_memories, 1);
-    weft_error *error = wasm_memory_reserve(store, pages, 0, sizeof **memory, memory);
-    if (!error)
-        vector_push(&store->memory, &store->host_memories, *memory);
-    return error;
+    return weft_wasm_memory_new64(store, limits_of_bounds(pages), memory);
+}
+
+weft_wasm_bounds64 weft_wasm_memory_bounds(const weft_wasm_memory *memory)
+{
+    if (!memory)
+        return (weft_wasm_bounds64){.has_maximum = true};
+    return (weft_wasm_bounds64){memory->size / WEFT_WASM_PAGE_SIZE, memory->maximum,
+                                memory->has_maximum, memory->is_64, is_shared_memory(memory)};
 }
 
 uint64_t weft_wasm_memory_size(const weft_wasm_memory *memory)

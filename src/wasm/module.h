@@ -18,6 +18,11 @@ typedef struct module_function {
     bool is_referenced;  /* named outside of function bodies, so that it can become a value */
 } module_function;
 
+typedef struct module_memory {
+    wasm_limits limits;
+    context_offset slot; /* of a pointer to the weft_wasm_memory */
+} module_memory;
+
 /* One instruction of a constant expression. */
 typedef struct constant_step {
     const wasm_opcode *opcode;
@@ -79,6 +84,7 @@ typedef struct element_segment {
 
 typedef struct data_segment {
     segment_mode mode;
+    uint32_t memory;
     module_constant offset;
     wasm_span bytes;
 } data_segment;
@@ -111,7 +117,7 @@ struct weft_wasm_module {
     index_vector type_numbers;  /* by index */
     VECTOR(module_function) functions;
     VECTOR(module_table) tables;
-    VECTOR(weft_wasm_bounds) memories; /* at most one */
+    VECTOR(module_memory) memories;
     VECTOR(module_global) globals;
     VECTOR(module_tag) tags;
     VECTOR(element_segment) element_segments;
@@ -123,12 +129,14 @@ struct weft_wasm_module {
     VECTOR(weft_wasm_export) exports;
     index_vector export_targets; /* for each export, an index into the space of its kind */
     string_map export_names;
+    uint32_t main_memory; /* the one that is exported as "memory", or else 0 */
 
     VECTOR(constant_step) constant_steps;
     uint32_t constant_depth; /* the most values that a constant expression holds at once */
 
     body_notes notes;
     bool has_data_count;
+    bool has_shared_memory;
     bool has_objects; /* it defines a type of struct or array */
 
     /* One byte for each segment, set once it is dropped. */

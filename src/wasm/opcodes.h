@@ -97,7 +97,7 @@ typedef enum wasm_form {
     FORM_SHUFFLE,
     FORM_EXTRACT_LANE,
     FORM_REPLACE_LANE,
-    FORM_RELAXED, /* `size` is the number of its operands, which are vectors */
+    FORM_RELAXED, /* a sum of products; `size` is the number of its operands, which are vectors */
 
     /* Memory. */
     FORM_LOAD,
@@ -225,6 +225,25 @@ static inline const wasm_opcode *read_opcode(wasm_reader *reader)
 {
     const wasm_opcode *opcode = &wasm_opcodes[read_byte(reader)];
     return UNLIKELY(opcode->form == FORM_NONE) ? wasm_read_prefixed_opcode(reader) : opcode;
+}
+
+typedef struct memory_argument {
+    uint32_t alignment; /* its logarithm; only a hint, but to an atomic */
+    uint32_t memory;
+    uint64_t offset;
+} memory_argument;
+
+static inline memory_argument read_memory_argument(wasm_reader *reader)
+{
+    memory_argument argument = {.alignment = read_u32(reader)};
+    if (UNLIKELY(argument.alignment >= ACCESS_NAMES_MEMORY)) {
+        if (argument.alignment >= 2 * ACCESS_NAMES_MEMORY)
+            reader_invalid(reader, "malformed memop flags");
+        argument.alignment -= ACCESS_NAMES_MEMORY;
+        argument.memory = read_u32(reader);
+    }
+    argument.offset = read_u64(reader);
+    return argument;
 }
 
 /* The immediate of a FORM_INTEGER or FORM_FLOAT instruction. */

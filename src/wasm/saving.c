@@ -19,6 +19,8 @@ weft_error *wasm_restore_code(weft_wasm_module *module, saved_code saved, arena 
         (uintptr_t)wasm_enter_host,
         (uintptr_t)wasm_memory_grow,
         (uintptr_t)wasm_memory_init,
+        (uintptr_t)wasm_memory_wait,
+        (uintptr_t)wasm_memory_notify,
         (uintptr_t)wasm_table_grow,
         (uintptr_t)wasm_table_fill,
         (uintptr_t)wasm_table_copy,

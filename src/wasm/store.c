@@ -1,5 +1,6 @@
 /* Stores: what they own, the names that they define, and their interrupts. */
 #include "base/error.h"
+#include "os/sleeping.h"
 #include "wasm/instance.h"
 
 #include <stdlib.h>
@@ -32,7 +33,7 @@ void weft_wasm_store_free(weft_wasm_store *store)
     for (uint32_t i = 0; i < store->instances.count; i++)
         wasm_instance_free(store->instances.items[i]);
     for (uint32_t i = 0; i < store->host_memories.count; i++)
-        wasm_memory_release(store->host_memories.items[i], sizeof(weft_wasm_memory));
+        wasm_memory_release(store->host_memories.items[i], 0);
     for (uint32_t i = 0; i < store->host_tables.count; i++)
         free(store->host_tables.items[i]->entries);
     for (uint32_t i = 0; i < store->host_entries.count; i++)
@@ -66,6 +67,7 @@ void weft_wasm_interrupt(weft_wasm_store *store)
 {
     weft_thread_interrupt(store->thread);
     mirror_interrupt(store);
+    os_wake(&store->wakings);
 }
 
 int weft_wasm_interrupt_descriptor(weft_wasm_store *store)
@@ -138,11 +140,16 @@ static const weft_wasm_store *owner_of(weft_wasm_item item)
 static weft_error *define(weft_wasm_store *store, const char *module, weft_wasm_name name,
                           weft_wasm_item item)
 {
-    if (owner_of(item) != store)
+    bool is_shared = item.kind == WEFT_WASM_MEMORY && item.memory && is_shared_memory(item.memory);
+    if (owner_of(item) != store && !is_shared)
         return weft_error_new(WEFT_INVALID,
                               "%s.%s is defined as something that is not of this store", module,
                               name.text);
     RETURN_IF_EXHAUSTED(store);
+    if (is_shared) {
+        vector_push(&store->memory, &store->host_memories, item.memory);
+        sharing_of(item.memory)->owners++;
+    }
     vector_reserve(&store->memory, &store->definitions, 1);
     spell_key(store, (weft_wasm_name){module, strlen(module)}, name);
     store->definitions.items[intern_key(store)] = item;

@@ -104,8 +104,8 @@ int32_t wasm_table_init(weft_wasm_table *table, weft_wasm_instance *instance, ui
     return 0;
 }
 
-weft_error *weft_wasm_table_new(weft_wasm_store *store, weft_wasm_type type,
-                                weft_wasm_bounds elements, weft_wasm_table **table)
+weft_error *weft_wasm_table_new64(weft_wasm_store *store, weft_wasm_type type,
+                                  weft_wasm_bounds64 elements, weft_wasm_table **table)
 {
     *table = NULL;
     if (!is_reference_type(type) || !wasm_is_public_type(type))
@@ -113,13 +113,17 @@ weft_error *weft_wasm_table_new(weft_wasm_store *store, weft_wasm_type type,
                               weft_wasm_type_name(type));
     if (elements.has_maximum && elements.minimum > elements.maximum)
         return weft_error_new(WEFT_INVALID, "a table's minimum must not be above its maximum");
+    if (elements.is_shared ||
+        (!elements.is_64 && elements.has_maximum && elements.maximum > UINT32_MAX))
+        return weft_error_new(WEFT_INVALID,
+                              "a table cannot be shared, nor reach past its addresses");
 
     RETURN_IF_EXHAUSTED(store);
     vector_reserve(&store->memory, &store->host_tables, 1);
     vector_reserve(&store->memory, &store->managed_tables, 1);
     weft_wasm_table *made = arena_array(&store->memory, weft_wasm_table, 1);
-    weft_error *error = wasm_table_create(made, store, (exact_type){.type = type},
-                                          limits_of_bounds(elements), 0, NULL);
+    weft_error *error =
+        wasm_table_create(made, store, (exact_type){.type = type}, elements, 0, NULL);
     if (error)
         return error;
     vector_push(&store->memory, &store->host_tables, made);
@@ -127,6 +131,18 @@ weft_error *weft_wasm_table_new(weft_wasm_store *store, weft_wasm_type type,
         vector_push(&store->memory, &store->managed_tables, made);
     *table = made;
     return NULL;
+}
+
+weft_error *weft_wasm_table_new(weft_wasm_store *store, weft_wasm_type type,
+                                weft_wasm_bounds elements, weft_wasm_table **table)
+{
+    return weft_wasm_table_new64(store, type, limits_of_bounds(elements), table);
+}
+
+weft_wasm_bounds64 weft_wasm_table_bounds(const weft_wasm_table *table)
+{
+    return (weft_wasm_bounds64){table->size, table->maximum, table->has_maximum,
+                                .is_64 = table->is_64};
 }
 
 uint32_t weft_wasm_table_size(const weft_wasm_table *table)

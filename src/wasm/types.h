@@ -173,23 +173,19 @@ bool wasm_all_match(const defined_type *types, type_list a, type_list b);
 void wasm_lay_out_fields(arena *memory, defined_type *type, type_list fields);
 
 /* The limits of a table, in elements, or of a memory, in pages. */
-typedef struct wasm_limits {
-    uint64_t minimum;
-    uint64_t maximum;
-    bool has_maximum;
-    bool is_64; /* its addresses are i64 */
-    bool is_shared;
-} wasm_limits;
+typedef weft_wasm_bounds64 wasm_limits;
 
 static inline value_type address_type(wasm_limits limits)
 {
     return limits.is_64 ? WEFT_WASM_I64 : WEFT_WASM_I32;
 }
 
-static inline weft_wasm_bounds bounds_of_limits(wasm_limits limits)
+static inline void describe_limits(weft_wasm_description *description, wasm_limits limits)
 {
-    return (weft_wasm_bounds){(uint32_t)MIN(limits.minimum, UINT32_MAX),
-                              (uint32_t)MIN(limits.maximum, UINT32_MAX), limits.has_maximum};
+    description->bounds64 = limits;
+    description->bounds =
+        (weft_wasm_bounds){(uint32_t)MIN(limits.minimum, UINT32_MAX),
+                           (uint32_t)MIN(limits.maximum, UINT32_MAX), limits.has_maximum};
 }
 
 static inline wasm_limits limits_of_bounds(weft_wasm_bounds bounds)

@@ -138,13 +138,8 @@ class Damaged(ModuleTest):
         self.refuses("run", name, status=1, saying="unknown import env.missing, a function (i64) -> ()")
 
     def test_other_proposals_are_named(self):
-        memory = {5: b"\1\0\1"}
         for proposal, content in [
-            ("threads", module(ANSWER, more={5: b"\1\3\1\1"})),
-            ("threads", module(b"\xfe\3\0" + ANSWER, more=memory)),
-            ("memory64", module(ANSWER, more={5: b"\1\4\1"})),
-            ("multi-memory", module(ANSWER, more={5: b"\2\0\1\0\1"})),
-            ("relaxed SIMD", module(b"\0\xfd\x80\2")),
+            ("custom page sizes", module(ANSWER, more={5: b"\1\x08\1\0"})),
             ("stack switching", module(ANSWER, more={1: b"\1\x5d\0"})),
             ("component", b"\0asm\x0d\0\1\0"),
         ]:

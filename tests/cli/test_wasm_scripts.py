@@ -36,10 +36,7 @@ for source in ROOT.glob("tests/wasm/*.wast"):
 @unittest.skipUnless(wast.ARCHIVE.exists(), f"no {wast.ARCHIVE}")
 class Specification(ScriptTest):
     def test_scripts(self):
-        unfinished = (ROOT / "tests/spec/unfinished.txt").read_text().split()
-        scripts = [script for script in wast.unpack(self.folder)
-                   if str(script.relative_to(self.folder)) not in unfinished]
-        self.assertGreater(self.play(*scripts), 0)
+        self.assertEqual(self.play(*wast.unpack(self.folder)), 65849)
 
     def test_every_module_survives_printing(self):
         modules = [module for script in wast.unpack(self.folder) for module in wast.modules_of(script.read_bytes())]

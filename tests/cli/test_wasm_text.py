@@ -25,8 +25,9 @@ class Files(CommandTest):
         self.weft("check", name)
         self.weft("compile", name)
         self.assertIn("ret", self.weft("dis", name).out)
-        self.weft("explain", "-o", "page.html", "--invoke", "add", name, 1, 2)
-        self.assertIn("(i32.add (local.get $a)", (self.folder / "page.html").read_text())
+        caller = self.write("b.wat", '(func $f)\n(func (export "_start")\n  (call $f))')
+        self.weft("explain", "-o", "page.html", "--tier=optimized", caller)
+        self.assertIn("<code>(call $f))</code>", (self.folder / "page.html").read_text())
 
     def test_errors_have_a_line_and_a_column(self):
         for text, message in {

@@ -1,7 +1,6 @@
 /* WebAssembly modules: checked, compiled, or run under WASI. */
 
-#include "weft/wasm.h"
-#include "cli/cache.h"
+#include "cli/kinds/wasm.h"
 #include "cli/command.h"
 #include "cli/engine.h"
 #include "cli/kind.h"
@@ -15,23 +14,6 @@
 
 /* Enough for a guest to notice EPIPE, flush its buffers once more and exit in its own way. */
 enum { BROKEN_PIPE_LIMIT = 8 };
-
-typedef struct module_file {
-    const char *name; /* under which --preload offers its exports */
-    input_file input;
-    cache_entry *cached; /* NULL without a cache */
-    weft_wasm_module *module;
-} module_file;
-
-typedef struct guest {
-    const command_line *line;
-    weft_engine *engine;
-    module_file *files; /* those of --preload, and then FILE */
-    uint32_t file_count;
-    weft_wasm_module *module; /* FILE's */
-    weft_wasm_store *store;
-    weft_wasi *wasi;
-} guest;
 
 /* ---- What the guest may see ---- */
 
@@ -79,35 +61,6 @@ static weft_error *furnish(const guest *program)
 
 /* ---- Running ---- */
 
-/* A failure of a preloaded module is reported under that file's name. */
-static weft_error *blame(const module_file *file, weft_error *error)
-{
-    if (!error || !file->name || weft_error_status(error) == WEFT_INTERRUPTED)
-        return error;
-    return exit_with(input_report(&file->input, error));
-}
-
-/* Instantiates each module in turn, and leaves FILE's instance. */
-static weft_error *instantiate(const guest *program, weft_wasm_instance **instance)
-{
-    /* To the library, zero means no cap; one byte admits no page either. */
-    uint64_t most_memory = option_size(program->line, OPTION_MAX_MEMORY, UINT64_MAX);
-    weft_wasm_limits limits = {.memory_bytes = MAX(most_memory, 1)};
-    bool tolerates_unknown = option_choice(program->line, OPTION_UNKNOWN_IMPORTS) != 0;
-    for (uint32_t i = 0; i < program->file_count; i++) {
-        const module_file *file = &program->files[i];
-        weft_error *error =
-            tolerates_unknown ? weft_wasm_define_traps(program->store, file->module) : NULL;
-        if (!error)
-            error = weft_wasi_instantiate(program->wasi, file->module, &limits, instance);
-        if (!error && file->name)
-            error = weft_wasm_define_instance(program->store, file->name, *instance);
-        if (error)
-            return blame(file, error);
-    }
-    return NULL;
-}
-
 /* NULL if there is none; then `nearest` has been offered the names of the others. */
 static const weft_wasm_signature *find_export(const weft_wasm_module *module, suggestion *nearest)
 {
@@ -123,10 +76,10 @@ static const weft_wasm_signature *find_export(const weft_wasm_module *module, su
     return NULL;
 }
 
-static weft_error *start(const guest *program)
+static weft_error *start(guest *program)
 {
     weft_wasm_instance *instance = NULL;
-    weft_error *error = instantiate(program, &instance);
+    weft_error *error = guest_instantiate(program, &instance);
     if (error)
         return error;
     if (!weft_wasm_find_function(instance, "_start"))
@@ -175,7 +128,7 @@ static weft_wasm_value *parse_arguments(const command_line *line, const char *na
 }
 
 /* Mistakes in the name or the arguments are found before any of the module runs. */
-static weft_error *invoke(const guest *program, const char *name)
+static weft_error *invoke(guest *program, const char *name)
 {
     const command_line *line = program->line;
     suggestion nearest = {.typed = name};
@@ -188,7 +141,7 @@ static weft_error *invoke(const guest *program, const char *name)
     const weft_wasm_value *arguments = parse_arguments(line, name, signature);
 
     weft_wasm_instance *instance = NULL;
-    weft_error *error = instantiate(program, &instance);
+    weft_error *error = guest_instantiate(program, &instance);
     if (error || strcmp(name, "_initialize") == 0)
         return error;
     weft_wasm_value *results = arena_zeroed(line->memory, weft_wasm_value, signature->result_count);
@@ -210,14 +163,14 @@ static weft_error *run_guest(guest *program)
     if (error)
         return error;
     const char *name = option_text(program->line, OPTION_INVOKE, NULL);
-    return name ? invoke(program, name) : start(program);
+    return weft_wasi_end_threads(program->wasi, name ? invoke(program, name) : start(program));
 }
 
 static weft_error *compile_guest(guest *program)
 {
     weft_error *error = NULL;
     for (uint32_t i = 0; i < program->file_count && !error; i++)
-        error = blame(&program->files[i], weft_wasm_module_compile(program->files[i].module));
+        error = guest_blame(&program->files[i], weft_wasm_module_compile(program->files[i].module));
     return error;
 }
 
@@ -234,7 +187,7 @@ static weft_error *read_preloaded(const command_line *line, const char *given, m
     if (!given[length] || !given[length + 1])
         usage_error(line, "--preload takes NAME=FILE, not '%s'", given);
     file->name = arena_string(line->memory, given, length);
-    return blame(file, input_open(line, given + length + 1, &file->input));
+    return guest_blame(file, input_open(line, given + length + 1, &file->input));
 }
 
 static weft_error *read_files(guest *program, const input_file *input)
@@ -267,7 +220,7 @@ static weft_error *load(guest *program)
 {
     weft_error *error = NULL;
     for (uint32_t i = 0; i < program->file_count && !error; i++)
-        error = blame(&program->files[i], load_file(program, &program->files[i]));
+        error = guest_blame(&program->files[i], load_file(program, &program->files[i]));
     program->module = program->files[program->file_count - 1].module;
     return error;
 }

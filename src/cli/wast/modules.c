@@ -175,13 +175,13 @@ weft_error *wast_play_fields(wast_player *player)
     return error;
 }
 
-/* Memories are all that two stores can share. */
+/* Shared memories are all that two stores can share. */
 static weft_error *define_shared_memories(wast_player *player, const char *name, wast_module owner)
 {
     weft_error *error = NULL;
     weft_wasm_item item;
     for (uint32_t i = 0; !error && weft_wasm_instance_export(owner.instance, i, &item); i++) {
-        if (item.kind == WEFT_WASM_MEMORY)
+        if (item.kind == WEFT_WASM_MEMORY && weft_wasm_memory_bounds(item.memory).is_shared)
             error = weft_wasm_define(player->store, name,
                                      weft_wasm_export_at(owner.module, i)->name.text, item);
     }

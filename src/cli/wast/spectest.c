@@ -41,15 +41,19 @@ static weft_error *define(weft_wasm_store *store, const char *name, const weft_w
 
 weft_error *wast_define_spectest(weft_wasm_store *store)
 {
+    weft_error *error = NULL;
     weft_wasm_item item = {.kind = WEFT_WASM_TABLE};
-    weft_wasm_bounds elements = {10, 20, true};
-    weft_error *error =
-        define(store, "table", &item,
-               weft_wasm_table_new(store, WEFT_WASM_FUNCREF, elements, &item.table));
+    for (uint32_t is_64 = 0; is_64 <= 1 && !error; is_64++) {
+        weft_wasm_bounds64 elements = {10, 20, true, .is_64 = is_64};
+        error = define(store, is_64 ? "table64" : "table", &item,
+                       weft_wasm_table_new64(store, WEFT_WASM_FUNCREF, elements, &item.table));
+    }
     item.kind = WEFT_WASM_MEMORY;
-    if (!error)
-        error = define(store, "memory", &item,
-                       weft_wasm_memory_new(store, (weft_wasm_bounds){1, 2, true}, &item.memory));
+    for (uint32_t is_shared = 0; is_shared <= 1 && !error; is_shared++) {
+        weft_wasm_bounds64 pages = {1, 2, true, .is_shared = is_shared};
+        error = define(store, is_shared ? "shared_memory" : "memory", &item,
+                       weft_wasm_memory_new64(store, pages, &item.memory));
+    }
     item.kind = WEFT_WASM_GLOBAL;
     for (uint32_t i = 0; i < COUNT_OF(globals) && !error; i++)
         error = define(store, globals[i].name, &item,

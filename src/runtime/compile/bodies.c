@@ -32,10 +32,11 @@ void prepare_job(compile_job *job, code_kind kind)
 {
     const weft_engine *engine = job->record->engine;
     const engine_options *options = &engine->options;
+    bool must_poll = job->record->declaration.flags & WEFT_FUNCTION_INTERRUPTIBLE;
     job->kind = kind;
     job->layout = WEFT_LAYOUT_SOURCE;
     job->compilation = (compilation){.is_optimizing = !(kind & (CODE_QUICK | CODE_COUNTING)),
-                                     .polls_in_loops = options->is_interruptible,
+                                     .polls_in_loops = options->is_interruptible || must_poll,
                                      .observer = options->observer,
                                      .speculation = &job->feedback};
     job->feedback = (speculation){

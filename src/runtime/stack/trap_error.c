@@ -20,6 +20,8 @@ static const char *const trap_messages[] = {
     [WEFT_TRAP_ARRAY_BOUNDS] = "out of bounds array access",
     [WEFT_TRAP_ARRAY_SIZE] = "array too large",
     [WEFT_TRAP_OUT_OF_MEMORY] = "out of memory",
+    [WEFT_TRAP_UNALIGNED] = "unaligned atomic",
+    [WEFT_TRAP_UNSHARED_WAIT] = "expected shared memory",
 };
 
 weft_error *weft_trap_error(uint32_t code)

@@ -1,18 +1,18 @@
 /* Memories and data segments. */
 #include "wasm/decode/decoder.h"
+#include "wasm/memory.h"
 
 void wasm_decode_memory(decoder *d)
 {
     wasm_limits limits = wasm_decode_limits(d);
-    if (limits.is_64)
-        reader_refuse(d->reader, "memory64");
-    if (limits.is_shared)
-        reader_refuse(d->reader, "threads");
-    if (MAX(limits.minimum, limits.maximum) > WASM_MAX_PAGES)
-        reader_invalid(d->reader, "memory size must be at most %d pages (4GiB)", WASM_MAX_PAGES);
-    if (d->module->memories.count)
-        reader_refuse(d->reader, "multiple memories (multi-memory)");
-    vector_push(d->memory, &d->module->memories, bounds_of_limits(limits));
+    const char *fault = wasm_fault_of_memory(limits);
+    if (fault)
+        reader_invalid(d->reader, "%s", fault);
+    if (d->module->memories.count == WASM_MAX_MEMORIES)
+        wasm_fail(d->reader->source, d->reader->next - 1, WEFT_LIMIT,
+                  "too many memories: the limit is %d", WASM_MAX_MEMORIES);
+    d->module->has_shared_memory |= limits.is_shared;
+    vector_push(d->memory, &d->module->memories, (module_memory){.limits = limits});
 }
 
 void wasm_decode_data_segment(decoder *d)
@@ -24,10 +24,11 @@ void wasm_decode_data_segment(decoder *d)
 
     data_segment segment = {.mode = flags == PASSIVE ? SEGMENT_PASSIVE : SEGMENT_ACTIVE};
     if (segment.mode == SEGMENT_ACTIVE) {
-        uint32_t memory = flags == NAMES_MEMORY ? read_u32(d->reader) : 0;
-        if (memory >= d->module->memories.count)
-            reader_invalid(d->reader, "unknown memory %u", memory);
-        segment.offset = wasm_decode_constant(d, WEFT_WASM_I32);
+        segment.memory = flags == NAMES_MEMORY ? read_u32(d->reader) : 0;
+        if (segment.memory >= d->module->memories.count)
+            reader_invalid(d->reader, "unknown memory %u", segment.memory);
+        segment.offset =
+            wasm_decode_constant(d, address_type(d->module->memories.items[segment.memory].limits));
     }
     segment.bytes = wasm_read_span(d->reader);
     vector_reserve(d->memory, &d->module->data_segments, d->items_left);

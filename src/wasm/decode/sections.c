@@ -106,12 +106,12 @@ static weft_wasm_description expose(weft_wasm_module *module, weft_wasm_kind kin
         break;
     case WEFT_WASM_TABLE:
         description.type = wasm_top_type(module->tables.items[index].type);
-        description.bounds = bounds_of_limits(module->tables.items[index].limits);
+        describe_limits(&description, module->tables.items[index].limits);
         module->tables.items[index].may_grow = true;
         module->tables.items[index].may_hold_foreign = true;
         break;
     case WEFT_WASM_MEMORY:
-        description.bounds = module->memories.items[index];
+        describe_limits(&description, module->memories.items[index].limits);
         break;
     case WEFT_WASM_GLOBAL:
         description.type = wasm_top_type(module->globals.items[index].type);
@@ -170,6 +170,8 @@ static void read_export(decoder *d)
         module->functions.items[index].is_referenced = true;
     vector_push(d->memory, &module->exports, (weft_wasm_export){name, expose(module, kind, index)});
     vector_push(d->memory, &module->export_targets, index);
+    if (kind == WEFT_WASM_MEMORY && strcmp(name.text, "memory") == 0)
+        module->main_memory = index;
 }
 
 static void read_start(decoder *d)
@@ -228,7 +230,7 @@ static const section_kind section_kinds[] = {
     {"import", 2, read_import, "imports", WASM_MAX_IMPORTS},
     {"function", 3, read_function, "functions", WASM_MAX_FUNCTIONS},
     {"table", 4, read_table, "tables", WASM_MAX_TABLES},
-    {"memory", 5, wasm_decode_memory, "memories", UINT32_MAX},
+    {"memory", 5, wasm_decode_memory, "memories", WASM_MAX_MEMORIES},
     {"global", 7, read_global, "globals", WASM_MAX_GLOBALS},
     {"export", 8, read_export, "exports", WASM_MAX_EXPORTS},
     {"start", 9, read_start, NULL, 0},

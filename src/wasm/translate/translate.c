@@ -218,6 +218,12 @@ static void translate_instruction(translator *t, const wasm_opcode *opcode)
     case FORM_LOAD ... FORM_STORE_LANE:
         wasm_translate_access(t, opcode);
         break;
+    case FORM_ATOMIC_LOAD ... FORM_ATOMIC_FENCE:
+        wasm_translate_atomic(t, opcode);
+        break;
+    case FORM_RELAXED:
+        wasm_translate_relaxed(t, opcode);
+        break;
     case FORM_MEMORY_SIZE ... FORM_MEMORY_INIT:
         wasm_translate_memory(t, form);
         break;

@@ -163,7 +163,7 @@ static inline weft_block skip_if_empty(const translator *t, weft_value length)
 {
     weft_block work = plain_block(t);
     weft_block done = plain_block(t);
-    weft_branch(t->builder, length, work, done);
+    weft_branch(t->builder, is_zero(t, weft_type_of(t->builder, length), length), done, work);
     weft_begin(t->builder, work);
     return done;
 }
@@ -230,6 +230,8 @@ void wasm_translate_struct(translator *t, const wasm_opcode *opcode);
 void wasm_translate_array(translator *t, const wasm_opcode *opcode);
 void wasm_translate_access(translator *t, const wasm_opcode *opcode);
 void wasm_translate_memory(translator *t, wasm_form form);
+void wasm_translate_atomic(translator *t, const wasm_opcode *opcode);
+void wasm_translate_relaxed(translator *t, const wasm_opcode *opcode);
 void wasm_translate_table(translator *t, wasm_form form);
 
 /* Has the calls that follow throw to the innermost try, which there must be. */

@@ -288,7 +288,10 @@ static inline void check_instruction(validator *v, const wasm_opcode *opcode)
         check_lane_operation(v, opcode);
         break;
     case FORM_RELAXED:
-        wasm_refuse(v->reader.source, v->instruction, "relaxed SIMD");
+        for (uint32_t i = 0; i < opcode->size; i++)
+            pop(v, opcode->first);
+        push(v, opcode->result);
+        break;
     case FORM_LOAD:
     case FORM_LOAD_EXTEND:
     case FORM_LOAD_SPLAT:
@@ -300,11 +303,9 @@ static inline void check_instruction(validator *v, const wasm_opcode *opcode)
         break;
     case FORM_LOAD_LANE:
     case FORM_STORE_LANE:
-    case FORM_MEMORY_SIZE ... FORM_DATA_DROP:
+    case FORM_MEMORY_SIZE ... FORM_ATOMIC_FENCE:
         wasm_check_memory(v, opcode);
         break;
-    case FORM_ATOMIC_LOAD ... FORM_ATOMIC_FENCE:
-        wasm_refuse(v->reader.source, v->instruction, "threads");
     case FORM_TABLE_GET ... FORM_ELEM_DROP:
         wasm_check_table(v, form);
         break;

@@ -3,36 +3,36 @@
 
 #include "wasm/validate/validator.h"
 
-static inline void require_memory(const validator *v)
+static inline value_type address_type_of_memory(const validator *v, uint32_t memory)
 {
-    if (UNLIKELY(v->module->memories.count == 0))
-        invalid(v, "unknown memory 0");
+    if (UNLIKELY(memory >= v->module->memories.count))
+        invalid(v, "unknown memory %u", memory);
+    return address_type(v->module->memories.items[memory].limits);
 }
 
-static inline void read_memory_argument(validator *v, const wasm_opcode *opcode)
+/* Gives the type of the address. */
+static inline value_type check_memory_argument(validator *v, const wasm_opcode *opcode)
 {
-    uint32_t alignment = read_u32(&v->reader);
-    if (UNLIKELY(alignment > lowest_bit(opcode->size))) {
-        if (alignment / ACCESS_NAMES_MEMORY == 1)
-            reader_refuse(&v->reader, "multiple memories (multi-memory)");
+    memory_argument argument = read_memory_argument(&v->reader);
+    if (UNLIKELY(argument.alignment > lowest_bit(opcode->size)))
         invalid(v, "alignment must not be larger than natural");
-    }
-    read_u32(&v->reader);
-    require_memory(v);
+    value_type address = address_type_of_memory(v, argument.memory);
+    if (UNLIKELY(argument.offset > UINT32_MAX) && address == WEFT_WASM_I32)
+        invalid(v, "offset out of range");
+    return address;
 }
 
 static inline void check_load(validator *v, const wasm_opcode *opcode)
 {
-    read_memory_argument(v, opcode);
-    pop(v, WEFT_WASM_I32);
+    pop(v, check_memory_argument(v, opcode));
     push(v, opcode->result);
 }
 
 static inline void check_store(validator *v, const wasm_opcode *opcode)
 {
-    read_memory_argument(v, opcode);
+    value_type address = check_memory_argument(v, opcode);
     pop(v, opcode->first);
-    pop(v, WEFT_WASM_I32);
+    pop(v, address);
 }
 
 /* Any other instruction on a memory or a data segment. */

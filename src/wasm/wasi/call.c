@@ -49,7 +49,7 @@ static weft_error *dispatch(void *data, weft_wasm_instance *caller,
     const wasi_binding *binding = data;
     wasi_call call = {
         .wasi = binding->wasi,
-        .store = binding->wasi->store,
+        .store = caller ? weft_wasm_instance_store(caller) : binding->wasi->store,
         .memory = caller ? weft_wasm_instance_memory(caller) : NULL,
         .next_argument = arguments,
         .is_unstable = binding->is_unstable,

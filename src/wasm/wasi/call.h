@@ -169,6 +169,9 @@ static inline uint64_t nanoseconds_of(struct timespec time)
 
 wasi_filestat wasi_filestat_of(const struct stat *status);
 
+/* Becomes readable when the calling thread should stop waiting. */
+int wasi_interrupt_descriptor(const wasi_call *call);
+
 /* The two ways to wait. An interrupt of the store sets `call->ending` and gives EINTR. A descriptor
  * that the guest made non-blocking gives EAGAIN in place of waiting. If another thread has closed
  * `call->file` meanwhile, the result is EBADF. */

@@ -203,6 +203,7 @@ void weft_wasi_free(weft_wasi *wasi)
 {
     if (!wasi)
         return;
+    wasi_free_threads(wasi);
     for (uint32_t i = 0; i < wasi->descriptor_count; i++)
         wasi_release_descriptor(&wasi->descriptors[i]);
     for (uint32_t i = 0; i < STANDARD_STREAM_COUNT; i++)

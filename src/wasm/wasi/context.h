@@ -80,6 +80,9 @@ struct weft_wasi {
 /* Defines every call in a store. */
 weft_error *wasi_define_calls(weft_wasi *wasi, weft_wasm_store *store);
 
+/* Ends them first. */
+void wasi_free_threads(weft_wasi *wasi);
+
 /* Makes `*items` hold at least `count` items, doubling it. False if memory ran out. */
 bool wasi_reserve(void **items, size_t *capacity, size_t count, size_t item_size);
 #define RESERVE(items, capacity, count) \

@@ -67,7 +67,7 @@ static int poll_unlocked(weft_wasi *wasi, struct pollfd *polls, uint32_t count, 
  * for one more. */
 static int wait_until(wasi_call *call, struct pollfd *polls, uint32_t count, uint64_t deadline)
 {
-    polls[count] = (struct pollfd){weft_wasm_interrupt_descriptor(call->store), POLLIN, 0};
+    polls[count] = (struct pollfd){wasi_interrupt_descriptor(call), POLLIN, 0};
     uint64_t serial = call->file ? call->file->serial : 0;
     for (int ready = -1; ready < 0 || (ready == 0 && time_until(deadline, CLOCK_MONOTONIC) > 0);) {
         ready = poll_unlocked(call->wasi, polls, count + 1, deadline);

@@ -109,15 +109,12 @@ static void print_lanes(wat_printer *p, uint32_t count)
 
 static void print_access(wat_printer *p, uint32_t size)
 {
-    uint32_t flags = read_u32(&p->reader);
-    if (flags >= 2 * ACCESS_NAMES_MEMORY)
-        reader_invalid(&p->reader, "malformed memop flags");
-    if (flags & ACCESS_NAMES_MEMORY)
-        print_indices(p, wat_index_list_of(IMMEDIATES_MEMORY));
-    uint64_t offset = read_u64(&p->reader);
-    if (offset)
-        wat_print(p, " offset=%" PRIu64, offset);
-    uint64_t alignment = UINT64_C(1) << flags % ACCESS_NAMES_MEMORY;
+    memory_argument argument = read_memory_argument(&p->reader);
+    if (argument.memory)
+        wat_print_use(p, (wat_item){SPACE_MEMORY, 0, argument.memory});
+    if (argument.offset)
+        wat_print(p, " offset=%" PRIu64, argument.offset);
+    uint64_t alignment = UINT64_C(1) << argument.alignment;
     if (alignment != size)
         wat_print(p, " align=%" PRIu64, alignment);
 }
