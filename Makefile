@@ -78,7 +78,7 @@ clang:
 # The suites that start threads. This ThreadSanitizer needs addresses that are not randomized.
 race: clang
 	@setarch -R tests/run.py --build build-clang speculation-host speculation-tiering \
-	    speculation-deopt wasm-calling js_api compute-kernel
+	    speculation-deopt wasm-calling wasm-memory wasi_threads js_api compute-kernel
 
 lint: clang
 	@scripts/setup wasi demo lint

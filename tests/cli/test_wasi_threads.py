@@ -1,7 +1,7 @@
 """Guests that start threads: how they share the world, and how they all end."""
 import os
 
-from support import MODES, CommandTest
+from support import MODES, ROOT, CommandTest
 
 SPIN = "(loop (br 0))"
 WAIT = "(drop (memory.atomic.wait32 (i32.const 0) (i32.const 0) (i64.const -1)))"
@@ -91,3 +91,6 @@ class Threads(CommandTest):
     def test_a_module_without_an_entry_for_threads_is_told(self):
         name = self.write("a.wat", program(SPAWN, "").replace('"wasi_thread_start"', '"other"'))
         self.refuses("run", name, status=1, saying="export wasi_thread_start")
+
+    def test_the_threads_of_a_script(self):
+        self.assertIn(" 0 failed", self.weft("wast", ROOT / "tests/wasm/atomics.wast").out)
