@@ -88,6 +88,7 @@ WEFT_API weft_error *weft_js_to_text(weft_js *js, weft_js_value value, const cha
                                      size_t *size);
 
 /* The storage of an ArrayBuffer or a typed array, which stays in place while the value is held.
+ * Once a script has resized or detached the buffer, it may no longer be that buffer's: ask again.
  * NULL for any other value, a DataView too: ask for its `buffer`. */
 WEFT_API uint8_t *weft_js_bytes_of(weft_js_value value, size_t *size);
 

@@ -2,6 +2,7 @@
 
 #include "js/api/api.h"
 #include "js/builtins/symbol.h"
+#include "js/builtins/typed_array.h"
 #include "js/objects/property.h"
 
 weft_js_type weft_js_type_of(weft_js_value value)
@@ -93,15 +94,10 @@ weft_error *weft_js_array(weft_js *js, const weft_js_value *elements, uint32_t c
 
 static js_value make_bytes(js_vm *vm, js_request *request)
 {
-    js_need_part(vm, JS_PART_BUFFERS);
-    js_array_buffer *buffer =
-        js_array_buffer_new(vm, vm->intrinsics[JS_ARRAY_BUFFER_PROTOTYPE], request->size);
+    js_typed_array *array = js_allocate_typed_array(vm, JS_KIND_UINT8_ARRAY, request->size);
     if (request->size)
-        memcpy(buffer->bytes, request->text, request->size);
-    js_object *prototype =
-        vm->intrinsics[JS_FIRST_TYPED_ARRAY_PROTOTYPE + JS_KIND_UINT8_ARRAY - JS_KIND_INT8_ARRAY];
-    return js_object_value(
-        &js_typed_array_new(vm, JS_KIND_UINT8_ARRAY, prototype, buffer, 0, buffer->size)->object);
+        memcpy(js_typed_bytes(array), request->text, request->size);
+    return js_object_value(&array->object);
 }
 
 weft_error *weft_js_bytes(weft_js *js, const uint8_t *bytes, size_t size, weft_js_value *result)
@@ -160,18 +156,15 @@ weft_error *weft_js_to_text(weft_js *js, weft_js_value value, const char **text,
 
 uint8_t *weft_js_bytes_of(weft_js_value value, size_t *size)
 {
-    js_value inner = js_import(value);
+    js_array_buffer *buffer = js_as_buffer(js_import(value));
+    const js_typed_array *array = js_as_typed_array(js_import(value));
     *size = 0;
-    if (js_has_kind(inner, JS_KIND_ARRAY_BUFFER)) {
-        const js_array_buffer *buffer = (js_array_buffer *)js_as_object(inner);
-        *size = buffer->size;
-        return buffer->bytes;
-    }
-    if (!js_is_object(inner) || !js_kind_is_typed_array(js_kind_of(js_as_object(inner))))
+    if (!buffer && !array)
         return NULL;
-    const js_typed_array *array = (js_typed_array *)js_as_object(inner);
-    *size = (size_t)array->length * js_element_size(js_kind_of(&array->object));
-    return array->bytes;
+    js_view view = array ? array->view : (js_view){buffer, 0, NO_INDEX};
+    view.buffer->is_lent = true;
+    *size = array ? (size_t)js_typed_length(array) * js_element_size(js_kind_of(&array->object)) : buffer->size;
+    return js_view_bytes(&view);
 }
 
 /* ---- Properties ---- */

@@ -3,6 +3,7 @@
 #include "js/builtins/array_like.h"
 
 #include "js/builtins/iterator.h"
+#include "js/builtins/typed_array.h"
 
 /* Added to a method's own variant. */
 enum { ON_TYPED_ARRAY = 1 << 8 };
@@ -28,7 +29,7 @@ static js_array_like this_array(js_vm *vm, const js_arguments *arguments)
     if (!on_typed_array(arguments))
         return js_to_array_like(vm, arguments->this_value);
     js_typed_array *array = js_this_typed_array(vm, arguments);
-    return (js_array_like){&array->object, array->length};
+    return (js_array_like){&array->object, js_typed_length(array)};
 }
 
 static js_value array_at(js_vm *vm, const js_arguments *arguments)
@@ -43,12 +44,19 @@ typedef struct visit {
     js_array_like array;
     js_value callback;
     js_value receiver;
+    bool is_typed;
 } visit;
 
 static visit begin_visit(js_vm *vm, const js_arguments *arguments)
 {
     js_array_like array = this_array(vm, arguments);
-    return (visit){array, js_function_argument(vm, arguments, 0), js_argument(arguments, 1)};
+    return (visit){array, js_function_argument(vm, arguments, 0), js_argument(arguments, 1), on_typed_array(arguments)};
+}
+
+/* JS_HOLE for one that is passed over. What a typed array has lost is undefined. */
+static inline js_value visited(js_vm *vm, const visit *v, uint64_t index)
+{
+    return v->is_typed ? js_element(vm, v->array.object, index) : js_element_or_hole(vm, v->array.object, index);
 }
 
 static js_value call_back(js_vm *vm, const visit *v, js_value element, uint64_t index)
@@ -61,7 +69,7 @@ static js_value array_for_each(js_vm *vm, const js_arguments *arguments)
 {
     visit v = begin_visit(vm, arguments);
     for (uint64_t i = 0; i < v.array.length; i++) {
-        js_value element = js_element_or_hole(vm, v.array.object, i);
+        js_value element = visited(vm, &v, i);
         if (!js_is_hole(element))
             call_back(vm, &v, element, i);
     }
@@ -74,7 +82,7 @@ static js_value array_quantify(js_vm *vm, const js_arguments *arguments)
     visit v = begin_visit(vm, arguments);
     bool decisive = variant_of(arguments);
     for (uint64_t i = 0; i < v.array.length; i++) {
-        js_value element = js_element_or_hole(vm, v.array.object, i);
+        js_value element = visited(vm, &v, i);
         if (!js_is_hole(element) && js_to_boolean(call_back(vm, &v, element, i)) == decisive)
             return js_boolean(decisive);
     }
@@ -104,7 +112,7 @@ static js_value array_map(js_vm *vm, const js_arguments *arguments)
             ? &js_typed_array_derive(vm, (js_typed_array *)v.array.object, v.array.length)->object
             : js_array_derive(vm, v.array.object, v.array.length);
     for (uint64_t i = 0; i < v.array.length; i++) {
-        js_value element = js_element_or_hole(vm, v.array.object, i);
+        js_value element = visited(vm, &v, i);
         if (js_is_hole(element))
             continue;
         js_value mapped = call_back(vm, &v, element, i);
@@ -123,7 +131,7 @@ static js_value array_filter(js_vm *vm, const js_arguments *arguments)
         on_typed_array(arguments) ? js_array_new(vm) : js_array_derive(vm, v.array.object, 0);
     uint64_t count = 0;
     for (uint64_t i = 0; i < v.array.length; i++) {
-        js_value element = js_element_or_hole(vm, v.array.object, i);
+        js_value element = visited(vm, &v, i);
         if (!js_is_hole(element) && js_to_boolean(call_back(vm, &v, element, i)))
             js_define_index(vm, kept, count++, element);
     }
@@ -141,7 +149,7 @@ static js_value array_reduce(js_vm *vm, const js_arguments *arguments)
     js_value total = arguments->count > 1 ? arguments->values[1] : JS_HOLE;
     for (uint64_t step = 0; step < v.array.length; step++) {
         uint64_t i = variant_of(arguments) == FORWARDS ? step : v.array.length - 1 - step;
-        js_value element = js_element_or_hole(vm, v.array.object, i);
+        js_value element = visited(vm, &v, i);
         if (js_is_hole(element))
             continue;
         js_value values[] = {total, element, js_integer((int64_t)i),

@@ -52,11 +52,6 @@ void js_define_array_like_methods(js_vm *vm, js_object *prototype, bool is_typed
 /* ArraySpeciesCreate, in array.c. */
 js_object *js_array_derive(js_vm *vm, js_object *original, uint64_t length);
 
-/* TypedArraySpeciesCreate and ValidateTypedArray, in typed_array.c. */
-js_typed_array *js_typed_array_derive(js_vm *vm, js_typed_array *original, uint64_t length);
-js_typed_array *js_this_typed_array(js_vm *vm, const js_arguments *arguments);
-
-/* In sort.c. The first is stable, and returns the values in their new order: with `comparator`
+/* In sort.c. It is stable, and returns the values in their new order: with `comparator`
  * undefined, that of their texts. */
 js_value *js_sort(js_vm *vm, const js_value *values, uint32_t count, js_value comparator);
-void js_sort_numbers(js_vm *vm, js_typed_array *array);

@@ -9,6 +9,8 @@
 #include "js/text/calendar.h"
 #include "js/text/span.h"
 
+enum { JS_TYPED_ARRAY_KINDS = JS_KIND_BIGUINT64_ARRAY - JS_KIND_INT8_ARRAY + 1 };
+
 /* Further indices of vm->intrinsics. */
 enum {
     JS_LIBRARY_STATE = JS_FIRST_LIBRARY_INTRINSIC,
@@ -30,11 +32,15 @@ enum {
     JS_MAP_ITERATOR_PROTOTYPE,
     JS_SET_ITERATOR_PROTOTYPE,
     JS_ARRAY_BUFFER_CONSTRUCTOR,
+    JS_SHARED_BUFFER_CONSTRUCTOR,
     JS_ARRAY_BUFFER_PROTOTYPE,
+    JS_SHARED_BUFFER_PROTOTYPE,
     JS_DATA_VIEW_PROTOTYPE,
-    JS_TYPED_ARRAY_CONSTRUCTOR,
-    JS_FIRST_TYPED_ARRAY_PROTOTYPE, /* one for each kind */
+    JS_FIRST_TYPED_ARRAY_CONSTRUCTOR, /* one for each kind, and then as many prototypes */
+    JS_FIRST_TYPED_ARRAY_PROTOTYPE = JS_FIRST_TYPED_ARRAY_CONSTRUCTOR + JS_TYPED_ARRAY_KINDS,
 };
+
+_Static_assert(JS_FIRST_TYPED_ARRAY_PROTOTYPE + JS_TYPED_ARRAY_KINDS <= (int)JS_INTRINSIC_COUNT, "each has a place");
 
 /* The fields of a valid time, in UTC or not. */
 typedef struct js_split_time {
@@ -92,6 +98,7 @@ typedef enum js_part {
     JS_PART_COLLECTIONS,
     JS_PART_BUFFERS,
     JS_PART_DATA_VIEW,
+    JS_PART_ATOMICS,
     JS_PART_PROXY,
     JS_PART_REFLECT,
     JS_PART_COUNT,
@@ -216,3 +223,4 @@ void js_install_array_copying(js_vm *vm);
 void js_install_bigint(js_vm *vm);
 void js_install_proxy(js_vm *vm);
 void js_install_reflect(js_vm *vm);
+void js_install_atomics(js_vm *vm);

@@ -2,6 +2,7 @@
 #include "js/builtins/iterator.h"
 
 #include "js/builtins/array_like.h"
+#include "js/builtins/typed_array.h"
 #include "js/text/unicode.h"
 
 typedef struct index_iterator {
@@ -60,8 +61,10 @@ static js_value array_iterator_next(js_vm *vm, const js_arguments *arguments)
         return finish(vm, iterator);
     js_object *array = js_as_object(iterator->source);
     uint64_t index = iterator->index;
-    bool is_typed = js_kind_is_typed_array(js_kind_of(array));
-    if (index >= (is_typed ? ((js_typed_array *)array)->length : js_length_of(vm, array)))
+    const js_typed_array *typed = js_as_typed_array(iterator->source);
+    if (typed)
+        js_require_in_bounds(vm, &typed->view);
+    if (index >= (typed ? js_typed_length(typed) : js_length_of(vm, array)))
         return finish(vm, iterator);
     iterator->index = index + 1;
     js_value key = js_integer((int64_t)index);

@@ -40,9 +40,10 @@ static const struct {
     [JS_PART_COLLECTIONS] = {js_install_collections, "Map Set WeakMap WeakSet "},
     [JS_PART_BUFFERS] =
         {install_buffers,
-         "ArrayBuffer Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array "
-         "Int32Array Uint32Array Float32Array Float64Array "},
+         "ArrayBuffer SharedArrayBuffer Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array "
+         "Int32Array Uint32Array Float32Array Float64Array Float16Array BigInt64Array BigUint64Array "},
     [JS_PART_DATA_VIEW] = {js_install_data_view, "DataView "},
+    [JS_PART_ATOMICS] = {js_install_atomics, "Atomics "},
     [JS_PART_PROXY] = {js_install_proxy, "Proxy "},
     [JS_PART_REFLECT] = {js_install_reflect, "Reflect "},
 };

@@ -50,7 +50,7 @@ static const struct {
     {"asin", asin},   {"asinh", asinh},         {"atan", atan},
     {"atanh", atanh}, {"cbrt", cube_root},      {"ceil", ceil},
     {"cos", cos},     {"cosh", cosh},           {"exp", exp},
-    {"expm1", expm1}, {"floor", floor},         {"fround", round_to_float},
+    {"expm1", expm1}, {"f16round", js_round_to_half}, {"floor", floor},         {"fround", round_to_float},
     {"log", log},     {"log10", log10},         {"log1p", log1p},
     {"log2", log2},   {"round", js_math_round}, {"sign", sign},
     {"sin", sin},     {"sinh", sinh},           {"sqrt", sqrt},

@@ -1,5 +1,6 @@
 /* Sorting: by merging for any values, and by radix for plain numbers. */
 #include "js/builtins/array_like.h"
+#include "js/builtins/typed_array.h"
 
 /* ---- Any values ----
  *
@@ -129,17 +130,35 @@ static void sort_by_insertion(uint64_t *ranks, uint32_t count)
             SWAP(ranks[at], ranks[at - 1]);
 }
 
-void js_sort_numbers(js_vm *vm, js_typed_array *array)
+static uint64_t load_rank(js_vm *vm, js_kind kind, const uint8_t *bytes, uint32_t index)
+{
+    if (!js_kind_holds_bigints(kind))
+        return rank_of(js_as_number(js_element_load(vm, kind, bytes, index)));
+    uint64_t bits;
+    memcpy(&bits, bytes + index * sizeof bits, sizeof bits);
+    return kind == JS_KIND_BIGINT64_ARRAY ? bits ^ SIGN_BIT : bits;
+}
+
+static void store_rank(js_kind kind, uint8_t *bytes, uint32_t index, uint64_t rank)
+{
+    if (js_kind_holds_bigints(kind))
+        memcpy(bytes + index * sizeof rank, &(uint64_t){kind == JS_KIND_BIGINT64_ARRAY ? rank ^ SIGN_BIT : rank}, sizeof rank);
+    else
+        js_element_store(kind, bytes, index, js_double(number_of_rank(rank)));
+}
+
+void js_sort_elements(js_vm *vm, js_typed_array *array)
 {
     enum { FEW = 64 };
     js_kind kind = js_kind_of(&array->object);
-    uint32_t count = array->length;
+    uint32_t count = js_typed_length(array);
+    uint8_t *bytes = js_typed_bytes(array);
     uint64_t *from = js_allocate_bytes(vm, 2 * sizeof *from * count);
     uint64_t *to = from + count;
     uint64_t varying = 0;
     for (uint32_t i = 0; i < count; i++) {
         js_poll(vm);
-        from[i] = rank_of(js_as_number(js_element_load(kind, array->bytes, i)));
+        from[i] = load_rank(vm, kind, bytes, i);
         varying |= from[i] ^ from[0];
     }
     if (count <= FEW)
@@ -152,5 +171,5 @@ void js_sort_numbers(js_vm *vm, js_typed_array *array)
         }
     }
     for (uint32_t i = 0; i < count; i++)
-        js_element_store(kind, array->bytes, i, number_of_rank(from[i]));
+        store_rank(kind, bytes, i, from[i]);
 }

@@ -18,7 +18,7 @@ JS_OPERATION(get_length)
     if (js_has_kind(base, JS_KIND_ARRAY))
         frame->instruction->feedback |= JS_SAW_OTHER; /* too long for an int32 */
     else if (js_is_object(base) && js_kind_is_typed_array(js_kind_of(js_as_object(base))))
-        frame->instruction->feedback |= js_typed_array_feedback(js_kind_of(js_as_object(base)));
+        frame->instruction->feedback |= JS_SAW_INT8_ARRAY; /* its shape tells which */
     return js_do_get_property(vm, frame);
 }
 
@@ -44,9 +44,11 @@ static uint16_t feedback_of_element(js_value base, js_value key)
     if (!js_is_object(base))
         return JS_SAW_OTHER;
     const js_object *object = js_as_object(base);
-    if (js_kind_is_typed_array(js_kind_of(object)))
+    if (js_kind_is_common_typed_array(js_kind_of(object)))
         return feedback | js_typed_array_feedback(js_kind_of(object)) |
-               (index < ((const js_typed_array *)object)->length ? 0 : JS_SAW_MISSING);
+               (index < js_typed_length((const js_typed_array *)object) ? 0 : JS_SAW_MISSING);
+    if (js_kind_is_typed_array(js_kind_of(object)) || js_is_exotic(object))
+        return JS_SAW_OTHER;
     bool is_there = index < object->element_count && !js_is_hole(object->elements[index]);
     return feedback | JS_SAW_DENSE | (is_there ? 0 : JS_SAW_MISSING);
 }

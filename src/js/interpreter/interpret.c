@@ -135,10 +135,10 @@ static inline __attribute__((always_inline)) js_value quick_element(js_instructi
         return object->elements[index];
     }
     const js_typed_array *array = (const js_typed_array *)object;
-    if (!js_kind_is_typed_array(js_kind_of(object)) || index >= array->length)
+    if (!js_kind_is_common_typed_array(js_kind_of(object)) || index >= js_typed_length(array))
         return JS_HOLE;
     at->feedback |= js_typed_array_feedback(js_kind_of(object));
-    return js_load_typed(js_kind_of(object), array->bytes, index);
+    return js_load_typed(js_kind_of(object), js_typed_bytes(array), index);
 }
 
 static inline __attribute__((always_inline)) bool quick_set_element(const js_vm *vm,
@@ -152,11 +152,11 @@ static inline __attribute__((always_inline)) bool quick_set_element(const js_vm 
         return true;
     }
     const js_typed_array *array = (const js_typed_array *)object;
-    if (!js_kind_is_typed_array(js_kind_of(object)) || index >= array->length ||
+    if (!js_kind_is_common_typed_array(js_kind_of(object)) || index >= js_typed_length(array) ||
         !js_is_number(value))
         return false;
     at->feedback |= js_typed_array_feedback(js_kind_of(object));
-    js_store_typed(js_kind_of(object), array->bytes, index, value);
+    js_store_typed(js_kind_of(object), js_typed_bytes(array), index, value);
     return true;
 }
 

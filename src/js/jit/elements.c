@@ -82,22 +82,41 @@ static weft_value as_element(js_translator *t, const access *a, js_kind kind)
     return js_bits_of(t, a->stored, is_shaken ? TO_INT32 : BITS_OF_INT32);
 }
 
-/* A typed array's buffer is never replaced or resized. */
+/* js_typed_length and js_typed_bytes, for a buffer that may have changed. */
+static js_typed_range range_in_buffer(weft_builder *b, weft_value array, js_kind kind)
+{
+    weft_value buffer = LOAD(WEFT_I64, array, FIELD(js_typed_array, view.buffer), UNCHANGING);
+    weft_value offset = LOAD(WEFT_I32, array, FIELD(js_typed_array, view.offset), UNCHANGING);
+    weft_value wanted = LOAD(WEFT_I32, array, FIELD(js_typed_array, view.size), UNCHANGING);
+    weft_value room = BINARY(SUB, header_field(b, WEFT_I32, buffer, FIELD(js_array_buffer, size)), offset);
+    weft_value size = SELECT(BINARY(EQ, wanted, I32(-1)), room, wanted);
+    weft_value fits = BINARY(AND, BINARY(GE_S, room, I32(0)), BINARY(LE_S, size, room));
+    weft_value bytes = header_field(b, WEFT_I64, buffer, FIELD(js_array_buffer, bytes));
+    return (js_typed_range){BINARY(SHR_U, SELECT(fits, size, I32(0)), I32(lowest_bit(js_element_size(kind)))),
+                            element_address(b, bytes, offset, 1)};
+}
+
+js_typed_range js_typed_range_of(js_translator *t, js_term base, weft_value array, js_kind kind)
+{
+    weft_builder *b = t->b;
+    if (t->vm->has_changed_buffers || js_is_cautious(t->unit))
+        return range_in_buffer(b, array, kind);
+    js_rely_on(t, t->vm->intrinsics[JS_OBJECT_PROTOTYPE], t->vm->names.buffers);
+    if (js_has_kind(base.constant.bits ? base.constant : JS_NULL, kind)) {
+        const js_typed_array *known = js_as_cell(base.constant);
+        return (js_typed_range){I32(known->first_length), ADDRESS(known->first_bytes)};
+    }
+    return (js_typed_range){LOAD(WEFT_I32, array, FIELD(js_typed_array, first_length), UNCHANGING),
+                            LOAD(WEFT_I64, array, FIELD(js_typed_array, first_bytes), UNCHANGING)};
+}
+
 static js_term access_typed(js_translator *t, const access *a, js_kind kind)
 {
     weft_builder *b = t->b;
     uint32_t row = kind - JS_KIND_INT8_ARRAY;
-    const js_typed_array *known =
-        js_has_kind(a->base.constant.bits ? a->base.constant : JS_NULL, kind)
-            ? js_as_cell(a->base.constant)
-            : NULL;
-    weft_value length = known
-                            ? I32(known->length)
-                            : LOAD(WEFT_I32, a->object, FIELD(js_typed_array, length), UNCHANGING);
-    weft_value bytes = known ? ADDRESS(known->bytes)
-                             : LOAD(WEFT_I64, a->object, FIELD(js_typed_array, bytes), UNCHANGING);
-    require(t, a, BINARY(LT_U, a->index, length));
-    weft_value address = element_address(b, bytes, a->index, js_element_size(kind));
+    js_typed_range range = js_typed_range_of(t, a->base, a->object, kind);
+    require(t, a, BINARY(LT_U, a->index, range.length));
+    weft_value address = element_address(b, range.bytes, a->index, js_element_size(kind));
     if (a->stored.boxed.id) {
         weft_store(b, typed_kinds[row].store, address, 0, as_element(t, a, kind),
                    OF_TYPED_ELEMENTS);

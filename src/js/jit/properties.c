@@ -384,7 +384,6 @@ bool js_build_set_property(js_translator *t, js_instruction *at)
 /* The `length` of typed arrays of one shape, while its getter is the library's. */
 static weft_value typed_length(js_translator *t, const js_cache *cache, js_term base)
 {
-    weft_builder *b = t->b;
     const js_shape *shape = cache->entry.shape;
     if (!shape || cache->older || !js_kind_is_typed_array(shape->object_kind) ||
         cache->entry.access != JS_ACCESS_ACCESSOR || !cache->entry.holder)
@@ -397,7 +396,7 @@ static weft_value typed_length(js_translator *t, const js_cache *cache, js_term 
     weft_value array = js_apply(t, NEED_OBJECT, base);
     js_check(t, has_shape(t, js_shape_in(t, array), &cache->entry));
     rely_on_lookup(t, shape->prototype, cache->key, &found);
-    return LOAD(WEFT_I32, array, FIELD(js_typed_array, length), UNCHANGING);
+    return js_typed_range_of(t, base, array, shape->object_kind).length;
 }
 
 static weft_value array_length(js_translator *t, weft_value array)

@@ -218,6 +218,14 @@ js_instruction_builder js_build_get_element, js_build_set_element, js_build_elem
     js_build_iterator_next;
 weft_value js_code_unit_at(js_translator *t, weft_value string, weft_value index);
 js_term js_unit_string(js_translator *t, weft_value unit);
+typedef struct js_typed_range {
+    weft_value length;
+    weft_value bytes;
+} js_typed_range;
+
+/* Of `base`, which is the typed array `array` of that kind. */
+js_typed_range js_typed_range_of(js_translator *t, js_term base, weft_value array, js_kind kind);
+
 bool js_rely_on_plain_arrays(js_translator *t);
 
 /* Goes to `otherwise` unless the array can grow in place. Gives its new length. */

@@ -290,31 +290,26 @@ static bool has_element(const js_object *object, uint64_t index)
     return index < object->element_count && !js_is_hole(object->elements[index]);
 }
 
-/* The typed array's storage, if it is one and has that index. */
-static uint8_t *typed_bytes_with(const js_object *object, uint64_t index)
+static bool has_typed_element(const js_object *object, uint64_t index)
 {
-    const js_typed_array *array = (const js_typed_array *)object;
-    bool has_it = js_kind_is_typed_array(js_kind_of(object)) && index < array->length;
-    return has_it ? array->bytes : NULL;
+    return js_kind_is_typed_array(js_kind_of(object)) && index < js_typed_length((const js_typed_array *)object);
 }
 
 js_value js_get_index(js_vm *vm, js_object *object, uint64_t index)
 {
     if (has_element(object, index))
         return object->elements[index];
-    const uint8_t *bytes = typed_bytes_with(object, index);
-    if (bytes)
-        return js_element_load(js_kind_of(object), bytes, (uint32_t)index);
+    if (has_typed_element(object, index))
+        return js_element_load(vm, js_kind_of(object), js_typed_bytes((js_typed_array *)object), (uint32_t)index);
     return js_get(vm, object, js_key_from_integer(vm, index));
 }
 
 void js_set_index(js_vm *vm, js_object *object, uint64_t index, js_value value)
 {
-    uint8_t *bytes = typed_bytes_with(object, index);
     if (has_element(object, index))
         js_store(vm, &object->elements[index], value);
-    else if (bytes)
-        js_element_store(js_kind_of(object), bytes, (uint32_t)index, js_to_number(vm, value));
+    else if (js_kind_is_typed_array(js_kind_of(object)))
+        js_typed_set(vm, (js_typed_array *)object, index, value);
     else
         js_set(vm, object, js_key_from_integer(vm, index), value);
 }
@@ -331,7 +326,7 @@ void js_define_index(js_vm *vm, js_object *object, uint64_t index, js_value valu
 
 bool js_has_index(js_vm *vm, js_object *object, uint64_t index)
 {
-    return has_element(object, index) || typed_bytes_with(object, index) ||
+    return has_element(object, index) || has_typed_element(object, index) ||
            js_has_property(vm, object, js_key_from_integer(vm, index));
 }
 

@@ -1,4 +1,4 @@
-/* The storage of arrays, array buffers and typed arrays. */
+/* The storage of arrays. */
 #pragma once
 
 #include "js/objects/object.h"
@@ -30,36 +30,3 @@ void js_set_index(js_vm *vm, js_object *object, uint64_t index, js_value value);
 void js_define_index(js_vm *vm, js_object *object, uint64_t index, js_value value);
 bool js_has_index(js_vm *vm, js_object *object, uint64_t index);
 uint64_t js_length_of(js_vm *vm, js_object *array_like);
-
-#define JS_MAX_BUFFER_SIZE INT32_MAX
-
-typedef struct js_array_buffer {
-    js_object object;
-    uint8_t *bytes;
-    uint32_t size;
-} js_array_buffer;
-
-typedef struct js_typed_array {
-    js_object object;
-    js_array_buffer *buffer;
-    uint8_t *bytes; /* of its first element */
-    uint32_t length;
-} js_typed_array;
-
-static inline bool js_kind_is_typed_array(js_kind kind)
-{
-    return kind >= JS_KIND_INT8_ARRAY && kind <= JS_KIND_FLOAT64_ARRAY;
-}
-
-uint32_t js_element_size(js_kind typed_array_kind);
-
-/* Zeroed. A size past JS_MAX_BUFFER_SIZE throws a RangeError. */
-js_array_buffer *js_array_buffer_new(js_vm *vm, js_object *prototype, uint64_t size);
-
-/* The caller has checked the range and its alignment. */
-js_typed_array *js_typed_array_new(js_vm *vm, js_kind kind, js_object *prototype,
-                                   js_array_buffer *buffer, uint32_t offset, uint32_t length);
-
-/* Element `index` of the array of that kind at `bytes`, which need no alignment. */
-js_value js_element_load(js_kind kind, const uint8_t *bytes, uint32_t index);
-void js_element_store(js_kind kind, uint8_t *bytes, uint32_t index, double number);

@@ -40,7 +40,7 @@ static void list_slots(js_vm *vm, js_list *keys, const js_shape *shape, js_tag t
 static uint32_t count_computed_indices(const js_object *object)
 {
     if (js_kind_is_typed_array(js_kind_of(object)))
-        return ((const js_typed_array *)object)->length;
+        return js_typed_length((const js_typed_array *)object);
     if (js_kind_of(object) == JS_KIND_STRING_WRAPPER)
         return js_string_length(js_as_string(((const js_wrapper *)object)->primitive));
     return 0;

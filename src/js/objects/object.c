@@ -121,11 +121,24 @@ bool js_set_prototype(js_vm *vm, js_object *object, js_object *prototype, js_ref
     return !problem;
 }
 
+static bool may_gain_elements(const js_object *object)
+{
+    if (!js_kind_is_typed_array(js_kind_of(object)))
+        return false;
+    const js_view *view = &((const js_typed_array *)object)->view;
+    return view->size == NO_INDEX || (view->buffer->max_size != NO_INDEX && !view->buffer->is_shared);
+}
+
 /* With a unique shape, no cached addition applies to it. */
 bool js_prevent_extensions(js_vm *vm, js_object *object, js_refusal refusal)
 {
     if (js_is_exotic(object))
         return js_exotic_class_of(object)->prevent_extensions(vm, object, refusal);
+    if (may_gain_elements(object)) {
+        if (refusal == JS_OR_THROW)
+            js_throw_type_error(vm, "a typed array on a resizable buffer must stay extensible");
+        return false;
+    }
     if (object->cell.flags & JS_OBJECT_LAZY)
         js_function_materialize(vm, object);
     js_detach_shape(vm, object);

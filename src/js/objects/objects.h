@@ -2,6 +2,7 @@
 #pragma once
 
 #include "js/objects/array.h"
+#include "js/objects/buffer.h"
 #include "js/objects/convert.h"
 #include "js/objects/error.h"
 #include "js/objects/function.h"

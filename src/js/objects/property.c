@@ -75,9 +75,9 @@ static own_property find_exotic_index(js_vm *vm, js_object *object, uint32_t ind
         return (own_property){.storage = DELEGATED};
     if (js_kind_is_typed_array(kind)) {
         const js_typed_array *array = (js_typed_array *)object;
-        if (index >= array->length)
+        if (index >= js_typed_length(array))
             return (own_property){.storage = OUT_OF_RANGE};
-        return computed(IN_BUFFER, JS_PLAIN, js_element_load(kind, array->bytes, index));
+        return computed(IN_BUFFER, JS_PLAIN, js_element_load(vm, kind, js_typed_bytes(array), index));
     }
     if (kind == JS_KIND_STRING_WRAPPER) {
         const js_string *string = js_as_string(((js_wrapper *)object)->primitive);
@@ -373,13 +373,9 @@ static void replace(js_vm *vm, js_object *object, js_key key, const own_property
     }
 }
 
-static void store_in_buffer(js_vm *vm, js_object *object, js_key key, const own_property *own,
-                            js_value value)
+static void store_in_buffer(js_vm *vm, js_object *object, js_key key, js_value value)
 {
-    double number = js_to_number(vm, value);
-    if (own->storage == IN_BUFFER)
-        js_element_store(js_kind_of(object), ((js_typed_array *)object)->bytes, js_key_index(key),
-                         number);
+    js_typed_set(vm, (js_typed_array *)object, js_key_is_index(key) ? js_key_index(key) : NO_INDEX, value);
 }
 
 bool js_define_property(js_vm *vm, js_object *object, js_key key, const js_descriptor *descriptor,
@@ -400,8 +396,8 @@ bool js_define_property(js_vm *vm, js_object *object, js_key key, const js_descr
     if (own.storage == IN_BUFFER ? wanted.attributes != JS_PLAIN
                                  : !js_is_compatible(vm, &old, descriptor))
         return js_refuse(vm, refusal, "cannot redefine the property %s", key);
-    if (own.storage == IN_BUFFER)
-        store_in_buffer(vm, object, key, &own, wanted.value);
+    if (own.storage == IN_BUFFER && descriptor->present & JS_HAS_VALUE)
+        store_in_buffer(vm, object, key, wanted.value);
     else if (own.location)
         replace(vm, object, key, &own, &wanted);
     return true;
@@ -445,7 +441,7 @@ bool js_set_with_receiver(js_vm *vm, js_object *object, js_key key, js_value val
         bool is_receiver = js_identical(js_object_value(holder), receiver);
         if (own.storage == OUT_OF_RANGE || (own.storage == IN_BUFFER && is_receiver)) {
             if (is_receiver)
-                store_in_buffer(vm, holder, key, &own, value);
+                store_in_buffer(vm, holder, key, value);
             return true;
         }
         if (own.attributes & JS_ACCESSOR)

@@ -41,8 +41,9 @@ static void trace_payload(js_vm *vm, js_object *object)
             class->mark(vm, object);
     } else if (kind == JS_KIND_ARRAY_BUFFER) {
         js_mark_allocation(vm, ((js_array_buffer *)object)->bytes);
+        js_mark_allocation(vm, ((js_array_buffer *)object)->former_bytes.items);
     } else if (js_kind_is_typed_array(kind)) {
-        js_mark_cell(vm, ((js_typed_array *)object)->buffer);
+        js_mark_cell(vm, ((js_typed_array *)object)->view.buffer);
     } else if (kind >= JS_KIND_BOOLEAN_WRAPPER && kind <= JS_KIND_SYMBOL_WRAPPER) {
         js_mark_value(vm, ((js_wrapper *)object)->primitive);
     }

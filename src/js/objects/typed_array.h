@@ -1,4 +1,4 @@
-/* The elements of typed arrays, inline for the interpreter. */
+/* The elements of the common typed arrays, inline for the interpreter. */
 #pragma once
 
 #include "js/objects/objects.h"

@@ -54,6 +54,9 @@ typedef enum js_kind {
     JS_KIND_UINT32_ARRAY,
     JS_KIND_FLOAT32_ARRAY,
     JS_KIND_FLOAT64_ARRAY,
+    JS_KIND_FLOAT16_ARRAY,
+    JS_KIND_BIGINT64_ARRAY,
+    JS_KIND_BIGUINT64_ARRAY,
     JS_KIND_EXOTIC, /* of a js_exotic_class */
     /* Callable objects. */
     JS_KIND_CLOSURE,

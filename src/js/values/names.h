@@ -17,6 +17,7 @@
 /* Those that C cannot spell. */
 #define JS_SPELLED_NAMES(X)                                                                    \
     X(return_, "return") X(default_, "default") X(true_, "true") X(false_, "false")            \
+    X(buffers, "<buffers>")                                                                    \
     X(proto, "__proto__") X(this_, "this") X(new_target, "new.target") X(home, "<home>")       \
     X(active_function, "<function>") X(with_object, "<with>") X(eval_variables, "<variables>")
 

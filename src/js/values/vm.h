@@ -80,6 +80,9 @@ struct js_vm {
 
     uint64_t prototype_epoch; /* advances when a watched object changes shape */
     uint64_t deleted_elements;
+    /* Once any buffer has been detached or resized. Optimized code relies on that not having
+     * happened as it would on the property `<buffers>` of Object.prototype. */
+    bool has_changed_buffers;
     struct js_shared_cache *shared_cache;
     js_weak_set interned;
     js_weak_set transitions;
