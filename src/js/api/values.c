@@ -163,7 +163,8 @@ uint8_t *weft_js_bytes_of(weft_js_value value, size_t *size)
         return NULL;
     js_view view = array ? array->view : (js_view){buffer, 0, NO_INDEX};
     view.buffer->is_lent = true;
-    *size = array ? (size_t)js_typed_length(array) * js_element_size(js_kind_of(&array->object)) : buffer->size;
+    *size = array ? (size_t)js_typed_length(array) * js_element_size(js_kind_of(&array->object))
+                  : buffer->size;
     return js_view_bytes(&view);
 }
 

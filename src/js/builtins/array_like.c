@@ -50,13 +50,15 @@ typedef struct visit {
 static visit begin_visit(js_vm *vm, const js_arguments *arguments)
 {
     js_array_like array = this_array(vm, arguments);
-    return (visit){array, js_function_argument(vm, arguments, 0), js_argument(arguments, 1), on_typed_array(arguments)};
+    return (visit){array, js_function_argument(vm, arguments, 0), js_argument(arguments, 1),
+                   on_typed_array(arguments)};
 }
 
 /* JS_HOLE for one that is passed over. What a typed array has lost is undefined. */
 static inline js_value visited(js_vm *vm, const visit *v, uint64_t index)
 {
-    return v->is_typed ? js_element(vm, v->array.object, index) : js_element_or_hole(vm, v->array.object, index);
+    return v->is_typed ? js_element(vm, v->array.object, index)
+                       : js_element_or_hole(vm, v->array.object, index);
 }
 
 static js_value call_back(js_vm *vm, const visit *v, js_value element, uint64_t index)

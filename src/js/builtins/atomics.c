@@ -17,8 +17,10 @@ static bool suits(const js_typed_array *array, demand wanted)
 {
     js_kind kind = js_kind_of(&array->object);
     if (wanted == ANY_INTEGERS)
-        return js_kind_holds_bigints(kind) || (kind <= JS_KIND_UINT32_ARRAY && kind != JS_KIND_UINT8_CLAMPED_ARRAY);
-    return (kind == JS_KIND_INT32_ARRAY || kind == JS_KIND_BIGINT64_ARRAY) && (wanted == WAITABLE || array->view.buffer->is_shared);
+        return js_kind_holds_bigints(kind) ||
+               (kind <= JS_KIND_UINT32_ARRAY && kind != JS_KIND_UINT8_CLAMPED_ARRAY);
+    return (kind == JS_KIND_INT32_ARRAY || kind == JS_KIND_BIGINT64_ARRAY) &&
+           (wanted == WAITABLE || array->view.buffer->is_shared);
 }
 
 static void require_index(js_vm *vm, uint64_t index, uint32_t length)
@@ -29,8 +31,9 @@ static void require_index(js_vm *vm, uint64_t index, uint32_t length)
 
 static place place_arguments(js_vm *vm, const js_arguments *arguments, demand wanted)
 {
-    static const char *const descriptions[] = {"a typed array of integers", "an Int32Array or a BigInt64Array",
-                                               "an Int32Array or a BigInt64Array on a shared buffer"};
+    static const char *const descriptions[] = {
+        "a typed array of integers", "an Int32Array or a BigInt64Array",
+        "an Int32Array or a BigInt64Array on a shared buffer"};
     js_typed_array *array = js_as_typed_array(js_argument(arguments, 0));
     if (!array || !suits(array, wanted))
         js_throw_type_error(vm, "%s needs %s", js_callee_name(vm, arguments), descriptions[wanted]);
@@ -44,7 +47,8 @@ static place place_arguments(js_vm *vm, const js_arguments *arguments, demand wa
 static js_value integer_argument(js_vm *vm, const js_arguments *arguments, uint32_t index, place at)
 {
     js_value value = js_argument(arguments, index);
-    return js_kind_holds_bigints(at.kind) ? js_to_element(vm, at.kind, value) : js_number(js_to_integer(vm, value));
+    return js_kind_holds_bigints(at.kind) ? js_to_element(vm, at.kind, value)
+                                          : js_number(js_to_integer(vm, value));
 }
 
 /* An element's bits are the low ones of these, on a little-endian machine. */
@@ -79,15 +83,19 @@ static js_value atomics_update(js_vm *vm, const js_arguments *arguments)
         return js_element_load(vm, at.kind, locate(vm, at), 0);
     js_value given = integer_argument(vm, arguments, 2, at);
     uint64_t operand = bits_of(at, given);
-    uint64_t replacement = arguments->variant == COMPARE_EXCHANGE ? bits_of(at, integer_argument(vm, arguments, 3, at)) : 0;
+    uint64_t replacement = arguments->variant == COMPARE_EXCHANGE
+                               ? bits_of(at, integer_argument(vm, arguments, 3, at))
+                               : 0;
     uint64_t old = load_bits(vm, at);
     const uint64_t results[] = {
-        [STORE] = operand, [EXCHANGE] = operand, [ADD] = old + operand, [SUBTRACT] = old - operand,
-        [AND] = old & operand, [OR] = old | operand, [XOR] = old ^ operand,
-        [COMPARE_EXCHANGE] = old == operand ? replacement : old,
+        [STORE] = operand,     [EXCHANGE] = operand,
+        [ADD] = old + operand, [SUBTRACT] = old - operand,
+        [AND] = old & operand, [OR] = old | operand,
+        [XOR] = old ^ operand, [COMPARE_EXCHANGE] = old == operand ? replacement : old,
     };
     memcpy(locate(vm, at), &results[arguments->variant], js_element_size(at.kind));
-    return arguments->variant == STORE ? given : js_element_load(vm, at.kind, (const uint8_t *)&old, 0);
+    return arguments->variant == STORE ? given
+                                       : js_element_load(vm, at.kind, (const uint8_t *)&old, 0);
 }
 
 static js_value atomics_is_lock_free(js_vm *vm, const js_arguments *arguments)
@@ -108,7 +116,8 @@ static wait wait_arguments(js_vm *vm, const js_arguments *arguments)
     place at = place_arguments(vm, arguments, WAITABLE_AND_SHARED);
     uint64_t expected = bits_of(at, integer_argument(vm, arguments, 2, at));
     double time = js_number_argument(vm, arguments, 3);
-    return (wait){at, load_bits(vm, at) == expected, isnan(time) ? (double)INFINITY : fmax(time, 0)};
+    return (wait){at, load_bits(vm, at) == expected,
+                  isnan(time) ? (double)INFINITY : fmax(time, 0)};
 }
 
 static double now_in_milliseconds(void)
@@ -127,7 +136,9 @@ static js_value atomics_wait(js_vm *vm, const js_arguments *arguments)
     double end = now_in_milliseconds() + w.milliseconds;
     for (double left; (left = end - now_in_milliseconds()) > 0;) {
         js_poll(vm);
-        nanosleep(&(struct timespec){.tv_nsec = (long)(fmin(left, MILLISECONDS_BETWEEN_POLLS) * 1e6)}, NULL);
+        nanosleep(
+            &(struct timespec){.tv_nsec = (long)(fmin(left, MILLISECONDS_BETWEEN_POLLS) * 1e6)},
+            NULL);
     }
     return js_text_value(vm, "timed-out");
 }

@@ -20,6 +20,9 @@ enum {
     JS_ARRAY_CONSTRUCTOR,
     JS_ARRAY_TO_STRING,
     JS_ITERATOR_PROTOTYPE,
+    JS_ITERATOR_CONSTRUCTOR,
+    JS_ITERATOR_HELPER_PROTOTYPE,
+    JS_ITERATOR_WRAPPER_PROTOTYPE,
     JS_STRING_ITERATOR_PROTOTYPE,
     JS_DATE_PROTOTYPE,
     JS_REGEXP_CONSTRUCTOR,
@@ -40,7 +43,8 @@ enum {
     JS_FIRST_TYPED_ARRAY_PROTOTYPE = JS_FIRST_TYPED_ARRAY_CONSTRUCTOR + JS_TYPED_ARRAY_KINDS,
 };
 
-_Static_assert(JS_FIRST_TYPED_ARRAY_PROTOTYPE + JS_TYPED_ARRAY_KINDS <= (int)JS_INTRINSIC_COUNT, "each has a place");
+_Static_assert(JS_FIRST_TYPED_ARRAY_PROTOTYPE + JS_TYPED_ARRAY_KINDS <= (int)JS_INTRINSIC_COUNT,
+               "each has a place");
 
 /* The fields of a valid time, in UTC or not. */
 typedef struct js_split_time {
@@ -203,6 +207,7 @@ void js_install_function(js_vm *vm);
 void js_install_errors(js_vm *vm);
 void js_install_symbol(js_vm *vm);
 void js_install_iterators(js_vm *vm);
+void js_install_iterator_helpers(js_vm *vm);
 void js_install_array(js_vm *vm);
 void js_install_string(js_vm *vm);
 void js_install_string_mappings(js_vm *vm);

@@ -1,27 +1,21 @@
-/* Map and Set, and their weak forms. A set is a map in which each key is its own value. */
-#include "js/builtins/iterator.h"
-#include "js/builtins/ordered_table.h"
+#include "js/builtins/collection.h"
+
 #include "js/objects/weak_map.h"
 
-/* The low bits of every variant. Above them, an iterating method has its js_iteration. */
-enum { MAP, SET, WEAK_MAP, WEAK_SET, FAMILY_COUNT };
-#define ITERATING(family, iteration) ((family) + (iteration)*FAMILY_COUNT)
-
-typedef struct collection {
-    js_instance instance;
-    js_ordered_table table;
-} collection;
+/* The low bits of every variant are the family. Above them, an iterating method has its
+ * js_iteration. */
+#define ITERATING(family, iteration) ((family) + (iteration)*JS_FAMILY_COUNT)
 
 typedef struct collection_iterator {
     js_instance instance;
-    collection *source; /* NULL once it has ended */
+    js_collection *source; /* NULL once it has ended */
     js_cursor cursor;
     js_iteration iteration;
 } collection_iterator;
 
 static void mark_collection(js_vm *vm, js_object *object)
 {
-    js_ordered_mark(vm, &((collection *)object)->table);
+    js_ordered_mark(vm, &((js_collection *)object)->table);
 }
 
 static void mark_iterator(js_vm *vm, js_object *object)
@@ -29,36 +23,58 @@ static void mark_iterator(js_vm *vm, js_object *object)
     js_mark_cell(vm, ((collection_iterator *)object)->source);
 }
 
-static const js_class classes[] = {
-    [MAP] = {"Map", sizeof(collection), mark_collection, NULL},
-    [SET] = {"Set", sizeof(collection), mark_collection, NULL},
-    [WEAK_MAP] = {"WeakMap", sizeof(js_weak_map), js_weak_map_mark, NULL},
-    [WEAK_SET] = {"WeakSet", sizeof(js_weak_map), js_weak_map_mark, NULL},
+const js_class js_collection_classes[] = {
+    [JS_MAP] = {"Map", sizeof(js_collection), mark_collection, NULL},
+    [JS_SET] = {"Set", sizeof(js_collection), mark_collection, NULL},
+    [JS_WEAK_MAP] = {"WeakMap", sizeof(js_weak_map), js_weak_map_mark, NULL},
+    [JS_WEAK_SET] = {"WeakSet", sizeof(js_weak_map), js_weak_map_mark, NULL},
 };
 
 static const js_class iterator_classes[] = {
-    [MAP] = {"Map Iterator", sizeof(collection_iterator), mark_iterator, NULL},
-    [SET] = {"Set Iterator", sizeof(collection_iterator), mark_iterator, NULL},
+    [JS_MAP] = {"Map Iterator", sizeof(collection_iterator), mark_iterator, NULL},
+    [JS_SET] = {"Set Iterator", sizeof(collection_iterator), mark_iterator, NULL},
 };
 
 static uint32_t family_of(const js_arguments *arguments)
 {
-    return (uint32_t)arguments->variant % FAMILY_COUNT;
+    return (uint32_t)arguments->variant % JS_FAMILY_COUNT;
 }
 
 static bool is_map(uint32_t family)
 {
-    return family == MAP || family == WEAK_MAP;
+    return family == JS_MAP || family == JS_WEAK_MAP;
 }
 
-static collection *this_collection(js_vm *vm, const js_arguments *arguments)
+static js_collection *this_collection(js_vm *vm, const js_arguments *arguments)
 {
-    return (collection *)js_this_instance(vm, arguments, &classes[family_of(arguments)]);
+    return (js_collection *)js_this_instance(vm, arguments,
+                                             &js_collection_classes[family_of(arguments)]);
 }
 
 static js_value value_of(const js_entry *entry, uint32_t family)
 {
-    return family == MAP ? entry->value : entry->key;
+    return family == JS_MAP ? entry->value : entry->key;
+}
+
+js_collection *js_collection_new(js_vm *vm, js_family family)
+{
+    js_need_part(vm, JS_PART_COLLECTIONS);
+    return (js_collection *)js_instance_new(vm, &js_collection_classes[family],
+                                            vm->intrinsics[JS_MAP_PROTOTYPE + family]);
+}
+
+static js_value group_in_map(js_vm *vm, js_object *groups, js_value key)
+{
+    js_ordered_table *table = &((js_collection *)groups)->table;
+    if (!js_ordered_find(vm, table, key))
+        js_ordered_put(vm, table, key, js_object_value(js_array_new(vm)));
+    return js_ordered_find(vm, table, key)->value;
+}
+
+static js_value map_group_by(js_vm *vm, const js_arguments *arguments)
+{
+    return js_group_by(vm, arguments, &js_collection_new(vm, JS_MAP)->instance.object,
+                       group_in_map);
 }
 
 typedef struct filling {
@@ -83,7 +99,7 @@ static js_value collection_construct(js_vm *vm, const js_arguments *arguments)
 {
     js_require_new(vm, arguments);
     uint32_t family = family_of(arguments);
-    js_object *object = js_instance_new(vm, &classes[family],
+    js_object *object = js_instance_new(vm, &js_collection_classes[family],
                                         js_new_prototype(vm, arguments, JS_MAP_PROTOTYPE + family));
     if (js_is_nullish(js_argument(arguments, 0)))
         return js_object_value(object);
@@ -91,7 +107,7 @@ static js_value collection_construct(js_vm *vm, const js_arguments *arguments)
     filling f = {js_object_value(object), js_get(vm, object, adder)};
     if (!js_is_callable(f.adder))
         js_throw_type_error(vm, "`%s` of the new %s is not a function", js_key_to_utf8(vm, adder),
-                            classes[family].name);
+                            js_collection_classes[family].name);
     js_iterator iterator = js_iterator_open(vm, arguments->values[0]);
     js_iterate(vm, &iterator, is_map(family) ? add_pair : add_value, &f);
     return f.target;
@@ -112,7 +128,7 @@ static js_value collection_has(js_vm *vm, const js_arguments *arguments)
 
 static js_value collection_put(js_vm *vm, const js_arguments *arguments)
 {
-    js_value value = family_of(arguments) == MAP ? js_argument(arguments, 1) : JS_UNDEFINED;
+    js_value value = family_of(arguments) == JS_MAP ? js_argument(arguments, 1) : JS_UNDEFINED;
     js_ordered_put(vm, &this_collection(vm, arguments)->table, js_argument(arguments, 0), value);
     return arguments->this_value;
 }
@@ -149,12 +165,12 @@ static js_value collection_for_each(js_vm *vm, const js_arguments *arguments)
 
 static js_value collection_iterate(js_vm *vm, const js_arguments *arguments)
 {
-    collection *source = this_collection(vm, arguments);
+    js_collection *source = this_collection(vm, arguments);
     uint32_t family = family_of(arguments);
     collection_iterator *iterator = (collection_iterator *)js_instance_new(
         vm, &iterator_classes[family], vm->intrinsics[JS_MAP_ITERATOR_PROTOTYPE + family]);
     iterator->source = source;
-    iterator->iteration = (js_iteration)(arguments->variant / FAMILY_COUNT);
+    iterator->iteration = (js_iteration)(arguments->variant / JS_FAMILY_COUNT);
     return js_object_value(&iterator->instance.object);
 }
 
@@ -177,14 +193,15 @@ static js_value iterator_next(js_vm *vm, const js_arguments *arguments)
 
 static js_weak_map *this_weak_map(js_vm *vm, const js_arguments *arguments)
 {
-    return (js_weak_map *)js_this_instance(vm, arguments, &classes[family_of(arguments)]);
+    return (js_weak_map *)js_this_instance(vm, arguments,
+                                           &js_collection_classes[family_of(arguments)]);
 }
 
 static const js_value *find_weak(js_vm *vm, const js_arguments *arguments)
 {
     const js_weak_map *map = this_weak_map(vm, arguments);
     js_value key = js_argument(arguments, 0);
-    return js_is_object(key) ? js_weak_map_find(map, key) : NULL;
+    return js_can_be_held_weakly(key) ? js_weak_map_find(map, key) : NULL;
 }
 
 static js_value weak_get(js_vm *vm, const js_arguments *arguments)
@@ -202,7 +219,10 @@ static js_value weak_put(js_vm *vm, const js_arguments *arguments)
 {
     js_weak_map *map = this_weak_map(vm, arguments);
     js_value value = is_map(family_of(arguments)) ? js_argument(arguments, 1) : JS_UNDEFINED;
-    js_weak_map_put(vm, map, js_object_value(js_object_argument(vm, arguments, 0)), value);
+    js_value key = js_argument(arguments, 0);
+    if (!js_can_be_held_weakly(key))
+        js_throw_type_error(vm, "%s cannot be held weakly", js_describe(vm, key));
+    js_weak_map_put(vm, map, key, value);
     return arguments->this_value;
 }
 
@@ -210,7 +230,7 @@ static js_value weak_delete(js_vm *vm, const js_arguments *arguments)
 {
     const js_weak_map *map = this_weak_map(vm, arguments);
     js_value key = js_argument(arguments, 0);
-    return js_boolean(js_is_object(key) && js_weak_map_delete(map, key));
+    return js_boolean(js_can_be_held_weakly(key) && js_weak_map_delete(map, key));
 }
 
 /* ---- Installing ---- */
@@ -218,8 +238,14 @@ static js_value weak_delete(js_vm *vm, const js_arguments *arguments)
 static js_object *install_constructor(js_vm *vm, int32_t family)
 {
     js_object *prototype = js_new_intrinsic(vm, JS_MAP_PROTOTYPE + (uint32_t)family);
-    js_define_constructor(vm, classes[family].name, collection_construct, 0, family, prototype);
-    js_define_tag(vm, prototype, classes[family].name);
+    static const js_native_entry map_functions[] = {METHOD("groupBy", map_group_by, 2)};
+    js_object *constructor = js_define_constructor(vm, js_collection_classes[family].name,
+                                                   collection_construct, 0, family, prototype);
+    if (family == JS_MAP)
+        DEFINE_NATIVES(vm, constructor, map_functions);
+    if (family <= JS_SET)
+        js_define_species(vm, constructor);
+    js_define_tag(vm, prototype, js_collection_classes[family].name);
     return prototype;
 }
 
@@ -242,37 +268,38 @@ static js_object *install_family(js_vm *vm, int32_t family)
 }
 
 static const js_native_entry map_methods[] = {
-    VARIANT("get", collection_get, 1, MAP),
-    VARIANT("keys", collection_iterate, 0, ITERATING(MAP, JS_ITERATE_KEYS)),
-    VARIANT("set", collection_put, 2, MAP),
+    VARIANT("get", collection_get, 1, JS_MAP),
+    VARIANT("keys", collection_iterate, 0, ITERATING(JS_MAP, JS_ITERATE_KEYS)),
+    VARIANT("set", collection_put, 2, JS_MAP),
 };
 
-static const js_native_entry set_methods[] = {VARIANT("add", collection_put, 1, SET)};
+static const js_native_entry set_methods[] = {VARIANT("add", collection_put, 1, JS_SET)};
 
 static const js_native_entry weak_map_methods[] = {
-    VARIANT("delete", weak_delete, 1, WEAK_MAP),
-    VARIANT("get", weak_get, 1, WEAK_MAP),
-    VARIANT("has", weak_has, 1, WEAK_MAP),
-    VARIANT("set", weak_put, 2, WEAK_MAP),
+    VARIANT("delete", weak_delete, 1, JS_WEAK_MAP),
+    VARIANT("get", weak_get, 1, JS_WEAK_MAP),
+    VARIANT("has", weak_has, 1, JS_WEAK_MAP),
+    VARIANT("set", weak_put, 2, JS_WEAK_MAP),
 };
 
 static const js_native_entry weak_set_methods[] = {
-    VARIANT("add", weak_put, 1, WEAK_SET),
-    VARIANT("delete", weak_delete, 1, WEAK_SET),
-    VARIANT("has", weak_has, 1, WEAK_SET),
+    VARIANT("add", weak_put, 1, JS_WEAK_SET),
+    VARIANT("delete", weak_delete, 1, JS_WEAK_SET),
+    VARIANT("has", weak_has, 1, JS_WEAK_SET),
 };
 
 void js_install_collections(js_vm *vm)
 {
-    js_object *map = install_family(vm, MAP);
+    js_object *map = install_family(vm, JS_MAP);
     DEFINE_NATIVES(vm, map, map_methods);
     js_define_alias(vm, map, vm->symbols.iterator, "entries");
 
-    js_object *set = install_family(vm, SET);
+    js_object *set = install_family(vm, JS_SET);
     DEFINE_NATIVES(vm, set, set_methods);
+    js_define_set_operations(vm, set);
     js_define_alias(vm, set, js_key_from_text(vm, "keys"), "values");
     js_define_alias(vm, set, vm->symbols.iterator, "values");
 
-    DEFINE_NATIVES(vm, install_constructor(vm, WEAK_MAP), weak_map_methods);
-    DEFINE_NATIVES(vm, install_constructor(vm, WEAK_SET), weak_set_methods);
+    DEFINE_NATIVES(vm, install_constructor(vm, JS_WEAK_MAP), weak_map_methods);
+    DEFINE_NATIVES(vm, install_constructor(vm, JS_WEAK_SET), weak_set_methods);
 }

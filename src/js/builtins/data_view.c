@@ -39,7 +39,8 @@ static js_value view_construct(js_vm *vm, const js_arguments *arguments)
     js_require_new(vm, arguments);
     js_array_buffer *buffer = js_as_buffer(js_argument(arguments, 0));
     if (!buffer)
-        js_throw_type_error(vm, "DataView needs an ArrayBuffer, not %s", js_describe(vm, js_argument(arguments, 0)));
+        js_throw_type_error(vm, "DataView needs an ArrayBuffer, not %s",
+                            js_describe(vm, js_argument(arguments, 0)));
     uint64_t offset = js_to_index(vm, js_argument(arguments, 1));
     require_room(vm, buffer, offset);
     js_value wanted = js_argument(arguments, 2);
@@ -50,7 +51,8 @@ static js_value view_construct(js_vm *vm, const js_arguments *arguments)
     bool tracks = js_is_undefined(wanted) && buffer->max_size != NO_INDEX;
     js_object *prototype = js_new_prototype(vm, arguments, JS_DATA_VIEW_PROTOTYPE);
     require_room(vm, buffer, offset + (tracks ? 0 : size));
-    return js_data_view_new(vm, prototype, (js_view){buffer, (uint32_t)offset, tracks ? NO_INDEX : (uint32_t)size});
+    return js_data_view_new(
+        vm, prototype, (js_view){buffer, (uint32_t)offset, tracks ? NO_INDEX : (uint32_t)size});
 }
 
 static const js_view *this_view(js_vm *vm, const js_arguments *arguments)
@@ -82,7 +84,8 @@ static uint8_t *locate(js_vm *vm, const js_view *view, uint64_t offset, uint32_t
 }
 
 /* Between the machine's order, which is little-endian, and the one asked for. */
-static void copy_in_order(uint8_t *to, const uint8_t *from, uint32_t size, js_value is_little_endian)
+static void copy_in_order(uint8_t *to, const uint8_t *from, uint32_t size,
+                          js_value is_little_endian)
 {
     bool keeps_order = js_to_boolean(is_little_endian);
     for (uint32_t i = 0; i < size; i++)

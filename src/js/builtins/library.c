@@ -14,11 +14,14 @@ static const js_class state_class = {"library state", sizeof(js_library_state), 
 
 /* Each may use what those before it made. */
 static void (*const installers[])(js_vm *vm) = {
-    js_install_object,        js_install_function,        js_install_errors,
-    js_install_symbol,        js_install_iterators,       js_install_array,
-    js_install_array_copying, js_install_string,          js_install_string_mappings,
-    js_install_boolean,       js_install_globals,         js_install_uri_functions,
-    js_install_number,        js_install_bigint,          js_install_math,
+    js_install_object,        js_install_function,
+    js_install_errors,        js_install_symbol,
+    js_install_iterators,     js_install_iterator_helpers,
+    js_install_array,         js_install_array_copying,
+    js_install_string,        js_install_string_mappings,
+    js_install_boolean,       js_install_globals,
+    js_install_uri_functions, js_install_number,
+    js_install_bigint,        js_install_math,
     js_install_json,          js_install_string_patterns,
 };
 
@@ -38,10 +41,10 @@ static const struct {
     [JS_PART_DATE] = {js_install_date, "Date "},
     [JS_PART_REGEXP] = {js_install_regexp, "RegExp "},
     [JS_PART_COLLECTIONS] = {js_install_collections, "Map Set WeakMap WeakSet "},
-    [JS_PART_BUFFERS] =
-        {install_buffers,
-         "ArrayBuffer SharedArrayBuffer Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array "
-         "Int32Array Uint32Array Float32Array Float64Array Float16Array BigInt64Array BigUint64Array "},
+    [JS_PART_BUFFERS] = {install_buffers, "ArrayBuffer SharedArrayBuffer Int8Array Uint8Array "
+                                          "Uint8ClampedArray Int16Array Uint16Array "
+                                          "Int32Array Uint32Array Float32Array Float64Array "
+                                          "Float16Array BigInt64Array BigUint64Array "},
     [JS_PART_DATA_VIEW] = {js_install_data_view, "DataView "},
     [JS_PART_ATOMICS] = {js_install_atomics, "Atomics "},
     [JS_PART_PROXY] = {js_install_proxy, "Proxy "},

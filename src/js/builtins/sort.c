@@ -142,7 +142,8 @@ static uint64_t load_rank(js_vm *vm, js_kind kind, const uint8_t *bytes, uint32_
 static void store_rank(js_kind kind, uint8_t *bytes, uint32_t index, uint64_t rank)
 {
     if (js_kind_holds_bigints(kind))
-        memcpy(bytes + index * sizeof rank, &(uint64_t){kind == JS_KIND_BIGINT64_ARRAY ? rank ^ SIGN_BIT : rank}, sizeof rank);
+        memcpy(bytes + index * sizeof rank,
+               &(uint64_t){kind == JS_KIND_BIGINT64_ARRAY ? rank ^ SIGN_BIT : rank}, sizeof rank);
     else
         js_element_store(kind, bytes, index, js_double(number_of_rank(rank)));
 }

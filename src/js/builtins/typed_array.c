@@ -4,8 +4,9 @@
 #include "js/builtins/array_like.h"
 
 static const char *const names[] = {
-    "Int8Array",  "Uint8Array",  "Uint8ClampedArray", "Int16Array",   "Uint16Array",
-    "Int32Array", "Uint32Array", "Float32Array",      "Float64Array", "Float16Array", "BigInt64Array", "BigUint64Array",
+    "Int8Array",    "Uint8Array",   "Uint8ClampedArray", "Int16Array",
+    "Uint16Array",  "Int32Array",   "Uint32Array",       "Float32Array",
+    "Float64Array", "Float16Array", "BigInt64Array",     "BigUint64Array",
 };
 
 const char *js_typed_array_name(js_kind kind)
@@ -26,7 +27,9 @@ static uint32_t prototype_intrinsic(js_kind kind)
 void js_require_in_bounds(js_vm *vm, const js_view *view)
 {
     if (js_is_out_of_bounds(view))
-        js_throw_type_error(vm, view->buffer->is_detached ? "the buffer is detached" : "the buffer has become too short for its view");
+        js_throw_type_error(vm, view->buffer->is_detached
+                                    ? "the buffer is detached"
+                                    : "the buffer has become too short for its view");
 }
 
 js_typed_array *js_this_typed_array(js_vm *vm, const js_arguments *arguments)
@@ -60,10 +63,12 @@ js_typed_array *js_view_as_typed_array(js_vm *vm, js_kind kind, js_view view)
 static void require_same_content(js_vm *vm, const js_typed_array *a, const js_typed_array *b)
 {
     if (js_kind_holds_bigints(kind_of(a)) != js_kind_holds_bigints(kind_of(b)))
-        js_throw_type_error(vm, "cannot mix a %s and a %s", js_typed_array_name(kind_of(a)), js_typed_array_name(kind_of(b)));
+        js_throw_type_error(vm, "cannot mix a %s and a %s", js_typed_array_name(kind_of(a)),
+                            js_typed_array_name(kind_of(b)));
 }
 
-void js_copy_typed(js_vm *vm, js_typed_array *target, uint64_t to, const js_typed_array *source, uint64_t from, uint64_t count)
+void js_copy_typed(js_vm *vm, js_typed_array *target, uint64_t to, const js_typed_array *source,
+                   uint64_t from, uint64_t count)
 {
     require_same_content(vm, target, source);
     if (count == 0)
@@ -107,7 +112,8 @@ static js_view view_arguments(js_vm *vm, const js_arguments *arguments)
         js_throw_range_error(vm, "the offset of a %s must be a multiple of %u", name, element_size);
     js_value length = js_argument(arguments, 2);
     bool tracks = js_is_undefined(length) && buffer->max_size != NO_INDEX;
-    uint64_t end = js_is_undefined(length) ? buffer->size : offset + js_to_index(vm, length) * element_size;
+    uint64_t end =
+        js_is_undefined(length) ? buffer->size : offset + js_to_index(vm, length) * element_size;
     js_require_in_bounds(vm, &(js_view){buffer, 0, 0});
     if (end % element_size && !tracks)
         js_throw_range_error(vm, "the size of a %s must be a multiple of %u", name, element_size);
@@ -149,9 +155,11 @@ static js_value abstract_construct(js_vm *vm, const js_arguments *arguments)
     js_throw_type_error(vm, "TypedArray is only the parent of Uint8Array and its kin");
 }
 
-static js_typed_array *construct(js_vm *vm, js_value constructor, const js_value *values, uint32_t count)
+static js_typed_array *construct(js_vm *vm, js_value constructor, const js_value *values,
+                                 uint32_t count)
 {
-    js_typed_array *array = js_as_typed_array(js_object_value(js_construct(vm, constructor, values, count, NULL)));
+    js_typed_array *array =
+        js_as_typed_array(js_object_value(js_construct(vm, constructor, values, count, NULL)));
     if (!array)
         js_throw_type_error(vm, "the constructor did not make a typed array");
     js_require_in_bounds(vm, &array->view);
@@ -160,7 +168,8 @@ static js_typed_array *construct(js_vm *vm, js_value constructor, const js_value
 
 static js_typed_array *construct_with_length(js_vm *vm, js_value constructor, uint64_t length)
 {
-    js_typed_array *array = construct(vm, constructor, (js_value[]){js_integer((int64_t)length)}, 1);
+    js_typed_array *array =
+        construct(vm, constructor, (js_value[]){js_integer((int64_t)length)}, 1);
     if (js_typed_length(array) < length)
         js_throw_type_error(vm, "the constructor made too short a typed array");
     return array;
@@ -184,7 +193,8 @@ js_typed_array *js_typed_array_derive_view(js_vm *vm, js_typed_array *original, 
 {
     js_value values[] = {js_object_value(&view.buffer->object), js_integer(view.offset),
                          js_integer(view.size / js_element_size(kind_of(original)))};
-    js_typed_array *array = construct(vm, species_of(vm, original), values, view.size == NO_INDEX ? 2 : 3);
+    js_typed_array *array =
+        construct(vm, species_of(vm, original), values, view.size == NO_INDEX ? 2 : 3);
     require_same_content(vm, original, array);
     return array;
 }
@@ -199,7 +209,8 @@ static js_value typed_from(js_vm *vm, const js_arguments *arguments)
     for (uint32_t i = 0; i < source.length; i++) {
         js_value value = js_element(vm, source.object, i);
         if (!js_is_undefined(mapper))
-            value = js_call(vm, mapper, js_argument(arguments, 2), (js_value[]){value, js_integer(i)}, 2);
+            value = js_call(vm, mapper, js_argument(arguments, 2),
+                            (js_value[]){value, js_integer(i)}, 2);
         js_typed_set(vm, array, i, value);
     }
     return js_object_value(&array->object);
@@ -231,7 +242,8 @@ void js_install_typed_arrays(js_vm *vm)
     for (js_kind kind = JS_KIND_INT8_ARRAY; js_kind_is_typed_array(kind); kind++) {
         js_object *prototype = js_object_with_prototype(vm, common);
         vm->intrinsics[prototype_intrinsic(kind)] = prototype;
-        js_object *constructor = js_define_constructor(vm, js_typed_array_name(kind), typed_construct, 3, (int32_t)kind, prototype);
+        js_object *constructor = js_define_constructor(
+            vm, js_typed_array_name(kind), typed_construct, 3, (int32_t)kind, prototype);
         vm->intrinsics[JS_FIRST_TYPED_ARRAY_CONSTRUCTOR + kind - JS_KIND_INT8_ARRAY] = constructor;
         js_set_prototype(vm, constructor, parent, JS_OR_THROW);
         js_constant size = {"BYTES_PER_ELEMENT", js_element_size(kind)};

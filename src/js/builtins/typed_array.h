@@ -20,7 +20,8 @@ js_typed_array *js_typed_array_derive(js_vm *vm, js_typed_array *original, uint6
 js_typed_array *js_typed_array_derive_view(js_vm *vm, js_typed_array *original, js_view view);
 
 /* Both ranges are within bounds, and may overlap. Throws if only one array holds BigInts. */
-void js_copy_typed(js_vm *vm, js_typed_array *target, uint64_t to, const js_typed_array *source, uint64_t from, uint64_t count);
+void js_copy_typed(js_vm *vm, js_typed_array *target, uint64_t to, const js_typed_array *source,
+                   uint64_t from, uint64_t count);
 
 void js_define_typed_array_methods(js_vm *vm, js_object *prototype);
 

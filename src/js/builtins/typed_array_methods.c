@@ -66,7 +66,8 @@ static js_value typed_copy_within(js_vm *vm, const js_arguments *arguments)
     js_range from = js_range_arguments(vm, arguments, 1, length);
     uint64_t count = MIN(from.count, length - to);
     if (count > 0)
-        js_copy_typed(vm, array, to, array, from.start, count_left(vm, array, MAX(to, from.start), count));
+        js_copy_typed(vm, array, to, array, from.start,
+                      count_left(vm, array, MAX(to, from.start), count));
     return arguments->this_value;
 }
 
@@ -81,7 +82,8 @@ static js_value typed_fill(js_vm *vm, const js_arguments *arguments)
     if (count > 0)
         js_typed_set(vm, array, range.start, element);
     for (uint64_t filled = 1; filled < count; filled *= 2)
-        js_copy_typed(vm, array, range.start + filled, array, range.start, MIN(filled, count - filled));
+        js_copy_typed(vm, array, range.start + filled, array, range.start,
+                      MIN(filled, count - filled));
     return arguments->this_value;
 }
 
@@ -158,10 +160,12 @@ static js_value typed_set(js_vm *vm, const js_arguments *arguments)
         js_throw_range_error(vm, "the offset of `set` cannot be negative");
     uint64_t length = count_left(vm, array, 0, UINT32_MAX);
     js_typed_array *typed = js_as_typed_array(js_argument(arguments, 0));
-    js_array_like source = typed ? (js_array_like){&typed->object, count_left(vm, typed, 0, UINT32_MAX)}
-                                 : js_to_array_like(vm, js_argument(arguments, 0));
+    js_array_like source =
+        typed ? (js_array_like){&typed->object, count_left(vm, typed, 0, UINT32_MAX)}
+              : js_to_array_like(vm, js_argument(arguments, 0));
     if (offset + (double)source.length > (double)length)
-        js_throw_range_error(vm, "the source does not fit the array's %u elements", (uint32_t)length);
+        js_throw_range_error(vm, "the source does not fit the array's %u elements",
+                             (uint32_t)length);
     if (typed)
         js_copy_typed(vm, array, (uint64_t)offset, typed, 0, source.length);
     for (uint64_t i = 0; !typed && i < source.length; i++)
@@ -216,7 +220,8 @@ void js_define_typed_array_methods(js_vm *vm, js_object *prototype)
 {
     DEFINE_NATIVES(vm, prototype, methods);
     js_define_array_like_methods(vm, prototype, true);
-    js_define(vm, prototype, vm->names.toString, js_object_value(vm->intrinsics[JS_ARRAY_TO_STRING]), JS_HIDDEN);
+    js_define(vm, prototype, vm->names.toString,
+              js_object_value(vm->intrinsics[JS_ARRAY_TO_STRING]), JS_HIDDEN);
     js_descriptor length;
     js_get_own_property(vm, prototype, vm->names.length, &length);
     vm->intrinsics[JS_TYPED_LENGTH_GETTER] = js_as_object(length.getter);

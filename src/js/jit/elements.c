@@ -88,12 +88,14 @@ static js_typed_range range_in_buffer(weft_builder *b, weft_value array, js_kind
     weft_value buffer = LOAD(WEFT_I64, array, FIELD(js_typed_array, view.buffer), UNCHANGING);
     weft_value offset = LOAD(WEFT_I32, array, FIELD(js_typed_array, view.offset), UNCHANGING);
     weft_value wanted = LOAD(WEFT_I32, array, FIELD(js_typed_array, view.size), UNCHANGING);
-    weft_value room = BINARY(SUB, header_field(b, WEFT_I32, buffer, FIELD(js_array_buffer, size)), offset);
+    weft_value room =
+        BINARY(SUB, header_field(b, WEFT_I32, buffer, FIELD(js_array_buffer, size)), offset);
     weft_value size = SELECT(BINARY(EQ, wanted, I32(-1)), room, wanted);
     weft_value fits = BINARY(AND, BINARY(GE_S, room, I32(0)), BINARY(LE_S, size, room));
     weft_value bytes = header_field(b, WEFT_I64, buffer, FIELD(js_array_buffer, bytes));
-    return (js_typed_range){BINARY(SHR_U, SELECT(fits, size, I32(0)), I32(lowest_bit(js_element_size(kind)))),
-                            element_address(b, bytes, offset, 1)};
+    return (js_typed_range){
+        BINARY(SHR_U, SELECT(fits, size, I32(0)), I32(lowest_bit(js_element_size(kind)))),
+        element_address(b, bytes, offset, 1)};
 }
 
 js_typed_range js_typed_range_of(js_translator *t, js_term base, weft_value array, js_kind kind)

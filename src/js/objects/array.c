@@ -292,7 +292,8 @@ static bool has_element(const js_object *object, uint64_t index)
 
 static bool has_typed_element(const js_object *object, uint64_t index)
 {
-    return js_kind_is_typed_array(js_kind_of(object)) && index < js_typed_length((const js_typed_array *)object);
+    return js_kind_is_typed_array(js_kind_of(object)) &&
+           index < js_typed_length((const js_typed_array *)object);
 }
 
 js_value js_get_index(js_vm *vm, js_object *object, uint64_t index)
@@ -300,7 +301,8 @@ js_value js_get_index(js_vm *vm, js_object *object, uint64_t index)
     if (has_element(object, index))
         return object->elements[index];
     if (has_typed_element(object, index))
-        return js_element_load(vm, js_kind_of(object), js_typed_bytes((js_typed_array *)object), (uint32_t)index);
+        return js_element_load(vm, js_kind_of(object), js_typed_bytes((js_typed_array *)object),
+                               (uint32_t)index);
     return js_get(vm, object, js_key_from_integer(vm, index));
 }
 

@@ -55,7 +55,8 @@ void js_resize_buffer(js_vm *vm, js_array_buffer *buffer, uint32_t size)
     buffer->size = size;
 }
 
-js_array_buffer *js_transfer_buffer(js_vm *vm, js_array_buffer *buffer, js_object *prototype, uint64_t size)
+js_array_buffer *js_transfer_buffer(js_vm *vm, js_array_buffer *buffer, js_object *prototype,
+                                    uint64_t size)
 {
     js_array_buffer *heir;
     if (size == buffer->size) {
@@ -109,7 +110,8 @@ static uint16_t to_half(double number)
     double size = fmin(fabs(number), 0x1p16);
     int exponent = size < 0x1p-14 ? HALF_MIN_EXPONENT : ilogb(size);
     long significand = lrint(scalbn(size, HALF_FRACTION_BITS - exponent));
-    return (uint16_t)((signbit(number) ? HALF_SIGN : 0) + (exponent - HALF_MIN_EXPONENT) * HALF_ONE + significand);
+    return (uint16_t)((signbit(number) ? HALF_SIGN : 0) +
+                      (exponent - HALF_MIN_EXPONENT) * HALF_ONE + significand);
 }
 
 static double from_half(uint16_t bits)
@@ -118,7 +120,10 @@ static double from_half(uint16_t bits)
     if (size > HALF_INFINITY)
         return NAN;
     int steps = MAX(size / HALF_ONE - 1, 0);
-    double magnitude = size == HALF_INFINITY ? (double)INFINITY : scalbn(size - steps * HALF_ONE, HALF_MIN_EXPONENT + steps - HALF_FRACTION_BITS);
+    double magnitude =
+        size == HALF_INFINITY
+            ? (double)INFINITY
+            : scalbn(size - steps * HALF_ONE, HALF_MIN_EXPONENT + steps - HALF_FRACTION_BITS);
     return bits & HALF_SIGN ? -magnitude : magnitude;
 }
 
@@ -141,7 +146,8 @@ js_value js_element_load(js_vm *vm, js_kind kind, const uint8_t *bytes, uint32_t
     if (kind == JS_KIND_FLOAT16_ARRAY)
         return js_double(from_half(JS_LOAD_ELEMENT(uint16_t, bytes, index)));
     uint64_t bits = JS_LOAD_ELEMENT(uint64_t, bytes, index);
-    return js_bigint_value(js_bigint_from_integer(vm, kind == JS_KIND_BIGINT64_ARRAY ? (__int128)(int64_t)bits : bits));
+    return js_bigint_value(js_bigint_from_integer(
+        vm, kind == JS_KIND_BIGINT64_ARRAY ? (__int128)(int64_t)bits : bits));
 }
 
 void js_element_store(js_kind kind, uint8_t *bytes, uint32_t index, js_value element)

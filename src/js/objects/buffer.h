@@ -31,7 +31,8 @@ js_array_buffer *js_array_buffer_new(js_vm *vm, js_object *prototype, uint64_t s
 void js_resize_buffer(js_vm *vm, js_array_buffer *buffer, uint32_t size);
 
 /* Gives the bytes to a new buffer of that size, and detaches the old. */
-js_array_buffer *js_transfer_buffer(js_vm *vm, js_array_buffer *buffer, js_object *prototype, uint64_t size);
+js_array_buffer *js_transfer_buffer(js_vm *vm, js_array_buffer *buffer, js_object *prototype,
+                                    uint64_t size);
 
 static inline js_array_buffer *js_as_buffer(js_value value)
 {
@@ -108,7 +109,8 @@ static inline uint32_t js_typed_length(const js_typed_array *array)
 
 static inline uint8_t *js_typed_bytes(const js_typed_array *array)
 {
-    return UNLIKELY(array->view.buffer->has_changed) ? js_view_bytes(&array->view) : array->first_bytes;
+    return UNLIKELY(array->view.buffer->has_changed) ? js_view_bytes(&array->view)
+                                                     : array->first_bytes;
 }
 
 /* A number or a BigInt, whichever arrays of that kind hold. */

@@ -24,7 +24,11 @@ js_iterator js_iterator_open_with(js_vm *vm, js_value iterable, js_value method)
         return (js_iterator){iterable, js_int32(0), JS_FALSE};
     if (!js_is_callable(method))
         js_throw_type_error(vm, "%s is not iterable", js_describe(vm, iterable));
-    js_value iterator = js_call(vm, method, iterable, NULL, 0);
+    return js_iterator_direct(vm, js_call(vm, method, iterable, NULL, 0));
+}
+
+js_iterator js_iterator_direct(js_vm *vm, js_value iterator)
+{
     if (!js_is_object(iterator))
         js_throw_type_error(vm, "the iterator is not an object");
     js_value next = js_get(vm, js_as_object(iterator), vm->names.next);

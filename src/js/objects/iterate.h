@@ -13,6 +13,9 @@ typedef struct js_iterator {
 js_iterator js_iterator_open(js_vm *vm, js_value iterable);
 js_iterator js_iterator_open_with(js_vm *vm, js_value iterable, js_value method);
 
+/* GetIteratorDirect: for what is an iterator already. */
+js_iterator js_iterator_direct(js_vm *vm, js_value iterator);
+
 /* The next value, or JS_HOLE at the end. */
 js_value js_iterator_step(js_vm *vm, js_iterator *iterator);
 

@@ -126,7 +126,8 @@ static bool may_gain_elements(const js_object *object)
     if (!js_kind_is_typed_array(js_kind_of(object)))
         return false;
     const js_view *view = &((const js_typed_array *)object)->view;
-    return view->size == NO_INDEX || (view->buffer->max_size != NO_INDEX && !view->buffer->is_shared);
+    return view->size == NO_INDEX ||
+           (view->buffer->max_size != NO_INDEX && !view->buffer->is_shared);
 }
 
 /* With a unique shape, no cached addition applies to it. */

@@ -77,7 +77,8 @@ static own_property find_exotic_index(js_vm *vm, js_object *object, uint32_t ind
         const js_typed_array *array = (js_typed_array *)object;
         if (index >= js_typed_length(array))
             return (own_property){.storage = OUT_OF_RANGE};
-        return computed(IN_BUFFER, JS_PLAIN, js_element_load(vm, kind, js_typed_bytes(array), index));
+        return computed(IN_BUFFER, JS_PLAIN,
+                        js_element_load(vm, kind, js_typed_bytes(array), index));
     }
     if (kind == JS_KIND_STRING_WRAPPER) {
         const js_string *string = js_as_string(((js_wrapper *)object)->primitive);
@@ -375,7 +376,8 @@ static void replace(js_vm *vm, js_object *object, js_key key, const own_property
 
 static void store_in_buffer(js_vm *vm, js_object *object, js_key key, js_value value)
 {
-    js_typed_set(vm, (js_typed_array *)object, js_key_is_index(key) ? js_key_index(key) : NO_INDEX, value);
+    js_typed_set(vm, (js_typed_array *)object, js_key_is_index(key) ? js_key_index(key) : NO_INDEX,
+                 value);
 }
 
 bool js_define_property(js_vm *vm, js_object *object, js_key key, const js_descriptor *descriptor,

@@ -86,6 +86,17 @@ static size_t skip_ascii(const uint8_t *bytes, size_t at, size_t size)
     return at;
 }
 
+static uint16_t *widen(uint16_t *restrict wide, const uint8_t *restrict narrow, size_t count)
+{
+    enum { STEP = 16 }; /* a loop of a fixed length is one that compilers vectorize */
+    for (; count >= STEP; count -= STEP, wide += STEP, narrow += STEP)
+        for (size_t i = 0; i < STEP; i++)
+            wide[i] = narrow[i];
+    while (count-- > 0)
+        *wide++ = *narrow++;
+    return wide;
+}
+
 js_string *js_string_from_utf8(js_vm *vm, const char *bytes, size_t size)
 {
     const uint8_t *start = (const uint8_t *)bytes;
@@ -105,6 +116,13 @@ js_string *js_string_from_utf8(js_vm *vm, const char *bytes, size_t size)
     uint8_t *narrow = (uint8_t *)string->narrow;
     uint16_t *wide = js_string_is_wide(string) ? (uint16_t *)string->wide : NULL;
     for (size_t at = 0; at < size;) {
+        size_t run = skip_ascii(start, at, size) - at;
+        if (wide)
+            wide = widen(wide, start + at, run);
+        else
+            narrow = mempcpy(narrow, start + at, run);
+        if ((at += run) == size)
+            break;
         at += decode_utf8(start + at, size - at, &code_point);
         if (wide)
             wide += encode_utf16(code_point, wide);

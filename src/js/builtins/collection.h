@@ -1,0 +1,20 @@
+/* Map and Set, and their weak forms. A set is a map whose values are not used. */
+#pragma once
+
+#include "js/builtins/iterator.h"
+#include "js/builtins/ordered_table.h"
+
+typedef enum js_family { JS_MAP, JS_SET, JS_WEAK_MAP, JS_WEAK_SET, JS_FAMILY_COUNT } js_family;
+
+/* Of the first two families. */
+typedef struct js_collection {
+    js_instance instance;
+    js_ordered_table table;
+} js_collection;
+
+extern const js_class js_collection_classes[JS_FAMILY_COUNT];
+
+js_collection *js_collection_new(js_vm *vm, js_family family);
+
+/* In set_operations.c. */
+void js_define_set_operations(js_vm *vm, js_object *prototype);
