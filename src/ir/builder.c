@@ -300,10 +300,15 @@ void build_clobber(weft_builder *b, uint32_t classes)
         b->versions.of_class[alias] = version;
 }
 
+static uint32_t version_of_access(const weft_builder *b, uint32_t access)
+{
+    return access & WEFT_INVARIANT ? NO_INDEX : b->versions.of_class[access & WEFT_ALIAS_MASK];
+}
+
 static value_id share_load(weft_builder *b, instruction load)
 {
     uint32_t alias = load.access & WEFT_ALIAS_MASK;
-    uint32_t version = load.access & WEFT_INVARIANT ? NO_INDEX : b->versions.of_class[alias];
+    uint32_t version = version_of_access(b, load.access);
     instruction key =
         instruction_new(load.op, load.type, alias, load.operands[0], 0, load.immediate);
     return share(b, value_table_at(b->memory, &b->values, key, version), load);
@@ -315,7 +320,7 @@ static void remember_store(weft_builder *b, const instruction *store)
     uint32_t alias = store->access & WEFT_ALIAS_MASK;
     instruction key = instruction_new(WEFT_OP_LOAD, type_of(b->fn, value), alias,
                                       store->operands[0], 0, store->immediate);
-    value_table_put(b->memory, &b->values, key, b->versions.of_class[alias], value);
+    value_table_put(b->memory, &b->values, key, version_of_access(b, store->access), value);
 }
 
 static bool is_zero_word(const function *fn, value_id value)

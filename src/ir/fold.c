@@ -307,6 +307,16 @@ static void drop_mask_of_count(const function *fn, instruction *shift)
         shift->operands[1] = count->operands[0];
 }
 
+/* A new object is not null. */
+static value_id fold_reference_equality(weft_builder *b, const instruction *ins)
+{
+    uint64_t bits;
+    if (definition(b, ins->operands[0]).op == WEFT_OP_ALLOCATE &&
+        is_constant(b->fn, ins->operands[1], &bits) && bits == 0)
+        return build_constant(b, WEFT_I32, ins->op == WEFT_OP_NE);
+    return ins->operands[0] == ins->operands[1] ? fold_same_operands(b, ins) : NO_VALUE;
+}
+
 value_id fold(weft_builder *b, instruction *ins)
 {
     value_id constant_result = fold_constants(b, ins);
@@ -324,6 +334,8 @@ value_id fold(weft_builder *b, instruction *ins)
     }
 
     order_operands(b->fn, ins);
+    if (type_of(b->fn, ins->operands[0]) == WEFT_REF)
+        return fold_reference_equality(b, ins);
     if (!is_integer_type(type_of(b->fn, ins->operands[0])))
         return NO_VALUE;
     uint64_t constant;

@@ -17,6 +17,7 @@
 #include "weft/heap.h"
 
 #define EMPTY_RUN_PROBABILITY 0.002F
+#define LARGE_PROBABILITY 0.1F /* of an object whose size is not a constant */
 
 /* ---- Barriers ---- */
 
@@ -83,29 +84,61 @@ static void build_slow_path(weft_builder *b, const instruction *wanted, block_id
                   NO_BLOCK);
 }
 
-/* Leaves the builder in the block for an empty run. */
-static void build_fast_path(weft_builder *b, const instruction *wanted, uint64_t size,
-                            block_id join)
+static block_id add_block_like_current(weft_builder *b)
 {
-    value_id heap = wanted->operands[0];
-    int32_t run = (int32_t)(offsetof(weft_heap_front, runs) + size / 8 * sizeof(weft_heap_run));
-    int32_t next = run + (int32_t)offsetof(weft_heap_run, next);
-    value_id cell = build_load(b, WEFT_I64, heap, next, WEFT_ALIAS_ANY);
-    value_id end =
-        build_load(b, WEFT_I64, heap, run + (int32_t)offsetof(weft_heap_run, end), WEFT_ALIAS_ANY);
-    bool is_cold = block_at(b->fn, b->current)->is_cold;
-    block_id empty = add_cold_block(b);
-    block_id roomy = is_cold ? add_cold_block(b) : build_block(b, NULL, 0);
-    build_branch(b, build_binary(b, WEFT_OP_EQ, cell, end), (edge){empty, EMPTY_RUN_PROBABILITY},
-                 (edge){roomy, 1 - EMPTY_RUN_PROBABILITY});
+    return block_at(b->fn, b->current)->is_cold ? add_cold_block(b) : build_block(b, NULL, 0);
+}
+
+/* Where the heap has its run of cells of `size` bytes. */
+typedef struct run_place {
+    value_id base;
+    int32_t offset;
+    value_id size;
+} run_place;
+
+static run_place run_for_constant(weft_builder *b, value_id heap, uint64_t size)
+{
+    size = MAX(align_up(size, 8), WEFT_MIN_OBJECT_SIZE);
+    return (run_place){heap, (int32_t)(size / 8 * sizeof(weft_heap_run)), build_constant(b, WEFT_I64, size)};
+}
+
+/* Goes to `slow` unless there is such a run. Those below the least size are always empty. */
+static run_place run_for_value(weft_builder *b, value_id heap, value_id size, block_id slow)
+{
+    block_id small = add_block_like_current(b);
+    value_id largest = build_constant(b, WEFT_I64, WEFT_MAX_INLINE_SIZE);
+    build_branch(b, build_binary(b, WEFT_OP_GT_U, size, largest), (edge){slow, LARGE_PROBABILITY},
+                 (edge){small, 1 - LARGE_PROBABILITY});
+    build_begin(b, small);
+    size = build_binary(b, WEFT_OP_ADD, size, build_constant(b, WEFT_I64, 7));
+    size = build_binary(b, WEFT_OP_AND, size, build_constant(b, WEFT_I64, ~UINT64_C(7)));
+    value_id scale = build_constant(b, WEFT_I64, lowest_bit(sizeof(weft_heap_run) / 8));
+    return (run_place){build_binary(b, WEFT_OP_ADD, heap, build_binary(b, WEFT_OP_SHL, size, scale)), 0, size};
+}
+
+/* Leaves the builder in the block for an object that no run has room for. */
+static void build_fast_path(weft_builder *b, const instruction *wanted, block_id join)
+{
+    instruction size = *instruction_at(b->fn, wanted->operands[2]);
+    if (is_scalar_constant(&size) && constant_bits(&size) > WEFT_MAX_INLINE_SIZE)
+        return;
+    block_id slow = add_cold_block(b);
+    run_place run = is_scalar_constant(&size)
+                        ? run_for_constant(b, wanted->operands[0], constant_bits(&size))
+                        : run_for_value(b, wanted->operands[0], wanted->operands[2], slow);
+    int32_t next = run.offset + (int32_t)offsetof(weft_heap_front, runs[0].next);
+    int32_t end = run.offset + (int32_t)offsetof(weft_heap_front, runs[0].end);
+    value_id cell = build_load(b, WEFT_I64, run.base, next, WEFT_ALIAS_ANY);
+    value_id is_empty = build_binary(b, WEFT_OP_EQ, cell, build_load(b, WEFT_I64, run.base, end, WEFT_ALIAS_ANY));
+    block_id roomy = add_block_like_current(b);
+    build_branch(b, is_empty, (edge){slow, EMPTY_RUN_PROBABILITY}, (edge){roomy, 1 - EMPTY_RUN_PROBABILITY});
 
     build_begin(b, roomy);
-    value_id after = build_binary(b, WEFT_OP_ADD, cell, build_constant(b, WEFT_I64, size));
-    build_store(b, heap, next, after, WEFT_ALIAS_ANY);
+    build_store(b, run.base, next, build_binary(b, WEFT_OP_ADD, cell, run.size), WEFT_ALIAS_ANY);
     build_store(b, cell, 0, wanted->operands[1], WEFT_ALIAS_ANY);
     value_id made = wanted->type == WEFT_REF ? build_unary(b, WEFT_OP_REF_FROM_BITS, cell) : cell;
     build_jump(b, join, &made);
-    build_begin(b, empty);
+    build_begin(b, slow);
 }
 
 /* Returns the value that takes its place. */
@@ -121,10 +154,7 @@ static value_id lower_allocation(weft_builder *b, block_id id, value_id value)
     replace_with_jump(b, id, start, (pool_list){0});
 
     build_begin(b, start);
-    const instruction *size = instruction_at(fn, wanted.operands[2]);
-    if (is_scalar_constant(size) && constant_bits(size) <= WEFT_MAX_INLINE_SIZE)
-        build_fast_path(b, &wanted, MAX(align_up(constant_bits(size), 8), WEFT_MIN_OBJECT_SIZE),
-                        join);
+    build_fast_path(b, &wanted, join);
     build_slow_path(b, &wanted, join);
     build_begin(b, join);
     build_jump(b, rest, NULL);

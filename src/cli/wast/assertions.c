@@ -122,9 +122,8 @@ static weft_error *judge(bool is_expected, const char *words, weft_error *error)
 /* Scripts may say what kind of reference is null, which a fault does not tell. */
 static bool says(const char *message, const char *words)
 {
-    if (strcmp(message, "null reference") == 0)
-        return strncmp(words, "null", strlen("null")) == 0;
-    return strncmp(message, words, MIN(strlen(message), strlen(words))) == 0;
+    return strncmp(message, words, MIN(strlen(message), strlen(words))) == 0 ||
+           (strcmp(message, "null reference") == 0 && strncmp(words, "null ", strlen("null ")) == 0);
 }
 
 static weft_error *expect_words(wast_player *player, bool is_in_stage, weft_status status,

@@ -171,10 +171,14 @@ static void translate_test(translator *t, value_type wanted)
     weft_builder *builder = t->builder;
     type_test test = {.t = t};
     test_reference(&test, pop_reference(t), wanted);
-    conclude(&test);
+    weft_jump(builder, block_of(t, &test.passed), NULL);
+    if (wasm_branch_on_outcome(t, test.passed.block, block_of(t, &test.failed)))
+        return;
+
     weft_block join = weft_block_new(builder, &(weft_type){WEFT_I32}, 1);
+    weft_begin(builder, test.passed.block);
     weft_jump(builder, join, (weft_value[]){weft_i32(builder, true)});
-    weft_begin(builder, block_of(t, &test.failed));
+    weft_begin(builder, test.failed.block);
     weft_jump(builder, join, (weft_value[]){weft_i32(builder, false)});
     weft_begin(builder, join);
     push(t, weft_block_parameter(builder, join, 0));

@@ -55,17 +55,21 @@ static void translate_loop(translator *t)
     begin_label(t, frame);
 }
 
-static void translate_if(translator *t)
+static void open_if(translator *t, weft_block then, weft_block otherwise)
 {
-    weft_value condition = pop(t);
     control_frame *frame = wasm_open_frame(t, FORM_IF);
     uint32_t count = frame->type->parameters.count;
     vector_append(t->scratch, &t->if_parameters, top(t, count), count);
-
-    weft_block then = plain_block(t);
-    frame->otherwise = plain_block(t);
-    weft_branch(t->builder, condition, then, frame->otherwise);
+    frame->otherwise = otherwise;
     weft_begin(t->builder, then);
+}
+
+static void translate_if(translator *t)
+{
+    weft_block then = plain_block(t);
+    weft_block otherwise = plain_block(t);
+    weft_branch(t->builder, pop(t), then, otherwise);
+    open_if(t, then, otherwise);
 }
 
 static void translate_else(translator *t)
@@ -139,6 +143,27 @@ void wasm_branch_to(translator *t, control_frame *frame, weft_value condition)
         wasm_jump_to(t, frame);
     }
     weft_begin(t->builder, next);
+}
+
+bool wasm_branch_on_outcome(translator *t, weft_block if_true, weft_block if_false)
+{
+    wasm_reader ahead = t->reader;
+    const wasm_opcode *next = read_opcode(&ahead);
+    if (next->form == FORM_EQZ) {
+        SWAP(if_true, if_false);
+        next = read_opcode(&ahead);
+    }
+    if (next->form != FORM_IF && next->form != FORM_BR_IF)
+        return false;
+    t->reader = ahead;
+    if (next->form == FORM_IF) {
+        open_if(t, if_true, if_false);
+    } else {
+        weft_begin(t->builder, if_true);
+        wasm_jump_to(t, read_label(t));
+        weft_begin(t->builder, if_false);
+    }
+    return true;
 }
 
 /* A target that takes values is reached through one block, however often the table names it. */

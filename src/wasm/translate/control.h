@@ -25,6 +25,10 @@ control_frame *wasm_open_frame(translator *t, wasm_form form);
 void wasm_jump_to(translator *t, control_frame *frame);
 void wasm_branch_to(translator *t, control_frame *frame, weft_value condition);
 
+/* Builds the br_if or the if that comes next, if one does, for a test that has been built as
+ * branches to these two blocks. Else reads and builds nothing, and gives false. */
+bool wasm_branch_on_outcome(translator *t, weft_block if_true, weft_block if_false);
+
 /* Ends the innermost frame, as `end` does. */
 void wasm_close_frame(translator *t);
 
