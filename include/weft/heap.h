@@ -169,7 +169,7 @@ WEFT_API bool weft_heap_add_finalizer(weft_heap *heap, void *object, weft_finali
 
 /* As weft_heap_allocate, with i64s for `header` and `size`; the result has `type`, which is
  * WEFT_REF, or WEFT_I64 in a function with the flag WEFT_FUNCTION_BOXES_REFERENCES. The layout must
- * be declared and fit. A constant size up to WEFT_MAX_INLINE_SIZE mostly needs no call. If there
+ * be declared and fit. A size up to WEFT_MAX_INLINE_SIZE mostly needs no call. If there
  * is no room, the run ends with an error. */
 WEFT_API weft_value weft_allocate(weft_builder *builder, weft_type type, weft_value heap,
                                   weft_value header, weft_value size);

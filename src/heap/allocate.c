@@ -144,8 +144,8 @@ void *weft_heap_allocate(weft_heap *heap, uint64_t header, size_t size)
     while (!(made = take_cell(heap, size)))
         if (!collect_for_room(heap, &tried))
             return NULL;
-    wanted.state = made->state;
-    *made = wanted;
+    header |= (uint64_t)made->state << 8 * offsetof(object, state);
+    memcpy(made, &header, sizeof header);
     return made;
 }
 

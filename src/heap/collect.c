@@ -20,10 +20,13 @@
 enum {
     MIB = 1 << 20,
 
-    /* Young objects get a quarter as much room as old ones take, within these bounds. */
+    /* Young objects get a quarter as much room as old ones take, within these bounds. Each minor
+     * collection adds to that, since in a program that keeps allocating, more time to die means
+     * fewer survivors, and longer runs of free cells between them. */
     LEAST_YOUNG_SIZE = MIB,
     MOST_YOUNG_SIZE = 8 * MIB,
     OLD_PER_YOUNG = 4,
+    YOUNG_GROWTH = MIB / 8,
 
     /* Reading a word of the roots or cards is paid for by allocating so many bytes. */
     BYTES_PER_ROOT_WORD = 16,
@@ -47,7 +50,8 @@ static bool is_marking(const weft_heap *heap)
 
 static size_t young_allowance(const weft_heap *heap)
 {
-    size_t share = heap->statistics.live_size / OLD_PER_YOUNG;
+    size_t share = heap->statistics.live_size / OLD_PER_YOUNG +
+                   heap->statistics.minor_collections * YOUNG_GROWTH;
     return MIN(MAX(share, (size_t)LEAST_YOUNG_SIZE), (size_t)MOST_YOUNG_SIZE);
 }
 

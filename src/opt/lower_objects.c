@@ -99,7 +99,8 @@ typedef struct run_place {
 static run_place run_for_constant(weft_builder *b, value_id heap, uint64_t size)
 {
     size = MAX(align_up(size, 8), WEFT_MIN_OBJECT_SIZE);
-    return (run_place){heap, (int32_t)(size / 8 * sizeof(weft_heap_run)), build_constant(b, WEFT_I64, size)};
+    return (run_place){heap, (int32_t)(size / 8 * sizeof(weft_heap_run)),
+                       build_constant(b, WEFT_I64, size)};
 }
 
 /* Goes to `slow` unless there is such a run. Those below the least size are always empty. */
@@ -113,7 +114,8 @@ static run_place run_for_value(weft_builder *b, value_id heap, value_id size, bl
     size = build_binary(b, WEFT_OP_ADD, size, build_constant(b, WEFT_I64, 7));
     size = build_binary(b, WEFT_OP_AND, size, build_constant(b, WEFT_I64, ~UINT64_C(7)));
     value_id scale = build_constant(b, WEFT_I64, lowest_bit(sizeof(weft_heap_run) / 8));
-    return (run_place){build_binary(b, WEFT_OP_ADD, heap, build_binary(b, WEFT_OP_SHL, size, scale)), 0, size};
+    return (run_place){
+        build_binary(b, WEFT_OP_ADD, heap, build_binary(b, WEFT_OP_SHL, size, scale)), 0, size};
 }
 
 /* Leaves the builder in the block for an object that no run has room for. */
@@ -129,9 +131,11 @@ static void build_fast_path(weft_builder *b, const instruction *wanted, block_id
     int32_t next = run.offset + (int32_t)offsetof(weft_heap_front, runs[0].next);
     int32_t end = run.offset + (int32_t)offsetof(weft_heap_front, runs[0].end);
     value_id cell = build_load(b, WEFT_I64, run.base, next, WEFT_ALIAS_ANY);
-    value_id is_empty = build_binary(b, WEFT_OP_EQ, cell, build_load(b, WEFT_I64, run.base, end, WEFT_ALIAS_ANY));
+    value_id is_empty =
+        build_binary(b, WEFT_OP_EQ, cell, build_load(b, WEFT_I64, run.base, end, WEFT_ALIAS_ANY));
     block_id roomy = add_block_like_current(b);
-    build_branch(b, is_empty, (edge){slow, EMPTY_RUN_PROBABILITY}, (edge){roomy, 1 - EMPTY_RUN_PROBABILITY});
+    build_branch(b, is_empty, (edge){slow, EMPTY_RUN_PROBABILITY},
+                 (edge){roomy, 1 - EMPTY_RUN_PROBABILITY});
 
     build_begin(b, roomy);
     build_store(b, run.base, next, build_binary(b, WEFT_OP_ADD, cell, run.size), WEFT_ALIAS_ANY);

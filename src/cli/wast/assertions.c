@@ -123,7 +123,8 @@ static weft_error *judge(bool is_expected, const char *words, weft_error *error)
 static bool says(const char *message, const char *words)
 {
     return strncmp(message, words, MIN(strlen(message), strlen(words))) == 0 ||
-           (strcmp(message, "null reference") == 0 && strncmp(words, "null ", strlen("null ")) == 0);
+           (strcmp(message, "null reference") == 0 &&
+            strncmp(words, "null ", strlen("null ")) == 0);
 }
 
 static weft_error *expect_words(wast_player *player, bool is_in_stage, weft_status status,
