@@ -137,16 +137,20 @@ static const weft_wasm_store *owner_of(weft_wasm_item item)
     return NULL;
 }
 
+static bool is_shared(weft_wasm_item item)
+{
+    return item.kind == WEFT_WASM_MEMORY && item.memory && is_shared_memory(item.memory);
+}
+
 static weft_error *define(weft_wasm_store *store, const char *module, weft_wasm_name name,
                           weft_wasm_item item)
 {
-    bool is_shared = item.kind == WEFT_WASM_MEMORY && item.memory && is_shared_memory(item.memory);
-    if (owner_of(item) != store && !is_shared)
+    if (owner_of(item) != store && !is_shared(item))
         return weft_error_new(WEFT_INVALID,
                               "%s.%s is defined as something that is not of this store", module,
                               name.text);
     RETURN_IF_EXHAUSTED(store);
-    if (is_shared) {
+    if (is_shared(item)) {
         vector_push(&store->memory, &store->host_memories, item.memory);
         sharing_of(item.memory)->owners++;
     }
