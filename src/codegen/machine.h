@@ -189,7 +189,7 @@ typedef struct machine_function {
 
 static inline edge *machine_edges(const machine_function *fn, block_id id)
 {
-    return fn->edges.items + fn->blocks.items[id].first_edge;
+    return fn->edges.items ? fn->edges.items + fn->blocks.items[id].first_edge : NULL;
 }
 
 static inline const fixed_operand *fixed_inputs(const machine_function *fn, const constraint *rule)
