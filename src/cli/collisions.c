@@ -81,3 +81,14 @@ void collisions_refuse(const command_line *line)
             check_output(line, each, outputs.items[i]);
     }
 }
+
+bool collisions_concern(const command_line *line, const char *output)
+{
+    for (uint32_t i = 0; i < line->operand_count; i++)
+        if (file_replaces(output, line->operands[i]))
+            return true;
+    for (option_id option = 0; option < OPTION_COUNT; option++)
+        if (option_collides(line, option, output))
+            return true;
+    return false;
+}

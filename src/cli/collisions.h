@@ -5,3 +5,6 @@
 
 /* Exits if one would. Whether -o may replace FILE is left to each command: see input_protect. */
 void collisions_refuse(const command_line *line);
+
+/* Whether the command line names this file, for an output whose path is made up later. */
+bool collisions_concern(const command_line *line, const char *output);

@@ -103,8 +103,18 @@
       "exits with 0 if the variant, at {}, shows the fault")                                       \
     X(COMPARE, "compare", NULL, "fuzz reduce", NULL,                                               \
       "the fault is another result under 'weft run' and its options")                              \
+    X(OPTIMIZER, "optimizer", "COMMAND", "fuzz reduce", NULL,                                      \
+      "the fault is another result after this turns {} into {out}")                                \
     X(TEST_TIMEOUT, "test-timeout", "SECONDS", "fuzz reduce", NULL,                                \
       "the limit for each run of the test; 10 by default")                                         \
+    X(JOBS, "jobs", "N", "fuzz reduce", NULL,                                                      \
+      "how many tests run at once; 1 by default")                                                  \
+    X(SHOW_OUTPUT, "show-output", NULL, "fuzz reduce", NULL,                                       \
+      "print what each run of the test prints, on standard error")                                 \
+    X(KEEP_GOING, "keep-going", NULL, "fuzz", NULL,                                                \
+      "hunt on after a find, and write one of each group of like finds")                           \
+    X(FAIL_ON_FIND, "fail-on-find", NULL, "fuzz", NULL,                                            \
+      "end with status 3 if the hunt finds a fault")                                               \
     X(KIND, "kind", "EXTENSION", NULL, NULL,                                                       \
       "read FILE as if it had this extension")                                                     \
     X(VERSION, "version", NULL, NULL, NULL,                                                        \

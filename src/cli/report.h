@@ -7,6 +7,7 @@
 enum {
     EXIT_INVALID = 1, /* the input is invalid or past a limit, or an exception was not caught */
     EXIT_USAGE = 2,   /* the command line is wrong, or a file cannot be read or written */
+    EXIT_FOUND = 3,   /* a hunt with --fail-on-find has found a fault */
     EXIT_TIMEOUT = 124,
     EXIT_TRAP = 134,
 };

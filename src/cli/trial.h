@@ -1,40 +1,41 @@
-/* Runs a command on one variant after another: that of --test, or `weft run` for --compare. */
+/* Judges variants by running commands on them: that of --test, or `weft run` for --compare, or for
+ * --optimizer `weft run`, the optimizer, and `weft run` again. Up to --jobs run at once. */
 #pragma once
 
+#include "cli/child.h"
 #include "cli/files.h"
 #include "cli/options.h"
-#include "fuzz/search.h"
+#include "cli/symptoms.h"
 
-#include <signal.h>
-
+/* How a command ended. */
 typedef struct trial_outcome {
-    int status; /* as waitpid gives it */
-    bool is_late;
-    byte_vector results;   /* this and the next are kept for --compare alone */
-    const char *complaint; /* the first line on standard error */
+    child process;
+    const char *message; /* from its standard error, if that was kept; else empty */
+    byte_vector results; /* of `weft run` */
 } trial_outcome;
 
 typedef struct trial {
     const command_line *line;
     const char *extension;
     double seconds;
-    const char *folder; /* temporary; holds the files below */
-    const char *variant_path;
-    const char *output_path;
-    const char *errors_path;
-    word_vector result_paths;
-    word_vector words;
+    const char *folder; /* temporary; holds one for each job */
+    struct trial_job *jobs;
+    uint32_t job_count;
     sigset_t outer_mask;
-    trial_outcome expected; /* of the original */
+
+    bool has_judged_original;
+    trial_outcome expected;  /* of the original */
+    double original_seconds; /* of its longest command */
+    symptom_table symptoms;
     uint32_t late_count;
     int signal;        /* that asked weft to stop, or 0 */
-    weft_error *error; /* why the command could not be run; the caller's to free */
+    weft_error *error; /* why a command could not be run; the caller's to free */
 } trial;
 
 /* From now until trial_close, Ctrl-C and the like make the next verdict VERDICT_STOP. */
 weft_error *trial_open(trial *test, const command_line *line, const char *extension);
 void trial_close(trial *test);
 
-/* Comes first. Under --compare, the original's own fault is a crash or a hang. */
-fuzz_verdict trial_judge_original(trial *test, fuzz_file original);
-fuzz_verdict trial_judge(trial *test, fuzz_file variant);
+/* The first call is for the original alone. Under --compare, its own fault is a crash or a hang.
+ * Faults have different symptoms only with --optimizer or --keep-going. */
+void trial_judge(trial *test, const fuzz_file *variants, uint32_t count, fuzz_verdict *verdicts);

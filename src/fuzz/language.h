@@ -8,6 +8,11 @@ typedef struct fuzz_file {
     size_t size;
 } fuzz_file;
 
+static inline fuzz_file fuzz_file_of(const text_buffer *text)
+{
+    return (fuzz_file){(const uint8_t *)text->items, text->count};
+}
+
 /* Both functions start afresh from the original, which they may take to be valid, and leave their
  * results in `memory`. Replaying the log that `generate` wrote gives the same bytes. */
 typedef struct fuzz_language {

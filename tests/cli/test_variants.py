@@ -1,5 +1,6 @@
 """`weft fuzz` and `weft reduce` as commands: logs, hunts, reduction, and tests that misbehave."""
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -141,7 +142,7 @@ class Searches(VariantTest):
     def test_the_path_is_one_word_however_it_is_spelled_and_quoted(self):
         odd = self.folder / "a 'b' \"c\" $(d)"
         odd.mkdir()
-        for placeholder in ("{}", "'{}'", '"{}"', ""):
+        for placeholder in ("{}", "'{}'", '"{}"', "", '"$(realpath {})"', '"`realpath {}`"'):
             self.hunt(f"grep -q OpLogicalNot {placeholder}", "--steps=20", env={**os.environ, "TMPDIR": str(odd)})
             self.assertEqual(self.kinds("out.log"), ["swap-branch-operands"])
             (self.folder / "out.log").unlink()
@@ -162,6 +163,93 @@ class Searches(VariantTest):
         self.assertEqual(process.wait(PATIENCE), 130)
         self.assertIn("OpLogicalNot", self.text("out.spvasm"))
         self.assertIn(len(self.kinds("out.log")), range(2, 60))
+
+
+class Hunts(VariantTest):
+    NEGATION = "grep -q OpLogicalNot {} && echo \"{}:$$: cannot negate %x$$\" >&2"
+    FLATTENING = "grep -q Flatten {}"
+
+    def hunt(self, test, *options, **more):
+        return self.weft("fuzz", SHADER, "--seed", 1, "--count", 12, "--steps", 2, *FEW_KINDS, "--test", test, *options,
+                         "--record", "bug.log", "-o", "bug.spvasm", **more)
+
+    def test_like_finds_are_grouped_by_their_message_or_else_by_their_steps(self):
+        report = self.hunt(f"{self.NEGATION} || {self.FLATTENING}", "--keep-going").err
+        self.assertRegex(report, r"\d+ of 12 variants show a fault, in 2 groups\n")
+        groups = dict(re.findall(r"\d+ like (bug\S*)\.spvasm: (variant.spvasm:|after set-selection-control)", report))
+        self.assertEqual(len(groups), 2)
+        self.assertIn("bug", groups)
+        for name, description in groups.items():
+            self.assertEqual(self.kinds(f"{name}.log"), ["swap-branch-operands" if ":" in description else "set-selection-control"])
+
+    def test_crashes_are_told_apart_by_their_steps(self):
+        test = "grep -qE 'OpLogicalNot|Flatten' {} && ! sh -c 'kill -SEGV $$'"
+        self.assertIn("Segmentation fault, after set-selection-control\n", self.hunt(f"ulimit -c 0; {test}", "--keep-going").err)
+
+    def test_jobs_change_nothing_but_the_time(self):
+        for options in [], ["--keep-going"]:
+            results = {(self.hunt(self.FLATTENING, "--jobs", jobs, *options).err, self.text("bug.log")) for jobs in (1, 4)}
+            self.assertEqual(len(results), 1)
+
+    def test_jobs_run_at_once_in_folders_of_their_own(self):
+        """But for that of the original, each run waits until three have started."""
+        test = "dirname {} >> runs; until [ $(wc -l < runs) = 1 -o $(wc -l < runs) -gt 3 ]; do sleep 0.01; done; false"
+        self.assertEqual(self.hunt(test, "--jobs=3", "--test-timeout=60").err, "none of 12 variants shows the fault\n")
+        self.assertEqual(len(set(self.text("runs").splitlines())), 3)
+
+    def test_a_script_can_tell_a_find_from_none(self):
+        self.hunt("false", "--fail-on-find", status=0)
+        self.hunt(self.FLATTENING, "--fail-on-find", status=3)
+        self.assertEqual(self.kinds("bug.log"), ["set-selection-control"])
+
+    def test_the_output_of_the_test_is_shown_on_request(self):
+        test = "echo said; echo complained >&2; false"
+        self.assertNotIn("said", self.hunt(test).err)
+        result = self.hunt(test, "--show-output", "--count=1")
+        self.assertEqual((result.out, result.err), ("", "said\ncomplained\n" * 2 + "none of 1 variants shows the fault\n"))
+
+    def test_a_later_group_does_not_replace_the_input(self):
+        test = f"{self.NEGATION} || {self.FLATTENING}"
+        second = re.search(r"like (bug-seed-\d+.spvasm)", self.hunt(test, "--keep-going").err)[1]
+        shutil.copy(SHADER, self.folder / second)
+        self.refuses("fuzz", second, "--seed", 1, "--count", 12, "--steps", 2, *FEW_KINDS, "--test", test, "--keep-going",
+                     "-o", "bug.spvasm", status=2, saying="would destroy")
+        self.assertEqual(self.text(second), SHADER.read_text())
+
+
+class Optimizers(VariantTest):
+    """The faulty optimizer takes a negation for a copy."""
+
+    FAULTY = f"'{WEFT}' dis {{}} | sed s/OpLogicalNot/OpCopyObject/ | '{WEFT}' asm - --kind spvasm -o {{out}}"
+
+    def run_with(self, optimizer, *words, **more):
+        self.write("data", bytes(range(16)))
+        return self.weft(*words, "--optimizer", optimizer, "--buffer", "0:0=data", "-o", "bug.spvasm", **more)
+
+    def hunt(self, optimizer, **more):
+        return self.run_with(optimizer, "fuzz", SHADER, "--seed", 1, "--count", 3, "--steps", 5, *FEW_KINDS, "--record", "bug.log", **more)
+
+    def test_a_sound_one_shows_no_fault_wherever_it_writes(self):
+        for output in "{out}", "-":
+            self.assertEqual(self.hunt(f"'{WEFT}' opt {{}} -o {output}").err, "none of 3 variants shows the fault\n")
+
+    def test_a_wrong_result_is_found_and_the_module_is_then_reduced(self):
+        self.assertIn("the optimizer's output gives another result", self.hunt(self.FAULTY).err)
+        self.assertEqual(self.kinds("bug.log"), ["swap-branch-operands"])
+        before = self.text("bug.spvasm")
+        self.assertIn("gives another result", self.run_with(self.FAULTY, "reduce", "bug.spvasm", "--timeout=0.2").err)
+        self.assertLess(len(self.text("bug.spvasm")), len(before) * 0.7)
+        self.assertRegex(self.text("bug.spvasm"), "(?s)OpLogicalNot.*OpStore")
+
+    def test_a_crash_and_an_invalid_output_are_faults(self):
+        on_negation = f"if '{WEFT}' dis {{}} | grep -q OpLogicalNot; then %s; else cat {{}}; fi"
+        self.assertIn("the optimizer is killed by signal 9", self.hunt(on_negation % "kill -KILL $$").err)
+        self.assertIn("the optimizer's output ends with status 1: optimized.spv:", self.hunt(on_negation % "head -c 200 {}").err)
+
+    def test_one_that_cannot_work_is_refused(self):
+        self.assertIn("cannot find or run", self.hunt("no-such-optimizer", status=2).err)
+        self.assertIn("writes nothing to standard output", self.hunt("true", status=2).err)
+        self.assertIn("already shows the fault: the optimizer ends with status 1: no", self.hunt("echo no >&2; false", status=1).err)
 
 
 class Comparisons(VariantTest):

@@ -5,6 +5,7 @@
 #include "cli/report.h"
 #include "cli/variants.h"
 #include "spirv/transform/fuzz/language.h"
+#include "spirv/transform/shrink/shrinker.h"
 
 #include <stdlib.h>
 
@@ -61,6 +62,9 @@ weft_error *spirv_vary_job(const command_line *line, const input_file *input)
     /* An empty log meets any refusal to edit here, where a text's lines and names are known. */
     if (!error)
         error = weft_spirv_replay(module, "", 0, NULL, NULL);
+    spirv_shrinker shrinker;
+    if (!error)
+        error = spirv_shrinker_of(module, spirv_target(line), &shrinker);
     weft_spirv_free(module);
     if (error)
         return error;
@@ -68,8 +72,10 @@ weft_error *spirv_vary_job(const command_line *line, const input_file *input)
     bool is_text = spirv_names_text(option_required(line, OPTION_OUTPUT));
     variant_source source = {.input = input,
                              .language = &spirv_fuzz_language,
+                             .shrinker = &shrinker.base,
                              .original = original,
-                             .convert = is_text ? to_text : NULL,
-                             .extension = is_text ? "spvasm" : "spv"};
+                             .extension = "spv",
+                             .to_text = is_text ? to_text : NULL,
+                             .text_extension = "spvasm"};
     return variants_perform(line, &source);
 }

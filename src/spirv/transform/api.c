@@ -2,7 +2,7 @@
  * rely on its being valid. */
 #include "spirv/api.h"
 
-#include "fuzz/search.h"
+#include "fuzz/reduce.h"
 #include "spirv/binary.h"
 #include "spirv/transform/fuzz/language.h"
 #include "spirv/transform/opt/optimize.h"
@@ -80,30 +80,31 @@ weft_error *weft_spirv_replay(weft_spirv_module *module, const char *log, size_t
                    (request){.log = log, .size = size, .on_skip = on_skip, .data = data});
 }
 
-static fuzz_verdict judge(void *context, fuzz_file variant)
+static void test(void *context, const fuzz_file *variants, uint32_t count, fuzz_verdict *verdicts)
 {
     const request *asked = context;
     weft_set_float_mode(WEFT_FLOATS_HOST);
-    bool shows_fault = asked->shows_fault(asked->data, variant.bytes, variant.size);
+    for (uint32_t i = 0; i < count; i++)
+        verdicts[i] = asked->shows_fault(asked->data, variants[i].bytes, variants[i].size)
+                          ? VERDICT_FAULT
+                          : VERDICT_FINE;
     weft_set_float_mode(WEFT_FLOATS_STANDARD);
-    return shows_fault ? VERDICT_FAULT : VERDICT_FINE;
 }
 
 static weft_error *reduce(weft_spirv_module *handle, arena *scratch, void *context)
 {
     const request *asked = context;
     spirv_words words = spirv_write(scratch, handle->module);
-    fuzz_search search = {
-        .memory = scratch,
+    fuzz_judge judge = {.memory = scratch, .test = test, .context = context, .width = 1};
+    fuzz_reduction reduction = {
+        .judge = &judge,
         .language = &spirv_fuzz_language,
         .original = {(const uint8_t *)words.items, words.count * sizeof *words.items},
-        .judge = judge,
-        .context = context,
     };
-    weft_error *error = fuzz_reduce(&search, asked->log, asked->size);
-    if (!error && !search.is_found)
+    weft_error *error = fuzz_reduce(&reduction, asked->log, asked->size);
+    if (!error && !reduction.is_found)
         error = weft_error_new(WEFT_INVALID, "the whole log does not show the fault");
-    return error ? error : spirv_give(asked->output, search.log.items, search.log.count);
+    return error ? error : spirv_give(asked->output, reduction.log.items, reduction.log.count);
 }
 
 weft_error *weft_spirv_reduce(weft_spirv_module *module, const char *log, size_t size,

@@ -63,15 +63,17 @@ static bool would_lose_back_edge(const spirv_structure *structure, uint32_t node
     return false;
 }
 
-static spirv_id taken_target(const spirv_editor *editor, uint32_t node)
+static spirv_id taken_target(const spirv_optimizer *optimizer, uint32_t node)
 {
+    const spirv_editor *editor = optimizer->editor;
     const spirv_cfg *cfg = &editor->structure.branches;
     const spirv_instruction *branch = spirv_terminator(cfg->blocks[node]);
     if (adjacency_count(cfg->flow.successors, node) == 1)
         return cfg->blocks[*adjacency_list(cfg->flow.successors, node)]->id;
-    spirv_id taken = branch->opcode == SpvOpBranchConditional ? taken_arm(editor->module, branch)
-                     : branch->opcode == SpvOpSwitch          ? taken_case(editor->module, branch)
-                                                              : 0;
+    spirv_id taken = optimizer->taken_arms ? optimizer->taken_arms[cfg->blocks[node]->id]
+                     : branch->opcode == SpvOpBranchConditional ? taken_arm(editor->module, branch)
+                     : branch->opcode == SpvOpSwitch            ? taken_case(editor->module, branch)
+                                                                : 0;
     return editor->is_structured && would_lose_back_edge(&editor->structure, node, taken) ? 0
                                                                                           : taken;
 }
@@ -93,15 +95,16 @@ static void note_break(const spirv_structure *structure, folding *foldings, uint
 
 /* In a kernel's irreducible loop a block may come to life after its turn, and is then left alone.
  */
-static void follow_live_edges(const spirv_editor *editor, folding *foldings)
+static void follow_live_edges(const spirv_optimizer *optimizer, folding *foldings)
 {
+    const spirv_editor *editor = optimizer->editor;
     const spirv_cfg *cfg = &editor->structure.branches;
     foldings[0].is_live = true;
     for (uint32_t i = 0; i < cfg->order.count; i++) {
         uint32_t node = cfg->order.reverse_postorder[i];
         if (!foldings[node].is_live)
             continue;
-        spirv_id taken = foldings[node].taken = taken_target(editor, node);
+        spirv_id taken = foldings[node].taken = taken_target(optimizer, node);
         for_each_neighbour (target, cfg->flow.successors, node) {
             if (taken && cfg->blocks[target]->id != taken)
                 continue;
@@ -140,7 +143,7 @@ bool spirv_fold_branches(spirv_optimizer *optimizer)
         return false;
     folding *foldings =
         arena_zeroed(&optimizer->editor->scratch, folding, optimizer->function->block_count);
-    follow_live_edges(optimizer->editor, foldings);
+    follow_live_edges(optimizer, foldings);
 
     bool has_changed = false;
     for_each_block (block, optimizer->function)

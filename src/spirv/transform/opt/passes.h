@@ -15,6 +15,11 @@ typedef struct spirv_optimizer {
 
     /* By id: what stands in for a value or a label that has been removed, or 0. */
     spirv_id *replacements;
+
+    /* These two are for the shrinker. The second, unless it is NULL, says by a block's id which arm
+     * its branch is to take, or 0 if it is to stay; conditions are then ignored. */
+    bool keeps_phis;
+    spirv_id *taken_arms;
 } spirv_optimizer;
 
 bool spirv_fold_branches(spirv_optimizer *optimizer);

@@ -130,7 +130,7 @@ static void tidy_phis(spirv_optimizer *optimizer)
             leads_to[source] = node;
         for_each_phi (phi, cfg->blocks[node]) {
             match_predecessors(optimizer, phi, leads_to);
-            spirv_id value = only_value(optimizer, phi);
+            spirv_id value = optimizer->keeps_phis ? 0 : only_value(optimizer, phi);
             if (value && !bitset_has(optimizer->decorated, phi->result)) {
                 optimizer->replacements[phi->result] = value;
                 vector_push(scratch, &needless, phi);
