@@ -1,5 +1,6 @@
 #include "ir/builder.h"
 
+#include "ir/alias.h"
 #include "ir/fold.h"
 
 static inline value_id append(weft_builder *b, instruction ins)
@@ -305,13 +306,47 @@ static uint32_t version_of_access(const weft_builder *b, uint32_t access)
     return access & WEFT_INVARIANT ? NO_INDEX : b->versions.of_class[access & WEFT_ALIAS_MASK];
 }
 
+/* Steps back through the stores that cannot have changed what the load reads, and gives the value
+ * that it had before one of them, or NO_VALUE. */
+static value_id find_before_stores(const weft_builder *b, const instruction *load, instruction key,
+                                   uint32_t version)
+{
+    enum { MOST_STORES = 12 };
+    uint32_t alias = load->access & WEFT_ALIAS_MASK;
+    value_id known = value_table_get(&b->values, key, version);
+    for (uint32_t i = 0; i < MOST_STORES && !known && version < b->origins.count; i++) {
+        version_origin origin = b->origins.items[version];
+        const instruction *store = instruction_at(b->fn, origin.store);
+        bool is_own = (store->access & WEFT_ALIAS_MASK) == alias;
+        if (!origin.store || !(is_own || alias == WEFT_ALIAS_ANY) ||
+            !are_disjoint(b->fn, store, load))
+            break;
+        version = is_own ? origin.of_own_class : origin.of_any_class;
+        known = value_table_get(&b->values, key, version);
+    }
+    return known;
+}
+
+/* For the store that is appended next. */
+static void note_origin(weft_builder *b, const instruction *store)
+{
+    while (b->origins.count <= b->last_version)
+        vector_push(b->memory, &b->origins, (version_origin){NO_VALUE, 0, 0});
+    vector_push(b->memory, &b->origins,
+                (version_origin){b->fn->code.count,
+                                 b->versions.of_class[store->access & WEFT_ALIAS_MASK],
+                                 b->versions.of_class[WEFT_ALIAS_ANY]});
+}
+
 static value_id share_load(weft_builder *b, instruction load)
 {
     uint32_t alias = load.access & WEFT_ALIAS_MASK;
     uint32_t version = version_of_access(b, load.access);
     instruction key =
         instruction_new(load.op, load.type, alias, load.operands[0], 0, load.immediate);
-    return share(b, value_table_at(b->memory, &b->values, key, version), load);
+    value_id known =
+        version < b->origins.count ? find_before_stores(b, &load, key, version) : NO_VALUE;
+    return known ? known : share(b, value_table_at(b->memory, &b->values, key, version), load);
 }
 
 static void remember_store(weft_builder *b, const instruction *store)
@@ -351,6 +386,8 @@ value_id build_instruction(weft_builder *b, instruction ins)
     if (ins.op == WEFT_OP_WRITE_BARRIER && is_zero_word(b->fn, ins.operands[2]))
         return NO_VALUE;
 
+    if (op_is(ins.op, IS_STORE) && b->fn->tells_offsets_apart)
+        note_origin(b, &ins);
     if (op_is(ins.op, IS_STORE | IS_ATOMIC))
         build_clobber(b, classes_written(&ins));
     if (ins.op == WEFT_OP_STORE)

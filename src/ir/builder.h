@@ -14,6 +14,13 @@ typedef struct memory_versions {
     uint32_t of_class[ALIAS_CLASS_COUNT];
 } memory_versions;
 
+/* The store that has made a version of memory, and the versions that it replaced. */
+typedef struct version_origin {
+    value_id store; /* NO_VALUE if the version has another origin */
+    uint32_t of_own_class;
+    uint32_t of_any_class;
+} version_origin;
+
 typedef struct variable_state {
     block_id block; /* in which the other two hold */
     value_id value;
@@ -40,6 +47,7 @@ struct weft_builder {
     value_table floating;
     memory_versions versions;
     uint32_t last_version;
+    VECTOR(version_origin) origins; /* by version, if the function tells offsets apart */
     VECTOR(variable_state) variables;
     index_vector successor_places; /* by block, while a switch is built */
     number_map symbol_indices;

@@ -188,6 +188,7 @@ typedef struct function {
     VECTOR(inlined_frame) inlined_frames;
     const struct analysis *facts; /* kept by known_facts; clear it on changing the graph */
     bool is_numbered;             /* it comes from the copier, which numbers values across blocks */
+    bool tells_offsets_apart;     /* so its builder looks for a load beyond stores to other bytes */
     bool needs_specializing;      /* it has a type system, whose operations are not yet lowered */
     weft_error *error;            /* set by a pass in which a callback of the embedder has failed */
 } function;

@@ -8,6 +8,9 @@ function *lower_switches(function *fn);
 function *promote_variables(function *fn);
 function *simplify(function *fn);
 function *hoist_invariants(function *fn);
+function *tell_offsets_apart(function *fn);
+function *remove_dead_stores(function *fn);
+function *apply_ranges(function *fn);
 function *lower_objects(function *fn);
 
 /* Both lower the operations of type policies. The second leaves every value boxed, and so has work

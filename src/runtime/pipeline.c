@@ -33,11 +33,14 @@ const step pipeline[] = {
     /* Up to `promote`, steps edit the graph in place, since variables need no mending. */
     {"split",      PHASE_GENERATE, SPECULATING, MAKES_IR, .run = run_splitter, "inline", OPTIONAL},
     {"peel",       PHASE_GENERATE, OPTIMIZING,  MAKES_IR, lower_switches, .after = "dispatch", OPTIONAL},
+    {"alias",      PHASE_GENERATE, OPTIMIZING,  MAKES_IR, tell_offsets_apart, OPTIONAL},
     {"promote",    PHASE_GENERATE, OPTIMIZING,  MAKES_IR, promote_variables, .after = "split", OPTIONAL},
     {"specialize", PHASE_GENERATE, ALL_CODE,    MAKES_IR, specialize, .after = "promote", OPTIONAL},
     {"box",        PHASE_GENERATE, ALL_CODE,    MAKES_IR, box_everything, .after = "specialize"},
     {"simplify",   PHASE_GENERATE, OPTIMIZING,  MAKES_IR, simplify, .after = "box", OPTIONAL},
     {"hoist",      PHASE_GENERATE, OPTIMIZING,  MAKES_IR, hoist_invariants, .after = "simplify", OPTIONAL},
+    {"ranges",     PHASE_GENERATE, OPTIMIZING,  MAKES_IR, apply_ranges, .after = "hoist", OPTIONAL},
+    {"stores",     PHASE_GENERATE, OPTIMIZING,  MAKES_IR, remove_dead_stores, .after = "ranges", OPTIONAL},
     {"objects",    PHASE_GENERATE, ALL_CODE,    MAKES_IR, lower_objects, .after = "hoist"},
     {"lower",      PHASE_GENERATE, ALL_CODE,    MAKES_IR, .run = lower_checks, "objects"},
 

@@ -1,6 +1,7 @@
 """The tests of passes: each file under tests/opt is IR text, with its expected output behind `;>`.
 
-A file goes through the pass that its folder is named after, or those of `pipeline` through them all.
+A file goes through the pass that its folder is named after, or several if `+` joins their names, and those of
+`pipeline` go through them all.
 A line `; run FUNCTION ARG... = RESULT...` is checked on the input, on the output and in both tiers.
 Estimated probabilities are left out of the output, unless the input speaks of a probability.
 With WEFT_UPDATE=1 the expected outputs are rewritten; read the difference before you keep it.
@@ -16,7 +17,7 @@ FOLDER = ROOT / "tests/opt"
 class Passes(CommandTest):
     def check(self, path):
         text = path.read_text()
-        passes = [] if path.parent.name == "pipeline" else ["--pass", path.parent.name]
+        passes = [] if path.parent.name == "pipeline" else [f"--pass={name}" for name in path.parent.name.split("+")]
         output = self.weft("opt", path, *passes, "-o", "-").out
         if "probability" not in re.sub(r"(?m)^;>.*\n", "", text):
             output = re.sub(r", probability .*", "", output)
@@ -33,4 +34,4 @@ class Passes(CommandTest):
 
 
 for each in sorted(FOLDER.glob("*/*.weft")):
-    setattr(Passes, f"test_{each.parent.name}_{each.stem}".replace("-", "_"), lambda self, path=each: self.check(path))
+    setattr(Passes, f"test_{each.parent.name}_{each.stem}".replace("-", "_").replace("+", "_"), lambda self, path=each: self.check(path))

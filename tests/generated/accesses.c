@@ -170,6 +170,34 @@ void draw_update(generator *g)
         remember(g, type, one_in(g, 2) ? old : value);
 }
 
+/* A run of accesses that differ only by constants, some of which are added before the index is
+ * widened. They may be apart, overlap in part, or be the same. */
+void draw_neighbours(generator *g)
+{
+    place base = draw_base(g);
+    weft_value index = with_constant(g, WEFT_OP_AND, WEFT_I32, draw_value(g, WEFT_I32), 7);
+    bool is_indexed = one_in(g, 2);
+    for (uint32_t count = 3 + below(g, 6); count > 0; count--) {
+        place where = base;
+        weft_value moved =
+            with_constant(g, WEFT_OP_ADD, WEFT_I32, index, 4 * (uint64_t)below(g, 2));
+        if (is_indexed)
+            where.address = weft_binary(g->b, WEFT_OP_ADD, where.address,
+                                        weft_unary(g->b, WEFT_OP_EXTEND_U, moved));
+        where.offset += (int32_t)(one_in(g, 4) ? below(g, 9) : 4 * below(g, 3));
+        where.access = one_in(g, 6) ? WEFT_ALIAS_ANY : where.access;
+        weft_type type = one_in(g, 3) ? WEFT_I64 : WEFT_I32;
+        if (one_in(g, 2)) {
+            weft_op op = draw_load_operation(g, type);
+            observe(g, type, weft_load(g->b, op, type, where.address, where.offset, where.access));
+        } else {
+            weft_value value = draw_value(g, type);
+            weft_store(g->b, draw_store_operation(g, type), where.address, where.offset, value,
+                       where.access);
+        }
+    }
+}
+
 void draw_atomic(generator *g)
 {
     weft_op op = (weft_op)(WEFT_OP_ATOMIC_LOAD + below(g, WEFT_OP_FENCE - WEFT_OP_ATOMIC_LOAD + 1));

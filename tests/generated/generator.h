@@ -83,6 +83,7 @@ void draw_slots(generator *g);
 weft_value draw_load(generator *g, weft_type type);
 void draw_store(generator *g);
 void draw_update(generator *g);
+void draw_neighbours(generator *g);
 void draw_atomic(generator *g);
 weft_value draw_buffer(generator *g);
 void publish_checksum(generator *g);
@@ -90,6 +91,10 @@ weft_value spend_call(generator *g);
 
 /* guarded_loops.c */
 void draw_guarded_loop(generator *g);
+
+/* ranges.c */
+void draw_related_tests(generator *g);
+void draw_stepping_loop(generator *g);
 
 /* calls.c */
 void draw_call(generator *g);

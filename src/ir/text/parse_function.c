@@ -140,8 +140,8 @@ static void parse_results_and_flags(reader *r, weft_function *declaration, byte_
     byte_vector results = accept_token(&r->input, "->") ? parse_types(r) : (byte_vector){0};
     weft_signature signature = {parameters.count, results.count, parameters.items, results.items};
     declaration->signature = arena_copy(r->memory, &signature, sizeof signature);
-    if (accept_token(&r->input, "leaves_context"))
-        declaration->flags |= WEFT_FUNCTION_LEAVES_CONTEXT;
+    for (uint32_t flag; (flag = accept_spelling(r, flag_spellings, COUNT_OF(flag_spellings)));)
+        declaration->flags |= flag;
 }
 
 /* Up to the opening parenthesis. */

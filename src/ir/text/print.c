@@ -282,8 +282,9 @@ static void print_block(printer *p, block_id id)
 static void print_results_and_flags(printer *p, const weft_function *declaration)
 {
     print_types(p, " -> ", declaration->signature->results, declaration->signature->result_count);
-    if (declaration->flags & WEFT_FUNCTION_LEAVES_CONTEXT)
-        put(p, " leaves_context");
+    for (uint32_t i = 0; i < COUNT_OF(flag_spellings); i++)
+        if (declaration->flags & flag_spellings[i].number)
+            put(p, " %s", flag_spellings[i].word);
 }
 
 static void print_body(printer *p)

@@ -33,6 +33,11 @@ static const spelling access_spellings[] = {
     {"invariant", WEFT_INVARIANT},
 };
 
+static const spelling flag_spellings[] = {
+    {"leaves_context", WEFT_FUNCTION_LEAVES_CONTEXT},
+    {"boxes_references", WEFT_FUNCTION_BOXES_REFERENCES},
+};
+
 static const spelling guard_spellings[] = {
     {"class", WEFT_GUARD_CLASS},
     {"method", WEFT_GUARD_METHOD},
