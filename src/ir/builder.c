@@ -107,8 +107,11 @@ static value_id share_floating(weft_builder *b, instruction ins)
 
 value_id build_constant(weft_builder *b, uint32_t type, uint64_t bits)
 {
-    if (type == WEFT_V128)
-        return build_datum(b, type, (weft_datum){.i64 = (int64_t)bits});
+    if (type == WEFT_V128) {
+        weft_datum datum = {0}; /* an initializer for `i64` would leave the other bytes open */
+        datum.i64 = (int64_t)bits;
+        return build_datum(b, type, datum);
+    }
 
     bits &= type_mask(type);
     return share_floating(
