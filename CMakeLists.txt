@@ -66,7 +66,7 @@ foreach(layer base graph ir opt codegen wasm)
 endforeach()
 
 # Each layer of JavaScript sees those before it.
-foreach(layer text regexp values objects parse interpreter builtins jit api)
+foreach(layer text regexp values objects parse interpreter builtins modules jit api)
     weft_layer(js/${layer} SEES os base graph ${js_folders})
     list(APPEND js_folders js/${layer})
     list(APPEND js_layers js-${layer})

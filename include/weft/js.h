@@ -61,6 +61,7 @@ typedef enum weft_js_type {
     WEFT_JS_OBJECT = 6, /* other than these two: */
     WEFT_JS_ARRAY = 7,
     WEFT_JS_FUNCTION = 8,
+    WEFT_JS_BIGINT = 9,
 } weft_js_type;
 
 WEFT_API weft_js_type weft_js_type_of(weft_js_value value);
@@ -144,6 +145,68 @@ WEFT_API weft_error *weft_js_construct(weft_js *js, weft_js_value constructor,
 /* The value that was thrown, while it is held; else undefined. */
 WEFT_API weft_js_value weft_js_thrown(const weft_js *js, const weft_error *error);
 
+/* The name of the script or module in which the latest error has its place, or NULL. It lasts until
+ * the next error. */
+WEFT_API const char *weft_js_failed_script(const weft_js *js);
+
+/* ---- Jobs and promises -----------------------------------------------------------------------
+ *
+ * The reactions of promises, and async functions that have waited, run only in weft_js_run_jobs. A
+ * host calls it after each script, call or event. */
+
+/* Runs jobs until there are none. It then reports a promise that was rejected and still has no
+ * handler, as if its reason had been thrown. After an error, call it again for what is left. */
+WEFT_API weft_error *weft_js_run_jobs(weft_js *js);
+WEFT_API bool weft_js_has_jobs(const weft_js *js);
+WEFT_API void weft_js_ignore_rejections(weft_js *js, bool ignores);
+
+/* Adds a job that calls the function, as queueMicrotask does. */
+WEFT_API weft_error *weft_js_enqueue(weft_js *js, weft_js_value function);
+
+/* A promise that the host settles, by one of the next two; only the first such call counts. To
+ * settle it after the callback has returned, hold it with weft_js_keep. */
+WEFT_API weft_error *weft_js_promise(weft_js *js, weft_js_value *result);
+WEFT_API weft_error *weft_js_resolve(weft_js *js, weft_js_value promise, weft_js_value value);
+WEFT_API weft_error *weft_js_reject(weft_js *js, weft_js_value promise, weft_js_value reason);
+
+WEFT_API bool weft_js_is_pending(weft_js_value value);
+
+/* The value of a promise that is no longer pending, or its reason as an error. Any other value is
+ * its own outcome. */
+WEFT_API weft_error *weft_js_outcome(weft_js *js, weft_js_value promise, weft_js_value *result);
+
+/* ---- Modules ---------------------------------------------------------------------------------
+ *
+ * A module is known by its name, and is loaded once. The loader's functions are callbacks, and
+ * their errors are treated as weft_js_callback says. */
+
+typedef struct weft_js_loader {
+    /* Gives the name, a string, of what a script or module named `referrer` means by `specifier`.
+     * With NULL here, a specifier is a name. */
+    weft_error *(*resolve)(weft_js *js, void *data, const char *specifier, const char *referrer,
+                           weft_js_value *name);
+
+    /* Gives the text of a module, or of JSON, as a string. It may give an object instead, whose
+     * properties are then the exports. */
+    weft_error *(*load)(weft_js *js, void *data, const char *name, bool is_json,
+                        weft_js_value *source);
+} weft_js_loader;
+
+/* The loader is copied. Until there is one, every import fails. */
+WEFT_API weft_error *weft_js_set_loader(weft_js *js, const weft_js_loader *loader, void *data);
+
+/* Loads what the module imports, and runs all as far as it can without waiting. The promise is
+ * fulfilled once the module has run to its end, which a top-level `await` may put off. */
+WEFT_API weft_error *weft_js_evaluate_module(weft_js *js, const char *name, const char *source,
+                                             size_t size, weft_js_value *promise);
+
+/* Finds syntax errors, and loads nothing. */
+WEFT_API weft_error *weft_js_check_module(weft_js *js, const char *name, const char *source,
+                                          size_t size);
+
+/* As `import()` with an empty referrer: a promise of the module's exports. The work is a job. */
+WEFT_API weft_error *weft_js_import(weft_js *js, const char *specifier, weft_js_value *promise);
+
 /* ---- Functions of the host --------------------------------------------------------------------
  */
 
@@ -170,6 +233,24 @@ WEFT_API weft_error *weft_js_define_function(weft_js *js, weft_js_value object, 
 
 /* The error by which a callback throws that value. */
 WEFT_API weft_error *weft_js_throw(weft_js *js, weft_js_value value);
+
+/* ---- Objects of the host ----------------------------------------------------------------------
+ */
+
+/* A kind of object, which is told from others by its address. It must outlast the weft_js. */
+typedef struct weft_js_class {
+    /* Runs once for each object: some time after no script can reach it, or in weft_js_free. It
+     * must not use the weft_js. It may be NULL. */
+    void (*finalize)(void *data);
+} weft_js_class;
+
+/* An ordinary object that also carries `data`, which no script can see. An undefined `prototype` is
+ * Object.prototype. If this fails, `data` is not finalized. */
+WEFT_API weft_error *weft_js_host_object(weft_js *js, const weft_js_class *kind, void *data,
+                                         weft_js_value prototype, weft_js_value *result);
+
+/* The data of an object of that kind; NULL for any other value. */
+WEFT_API void *weft_js_host_data(weft_js_value value, const weft_js_class *kind);
 
 #ifdef __cplusplus
 }

@@ -11,13 +11,6 @@ SYNTAX_ERRORS = {
     "'open\n": "1:1", "a\r\nb\r\n  /* open": "3:3", "x = `${1}\n": "1:9", "\n x = /(/": "2:6",
     "let a; let a": "1:12", "'use strict'; with (a) {}": "1:15", "'é😀' @": "1:7", "if (a) {": "1:9",
 }
-NOT_YET = {
-    "function* g() {}": "generators", "({ *g() {} })": "generators", "async function f() {}": "async",
-    "f = async () => 1": "async", "import a from 'a'": "modules", "export var a": "modules", "2 ** 3": "**",
-    "a?.b": "?.", "a ?? b": "??", "a ||= 1": "logical assignments", "1n": "BigInt", "1_000": "separators",
-    "class A { x = 1 }": "class fields", "class A { #x }": "private names",
-    "for await (a of b);": "await",
-}
 RUNAWAYS = [
     "for (;;);", "do try { for (;;); } catch (e) {} finally { continue } while (1)",
     "(function f() { try { f() } finally { f() } })()", "(function f(n) { return n && f(n - 1) + f(n - 1) })(99)",
@@ -85,12 +78,14 @@ class ScriptCommandTest(CommandTest):
         for options in [], ["--function", "f"]:
             self.refuses("dis", *options, self.write("s.js", "function f() {}"), status=2, saying="weft explain")
 
-    def test_newer_syntax_is_named(self):
-        for source, name in NOT_YET.items():
+    def test_misplaced_syntax_is_explained(self):
+        for source, saying in [("await f()", "async function"), ("for await (a of b);", "async function"),
+                               ("import a from 'a'", "top of a module"), ("export {}", "top of a module"),
+                               ("import.meta", "in a module"), ("a ?? b || c", "parentheses"),
+                               ("-a ** 2", "parentheses"), ("class A { f() { this.#x } }", "'#x'"),
+                               ("class A { x = arguments }", "'arguments'"), ("new a?.b()", "'new'")]:
             with self.subTest(source=source):
-                message = self.run_script(source, status=1).err.partition("SyntaxError")[2]
-                self.assertIn(name, message)
-                self.assertIn("not supported yet", message)
+                self.assertIn(saying, self.run_script(source, status=1).err.partition("SyntaxError")[2])
 
     def test_uncaught_exceptions_have_places(self):
         for source, start in {

@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+#include <strings.h>
 
 /* ---- Globals ---- */
 
@@ -42,18 +42,11 @@ static weft_error *print(weft_js *js, void *stream, weft_js_value this_value,
     return error;
 }
 
-static double milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
 static weft_error *now(weft_js *js, void *origin, weft_js_value this_value,
                        const weft_js_value *arguments, uint32_t count, weft_js_value *result)
 {
     (void)js, (void)this_value, (void)arguments, (void)count;
-    *result = weft_js_number(milliseconds() - *(const double *)origin);
+    *result = weft_js_number(milliseconds_now() - *(const double *)origin);
     return NULL;
 }
 
@@ -105,15 +98,50 @@ static weft_error *furnish(weft_js *js, const command_line *line, double *origin
 
 /* ---- Jobs ---- */
 
+/* An error is reported here if it lies in another file than the main one. */
+static weft_error *locate(weft_js *js, const input_file *input, weft_error *error)
+{
+    const char *script = error && *weft_error_place(error) ? weft_js_failed_script(js) : NULL;
+    return script && strcmp(script, input->name) != 0 ? exit_with(report_error(script, error))
+                                                      : error;
+}
+
 static weft_error *include(weft_js *js, const command_line *line, const char *path)
 {
     input_file script;
     weft_error *error = file_read(line->memory, path, &script);
+    if (error)
+        return exit_with(report_error(script.name, error));
+    return weft_js_evaluate(js, script.name, (const char *)script.bytes, script.size, NULL);
+}
+
+static bool is_module(const command_line *line, const input_file *input)
+{
+    const char *dot = strrchr(input->path, '.');
+    const char *extension = option_text(line, OPTION_KIND, dot ? dot : "");
+    return option_given(line, OPTION_MODULE) ||
+           strcasecmp(extension + (extension[0] == '.'), "mjs") == 0;
+}
+
+static weft_error *run_to_the_end(weft_js *js, const command_line *line, const input_file *input,
+                                  timer_queue *timers)
+{
+    const char *text = (const char *)input->bytes;
+    const word_vector *includes = &line->values[OPTION_INCLUDE];
+    weft_js_value finished = weft_js_undefined();
+    weft_error *error = NULL;
+    for (uint32_t i = 0; i < includes->count && !error; i++)
+        error = include(js, line, includes->items[i]);
     if (!error)
-        error = weft_js_evaluate(js, script.name, (const char *)script.bytes, script.size, NULL);
-    if (!error || weft_error_status(error) == WEFT_INTERRUPTED)
-        return error;
-    return exit_with(report_error(script.name, error));
+        error = is_module(line, input)
+                    ? weft_js_evaluate_module(js, input->name, text, input->size, &finished)
+                    : weft_js_evaluate(js, input->name, text, input->size, NULL);
+    if (!error)
+        error = run_event_loop(js, timers);
+    if (!error && weft_js_is_pending(finished))
+        return weft_error_new(WEFT_EXCEPTION,
+                              "the module still awaits a promise, which nothing is left to settle");
+    return error ? error : weft_js_outcome(js, finished, NULL);
 }
 
 static void interrupt(void *js)
@@ -121,10 +149,15 @@ static void interrupt(void *js)
     weft_js_interrupt(js);
 }
 
-static weft_error *evaluate(weft_js *js, const command_line *line, const input_file *input)
+static weft_error *evaluate(weft_js *js, const command_line *line, const input_file *input,
+                            timer_queue **timers)
 {
-    double origin = milliseconds();
+    double origin = milliseconds_now();
     weft_error *error = furnish(js, line, &origin);
+    if (!error)
+        error = define_timers(js, timers);
+    if (!error)
+        error = set_file_loader(js, line, input);
     if (!error && option_given(line, OPTION_TEST262))
         error = define_test262(js);
     if (error)
@@ -135,12 +168,7 @@ static weft_error *evaluate(weft_js *js, const command_line *line, const input_f
     if (option_given(line, OPTION_CHECK_GC))
         weft_js_stress_collector(js, (weft_collection)option_choice(line, OPTION_CHECK_GC));
     timeout_start(line, interrupt, js);
-    const word_vector *includes = &line->values[OPTION_INCLUDE];
-    for (uint32_t i = 0; i < includes->count && !error; i++)
-        error = include(js, line, includes->items[i]);
-    if (!error)
-        error = weft_js_evaluate(js, input->name, (const char *)input->bytes, input->size, NULL);
-    return timeout_stop(error);
+    return locate(js, input, timeout_stop(run_to_the_end(js, line, input, *timers)));
 }
 
 static weft_error *run(const command_line *line, const input_file *input)
@@ -151,8 +179,10 @@ static weft_error *run(const command_line *line, const input_file *input)
         return error;
     weft_js *js;
     error = weft_js_new(engine, &js);
+    timer_queue *timers = NULL;
     if (!error)
-        error = evaluate(js, line, input);
+        error = evaluate(js, line, input, &timers);
+    timer_queue_free(timers);
     error = engine_conclude(line, input, engine, error);
     weft_js_free(js);
     weft_engine_free(engine);
@@ -161,11 +191,11 @@ static weft_error *run(const command_line *line, const input_file *input)
 
 static weft_error *check(const command_line *line, const input_file *input)
 {
-    (void)line;
     weft_js *js;
     weft_error *error = weft_js_new(NULL, &js);
     if (!error)
-        error = weft_js_check(js, input->name, (const char *)input->bytes, input->size);
+        error = (is_module(line, input) ? weft_js_check_module : weft_js_check)(
+            js, input->name, (const char *)input->bytes, input->size);
     weft_js_free(js);
     return error;
 }

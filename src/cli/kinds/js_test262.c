@@ -30,6 +30,7 @@ weft_error *define_test262(weft_js *js)
         "    if (!buffer.detached) ArrayBuffer.prototype.transfer.call(buffer, 0);"
         "  },"
         "}}).$262";
+    weft_js_ignore_rejections(js, true);
     weft_js_value host;
     weft_error *error = weft_js_evaluate(js, "<$262>", source, sizeof source - 1, &host);
     if (!error)

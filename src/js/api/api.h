@@ -11,6 +11,10 @@ struct weft_js {
     /* NULL unless a callback is running. Then it holds the ticket of the latest exception that the
      * innermost has been handed, which it may return whatever it has released. */
     js_value *latest_ticket;
+
+    weft_js_loader loader;
+    bool ignores_rejections;
+    char *failed_script; /* from malloc, or NULL */
 };
 
 /* Outside, all zeros is undefined. */
@@ -51,6 +55,9 @@ weft_error *js_error_for_embedder(weft_js *js);
 
 /* The reverse: takes the error, and leaves an exception or a termination for js_rethrow. */
 void js_take_from_host(weft_js *js, weft_error *error);
+
+/* The request's text, without its byte-order mark. */
+js_string *js_source_of(js_vm *vm, const js_request *request);
 
 /* As String(value). */
 js_string *js_display(js_vm *vm, js_value value);

@@ -4,12 +4,17 @@
 #include "js/api/api.h"
 #include "js/parse/compile.h"
 
-static js_code *compile(js_vm *vm, const js_request *request)
+js_string *js_source_of(js_vm *vm, const js_request *request)
 {
     size_t mark = byte_order_mark_size(request->text, request->size);
     js_poll(vm);
-    js_string *source =
-        js_string_from_utf8(vm, mark ? request->text + mark : request->text, request->size - mark);
+    return js_string_from_utf8(vm, mark ? request->text + mark : request->text,
+                               request->size - mark);
+}
+
+static js_code *compile(js_vm *vm, const js_request *request)
+{
+    js_string *source = js_source_of(vm, request);
     return js_compile_script(vm, js_string_from_text(vm, request->name), source);
 }
 

@@ -188,8 +188,10 @@ weft_error *weft_js_new(weft_engine *engine, weft_js **js)
 
 void weft_js_free(weft_js *js)
 {
-    if (js)
-        js_vm_free(js->vm);
+    if (!js)
+        return;
+    js_vm_free(js->vm);
+    free(js->failed_script);
     free(js);
 }
 

@@ -4,6 +4,8 @@
 #include "js/api/api.h"
 #include "js/objects/code.h"
 
+#include <stdlib.h>
+
 static const char frame_prefix[] = "\n    at ";
 
 typedef struct description {
@@ -68,6 +70,7 @@ static void add_details(js_vm *vm, void *context)
     if (about->place.script) {
         js_line_and_column where = js_locate(vm, about->place);
         weft_error_set_place(about->error, "%u:%u", where.line, where.column);
+        about->js->failed_script = strdup(js_string_to_utf8(vm, about->place.script->name, NULL));
     }
     if (weft_error_status(about->error) != WEFT_EXCEPTION)
         return;
@@ -116,8 +119,15 @@ weft_error *js_error_for_embedder(weft_js *js)
         about.error = termination_error(js);
     if (!about.error)
         about.error = weft_error_new(WEFT_EXCEPTION, "uncaught exception, which has no text");
+    free(js->failed_script);
+    js->failed_script = NULL;
     js_protect(vm, add_details, &about);
     return about.error;
+}
+
+const char *weft_js_failed_script(const weft_js *js)
+{
+    return js->failed_script;
 }
 
 /* ---- Inwards ---- */

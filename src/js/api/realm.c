@@ -8,6 +8,7 @@
 #include "js/interpreter/frames.h"
 #include "js/interpreter/operation.h"
 #include "js/jit/tier.h"
+#include "js/modules/modules.h"
 #include "js/objects/property.h"
 #include "js/parse/compile.h"
 
@@ -21,6 +22,8 @@ static const js_hooks hooks = {
     .throw_limit_error = js_throw_limit_error,
     .call_closure = js_call_closure,
     .install_global = js_install_global,
+    .install_intrinsic = js_install_intrinsic,
+    .import_dynamically = js_import_dynamically,
     .regexp_compile = js_regexp_compile,
     .regexp_instantiate = js_regexp_instantiate,
     .prepare_call = js_prepare_call,
@@ -53,6 +56,7 @@ static void make_names(js_vm *vm)
         keys[i] = permanent_key(
             vm, js_symbol_key(js_symbol_new(vm, js_string_from_text(vm, symbols[i]))));
     memcpy(&vm->symbols, keys, sizeof vm->symbols);
+    vm->fields_key = permanent_key(vm, js_symbol_key(js_private_name_new(vm, NULL)));
     js_register_keywords(vm);
 }
 
@@ -68,7 +72,7 @@ static js_value throw_restricted(js_vm *vm, const js_arguments *arguments)
 {
     if (arguments->count == 0 && js_has_kind(arguments->this_value, JS_KIND_CLOSURE)) {
         const js_code *code = ((js_closure *)js_as_object(arguments->this_value))->code;
-        if (code->kind == JS_CODE_FUNCTION && !js_code_is_strict(code))
+        if (js_code_is_plain_function(code) && !js_code_is_strict(code))
             return JS_UNDEFINED;
     }
     js_throw_type_error(vm, "'caller', 'callee' and 'arguments' cannot be used here");

@@ -18,6 +18,11 @@ static void trace_roots(weft_tracer *tracer, void *data)
     js_mark_cell(vm, vm->throw_place.script);
     js_mark_value(vm, vm->exception);
     js_mark_value(vm, vm->thrower_accessors);
+    js_mark_cell(vm, vm->first_job);
+    js_mark_allocation(vm, vm->rejections.items);
+    js_mark_cell(vm, vm->modules);
+    js_mark_cell(vm, vm->module_resolver);
+    js_mark_cell(vm, vm->module_loader);
     js_mark_allocation(vm, vm->permanent.items);
     js_mark_allocation(vm, vm->handles.items);
     js_trace_shared_cache(tracer, vm->shared_cache);

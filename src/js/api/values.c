@@ -17,6 +17,8 @@ weft_js_type weft_js_type_of(weft_js_value value)
         return WEFT_JS_STRING;
     case JS_TAG_SYMBOL:
         return WEFT_JS_SYMBOL;
+    case JS_TAG_BIGINT:
+        return WEFT_JS_BIGINT;
     case JS_TAG_BOOLEAN:
         return WEFT_JS_BOOLEAN;
     case JS_TAG_SPECIAL:

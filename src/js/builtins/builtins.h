@@ -94,6 +94,9 @@ void js_define_named(js_vm *vm, js_object *object, const char *name, js_value va
 void js_define_species(js_vm *vm, js_object *constructor);
 js_native_function js_return_this;
 
+/* Function and its three kin. The variant is a js_function_kind. */
+js_native_function js_function_construct;
+
 /* The parts of the library that are made only when a script first finds one of their globals. C
  * code that uses their intrinsics asks for them. */
 typedef enum js_part {
@@ -105,6 +108,8 @@ typedef enum js_part {
     JS_PART_ATOMICS,
     JS_PART_PROXY,
     JS_PART_REFLECT,
+    JS_PART_PROMISE,
+    JS_PART_COROUTINES,
     JS_PART_COUNT,
 } js_part;
 
@@ -227,5 +232,7 @@ void js_install_data_view(js_vm *vm);
 void js_install_array_copying(js_vm *vm);
 void js_install_bigint(js_vm *vm);
 void js_install_proxy(js_vm *vm);
+void js_install_promise(js_vm *vm);
+void js_install_coroutines(js_vm *vm);
 void js_install_reflect(js_vm *vm);
 void js_install_atomics(js_vm *vm);

@@ -4,17 +4,7 @@
 
 #include <math.h>
 
-/* CreateDynamicFunction. `parameters` are already joined by commas. */
-static js_object *function_from_source(js_vm *vm, js_string *parameters, js_string *body,
-                                       js_object *prototype)
-{
-    js_code *code = js_compile_dynamic_function(vm, parameters, body);
-    js_object *function = &js_closure_new(vm, code, JS_UNDEFINED)->object;
-    js_set_prototype(vm, function, prototype, JS_OR_THROW);
-    return function;
-}
-
-static js_value function_construct(js_vm *vm, const js_arguments *arguments)
+js_value js_function_construct(js_vm *vm, const js_arguments *arguments)
 {
     js_builder parameters = {0};
     for (uint32_t i = 0; i + 1 < arguments->count; i++) {
@@ -24,9 +14,13 @@ static js_value function_construct(js_vm *vm, const js_arguments *arguments)
     }
     js_string *body = arguments->count > 0 ? js_string_argument(vm, arguments, arguments->count - 1)
                                            : js_empty_string(vm);
-    js_object *prototype = js_new_prototype(vm, arguments, JS_FUNCTION_PROTOTYPE);
-    return js_object_value(
-        function_from_source(vm, js_builder_finish(vm, &parameters), body, prototype));
+    js_code *code = js_compile_dynamic_function(vm, (js_function_kind)arguments->variant,
+                                                js_builder_finish(vm, &parameters), body);
+    js_object *function = &js_closure_new(vm, code, JS_UNDEFINED)->object;
+    js_set_prototype(vm, function,
+                     js_prototype_for(vm, arguments->new_target, js_stored_prototype(function)),
+                     JS_OR_THROW);
+    return js_object_value(function);
 }
 
 static js_object *this_function(js_vm *vm, const js_arguments *arguments)
@@ -113,7 +107,8 @@ static const js_native_entry methods[] = {
 void js_install_function(js_vm *vm)
 {
     js_object *prototype = vm->intrinsics[JS_FUNCTION_PROTOTYPE];
-    js_define_constructor(vm, "Function", function_construct, 1, 0, prototype);
+    vm->intrinsics[JS_FUNCTION_CONSTRUCTOR] =
+        js_define_constructor(vm, "Function", js_function_construct, 1, 0, prototype);
     DEFINE_NATIVES(vm, prototype, methods);
 
     js_value has_instance = js_get(vm, prototype, vm->symbols.hasInstance);

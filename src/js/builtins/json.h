@@ -8,3 +8,5 @@
 #define JSON_ESCAPE_LETTERS "\"\\bfnrt/"
 
 js_native_function js_json_stringify;
+
+js_value js_json_parse_text(js_vm *vm, js_string *text);

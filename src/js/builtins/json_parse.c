@@ -219,12 +219,18 @@ static js_value revive(js_vm *vm, js_value reviver, js_object *holder, js_key ke
     return js_call(vm, reviver, js_object_value(holder), values, COUNT_OF(values));
 }
 
-static js_value json_parse(js_vm *vm, const js_arguments *arguments)
+js_value js_json_parse_text(js_vm *vm, js_string *text)
 {
-    parser p = {.vm = vm, .source = js_string_argument(vm, arguments, 0)};
+    parser p = {.vm = vm, .source = js_flatten(vm, text)};
     js_value value = parse_value(&p);
     if (skip_space(&p) != END_OF_TEXT)
         fail(&p, "the end");
+    return value;
+}
+
+static js_value json_parse(js_vm *vm, const js_arguments *arguments)
+{
+    js_value value = js_json_parse_text(vm, js_string_argument(vm, arguments, 0));
     if (!js_is_callable(js_argument(arguments, 1)))
         return value;
     js_object *root = js_object_new(vm);

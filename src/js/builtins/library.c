@@ -47,6 +47,8 @@ static const struct {
                                           "Float16Array BigInt64Array BigUint64Array "},
     [JS_PART_DATA_VIEW] = {js_install_data_view, "DataView "},
     [JS_PART_ATOMICS] = {js_install_atomics, "Atomics "},
+    [JS_PART_PROMISE] = {js_install_promise, "Promise "},
+    [JS_PART_COROUTINES] = {js_install_coroutines, ""},
     [JS_PART_PROXY] = {js_install_proxy, "Proxy "},
     [JS_PART_REFLECT] = {js_install_reflect, "Reflect "},
 };
@@ -77,6 +79,11 @@ void js_need_part(js_vm *vm, js_part part)
     if (!is_installed)
         js_rethrow(vm);
     js_library(vm)->installed_parts |= UINT32_C(1) << part;
+}
+
+void js_install_intrinsic(js_vm *vm, uint32_t intrinsic)
+{
+    js_need_part(vm, intrinsic <= JS_PROMISE_PROTOTYPE ? JS_PART_PROMISE : JS_PART_COROUTINES);
 }
 
 void js_install_global(js_vm *vm, js_key name)

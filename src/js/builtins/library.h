@@ -9,6 +9,9 @@ void js_install_library(js_vm *vm);
 /* Makes the part of the library that has this global, which is JS_DEFERRED. */
 void js_install_global(js_vm *vm, js_key name);
 
+/* The same for an intrinsic that is still NULL. */
+void js_install_intrinsic(js_vm *vm, uint32_t intrinsic);
+
 /* Compiles a literal into an object that serves only as a template. Throws a SyntaxError. */
 js_object *js_regexp_compile(js_vm *vm, js_string *pattern, js_string *flags);
 

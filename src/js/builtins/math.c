@@ -2,14 +2,10 @@
 #include "js/builtins/math.h"
 
 #include "js/builtins/builtins.h"
+#include "js/interpreter/operation.h"
 
 #include <math.h>
 #include <time.h>
-
-double js_math_pow(double base, double exponent)
-{
-    return !isfinite(exponent) && fabs(base) == 1 ? NAN : pow(base, exponent);
-}
 
 /* Halves go up, and a result of zero keeps the sign. */
 double js_math_round(double number)
@@ -91,7 +87,7 @@ static js_value math_atan2(js_vm *vm, const js_arguments *arguments)
 static js_value math_pow(js_vm *vm, const js_arguments *arguments)
 {
     double base = js_number_argument(vm, arguments, 0);
-    return js_number(js_math_pow(base, js_number_argument(vm, arguments, 1)));
+    return js_number(js_power(base, js_number_argument(vm, arguments, 1)));
 }
 
 static js_value math_clz32(js_vm *vm, const js_arguments *arguments)

@@ -1,5 +1,4 @@
 /* The functions of Math that differ from C's, for compiled code to call too. */
 #pragma once
 
-double js_math_pow(double base, double exponent);
 double js_math_round(double number);

@@ -1,6 +1,7 @@
 /* The operations on properties and elements, and those that iterate. */
 
 #include "js/interpreter/operation.h"
+#include "js/objects/coroutine.h"
 #include "js/objects/property.h"
 #include "js/objects/typed_array.h"
 
@@ -184,7 +185,13 @@ JS_OPERATION(for_in_next)
 
 JS_OPERATION(iterator_open)
 {
-    *ITERATOR(0) = js_iterator_open(vm, REGISTER(1));
+    js_value iterable = REGISTER(1);
+    if (OPERAND(2) == JS_ITERATE_ASYNC)
+        *ITERATOR(0) = js_async_iterator_open(vm, iterable);
+    else if (OPERAND(2) == JS_ITERATE_BY_CALLS)
+        *ITERATOR(0) = js_iterator_open_by_calls(vm, iterable, js_iterator_method(vm, iterable));
+    else
+        *ITERATOR(0) = js_iterator_open(vm, iterable);
     return JS_UNDEFINED;
 }
 
@@ -218,4 +225,14 @@ JS_OPERATION(iterator_abandon)
 {
     js_iterator_abandon(vm, ITERATOR(0));
     return JS_UNDEFINED;
+}
+
+JS_OPERATION(get_method)
+{
+    return js_get_method(vm, REGISTER(1), KEY(2));
+}
+
+JS_OPERATION(require_result)
+{
+    return js_object_value(js_require_result(vm, REGISTER(0)));
 }

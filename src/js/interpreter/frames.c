@@ -10,7 +10,7 @@
 #include "base/bitset.h"
 #include "base/map.h"
 #include "base/vector.h"
-#include "js/interpreter/liveness.h"
+#include "js/parse/liveness.h"
 #include "weft/speculate.h"
 
 #include <stdlib.h>

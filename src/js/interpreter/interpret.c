@@ -5,6 +5,8 @@
  * function with handlers is entered; from then on it serves all frames of this run. */
 
 #include "js/interpreter/operation.h"
+#include "js/objects/coroutine.h"
+#include "js/objects/module.h"
 #include "js/objects/typed_array.h"
 #include "os/stack.h"
 
@@ -38,7 +40,8 @@ static inline bool note_identity(js_instruction *at, js_value left, js_value rig
         return js_identical(left, right) ||
                !js_may_be_equal(js_as_string(left), js_as_string(right));
     }
-    if (!is_strict && !(js_is_object(left) && js_is_object(right)))
+    if (is_strict ? js_is_bigint(left) && js_is_bigint(right)
+                  : !(js_is_object(left) && js_is_object(right)))
         return false;
     at->feedback |= JS_SAW_IDENTITY;
     return true;
@@ -193,6 +196,15 @@ static inline bool quick_set_property(const js_vm *vm, const js_cache_entry *ent
     return true;
 }
 
+/* The entry of a cache of js_cache_own, if it is for this object and key; else NULL. */
+static inline const js_cache_entry *own_entry(js_instruction *at, js_value base, js_value key)
+{
+    const js_cache *cache = js_cache_operand(at, 3);
+    bool applies = cache->key.bits == key.bits && js_is_object(base) &&
+                   js_as_object(base)->shape == cache->entry.shape;
+    return applies ? &cache->entry : NULL;
+}
+
 /* Each gives false if the result is no int32. */
 static inline bool int32_add(int32_t a, int32_t b, int32_t *result)
 {
@@ -330,6 +342,11 @@ do_to_number:
     if (js_is_int32(R(1)) || note_numbers(at, R(1), js_int32(0)))
         GIVE(to_number, R(1));
     OPERATE(to_number, "w");
+do_bit_not:
+    if (js_is_int32(R(1)))
+        GIVE(bit_not, js_int32(~js_as_int32(R(1))));
+    OPERATE(bit_not, "w");
+
 do_negate:
     if (js_is_double(R(1)) && note_numbers(at, R(1), js_int32(0)))
         GIVE(negate, js_double(-js_as_double(R(1))));
@@ -454,6 +471,34 @@ do_set_element:
         quick_set_element(vm, at, js_as_object(R(0)), (uint32_t)js_as_int32(R(1)), R(2)))
         NEXT(set_element);
     OPERATE(set_element, "");
+do_get_private : {
+    const js_cache_entry *entry = own_entry(at, R(1), R(2));
+    if (entry)
+        GIVE(get_private, js_as_object(R(1))->slots[entry->slot]);
+    OPERATE(get_private, "w");
+}
+
+do_set_private : {
+    const js_cache_entry *entry = own_entry(at, R(0), R(1));
+    if (!entry)
+        OPERATE(set_private, "");
+    js_store(vm, &js_as_object(R(0))->slots[entry->slot], R(2));
+    NEXT(set_private);
+}
+
+do_define_field : {
+    const js_cache_entry *entry = own_entry(at, R(0), R(1));
+    js_object *object = js_as_object(R(0));
+    if (!entry || entry->slot >= object->cell.length)
+        OPERATE(define_field, "");
+    JS_STORE(vm, object->shape, entry->next_shape);
+    js_store(vm, &object->slots[entry->slot], R(2));
+    NEXT(define_field);
+}
+
+do_get_import:
+    GIVE(get_import, js_follow_reference(R(1)));
+
 do_to_element_key:
     if (!UNLIKELY(js_is_object(R(2))))
         GIVE(to_element_key, R(2));
@@ -507,6 +552,23 @@ enter : {
     at = code->instructions;
     DISPATCH();
 }
+
+do_enter_coroutine:
+    if (!js_is_coroutine(R(1)))
+        NEXT(enter_coroutine);
+    R(0) = R(1);
+    at =
+        js_instruction_at(frame->callee->code->instructions,
+                          js_as_int32(js_as_items(*js_constant_operand(at, 2))[js_point_of(R(1))]));
+do_resume:
+    frame->instruction = at;
+    BRANCH(resume, js_resume_frame(vm, frame));
+
+do_suspend:
+    frame->instruction = at;
+    js_suspend_frame(vm, frame);
+    returned = R(1);
+    goto leave;
 
 do_return_undefined:
     returned = JS_UNDEFINED;

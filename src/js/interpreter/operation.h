@@ -33,7 +33,8 @@ static inline js_type js_type_of(js_value value)
     static const uint8_t types[] = {
         [JS_TAG_OBJECT] = JS_TYPE_OBJECT, [JS_TAG_STRING] = JS_TYPE_STRING,
         [JS_TAG_SYMBOL] = JS_TYPE_SYMBOL, [JS_TAG_BOOLEAN] = JS_TYPE_BOOLEAN,
-        [JS_TAG_INT32] = JS_TYPE_NUMBER,  [JS_TAG_DOUBLE] = JS_TYPE_NUMBER,
+        [JS_TAG_BIGINT] = JS_TYPE_BIGINT, [JS_TAG_INT32] = JS_TYPE_NUMBER,
+        [JS_TAG_DOUBLE] = JS_TYPE_NUMBER,
     };
     if (js_is_callable(value))
         return JS_TYPE_FUNCTION;
@@ -63,6 +64,7 @@ static inline uint32_t js_literal_capacity(uint32_t count)
     return count ? count : 4;
 }
 
+double js_power(double base, double exponent);
 double js_remainder(double dividend, double divisor);
 js_value js_add(js_vm *vm, js_value left, js_value right);
 js_value js_get_element(js_vm *vm, js_value base, js_value key);
@@ -77,6 +79,10 @@ js_object *js_global_holder(js_vm *vm, js_key name);
 
 /* The instruction of vm->frame is a call, and its callee no function. */
 _Noreturn void js_throw_not_callable(js_vm *vm, js_value callee, const char *wanted);
+
+/* For a frame at a `suspend`, and at a `resume`. The second says whether that jumps. */
+void js_suspend_frame(js_vm *vm, js_frame *frame);
+bool js_resume_frame(js_vm *vm, js_frame *frame);
 
 /* The indirect `eval`. */
 js_value js_global_eval(js_vm *vm, const js_arguments *arguments);

@@ -28,6 +28,11 @@ static uint16_t feedback_of(js_value left, js_value right)
            feedback_of_operand(right, JS_SAW_RIGHT_DOUBLE);
 }
 
+double js_power(double base, double exponent)
+{
+    return !isfinite(exponent) && fabs(base) == 1 ? NAN : pow(base, exponent);
+}
+
 /* fmod takes a step for each bit of the quotient. */
 double js_remainder(double dividend, double divisor)
 {
@@ -39,21 +44,6 @@ double js_remainder(double dividend, double divisor)
     if (size >= 0x1p63 && size < 0x1p128)
         return copysign((double)(int64_t)((__uint128_t)size % (uint64_t)divisor), dividend);
     return fmod(dividend, divisor);
-}
-
-js_value js_add(js_vm *vm, js_value left, js_value right)
-{
-    if (!js_is_string(left) || !js_is_string(right)) {
-        left = js_to_primitive(vm, left, JS_HINT_DEFAULT);
-        right = js_to_primitive(vm, right, JS_HINT_DEFAULT);
-        if (!js_is_string(left) && !js_is_string(right))
-            return js_number(js_to_number(vm, left) + js_to_number(vm, right));
-        if (!js_is_string(left))
-            left = js_string_value(js_to_string(vm, left));
-        if (!js_is_string(right))
-            right = js_string_value(js_to_string(vm, right));
-    }
-    return js_string_value(js_concatenate(vm, js_as_string(left), js_as_string(right)));
 }
 
 static inline __attribute__((always_inline)) double calculate(js_opcode opcode, double left,
@@ -72,6 +62,8 @@ static inline __attribute__((always_inline)) double calculate(js_opcode opcode, 
         return left / right;
     case OP_remainder:
         return js_remainder(left, right);
+    case OP_power:
+        return js_power(left, right);
     case OP_bit_and:
         return (int32_t)(bits & other);
     case OP_bit_or:
@@ -85,6 +77,53 @@ static inline __attribute__((always_inline)) double calculate(js_opcode opcode, 
     default:
         return bits >> (other & 31);
     }
+}
+
+static js_value calculate_bigints(js_vm *vm, js_opcode opcode, js_value left, js_value right)
+{
+    static const uint8_t operators[JS_OPCODE_COUNT] = {
+        [OP_add] = JS_BIGINT_ADD,
+        [OP_subtract] = JS_BIGINT_SUBTRACT,
+        [OP_multiply] = JS_BIGINT_MULTIPLY,
+        [OP_divide] = JS_BIGINT_DIVIDE,
+        [OP_remainder] = JS_BIGINT_REMAINDER,
+        [OP_power] = JS_BIGINT_POWER,
+        [OP_bit_and] = JS_BIGINT_AND,
+        [OP_bit_or] = JS_BIGINT_OR,
+        [OP_bit_xor] = JS_BIGINT_XOR,
+        [OP_shift_left] = JS_BIGINT_SHIFT_LEFT,
+        [OP_shift_right] = JS_BIGINT_SHIFT_RIGHT,
+    };
+    if (!js_is_bigint(left) || !js_is_bigint(right))
+        js_throw_type_error(vm, "cannot mix a BigInt and another type; convert one of them");
+    if (opcode == OP_shift_right_unsigned)
+        js_throw_type_error(vm, "a BigInt has no unsigned shift");
+    return js_bigint_value(
+        js_bigint_binary(vm, operators[opcode], js_as_bigint(left), js_as_bigint(right)));
+}
+
+static js_value calculate_any(js_vm *vm, js_opcode opcode, js_value left, js_value right)
+{
+    left = js_to_numeric(vm, left);
+    right = js_to_numeric(vm, right);
+    if (js_is_number(left) && js_is_number(right))
+        return js_number(calculate(opcode, js_as_number(left), js_as_number(right)));
+    return calculate_bigints(vm, opcode, left, right);
+}
+
+js_value js_add(js_vm *vm, js_value left, js_value right)
+{
+    if (!js_is_string(left) || !js_is_string(right)) {
+        left = js_to_primitive(vm, left, JS_HINT_DEFAULT);
+        right = js_to_primitive(vm, right, JS_HINT_DEFAULT);
+        if (!js_is_string(left) && !js_is_string(right))
+            return calculate_any(vm, OP_add, left, right);
+        if (!js_is_string(left))
+            left = js_string_value(js_to_string(vm, left));
+        if (!js_is_string(right))
+            right = js_string_value(js_to_string(vm, right));
+    }
+    return js_string_value(js_concatenate(vm, js_as_string(left), js_as_string(right)));
 }
 
 static inline js_value noted(js_frame *frame, uint16_t feedback, js_value result)
@@ -103,8 +142,7 @@ static js_value convert_and_calculate(js_vm *vm, js_frame *frame, js_opcode opco
     frame->instruction->feedback |= feedback;
     if (opcode == OP_add)
         return noted(frame, feedback, js_add(vm, left, right));
-    double first = js_to_number(vm, left);
-    return noted(frame, feedback, js_number(calculate(opcode, first, js_to_number(vm, right))));
+    return noted(frame, feedback, calculate_any(vm, opcode, left, right));
 }
 
 static inline __attribute__((always_inline)) js_value arithmetic(js_vm *vm, js_frame *frame,
@@ -132,6 +170,11 @@ static inline __attribute__((always_inline)) js_value arithmetic(js_vm *vm, js_f
     }
 JS_ARITHMETIC_OPERATORS(DEFINE_ARITHMETIC, )
 
+JS_OPERATION(power)
+{
+    return arithmetic(vm, frame, OP_power, REGISTER(2));
+}
+
 static bool holds(js_opcode opcode, double left, double right)
 {
     if (opcode == OP_less || opcode == OP_less_equal)
@@ -145,6 +188,8 @@ static bool is_ordered(js_vm *vm, js_opcode opcode, js_value left, js_value righ
     right = js_to_primitive(vm, right, JS_HINT_NUMBER);
     if (js_is_string(left) && js_is_string(right))
         return holds(opcode, js_string_compare(vm, js_as_string(left), js_as_string(right)), 0);
+    if (js_is_bigint(left) || js_is_bigint(right))
+        return holds(opcode, js_compare_with_bigint(vm, left, right), 0);
     double first = js_to_number(vm, left);
     return holds(opcode, first, js_to_number(vm, right));
 }
@@ -155,7 +200,8 @@ static inline bool compare(js_vm *vm, js_frame *frame, js_opcode opcode, js_valu
     uint16_t feedback = feedback_of(left, right);
     bool is_equality = opcode == OP_equal || opcode == OP_strict_equal;
     if (is_equality && feedback & (JS_SAW_OTHER | JS_SAW_ODDBALL))
-        feedback = opcode == OP_strict_equal || (js_is_object(left) && js_is_object(right))
+        feedback = (opcode == OP_strict_equal && !(js_is_bigint(left) && js_is_bigint(right))) ||
+                           (js_is_object(left) && js_is_object(right))
                        ? JS_SAW_IDENTITY
                        : JS_SAW_OTHER;
     frame->instruction->feedback |= feedback;
@@ -179,32 +225,50 @@ static inline bool compare(js_vm *vm, js_frame *frame, js_opcode opcode, js_valu
     }
 JS_COMPARISONS(DEFINE_COMPARISON, )
 
-static double number_operand(js_vm *vm, js_frame *frame)
+static js_value numeric_operand(js_vm *vm, js_frame *frame)
 {
     frame->instruction->feedback |= feedback_of_operand(REGISTER(1), JS_SAW_DOUBLE);
-    return js_to_number(vm, REGISTER(1));
+    return js_to_numeric(vm, REGISTER(1));
 }
 
 JS_OPERATION(to_number)
 {
-    return noted(frame, 0, js_number(number_operand(vm, frame)));
+    return noted(frame, 0, js_number(js_to_number(vm, numeric_operand(vm, frame))));
 }
 
 JS_OPERATION(negate)
 {
-    return noted(frame, 0, js_number(-number_operand(vm, frame)));
+    js_value x = numeric_operand(vm, frame);
+    if (js_is_bigint(x))
+        return js_bigint_value(js_bigint_negate(vm, js_as_bigint(x)));
+    return noted(frame, 0, js_number(-js_as_number(x)));
+}
+
+JS_OPERATION(bit_not)
+{
+    js_value x = numeric_operand(vm, frame);
+    return js_is_bigint(x) ? js_bigint_value(js_bigint_not(vm, js_as_bigint(x)))
+                           : js_int32(~js_to_int32(vm, x));
+}
+
+static js_value incremented(js_vm *vm, js_frame *frame, js_value x)
+{
+    if (js_is_bigint(x))
+        return calculate_bigints(vm, OP_add, x,
+                                 js_bigint_value(js_bigint_from_integer(vm, OPERAND(2))));
+    return noted(frame, 0, js_number(js_as_number(x) + OPERAND(2)));
 }
 
 JS_OPERATION(increment)
 {
-    return noted(frame, 0, js_number(number_operand(vm, frame) + OPERAND(2)));
+    return incremented(vm, frame, numeric_operand(vm, frame));
 }
 
 JS_OPERATION(post_increment)
 {
-    double old = number_operand(vm, frame);
-    REGISTER(1) = noted(frame, 0, js_number(old + OPERAND(2)));
-    return js_number(old);
+    js_value old = numeric_operand(vm, frame);
+    REGISTER(1) = incremented(vm, frame, old);
+    return old;
 }
 
 JS_OPERATION(type_of)
@@ -260,12 +324,9 @@ JS_OPERATION(throw_value)
     js_throw(vm, REGISTER(0));
 }
 
-/* The place stays that of the first throw. */
 JS_OPERATION(rethrow)
 {
-    if (!js_identical(vm->exception, REGISTER(0)))
-        js_throw(vm, REGISTER(0));
-    js_rethrow(vm);
+    js_throw_again(vm, REGISTER(0));
 }
 
 JS_OPERATION(throw_error)

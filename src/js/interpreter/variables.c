@@ -42,19 +42,26 @@ JS_OPERATION(copy_scope)
 
 JS_OPERATION(jump_lacks)
 {
-    return js_jump_if(!js_has_property(vm, OBJECT(1), KEY(2)));
+    if (!js_has_property(vm, OBJECT(1), KEY(2)))
+        return js_jump_if(true);
+    js_value hidden = js_get(vm, OBJECT(1), vm->symbols.unscopables);
+    return js_jump_if(js_is_object(hidden) &&
+                      js_to_boolean(js_get(vm, js_as_object(hidden), KEY(2))));
 }
 
-static void require_binding(js_vm *vm, const js_frame *frame, js_object *object, js_key name)
+/* Says whether it is still there, which strict code insists on. */
+static bool require_binding(js_vm *vm, const js_frame *frame, js_object *object, js_key name)
 {
-    if (js_code_is_strict(frame->callee->code) && !js_has_property(vm, object, name))
+    bool exists = js_has_property(vm, object, name);
+    if (!exists && js_code_is_strict(frame->callee->code))
         throw_undefined(vm, name);
+    return exists;
 }
 
 JS_OPERATION(get_binding)
 {
-    require_binding(vm, frame, OBJECT(1), KEY(2));
-    return js_get(vm, OBJECT(1), KEY(2));
+    return require_binding(vm, frame, OBJECT(1), KEY(2)) ? js_get(vm, OBJECT(1), KEY(2))
+                                                         : JS_UNDEFINED;
 }
 
 JS_OPERATION(set_binding)

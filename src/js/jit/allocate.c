@@ -129,7 +129,7 @@ bool js_build_closure(js_translator *t, js_instruction *at)
     js_code *code = js_as_cell(*js_constant_operand(at, 1));
     if (code->closure_count < 2)
         return false;
-    weft_value closure = allocate_object(t, t->vm->shapes[JS_SHAPE_CLOSURE], js_closure_flags(code),
+    weft_value closure = allocate_object(t, js_closure_shape(t->vm, code), js_closure_flags(code),
                                          sizeof(js_closure), 0);
     STORE(closure, FIELD(js_closure, code), ADDRESS(code), OF_THE_HEAP);
     STORE(closure, FIELD(js_closure, scope), READ(2).boxed, OF_THE_HEAP);

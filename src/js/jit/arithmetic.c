@@ -247,6 +247,25 @@ bool js_build_unary(js_translator *t, js_instruction *at)
     return true;
 }
 
+bool js_build_bit_not(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    if (at->feedback & JS_SAW_OTHER || !may_specialize(t, at))
+        return false;
+    operands only = {.left = {READ(1), at->feedback & JS_SAW_DOUBLE}, .feedback = js_feedback(at)};
+    WRITE(0, js_term_as(t, AS_INT32, BINARY(XOR, bits_of(t, &only, only.left), I32(-1))));
+    return true;
+}
+
+bool js_build_power(js_translator *t, js_instruction *at)
+{
+    if (at->feedback & (JS_SAW_STRING | JS_SAW_OTHER | JS_SAW_ODDBALL) || !may_specialize(t, at))
+        return false;
+    js_term power = js_term_as(t, AS_DOUBLE, js_apply_to_two(t, POWER, READ(1), READ(2)));
+    WRITE(0, js_feedback(at) ? power : js_term_as(t, AS_INT32, js_int32_of(t, power)));
+    return true;
+}
+
 bool js_build_to_string(js_translator *t, js_instruction *at)
 {
     if (at->feedback & (JS_GUESS_SHAKEN | JS_GUESS_FAILED))
@@ -418,6 +437,8 @@ static weft_value has_type(js_translator *t, js_term value, js_type type)
         return js_apply(t, IS_STRING, value);
     case JS_TYPE_SYMBOL:
         return js_has_tag(t->b, value.boxed, JS_TAG_SYMBOL);
+    case JS_TYPE_BIGINT:
+        return js_has_tag(t->b, value.boxed, JS_TAG_BIGINT);
     default:
         return is_callable_or_not(t, value, type == JS_TYPE_FUNCTION);
     }

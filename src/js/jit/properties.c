@@ -4,6 +4,7 @@
  * lies beyond the object itself is looked up now and relied on, so a method is a constant. */
 
 #include "js/jit/translator.h"
+#include "js/objects/module.h"
 #include "js/objects/property.h"
 
 enum { MAX_CASES = JS_OLDER_ENTRIES + 1 };
@@ -111,7 +112,7 @@ static void add_case(js_translator *t, cases *all, const js_cache_entry *entry, 
         if (all->entries[i].shape == entry->shape)
             return;
     lookup found = {.is_known = entry->access != JS_ACCESS_ACCESSOR};
-    if (found.is_known && entry->access != JS_ACCESS_OWN)
+    if (found.is_known && entry->access != JS_ACCESS_OWN && entry->access != JS_ACCESS_DEFINE)
         found = look_up(t, entry->shape->prototype, key);
     if (!found.is_known || found.attributes & JS_ACCESSOR ||
         (entry->access == JS_ACCESS_ADD && !(found.attributes & JS_WRITABLE))) {
@@ -151,8 +152,9 @@ static js_term build_case(js_translator *t, const cases *all, uint32_t index, js
         return entry->access == JS_ACCESS_OWN
                    ? load_slot(t, object, entry->slot, key)
                    : value_of_lookup(t, entry->shape->prototype, key, &all->inherited[index]);
-    if (entry->access == JS_ACCESS_ADD) {
+    if (entry->access == JS_ACCESS_ADD)
         rely_on_lookup(t, entry->shape->prototype, key, &all->inherited[index]);
+    if (entry->access != JS_ACCESS_OWN) {
         weft_value capacity = LOAD(WEFT_I32, object, FIELD(js_cell, length), OF_SLOT_POINTERS);
         weft_block roomy = js_plain_block(t, false);
         weft_block full = js_plain_block(t, true);
@@ -381,6 +383,23 @@ bool js_build_set_property(js_translator *t, js_instruction *at)
     return true;
 }
 
+bool js_build_own_access(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    bool loads = at->opcode == OP_get_private;
+    const js_cache *cache = js_cache_operand(at, 3);
+    cases all = cases_of(t, cache);
+    if (!all.count || !all.is_complete || !js_may_guess(at))
+        return false;
+    js_check(t, BINARY(EQ, READ(loads + 1).boxed,
+                       js_constant_term(t, (js_value){cache->key.bits}).boxed));
+    js_term result =
+        access_known_shapes(t, &all, cache->key, READ(loads), loads ? NO_TERM : READ(2));
+    if (loads)
+        WRITE(0, result);
+    return true;
+}
+
 /* The `length` of typed arrays of one shape, while its getter is the library's. */
 static weft_value typed_length(js_translator *t, const js_cache *cache, js_term base)
 {
@@ -510,6 +529,25 @@ bool js_build_scope_access(js_translator *t, js_instruction *at)
         WRITE(0, js_boxed_term(LOAD(WEFT_I64, items_of(t, scope), js_item_offset(slot),
                                     js_class_of_variable(slot))));
     }
+    return true;
+}
+
+bool js_build_import(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    js_value reference = READ(1).constant;
+    if (!reference.bits)
+        return false;
+    const js_value *items = js_as_items(reference);
+    js_value value = js_follow_reference(reference);
+    uint32_t slot = (uint32_t)js_as_int32(items[JS_REFERENCE_SLOT]);
+    if (js_as_boolean(items[JS_REFERENCE_IS_SET_ONCE]) && !js_is_hole(value) &&
+        !js_is_undefined(value))
+        WRITE(0, js_constant_term(t, value));
+    else
+        WRITE(0, js_boxed_term(LOAD(WEFT_I64,
+                                    js_cell_address(t, js_as_cell(items[JS_REFERENCE_SCOPE])),
+                                    js_item_offset(slot), js_class_of_variable(slot))));
     return true;
 }
 

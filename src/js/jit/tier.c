@@ -6,11 +6,11 @@
 
 #include "js/jit/tier.h"
 
-#include "js/interpreter/liveness.h"
 #include "js/interpreter/operation.h"
 #include "js/jit/types.h"
 #include "js/jit/unit.h"
 #include "js/parse/compile.h"
+#include "js/parse/liveness.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,7 +58,9 @@ static int32_t call_countdown(const js_vm *vm, const js_code *code, uint32_t com
 static void spell_name(const js_code *code, char name[MAX_NAME_SIZE])
 {
     uint32_t length = code->name ? MIN(js_string_length(code->name), MAX_NAME_SIZE - 1) : 0;
-    const char *fallback = code->kind < JS_CODE_FUNCTION ? "script" : "anonymous";
+    const char *fallback = code->kind == JS_CODE_MODULE    ? "module"
+                           : code->kind < JS_CODE_FUNCTION ? "script"
+                                                           : "anonymous";
     memcpy(name, fallback, strlen(fallback) + 1);
     for (uint32_t i = 0; i < length; i++) {
         uint16_t unit = js_string_at(code->name, i);

@@ -18,8 +18,7 @@ bool js_can_translate(const js_code *code)
 
 /* ---- Jumps ----------------------------------------------------------------------------------- */
 
-/* Saves the registers for a jump to there. */
-static weft_block block_for(js_translator *t, uint32_t offset)
+weft_block js_block_for(js_translator *t, uint32_t offset)
 {
     js_activation *f = t->now;
     js_label_state *label = &f->labels[js_number_at(&f->facts, offset)];
@@ -34,7 +33,7 @@ static weft_block block_for(js_translator *t, uint32_t offset)
 
 static weft_block target_of(js_translator *t, js_instruction *jump)
 {
-    return block_for(t, js_offset_of(t->now, js_instruction_at(jump, jump->operands[0])));
+    return js_block_for(t, js_offset_of(t->now, js_instruction_at(jump, jump->operands[0])));
 }
 
 void js_branch(js_translator *t, js_instruction *at, weft_value is_taken)
@@ -189,6 +188,10 @@ static js_instruction_builder *const builders[JS_OPCODE_COUNT] = {
     [OP_get_element] = js_build_get_element, [OP_get_element_int] = js_build_get_element,
     [OP_set_element] = js_build_set_element, [OP_to_element_key] = js_build_element_key,
     [OP_iterator_next] = js_build_iterator_next,
+    [OP_get_private] = js_build_own_access, [OP_set_private] = js_build_own_access,
+    [OP_define_field] = js_build_own_access, [OP_get_import] = js_build_import,
+    [OP_enter_coroutine] = js_build_enter_coroutine, [OP_suspend] = js_build_suspend,
+    [OP_resume] = js_build_resume, [OP_bit_not] = js_build_bit_not, [OP_power] = js_build_power,
     [OP_new_scope] = js_build_scope, [OP_new_closure] = js_build_closure,
     [OP_new_literal] = js_build_literal, [OP_new_array] = js_build_array,
     [OP_create_this] = js_build_this, [OP_new_arguments] = js_build_arguments,
@@ -240,7 +243,7 @@ static void translate_run(js_translator *t, uint32_t start)
     t->is_open = true;
     for (uint32_t offset = start; t->is_open && !f->result.boxed.id;) {
         if (offset != start && f->facts.is_target[js_number_at(&f->facts, offset)]) {
-            weft_jump(t->b, block_for(t, offset), NULL);
+            weft_jump(t->b, js_block_for(t, offset), NULL);
             break;
         }
         js_instruction *at = f->at = js_instruction_at(f->code->instructions, (int32_t)offset);
@@ -273,7 +276,7 @@ static void translate_catcher(js_translator *t, uint32_t index)
                 &exception);
     js_write(t, handler->exception_register, js_boxed_term(exception));
     f->at = NULL;
-    weft_jump(b, block_for(t, handler->target), NULL);
+    weft_jump(b, js_block_for(t, handler->target), NULL);
 }
 
 /* Takes the earliest, which keeps the blocks in about the order of the source. */
@@ -292,7 +295,7 @@ void js_translate_body(js_translator *t, uint32_t start)
 {
     js_activation *f = t->now;
     if (f->facts.is_target[js_number_at(&f->facts, start)])
-        weft_jump(t->b, block_for(t, start), NULL);
+        weft_jump(t->b, js_block_for(t, start), NULL);
     else
         translate_run(t, start);
     /* A builder that has failed makes no blocks, so a loop's header would be pending for ever. */

@@ -5,9 +5,9 @@
  * interpreter at the first instruction since the last effect, so one frame state serves many. */
 #pragma once
 
-#include "js/interpreter/liveness.h"
 #include "js/interpreter/operation.h"
 #include "js/jit/build.h"
+#include "js/parse/liveness.h"
 
 /* A value, and what is known of it. */
 typedef struct js_term {
@@ -192,19 +192,22 @@ weft_block js_plain_block(js_translator *t, bool is_cold);
 /* translate.c */
 js_activation *js_open_activation(js_translator *t, js_code *code);
 void js_translate_body(js_translator *t, uint32_t start);
+weft_block js_block_for(js_translator *t,
+                        uint32_t offset); /* saves the registers for a jump to it */
 void js_branch(js_translator *t, js_instruction *at, weft_value is_taken);
 void js_jump(js_translator *t, js_instruction *at);
 
 /* arithmetic.c */
 js_instruction_builder js_build_arithmetic, js_build_unary, js_build_comparison, js_build_test,
-    js_build_to_string, js_build_type_of;
+    js_build_to_string, js_build_type_of, js_build_bit_not, js_build_power;
 weft_value js_int32_of(js_translator *t, js_term term);
 weft_value js_bits_of(js_translator *t, js_term term, js_dynamic_operation conversion);
 js_term js_wide_term(js_translator *t, weft_value wide, weft_value low, uint32_t magnitude);
 
 /* properties.c */
 js_instruction_builder js_build_get_property, js_build_get_length, js_build_set_property,
-    js_build_global, js_build_scope_access, js_build_instance_of;
+    js_build_global, js_build_scope_access, js_build_instance_of, js_build_own_access,
+    js_build_import;
 uint32_t js_class_of_key(js_key key);
 uint32_t js_class_of_variable(uint32_t slot);
 weft_value js_shape_in(js_translator *t, weft_value object);
@@ -242,6 +245,9 @@ js_instruction_builder js_build_scope, js_build_closure, js_build_literal, js_bu
 /* Stores a value into a cell that was not just made, with the barrier that this needs. */
 void js_store_term(js_translator *t, weft_value address, int32_t offset, js_term value,
                    uint32_t access);
+
+/* coroutines.c */
+js_instruction_builder js_build_enter_coroutine, js_build_suspend, js_build_resume;
 
 /* calls.c */
 typedef struct js_call_site {

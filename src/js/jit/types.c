@@ -2,7 +2,7 @@
  *
  * These callbacks may run in the background, so they know the engine and nothing of the heap. */
 
-#include "js/builtins/math.h"
+#include "js/interpreter/operation.h"
 #include "js/jit/build.h"
 
 #include <math.h>
@@ -348,13 +348,19 @@ static weft_value truth_of_double(weft_builder *b, weft_value x)
     return BINARY(FGT, UNARY(FABS, x), F64(0));
 }
 
-/* Without a branch: what is no string reads the length of a stand-in. */
+/* A string or a BigInt, which is false if its cell has no length. */
+static weft_value has_contents(weft_builder *b, weft_value x)
+{
+    return BINARY(OR, js_has_tag(b, x, JS_TAG_STRING), js_has_tag(b, x, JS_TAG_BIGINT));
+}
+
+/* Without a branch: any other value reads the length of a stand-in. */
 static weft_value truth_of_boxed(weft_builder *b, weft_value x)
 {
     static const js_cell stand_in = {.length = 1};
     weft_value tag = js_tag_in(b, x);
-    weft_value cell = SELECT(js_has_tag(b, x, JS_TAG_STRING),
-                             BINARY(SUB, x, I64(JS_TAG_BITS(JS_TAG_STRING))), ADDRESS(&stand_in));
+    weft_value cell =
+        SELECT(has_contents(b, x), BINARY(AND, x, I64(JS_ADDRESS_MASK)), ADDRESS(&stand_in));
     weft_value word =
         SELECT(BINARY(LT_U, tag, I32(JS_TAG_BOOLEAN)), js_length_in(b, cell), UNARY(WRAP, x));
     word = SELECT(js_has_tag(b, x, JS_TAG_SPECIAL), I32(0), word);
@@ -475,7 +481,11 @@ LOWERING(identity_decides)
                                     is_string(b, operands + 1, state, engine));
     weft_value has_double = BINARY(OR, is_boxed_double(b, boxed(b, operands[0])),
                                    is_boxed_double(b, boxed(b, operands[1])));
-    return NOT(BINARY(OR, are_strings, has_double));
+    weft_value are_bigints = I32(false);
+    if (operands[0].representation == AS_BOXED && operands[1].representation == AS_BOXED)
+        are_bigints = BINARY(AND, js_has_tag(b, operands[0].value, JS_TAG_BIGINT),
+                             js_has_tag(b, operands[1].value, JS_TAG_BIGINT));
+    return NOT(BINARY(OR, BINARY(OR, are_strings, are_bigints), has_double));
 }
 
 LOWERING(clamp)
@@ -499,7 +509,7 @@ LOWERING(power)
             return BINARY(FMUL, base, base);
         times = UNARY(TO_F64_S, times);
     }
-    return js_call_quietly(b, signature_of_two(engine, WEFT_F64), C_FUNCTION(js_math_pow),
+    return js_call_quietly(b, signature_of_two(engine, WEFT_F64), C_FUNCTION(js_power),
                            VALUES(base, times));
 }
 

@@ -54,6 +54,9 @@
     X(construct, "wfnkrr")           /* ..., new.target; `this` is in the callee's frame */        \
     X(return_value, "r")                                                                           \
     X(return_undefined, "")                                                                        \
+    X(enter_coroutine, "wrk")        /* `this`, the offsets of the `resume`s */                    \
+    X(suspend, "rrnkn")              /* coroutine, result, point, registers, how */                \
+    X(resume, "jwrk")                /* jumps to return; coroutine, registers */                   \
     X(protect, "")                   /* opens a function that has handlers */
 
 /* Those for which it has a short cut, and otherwise calls a js_operation. */
@@ -64,6 +67,7 @@
     X(increment, "wri")              /* ToNumber, plus 1 or -1 */                                  \
     X(post_increment, "wmi")                                                                       \
     X(negate, "wr")                                                                                \
+    X(bit_not, "wr")                                                                               \
     X(check_initialized, "rk")                                                                     \
     X(get_global, "wcn")             /* whether a missing name gives undefined */                  \
     X(set_global, "cr")                                                                            \
@@ -73,14 +77,21 @@
     X(get_element, "wrr")                                                                          \
     X(get_element_int, "wri")                                                                      \
     X(set_element, "rrr")                                                                          \
+    X(get_private, "wrrc")           /* object, private name */                                    \
+    X(set_private, "rrrc")                                                                         \
+    X(define_field, "rrrc")          /* object, key or private name, value */                      \
+    X(get_import, "wr")              /* follows a js_binding_reference */                          \
     X(to_element_key, "wrr")         /* converts a key that is an object, if the base is fit */    \
     X(coerce_this, "m")
 
 /* Those for which it always calls one. */
 #define JS_RARE_OPCODES(X)                                                                         \
+    X(power, "wrr")                                                                                \
     X(type_of, "wr")                                                                               \
     X(instance_of, "wrrcc")          /* the caches of Symbol.hasInstance and `prototype` */        \
     X(has_property, "wrr")                                                                         \
+    X(has_private, "wrr")            /* private name, object */                                    \
+    X(new_private_name, "wk")                                                                      \
     X(delete_property, "wrr")                                                                      \
     X(to_string, "wr")                                                                             \
     X(to_key, "wr")                                                                                \
@@ -127,11 +138,17 @@
     X(direct_eval, "wrrk")           /* source, scope, its layout */                               \
     X(for_in_open, "fr")             /* three registers of state */                                \
     X(for_in_next, "jwf")            /* jumps if there is a key */                                 \
-    X(iterator_open, "fr")           /* a js_iterator */                                           \
+    X(iterator_open, "frn")          /* a js_iterator; a js_protocol */                            \
     X(iterator_next, "jwf")          /* jumps if there is a value, else gives undefined */         \
     X(iterator_rest, "wf")                                                                         \
     X(iterator_close, "f")                                                                         \
     X(iterator_abandon, "f")                                                                       \
+    X(get_method, "wrk")                                                                           \
+    X(require_result, "r")           /* of an iterator: it must be an object */                    \
+    X(new_coroutine, "wn")           /* how many registers it can save */                          \
+    X(await_value, "wrr")            /* coroutine, value; gives its promise */                     \
+    X(settle_coroutine, "wrrn")      /* the same; whether it rejects */                            \
+    X(import_module, "wrr")          /* specifier, options */                                      \
     X(throw_value, "r")                                                                            \
     X(rethrow, "r")                                                                                \
     X(throw_error, "nk")
@@ -184,6 +201,12 @@ enum {
 
 enum { JS_ITERATOR_NEXT = 1, JS_ITERATOR_DONE, JS_ITERATION_REGISTERS };
 
+typedef enum js_protocol {
+    JS_ITERATE_QUICKLY, /* an array may be iterated by index */
+    JS_ITERATE_BY_CALLS,
+    JS_ITERATE_ASYNC,
+} js_protocol;
+
 typedef struct js_instruction {
     uint16_t opcode;
     uint16_t feedback;
@@ -198,6 +221,7 @@ typedef enum js_type {
     JS_TYPE_STRING,
     JS_TYPE_SYMBOL,
     JS_TYPE_FUNCTION,
+    JS_TYPE_BIGINT,
     JS_TYPE_COUNT,
 } js_type;
 

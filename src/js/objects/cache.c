@@ -8,7 +8,8 @@
 static bool applies(const js_vm *vm, const js_cache_entry *entry, const js_shape *shape)
 {
     return entry->shape == shape &&
-           (entry->access == JS_ACCESS_OWN || entry->epoch == vm->prototype_epoch);
+           (entry->access == JS_ACCESS_OWN || entry->access == JS_ACCESS_DEFINE ||
+            entry->epoch == vm->prototype_epoch);
 }
 
 static js_shared_entry *shared_entry(js_vm *vm, const js_shape *shape, js_key key, bool for_set)
@@ -60,6 +61,17 @@ static void remember(js_vm *vm, js_cache *cache, js_cache_entry entry, bool for_
         cache->older[cache->misses++ % JS_OLDER_ENTRIES] = cache->entry;
     }
     JS_STORE(vm, cache->entry, entry);
+}
+
+void js_cache_own(js_vm *vm, js_cache *cache, js_key key, js_cache_entry entry)
+{
+    if (!js_key_equals(cache->key, key)) {
+        JS_STORE(vm, *cache, (js_cache){.key = key, .is_irregular = cache->key.bits != 0});
+    } else if (cache->misses + 1 >= JS_MEGAMORPHIC_MISSES) { /* the shared table is not for these */
+        cache->entry.shape = NULL;
+    }
+    if (!search(vm, cache, entry.shape, false))
+        remember(vm, cache, entry, false);
 }
 
 /* Describes where `key` is for objects of this one's shape, and gives its attributes. False if the

@@ -15,6 +15,7 @@ typedef enum js_access {
     JS_ACCESS_ABSENT,
     JS_ACCESS_ACCESSOR, /* of the holder, or without one of the receiver */
     JS_ACCESS_ADD,
+    JS_ACCESS_DEFINE, /* an addition that no prototype has a say in */
 } js_access;
 
 typedef struct js_cache_entry {
@@ -59,6 +60,9 @@ static inline js_cache *js_cache_operand(js_instruction *instruction, uint32_t o
 {
     return (js_cache *)((uint8_t *)instruction + instruction->operands[operand]);
 }
+
+/* For the instructions whose key is in a register, and which look at no prototype. */
+void js_cache_own(js_vm *vm, js_cache *cache, js_key key, js_cache_entry entry);
 
 js_value js_cached_get(js_vm *vm, js_cache *cache, js_value base);
 void js_cached_set(js_vm *vm, js_cache *cache, js_value base, js_value value, js_refusal refusal);

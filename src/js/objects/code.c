@@ -153,6 +153,10 @@ bool js_has_never_run(js_instruction *instruction)
     case OP_set_property:
     case OP_get_global:
         return is_unused(js_cache_operand(instruction, 1));
+    case OP_get_private:
+    case OP_set_private:
+    case OP_define_field:
+        return is_unused(js_cache_operand(instruction, 3));
     case OP_call:
     case OP_call_function:
     case OP_construct:

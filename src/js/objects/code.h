@@ -8,7 +8,10 @@
 
 typedef struct js_code js_code;
 
-enum { JS_SCRIPT_FROM_EMBEDDER = 1 }; /* and not from eval or the Function constructor */
+enum {
+    JS_SCRIPT_FROM_EMBEDDER = 1, /* and not from eval or the Function constructor */
+    JS_SCRIPT_IS_MODULE = 2,
+};
 
 struct js_script {
     js_cell cell;
@@ -23,7 +26,11 @@ struct js_script {
 typedef enum js_binding_kind {
     JS_BINDING_VAR, /* parameters and hidden variables too */
     JS_BINDING_OWN_NAME,
-    JS_BINDING_CATCH, /* a plain catch parameter, which a var may share its name with */
+    JS_BINDING_CATCH,          /* a plain catch parameter, which a var may share its name with */
+    JS_BINDING_KEY,            /* of a class: a private field's symbol, or a field's computed key */
+    JS_BINDING_PRIVATE_METHOD, /* these two hold the brand of their class: see emit_class.c */
+    JS_BINDING_PRIVATE_ACCESSOR,
+    JS_BINDING_IMPORT, /* holds a js_binding_reference */
     JS_BINDING_BLOCK_FUNCTION,
     /* These start as holes. */
     JS_BINDING_LATE_PARAMETER, /* one of a list with defaults or patterns; a derived `this` */
@@ -51,29 +58,37 @@ typedef struct js_layout {
 typedef enum js_code_kind {
     JS_CODE_SCRIPT,
     JS_CODE_EVAL,
+    JS_CODE_MODULE,
     JS_CODE_FUNCTION,
     JS_CODE_ARROW,
     JS_CODE_METHOD,
     JS_CODE_GETTER,
     JS_CODE_SETTER,
+    JS_CODE_INITIALIZER, /* of one field; it is only checked, and runs as a part of: */
+    JS_CODE_FIELDS,      /* defines all fields of a class's instances, or all static ones */
+    JS_CODE_STATIC_BLOCK,
     JS_CODE_BASE_CONSTRUCTOR,
     JS_CODE_DERIVED_CONSTRUCTOR,
 } js_code_kind;
 
-/* Flags of a js_code's cell. Arrows and eval code inherit the first four. */
+/* Flags of a js_code's cell. Arrows and eval code inherit the first five. */
 enum {
-    JS_CODE_STRICT = 1,
-    JS_CODE_MAY_USE_NEW_TARGET = 2,
-    JS_CODE_MAY_USE_SUPER = 4,
-    JS_CODE_MAY_CALL_SUPER = 8,
-    JS_CODE_INHERITED_FLAGS = 15,
-    JS_CODE_BINDS_OWN_NAME = 16,
-    JS_CODE_CONTAINS_EVAL = 32, /* at any depth */
-    JS_CODE_NEEDS_HOME = 64,
-    JS_CODE_IMPLICIT = 128,              /* the constructor of a class that declares none */
-    JS_CODE_ENDS_AT_IN = 256,            /* an arrow in the head of a `for` */
-    JS_CODE_HAS_PATTERNS = 512,          /* or defaults, or a rest parameter */
-    JS_CODE_NAME_IS_A_LABEL = 1024,      /* for traces and tools; its `name` property is empty */
+    JS_CODE_STRICT = 1 << 0,
+    JS_CODE_MAY_USE_NEW_TARGET = 1 << 1,
+    JS_CODE_MAY_USE_SUPER = 1 << 2,
+    JS_CODE_MAY_CALL_SUPER = 1 << 3,
+    JS_CODE_FORBIDS_ARGUMENTS = 1 << 4,
+    JS_CODE_INHERITED_FLAGS = (1 << 5) - 1,
+    JS_CODE_BINDS_OWN_NAME = 1 << 5,
+    JS_CODE_CONTAINS_EVAL = 1 << 6, /* at any depth */
+    JS_CODE_NEEDS_HOME = 1 << 7,
+    JS_CODE_IMPLICIT = 1 << 8,         /* the constructor of a class that declares none */
+    JS_CODE_ENDS_AT_IN = 1 << 9,       /* an arrow in the head of a `for` */
+    JS_CODE_HAS_PATTERNS = 1 << 10,    /* or defaults, or a rest parameter */
+    JS_CODE_NAME_IS_A_LABEL = 1 << 11, /* for traces and tools; its `name` property is empty */
+    JS_CODE_GENERATOR = 1 << 12,
+    JS_CODE_ASYNC = 1 << 13,             /* of a module: it has a top-level `await` */
+    JS_CODE_HAS_FIELDS = 1 << 14,        /* a constructor */
     JS_CODE_IS_WORTH_ENTERING = 1 << 15, /* its optimized form, from the interpreter or C */
 };
 
@@ -125,7 +140,10 @@ struct js_code {
     js_script *script;
     js_string *name;
     js_layout *outer;
-    js_value *free_names; /* keys that it, or a function in it, does not declare; or NULL */
+    union {
+        js_value *free_names; /* keys that it, or a function in it, does not declare; or NULL */
+        js_value *fields;     /* of JS_CODE_FIELDS: see parse/class.c */
+    };
 };
 
 typedef struct js_closure {
@@ -192,6 +210,33 @@ static inline bool js_code_is_strict(const js_code *code)
     return code->cell.flags & JS_CODE_STRICT;
 }
 
+typedef enum js_function_kind {
+    JS_FUNCTION_PLAIN,
+    JS_FUNCTION_GENERATOR,
+    JS_FUNCTION_ASYNC,
+    JS_FUNCTION_ASYNC_GENERATOR,
+} js_function_kind;
+
+static inline js_function_kind js_function_kind_of(const js_code *code)
+{
+    return (js_function_kind)(code->cell.flags / JS_CODE_GENERATOR & JS_FUNCTION_ASYNC_GENERATOR);
+}
+
+static inline uint32_t js_flags_of_function_kind(js_function_kind kind)
+{
+    return kind * JS_CODE_GENERATOR;
+}
+
+static inline bool js_code_is_plain_function(const js_code *code)
+{
+    return code->kind == JS_CODE_FUNCTION && js_function_kind_of(code) == JS_FUNCTION_PLAIN;
+}
+
+static inline bool js_code_is_coroutine(const js_code *code)
+{
+    return code->kind == JS_CODE_MODULE || js_function_kind_of(code) != JS_FUNCTION_PLAIN;
+}
+
 static inline bool js_has_strict_arguments(const js_code *code)
 {
     return code->cell.flags & (JS_CODE_STRICT | JS_CODE_HAS_PATTERNS);
@@ -234,7 +279,7 @@ bool js_has_never_run(js_instruction *instruction);
 
 static inline uint16_t js_closure_flags(const js_code *code)
 {
-    bool constructs = code->kind == JS_CODE_FUNCTION || code->kind >= JS_CODE_BASE_CONSTRUCTOR;
+    bool constructs = js_code_is_plain_function(code) || code->kind >= JS_CODE_BASE_CONSTRUCTOR;
     return JS_OBJECT_LAZY | (constructs ? JS_OBJECT_CONSTRUCTOR : 0);
 }
 
@@ -247,6 +292,7 @@ js_layout *js_layout_new(js_vm *vm, js_layout *parent, uint32_t count);
 void js_layout_add(js_layout *layout, js_layout_entry entry);
 const js_layout_entry *js_layout_find(const js_layout *layout, js_key name);
 
+js_shape *js_closure_shape(js_vm *vm, const js_code *code);
 js_closure *js_closure_new(js_vm *vm, js_code *code, js_value scope);
 
 /* Makes the `length`, `name` and `prototype` of a function that is JS_OBJECT_LAZY. */

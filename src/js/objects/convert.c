@@ -298,6 +298,6 @@ js_value js_type_name(const js_vm *vm, js_type type)
         offsetof(js_vm, names.undefined), offsetof(js_vm, names.object),
         offsetof(js_vm, names.boolean),   offsetof(js_vm, names.number),
         offsetof(js_vm, names.string),    offsetof(js_vm, names.symbol),
-        offsetof(js_vm, names.function)};
+        offsetof(js_vm, names.function),  offsetof(js_vm, names.bigint)};
     return (js_value){((const js_key *)((const uint8_t *)vm + offsets[type]))->bits};
 }

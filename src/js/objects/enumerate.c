@@ -24,7 +24,8 @@ static int compare_indices(const void *a, const void *b)
 
 static bool is_listed(const js_property *property, js_tag tag, uint32_t required)
 {
-    return property->key.bits >> 48 == tag && (property->attributes & required) == required;
+    return property->key.bits >> 48 == tag && !js_key_is_private(property->key) &&
+           (property->attributes & required) == required;
 }
 
 static void list_slots(js_vm *vm, js_list *keys, const js_shape *shape, js_tag tag,

@@ -9,17 +9,24 @@
 enum { MAX_STACK_LINES = 100, MAX_MESSAGE_SIZE = 512 };
 
 /* A line of eval code would mislead where it is shown beside the name of a file. */
-static js_place place_in_file(const js_frame *frame)
+js_place js_place_in_file(const js_frame *frame)
 {
     while (frame && !(frame->callee->code->script->cell.flags & JS_SCRIPT_FROM_EMBEDDER))
         frame = frame->caller;
     return frame ? js_frame_place(frame) : (js_place){0};
 }
 
+void js_throw_again(js_vm *vm, js_value exception)
+{
+    if (!js_identical(vm->exception, exception))
+        js_throw(vm, exception);
+    js_rethrow(vm);
+}
+
 void js_throw(js_vm *vm, js_value exception)
 {
     vm->exception = exception;
-    vm->throw_place = place_in_file(vm->frame);
+    vm->throw_place = js_place_in_file(vm->frame);
     js_rethrow(vm);
 }
 
@@ -100,7 +107,7 @@ void js_throw_syntax_error_at(js_vm *vm, js_place place, js_string *message)
     js_object *prototype = vm->intrinsics[JS_ERROR_PROTOTYPE + JS_SYNTAX_ERROR];
     vm->exception = js_object_value(error_at(vm, prototype, message, place));
     vm->throw_place =
-        place.script->cell.flags & JS_SCRIPT_FROM_EMBEDDER ? place : place_in_file(vm->frame);
+        place.script->cell.flags & JS_SCRIPT_FROM_EMBEDDER ? place : js_place_in_file(vm->frame);
     js_rethrow(vm);
 }
 

@@ -1,7 +1,7 @@
 /* Error objects, and throwing them. */
 #pragma once
 
-#include "js/values/unwind.h"
+#include "js/values/vm.h"
 #include "weft/error.h"
 
 typedef enum js_error_type {
@@ -28,6 +28,13 @@ void js_append_error_heading(js_vm *vm, struct js_builder *text, js_object *name
 js_object *js_error_new(js_vm *vm, js_object *prototype, js_string *message);
 
 _Noreturn void js_throw(js_vm *vm, js_value exception);
+
+/* The same, but the latest exception keeps the place of its first throw. */
+_Noreturn void js_throw_again(js_vm *vm, js_value exception);
+
+/* Of the innermost frame that runs a text of the embedder's, and not eval code. */
+js_place js_place_in_file(const js_frame *frame);
+
 _Noreturn void js_throw_error(js_vm *vm, js_error_type type, const char *format, ...)
     WEFT_PRINTF(3, 4);
 

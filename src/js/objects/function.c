@@ -4,10 +4,19 @@
 #include "js/objects/exotic.h"
 #include "js/objects/property.h"
 
+js_shape *js_closure_shape(js_vm *vm, const js_code *code)
+{
+    js_function_kind kind =
+        code->kind == JS_CODE_MODULE ? JS_FUNCTION_PLAIN : js_function_kind_of(code);
+    if (UNLIKELY(!vm->shapes[JS_SHAPE_CLOSURE + kind]))
+        vm->hooks.install_intrinsic(vm, JS_GENERATOR_PROTOTYPE);
+    return vm->shapes[JS_SHAPE_CLOSURE + kind];
+}
+
 js_closure *js_closure_new(js_vm *vm, js_code *code, js_value scope)
 {
     js_closure *closure =
-        (js_closure *)js_object_allocate(vm, vm->shapes[JS_SHAPE_CLOSURE], sizeof *closure, 0);
+        (js_closure *)js_object_allocate(vm, js_closure_shape(vm, code), sizeof *closure, 0);
     closure->object.cell.flags = js_closure_flags(code);
     code->closure_count += code->closure_count < 2;
     closure->code = code;
@@ -29,7 +38,13 @@ void js_function_materialize(js_vm *vm, js_object *function)
     js_add_slot(vm, function, vm->names.length, JS_CONFIGURABLE, js_integer(length));
     js_add_slot(vm, function, vm->names.name, JS_CONFIGURABLE,
                 js_string_value(name ? name : vm->empty_string));
-    if (code && code->kind == JS_CODE_FUNCTION) {
+    if (code && code->cell.flags & JS_CODE_GENERATOR) {
+        js_object *parent =
+            vm->intrinsics[code->cell.flags & JS_CODE_ASYNC ? JS_ASYNC_GENERATOR_PROTOTYPE
+                                                            : JS_GENERATOR_PROTOTYPE];
+        js_add_slot(vm, function, vm->names.prototype, JS_WRITABLE,
+                    js_object_value(js_object_with_prototype(vm, parent)));
+    } else if (code && js_code_is_plain_function(code)) {
         js_object *prototype = js_object_new(vm);
         js_add_slot(vm, prototype, vm->names.constructor, JS_HIDDEN, js_object_value(function));
         js_add_slot(vm, function, vm->names.prototype, JS_WRITABLE, js_object_value(prototype));

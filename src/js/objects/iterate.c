@@ -1,6 +1,6 @@
 /* The iteration protocol. */
 
-#include "js/objects/shape.h"
+#include "js/objects/coroutine.h"
 
 static bool has_own_data(const js_object *object, js_key key, const js_object *expected)
 {
@@ -18,10 +18,8 @@ static bool iterates_by_index(js_vm *vm, js_value iterable, js_value method)
            !js_has_property(vm, prototype, vm->names.return_);
 }
 
-js_iterator js_iterator_open_with(js_vm *vm, js_value iterable, js_value method)
+js_iterator js_iterator_open_by_calls(js_vm *vm, js_value iterable, js_value method)
 {
-    if (iterates_by_index(vm, iterable, method))
-        return (js_iterator){iterable, js_int32(0), JS_FALSE};
     if (!js_is_callable(method))
         js_throw_type_error(vm, "%s is not iterable", js_describe(vm, iterable));
     return js_iterator_direct(vm, js_call(vm, method, iterable, NULL, 0));
@@ -36,22 +34,42 @@ js_iterator js_iterator_direct(js_vm *vm, js_value iterator)
                          JS_FALSE};
 }
 
+js_iterator js_iterator_open_with(js_vm *vm, js_value iterable, js_value method)
+{
+    if (iterates_by_index(vm, iterable, method))
+        return (js_iterator){iterable, js_int32(0), JS_FALSE};
+    return js_iterator_open_by_calls(vm, iterable, method);
+}
+
+js_value js_iterator_method(js_vm *vm, js_value iterable)
+{
+    return js_is_nullish(iterable) ? JS_UNDEFINED
+                                   : js_get_of_value(vm, iterable, vm->symbols.iterator);
+}
+
 js_iterator js_iterator_open(js_vm *vm, js_value iterable)
 {
-    js_value method = JS_UNDEFINED;
-    if (!js_is_nullish(iterable))
-        method = js_get_of_value(vm, iterable, vm->symbols.iterator);
-    return js_iterator_open_with(vm, iterable, method);
+    return js_iterator_open_with(vm, iterable, js_iterator_method(vm, iterable));
+}
+
+js_object *js_require_result(js_vm *vm, js_value result)
+{
+    if (!js_is_object(result))
+        js_throw_type_error(vm, "the iterator's result is not an object");
+    return js_as_object(result);
+}
+
+bool js_iterates_generator(const js_vm *vm, const js_iterator *iterator)
+{
+    return js_has_class(iterator->source, &js_generator_class) &&
+           js_as_object(iterator->next) == vm->intrinsics[JS_GENERATOR_NEXT];
 }
 
 enum { VALUE_SLOT, DONE_SLOT, RESULT_SLOTS };
 
-/* JS_HOLE if it is done. */
-static js_value value_of_result(js_vm *vm, js_value result)
+js_value js_value_of_result(js_vm *vm, js_value result)
 {
-    if (!js_is_object(result))
-        js_throw_type_error(vm, "the iterator's result is not an object");
-    js_object *object = js_as_object(result);
+    js_object *object = js_require_result(vm, result);
     if (object->shape == vm->shapes[JS_SHAPE_ITERATOR_RESULT])
         return js_to_boolean(object->slots[DONE_SLOT]) ? JS_HOLE : object->slots[VALUE_SLOT];
     return js_to_boolean(js_get(vm, object, vm->names.done)) ? JS_HOLE
@@ -73,7 +91,10 @@ js_value js_iterator_step(js_vm *vm, js_iterator *iterator)
         value = js_get_index(vm, array, index);
         iterator->next = js_int32((int32_t)(index + 1));
     } else {
-        value = value_of_result(vm, js_call(vm, iterator->next, iterator->source, NULL, 0));
+        value =
+            js_iterates_generator(vm, iterator)
+                ? js_generator_step(vm, js_as_cell(iterator->source))
+                : js_value_of_result(vm, js_call(vm, iterator->next, iterator->source, NULL, 0));
         if (js_is_hole(value))
             return value;
     }

@@ -12,6 +12,15 @@ typedef struct js_iterator {
 
 js_iterator js_iterator_open(js_vm *vm, js_value iterable);
 js_iterator js_iterator_open_with(js_vm *vm, js_value iterable, js_value method);
+js_iterator js_iterator_open_by_calls(js_vm *vm, js_value iterable, js_value method);
+js_value js_iterator_method(js_vm *vm, js_value iterable);
+
+/* Whether it steps a generator by the library's own `next`. */
+bool js_iterates_generator(const js_vm *vm, const js_iterator *iterator);
+
+/* For what a method of an iterator has returned. The second gives JS_HOLE if that is done. */
+js_object *js_require_result(js_vm *vm, js_value result);
+js_value js_value_of_result(js_vm *vm, js_value result);
 
 /* GetIteratorDirect: for what is an iterator already. */
 js_iterator js_iterator_direct(js_vm *vm, js_value iterator);

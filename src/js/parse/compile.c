@@ -45,9 +45,11 @@ static void free_levels(js_level *level)
     arena_free(&level->memory);
 }
 
-static js_code *compile(js_vm *vm, js_code *code, uint32_t body_start)
+static js_code *compile(js_vm *vm, js_code *code, uint32_t body_start, js_module *module)
 {
-    job work = {.parser.vm = vm, .code = code, .body_start = body_start};
+    job work = {.parser = {.vm = vm, .module = module, .outer = code->outer},
+                .code = code,
+                .body_start = body_start};
     work.parser.outermost.memory = (arena){.on_exhausted = &work.exhausted, .is_frugal = true};
     bool succeeded = js_protect(vm, run, &work);
     free_levels(&work.parser.outermost);
@@ -72,7 +74,18 @@ js_code *js_compile_script(js_vm *vm, js_string *name, js_string *source)
 {
     js_code *code = code_for_text(vm, JS_CODE_SCRIPT, name, source);
     code->script->cell.flags = JS_SCRIPT_FROM_EMBEDDER;
-    return compile(vm, code, 0);
+    return compile(vm, code, 0, NULL);
+}
+
+js_module *js_compile_module(js_vm *vm, js_string *name, js_string *source)
+{
+    js_code *code = code_for_text(vm, JS_CODE_MODULE, name, source);
+    code->script->cell.flags = JS_SCRIPT_FROM_EMBEDDER | JS_SCRIPT_IS_MODULE;
+    code->cell.flags = JS_CODE_STRICT;
+    js_module *module = js_module_new(vm, name);
+    module->code = code;
+    compile(vm, code, 0, module);
+    return module;
 }
 
 js_code *js_compile_eval(js_vm *vm, js_string *source, uint32_t flags, js_layout *outer)
@@ -80,13 +93,17 @@ js_code *js_compile_eval(js_vm *vm, js_string *source, uint32_t flags, js_layout
     js_code *code = code_for_text(vm, JS_CODE_EVAL, js_string_from_text(vm, "<eval>"), source);
     code->cell.flags = (uint16_t)flags;
     code->outer = outer;
-    return compile(vm, code, 0);
+    return compile(vm, code, 0, NULL);
 }
 
-js_code *js_compile_dynamic_function(js_vm *vm, js_string *parameters, js_string *body)
+js_code *js_compile_dynamic_function(js_vm *vm, js_function_kind kind, js_string *parameters,
+                                     js_string *body)
 {
+    static const char *const keywords[] = {"function", "function*", "async function",
+                                           "async function*"};
     js_builder text = {0};
-    js_append_ascii(vm, &text, "function anonymous");
+    js_append_ascii(vm, &text, keywords[kind]);
+    js_append_ascii(vm, &text, " anonymous");
     uint32_t parameters_start = text.length;
     js_append_ascii(vm, &text, "(");
     js_append_string(vm, &text, parameters);
@@ -98,13 +115,13 @@ js_code *js_compile_dynamic_function(js_vm *vm, js_string *parameters, js_string
 
     js_code *code = code_for_text(vm, JS_CODE_FUNCTION, js_string_from_text(vm, "<function>"),
                                   js_builder_finish(vm, &text));
-    code->cell.flags = JS_CODE_MAY_USE_NEW_TARGET;
+    code->cell.flags = (uint16_t)(JS_CODE_MAY_USE_NEW_TARGET | js_flags_of_function_kind(kind));
     code->parameters_start = parameters_start;
     code->name = js_as_string(js_key_to_value(vm, vm->names.anonymous));
-    return compile(vm, code, body_start);
+    return compile(vm, code, body_start, NULL);
 }
 
 void js_compile_function(js_vm *vm, js_code *code)
 {
-    compile(vm, code, 0);
+    compile(vm, code, 0, NULL);
 }

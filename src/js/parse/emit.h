@@ -49,6 +49,9 @@ typedef struct js_emitter {
     js_register completion;     /* of a script or eval code; else ANY_REGISTER */
     js_register derived_result; /* a derived constructor checks this, beyond any handler, */
     js_label derived_exit;      /* here */
+    js_label chain_exit;        /* where the optional chain in hand goes if it is cut short */
+    js_register coroutine;      /* of a generator, an async function or a module */
+    uint32_t resume_count;
     js_scope *scope;
     js_control *control;
 } js_emitter;
@@ -151,6 +154,7 @@ js_register js_load_target(js_emitter *e, const js_target *target, js_register m
 js_register js_emit_reference(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_assignment(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_compound(js_emitter *e, const js_node *node, js_register hint);
+js_register js_emit_logical_assignment(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_update(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_typeof_operand(js_emitter *e, const js_node *node);
 js_register js_emit_delete(js_emitter *e, const js_node *node, js_register hint);
@@ -166,13 +170,25 @@ js_register js_emit_pushed(js_emitter *e, const js_node *node); /* into a new te
 js_register js_emit_operand(js_emitter *e, const js_node *node, bool outlasts_assignments);
 void js_emit_effect(js_emitter *e, const js_node *node);
 void js_emit_branch(js_emitter *e, const js_node *node, bool when, js_label target);
+void js_emit_short_circuit(js_emitter *e, js_token_kind token, js_register value, js_label target);
 void js_emit_case_test(js_emitter *e, js_register subject, const js_node *test, js_label target);
 
 /* `left` and a node, under an operator's token. */
 js_register js_emit_operator(js_emitter *e, const js_node *node, js_register left, js_register mark,
                              js_register hint);
 
+/* Jumps to the end of the chain if the node is optional and the value is null or undefined. */
+void js_emit_optional_test(js_emitter *e, const js_node *node, js_register value);
+
+/* Between these two, the optional links of a chain are emitted. If one cuts it short, `result` is
+ * set to `otherwise`. */
+js_label js_open_chain(js_emitter *e);
+void js_close_chain(js_emitter *e, js_label outer, js_register result, js_value otherwise);
+
 /* emit_call.c */
+/* `argument` may be ANY_REGISTER, for none. */
+void js_emit_method_call(js_emitter *e, js_register result, js_register callee,
+                         js_register receiver, js_register argument);
 js_register js_emit_call(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_new(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_super_call(js_emitter *e, const js_node *node, js_register hint);
@@ -183,14 +199,53 @@ js_register js_emit_closure(js_emitter *e, const js_node *node, js_register hint
 js_register js_emit_list(js_emitter *e, const js_node *first, js_register hint);
 js_register js_emit_array(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_object(js_emitter *e, const js_node *node, js_register hint);
-js_register js_emit_class(js_emitter *e, const js_node *node, js_register hint);
+void js_emit_property(js_emitter *e, const js_node *property, js_register object, uint32_t flags);
+
+/* The value of a property or a field, named after its key if it is an anonymous function. */
+js_register js_emit_named_value(js_emitter *e, const js_node *property, js_register key);
 js_register js_emit_regexp(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_template(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_template_object(js_emitter *e, const js_node *node, js_register hint);
 
+/* emit_class.c */
+js_register js_emit_class(js_emitter *e, const js_node *node, js_register hint);
+void js_emit_field(js_emitter *e, const js_node *node);
+void js_emit_field_definitions(js_emitter *e, js_register instance); /* in a constructor */
+void js_emit_private_get(js_emitter *e, const js_node *name, js_register base, js_register result);
+void js_emit_private_set(js_emitter *e, const js_node *name, js_register base, js_register value);
+js_register js_emit_private_in(js_emitter *e, const js_node *node, js_register hint);
+
+/* emit_coroutine.c */
+void js_emit_coroutine_entry(js_emitter *e);
+js_label js_emit_coroutine_start(js_emitter *e);
+void js_emit_coroutine_return(js_emitter *e, js_register value);
+void js_emit_coroutine_handler(js_emitter *e, js_label start);
+void js_list_saved_registers(js_emitter *e); /* once the code is finished */
+void js_emit_await_in_place(js_emitter *e, js_register value);
+js_register js_emit_await(js_emitter *e, const js_node *node, js_register hint);
+js_register js_emit_yield(js_emitter *e, const js_node *node, js_register hint);
+js_register js_emit_delegation(js_emitter *e, const js_node *node, js_register hint);
+void js_emit_async_step(js_emitter *e, js_register iterator, js_register value, js_label done);
+void js_emit_async_close(js_emitter *e, js_register iterator);
+
+/* emit_control.c */
+void js_open_control(js_emitter *e, js_control *control, const js_node *statement);
+void js_close_control(js_emitter *e, const js_control *control);
+js_label js_jump_label(js_emitter *e, const js_node *jump);
+
+/* Sends a jump on its way, through all that intercepts it. A `value` is ANY_REGISTER for undefined,
+ * and js_emit_return passes nothing. */
+void js_pass_jump_on(js_emitter *e, const js_node *jump, js_register value);
+void js_pass_return_on(js_emitter *e, js_register value);
+void js_emit_return(js_emitter *e, js_register value);
+
+/* Closes the iterator for each jump that the control has intercepted, and for what is thrown
+ * between `start` and `end`. Nothing may fall into this. */
+void js_emit_iterator_exits(js_emitter *e, const js_control *control, js_register iterator,
+                            js_label start, js_label end);
+
 /* emit_statement.c */
 void js_emit_statements(js_emitter *e, const js_node *first);
-void js_emit_return(js_emitter *e, js_register value); /* ANY_REGISTER for undefined */
 
 /* emit_function.c */
 void js_emit_function(js_vm *vm, js_tree *tree);

@@ -33,11 +33,13 @@ static js_register push_arguments(js_emitter *e, const argument_list *arguments)
 /* The constant by which an error would name the callee, or NO_INDEX. */
 static uint32_t callee_name(js_emitter *e, const js_node *callee)
 {
-    while (callee && callee->kind == NODE_SEQUENCE)
+    while (callee && (callee->kind == NODE_SEQUENCE || callee->kind == NODE_CHAIN))
         for (callee = callee->first; callee->next;)
             callee = callee->next;
     if (callee && (callee->kind == NODE_MEMBER || callee->kind == NODE_SUPER_MEMBER))
-        callee = callee->second->kind == NODE_CONSTANT ? callee->second : NULL;
+        callee = callee->second->kind == NODE_CONSTANT || callee->second->kind == NODE_PRIVATE
+                     ? callee->second
+                     : NULL;
     else if (callee && callee->kind != NODE_NAME)
         callee = NULL;
     return callee && js_is_string(callee->value) ? js_share_constant(e, callee->value) : NO_INDEX;
@@ -53,6 +55,16 @@ static js_register emit_callee(js_emitter *e, const js_node *node, bool may_assi
                                js_register *receiver)
 {
     *receiver = ANY_REGISTER;
+    if (node->kind == NODE_CHAIN && node->first->kind == NODE_MEMBER) { /* in parentheses */
+        js_register callee = js_reserve(e, 1);
+        *receiver = js_emit_constant(e, JS_UNDEFINED, ANY_REGISTER);
+        js_label outer = js_open_chain(e);
+        js_target member = js_prepare_target(e, node->first, 0);
+        js_emit_move(e, *receiver, member.receiver);
+        js_emit_move(e, callee, js_load_target(e, &member, e->top, callee));
+        js_close_chain(e, outer, callee, JS_UNDEFINED);
+        return callee;
+    }
     bool is_reference = node->kind == NODE_MEMBER || node->kind == NODE_SUPER_MEMBER ||
                         (node->kind == NODE_NAME && js_resolve(e, node->name).is_dynamic);
     if (!is_reference)
@@ -79,10 +91,11 @@ js_register js_emit_call(js_emitter *e, const js_node *node, js_register hint)
 {
     js_register mark = e->top;
     argument_list arguments = survey(node->second);
-    bool may_be_eval = js_node_is_named(node->first, e->vm->names.eval) && arguments.count > 0 &&
-                       arguments.first->kind != NODE_TEMPLATE_OBJECT;
+    bool may_be_eval = js_node_is_named(node->first, e->vm->names.eval) && !node->is_optional &&
+                       arguments.count > 0 && arguments.first->kind != NODE_TEMPLATE_OBJECT;
     js_register receiver;
     js_register callee = emit_callee(e, node->first, arguments.may_assign, &receiver);
+    js_emit_optional_test(e, node, callee);
     if (arguments.spreads && receiver == ANY_REGISTER)
         receiver = js_emit_constant(e, JS_UNDEFINED, ANY_REGISTER);
     js_register values = arguments.spreads ? js_emit_list(e, arguments.first, ANY_REGISTER)
@@ -106,6 +119,16 @@ js_register js_emit_call(js_emitter *e, const js_node *node, js_register hint)
         EMIT(e, call, result, values, arguments.count, new_profile(e), callee, receiver);
     js_place_label(e, done);
     return result;
+}
+
+void js_emit_method_call(js_emitter *e, js_register result, js_register callee,
+                         js_register receiver, js_register argument)
+{
+    js_register frame = js_reserve(e, JS_REGISTER_ARGUMENTS);
+    if (argument != ANY_REGISTER)
+        js_emit_move(e, js_reserve(e, 1), argument);
+    EMIT(e, call, result, frame, argument != ANY_REGISTER, new_profile(e), callee, receiver);
+    e->top = frame;
 }
 
 static js_register emit_construct(js_emitter *e, const js_node *node, js_register callee,
@@ -145,5 +168,6 @@ js_register js_emit_super_call(js_emitter *e, const js_node *node, js_register h
     receiver.may_be_hole = false;
     EMIT(e, check_unbound, js_load_binding(e, &receiver, parent));
     js_initialize_name(e, e->vm->names.this_, result);
+    js_emit_field_definitions(e, result);
     return result;
 }

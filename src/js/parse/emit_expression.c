@@ -17,6 +17,7 @@ static const uint8_t opcodes[TOKEN_COUNT] = {
     [TOKEN_STRICT_EQUAL] = OP_strict_equal, [TOKEN_STRICT_UNEQUAL] = OP_strict_equal,
     [TOKEN_LESS] = OP_less, [TOKEN_LESS_EQUAL] = OP_less_equal, [TOKEN_GREATER] = OP_greater,
     [TOKEN_GREATER_EQUAL] = OP_greater_equal,
+    [TOKEN_POWER] = OP_power,
     [TOKEN_IN] = OP_has_property, [TOKEN_INSTANCEOF] = OP_instance_of,
 };
 /* clang-format on */
@@ -184,7 +185,7 @@ void js_emit_branch(js_emitter *e, const js_node *node, bool when, js_label targ
         js_emit_branch(e, node->first, !when, target);
     } else if (node->kind == NODE_SEQUENCE) {
         js_emit_branch(e, emit_sequence_effects(e, node), when, target);
-    } else if (node->kind == NODE_LOGICAL) {
+    } else if (node->kind == NODE_LOGICAL && node->token != TOKEN_COALESCE) {
         bool decisive = node->token == TOKEN_OR;
         js_label skip = js_label_new(e);
         emit_leading_branches(e, node, decisive == when ? target : skip);
@@ -240,6 +241,8 @@ static js_register emit_one_operator(js_emitter *e, const js_node *node, js_regi
 static js_register emit_binary(js_emitter *e, const js_node *node, js_register hint)
 {
     js_register mark = e->top;
+    if (node->first->kind == NODE_PRIVATE)
+        return js_emit_private_in(e, node, hint);
     node_vector later = {0};
     if (node->token == TOKEN_PLUS || node->token == TOKEN_BAR)
         node = list_chain(e, node, &later);
@@ -251,6 +254,13 @@ static js_register emit_binary(js_emitter *e, const js_node *node, js_register h
     return result;
 }
 
+void js_emit_short_circuit(js_emitter *e, js_token_kind token, js_register value, js_label target)
+{
+    js_opcode test = token == TOKEN_OR ? OP_jump_true : OP_jump_false;
+    js_emit(e, token == TOKEN_COALESCE ? OP_jump_nullish : test,
+            (const uint32_t[]){target, value, false});
+}
+
 static js_register emit_logical(js_emitter *e, const js_node *node, js_register hint)
 {
     js_register result = js_scratch(e, hint);
@@ -259,8 +269,7 @@ static js_register emit_logical(js_emitter *e, const js_node *node, js_register 
     const js_node *link = list_chain(e, node, &later);
     js_emit_into(e, link->first, result);
     for (;; link = vector_pop(&later)) {
-        js_emit(e, node->token == TOKEN_OR ? OP_jump_true : OP_jump_false,
-                (const uint32_t[]){done, result});
+        js_emit_short_circuit(e, node->token, result, done);
         js_emit_into(e, link->second, result);
         if (link == node)
             break;
@@ -272,8 +281,8 @@ static js_register emit_logical(js_emitter *e, const js_node *node, js_register 
 static js_register emit_unary(js_emitter *e, const js_node *node, js_register hint)
 {
     static const uint8_t unary_opcodes[TOKEN_COUNT] = {
-        [TOKEN_PLUS] = OP_to_number,    [TOKEN_MINUS] = OP_negate,   [TOKEN_NOT] = OP_logical_not,
-        [TOKEN_TILDE] = OP_bit_xor_int, [TOKEN_TYPEOF] = OP_type_of,
+        [TOKEN_PLUS] = OP_to_number, [TOKEN_MINUS] = OP_negate,   [TOKEN_NOT] = OP_logical_not,
+        [TOKEN_TILDE] = OP_bit_not,  [TOKEN_TYPEOF] = OP_type_of,
     };
     if (node->token == TOKEN_DELETE)
         return js_emit_delete(e, node->first, hint);
@@ -287,13 +296,57 @@ static js_register emit_unary(js_emitter *e, const js_node *node, js_register hi
                               : js_emit_expression(e, node->first, ANY_REGISTER);
     js_register result = js_result(e, mark, hint);
     js_set_position(e, node->position);
-    js_emit(e, unary_opcodes[node->token], (const uint32_t[]){result, operand, UINT32_MAX});
+    js_emit(e, unary_opcodes[node->token], (const uint32_t[]){result, operand});
     return result;
 }
 
 static js_register emit_constant(js_emitter *e, const js_node *node, js_register hint)
 {
     return js_emit_constant(e, node->value, hint);
+}
+
+void js_emit_optional_test(js_emitter *e, const js_node *node, js_register value)
+{
+    if (node->is_optional)
+        EMIT(e, jump_nullish, e->chain_exit, value, true);
+}
+
+js_label js_open_chain(js_emitter *e)
+{
+    js_label outer = e->chain_exit;
+    e->chain_exit = js_label_new(e);
+    return outer;
+}
+
+void js_close_chain(js_emitter *e, js_label outer, js_register result, js_value otherwise)
+{
+    js_label done = js_label_new(e);
+    EMIT(e, jump, done);
+    js_place_label(e, e->chain_exit);
+    js_emit_constant(e, otherwise, result);
+    js_place_label(e, done);
+    e->chain_exit = outer;
+}
+
+static js_register emit_chain(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register result = js_result(e, e->top, hint);
+    js_label outer = js_open_chain(e);
+    js_emit_into(e, node->first, result);
+    js_close_chain(e, outer, result, JS_UNDEFINED);
+    return result;
+}
+
+static js_register emit_import(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register mark = e->top;
+    js_register specifier = js_emit_pushed(e, node->first);
+    js_register options = node->second ? js_emit_pushed(e, node->second)
+                                       : js_emit_constant(e, JS_UNDEFINED, ANY_REGISTER);
+    js_register result = js_result(e, mark, hint);
+    js_set_position(e, node->position);
+    EMIT(e, import_module, result, specifier, options);
+    return result;
 }
 
 static js_register emit_sequence(js_emitter *e, const js_node *node, js_register hint)
@@ -316,6 +369,11 @@ static expression_emitter *const emitters[NODE_EMPTY] = {
     [NODE_CALL] = js_emit_call,
     [NODE_SUPER_CALL] = js_emit_super_call,
     [NODE_NEW] = js_emit_new,
+    [NODE_CHAIN] = emit_chain,
+    [NODE_IMPORT] = emit_import,
+    [NODE_AWAIT] = js_emit_await,
+    [NODE_YIELD] = js_emit_yield,
+    [NODE_DELEGATE] = js_emit_delegation,
     [NODE_UNARY] = emit_unary,
     [NODE_PREFIX] = js_emit_update,
     [NODE_POSTFIX] = js_emit_update,
@@ -324,6 +382,7 @@ static expression_emitter *const emitters[NODE_EMPTY] = {
     [NODE_CONDITIONAL] = emit_conditional,
     [NODE_ASSIGN] = js_emit_assignment,
     [NODE_COMPOUND] = js_emit_compound,
+    [NODE_LOGICAL_ASSIGN] = js_emit_logical_assignment,
     [NODE_SEQUENCE] = emit_sequence,
 };
 
@@ -368,7 +427,7 @@ void js_emit_effect(js_emitter *e, const js_node *node)
         js_emit_update(e, &prefix, ANY_REGISTER);
     } else if (node->kind == NODE_SEQUENCE) {
         js_emit_effect(e, emit_sequence_effects(e, node));
-    } else if (node->kind == NODE_LOGICAL) {
+    } else if (node->kind == NODE_LOGICAL && node->token != TOKEN_COALESCE) {
         js_label done = js_label_new(e);
         emit_leading_branches(e, node, done);
         js_emit_effect(e, node->second);

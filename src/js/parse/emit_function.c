@@ -1,6 +1,7 @@
 /* Code for the start and end of a function or script: its parameters, what it has without saying
  * so, and its declarations. */
 
+#include "js/objects/module.h"
 #include "js/parse/emit.h"
 
 static js_variable *implicit_variable(const js_emitter *e, js_key name)
@@ -170,8 +171,14 @@ static const js_node *rest_parameter(const js_tree *tree)
     return each;
 }
 
+/* What the parameters of an async function throw rejects its promise. */
+static bool starts_at_once(const js_code *code)
+{
+    return js_function_kind_of(code) == JS_FUNCTION_ASYNC && code->kind != JS_CODE_MODULE;
+}
+
 /* Extra arguments lie where the other registers do, so they are collected first. */
-static void emit_parameters(js_emitter *e)
+static void emit_parameters(js_emitter *e, js_label *coroutine_start)
 {
     js_tree *tree = e->tree;
     js_register arguments = JS_REGISTER_CALLEE;
@@ -181,12 +188,16 @@ static void emit_parameters(js_emitter *e)
     if (rest_parameter(tree))
         EMIT(e, new_rest, rest = js_reserve(e, 1), arguments, tree->parameter_count);
 
+    if (starts_at_once(tree->code))
+        *coroutine_start = js_emit_coroutine_start(e);
     js_enter_scope(e, tree->parameter_scope);
     e->variable_top = e->top;
     open_eval_variables(e, tree->parameter_scope);
     for (const js_variable *each = tree->parameter_scope->variables; each; each = each->next)
         if (each->is_implicit)
             initialize_implicit(e, each, arguments);
+    if (tree->code->kind == JS_CODE_BASE_CONSTRUCTOR)
+        js_emit_field_definitions(e, JS_REGISTER_THIS);
     js_register given = JS_REGISTER_ARGUMENTS;
     for (const js_node *each = tree->parameters; each; each = each->next, given++) {
         bool is_repeated = tree->has_plain_parameters &&
@@ -228,6 +239,7 @@ static void emit_implicit_derived_constructor(js_emitter *e)
     EMIT(e, get_prototype, parent, JS_REGISTER_CALLEE);
     EMIT(e, load_new_target, new_target);
     EMIT(e, construct_spread, parent, parent, new_target, arguments);
+    js_emit_field_definitions(e, parent);
     EMIT(e, return_value, parent);
 }
 
@@ -253,19 +265,29 @@ static void emit_body(js_emitter *e)
 {
     js_tree *tree = e->tree;
     js_code_kind kind = tree->code->kind;
-    if (kind < JS_CODE_FUNCTION)
+    bool is_coroutine = js_code_is_coroutine(tree->code);
+    js_label coroutine_start = 0;
+    if (is_coroutine)
+        js_emit_coroutine_entry(e);
+    else if (kind < JS_CODE_FUNCTION)
         e->completion = js_emit_constant(e, JS_UNDEFINED, ANY_REGISTER);
-    emit_parameters(e);
+    emit_parameters(e, &coroutine_start);
     if (tree->var_scope != tree->parameter_scope)
         enter_separate_body(e);
     if (kind == JS_CODE_SCRIPT || (kind == JS_CODE_EVAL && !js_code_is_strict(tree->code)))
         declare_outside(e, tree->var_scope);
     else
         js_emit_block_functions(e, tree->var_scope);
+    if (tree->module)
+        JS_STORE(e->vm, tree->module->layout, tree->var_scope->layout);
+    if (is_coroutine && !starts_at_once(tree->code))
+        coroutine_start = js_emit_coroutine_start(e);
     if (kind == JS_CODE_DERIVED_CONSTRUCTOR)
         emit_derived_statements(e);
     else
         emit_statements_and_return(e);
+    if (is_coroutine)
+        js_emit_coroutine_handler(e, coroutine_start);
 }
 
 void js_emit_function(js_vm *vm, js_tree *tree)
@@ -287,4 +309,6 @@ void js_emit_function(js_vm *vm, js_tree *tree)
     else
         emit_body(e);
     js_finish_code(e);
+    if (js_code_is_coroutine(code))
+        js_list_saved_registers(e);
 }

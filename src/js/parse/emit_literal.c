@@ -1,4 +1,4 @@
-/* Code that makes things: closures, arrays, objects, classes, templates and regular expressions. */
+/* Code that makes things: closures, arrays, objects, templates and regular expressions. */
 
 #include "js/parse/emit.h"
 
@@ -18,7 +18,9 @@ void js_name_anonymous(const js_vm *vm, const js_node *value, const js_node *tar
 {
     js_code *code = anonymous_code(value);
     if (code && target->kind == NODE_NAME && !target->is_parenthesized) {
-        JS_STORE(vm, code->name, js_as_string(target->value));
+        bool is_default = js_node_is_named(target, vm->names.default_export);
+        js_key name = is_default ? vm->names.default_ : target->name;
+        JS_STORE(vm, code->name, js_as_string((js_value){name.bits}));
     } else if (code && target->kind == NODE_MEMBER && target->token != TOKEN_OPEN_BRACKET) {
         JS_STORE(vm, code->name, js_as_string(target->second->value));
         code->cell.flags |= JS_CODE_NAME_IS_A_LABEL;
@@ -91,19 +93,25 @@ static bool needs_home(const js_node *value)
            value->code->cell.flags & JS_CODE_NEEDS_HOME;
 }
 
-static void emit_property(js_emitter *e, const js_node *property, js_register object,
-                          uint32_t flags)
+js_register js_emit_named_value(js_emitter *e, const js_node *property, js_register key)
+{
+    bool is_computed = property->is_computed || property->first->kind == NODE_NAME;
+    if (!is_computed)
+        name_after_key(e, property);
+    js_register value = js_emit_expression(e, property->second, ANY_REGISTER);
+    js_set_position(e, property->position);
+    if (is_computed && anonymous_code(property->second))
+        EMIT(e, name_function, value, key, definition_of(property));
+    return value;
+}
+
+void js_emit_property(js_emitter *e, const js_node *property, js_register object, uint32_t flags)
 {
     js_register mark = e->top;
     js_register key = js_emit_pushed(e, property->first);
     if (property->is_computed)
         EMIT(e, to_key, key, key);
-    else
-        name_after_key(e, property);
-    js_register value = js_emit_expression(e, property->second, ANY_REGISTER);
-    js_set_position(e, property->position);
-    if (property->is_computed && anonymous_code(property->second))
-        EMIT(e, name_function, value, key, definition_of(property));
+    js_register value = js_emit_named_value(e, property, key);
     if (needs_home(property->second))
         EMIT(e, set_home, value, object);
     EMIT(e, define_property, object, key, value, definition_of(property) | flags);
@@ -146,27 +154,10 @@ js_register js_emit_object(js_emitter *e, const js_node *node, js_register hint)
         } else if (next->role == PROPERTY_PROTOTYPE) {
             EMIT(e, set_prototype, object, js_emit_expression(e, next->second, ANY_REGISTER));
         } else {
-            emit_property(e, next, object, 0);
+            js_emit_property(e, next, object, 0);
         }
     }
     return object;
-}
-
-js_register js_emit_class(js_emitter *e, const js_node *node, js_register hint)
-{
-    js_register constructor = js_scratch(e, hint);
-    js_scope_mark mark = js_enter_scope(e, node->scope);
-    js_register prototype =
-        node->first ? js_emit_pushed(e, node->first) : js_emit_constant(e, JS_HOLE, ANY_REGISTER);
-    js_emit_closure(e, node->third, constructor);
-    js_set_position(e, node->position);
-    EMIT(e, new_class, prototype, constructor, prototype);
-    for (const js_node *member = node->second; member; member = member->next)
-        emit_property(e, member, member->is_static ? constructor : prototype, JS_DEFINE_HIDDEN);
-    if (node->fourth)
-        js_initialize_name(e, node->fourth->name, constructor);
-    js_leave_scope(e, mark);
-    return constructor;
 }
 
 js_register js_emit_regexp(js_emitter *e, const js_node *node, js_register hint)

@@ -204,9 +204,11 @@ js_register js_find_holder(js_emitter *e, js_key name, js_register receiver)
 
 js_register js_load_binding(js_emitter *e, const js_binding *binding, js_register hint)
 {
+    bool is_import = binding->kind == JS_BINDING_IMPORT;
     js_register result = binding->index;
     if (binding->storage != IN_REGISTER)
-        result = binding->may_be_hole ? js_scratch(e, hint) : js_result(e, e->top, hint);
+        result =
+            binding->may_be_hole || is_import ? js_scratch(e, hint) : js_result(e, e->top, hint);
     if (binding->is_hole) {
         js_emit_throw(e, JS_REFERENCE_ERROR, "too early to use", binding->name);
     } else if (binding->storage == IN_LOCAL_SCOPE) {
@@ -220,7 +222,9 @@ js_register js_load_binding(js_emitter *e, const js_binding *binding, js_registe
             return js_emit_constant(e, JS_UNDEFINED, result);
         EMIT(e, get_global, result, js_add_cache(e, binding->name), false);
     }
-    if (binding->may_be_hole)
+    if (is_import)
+        EMIT(e, get_import, result, result);
+    if (binding->may_be_hole || is_import)
         EMIT(e, check_initialized, result, js_key_constant(e, binding->name));
     return result;
 }
@@ -250,7 +254,8 @@ void js_store_binding(js_emitter *e, const js_binding *binding, js_register valu
         js_load_binding(e, binding, ANY_REGISTER);
     e->top = mark;
     bool is_own_name = binding->kind == JS_BINDING_OWN_NAME;
-    if (binding->kind == JS_BINDING_CONST || (is_own_name && js_code_is_strict(e->tree->code)))
+    if (binding->kind == JS_BINDING_CONST || binding->kind == JS_BINDING_IMPORT ||
+        (is_own_name && js_code_is_strict(e->tree->code)))
         js_emit_throw(e, JS_TYPE_ERROR, "cannot assign to the constant", binding->name);
     else if (!is_own_name)
         write_binding(e, binding, value);

@@ -1,7 +1,4 @@
-/* Code for statements. A loop tests at its end, and once more before it is entered.
- *
- * A jump out of a `try` with a `finally`, or out of a for-of loop, goes to a stub behind that
- * statement, which does what is due and then passes the jump on. */
+/* Code for statements. A loop tests at its end, and once more before it is entered. */
 
 #include "js/parse/emit.h"
 
@@ -18,90 +15,14 @@ void js_emit_statements(js_emitter *e, const js_node *first)
         emit_statement(e, each);
 }
 
-static void open_control(js_emitter *e, js_control *control, const js_node *statement)
-{
-    *control = (js_control){.statement = statement, .outer = e->control};
-    control->on_break = js_label_new(e);
-    control->on_continue = js_label_new(e);
-    control->intercepts = statement->kind == NODE_FOR_OF || statement->kind == NODE_TRY;
-    if (control->intercepts)
-        control->returned = js_emit_constant(e, JS_UNDEFINED, ANY_REGISTER);
-    e->control = control;
-}
-
-static void close_control(js_emitter *e, const js_control *control)
-{
-    e->control = control->outer;
-    js_place_label(e, control->on_break);
-}
-
-void js_emit_return(js_emitter *e, js_register value)
-{
-    if (e->tree->code->kind != JS_CODE_DERIVED_CONSTRUCTOR) {
-        js_emit(e, value == ANY_REGISTER ? OP_return_undefined : OP_return_value, &value);
-        return;
-    }
-    if (value == ANY_REGISTER)
-        js_emit_constant(e, JS_UNDEFINED, e->derived_result);
-    else
-        js_emit_move(e, e->derived_result, value);
-    EMIT(e, jump, e->derived_exit);
-}
-
-static bool goes_alike(const js_node *a, const js_node *b)
-{
-    return a->kind == b->kind && (a->kind == NODE_RETURN || a->first == b->first);
-}
-
-static js_label exit_label(js_emitter *e, js_control *control, const js_node *jump)
-{
-    for (uint32_t i = 0; i < control->exits.count; i++)
-        if (goes_alike(control->exits.items[i].jump, jump))
-            return control->exits.items[i].label;
-    js_exit exit = {jump, js_label_new(e)};
-    vector_push(e->memory, &control->exits, exit);
-    return exit.label;
-}
-
-/* The next stop of a `break` or `continue`. */
-static js_label jump_label(js_emitter *e, const js_node *jump)
-{
-    for (js_control *control = e->control;; control = control->outer) {
-        bool is_target = control->statement == jump->first;
-        if (is_target && jump->kind == NODE_CONTINUE)
-            return control->on_continue;
-        if (control->intercepts)
-            return exit_label(e, control, jump);
-        if (is_target)
-            return control->on_break;
-    }
-}
-
-static void pass_jump_on(js_emitter *e, const js_node *jump, js_register value)
-{
-    if (jump->kind != NODE_RETURN) {
-        EMIT(e, jump, jump_label(e, jump));
-        return;
-    }
-    js_control *control = e->control;
-    while (control && !control->intercepts)
-        control = control->outer;
-    if (!control) {
-        js_emit_return(e, value);
-        return;
-    }
-    if (value == ANY_REGISTER)
-        js_emit_constant(e, JS_UNDEFINED, control->returned);
-    else
-        js_emit_move(e, control->returned, value);
-    EMIT(e, jump, exit_label(e, control, jump));
-}
-
 static void emit_jump(js_emitter *e, const js_node *node)
 {
-    bool has_value = node->kind == NODE_RETURN && node->first;
-    pass_jump_on(e, node,
-                 has_value ? js_emit_expression(e, node->first, ANY_REGISTER) : ANY_REGISTER);
+    js_register value = ANY_REGISTER;
+    if (node->kind == NODE_RETURN && node->first)
+        value = js_function_kind_of(e->tree->code) == JS_FUNCTION_ASYNC_GENERATOR
+                    ? js_emit_await(e, node, ANY_REGISTER)
+                    : js_emit_expression(e, node->first, ANY_REGISTER);
+    js_pass_jump_on(e, node, value);
 }
 
 static void emit_expression_statement(js_emitter *e, const js_node *node)
@@ -131,7 +52,7 @@ static void emit_if(js_emitter *e, const js_node *node)
     js_label done = js_label_new(e);
     for (; node && node->kind == NODE_IF; node = node->third) {
         if (node->second->kind == NODE_BREAK || node->second->kind == NODE_CONTINUE) {
-            js_emit_branch(e, node->first, true, jump_label(e, node->second));
+            js_emit_branch(e, node->first, true, js_jump_label(e, node->second));
             continue;
         }
         js_label otherwise = js_label_new(e);
@@ -167,7 +88,7 @@ static void emit_loop(js_emitter *e, const js_node *node)
         (node->first->kind == NODE_DECLARATION ? emit_declaration : js_emit_effect)(e, node->first);
     copy_loop_scope(e, node);
     js_control control;
-    open_control(e, &control, node);
+    js_open_control(e, &control, node);
     if (node->second && node->kind == NODE_FOR)
         js_emit_branch(e, node->second, false, control.on_break);
     bool repeats = node->kind == NODE_FOR || node->second->kind != NODE_CONSTANT ||
@@ -182,7 +103,7 @@ static void emit_loop(js_emitter *e, const js_node *node)
         js_emit_branch(e, node->second, true, header);
     else
         EMIT(e, jump, header);
-    close_control(e, &control);
+    js_close_control(e, &control);
     js_leave_scope(e, mark);
 }
 
@@ -195,23 +116,11 @@ static js_register open_iteration(js_emitter *e, const js_node *node)
     js_scope_mark mark = js_enter_scope(e, node->scope);
     js_register subject = js_emit_expression(e, node->second, ANY_REGISTER);
     js_set_position(e, node->second->position);
-    js_emit(e, node->kind == NODE_FOR_IN ? OP_for_in_open : OP_iterator_open,
-            (const uint32_t[]){state, subject});
+    js_emit(
+        e, node->kind == NODE_FOR_IN ? OP_for_in_open : OP_iterator_open,
+        (const uint32_t[]){state, subject, node->is_async ? JS_ITERATE_ASYNC : JS_ITERATE_QUICKLY});
     js_leave_scope(e, mark);
     return state;
-}
-
-static void emit_iterator_exits(js_emitter *e, const js_control *control, js_register iterator)
-{
-    for (uint32_t i = 0; i < control->exits.count; i++) {
-        const js_node *jump = control->exits.items[i].jump;
-        js_place_label(e, control->exits.items[i].label);
-        EMIT(e, iterator_close, iterator);
-        if (jump->kind == NODE_BREAK && jump->first == control->statement)
-            EMIT(e, jump, control->on_break);
-        else
-            pass_jump_on(e, jump, control->returned);
-    }
 }
 
 static void emit_iteration(js_emitter *e, const js_node *node)
@@ -220,12 +129,16 @@ static void emit_iteration(js_emitter *e, const js_node *node)
     js_register state = open_iteration(e, node);
     js_register value = js_reserve(e, 1);
     js_control control;
-    open_control(e, &control, node);
+    js_open_control(e, &control, node);
     js_label header = js_label_new(e);
-    js_emit(e, step, (const uint32_t[]){header, value, state});
-    EMIT(e, jump, control.on_break);
+    if (!node->is_async) {
+        js_emit(e, step, (const uint32_t[]){header, value, state});
+        EMIT(e, jump, control.on_break);
+    }
     js_place_label(e, header);
     emit_loop_header(e, node);
+    if (node->is_async)
+        js_emit_async_step(e, state, value, control.on_break);
 
     js_label start = js_label_here(e);
     js_scope_mark mark = js_enter_scope(e, node->scope);
@@ -237,17 +150,13 @@ static void emit_iteration(js_emitter *e, const js_node *node)
     js_leave_scope(e, mark);
     js_place_label(e, control.on_continue);
     js_set_position(e, node->position);
-    js_emit(e, step, (const uint32_t[]){header, value, state});
-
+    js_emit(e, node->is_async ? OP_jump : step, (const uint32_t[]){header, value, state});
     e->control = control.outer;
     if (node->kind == NODE_FOR_OF) {
         EMIT(e, jump, control.on_break);
-        js_catch_here(e, start, control.on_continue, value);
-        EMIT(e, iterator_abandon, state);
-        EMIT(e, rethrow, value);
-        emit_iterator_exits(e, &control, state);
+        js_emit_iterator_exits(e, &control, state, start, control.on_continue);
     }
-    close_control(e, &control);
+    js_close_control(e, &control);
 }
 
 /* Says whether the cases, whose labels count up from `first_label`, were fit for a table. */
@@ -290,7 +199,7 @@ static void emit_switch(js_emitter *e, const js_node *node)
     js_scope_mark mark = js_enter_scope(e, node->scope);
     js_emit_block_functions(e, node->scope);
     js_control control;
-    open_control(e, &control, node);
+    js_open_control(e, &control, node);
 
     js_label first_label = e->labels.count;
     js_label otherwise = control.on_break;
@@ -309,16 +218,16 @@ static void emit_switch(js_emitter *e, const js_node *node)
         js_place_label(e, first_label++);
         js_emit_statements(e, each->second);
     }
-    close_control(e, &control);
+    js_close_control(e, &control);
     js_leave_scope(e, mark);
 }
 
 static void emit_labelled(js_emitter *e, const js_node *node)
 {
     js_control control;
-    open_control(e, &control, node);
+    js_open_control(e, &control, node);
     emit_statement(e, node->first);
-    close_control(e, &control);
+    js_close_control(e, &control);
 }
 
 static void emit_throw(js_emitter *e, const js_node *node)
@@ -375,7 +284,7 @@ static void emit_try(js_emitter *e, const js_node *node)
     js_register reason = js_reserve(e, 1);
     js_label finalizer = js_label_new(e);
     js_control control;
-    open_control(e, &control, node);
+    js_open_control(e, &control, node);
     js_label start = js_label_here(e);
     emit_try_catch(e, node);
     js_label end = js_label_here(e);
@@ -397,11 +306,11 @@ static void emit_try(js_emitter *e, const js_node *node)
     for (uint32_t i = 0; i < control.exits.count; i++) {
         js_label next = js_label_new(e);
         EMIT(e, jump_strict_equal_int, next, reason, FIRST_EXIT + i, false);
-        pass_jump_on(e, control.exits.items[i].jump, control.returned);
+        js_pass_jump_on(e, control.exits.items[i].jump, control.returned);
         js_place_label(e, next);
     }
     EMIT(e, rethrow, control.returned);
-    close_control(e, &control);
+    js_close_control(e, &control);
 }
 
 static void emit_with(js_emitter *e, const js_node *node)
@@ -420,6 +329,7 @@ static const struct {
     bool resets_completion;
 } statements[NODE_KIND_COUNT] = {
     [NODE_EXPRESSION] = {emit_expression_statement, false},
+    [NODE_FIELD] = {js_emit_field, false},
     [NODE_DECLARATION] = {emit_declaration, false},
     [NODE_FUNCTION_DECLARATION] = {js_emit_function_as_var, false},
     [NODE_BLOCK] = {emit_block, false},

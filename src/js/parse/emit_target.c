@@ -17,8 +17,9 @@ static void prepare_member(js_emitter *e, js_target *target, uint32_t flags)
     bool outlasts = flags & TARGET_OUTLASTS_ASSIGNMENTS;
     target->base = js_emit_operand(e, node->first, outlasts || node->second->may_assign);
     target->receiver = target->base;
+    js_emit_optional_test(e, node, target->base);
     target->binding.name = constant_key(e, node->second);
-    if (target->binding.name.bits)
+    if (target->binding.name.bits || node->second->kind == NODE_PRIVATE)
         return;
     js_register mark = e->top;
     target->key = js_emit_operand(e, node->second, outlasts);
@@ -102,6 +103,11 @@ js_register js_load_target(js_emitter *e, const js_target *target, js_register m
         js_set_position(e, node->position);
     if (node->kind == NODE_NAME)
         return load_name(e, target, hint, false);
+    if (node->kind == NODE_MEMBER && node->second->kind == NODE_PRIVATE) {
+        js_register value = js_scratch(e, hint);
+        js_emit_private_get(e, node->second, target->base, value);
+        return value;
+    }
     js_register result = js_result(e, mark, hint);
     if (node->kind == NODE_SUPER_MEMBER)
         EMIT(e, get_super, result, target->base, target->key, target->receiver);
@@ -151,6 +157,8 @@ static void store_target(js_emitter *e, const js_target *target, js_register val
         store_name(e, target, value);
     else if (node->kind == NODE_SUPER_MEMBER)
         EMIT(e, set_super, target->base, target->key, target->receiver, value);
+    else if (node->kind == NODE_MEMBER && node->second->kind == NODE_PRIVATE)
+        js_emit_private_set(e, node->second, target->base, value);
     else if (node->kind == NODE_MEMBER && target->key == ANY_REGISTER)
         EMIT(e, set_property, target->base, js_add_cache(e, target->binding.name), value);
     else if (node->kind == NODE_MEMBER)
@@ -163,6 +171,7 @@ js_register js_emit_reference(js_emitter *e, const js_node *node, js_register hi
     if (node->kind == NODE_MEMBER && node->second->kind == NODE_CONSTANT &&
         js_is_int32(node->second->value)) {
         js_register base = js_emit_expression(e, node->first, ANY_REGISTER);
+        js_emit_optional_test(e, node, base);
         js_register result = js_result(e, mark, hint);
         js_set_position(e, node->position);
         EMIT(e, get_element_int, result, base, (uint32_t)js_as_int32(node->second->value));
@@ -184,8 +193,13 @@ js_register js_emit_typeof_operand(js_emitter *e, const js_node *node)
 js_register js_emit_delete(js_emitter *e, const js_node *node, js_register hint)
 {
     js_register result = js_scratch(e, hint);
-    if (node->kind == NODE_MEMBER) {
+    if (node->kind == NODE_CHAIN) {
+        js_label outer = js_open_chain(e);
+        js_emit_delete(e, node->first, result);
+        js_close_chain(e, outer, result, JS_TRUE);
+    } else if (node->kind == NODE_MEMBER) {
         js_register base = js_emit_operand(e, node->first, node->second->may_assign);
+        js_emit_optional_test(e, node, base);
         js_register key = js_emit_expression(e, node->second, ANY_REGISTER);
         js_set_position(e, node->position);
         EMIT(e, delete_property, result, base, key);
@@ -245,6 +259,22 @@ js_register js_emit_compound(js_emitter *e, const js_node *node, js_register hin
     js_register value = js_emit_operator(e, node, old, mark, plain_register(&target));
     store_target(e, &target, value);
     return value;
+}
+
+js_register js_emit_logical_assignment(js_emitter *e, const js_node *node, js_register hint)
+{
+    js_register result = js_scratch(e, hint);
+    js_target target = js_prepare_target(
+        e, node->first,
+        TARGET_IS_READ_TOO | (node->second->may_assign ? TARGET_OUTLASTS_ASSIGNMENTS : 0));
+    js_label done = js_label_new(e);
+    js_emit_move(e, result, js_load_target(e, &target, e->top, result));
+    js_emit_short_circuit(e, node->token, result, done);
+    js_name_anonymous(e->vm, node->second, node->first);
+    js_emit_into(e, node->second, result);
+    store_target(e, &target, result);
+    js_place_label(e, done);
+    return result;
 }
 
 js_register js_emit_update(js_emitter *e, const js_node *node, js_register hint)
@@ -315,9 +345,12 @@ static void emit_array_pattern(js_emitter *e, const js_node *pattern, js_registe
 {
     js_register iterator = js_reserve(e, JS_ITERATION_REGISTERS);
     js_register value = js_reserve(e, 1);
-    EMIT(e, iterator_open, iterator, source);
+    EMIT(e, iterator_open, iterator, source, JS_ITERATE_QUICKLY);
+    js_control control; /* a generator may be told to return at a `yield` in here */
+    js_open_control(e, &control, pattern);
+    js_register mark = e->top;
     js_label start = js_label_here(e);
-    for (const js_node *each = pattern->first; each; each = each->next, e->top = value + 1) {
+    for (const js_node *each = pattern->first; each; each = each->next, e->top = mark) {
         bool is_elision = each->kind == NODE_CONSTANT;
         element opened = is_elision ? (element){0} : open_element(e, each, initializes);
         js_label next = js_label_new(e);
@@ -330,12 +363,10 @@ static void emit_array_pattern(js_emitter *e, const js_node *pattern, js_registe
             close_element(e, &opened, value);
     }
     js_label end = js_label_here(e);
-    js_label done = js_label_new(e);
-    EMIT(e, jump, done);
-    js_catch_here(e, start, end, value);
-    EMIT(e, iterator_abandon, iterator);
-    EMIT(e, rethrow, value);
-    js_place_label(e, done);
+    EMIT(e, jump, control.on_break);
+    e->control = control.outer;
+    js_emit_iterator_exits(e, &control, iterator, start, end);
+    js_close_control(e, &control);
     EMIT(e, iterator_close, iterator);
 }
 

@@ -7,13 +7,15 @@
 
 /* clang-format off */
 static const uint8_t precedences[TOKEN_COUNT] = {
-    [TOKEN_OR] = 1, [TOKEN_AND] = 2, [TOKEN_BAR] = 3, [TOKEN_CARET] = 4, [TOKEN_AMPERSAND] = 5,
-    [TOKEN_EQUAL] = 6, [TOKEN_UNEQUAL] = 6, [TOKEN_STRICT_EQUAL] = 6, [TOKEN_STRICT_UNEQUAL] = 6,
-    [TOKEN_LESS] = 7, [TOKEN_LESS_EQUAL] = 7, [TOKEN_GREATER] = 7, [TOKEN_GREATER_EQUAL] = 7,
-    [TOKEN_IN] = 7, [TOKEN_INSTANCEOF] = 7,
-    [TOKEN_LEFT] = 8, [TOKEN_RIGHT] = 8, [TOKEN_UNSIGNED] = 8,
-    [TOKEN_PLUS] = 9, [TOKEN_MINUS] = 9,
-    [TOKEN_STAR] = 10, [TOKEN_SLASH] = 10, [TOKEN_PERCENT] = 10,
+    [TOKEN_COALESCE] = 1,
+    [TOKEN_OR] = 2, [TOKEN_AND] = 3, [TOKEN_BAR] = 4, [TOKEN_CARET] = 5, [TOKEN_AMPERSAND] = 6,
+    [TOKEN_EQUAL] = 7, [TOKEN_UNEQUAL] = 7, [TOKEN_STRICT_EQUAL] = 7, [TOKEN_STRICT_UNEQUAL] = 7,
+    [TOKEN_LESS] = 8, [TOKEN_LESS_EQUAL] = 8, [TOKEN_GREATER] = 8, [TOKEN_GREATER_EQUAL] = 8,
+    [TOKEN_IN] = 8, [TOKEN_INSTANCEOF] = 8,
+    [TOKEN_LEFT] = 9, [TOKEN_RIGHT] = 9, [TOKEN_UNSIGNED] = 9,
+    [TOKEN_PLUS] = 10, [TOKEN_MINUS] = 10,
+    [TOKEN_STAR] = 11, [TOKEN_SLASH] = 11, [TOKEN_PERCENT] = 11,
+    [TOKEN_POWER] = 12,
 };
 
 static const uint8_t compound_operators[TOKEN_COUNT] = {
@@ -22,7 +24,9 @@ static const uint8_t compound_operators[TOKEN_COUNT] = {
     [TOKEN_PERCENT_ASSIGN] = TOKEN_PERCENT, [TOKEN_CARET_ASSIGN] = TOKEN_CARET,
     [TOKEN_AMPERSAND_ASSIGN] = TOKEN_AMPERSAND, [TOKEN_BAR_ASSIGN] = TOKEN_BAR,
     [TOKEN_LEFT_ASSIGN] = TOKEN_LEFT, [TOKEN_RIGHT_ASSIGN] = TOKEN_RIGHT,
-    [TOKEN_UNSIGNED_ASSIGN] = TOKEN_UNSIGNED,
+    [TOKEN_UNSIGNED_ASSIGN] = TOKEN_UNSIGNED, [TOKEN_POWER_ASSIGN] = TOKEN_POWER,
+    [TOKEN_AND_ASSIGN] = TOKEN_AND, [TOKEN_OR_ASSIGN] = TOKEN_OR,
+    [TOKEN_COALESCE_ASSIGN] = TOKEN_COALESCE,
 };
 /* clang-format on */
 
@@ -54,8 +58,7 @@ static js_node *take_operator(js_parser *parser, js_node_kind kind, js_node *fir
 
 static js_node *special_name(js_parser *parser, js_key name, uint32_t position)
 {
-    js_node *node = js_node_new(parser, NODE_NAME, position);
-    node->name = name;
+    js_node *node = js_name_node(parser, name, position);
     node->reference = js_refer(parser, name, 0);
     return node;
 }
@@ -99,26 +102,10 @@ static js_node *parse_group_or_arrow(js_parser *parser)
         parser->function.cover_error = 0;
         js_lexer_seek(&parser->lexer, start);
     }
-    return js_parse_function(parser, JS_CODE_ARROW, start);
+    return js_parse_function(parser, JS_CODE_ARROW, 0, start);
 }
 
-static js_node *parse_name_or_arrow(js_parser *parser)
-{
-    bool is_async = at_token(parser, TOKEN_ASYNC);
-    js_node *name = js_parse_identifier(parser);
-    if (is_async && !parser->lexer.token.starts_line &&
-        (at_token(parser, TOKEN_FUNCTION) ||
-         (at_identifier(parser) && !at_token(parser, TOKEN_OF))))
-        js_unsupported_syntax(&parser->lexer, name->position, "async functions");
-    if (at_token(parser, TOKEN_ARROW)) {
-        js_lexer_seek(&parser->lexer, name->position);
-        return js_parse_function(parser, JS_CODE_ARROW, name->position);
-    }
-    name->reference = js_refer(parser, name->name, 0);
-    return name;
-}
-
-static js_node *parse_arguments(js_parser *parser)
+static js_node *parse_list(js_parser *parser, js_node *(*parse_argument)(js_parser *parser))
 {
     js_node *first = NULL;
     uint32_t count = 0;
@@ -128,11 +115,11 @@ static js_node *parse_arguments(js_parser *parser)
             js_syntax_error(&parser->lexer, token_start(parser), "too many arguments");
         if (at_token(parser, TOKEN_ELLIPSIS)) {
             js_node *spread = take_operator(parser, NODE_SPREAD, NULL);
-            spread->first = js_parse_assignment(parser);
+            spread->first = parse_argument(parser);
             spread->may_assign = spread->first->may_assign;
             end = append_node(end, spread);
         } else {
-            end = append_node(end, js_parse_assignment(parser));
+            end = append_node(end, parse_argument(parser));
         }
         if (!accept_token(parser, TOKEN_COMMA))
             break;
@@ -141,12 +128,69 @@ static js_node *parse_arguments(js_parser *parser)
     return first;
 }
 
+static js_node *parse_arguments(js_parser *parser)
+{
+    return parse_list(parser, js_parse_assignment);
+}
+
+static js_node *parse_arguments_or_parameters(js_parser *parser)
+{
+    return parse_list(parser, js_parse_element);
+}
+
+/* After `async`, at a parenthesis. */
+static js_node *parse_async_call_or_arrow(js_parser *parser, js_node *name)
+{
+    uint32_t start = token_start(parser);
+    if (!js_script_find_function(parser->lexer.script, start)) {
+        js_tree *tree = parser->function.tree;
+        uint32_t reference_count = tree->references.count;
+        js_node *call = js_node_new(parser, NODE_CALL, name->position);
+        name->reference = js_refer(parser, name->name, 0);
+        call->first = name;
+        call->second = js_parse_enclosed(parser, parse_arguments_or_parameters);
+        if (!at_token(parser, TOKEN_ARROW)) {
+            js_refuse_cover_error(parser);
+            return call;
+        }
+        if (parser->function.await_name > start)
+            js_syntax_error(&parser->lexer, start, "'await' is a reserved word");
+        tree->references.count = reference_count;
+        parser->function.cover_error = 0;
+        js_lexer_seek(&parser->lexer, start);
+    }
+    return js_parse_function(parser, JS_CODE_ARROW, JS_CODE_ASYNC, name->position);
+}
+
+static js_node *parse_name_or_arrow(js_parser *parser, bool takes_calls)
+{
+    if (js_at_function(parser))
+        return js_parse_function_keyword(parser, FUNCTION_EXPRESSION);
+    bool is_async = at_token(parser, TOKEN_ASYNC);
+    js_node *name = js_parse_identifier(parser);
+    if (is_async && !parser->lexer.token.starts_line && takes_calls) {
+        if (at_token(parser, TOKEN_OPEN_PAREN))
+            return parse_async_call_or_arrow(parser, name);
+        if (at_identifier(parser) && js_lexer_peek(&parser->lexer).kind == TOKEN_ARROW)
+            return js_parse_function(parser, JS_CODE_ARROW, JS_CODE_ASYNC, name->position);
+    }
+    if (at_token(parser, TOKEN_ARROW)) {
+        js_lexer_seek(&parser->lexer, name->position);
+        return js_parse_function(parser, JS_CODE_ARROW, 0, name->position);
+    }
+    name->reference = js_refer(parser, name->name, 0);
+    return name;
+}
+
 static js_node *parse_member(js_parser *parser, js_node_kind kind, js_node *object)
 {
     js_node *member = take_operator(parser, kind, object);
     if (member->token == TOKEN_OPEN_BRACKET) {
         member->second = js_parse_enclosed(parser, js_parse_expression);
         js_expect_token(parser, TOKEN_CLOSE_BRACKET);
+    } else if (at_token(parser, TOKEN_PRIVATE_NAME) && kind == NODE_MEMBER) {
+        member->position = token_start(parser);
+        member->second = js_parse_private_name(parser);
     } else if (parser->lexer.token.kind >= TOKEN_NAME) {
         member->position = token_start(parser);
         member->second = js_parse_literal(parser);
@@ -204,7 +248,36 @@ static js_node *parse_new(js_parser *parser)
     return node;
 }
 
-static js_node *parse_primary(js_parser *parser)
+static js_node *parse_import_arguments(js_parser *parser)
+{
+    js_node *node = js_node_new(parser, NODE_IMPORT, token_start(parser));
+    js_expect_token(parser, TOKEN_OPEN_PAREN);
+    node->first = js_parse_assignment(parser);
+    if (accept_token(parser, TOKEN_COMMA) && !at_token(parser, TOKEN_CLOSE_PAREN)) {
+        node->second = js_parse_assignment(parser);
+        accept_token(parser, TOKEN_COMMA);
+    }
+    js_expect_token(parser, TOKEN_CLOSE_PAREN);
+    return node;
+}
+
+static js_node *parse_import(js_parser *parser, bool takes_calls)
+{
+    uint32_t start = token_start(parser);
+    skip_token(parser);
+    if (at_token(parser, TOKEN_OPEN_PAREN) && takes_calls) {
+        js_node *node = js_parse_enclosed(parser, parse_import_arguments);
+        node->position = start;
+        return node;
+    }
+    if (!parser->lexer.is_module || !accept_token(parser, TOKEN_DOT))
+        js_syntax_error(&parser->lexer, start, "this 'import' is valid only %s a module",
+                        at_token(parser, TOKEN_DOT) ? "in" : "at the top of");
+    js_expect_token(parser, TOKEN_META);
+    return special_name(parser, parser->vm->names.import_meta, start);
+}
+
+static js_node *parse_primary(js_parser *parser, bool takes_calls)
 {
     uint32_t start = token_start(parser);
     js_token_kind kind = parser->lexer.token.kind;
@@ -232,8 +305,10 @@ static js_node *parse_primary(js_parser *parser)
         return js_parse_enclosed(parser, js_parse_array);
     case TOKEN_OPEN_BRACE:
         return js_parse_enclosed(parser, js_parse_object);
-    case TOKEN_FUNCTION:
-        return js_parse_function_keyword(parser, NULL);
+    case TOKEN_IMPORT:
+        return parse_import(parser, takes_calls);
+    case TOKEN_EXPORT:
+        js_syntax_error(&parser->lexer, start, "'export' is valid only at the top of a module");
     case TOKEN_CLASS:
         return js_parse_class(parser, false);
     case TOKEN_NEW:
@@ -241,44 +316,63 @@ static js_node *parse_primary(js_parser *parser)
     case TOKEN_SUPER:
         return parse_super(parser);
     default:
-        return parse_name_or_arrow(parser);
+        return parse_name_or_arrow(parser, takes_calls);
     }
 }
 
-static js_node *parse_call(js_parser *parser, js_node *callee)
+static js_node *parse_call(js_parser *parser, js_node *callee, bool is_optional)
 {
     bool is_named = callee->kind == NODE_NAME || callee->kind == NODE_MEMBER;
     js_node *call =
         js_node_new(parser, NODE_CALL, is_named ? callee->position : token_start(parser));
+    js_expose_member(parser, callee);
     call->first = callee;
     call->second = js_parse_enclosed(parser, parse_arguments);
-    if (js_node_is_named(callee, parser->vm->names.eval)) {
+    if (js_node_is_named(callee, parser->vm->names.eval) && !is_optional) {
         parser->function.tree->calls_eval = true;
         parser->function.tree->code->cell.flags |= JS_CODE_CONTAINS_EVAL;
     }
-    if (at_token(parser, TOKEN_ARROW) && callee->kind == NODE_NAME &&
-        js_keyword_of(callee->value) == TOKEN_ASYNC)
-        js_unsupported_syntax(&parser->lexer, callee->position, "async functions");
     return call;
+}
+
+static js_node *parse_optional(js_parser *parser, js_node *object)
+{
+    js_token_kind next = js_lexer_peek(&parser->lexer).kind;
+    if (next == TOKEN_OPEN_PAREN || next == TOKEN_OPEN_BRACKET)
+        skip_token(parser);
+    js_node *node = next == TOKEN_OPEN_PAREN ? parse_call(parser, object, true)
+                                             : parse_member(parser, NODE_MEMBER, object);
+    node->is_optional = true;
+    return node;
 }
 
 static js_node *parse_postfixes(js_parser *parser, bool takes_calls)
 {
-    js_node *node = parse_primary(parser);
+    js_node *node = parse_primary(parser, takes_calls);
+    js_node *chain = NULL;
     while (!is_bare_arrow(node)) {
         if (at_token(parser, TOKEN_DOT) || at_token(parser, TOKEN_OPEN_BRACKET)) {
             node = parse_member(parser, NODE_MEMBER, node);
         } else if (at_token(parser, TOKEN_OPEN_PAREN) && takes_calls) {
-            js_expose_member(parser, node);
-            node = parse_call(parser, node);
+            node = parse_call(parser, node, false);
+        } else if (at_token(parser, TOKEN_OPTIONAL)) {
+            if (!takes_calls)
+                js_syntax_error(&parser->lexer, token_start(parser), "'?.' cannot follow 'new'");
+            chain = chain ? chain : js_node_new(parser, NODE_CHAIN, token_start(parser));
+            node = parse_optional(parser, node);
         } else if (at_token(parser, TOKEN_BACKQUOTE)) {
+            if (chain)
+                js_syntax_error(&parser->lexer, token_start(parser),
+                                "a template cannot follow '?.'");
             js_expose_member(parser, node);
             node = js_parse_template(parser, node);
         } else {
             break;
         }
     }
-    return node;
+    if (chain)
+        chain->first = node;
+    return chain ? chain : node;
 }
 
 static js_node *as_operand(js_parser *parser, js_node *node)
@@ -300,9 +394,14 @@ static js_node *parse_prefix(js_parser *parser, js_node_kind kind)
 {
     js_node *node = take_operator(parser, kind, NULL);
     js_node *operand = node->first = as_operand(parser, parse_unary(parser));
+    if (kind != NODE_PREFIX && at_token(parser, TOKEN_POWER))
+        js_syntax_error(&parser->lexer, node->position, "this needs parentheses before '**'");
     if (kind == NODE_PREFIX) {
         js_make_simple_target(parser, operand);
     } else if (node->token == TOKEN_DELETE) {
+        const js_node *member = operand->kind == NODE_CHAIN ? operand->first : operand;
+        if (member->kind == NODE_MEMBER && member->second->kind == NODE_PRIVATE)
+            js_syntax_error(&parser->lexer, node->position, "a private name cannot be deleted");
         js_expose_member(parser, operand);
         if (parser->function.is_strict && operand->kind == NODE_NAME &&
             !js_name_is_special(parser->vm, operand->name))
@@ -320,6 +419,13 @@ static js_node *parse_prefix(js_parser *parser, js_node_kind kind)
     return node;
 }
 
+static void refuse_in_parameters(js_parser *parser)
+{
+    if (parser->function.in_parameters)
+        js_syntax_error(&parser->lexer, token_start(parser), "'%s' is not allowed in parameters",
+                        js_token_spelling(parser->lexer.token.kind));
+}
+
 static js_node *parse_unary(js_parser *parser)
 {
     js_poll(parser->vm);
@@ -335,6 +441,12 @@ static js_node *parse_unary(js_parser *parser)
     case TOKEN_VOID:
     case TOKEN_DELETE:
         return parse_prefix(parser, NODE_UNARY);
+    case TOKEN_AWAIT:
+        if (!parser->function.awaits)
+            break;
+        refuse_in_parameters(parser);
+        parser->function.tree->code->cell.flags |= JS_CODE_ASYNC;
+        return parse_prefix(parser, NODE_AWAIT);
     default:
         break;
     }
@@ -346,6 +458,27 @@ static js_node *parse_unary(js_parser *parser)
     return take_operator(parser, NODE_POSTFIX, node);
 }
 
+/* The first operand of operators that bind more tightly than `floor`. */
+static js_node *parse_operand(js_parser *parser, uint32_t floor)
+{
+    if (!at_token(parser, TOKEN_PRIVATE_NAME))
+        return parse_unary(parser);
+    if (js_lexer_peek(&parser->lexer).kind != TOKEN_IN || precedences[TOKEN_IN] <= floor ||
+        parser->function.forbids_in)
+        js_unexpected_token(parser);
+    return js_parse_private_name(parser);
+}
+
+static bool is_logical(js_token_kind token)
+{
+    return token == TOKEN_AND || token == TOKEN_OR || token == TOKEN_COALESCE;
+}
+
+static bool is_bare_and_or(const js_node *node)
+{
+    return node->kind == NODE_LOGICAL && node->token != TOKEN_COALESCE && !node->is_parenthesized;
+}
+
 /* Takes the operators that bind more tightly than `floor`. */
 static js_node *parse_binary(js_parser *parser, js_node *left, uint32_t floor)
 {
@@ -353,18 +486,42 @@ static js_node *parse_binary(js_parser *parser, js_node *left, uint32_t floor)
         js_token_kind token = parser->lexer.token.kind;
         if (precedences[token] <= floor || (token == TOKEN_IN && parser->function.forbids_in))
             return left;
-        bool is_logical = token == TOKEN_AND || token == TOKEN_OR;
-        left = take_operator(parser, is_logical ? NODE_LOGICAL : NODE_BINARY, left);
+        left = take_operator(parser, is_logical(token) ? NODE_LOGICAL : NODE_BINARY, left);
         uint32_t assignments = parser->assignment_count;
-        js_node *right = as_operand(parser, parse_unary(parser));
-        left->second = parse_binary(parser, right, precedences[token]);
+        uint32_t right_floor = precedences[token] - (token == TOKEN_POWER ? 1U : 0U);
+        js_node *right = as_operand(parser, parse_operand(parser, right_floor));
+        left->second = parse_binary(parser, right, right_floor);
         left->second->may_assign = parser->assignment_count != assignments;
+        if (token == TOKEN_COALESCE &&
+            (is_bare_and_or(left->first) || is_bare_and_or(left->second)))
+            js_syntax_error(&parser->lexer, left->position,
+                            "'?\?' needs parentheses beside '&&' or '||'");
     }
+}
+
+static js_node *parse_yield(js_parser *parser)
+{
+    static const bool ends_operand[TOKEN_COUNT] = {
+        [TOKEN_CLOSE_PAREN] = true, [TOKEN_CLOSE_BRACKET] = true, [TOKEN_CLOSE_BRACE] = true,
+        [TOKEN_COMMA] = true,       [TOKEN_SEMICOLON] = true,     [TOKEN_COLON] = true,
+        [TOKEN_IN] = true,
+    };
+    refuse_in_parameters(parser);
+    js_node *node = take_operator(parser, NODE_YIELD, NULL);
+    if (parser->lexer.token.starts_line || ends_operand[parser->lexer.token.kind])
+        return node;
+    if (accept_token(parser, TOKEN_STAR))
+        node->kind = NODE_DELEGATE;
+    js_poll(parser->vm);
+    node->first = js_parse_assignment(parser);
+    return node;
 }
 
 static js_node *parse_operators(js_parser *parser)
 {
-    js_node *node = parse_unary(parser);
+    if (at_token(parser, TOKEN_YIELD) && parser->function.yields)
+        return parse_yield(parser);
+    js_node *node = parse_operand(parser, 0);
     if (is_bare_arrow(node))
         return node;
     js_token_kind token = parser->lexer.token.kind;
@@ -372,7 +529,11 @@ static js_node *parse_operators(js_parser *parser)
         if (token == TOKEN_ASSIGN && js_is_pattern(node))
             parser->function.cover_error = 0;
         (token == TOKEN_ASSIGN ? js_make_target : js_make_simple_target)(parser, node);
-        node = take_operator(parser, token == TOKEN_ASSIGN ? NODE_ASSIGN : NODE_COMPOUND, node);
+        js_node_kind kind =
+            is_logical(compound_operators[token]) ? NODE_LOGICAL_ASSIGN : NODE_COMPOUND;
+        if (kind == NODE_LOGICAL_ASSIGN && node->kind == NODE_CALL)
+            js_syntax_error(&parser->lexer, node->position, "invalid target of an assignment");
+        node = take_operator(parser, token == TOKEN_ASSIGN ? NODE_ASSIGN : kind, node);
         node->token = compound_operators[token];
         node->second = js_parse_assignment(parser);
         return node;

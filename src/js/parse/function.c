@@ -5,14 +5,18 @@
 
 #include "js/parse/parser.h"
 
+enum { METHOD_FLAGS = JS_CODE_MAY_USE_NEW_TARGET | JS_CODE_MAY_USE_SUPER };
+
 static const uint16_t flags_of_kind[] = {
     [JS_CODE_FUNCTION] = JS_CODE_MAY_USE_NEW_TARGET,
-    [JS_CODE_METHOD] = JS_CODE_MAY_USE_NEW_TARGET | JS_CODE_MAY_USE_SUPER,
-    [JS_CODE_GETTER] = JS_CODE_MAY_USE_NEW_TARGET | JS_CODE_MAY_USE_SUPER,
-    [JS_CODE_SETTER] = JS_CODE_MAY_USE_NEW_TARGET | JS_CODE_MAY_USE_SUPER,
-    [JS_CODE_BASE_CONSTRUCTOR] = JS_CODE_MAY_USE_NEW_TARGET | JS_CODE_MAY_USE_SUPER,
-    [JS_CODE_DERIVED_CONSTRUCTOR] =
-        JS_CODE_MAY_USE_NEW_TARGET | JS_CODE_MAY_USE_SUPER | JS_CODE_MAY_CALL_SUPER,
+    [JS_CODE_METHOD] = METHOD_FLAGS,
+    [JS_CODE_GETTER] = METHOD_FLAGS,
+    [JS_CODE_SETTER] = METHOD_FLAGS,
+    [JS_CODE_INITIALIZER] = METHOD_FLAGS | JS_CODE_FORBIDS_ARGUMENTS,
+    [JS_CODE_FIELDS] = METHOD_FLAGS | JS_CODE_FORBIDS_ARGUMENTS,
+    [JS_CODE_STATIC_BLOCK] = METHOD_FLAGS | JS_CODE_FORBIDS_ARGUMENTS,
+    [JS_CODE_BASE_CONSTRUCTOR] = METHOD_FLAGS,
+    [JS_CODE_DERIVED_CONSTRUCTOR] = METHOD_FLAGS | JS_CODE_MAY_CALL_SUPER,
 };
 
 js_code *js_code_new(js_parser *parser, js_code_kind kind, uint32_t source_start)
@@ -132,9 +136,45 @@ static void parse_body(js_parser *parser, js_tree *tree, js_token_kind closer)
     tree->code->body_end = parser->lexer.token.end;
 }
 
-static void parse_function_text(js_parser *parser, js_tree *tree)
+/* The parameters of an arrow function see `yield` and `await` as the code around it does. */
+static void set_keywords(js_parser *parser, const js_code *code, const js_function_state *outer)
 {
-    parse_parameters(parser, tree);
+    js_function_state *function = &parser->function;
+    function->yields = code->cell.flags & JS_CODE_GENERATOR;
+    function->awaits = code->cell.flags & JS_CODE_ASYNC || code->kind == JS_CODE_MODULE;
+    function->reserves_await =
+        function->awaits || parser->lexer.is_module || code->kind == JS_CODE_STATIC_BLOCK;
+    if (outer && code->kind == JS_CODE_ARROW) {
+        function->yields |= outer->yields;
+        function->awaits |= outer->awaits;
+        function->reserves_await |= outer->reserves_await;
+    }
+}
+
+static void parse_initializer(js_parser *parser, js_tree *tree)
+{
+    js_expect_token(parser, TOKEN_ASSIGN);
+    js_parse_assignment(parser);
+    tree->code->body_end = parser->lexer.token.previous_end;
+}
+
+static void parse_module(js_parser *parser, js_tree *tree)
+{
+    tree->module = parser->module;
+    for (js_node **end = &tree->body; !at_token(parser, TOKEN_END);)
+        end = append_node(end, js_parse_module_item(parser));
+    js_check_exports(parser);
+}
+
+static void parse_function_text(js_parser *parser, js_tree *tree, js_function_state *outer)
+{
+    parser->function.in_parameters = true;
+    if (tree->code->kind != JS_CODE_STATIC_BLOCK)
+        parse_parameters(parser, tree);
+    parser->function.in_parameters = false;
+    set_keywords(parser, tree->code, NULL);
+    if (tree->code->kind == JS_CODE_ARROW)
+        outer->await_name = MAX(outer->await_name, parser->function.await_name);
     if (tree->code->kind == JS_CODE_ARROW) {
         if (parser->lexer.token.starts_line)
             js_unexpected_token(parser);
@@ -177,10 +217,17 @@ js_tree *js_parse_code(js_parser *parser, js_code *code)
     parser->function =
         (js_function_state){.tree = tree, .level = level, .is_strict = js_code_is_strict(code)};
     tree->parameter_scope = tree->var_scope = js_open_scope(parser, SCOPE_PARAMETERS);
-    if (code->kind < JS_CODE_FUNCTION)
+    set_keywords(parser, code, &outer);
+    if (code->kind == JS_CODE_MODULE)
+        parse_module(parser, tree);
+    else if (code->kind < JS_CODE_FUNCTION)
         parse_body(parser, tree, TOKEN_END);
+    else if (code->kind == JS_CODE_INITIALIZER)
+        parse_initializer(parser, tree);
+    else if (code->kind == JS_CODE_FIELDS)
+        tree->body = js_parse_fields(parser, code);
     else if (!(code->cell.flags & JS_CODE_IMPLICIT))
-        parse_function_text(parser, tree);
+        parse_function_text(parser, tree, &outer);
     js_resolve_references(parser);
     parser->function = outer;
     return tree;
@@ -208,28 +255,49 @@ static js_node *parse_named_function(js_parser *parser, js_code_kind kind, uint3
     return node;
 }
 
-js_node *js_parse_function(js_parser *parser, js_code_kind kind, uint32_t source_start)
+js_node *js_parse_function(js_parser *parser, js_code_kind kind, uint32_t flags,
+                           uint32_t source_start)
 {
-    return parse_named_function(parser, kind, source_start, NULL, 0);
+    return parse_named_function(parser, kind, source_start, NULL, flags);
 }
 
-/* Without `declared_name` it is an expression, whose name is optional and its own. */
-js_node *js_parse_function_keyword(js_parser *parser, js_node **declared_name)
+/* An expression's name is bound inside it, and a declaration's outside. */
+static void check_function_name(js_parser *parser, const js_node *name, const js_code *code)
 {
+    js_function_state outer = parser->function;
+    parser->function.is_strict = js_code_is_strict(code);
+    if (code->cell.flags & JS_CODE_BINDS_OWN_NAME)
+        set_keywords(parser, code, NULL);
+    js_check_binding_name(parser, name);
+    parser->function = outer;
+}
+
+js_node *js_parse_function_keyword(js_parser *parser, js_function_use use)
+{
+    const js_vm *vm = parser->vm;
     uint32_t start = token_start(parser);
+    uint32_t flags = accept_token(parser, TOKEN_ASYNC) ? JS_CODE_ASYNC : 0;
     skip_token(parser);
-    if (at_token(parser, TOKEN_STAR))
-        js_unsupported_syntax(&parser->lexer, start, "generators");
-    js_node *name = declared_name || at_identifier(parser) ? js_parse_identifier(parser) : NULL;
-    js_node *node = parse_named_function(parser, JS_CODE_FUNCTION, start, name,
-                                         name && !declared_name ? JS_CODE_BINDS_OWN_NAME : 0);
-    if (name) {
-        bool was_strict = parser->function.is_strict;
-        parser->function.is_strict = js_code_is_strict(node->code);
-        js_check_binding_name(parser, name);
-        parser->function.is_strict = was_strict;
+    flags |= accept_token(parser, TOKEN_STAR) ? JS_CODE_GENERATOR : 0;
+    js_node *name = NULL;
+    if (at_identifier(parser)) {
+        name = js_name_node(parser, (js_key){parser->lexer.token.value.bits}, token_start(parser));
+        flags |= use == FUNCTION_EXPRESSION ? JS_CODE_BINDS_OWN_NAME : 0;
+        skip_token(parser);
+    } else if (use == FUNCTION_DECLARATION) {
+        js_unexpected_token(parser);
     }
-    if (declared_name)
-        *declared_name = name;
-    return node;
+    js_node *function = parse_named_function(parser, JS_CODE_FUNCTION, start, name, flags);
+    if (name)
+        check_function_name(parser, name, function->code);
+    if (use == FUNCTION_EXPRESSION)
+        return function;
+
+    js_node *declaration = js_node_new(parser, NODE_FUNCTION_DECLARATION, start);
+    declaration->first = function;
+    declaration->second = name ? name : js_name_node(parser, vm->names.default_export, start);
+    if (!name)
+        JS_STORE(vm, function->code->name, js_as_string((js_value){vm->names.default_.bits}));
+    js_declare_function(parser, declaration);
+    return declaration;
 }

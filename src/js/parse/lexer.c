@@ -5,6 +5,7 @@
 #include "js/parse/compile.h"
 #include "js/text/number.h"
 #include "js/text/unicode.h"
+#include "js/values/bigint.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -39,15 +40,11 @@ void js_syntax_error(const js_lexer *lexer, uint32_t position, const char *forma
                              js_string_from_text(lexer->vm, message));
 }
 
-void js_unsupported_syntax(const js_lexer *lexer, uint32_t position, const char *what)
-{
-    js_syntax_error(lexer, position, "%s are not supported yet", what);
-}
-
 void js_lexer_open(js_lexer *lexer, js_vm *vm, js_script *script)
 {
     *lexer = (js_lexer){.vm = vm, .script = script};
     lexer->text = js_span(script->source);
+    lexer->is_module = script->cell.flags & JS_SCRIPT_IS_MODULE;
     for (uint32_t kind = TOKEN_NUMBER - 1; kind > TOKEN_END; kind--)
         lexer->first_punctuator[(uint8_t)spellings[kind][0]] = (uint8_t)kind;
 }
@@ -94,9 +91,9 @@ static uint32_t skip_block_comment(js_lexer *lexer, uint32_t start)
 
 static bool starts_odd_comment(const js_lexer *lexer, uint32_t at, uint32_t unit)
 {
-    if (unit == '<')
+    if (unit == '<' && !lexer->is_module)
         return match(lexer, at, "<!--");
-    if (unit == '-')
+    if (unit == '-' && !lexer->is_module)
         return (lexer->token.starts_line || !lexer->token.previous_end) && match(lexer, at, "-->");
     return at == 0 && match(lexer, at, "#!");
 }
@@ -166,14 +163,18 @@ static js_value interned_source(const js_lexer *lexer, uint32_t start, uint32_t 
     return js_string_value(js_intern_substring(lexer->vm, lexer->script->source, start, end));
 }
 
-/* One with escapes, or with characters beyond ASCII. */
+/* One with escapes, or with characters beyond ASCII; or a private name. */
 static __attribute__((noinline)) void read_odd_name(js_lexer *lexer)
 {
     js_token *token = &lexer->token;
     js_builder name = {0};
     bool has_escape = false;
-    uint32_t at = token->start;
+    bool is_private = unit_at(lexer, token->start) == '#';
+    uint32_t at = token->start + is_private;
+    if (is_private)
+        js_append_unit(lexer->vm, &name, '#');
     while (at < lexer->text.length) {
+        bool is_first = name.length == is_private;
         uint32_t character = span_code_point_at(lexer->text, at);
         uint32_t next = at + 1 + (character >= FIRST_SUPPLEMENTARY);
         bool is_escape = character == '\\';
@@ -181,10 +182,10 @@ static __attribute__((noinline)) void read_odd_name(js_lexer *lexer)
             character =
                 unit_at(lexer, next++) == 'u' ? read_unicode_escape(lexer, &next) : BAD_ESCAPE;
         bool fits = character <= MAX_CODE_POINT &&
-                    (name.length ? is_identifier_part(character) : is_identifier_start(character));
+                    (is_first ? is_identifier_start(character) : is_identifier_part(character));
         if (!fits && is_escape)
             js_syntax_error(lexer, at, "invalid escape in a name");
-        if (!fits && !name.length)
+        if (!fits && is_first)
             js_syntax_error(lexer, at, "unexpected character U+%04X", character);
         if (!fits)
             break;
@@ -195,6 +196,10 @@ static __attribute__((noinline)) void read_odd_name(js_lexer *lexer)
     token->end = at;
     token->value = interned(lexer, &name);
     token->kind = has_escape ? TOKEN_NAME : js_keyword_of(token->value);
+    if (is_private && name.length == 1)
+        js_syntax_error(lexer, token->start, "unexpected '#'");
+    if (is_private)
+        token->kind = TOKEN_PRIVATE_NAME;
 }
 
 static inline void read_name(js_lexer *lexer)
@@ -221,34 +226,74 @@ static uint32_t radix_of_prefix(uint32_t letter)
     return letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
 }
 
+/* A separator may stand between two digits. */
+static uint32_t skip_digits(const js_lexer *lexer, uint32_t start, uint32_t radix)
+{
+    uint32_t at = start;
+    while (digit_value(unit_at(lexer, at)) < radix ||
+           (unit_at(lexer, at) == '_' && at > start && digit_value(unit_at(lexer, at + 1)) < radix))
+        at++;
+    return at;
+}
+
+static uint32_t skip_fraction_and_exponent(const js_lexer *lexer, uint32_t at)
+{
+    if (unit_at(lexer, at) == '.')
+        at = skip_digits(lexer, at + 1, 10);
+    if (unit_at(lexer, at) != 'e' && unit_at(lexer, at) != 'E')
+        return at;
+    uint32_t digits = at + 1 + (unit_at(lexer, at + 1) == '+' || unit_at(lexer, at + 1) == '-');
+    return is_digit(unit_at(lexer, digits)) ? skip_digits(lexer, digits, 10) : at;
+}
+
+static text_span without_separators(const js_lexer *lexer, uint32_t start, uint32_t end)
+{
+    text_span digits = span_slice(lexer->text, start, end);
+    if (span_find_in_line(digits, 0, '_', '_') >= digits.length)
+        return digits;
+    js_builder text = {0};
+    for (uint32_t i = 0; i < digits.length; i++)
+        if (span_at(digits, i) != '_')
+            js_append_unit(lexer->vm, &text, span_at(digits, i));
+    return js_span(js_builder_finish(lexer->vm, &text));
+}
+
 static __attribute__((noinline)) void read_number(js_lexer *lexer)
 {
     js_token *token = &lexer->token;
-    uint32_t at = token->start;
-    uint32_t radix = unit_at(lexer, at) == '0' ? radix_of_prefix(unit_at(lexer, at + 1)) : 10;
-    if (radix != 10) {
-        at += 2;
-    } else if (unit_at(lexer, at) == '0' && is_digit(unit_at(lexer, at + 1))) {
-        token->is_legacy_octal = true;
-        uint32_t end = at;
-        while (digit_value(unit_at(lexer, end)) < 8)
-            end++;
-        radix = is_digit(unit_at(lexer, end)) ? 10 : 8;
+    bool starts_with_zero = unit_at(lexer, token->start) == '0';
+    uint32_t radix = starts_with_zero ? radix_of_prefix(unit_at(lexer, token->start + 1)) : 10;
+    uint32_t start = radix == 10 ? token->start : token->start + 2;
+    uint32_t integer_end = start;
+    if (starts_with_zero && radix == 10) { /* takes no separators, and may be octal */
+        bool is_octal = true;
+        for (; is_digit(unit_at(lexer, integer_end)); integer_end++)
+            is_octal &= unit_at(lexer, integer_end) < '8';
+        token->is_legacy_octal = integer_end > start + 1;
+        radix = token->is_legacy_octal && is_octal ? 8 : 10;
+    } else {
+        integer_end = skip_digits(lexer, start, radix);
     }
-    text_span rest = span_slice(lexer->text, at, lexer->text.length);
-    double number = 0;
-    uint32_t length = radix == 10 ? number_scan_decimal(rest, &number)
-                                  : number_scan_integer(rest, radix, &number);
+    uint32_t end = radix == 10 ? skip_fraction_and_exponent(lexer, integer_end) : integer_end;
     token->kind = TOKEN_NUMBER;
-    token->end = at + length;
-    token->value = js_number(number);
-
+    bool is_bigint = unit_at(lexer, end) == 'n' && end == integer_end && !token->is_legacy_octal;
+    token->end = end + is_bigint;
     uint32_t next = unit_at(lexer, token->end);
-    if (length && (next == 'n' || next == '_'))
-        js_unsupported_syntax(lexer, token->start,
-                              next == 'n' ? "BigInt literals" : "numeric separators");
-    if (!length || is_ascii_name_part(next) || next == '\\')
+    if (end == start || is_ascii_name_part(next) || next == '\\')
         js_syntax_error(lexer, token->start, "invalid number");
+
+    if (is_bigint) {
+        token->value = js_bigint_value(
+            js_bigint_from_text(lexer->vm, without_separators(lexer, token->start, end)));
+        return;
+    }
+    text_span digits = without_separators(lexer, start, end);
+    double number = 0;
+    if (radix == 10)
+        number_scan_decimal(digits, &number);
+    else
+        number_scan_integer(digits, radix, &number);
+    token->value = js_number(number);
 }
 
 static uint32_t read_octal_escape(js_lexer *lexer, uint32_t *at, uint32_t first)

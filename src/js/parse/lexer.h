@@ -10,23 +10,25 @@
 #define JS_PUNCTUATORS(X)                                                                          \
     X(OPEN_PAREN, "(") X(CLOSE_PAREN, ")") X(OPEN_BRACE, "{") X(CLOSE_BRACE, "}")                  \
     X(OPEN_BRACKET, "[") X(CLOSE_BRACKET, "]") X(SEMICOLON, ";") X(COMMA, ",") X(COLON, ":")       \
-    X(TILDE, "~") X(ELLIPSIS, "...") X(DOT, ".") X(COALESCE, "??") X(OPTIONAL, "?.")               \
+    X(TILDE, "~") X(ELLIPSIS, "...") X(DOT, ".") X(COALESCE_ASSIGN, "?\?=") X(COALESCE, "??")     \
+    X(OPTIONAL, "?.")                                                                              \
     X(QUESTION, "?") X(STRICT_EQUAL, "===") X(EQUAL, "==") X(ARROW, "=>") X(ASSIGN, "=")           \
     X(STRICT_UNEQUAL, "!==") X(UNEQUAL, "!=") X(NOT, "!")                                          \
     X(INCREMENT, "++") X(PLUS_ASSIGN, "+=") X(PLUS, "+")                                           \
     X(DECREMENT, "--") X(MINUS_ASSIGN, "-=") X(MINUS, "-")                                         \
-    X(POWER, "**") X(STAR_ASSIGN, "*=") X(STAR, "*") X(SLASH_ASSIGN, "/=") X(SLASH, "/")           \
+    X(POWER_ASSIGN, "**=") X(POWER, "**")                                                          \
+    X(STAR_ASSIGN, "*=") X(STAR, "*") X(SLASH_ASSIGN, "/=") X(SLASH, "/")           \
     X(PERCENT_ASSIGN, "%=") X(PERCENT, "%") X(CARET_ASSIGN, "^=") X(CARET, "^")                    \
     X(AND_ASSIGN, "&&=") X(AND, "&&") X(AMPERSAND_ASSIGN, "&=") X(AMPERSAND, "&")                  \
     X(OR_ASSIGN, "||=") X(OR, "||") X(BAR_ASSIGN, "|=") X(BAR, "|")                                \
     X(LEFT_ASSIGN, "<<=") X(LEFT, "<<") X(LESS_EQUAL, "<=") X(LESS, "<")                           \
     X(UNSIGNED_ASSIGN, ">>>=") X(UNSIGNED, ">>>") X(RIGHT_ASSIGN, ">>=") X(RIGHT, ">>")            \
-    X(GREATER_EQUAL, ">=") X(GREATER, ">") X(HASH, "#")
+    X(GREATER_EQUAL, ">=") X(GREATER, ">") 
 
 /* Names; then those that strict code reserves, from LET; then the reserved ones, from BREAK. */
 #define JS_KEYWORDS(X)                                                                             \
     X(ASYNC, "async") X(AWAIT, "await") X(GET, "get") X(OF, "of") X(SET, "set")                    \
-    X(TARGET, "target")                                                                            \
+    X(TARGET, "target") X(AS, "as") X(FROM, "from") X(META, "meta")                                \
     X(LET, "let") X(IMPLEMENTS, "implements") X(INTERFACE, "interface") X(PACKAGE, "package")      \
     X(PRIVATE, "private") X(PROTECTED, "protected") X(PUBLIC, "public") X(STATIC, "static")        \
     X(YIELD, "yield")                                                                              \
@@ -43,7 +45,7 @@
 typedef enum js_token_kind {
     TOKEN_END,
     JS_PUNCTUATORS(JS_TOKEN_ENUMERATOR)
-    TOKEN_NUMBER, TOKEN_STRING, TOKEN_BACKQUOTE,
+    TOKEN_NUMBER, TOKEN_STRING, TOKEN_BACKQUOTE, TOKEN_PRIVATE_NAME,
     TOKEN_NAME, /* also a keyword that is spelled with an escape */
     JS_KEYWORDS(JS_TOKEN_ENUMERATOR)
     TOKEN_COUNT
@@ -64,6 +66,7 @@ typedef struct js_lexer {
     js_vm *vm;
     js_script *script;
     text_span text;
+    bool is_module;
     js_token token;
     uint8_t first_punctuator[128]; /* the first token that starts with each character */
 } js_lexer;
@@ -96,6 +99,3 @@ static inline js_token_kind js_keyword_of(js_value name)
 
 _Noreturn void js_syntax_error(const js_lexer *lexer, uint32_t position, const char *format, ...)
     WEFT_PRINTF(3, 4);
-
-/* `what` is a plural: "generators". */
-_Noreturn void js_unsupported_syntax(const js_lexer *lexer, uint32_t position, const char *what);

@@ -1,4 +1,4 @@
-/* Literals: numbers, strings, regular expressions, templates, arrays, objects and classes. */
+/* Literals: numbers, strings, regular expressions, templates, arrays and objects. */
 
 #include "js/parse/parser.h"
 #include "js/regexp/regexp.h"
@@ -95,9 +95,8 @@ js_node *js_parse_property_key(js_parser *parser)
         property->is_computed = true;
         property->first = js_parse_enclosed(parser, js_parse_assignment);
         js_expect_token(parser, TOKEN_CLOSE_BRACKET);
-    } else if (at_token(parser, TOKEN_STAR)) {
-        js_unsupported_syntax(&parser->lexer, token_start(parser), "generators");
-    } else if (parser->lexer.token.kind < TOKEN_NUMBER || at_token(parser, TOKEN_BACKQUOTE)) {
+    } else if (parser->lexer.token.kind < TOKEN_NUMBER || at_token(parser, TOKEN_BACKQUOTE) ||
+               at_token(parser, TOKEN_PRIVATE_NAME)) {
         js_unexpected_token(parser);
     } else {
         property->first = js_parse_literal(parser);
@@ -105,41 +104,56 @@ js_node *js_parse_property_key(js_parser *parser)
     return property;
 }
 
-static bool has_key(const js_node *property, js_key key)
+/* Takes `get`, `set` or `async` unless it is the key itself. */
+static bool accept_modifier(js_parser *parser, js_token_kind word)
 {
-    return !property->is_computed && property->first->value.bits == key.bits;
+    if (!at_token(parser, word))
+        return false;
+    js_token next = js_lexer_peek(&parser->lexer);
+    bool starts_key = next.kind >= TOKEN_NUMBER || next.kind == TOKEN_OPEN_BRACKET;
+    if (word == TOKEN_ASYNC)
+        starts_key = (starts_key || next.kind == TOKEN_STAR) && !next.starts_line;
+    return starts_key && accept_token(parser, word);
 }
 
-static bool at_key(const js_parser *parser)
+js_node *js_parse_property_head(js_parser *parser, bool may_be_private)
 {
-    return parser->lexer.token.kind >= TOKEN_NUMBER || at_token(parser, TOKEN_OPEN_BRACKET) ||
-           at_token(parser, TOKEN_STAR) || at_token(parser, TOKEN_HASH);
-}
+    uint32_t start = token_start(parser);
+    bool is_async = accept_modifier(parser, TOKEN_ASYNC);
+    bool is_generator = accept_token(parser, TOKEN_STAR);
+    js_property_role role = PROPERTY_VALUE;
+    if (is_async || is_generator)
+        role = PROPERTY_METHOD;
+    else if (accept_modifier(parser, TOKEN_GET))
+        role = PROPERTY_GETTER;
+    else if (accept_modifier(parser, TOKEN_SET))
+        role = PROPERTY_SETTER;
 
-/* A key, and the `get` or `set` before it. */
-static js_node *parse_property_head(js_parser *parser)
-{
-    js_token_kind word = parser->lexer.token.kind;
-    js_node *property = js_parse_property_key(parser);
-    if (word == TOKEN_ASYNC && at_key(parser))
-        js_unsupported_syntax(&parser->lexer, property->position, "async functions");
-    if ((word == TOKEN_GET || word == TOKEN_SET) && at_key(parser)) {
-        uint32_t start = property->position;
+    js_node *property;
+    if (may_be_private && at_token(parser, TOKEN_PRIVATE_NAME)) {
+        property = js_node_new(parser, NODE_PROPERTY, start);
+        property->first = js_parse_literal(parser);
+        property->first->kind = NODE_PRIVATE;
+    } else {
         property = js_parse_property_key(parser);
-        property->position = start;
-        property->role = word == TOKEN_GET ? PROPERTY_GETTER : PROPERTY_SETTER;
-    } else if (at_token(parser, TOKEN_OPEN_PAREN)) {
-        property->role = PROPERTY_METHOD;
     }
+    if (role == PROPERTY_VALUE && at_token(parser, TOKEN_OPEN_PAREN))
+        role = PROPERTY_METHOD;
+    property->position = start;
+    property->role = (uint8_t)role;
+    property->is_async = is_async;
+    property->is_generator = is_generator;
     return property;
 }
 
-static js_node *parse_method(js_parser *parser, const js_node *property)
+js_node *js_parse_method(js_parser *parser, const js_node *property)
 {
     static const js_code_kind kinds[] = {[PROPERTY_GETTER] = JS_CODE_GETTER,
                                          [PROPERTY_SETTER] = JS_CODE_SETTER,
                                          [PROPERTY_METHOD] = JS_CODE_METHOD};
-    return js_parse_function(parser, kinds[property->role], property->position);
+    uint32_t flags = (property->is_async ? JS_CODE_ASYNC : 0U) |
+                     (property->is_generator ? JS_CODE_GENERATOR : 0U);
+    return js_parse_function(parser, kinds[property->role], flags, property->position);
 }
 
 static void note_cover_error(js_parser *parser, uint32_t position)
@@ -168,9 +182,9 @@ static js_node *parse_shorthand(js_parser *parser, const js_node *property)
 static js_node *parse_property(js_parser *parser, bool *has_prototype)
 {
     bool is_name = at_identifier(parser);
-    js_node *property = parse_property_head(parser);
+    js_node *property = js_parse_property_head(parser, false);
     if (property->role != PROPERTY_VALUE) {
-        property->second = parse_method(parser, property);
+        property->second = js_parse_method(parser, property);
     } else if (is_name && !at_token(parser, TOKEN_COLON)) {
         property->second = parse_shorthand(parser, property);
     } else {
@@ -200,69 +214,4 @@ js_node *js_parse_object(js_parser *parser)
     }
     js_expect_token(parser, TOKEN_CLOSE_BRACE);
     return object;
-}
-
-static js_code_kind constructor_kind(const js_node *class)
-{
-    return class->first ? JS_CODE_DERIVED_CONSTRUCTOR : JS_CODE_BASE_CONSTRUCTOR;
-}
-
-/* NULL for the constructor, which goes into the class. */
-static js_node *parse_class_member(js_parser *parser, js_node *class)
-{
-    js_lexer *lexer = &parser->lexer;
-    bool is_static =
-        at_token(parser, TOKEN_STATIC) && js_lexer_peek(lexer).kind != TOKEN_OPEN_PAREN;
-    if (is_static)
-        skip_token(parser);
-    if (is_static && !at_key(parser))
-        js_unsupported_syntax(lexer, token_start(parser), "class fields and static blocks");
-    js_node *member = parse_property_head(parser);
-    member->is_static = is_static;
-    if (member->role == PROPERTY_VALUE)
-        js_unsupported_syntax(lexer, member->position, "class fields");
-    if (is_static && has_key(member, parser->vm->names.prototype))
-        js_syntax_error(lexer, member->position, "a static method cannot be named 'prototype'");
-    if (is_static || !has_key(member, parser->vm->names.constructor)) {
-        member->second = parse_method(parser, member);
-        return member;
-    }
-    if (member->role != PROPERTY_METHOD || class->third)
-        js_syntax_error(lexer, member->position, "a class has one constructor, a plain method");
-    class->third = js_parse_function(parser, constructor_kind(class), class->position);
-    return NULL;
-}
-
-js_node *js_parse_class(js_parser *parser, bool needs_name)
-{
-    js_node *class = js_node_new(parser, NODE_CLASS, token_start(parser));
-    bool was_strict = parser->function.is_strict;
-    parser->function.is_strict = true;
-    skip_token(parser);
-    class->scope = js_open_scope(parser, SCOPE_BLOCK);
-    if (needs_name || at_identifier(parser)) {
-        class->fourth = js_parse_identifier(parser);
-        js_declare(parser, class->fourth, JS_BINDING_CONST);
-    }
-    if (accept_token(parser, TOKEN_EXTENDS))
-        class->first = js_parse_enclosed(parser, js_parse_left_side);
-    js_expect_token(parser, TOKEN_OPEN_BRACE);
-    for (js_node **end = &class->second; !at_token(parser, TOKEN_CLOSE_BRACE);) {
-        js_node *member =
-            accept_token(parser, TOKEN_SEMICOLON) ? NULL : parse_class_member(parser, class);
-        if (member)
-            end = append_node(end, member);
-    }
-    if (!class->third) {
-        class->third = js_node_new(parser, NODE_FUNCTION, class->position);
-        class->third->code = js_code_new(parser, constructor_kind(class), class->position);
-        class->third->code->cell.flags |= JS_CODE_IMPLICIT;
-    }
-    class->third->code->source_end = parser->lexer.token.end;
-    if (class->fourth)
-        JS_STORE(parser->vm, class->third->code->name, js_as_string(class->fourth->value));
-    js_close_scope(parser);
-    parser->function.is_strict = was_strict;
-    skip_token(parser);
-    return class;
 }

@@ -99,6 +99,8 @@ static uint32_t *flags_of(js_parser *parser, const js_node *name)
 /* Notes that more is done with a property than to read it. */
 void js_expose_member(js_parser *parser, const js_node *node)
 {
+    if (node->kind == NODE_CHAIN)
+        node = node->first;
     if (node->kind == NODE_MEMBER && node->first->kind == NODE_NAME)
         *flags_of(parser, node->first) &= ~(uint32_t)REFERENCE_ONLY_INSPECTS;
 }

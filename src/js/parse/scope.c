@@ -84,8 +84,7 @@ static js_variable *declare_lexical(js_parser *parser, const js_node *name, js_b
     js_tree *tree = parser->function.tree;
     js_scope *scope = parser->function.scope;
     js_variable *variable = js_scope_find(tree, scope, name->name);
-    if (variable && kind == JS_BINDING_BLOCK_FUNCTION && variable->kind == kind &&
-        !parser->function.is_strict) {
+    if (variable && kind == JS_BINDING_BLOCK_FUNCTION && variable->may_be_repeated) {
         variable->assignments++;
         return variable;
     }
@@ -115,13 +114,18 @@ void js_declare_function(js_parser *parser, js_node *declaration)
 {
     js_tree *tree = parser->function.tree;
     js_scope *scope = declaration->scope = parser->function.scope;
-    if (scope == tree->var_scope) {
+    if (scope == tree->var_scope && tree->code->kind != JS_CODE_MODULE) {
         js_variable *variable = js_declare(parser, declaration->second, JS_BINDING_VAR);
         variable->is_function = true;
         variable->assignments++;
     } else {
-        js_declare(parser, declaration->second, JS_BINDING_BLOCK_FUNCTION);
-        if (!parser->function.is_strict)
+        bool is_legacy =
+            !parser->function.is_strict && js_code_is_plain_function(declaration->first->code);
+        if (!is_legacy && js_scope_find(tree, scope, declaration->second->name))
+            refuse_redeclaration(parser, declaration->second);
+        js_declare(parser, declaration->second, JS_BINDING_BLOCK_FUNCTION)->may_be_repeated =
+            is_legacy;
+        if (is_legacy)
             vector_push(tree->memory, &tree->block_functions, declaration);
     }
     *(scope->functions ? &scope->last_function->third : &scope->functions) = declaration;
@@ -176,7 +180,8 @@ static bool has_own_this(const js_code *code)
 
 static bool has_arguments(const js_code *code)
 {
-    return code->kind >= JS_CODE_FUNCTION && code->kind != JS_CODE_ARROW;
+    return code->kind >= JS_CODE_FUNCTION && code->kind != JS_CODE_ARROW &&
+           !(code->cell.flags & JS_CODE_FORBIDS_ARGUMENTS);
 }
 
 /* Declares what a function has without saying so, if the name is such. */
@@ -184,6 +189,8 @@ static js_variable *declare_implicit(js_vm *vm, js_tree *tree, js_key name)
 {
     js_code *code = tree->code;
     js_binding_kind kind = JS_BINDING_VAR;
+    if (js_key_equals(name, vm->names.import_meta))
+        return NULL;
     if (js_name_is_special(vm, name)) {
         if (!has_own_this(code))
             return NULL;
@@ -303,7 +310,9 @@ void js_resolve_references(js_parser *parser)
     js_vm *vm = parser->vm;
     js_tree *tree = parser->function.tree;
     for (uint32_t i = 0; i < tree->block_functions.count; i++)
-        hoist_block_function(tree, tree->block_functions.items[i]);
+        if (!has_arguments(tree->code) ||
+            !js_node_is_named(tree->block_functions.items[i]->second, vm->names.arguments))
+            hoist_block_function(tree, tree->block_functions.items[i]);
     adopt_declared_arguments(vm, tree);
     if (tree->code->kind == JS_CODE_DERIVED_CONSTRUCTOR)
         require_implicit(vm, tree, vm->names.this_);

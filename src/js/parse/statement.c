@@ -82,12 +82,19 @@ static js_node *parse_declaration_statement(js_parser *parser)
     return node;
 }
 
-static js_node *parse_function_declaration(js_parser *parser)
+bool js_at_function(js_parser *parser)
 {
-    js_node *node = js_node_new(parser, NODE_FUNCTION_DECLARATION, token_start(parser));
-    node->first = js_parse_function_keyword(parser, &node->second);
-    js_declare_function(parser, node);
-    return node;
+    if (!at_token(parser, TOKEN_ASYNC))
+        return at_token(parser, TOKEN_FUNCTION);
+    js_token next = js_lexer_peek(&parser->lexer);
+    return next.kind == TOKEN_FUNCTION && !next.starts_line;
+}
+
+/* Annex B lets such a one stand behind `if`, `else` or a label. */
+static bool at_sloppy_function(js_parser *parser)
+{
+    return at_token(parser, TOKEN_FUNCTION) && !parser->function.is_strict &&
+           js_lexer_peek(&parser->lexer).kind != TOKEN_STAR;
 }
 
 static js_node *parse_class_declaration(js_parser *parser)
@@ -116,11 +123,11 @@ static js_node *parse_body(js_parser *parser)
 /* Annex B lets a function stand here as if in a block of its own. */
 static js_node *parse_arm(js_parser *parser)
 {
-    if (!at_token(parser, TOKEN_FUNCTION) || parser->function.is_strict)
+    if (!at_sloppy_function(parser))
         return parse_body(parser);
     js_node *block = js_node_new(parser, NODE_BLOCK, token_start(parser));
     block->scope = js_open_scope(parser, SCOPE_BLOCK);
-    block->first = parse_function_declaration(parser);
+    block->first = js_parse_function_keyword(parser, FUNCTION_DECLARATION);
     js_close_scope(parser);
     return block;
 }
@@ -171,13 +178,15 @@ static js_node *parse_do(js_parser *parser)
 }
 
 /* What stands before the first semicolon, `in` or `of`. */
-static js_node *parse_for_start(js_parser *parser)
+static js_node *parse_for_start(js_parser *parser, bool is_async)
 {
     if (at_declaration(parser))
         return parse_declaration(parser);
     bool starts_with_let = at_token(parser, TOKEN_LET);
+    bool starts_with_async = at_token(parser, TOKEN_ASYNC) && !is_async;
     js_node *node = js_parse_element(parser);
-    if (starts_with_let && at_token(parser, TOKEN_OF))
+    if ((starts_with_let || (starts_with_async && node->kind == NODE_NAME)) &&
+        at_token(parser, TOKEN_OF))
         js_unexpected_token(parser);
     if (at_in_or_of(parser)) {
         parser->function.cover_error = 0;
@@ -206,13 +215,20 @@ static void parse_for_subject(js_parser *parser, js_node *loop)
 static js_node *parse_for(js_parser *parser)
 {
     js_node *loop = take_keyword(parser, NODE_FOR);
+    loop->is_async = parser->function.awaits && accept_token(parser, TOKEN_AWAIT);
+    if (!loop->is_async && at_token(parser, TOKEN_AWAIT))
+        js_refuse_await(parser);
+    if (loop->is_async)
+        parser->function.tree->code->cell.flags |= JS_CODE_ASYNC;
     js_expect_token(parser, TOKEN_OPEN_PAREN);
     loop->scope = js_open_scope(parser, SCOPE_BLOCK);
     parser->function.loop_depth++;
     parser->function.forbids_in = true;
     if (!at_token(parser, TOKEN_SEMICOLON))
-        loop->first = parse_for_start(parser);
+        loop->first = parse_for_start(parser, loop->is_async);
     parser->function.forbids_in = false;
+    if (loop->is_async && !at_token(parser, TOKEN_OF))
+        js_expect_token(parser, TOKEN_OF);
     if (at_in_or_of(parser)) {
         parse_for_subject(parser, loop);
     } else {
@@ -312,7 +328,8 @@ static js_node *parse_jump(js_parser *parser)
 static js_node *parse_return(js_parser *parser)
 {
     js_node *node = take_keyword(parser, NODE_RETURN);
-    if (parser->function.tree->code->kind < JS_CODE_FUNCTION)
+    js_code_kind kind = parser->function.tree->code->kind;
+    if (kind < JS_CODE_FUNCTION || kind == JS_CODE_STATIC_BLOCK)
         js_syntax_error(&parser->lexer, node->position, "'return' is outside any function");
     if (!at_token(parser, TOKEN_SEMICOLON) && !at_token(parser, TOKEN_CLOSE_BRACE) &&
         !parser->lexer.token.starts_line)
@@ -391,8 +408,8 @@ static js_node *parse_labelled(js_parser *parser, js_node *label)
     node->second = is_chained ? outer->second : label;
     node->second->position = token_start(parser);
     parser->function.enclosure = &enclosure;
-    node->first = at_token(parser, TOKEN_FUNCTION) && !parser->function.is_strict
-                      ? parse_function_declaration(parser)
+    node->first = at_sloppy_function(parser)
+                      ? js_parse_function_keyword(parser, FUNCTION_DECLARATION)
                       : parse_statement(parser);
     parser->function.enclosure = enclosure.outer;
     return node;
@@ -400,8 +417,7 @@ static js_node *parse_labelled(js_parser *parser, js_node *label)
 
 static js_node *parse_expression_statement(js_parser *parser)
 {
-    if (at_token(parser, TOKEN_FUNCTION) || at_token(parser, TOKEN_CLASS) ||
-        at_token(parser, TOKEN_CONST) ||
+    if (js_at_function(parser) || at_token(parser, TOKEN_CLASS) || at_token(parser, TOKEN_CONST) ||
         (at_token(parser, TOKEN_LET) && js_lexer_peek(&parser->lexer).kind == TOKEN_OPEN_BRACKET))
         js_syntax_error(&parser->lexer, token_start(parser), "a declaration cannot stand here");
     bool may_be_label = at_identifier(parser);
@@ -441,8 +457,8 @@ static js_node *parse_statement(js_parser *parser)
 js_node *js_parse_statement_item(js_parser *parser)
 {
     js_poll(parser->vm);
-    if (at_token(parser, TOKEN_FUNCTION))
-        return parse_function_declaration(parser);
+    if (js_at_function(parser))
+        return js_parse_function_keyword(parser, FUNCTION_DECLARATION);
     if (at_token(parser, TOKEN_CLASS))
         return parse_class_declaration(parser);
     return at_declaration(parser) ? parse_declaration_statement(parser) : parse_statement(parser);

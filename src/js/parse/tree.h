@@ -10,6 +10,7 @@
 typedef enum js_node_kind {
     NODE_CONSTANT,        /* `value`, which is JS_HOLE for an elision */
     NODE_NAME,            /* `name`; `this` and `new.target` are names too */
+    NODE_PRIVATE,         /* `name`, with its `#`: the key of a member, or before `in` */
     NODE_REGEXP,          /* pattern, flags */
     NODE_TEMPLATE,        /* pieces, alternately text and expression */
     NODE_TEMPLATE_OBJECT, /* pieces, alternately cooked and raw */
@@ -18,24 +19,32 @@ typedef enum js_node_kind {
     NODE_PROPERTY,        /* key, value; `role` */
     NODE_SPREAD,          /* operand */
     NODE_FUNCTION,        /* `code` */
-    NODE_CLASS,           /* heritage, properties, constructor, name; `scope` */
+    NODE_CLASS,           /* heritage, body, constructor, name; `scope` */
+    NODE_CLASS_BODY,      /* members, the code for fields, that for static ones; `scope` */
     NODE_MEMBER,          /* object, key */
     NODE_SUPER_MEMBER,    /* key, in `second` */
     NODE_CALL,            /* callee, arguments */
     NODE_SUPER_CALL,      /* arguments, in `second` */
     NODE_NEW,             /* callee, arguments */
+    NODE_CHAIN,           /* members and calls, of which some are optional */
+    NODE_IMPORT,          /* specifier, options or NULL */
+    NODE_AWAIT,           /* operand */
+    NODE_YIELD,           /* operand or NULL */
+    NODE_DELEGATE,        /* operand: `yield*` */
     NODE_UNARY,           /* operand; `token` */
     NODE_PREFIX,          /* target; `token` */
     NODE_POSTFIX,
-    NODE_BINARY,      /* left, right; `token` */
-    NODE_LOGICAL,     /* left, right; `token` */
-    NODE_CONDITIONAL, /* condition, then, else */
-    NODE_ASSIGN,      /* target, value; also a target with its default */
-    NODE_COMPOUND,    /* target, value; `token` is the operator alone */
-    NODE_SEQUENCE,    /* expressions */
+    NODE_BINARY,         /* left, right; `token` */
+    NODE_LOGICAL,        /* left, right; `token` */
+    NODE_CONDITIONAL,    /* condition, then, else */
+    NODE_ASSIGN,         /* target, value; also a target with its default */
+    NODE_COMPOUND,       /* target, value; `token` is the operator alone */
+    NODE_LOGICAL_ASSIGN, /* the same */
+    NODE_SEQUENCE,       /* expressions */
 
     NODE_EMPTY,
     NODE_EXPRESSION,  /* expression */
+    NODE_FIELD,       /* key, value or NULL; without a key, a static block */
     NODE_DECLARATION, /* declarators, each a NODE_ASSIGN whose value may be NULL; `token` */
     NODE_FUNCTION_DECLARATION, /* function, name, the scope's next one; `scope` */
     NODE_BLOCK,                /* statements; `scope` */
@@ -62,6 +71,7 @@ typedef enum js_property_role {
     PROPERTY_SETTER,
     PROPERTY_METHOD,
     PROPERTY_PROTOTYPE, /* `__proto__: value` */
+    PROPERTY_FIELD,
 } js_property_role;
 
 typedef struct js_scope js_scope;
@@ -77,6 +87,9 @@ typedef struct js_node {
     bool is_computed : 1;
     bool is_static : 1;
     bool ends_in_comma : 1;
+    bool is_optional : 1; /* a member or call that follows `?.` */
+    bool is_async : 1;    /* a method, or a for-of loop */
+    bool is_generator : 1;
     bool sets_var : 1; /* a function in a block that is a `var` too, by Annex B */
     uint32_t position;
     struct js_node *next;
@@ -105,6 +118,7 @@ typedef struct js_variable {
     bool is_captured;
     bool is_parameter;
     bool is_function;
+    bool may_be_repeated;   /* a plain function in a block of sloppy code */
     bool is_implicit;       /* `this`, `arguments` and the like */
     bool is_block_function; /* a var that only Annex B declares */
     bool lives_outside;     /* a global, a var of eval code, or a var that a block passes on */
@@ -150,6 +164,7 @@ typedef struct js_reference {
 typedef struct js_tree {
     arena *memory;
     js_code *code;
+    struct js_module *module; /* if it is the top level of one */
     js_node *parameters;
     js_node *body;
     js_scope *parameter_scope;
@@ -168,6 +183,11 @@ typedef struct js_tree {
 /* The variable of exactly this scope, or NULL. */
 js_variable *js_scope_find(const js_tree *tree, const js_scope *scope, js_key name);
 
+/* Names of a class's hidden variables: the one for the method or getter of a private name, or for
+ * its setter; and the one for the key of the field at a position. */
+js_key js_private_function_name(js_vm *vm, js_key private_name, bool is_setter);
+js_key js_computed_key_name(js_vm *vm, uint32_t position);
+
 static inline bool js_starts_as_hole(js_binding_kind kind)
 {
     return kind >= JS_BINDING_LATE_PARAMETER;
@@ -175,7 +195,7 @@ static inline bool js_starts_as_hole(js_binding_kind kind)
 
 static inline bool js_is_lexical(js_binding_kind kind)
 {
-    return kind == JS_BINDING_BLOCK_FUNCTION || kind >= JS_BINDING_LET;
+    return kind == JS_BINDING_IMPORT || kind == JS_BINDING_BLOCK_FUNCTION || kind >= JS_BINDING_LET;
 }
 
 static inline bool js_is_pattern(const js_node *node)
@@ -192,5 +212,6 @@ static inline bool js_node_is_named(const js_node *node, js_key name)
 static inline bool js_name_is_special(const js_vm *vm, js_key name)
 {
     return js_key_equals(name, vm->names.this_) || js_key_equals(name, vm->names.new_target) ||
-           js_key_equals(name, vm->names.home) || js_key_equals(name, vm->names.active_function);
+           js_key_equals(name, vm->names.home) || js_key_equals(name, vm->names.active_function) ||
+           js_key_equals(name, vm->names.import_meta);
 }

@@ -46,6 +46,14 @@ js_value *js_allocate_items(js_vm *vm, js_kind kind, size_t count)
     return values->items;
 }
 
+js_value js_record_new(js_vm *vm, const js_value *items, uint32_t count)
+{
+    js_value *copy = js_allocate_values(vm, count);
+    for (uint32_t i = 0; i < count; i++)
+        copy[i] = items[i];
+    return js_internal_value(js_values_of(copy));
+}
+
 void js_list_push(js_vm *vm, js_list *list, js_value value)
 {
     if (!list->items || list->count == js_values_of(list->items)->cell.length) {

@@ -100,6 +100,9 @@ static inline js_values *js_values_of(const js_value *items)
     return (js_values *)((uintptr_t)items - sizeof(js_cell));
 }
 
+/* An internal value whose items are a copy of these. */
+js_value js_record_new(js_vm *vm, const js_value *items, uint32_t count);
+
 /* The items of a js_values that is held as an internal value. */
 static inline js_value *js_as_items(js_value value)
 {

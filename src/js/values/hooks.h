@@ -18,8 +18,13 @@ typedef struct js_hooks {
 
     /* builtins */
     void (*install_global)(js_vm *vm, js_key name);
+    void (*install_intrinsic)(js_vm *vm, uint32_t intrinsic);
     js_object *(*regexp_compile)(js_vm *vm, js_string *pattern, js_string *flags);
     js_object *(*regexp_instantiate)(js_vm *vm, js_object *compiled);
+
+    /* modules */
+    js_value (*import_dynamically)(js_vm *vm, js_string *referrer, js_value specifier,
+                                   js_value options);
 
     /* jit */
     bool (*prepare_call)(js_vm *vm, js_closure *callee);

@@ -147,3 +147,10 @@ js_value js_key_to_value(js_vm *vm, js_key key)
         return js_string_value(js_number_to_string(vm, js_key_index(key)));
     return (js_value){key.bits};
 }
+
+js_symbol *js_private_name_new(js_vm *vm, js_string *description)
+{
+    js_symbol *symbol = js_symbol_new(vm, description);
+    symbol->cell.flags |= JS_SYMBOL_PRIVATE;
+    return symbol;
+}

@@ -12,6 +12,7 @@
     X(apply) X(construct) X(defineProperty) X(deleteProperty) X(getOwnPropertyDescriptor)      \
     X(getPrototypeOf) X(has) X(isExtensible) X(ownKeys) X(preventExtensions) X(setPrototypeOf) \
     X(bigint) X(errors) X(indices) X(keys) X(size)                                             \
+    X(then) X(resolve) X(type) X(url)                                                          \
     X(undefined) X(null) X(object) X(boolean) X(number) X(string) X(symbol) X(function)
 
 /* Those that C cannot spell. */
@@ -19,6 +20,7 @@
     X(return_, "return") X(default_, "default") X(true_, "true") X(false_, "false")            \
     X(buffers, "<buffers>")                                                                    \
     X(proto, "__proto__") X(this_, "this") X(new_target, "new.target") X(home, "<home>")       \
+    X(throw_, "throw") X(with_, "with") X(import_meta, "<meta>") X(default_export, "<default>") \
     X(active_function, "<function>") X(with_object, "<with>") X(eval_variables, "<variables>")
 
 /* Each is vm->symbols.NAME, a js_key. */
@@ -54,6 +56,15 @@ typedef enum js_intrinsic {
     JS_FUNCTION_HAS_INSTANCE,
     JS_BIGINT_PROTOTYPE,
     JS_TYPED_LENGTH_GETTER, /* NULL until typed arrays are installed */
+    JS_FUNCTION_CONSTRUCTOR,
+
+    /* The library makes these when they are wanted: see js_intrinsic_object. */
+    JS_PROMISE_CONSTRUCTOR,
+    JS_PROMISE_PROTOTYPE,
+    JS_GENERATOR_PROTOTYPE,
+    JS_GENERATOR_NEXT,
+    JS_ASYNC_GENERATOR_PROTOTYPE,
+
     /* The library numbers its own from here. */
     JS_FIRST_LIBRARY_INTRINSIC,
     JS_INTRINSIC_COUNT = JS_FIRST_LIBRARY_INTRINSIC + 96,

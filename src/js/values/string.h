@@ -38,6 +38,8 @@ struct js_string {
 
 enum { JS_FLAT_HEADER_SIZE = offsetof(js_string, hash) + sizeof(uint32_t) };
 
+enum { JS_SYMBOL_PRIVATE = 1 }; /* a private name, which no script can get at */
+
 struct js_symbol {
     js_cell cell;
     js_string *description;  /* or NULL */
@@ -147,6 +149,13 @@ js_string *js_number_to_string(js_vm *vm, double number);
 double js_string_to_number(js_vm *vm, js_string *string);
 
 js_symbol *js_symbol_new(js_vm *vm, js_string *description);
+js_symbol *js_private_name_new(js_vm *vm, js_string *description);
+
+static inline bool js_key_is_private(js_key key)
+{
+    return js_key_is_symbol(key) &&
+           js_as_symbol((js_value){key.bits})->cell.flags & JS_SYMBOL_PRIVATE;
+}
 
 js_string *js_intern(js_vm *vm, js_string *string);
 js_string *js_intern_substring(js_vm *vm, js_string *flat, uint32_t start, uint32_t end);

@@ -30,6 +30,14 @@ void js_rethrow(js_vm *vm)
     longjmp(vm->catcher->target, 1);
 }
 
+bool js_try(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context)
+{
+    bool returned = js_protect(vm, body, context);
+    if (!returned && vm->termination)
+        js_rethrow(vm);
+    return returned;
+}
+
 void js_terminate(js_vm *vm, js_termination reason)
 {
     vm->hooks.throw_limit_error(vm, reason, NULL);

@@ -31,6 +31,9 @@ typedef struct js_catcher {
 bool js_protect(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context);
 _Noreturn void js_rethrow(js_vm *vm);
 
+/* js_protect, but it passes a termination on. So after false, vm->exception has been caught. */
+bool js_try(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context);
+
 _Noreturn void js_terminate(js_vm *vm, js_termination reason);
 
 /* Throws a RangeError, for the code below the layer of objects. */

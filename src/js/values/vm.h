@@ -26,7 +26,8 @@ typedef struct js_place {
 typedef enum js_common_shape {
     JS_SHAPE_OBJECT,
     JS_SHAPE_ARRAY,
-    JS_SHAPE_CLOSURE,
+    JS_SHAPE_CLOSURE, /* plus a js_function_kind; the others are NULL until one is wanted */
+    JS_SHAPE_LAST_CLOSURE = JS_SHAPE_CLOSURE + 3,
     JS_SHAPE_NATIVE,
     JS_SHAPE_ITERATOR_RESULT,
     JS_SHAPE_SLOPPY_ARGUMENTS,
@@ -103,6 +104,20 @@ struct js_vm {
     js_list permanent; /* what lives as long as the engine */
     js_list handles;   /* what the embedder holds */
 
+    js_key
+        fields_key; /* private: under it a constructor has the function that defines its fields */
+
+    js_cell *first_job;
+    js_cell *last_job;
+    js_list rejections; /* promises that had no handler when they were rejected */
+    uint32_t rejections_taken;
+
+    js_object *modules; /* by name; NULL until there is one */
+    js_object *module_resolver;
+    js_object *module_loader;
+    uint64_t module_visits;      /* numbers the searches, and the modules that wait */
+    uint32_t module_evaluations; /* that are under way */
+
     js_options options;
     struct js_jit *jit;  /* NULL if all is interpreted */
     weft_thread *thread; /* on which optimized code runs; NULL likewise */
@@ -147,6 +162,14 @@ static inline js_vm *js_begin_marking(js_vm *vm, weft_tracer *tracer)
 {
     vm->tracer = tracer;
     return vm;
+}
+
+/* For one that the library makes only when it is wanted. */
+static inline js_object *js_intrinsic_object(js_vm *vm, js_intrinsic intrinsic)
+{
+    if (UNLIKELY(!vm->intrinsics[intrinsic]))
+        vm->hooks.install_intrinsic(vm, intrinsic);
+    return vm->intrinsics[intrinsic];
 }
 
 /* Learns where the stack of this thread is. */

@@ -1,7 +1,7 @@
 /* Liveness flows backward through the instructions until it settles, which takes a round for each
- * level of nested loops. */
+ * level of nested loops. A `suspend` counts as falling through to its `resume`. */
 
-#include "js/interpreter/liveness.h"
+#include "js/parse/liveness.h"
 
 #include "base/bitset.h"
 
@@ -110,6 +110,8 @@ static uint32_t *survey(arena *memory, js_liveness *facts, const js_code *code)
             jump_target(js_instruction_at(code->instructions, (int32_t)offsets[i]), offsets[i]);
         if (target != NO_INDEX)
             facts->is_target[js_number_at(facts, target)] = true;
+        if (js_instruction_at(code->instructions, (int32_t)offsets[i])->opcode == OP_resume)
+            facts->is_target[i] = true;
     }
     for (uint32_t i = 0; i < body->handler_count; i++)
         facts->is_target[js_number_at(facts, body->handlers[i].target)] = true;

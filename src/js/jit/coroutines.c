@@ -1,0 +1,93 @@
+/* Suspending and resuming.
+ *
+ * A coroutine's optimized code has one entry, which switches to the place where it waited. */
+
+#include "js/jit/translator.h"
+#include "js/objects/coroutine.h"
+
+static weft_value cell_of(weft_builder *b, js_term coroutine)
+{
+    return BINARY(SUB, coroutine.boxed, I64(JS_TAG_BITS(JS_TAG_INTERNAL)));
+}
+
+static weft_value load_item(weft_builder *b, weft_value cell, uint32_t item)
+{
+    return LOAD(WEFT_I64, cell, js_item_offset(item), js_class_of_variable(item));
+}
+
+/* For a value that is no reference. */
+static void store_plain(weft_builder *b, weft_value cell, uint32_t item, js_value value)
+{
+    STORE(cell, js_item_offset(item), I64(value.bits), js_class_of_variable(item));
+}
+
+bool js_build_enter_coroutine(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    const js_values *offsets = js_as_cell(*js_constant_operand(at, 2));
+    uint32_t count = offsets->cell.length;
+    js_term coroutine = READ(1);
+    if (count == 0)
+        return true;
+    WRITE(0, coroutine);
+    weft_block *targets = arena_array(&t->memory, weft_block, count);
+    for (uint32_t i = 0; i < count; i++)
+        targets[i] = js_block_for(t, (uint32_t)js_as_int32(offsets->items[i]));
+    weft_block fresh = js_split(t, js_has_tag(b, coroutine.boxed, JS_TAG_INTERNAL), false);
+    js_split_to(t, BINARY(EQ, js_kind_in(t, cell_of(b, coroutine)), I32(JS_KIND_VALUES)), fresh);
+    weft_value point = UNARY(WRAP, load_item(b, cell_of(b, coroutine), JS_COROUTINE_POINT));
+    weft_switch(b, point, targets, count - 1, targets[count - 1]);
+    weft_begin(b, fresh);
+    return true;
+}
+
+bool js_build_suspend(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    weft_value cell = cell_of(b, READ(0));
+    const js_values *saved = js_as_cell(*js_constant_operand(at, 3));
+    for (uint32_t i = 0; i < saved->cell.length; i++) {
+        uint32_t item = JS_COROUTINE_REGISTERS + i;
+        js_store_term(t, cell, js_item_offset(item),
+                      js_read(t, (uint32_t)js_as_int32(saved->items[i])),
+                      js_class_of_variable(item));
+    }
+    store_plain(b, cell, JS_COROUTINE_POINT, js_int32(at->operands[2]));
+    store_plain(b, cell, JS_COROUTINE_MODE, js_int32(at->operands[4]));
+    weft_return(b, VALUES(READ(1).boxed));
+    t->is_open = false;
+    return true;
+}
+
+bool js_build_resume(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    weft_value cell = cell_of(b, READ(2));
+    const js_values *saved = js_as_cell(*js_constant_operand(at, 3));
+    for (uint32_t i = 0; i < saved->cell.length; i++) {
+        js_write(t, (uint32_t)js_as_int32(saved->items[i]),
+                 js_boxed_term(load_item(b, cell, JS_COROUTINE_REGISTERS + i)));
+        store_plain(b, cell, JS_COROUTINE_REGISTERS + i, JS_UNDEFINED);
+    }
+    weft_value sent = load_item(b, cell, JS_COROUTINE_SENT);
+    weft_value mode = UNARY(WRAP, load_item(b, cell, JS_COROUTINE_MODE));
+    store_plain(b, cell, JS_COROUTINE_SENT, JS_UNDEFINED);
+    store_plain(b, cell, JS_COROUTINE_POINT, js_int32(JS_IS_RUNNING));
+
+    weft_block goes_on = js_plain_block(t, false);
+    weft_block abrupt = js_plain_block(t, true);
+    weft_branch(b, BINARY(EQ, mode, I32(JS_RESUME_NEXT)), goes_on, abrupt);
+    weft_begin(b, abrupt);
+    weft_block returns = js_split(t, BINARY(EQ, mode, I32(JS_RESUME_THROW)), true);
+    RUNTIME(js_throw_again, sent);
+    weft_trap(b, WEFT_TRAP_UNREACHABLE);
+    weft_begin(b, returns);
+    WRITE(1, js_boxed_term(sent));
+    if (at->operands[0] == SIZE_OF_resume) /* an `await`, which is never told to return */
+        weft_trap(b, WEFT_TRAP_UNREACHABLE);
+    else
+        js_jump(t, at);
+    weft_begin(b, goes_on);
+    js_note_effect(t);
+    return true;
+}
