@@ -20,13 +20,12 @@
 enum {
     MIB = 1 << 20,
 
-    /* Young objects get a quarter as much room as old ones take, within these bounds. Each minor
-     * collection adds to that, since in a program that keeps allocating, more time to die means
-     * fewer survivors, and longer runs of free cells between them. */
+    /* Young objects get a quarter as much room as old ones take, within these bounds. They get more
+     * while there are fewer than so many bytes of them for each word of the collector's work. */
     LEAST_YOUNG_SIZE = MIB,
     MOST_YOUNG_SIZE = 8 * MIB,
     OLD_PER_YOUNG = 4,
-    YOUNG_GROWTH = MIB / 8,
+    BYTES_PER_CHEAP_WORD = 32,
 
     /* Reading a word of the roots or cards is paid for by allocating so many bytes. */
     BYTES_PER_ROOT_WORD = 16,
@@ -50,8 +49,7 @@ static bool is_marking(const weft_heap *heap)
 
 static size_t young_allowance(const weft_heap *heap)
 {
-    size_t share = heap->statistics.live_size / OLD_PER_YOUNG +
-                   heap->statistics.minor_collections * YOUNG_GROWTH;
+    size_t share = heap->statistics.live_size / OLD_PER_YOUNG + heap->extra_young_size;
     return MIN(MAX(share, (size_t)LEAST_YOUNG_SIZE), (size_t)MOST_YOUNG_SIZE);
 }
 
@@ -62,7 +60,7 @@ void schedule_collections(weft_heap *heap, uint64_t traced_words)
     size_t growth = (live_size + MIN(live_size, traced_words * 8)) / 2;
     heap->allowance = young_allowance(heap);
     growth -= MIN(growth, heap->allowance + growth / MARKING_SPEED);
-    heap->old_allowance = MAX(growth, (size_t)LEAST_YOUNG_SIZE);
+    heap->old_allowance = MAX(growth, (size_t)LEAST_YOUNG_SIZE / 2);
     heap->size_when_full = heap->space.size;
 }
 
@@ -104,6 +102,18 @@ static void finish_marking(weft_heap *heap)
     abandon_runs(heap);
 }
 
+/* More room gives more objects the time to die. The first collections find the program's start. */
+static void adapt_young_size(weft_heap *heap, uint64_t work)
+{
+    enum { STEP = MIB / 4, UNTYPICAL_COLLECTIONS = 4 };
+    if (heap->statistics.minor_collections < UNTYPICAL_COLLECTIONS || heap->stress)
+        return;
+    if (work * BYTES_PER_CHEAP_WORD > heap->allocated)
+        heap->extra_young_size = MIN(heap->extra_young_size + STEP, (size_t)MOST_YOUNG_SIZE);
+    else if (work * BYTES_PER_CHEAP_WORD * 2 < heap->allocated)
+        heap->extra_young_size -= MIN(heap->extra_young_size, (size_t)STEP);
+}
+
 static void collect_young(weft_heap *heap)
 {
     weft_tracer *t = &heap->tracer;
@@ -113,6 +123,7 @@ static void collect_young(weft_heap *heap)
     drain(t, UINT64_MAX);
     finish_marking(heap);
     sweep_young(heap);
+    adapt_young_size(heap, t->work - start);
     heap->statistics.minor_collections++;
     heap->allowance = MAX(young_allowance(heap), root_words * BYTES_PER_ROOT_WORD);
 }

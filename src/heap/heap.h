@@ -158,8 +158,9 @@ struct weft_heap {
     size_t limit;
     weft_status failure;
 
-    size_t allocated;      /* bytes, since the last collection or step */
-    size_t allowance;      /* how many of those start the next */
+    size_t allocated; /* bytes, since the last collection or step */
+    size_t allowance; /* how many of those start the next */
+    size_t extra_young_size;
     size_t promoted;       /* bytes that have become old since the last major collection */
     size_t old_allowance;  /* how many of those start the next */
     size_t size_when_full; /* of the space, after the last major collection */

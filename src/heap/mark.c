@@ -73,21 +73,26 @@ void weft_trace_object(weft_tracer *t, const void *start)
     mark(t, (object *)start);
 }
 
+static inline void trace_word(weft_tracer *t, const weft_word_format *format, uint64_t word)
+{
+    object *found = referent(format, word);
+    if (found)
+        mark_soon(t, found);
+}
+
 void weft_trace_words(weft_tracer *t, const uint64_t *words, size_t count)
 {
     const weft_word_format format = t->words;
     t->work += count;
-    for (size_t i = 0; i < count; i++) {
-        object *found = referent(&format, words[i]);
-        if (found)
-            mark_soon(t, found);
-    }
+    for (size_t i = 0; i < count; i++)
+        trace_word(t, &format, words[i]);
 }
 
 void weft_trace_fields(weft_tracer *t, const void *start, const uint32_t *offsets, uint32_t count)
 {
+    t->work += count;
     for (uint32_t i = 0; i < count; i++)
-        weft_trace_words(t, (const uint64_t *)((const uint8_t *)start + offsets[i]), 1);
+        trace_word(t, &t->words, *(const uint64_t *)((const uint8_t *)start + offsets[i]));
 }
 
 /* ---- Objects ---- */

@@ -2,9 +2,17 @@
  * cells were marked. The cells themselves are left for allocation to find. */
 #include "heap/heap.h"
 
-/* A block is swept for its free cells if they make up one part in so many. One that gained no
- * survivor when it was last used would be swept after every minor collection, and so needs more. */
-enum { FREE_PART_WHILE_FILLING = 16, FREE_PART_ONCE_SETTLED = 2 };
+/* A block is swept for its free cells if they make up one part in so many. Few free cells make
+ * short runs, which are slow to allocate from, and worth it only where the memory matters. A block
+ * that gained no survivor when it was last used would be swept after every minor collection. */
+enum { FREE_PART_IN_SMALL_HEAP = 4, FREE_PART_IN_LARGE_HEAP = 16, FREE_PART_ONCE_SETTLED = 2 };
+enum { LARGEST_SMALL_HEAP = 64 << 20 };
+
+static uint32_t free_part_while_filling(const weft_heap *heap)
+{
+    bool is_large = heap->space.size > MIN((size_t)LARGEST_SMALL_HEAP, heap->limit / 2);
+    return is_large ? FREE_PART_IN_LARGE_HEAP : FREE_PART_IN_SMALL_HEAP;
+}
 
 /* A dead cell keeps its epoch until a sweep comes by, and would count as marked when that epoch is
  * used again. So each major collection erases the dead cells of one block in so many. */
@@ -83,7 +91,7 @@ void sweep_young(weft_heap *heap)
         s->used = each->next;
         s->classes[class_of_size(each->cell_size)].current = NULL;
         promoted += (size_t)gained * each->cell_size;
-        sort_block(s, each, gained ? FREE_PART_WHILE_FILLING : FREE_PART_ONCE_SETTLED);
+        sort_block(s, each, gained ? free_part_while_filling(heap) : FREE_PART_ONCE_SETTLED);
     }
     heap->promoted += promoted;
     heap->statistics.live_size += promoted;
@@ -105,7 +113,7 @@ void sweep_all(weft_heap *heap, bool is_thorough)
             if (each->mark_count && turn % SCRUB_PERIOD == 0)
                 scrub(&heap->tracer, each);
             live_size += (size_t)each->mark_count * each->cell_size;
-            sort_block(s, each, is_thorough ? UINT32_MAX : FREE_PART_WHILE_FILLING);
+            sort_block(s, each, is_thorough ? UINT32_MAX : free_part_while_filling(heap));
         }
     }
     heap->promoted = 0;
