@@ -15,6 +15,6 @@ set(generator ${PROJECT_SOURCE_DIR}/src/spirv/grammar)
 set(generated ${PROJECT_BINARY_DIR}/generated/spirv-grammar)
 add_custom_command(OUTPUT ${generated}/names.h ${generated}/tables.c
                    COMMAND python3 ${generator}/generate.py ${generated} ${includes}
-                   DEPENDS ${generator}/generate.py ${generator}/supplement.json ${grammars})
+                   DEPENDS ${generator}/generate.py ${generator}/supplement.json ${generator}/newer.txt ${grammars})
 target_sources(layer-spirv PRIVATE ${generated}/names.h ${generated}/tables.c)
 target_include_directories(layer-spirv PUBLIC ${PROJECT_BINARY_DIR}/generated)

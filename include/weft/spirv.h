@@ -53,8 +53,24 @@ WEFT_API weft_error *weft_spirv_parse(const char *text, size_t size, const char 
                                       uint32_t flags, weft_spirv_module **module);
 WEFT_API void weft_spirv_free(weft_spirv_module *module);
 
-/* Gives the first broken rule of control flow, SSA, layout or the universal limits. The manual
- * lists the rules, and those of spirv-val that are not among them. */
+/* Optional features of a Vulkan device, each of which lifts some rules. They are named as the
+ * options of spirv-val are. */
+typedef enum weft_spirv_feature {
+    WEFT_SPIRV_RELAX_BLOCK_LAYOUT = 1, /* part of Vulkan from 1.1 on */
+    WEFT_SPIRV_UNIFORM_BUFFER_STANDARD_LAYOUT = 2,
+    WEFT_SPIRV_SCALAR_BLOCK_LAYOUT = 4,
+    WEFT_SPIRV_WORKGROUP_SCALAR_BLOCK_LAYOUT = 8,
+    WEFT_SPIRV_SKIP_BLOCK_LAYOUT = 16, /* offsets and strides may have any values */
+    WEFT_SPIRV_ALLOW_LOCALSIZEID = 32, /* part of Vulkan from 1.3 on */
+    WEFT_SPIRV_ALLOW_OFFSET_TEXTURE_OPERAND = 64,
+    WEFT_SPIRV_ALLOW_VULKAN_32_BIT_BITWISE = 128,
+} weft_spirv_feature;
+
+/* Sets the features, joined by `|`, that later checks of this module assume. At first it has none.
+ */
+WEFT_API weft_error *weft_spirv_set_features(weft_spirv_module *module, uint32_t features);
+
+/* Gives the first broken rule of the specification, or of the environment's API. */
 WEFT_API weft_error *weft_spirv_check(weft_spirv_module *module, const char *environment);
 
 /* A module that was loaded and not changed is saved word for word. */

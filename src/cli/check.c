@@ -23,11 +23,8 @@ const command check_command = {
     .summary = "validates files, silently if all are valid",
     .example = "weft check app.wasm shader.spv loop.weft",
     .remarks =
-        "Of SPIR-V, weft checks layout, blocks, structured control flow, SSA, the universal\n"
-        "limits, and the types of branches, phis, returns and calls. Unlike spirv-val, it\n"
-        "does not check the types of other instructions, capabilities and extensions,\n"
-        "decorations, built-ins, memory layouts, execution modes, extended instruction sets,\n"
-        "or any rule of Vulkan or OpenCL but the version of SPIR-V that it takes.\n",
+        "SPIR-V is held to the rules that spirv-val checks. Those of Vulkan, OpenCL or OpenGL\n"
+        "apply only with --target-env. Text that states no version is taken as SPIR-V 1.6.\n",
     .operands = MANY_FILES,
     .perform = perform,
 };

@@ -77,6 +77,30 @@
       "where the result goes; - is standard output")                                               \
     X(TARGET_ENV, "target-env", "ENV", "check opt asm fuzz reduce run", "spv spvasm",              \
       "SPIR-V's version or client, as in spv1.3 or vulkan1.2")                                     \
+    X(RELAX_BLOCK_LAYOUT, "relax-block-layout", NULL,                                              \
+      "check opt fuzz reduce run", "spv spvasm",                                                   \
+      "let vectors have the alignment of their components")                                        \
+    X(UNIFORM_BUFFER_STANDARD_LAYOUT, "uniform-buffer-standard-layout", NULL,                      \
+      "check opt fuzz reduce run", "spv spvasm",                                                   \
+      "let uniform buffers be laid out as storage buffers are")                                    \
+    X(SCALAR_BLOCK_LAYOUT, "scalar-block-layout", NULL,                                            \
+      "check opt fuzz reduce run", "spv spvasm",                                                   \
+      "let all in a buffer have the alignment of its scalars")                                     \
+    X(WORKGROUP_SCALAR_BLOCK_LAYOUT, "workgroup-scalar-block-layout", NULL,                        \
+      "check opt fuzz reduce run", "spv spvasm",                                                   \
+      "the same for blocks in workgroup memory")                                                   \
+    X(SKIP_BLOCK_LAYOUT, "skip-block-layout", NULL,                                                \
+      "check opt fuzz reduce run", "spv spvasm",                                                   \
+      "let offsets and strides have any values")                                                   \
+    X(ALLOW_LOCALSIZEID, "allow-localsizeid", NULL,                                                \
+      "check opt fuzz reduce run", "spv spvasm",                                                   \
+      "allow LocalSizeId before Vulkan 1.3")                                                       \
+    X(ALLOW_OFFSET_TEXTURE_OPERAND, "allow-offset-texture-operand", NULL,                          \
+      "check opt fuzz reduce run", "spv spvasm",                                                   \
+      "allow the image operand Offset outside gathers")                                            \
+    X(ALLOW_VULKAN_32_BIT_BITWISE, "allow-vulkan-32-bit-bitwise", NULL,                            \
+      "check opt fuzz reduce run", "spv spvasm",                                                   \
+      "allow operations on bit fields of any width")                                               \
     X(KEEP_IDS, "preserve-numeric-ids", NULL, "asm", NULL,                                         \
       "make %7 the id 7")                                                                          \
     X(TEXT, "text", NULL, "dis", "wasm spv spvasm",                                                \

@@ -134,6 +134,15 @@ static weft_error *check(weft_spirv_module *handle, arena *scratch, void *contex
     return error ? error : spirv_check(scratch, handle->module, environment);
 }
 
+weft_error *weft_spirv_set_features(weft_spirv_module *module, uint32_t features)
+{
+    uint32_t unknown = features & ~(2u * WEFT_SPIRV_ALLOW_VULKAN_32_BIT_BITWISE - 1);
+    if (unknown)
+        return weft_error_new(WEFT_INVALID, "the features 0x%x are unknown", unknown);
+    module->module->features = features;
+    return NULL;
+}
+
 weft_error *weft_spirv_check(weft_spirv_module *module, const char *environment)
 {
     weft_error *error = spirv_guarded(module, check, &(request){.environment = environment});

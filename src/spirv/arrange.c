@@ -23,8 +23,10 @@ static spirv_section section_of(uint32_t opcode)
 {
     switch (opcode) {
     case SpvOpCapability:
+    case SpvOpConditionalCapabilityINTEL:
         return SPIRV_CAPABILITIES;
     case SpvOpExtension:
+    case SpvOpConditionalExtensionINTEL:
         return SPIRV_EXTENSIONS;
     case SpvOpExtInstImport:
         return SPIRV_IMPORTS;
@@ -33,6 +35,7 @@ static spirv_section section_of(uint32_t opcode)
     case SpvOpSamplerImageAddressingModeNV:
         return SPIRV_ADDRESSING_MODE;
     case SpvOpEntryPoint:
+    case SpvOpConditionalEntryPointINTEL:
         return SPIRV_ENTRY_POINTS;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId:
@@ -47,6 +50,12 @@ static spirv_section section_of(uint32_t opcode)
         return SPIRV_NAMES;
     case SpvOpModuleProcessed:
         return SPIRV_PROCESSES;
+    case SpvOpGraphConstantARM:
+    case SpvOpAsmTargetINTEL:
+    case SpvOpAsmINTEL:
+        return SPIRV_GLOBALS;
+    case SpvOpConstantPipeStorage: /* spirv-val wants it in a block */
+        return SPIRV_SECTION_COUNT;
     default:
         break;
     }
@@ -65,8 +74,26 @@ static bool is_aside(const spirv_module *module, const spirv_instruction *instru
 
 static bool may_be_global(const spirv_module *module, const spirv_instruction *instruction)
 {
-    return spirv_is_variable(instruction) || instruction->opcode == SpvOpUndef ||
-           is_aside(module, instruction);
+    switch (instruction->opcode) {
+    case SpvOpUndef:
+    case SpvOpPoisonKHR:
+    case SpvOpConstantPipeStorage:
+        return true;
+    default:
+        return spirv_is_variable(instruction) || is_aside(module, instruction);
+    }
+}
+
+static bool declares_aliasing(const spirv_instruction *instruction)
+{
+    return instruction->opcode == SpvOpAliasDomainDeclINTEL ||
+           instruction->opcode == SpvOpAliasScopeDeclINTEL ||
+           instruction->opcode == SpvOpAliasScopeListDeclINTEL;
+}
+
+static bool starts_graphs(const spirv_instruction *instruction)
+{
+    return instruction->opcode == SpvOpGraphEntryPointARM || instruction->opcode == SpvOpGraphARM;
 }
 
 static _Noreturn void fail_misplaced(spirv_failure *failure, const spirv_instruction *instruction,
@@ -83,10 +110,12 @@ static _Noreturn void fail_misplaced(spirv_failure *failure, const spirv_instruc
 static void arrange_sections(spirv_failure *failure, spirv_module *module, spirv_list *flat)
 {
     spirv_section current = SPIRV_CAPABILITIES;
-    while (flat->first && flat->first->opcode != SpvOpFunction) {
+    while (flat->first && flat->first->opcode != SpvOpFunction && !starts_graphs(flat->first)) {
         spirv_instruction *instruction = flat->first;
         spirv_section section =
             may_be_global(module, instruction) ? SPIRV_GLOBALS : section_of(instruction->opcode);
+        if (declares_aliasing(instruction))
+            section = MAX(current, SPIRV_ANNOTATIONS);
         if (section == SPIRV_SECTION_COUNT)
             fail_misplaced(failure, instruction, "outside a function");
         if (section < current)
@@ -152,12 +181,25 @@ static void arrange_function(spirv_failure *failure, spirv_module *module, spirv
     take_asides(module, flat, &function->footer);
 }
 
+/* The check sees to the order within. */
+static void arrange_graphs(spirv_failure *failure, spirv_module *module, spirv_list *flat)
+{
+    while (flat->first) {
+        uint32_t opcode = flat->first->opcode;
+        if ((opcode < SpvOpGraphEntryPointARM || opcode > SpvOpGraphEndARM) &&
+            opcode != SpvOpCompositeExtract && opcode != SpvOpExtInst)
+            fail_misplaced(failure, flat->first, "among the graphs");
+        spirv_append(&module->graphs, flat->first);
+    }
+}
+
 void spirv_arrange(spirv_failure *failure, spirv_module *module, spirv_list *flat)
 {
     arrange_sections(failure, module, flat);
-    while (flat->first) {
+    while (flat->first && !starts_graphs(flat->first)) {
         if (flat->first->opcode != SpvOpFunction)
             fail_misplaced(failure, flat->first, "between or after functions");
         arrange_function(failure, module, flat);
     }
+    arrange_graphs(failure, module, flat);
 }

@@ -72,7 +72,7 @@ bool spirv_set_is_debug_info(const char *name)
 bool spirv_capability_implies(uint32_t declared, uint32_t capability)
 {
     const spirv_entry *entry = spirv_entry_of(SPIRV_KIND_Capability, declared);
-    const uint32_t *implied = &spirv_implied_capabilities[entry->implied];
+    const uint32_t *implied = &spirv_lists[entry->capabilities];
     while (*implied != NO_INDEX && !spirv_capability_implies(*implied, capability))
         implied++;
     return declared == capability || *implied != NO_INDEX;
@@ -101,7 +101,6 @@ bool spirv_is_terminator(uint32_t opcode)
 
 bool spirv_is_constant_operation(uint32_t opcode)
 {
-    /* Numbers stand for the opcodes that Debian 12's headers lack. */
     static const struct {
         uint16_t first;
         uint16_t last;
@@ -116,9 +115,9 @@ bool spirv_is_constant_operation(uint32_t opcode)
         {SpvOpSNegate, SpvOpFMod},
         {SpvOpLogicalEqual, SpvOpSLessThanEqual},
         {SpvOpShiftRightLogical, SpvOpNot},
-        {4419, 4420}, /* OpUntypedAccessChainKHR, and in bounds */
-        {4423, 4424}, /* OpUntypedPtrAccessChainKHR, and in bounds */
-        {4460, 4460}, /* OpCooperativeMatrixLengthKHR */
+        {SpvOpUntypedAccessChainKHR, SpvOpUntypedInBoundsAccessChainKHR},
+        {SpvOpUntypedPtrAccessChainKHR, SpvOpUntypedInBoundsPtrAccessChainKHR},
+        {SpvOpCooperativeMatrixLengthKHR, SpvOpCooperativeMatrixLengthKHR},
         {SpvOpCooperativeMatrixLengthNV, SpvOpCooperativeMatrixLengthNV},
     };
     for (uint32_t i = 0; i < COUNT_OF(ranges); i++) {

@@ -41,17 +41,22 @@ typedef enum spirv_quantity { SPIRV_END, SPIRV_ONE, SPIRV_OPTIONAL, SPIRV_ANY } 
 typedef struct spirv_form {
     uint8_t kind;
     uint8_t quantity;
+    uint32_t name;
 } spirv_form;
 
 /* An instruction or an enumerant. Offsets stand for pointers, which would slow every start-up. */
 typedef struct spirv_entry {
     uint32_t value;
     uint32_t name;
-    uint16_t forms;   /* of its operands, other than the result and its type */
-    uint16_t implied; /* of a capability: where those that it implies start in their table */
+    uint16_t forms;        /* of its operands, other than the result and its type */
+    uint16_t capabilities; /* a list: those that enable it, or that a capability implies */
+    uint16_t extensions;   /* a list: the names of those that enable it in any version */
+    uint8_t first_version; /* the minor versions of SPIR-V that have it, or SPIRV_NO_VERSION */
+    uint8_t last_version;
     uint8_t family;
     bool has_type : 1;
     bool has_result : 1;
+    bool has_enumerants : 1;
 } spirv_entry;
 
 typedef struct spirv_kind {
@@ -61,7 +66,7 @@ typedef struct spirv_kind {
     uint8_t category;
 } spirv_kind;
 
-enum { SPIRV_COMMON_OPCODES = 512 };
+enum { SPIRV_COMMON_OPCODES = 512, SPIRV_FIRST_EXTENSION_OPCODE = 4096, SPIRV_NO_VERSION = 255 };
 
 extern const char spirv_names[];
 extern const spirv_form spirv_forms[];
@@ -69,7 +74,7 @@ extern const spirv_entry spirv_entries[];
 extern const uint16_t spirv_entries_by_name[];
 extern const uint16_t spirv_entries_by_opcode[SPIRV_COMMON_OPCODES]; /* counting from 1 */
 extern const spirv_kind spirv_kinds[];
-extern const uint32_t spirv_implied_capabilities[]; /* each list ends in NO_INDEX */
+extern const uint32_t spirv_lists[]; /* each list ends in NO_INDEX */
 
 /* Both give NULL if there is none. */
 const spirv_entry *spirv_entry_of(uint32_t kind, uint32_t value);

@@ -21,6 +21,7 @@ void spirv_visit(const spirv_module *module, spirv_visitor *visit, void *context
         }
         visit_list(&function->footer, visit, context);
     }
+    visit_list(&module->graphs, visit, context);
 }
 
 spirv_targets spirv_targets_of(const spirv_module *module, const spirv_instruction *terminator)
@@ -45,7 +46,7 @@ spirv_targets spirv_targets_of(const spirv_module *module, const spirv_instructi
 bool spirv_declares(const spirv_module *module, uint32_t capability)
 {
     for_each_in_list (declaration, &module->sections[SPIRV_CAPABILITIES]) {
-        if (spirv_capability_implies(declaration->operands[0], capability))
+        if (spirv_capability_implies(declaration->operands[declaration->count - 1], capability))
             return true;
     }
     return false;

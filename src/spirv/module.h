@@ -85,8 +85,10 @@ typedef struct spirv_module {
     uint32_t bound;
     uint32_t schema;
     bool is_from_text; /* then places are lines */
+    uint32_t features; /* of weft_spirv_feature: what the check may take the device to have */
     spirv_list sections[SPIRV_SECTION_COUNT];
     VECTOR(spirv_function *) functions;
+    spirv_list graphs;                       /* of SPV_ARM_graph, which follow the functions */
     VECTOR(spirv_instruction *) definitions; /* by id, up to the highest that is defined */
     VECTOR(const char *) spellings;          /* by id, as the text had them */
 } spirv_module;

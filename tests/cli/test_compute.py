@@ -17,6 +17,7 @@ SHADERS = sorted((ROOT / "tests/shaders").iterdir())
 GROUPS = 24
 GENERATED = int(os.environ.get("WEFT_GENERATED_SHADERS", 3))
 DATA = "layout(set = 0, binding = 0) buffer Data { uint data[]; };\n"
+DOT_PRODUCTS = "OpCapability DotProduct OpCapability DotProductInputAll OpCapability DotProductInput4x8BitPacked"
 
 
 @functools.cache
@@ -71,11 +72,12 @@ class ShaderTest(CommandTest):
 
     def assembly(self, body, declarations="", notes="", name="shader.spvasm"):
         """`%first` and `%second` point to the buffer's first two words."""
-        return self.write(name, f"""OpCapability Shader
-            OpCapability Int64
+        interface = " ".join(re.findall(r"(%\w+) = OpVariable", declarations))
+        return self.write(name, f"""OpCapability Shader OpCapability Int64 OpCapability ReplicatedCompositesEXT
+            {DOT_PRODUCTS} OpExtension "SPV_EXT_replicated_composites"
             %glsl = OpExtInstImport "GLSL.std.450"
             OpMemoryModel Logical GLSL450
-            OpEntryPoint GLCompute %main "main"
+            OpEntryPoint GLCompute %main "main" %data {interface}
             OpExecutionMode %main LocalSize 1 1 1
             OpDecorate %Data Block
             OpMemberDecorate %Data 0 Offset 0
@@ -150,7 +152,8 @@ class AgainstLavapipe(ShaderTest):
     def compare(self, source):
         contents = contents_for(source.name)
         language = ["-D", "-S", "comp", "-e", "main"] if source.suffix == ".hlsl" else []
-        for name, *flags in [("plain", "vulkan1.1"), ("debug", "vulkan1.3", "-g"), ("old", "vulkan1.0")]:
+        latest = "vulkan1.1" if language else "vulkan1.3"  # glslang 12 gives HLSL a BufferBlock in any version
+        for name, *flags in [("plain", "vulkan1.1"), ("debug", latest, "-g"), ("old", "vulkan1.0")]:
             self.tool("glslangValidator", *language, "--target-env", *flags, source, "-o", f"{name}.spv")
         self.tool("spirv-opt", "--scalar-block-layout", "-O", "plain.spv", "-o", "optimized.spv")
         self.weft("fuzz", "plain.spv", "--seed", 1, "-o", "fuzzed.spv")
@@ -200,7 +203,7 @@ class Options(ShaderTest):
                 cells[LENGTH - 1u - me] = entries[me] * step;
                 results[me] = cells[LENGTH - 1u - me] * (DOUBLES ? 2 : 1) + BIAS + int(SCALE * 4.0) +
                               int(WIDE >> 32) + int(UNTOUCHED) + int(cells.length());
-            }""")
+            }""", "--target-env", "spirv1.4")
         self.write("table.bin", words(10, 0, 0, 0, 20, 0, 0, 0, 30))
         self.write("push.bin", words(99, 3))
         result = self.result(shader, bytes(16), "--buffer", "1:3=table.bin", "--push", "push.bin", "--spec", "0=3",
@@ -245,7 +248,7 @@ class Options(ShaderTest):
 
     def test_entry_points_are_chosen_by_name(self):
         text = self.folder / self.assembly("OpStore %first %one")
-        text.write_text(text.read_text().replace('%main "main"', '%main "left"\nOpEntryPoint GLCompute %other "right"'
+        text.write_text(text.read_text().replace('"main" %data', '"left" %data\nOpEntryPoint GLCompute %other "right" %data'
                                                  '\nOpExecutionMode %other LocalSize 1 1 1') + """
             %other = OpFunction %void None %action
             %start = OpLabel

@@ -58,7 +58,7 @@ class Rules(CheckTest):
         self.assertIn("block %b (%1), which does not dominate its use in block %b (%2)", messages["a.spv"])
 
     def test_the_environment_caps_the_version(self):
-        name = self.assemble("a.spv", module(version=4))
+        name = self.assemble("a.spv", module(version=4, capabilities="Shader", modes='OpEntryPoint Vertex %main "main"'))
         self.weft("check", "--target-env", "vulkan1.2", name)
         self.refuses("check", "--target-env=vulkan1.1", name, status=1, saying="1.4, and vulkan1.1 takes at most 1.3")
         self.refuses("check", "--target-env=spv9", name, status=2, saying="it is one of: spv1.0")
@@ -66,9 +66,6 @@ class Rules(CheckTest):
     def test_loops_in_a_row_do_not_nest(self):
         loops = "".join(f"b{i}: OpBranch %h{i}, h{i}: loop %h{i} %h{i} %b{i + 1}," for i in range(2000))
         self.weft("check", self.write("a.spvasm", module(f"{loops} b2000: OpReturn")))
-
-    def test_the_help_says_what_is_not_checked(self):
-        self.assertIn("does not check", self.weft("check", "--help").out)
 
 
 @needs_corpus("spirv")

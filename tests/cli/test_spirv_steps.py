@@ -173,11 +173,10 @@ class Obstacles(StepTest):
 
 
 class IllTyped(CommandTest):
-    def test_a_select_does_not_become_a_phi_that_check_rejects(self):
+    def test_the_broken_rule_is_named(self):
         self.write("a.spvasm", sketch("entry: %70 = OpSelect %int %open %one %true, OpReturn", **OPEN))
-        result = self.weft("fuzz", "a.spvasm", "--replay", "-", "-o", "out.spv", stdin="select-to-branch 70 500")
-        self.assertIn("its operands do not have its type", result.err)
-        self.weft("check", "out.spv")
+        for command in [["fuzz", "--seed", 1], ["opt"]]:
+            self.refuses(*command, "a.spvasm", "-o", "out.spv", status=1, saying="%true must have the type of the result")
 
 
 class MovingBlocksDown(StepTest):

@@ -9,7 +9,7 @@
 /* Each workgroup adds a constant to its word, and then waits for as long as the word is 100. */
 static const char shader[] = "OpCapability Shader\n"
                              "OpMemoryModel Logical GLSL450\n"
-                             "OpEntryPoint GLCompute %main \"add\" %group\n"
+                             "OpEntryPoint GLCompute %main \"add\" %group %data\n"
                              "OpExecutionMode %main LocalSize 1 1 1\n"
                              "OpDecorate %group BuiltIn WorkgroupId\n"
                              "OpDecorate %step SpecId 7\n"

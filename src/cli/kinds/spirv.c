@@ -23,6 +23,16 @@ const char *spirv_target(const command_line *line)
     usage_error(line, "--target-env cannot be '%s'; it is one of:%s", given, known.items);
 }
 
+static uint32_t features_given(const command_line *line)
+{
+#define FEATURE(name) (option_given(line, OPTION_##name) ? WEFT_SPIRV_##name : 0u)
+    return FEATURE(RELAX_BLOCK_LAYOUT) | FEATURE(UNIFORM_BUFFER_STANDARD_LAYOUT) |
+           FEATURE(SCALAR_BLOCK_LAYOUT) | FEATURE(WORKGROUP_SCALAR_BLOCK_LAYOUT) |
+           FEATURE(SKIP_BLOCK_LAYOUT) | FEATURE(ALLOW_LOCALSIZEID) |
+           FEATURE(ALLOW_OFFSET_TEXTURE_OPERAND) | FEATURE(ALLOW_VULKAN_32_BIT_BITWISE);
+#undef FEATURE
+}
+
 static weft_error *read_checked(const command_line *line, const input_file *input, uint32_t flags,
                                 weft_spirv_module **module)
 {
@@ -30,7 +40,11 @@ static weft_error *read_checked(const command_line *line, const input_file *inpu
     weft_error *error = input->kind->is_text ? weft_spirv_parse((const char *)input->bytes,
                                                                 input->size, target, flags, module)
                                              : weft_spirv_load(input->bytes, input->size, module);
-    if (!error && (error = weft_spirv_check(*module, target)) != NULL) {
+    if (!error)
+        error = weft_spirv_set_features(*module, features_given(line));
+    if (!error)
+        error = weft_spirv_check(*module, target);
+    if (error) {
         weft_spirv_free(*module);
         *module = NULL;
     }

@@ -1,4 +1,4 @@
-/* Checks a module's control flow, SSA, layout and limits, in near-linear time. */
+/* Checks a module against the specification and its environment, in near-linear time. */
 #pragma once
 
 #include "spirv/environment.h"

@@ -3,8 +3,6 @@
 #include "spirv/check/checker.h"
 #include "spirv/operands.h"
 
-enum { FIRST_EXTENSION_OPCODE = 4096 };
-
 static bool is_type(const spirv_instruction *instruction)
 {
     return spirv_family_of(instruction->opcode) == SPIRV_FAMILY_TYPE;
@@ -30,6 +28,9 @@ static bool may_precede(const spirv_checker *checker, const spirv_instruction *u
     case SpvOpLoopMerge:
     case SpvOpTypeForwardPointer:
     case SpvOpExtInstWithForwardRefsKHR:
+    case SpvOpGraphEntryPointARM:
+    case SpvOpConditionalCapabilityINTEL:
+    case SpvOpConditionalExtensionINTEL:
         return true;
     case SpvOpBranchConditional:
     case SpvOpSwitch:
@@ -47,8 +48,10 @@ static bool may_precede(const spirv_checker *checker, const spirv_instruction *u
 }
 
 /* Whether this is a core instruction in a block, whose ids can only be values. */
-static bool takes_only_values(const spirv_instruction *use)
+static bool takes_only_values(const spirv_instruction *use, const spirv_instruction *definition)
 {
+    if (definition->opcode == SpvOpAliasScopeListDeclINTEL)
+        return false;
     switch (use->opcode) {
     case SpvOpPhi:
     case SpvOpBranch:
@@ -61,7 +64,7 @@ static bool takes_only_values(const spirv_instruction *use)
     case SpvOpSizeOf:
         return false;
     default:
-        return use->list->block && use->opcode < FIRST_EXTENSION_OPCODE;
+        return use->list->block && use->opcode < SPIRV_FIRST_EXTENSION_OPCODE;
     }
 }
 
@@ -81,7 +84,7 @@ static bool takes_function(const spirv_checker *checker, const spirv_instruction
     case SpvOpExtInst:
         return true;
     default:
-        return use->opcode >= FIRST_EXTENSION_OPCODE || is_description(checker, use);
+        return use->opcode >= SPIRV_FIRST_EXTENSION_OPCODE || is_description(checker, use);
     }
 }
 
@@ -157,17 +160,22 @@ static void check_use(spirv_checker *checker, const spirv_instruction *use, cons
                NAME(*operand));
     if (!bitset_has(checker->defined, *operand) && !may_precede(checker, use, operand, definition))
         reject_early(checker, use, *operand);
-    if (!definition->type && takes_only_values(use))
+    if (!definition->type && takes_only_values(use, definition))
         reject(checker, use, "%s uses %s, which is no value", spirv_opcode_name(use->opcode),
                NAME(*operand));
     if (definition->list->function)
         check_scope(checker, use, operand, definition);
+    if (!is_description(checker, use))
+        spirv_check_use(checker, operand, definition);
 }
 
-void spirv_check_ids(spirv_checker *checker, const spirv_instruction *instruction)
+void spirv_check_ids(spirv_checker *checker)
 {
-    if (instruction->type)
+    const spirv_instruction *instruction = checker->at;
+    if (instruction->type) {
         check_result_type(checker, instruction);
+        spirv_check_result(checker);
+    }
     for_each_id (id, checker->module, instruction)
         check_use(checker, instruction, id);
     if (instruction->opcode == SpvOpTypeForwardPointer)

@@ -22,9 +22,28 @@ static void check_modes(spirv_checker *checker)
                       "the module has no OpMemoryModel");
     if (model->next)
         reject(checker, model->next, "the module has a second OpMemoryModel");
-    if (!module->sections[SPIRV_ENTRY_POINTS].first &&
-        !spirv_declares(module, SpvCapabilityLinkage))
-        reject(checker, model, "the module has neither an OpEntryPoint nor the Linkage capability");
+    checker->addressing_model = model->operands[0];
+    checker->memory_model = model->operands[1];
+    checker->has_logical_pointers = is_one_of(model->operands[0], SpvAddressingModelLogical,
+                                              SpvAddressingModelPhysicalStorageBuffer64);
+
+    const spirv_instruction *handles = module->sections[SPIRV_ADDRESSING_MODE].first;
+    if (!handles && HAS(BindlessTextureNV))
+        reject(checker, model, "BindlessTextureNV needs an OpSamplerImageAddressingModeNV");
+    if (handles && handles->next)
+        reject(checker, handles->next, "the module has a second OpSamplerImageAddressingModeNV");
+    if (handles && handles->operands[0] != 32 && handles->operands[0] != 64)
+        reject(checker, handles, "OpSamplerImageAddressingModeNV must give 32 or 64 bits");
+}
+
+static void check_sources(spirv_checker *checker)
+{
+    for_each_in_list (each, &checker->module->sections[SPIRV_SOURCES]) {
+        if (each->opcode == SpvOpSourceContinued &&
+            !(each->previous && is_one_of(each->previous->opcode, SpvOpSource, each->opcode)))
+            reject(checker, each,
+                   "OpSourceContinued must follow an OpSource, or another of its kind");
+    }
 }
 
 static void check_globals(spirv_checker *checker)
@@ -50,6 +69,7 @@ static void check_between_blocks(spirv_checker *checker, const spirv_list *list)
 void spirv_check_layout(spirv_checker *checker)
 {
     check_modes(checker);
+    check_sources(checker);
     check_globals(checker);
     bool has_definitions = false;
     for (uint32_t i = 0; i < checker->module->functions.count; i++) {

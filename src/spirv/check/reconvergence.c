@@ -3,20 +3,6 @@
 
 #include "spirv/check/checker.h"
 
-typedef struct call_walk {
-    spirv_checker *checker;
-    bitset found; /* by id */
-    VECTOR(const spirv_function *) pending;
-} call_walk;
-
-static void discover(call_walk *walk, spirv_id id)
-{
-    const spirv_instruction *function =
-        spirv_definition_as(walk->checker->module, id, SpvOpFunction);
-    if (function && function->list->function->first && bitset_insert(walk->found, id))
-        vector_push(&walk->checker->memory, &walk->pending, function->list->function);
-}
-
 /* Loop headers, merge blocks, continue targets and the targets of switches. */
 static bitset meeting_points(spirv_checker *checker, const spirv_cfg *cfg)
 {
@@ -37,38 +23,20 @@ static bitset meeting_points(spirv_checker *checker, const spirv_cfg *cfg)
     return points;
 }
 
-static void check_function(call_walk *walk, const spirv_function *function)
+void spirv_check_reconvergence(spirv_checker *checker)
 {
-    spirv_checker *checker = walk->checker;
-    spirv_cfg cfg = spirv_cfg_new(&checker->memory, checker->module, function, SPIRV_BRANCH_EDGES);
-    bitset points = meeting_points(checker, &cfg);
-    for_each_block (block, function) {
+    bitset points = meeting_points(checker, &checker->cfg);
+    for_each_block (block, checker->function) {
         const spirv_instruction *branch = spirv_terminator(block);
         if (branch->opcode == SpvOpBranchConditional && branch->operands[1] == branch->operands[2])
             reject(checker, branch,
                    "both labels are %s; under MaximallyReconvergesKHR they must differ",
                    NAME(branch->operands[1]));
-        if (adjacency_count(cfg.flow.predecessors, block->index) > 1 &&
+        if (adjacency_count(checker->cfg.flow.predecessors, block->index) > 1 &&
             !bitset_has(points, block->index))
             reject(checker, block->body.first,
                    "block %s has several predecessors; under MaximallyReconvergesKHR only a loop "
                    "header, a merge block, a continue target or a case may",
                    NAME(block->id));
-        for_each_in_list (instruction, &block->body) {
-            if (instruction->opcode == SpvOpFunctionCall)
-                discover(walk, instruction->operands[0]);
-        }
     }
-}
-
-void spirv_check_reconvergence(spirv_checker *checker)
-{
-    const spirv_module *module = checker->module;
-    call_walk walk = {checker, bitset_new(&checker->memory, module->definitions.count), {0}};
-    for_each_in_list (mode, &module->sections[SPIRV_EXECUTION_MODES]) {
-        if (mode->operands[1] == SpvExecutionModeMaximallyReconvergesKHR)
-            discover(&walk, mode->operands[0]);
-    }
-    while (walk.pending.count)
-        check_function(&walk, vector_pop(&walk.pending));
 }

@@ -60,6 +60,8 @@ typedef struct entry_search {
 static weft_error *find_entry_point(weft_spirv_module *handle, arena *scratch, void *context)
 {
     entry_search *search = context;
+    if (spirv_declares(handle->module, SpvCapabilitySpecConditionalINTEL))
+        return weft_error_new(WEFT_UNSUPPORTED, "the module needs conditional entry points");
     const spirv_instruction *other_stage = NULL;
     uint32_t count = 0;
     for_each_in_list (each, &handle->module->sections[SPIRV_ENTRY_POINTS]) {

@@ -2,7 +2,8 @@
 """Writes names.h and tables.c, which spirv/grammar.h describes, from Khronos's grammar.
 
 Of the INCLUDE folders that hold SPIRV-Headers, the one with the most instructions is used, and
-supplement.json adds what that one lacks.
+supplement.json adds what that one lacks. newer.txt numbers the other names that our source uses and
+that an older grammar lacks: the rules that mention them compile, but no module can hold them.
 """
 import argparse
 import json
@@ -35,6 +36,9 @@ SETS = {
     "tosa.001000.1": "TOSA.001000.1",
     "arm.motion-engine.100": "Arm.MotionEngine.100",
 }
+PREFIXES = {"glsl.std.450": "GLSLstd450", "opencl.std.100": "OpenCLstd_",
+            "nonsemantic.shader.debuginfo.100": "Spv", "nonsemantic.shader.debuginfo": "Spv",
+            "nonsemantic.clspvreflection": "Clspv"}
 CATEGORIES = {
     "Id": "ID", "ValueEnum": "ENUMERATION", "BitEnum": "MASK", "Composite": "PAIR",
     "LiteralInteger": "INTEGER", "LiteralString": "STRING", "LiteralFloat": "FLOAT",
@@ -43,6 +47,7 @@ CATEGORIES = {
 }
 CLASSES = {"Annotation", "Atomic", "Barrier", "Derivative", "Group", "Image", "Non-Uniform"}
 QUANTIFIERS = {"": "ONE", "?": "OPTIONAL", "*": "ANY"}
+NO_VERSION = 255
 
 
 @dataclass
@@ -52,6 +57,9 @@ class Entry:
     operands: list[Json]
     family: str = "OTHER"
     capabilities: list[str] = field(default_factory=list)
+    extensions: list[str] = field(default_factory=list)
+    first_version: int = 0
+    last_version: int = NO_VERSION
 
 
 @dataclass
@@ -80,18 +88,36 @@ def family_of(item: Json) -> str:
     return str(item["class"]).upper().replace("-", "_") if item.get("class") in CLASSES else "OTHER"
 
 
+def minor_version(version: str) -> int:
+    return NO_VERSION if version == "None" else int(version.split(".")[1])
+
+
+def entry_of(name: str, value: int, operands: list[Json], synonyms: list[Json]) -> Entry:
+    """Whatever enables one of the items that share a value enables them all."""
+    def union(key: str) -> list[str]:
+        return list(dict.fromkeys(each for item in synonyms for each in item.get(key, [])))
+
+    return Entry(name, value, operands, family_of(synonyms[0]), union("capabilities"),
+                 union("extensions"),
+                 min(minor_version(item.get("version", "1.0")) for item in synonyms),
+                 max(minor_version(item.get("lastVersion", "None")) for item in synonyms))
+
+
 def entries_of(items: list[Json], scope: str = "") -> list[Entry]:
     """By value, each value's usual name before its aliases. The first item of a name wins."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, tuple[int, list[Json]]] = {}
+    synonyms: dict[int, list[Json]] = {}
     # An older grammar lists aliases as items, and a vendor's name before the standard one.
     for item in sorted(items, key=lambda item: name_of(item).endswith(("NV", "GOOGLE"))):
         value = int(str(item.get("opcode", item.get("value"))), 0)
         operands = [{**operand, "scope": scope}
                     for operand in item.get("operands", item.get("parameters", []))]
+        if name_of(item) not in entries:
+            synonyms.setdefault(value, []).append(item)
         for name in [name_of(item), *item.get("aliases", [])]:
-            entries.setdefault(name, Entry(name, value, operands, family_of(item),
-                                           item.get("capabilities", [])))
-    return sorted(entries.values(), key=lambda entry: entry.value)
+            entries.setdefault(name, (value, operands))
+    return sorted((entry_of(name, value, operands, synonyms[value])
+                   for name, (value, operands) in entries.items()), key=lambda entry: entry.value)
 
 
 def operand_kinds(items: list[Json], scope: str) -> dict[str, Kind]:
@@ -128,7 +154,7 @@ def read_kinds(include: Path) -> dict[str, Kind]:
         path = (include / CORE).with_name(f"extinst.{stem}.grammar.json")
         if path.exists():
             grammar, scope = load(path), re.sub(r"\W", "", name)
-            kinds[scope] = Kind(name, "SET", scope if stem == "glsl.std.450" else None,
+            kinds[scope] = Kind(name, "SET", PREFIXES.get(stem),
                                 entries_of(grammar["instructions"], scope))
             kinds |= operand_kinds(grammar.get("operand_kinds", []), scope)
     return kinds
@@ -140,11 +166,13 @@ def enumeration(members: list[str]) -> str:
 
 def write_names(kinds: dict[str, Kind]) -> str:
     parts = ["#pragma once\n", enumeration([f"SPIRV_KIND_{key}" for key in [*kinds, "COUNT"]])]
+    lines = Path(__file__).with_name("newer.txt").read_text(encoding="utf-8").splitlines()
+    numbers = {name: int(number) for name, number in map(str.split, lines)}
     for kind in kinds.values():
         suffix = "Mask" if kind.category == "MASK" else ""
-        if kind.prefix and kind.entries:
-            parts.append(enumeration([f"{kind.prefix}{entry.name}{suffix} = {entry.value}"
-                                      for entry in kind.entries]))
+        if kind.prefix:
+            numbers |= {kind.prefix + entry.name + suffix: entry.value for entry in kind.entries}
+    parts.append(enumeration([f"{name} = {number}" for name, number in numbers.items()]))
     return "\n".join(parts)
 
 
@@ -163,7 +191,7 @@ class Pool:
 
 
 def write_tables(kinds: dict[str, Kind]) -> str:
-    names, forms, implications = Pool(), Pool(), Pool()
+    names, forms, lists = Pool(), Pool(), Pool()
     kind_rows: list[str] = []
     entry_rows: list[str] = []
     by_name: list[str] = []
@@ -174,7 +202,9 @@ def write_tables(kinds: dict[str, Kind]) -> str:
     def form(operand: Json) -> str:
         scoped = operand["scope"] + operand["kind"]
         key = scoped if scoped in kinds else operand["kind"]
-        return f"{{SPIRV_KIND_{key}, SPIRV_{QUANTIFIERS[operand.get('quantifier', '')]}}}"
+        name = re.split(r"[,\n]", operand.get("name", ""))[0].strip("'. ").replace("~", "")
+        return (f"{{SPIRV_KIND_{key}, SPIRV_{QUANTIFIERS[operand.get('quantifier', '')]}, "
+                f"{text(name or operand['kind'])}}}")
 
     for kind in kinds.values():
         first = len(entry_rows)
@@ -186,13 +216,16 @@ def write_tables(kinds: dict[str, Kind]) -> str:
             given = {operand["kind"] for operand in entry.operands}
             rest = [form(operand) for operand in entry.operands
                     if operand["kind"] not in ("IdResultType", "IdResult")]
-            implied = [f"SpvCapability{name}" for name in entry.capabilities
-                       if kind.name == "Capability"]
+            capabilities = [f"SpvCapability{name}" for name in entry.capabilities]
+            extensions = [str(text(name)) for name in entry.extensions]
+            has_enumerants = any(kinds[each].category in ("ENUMERATION", "MASK")
+                                 for each in given if each in kinds)
             entry_rows.append(
-                f"{{{entry.value}u, {text(entry.name)}, {forms.add(rest + ['{0, SPIRV_END}'])}, "
-                f"{implications.add(implied + ['NO_INDEX'])}, "
+                f"{{{entry.value}u, {text(entry.name)}, {forms.add(rest + ['{0, SPIRV_END, 0}'])}, "
+                f"{lists.add(capabilities + ['NO_INDEX'])}, {lists.add(extensions + ['NO_INDEX'])}, "
+                f"{entry.first_version}, {entry.last_version}, "
                 f"SPIRV_FAMILY_{entry.family}, {int('IdResultType' in given)}, "
-                f"{int('IdResult' in given)}}}")
+                f"{int('IdResult' in given)}, {int(has_enumerants)}}}")
 
     opcodes = {entry.value: index + 1
                for index, entry in reversed(list(enumerate(kinds["Op"].entries)))}
@@ -202,7 +235,7 @@ def write_tables(kinds: dict[str, Kind]) -> str:
         "spirv_entry spirv_entries[]": entry_rows,
         "uint16_t spirv_entries_by_name[]": by_name,
         "spirv_kind spirv_kinds[]": kind_rows,
-        "uint32_t spirv_implied_capabilities[]": implications.items,
+        "uint32_t spirv_lists[]": lists.items,
         "uint16_t spirv_entries_by_opcode[SPIRV_COMMON_OPCODES]":
             [f"[{opcode}] = {index}" for opcode, index in opcodes.items() if opcode < 512],
     }
