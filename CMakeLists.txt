@@ -23,6 +23,10 @@ add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmi
                     -ffp-contract=off -fno-semantic-interposition -ffunction-sections -fdata-sections)
 # Rows of tables leave out their last fields, and name some; gcc lets that pass.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
+# From version 15, gcc's {0} clears only the first member of a union, and no padding, unless it is told.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 15)
+    add_compile_options(-fzero-init-padding-bits=all)
+endif()
 add_link_options(-Wl,--gc-sections,--build-id)
 if(WEFT_WERROR)
     add_compile_options(-Werror)
