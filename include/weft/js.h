@@ -20,6 +20,10 @@ typedef struct weft_js weft_js;
 WEFT_API weft_error *weft_js_new(weft_engine *engine, weft_js **js);
 WEFT_API void weft_js_free(weft_js *js);
 
+/* Adds what packages take for granted beyond the language, and that reaches nothing outside:
+ * TextEncoder, TextDecoder, atob, btoa, structuredClone and Error.captureStackTrace. */
+WEFT_API weft_error *weft_js_define_web_globals(weft_js *js);
+
 /* ---- Limits ----------------------------------------------------------------------------------
  *
  * No `catch` or `finally` sees a script end in these ways. Other scripts may run afterwards. */
@@ -87,6 +91,10 @@ WEFT_API bool weft_js_to_boolean(weft_js_value value);
 WEFT_API weft_error *weft_js_to_number(weft_js *js, weft_js_value value, double *number);
 WEFT_API weft_error *weft_js_to_text(weft_js *js, weft_js_value value, const char **text,
                                      size_t *size);
+
+/* The string that `console.log` would print for these arguments, which shows what objects hold. */
+WEFT_API weft_error *weft_js_format(weft_js *js, const weft_js_value *values, uint32_t count,
+                                    weft_js_value *result);
 
 /* The storage of an ArrayBuffer or a typed array, which stays in place while the value is held.
  * Once a script has resized or detached the buffer, it may no longer be that buffer's: ask again.

@@ -1,7 +1,7 @@
 """No built-in escapes the limits on depth, time and memory."""
 import subprocess
 
-from support import WEFT, CommandTest
+from support import ROOT, WEFT, CommandTest
 
 NESTED = "var deep = []; for (var i = 0; i < 300000; i++) deep = [deep];"
 TOO_DEEP = {
@@ -19,6 +19,8 @@ TOO_DEEP = {
     **{f"proxy_{name}": "var p = isNaN; for (var i = 0; i < 5e5; i++) p = new Proxy(p, {});" + action
        for name, action in {"get": "p.a", "set": "p.a = 1", "has": "'a' in p", "call": "p()", "keys": "Object.keys(p)",
                             "prototype": "p instanceof Map", "extensible": "Object.isExtensible(p)"}.items()},
+    "clone": NESTED + "structuredClone(deep)",
+    "helpers": "var it = [1].values(); for (var i = 0; i < 3e5; i++) it = it.drop(0); it.next()",
     "getter": "({ get a() { return this.a } }).a",
     "conversion": "+{ valueOf() { return +this } }",
     "apply": "var a = [Function.apply]; a[1] = a; Function.apply.apply(Function.apply, a)",
@@ -33,6 +35,13 @@ ENDLESS = {
     "backtracking": "/(a*)*b/.test('a'.repeat(99))",
     "searching": "/a*b/.test('a'.repeat(1e7))",
     "compiling": "new RegExp('[\\\\0-\\\\u{1e900}]'.repeat(18000), 'iu'); for (;;);",
+    "bigint_power": "3n ** 300000000n",
+    "bigint_division": "((1n << 400000000n) - 1n) / ((1n << 200000000n) - 3n)",
+    "bigint_to_text": "String(1n << 100000000n)",
+    "bigint_from_text": "BigInt('7'.repeat(3e7))",
+    "wait": "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)",
+    "drop": "Iterator.from({ next: Object }).drop(Infinity).next()",
+    "exec": "'a'.match(Object.assign(/a/g, { exec: Array.of.bind(0, 'a') }))",
     "splitting": "'a'.repeat(99).split(/(a|aa)+$b/)",
     **{method: f"[].{method}.call({HUGE}, isNaN)"
        for method in ["indexOf", "lastIndexOf", "includes", "forEach", "reduceRight", "reverse", "shift", "sort"]},
@@ -53,6 +62,9 @@ GREEDY = {
     "normalize": "'\\ufdfa'.repeat(3e6).normalize('NFKD')",
     "json": "var a = ['x'.repeat(999)]; for (var i = 0; i < 30; i++) a = [a, a]; JSON.stringify(a)",
     "buffer": "new Uint8Array(1e9).fill(1)",
+    "bigint": "1n << 1000000000n",
+    "bigints": "for (var a = [], n = 1n << 1000000n; ; ) a.push(n++)",
+    "resize": "new ArrayBuffer(0, { maxByteLength: 1e9 }).resize(1e9)",
     "buffers": "for (var a = []; ; ) a.push(new Uint8Array(1e5).fill(1))",
     "array": "for (var a = []; ; ) a.push(1)",
     "map": "for (var m = new Map(), i = 0; ; i++) m.set(i, i)",
@@ -68,6 +80,11 @@ MEMORY_LIMIT = 32 << 20
 class LimitTest(CommandTest):
     def guarded(self, source):
         return self.write("script.js", f"try {{ {source} }} catch (e) {{ print(e.name) }} finally {{ print('finally') }}")
+
+    def test_no_built_in_reaches_what_its_arguments_take_away(self):
+        functions, attacks = map(int, self.weft("run", "--test262", ROOT / "tests/js/hostile.js", "1").out.split())
+        self.assertGreater(functions, 400)
+        self.assertGreater(attacks, 3000)
 
     def test_deleted_elements_take_no_room(self):
         for empty in "{}", "[]":

@@ -42,6 +42,14 @@ static weft_error *print(weft_js *js, void *stream, weft_js_value this_value,
     return error;
 }
 
+static weft_error *show(weft_js *js, void *stream, weft_js_value this_value,
+                        const weft_js_value *arguments, uint32_t count, weft_js_value *result)
+{
+    weft_js_value line;
+    weft_error *error = weft_js_format(js, arguments, count, &line);
+    return error ? error : print(js, stream, this_value, &line, 1, result);
+}
+
 static weft_error *now(weft_js *js, void *origin, weft_js_value this_value,
                        const weft_js_value *arguments, uint32_t count, weft_js_value *result)
 {
@@ -84,12 +92,14 @@ static weft_error *furnish(weft_js *js, const command_line *line, double *origin
         weft_js_callback *callback;
         void *data;
     } functions[] = {
-        {NULL, "print", print, stdout},      {"console", "log", print, stdout},
-        {"console", "info", print, stdout},  {"console", "debug", print, stdout},
-        {"console", "warn", print, stderr},  {"console", "error", print, stderr},
+        {NULL, "print", print, stdout},      {"console", "log", show, stdout},
+        {"console", "info", show, stdout},   {"console", "debug", show, stdout},
+        {"console", "warn", show, stderr},   {"console", "error", show, stderr},
         {"performance", "now", now, origin},
     };
-    weft_error *error = define_arguments(js, line);
+    weft_error *error = weft_js_define_web_globals(js);
+    if (!error)
+        error = define_arguments(js, line);
     for (uint32_t i = 0; i < COUNT_OF(functions) && !error; i++)
         error = define(js, functions[i].holder, functions[i].name, functions[i].callback,
                        functions[i].data);

@@ -42,8 +42,7 @@ static js_object *new_array(js_vm *vm, js_object *prototype, double length)
     return js_array_with_length(vm, prototype, (uint32_t)length);
 }
 
-/* An ordinary array, unless `constructor` is another constructor. */
-static js_object *construct(js_vm *vm, js_value constructor, uint64_t length)
+js_object *js_array_construct(js_vm *vm, js_value constructor, uint64_t length)
 {
     js_value argument = js_integer((int64_t)length);
     if (js_is_constructor(constructor) &&
@@ -67,7 +66,7 @@ static js_value species_of(js_vm *vm, js_object *original)
 
 js_object *js_array_derive(js_vm *vm, js_object *original, uint64_t length)
 {
-    return construct(vm, species_of(vm, original), length);
+    return js_array_construct(vm, species_of(vm, original), length);
 }
 
 static void set_or_delete(js_vm *vm, js_object *object, uint64_t index, js_value value)
@@ -119,7 +118,7 @@ static js_object *extract(js_vm *vm, js_object *source, uint64_t start, uint64_t
         is_all_there = !js_is_hole(source->elements[start + i]);
     if (is_all_there)
         return js_array_from(vm, source->elements + start, (uint32_t)count);
-    js_object *result = construct(vm, species, count);
+    js_object *result = js_array_construct(vm, species, count);
     copy_elements(vm, result, 0, source, start, count);
     set_length(vm, result, count);
     return result;
@@ -198,7 +197,7 @@ static js_value array_is_array(js_vm *vm, const js_arguments *arguments)
 
 static js_value array_of(js_vm *vm, const js_arguments *arguments)
 {
-    js_object *array = construct(vm, arguments->this_value, arguments->count);
+    js_object *array = js_array_construct(vm, arguments->this_value, arguments->count);
     for (uint32_t i = 0; i < arguments->count; i++)
         js_define_index(vm, array, i, arguments->values[i]);
     set_length(vm, array, arguments->count);
@@ -229,7 +228,7 @@ static js_value array_from(js_vm *vm, const js_arguments *arguments)
     js_value method = js_get_method(vm, source, vm->symbols.iterator);
     if (js_is_undefined(method)) {
         js_array_like items = js_to_array_like(vm, source);
-        g.array.object = construct(vm, constructor, items.length);
+        g.array.object = js_array_construct(vm, constructor, items.length);
         for (uint64_t i = 0; i < items.length; i++)
             gather(vm, js_element(vm, items.object, i), &g);
     } else {
@@ -458,6 +457,7 @@ static js_value array_to_string(js_vm *vm, const js_arguments *arguments)
 
 static const js_native_entry functions[] = {
     METHOD("from", array_from, 1),
+    METHOD("fromAsync", js_array_from_async, 1),
     METHOD("isArray", array_is_array, 1),
     METHOD("of", array_of, 0),
 };

@@ -49,6 +49,10 @@ js_splice js_splice_arguments(js_vm *vm, const js_arguments *arguments, uint64_t
 /* Defines the methods of array_like.c on the prototype of arrays or of all typed arrays. */
 void js_define_array_like_methods(js_vm *vm, js_object *prototype, bool is_typed);
 
+/* An ordinary array, unless `constructor` is another constructor. */
+js_object *js_array_construct(js_vm *vm, js_value constructor, uint64_t length);
+js_native_function js_array_from_async;
+
 /* ArraySpeciesCreate, in array.c. */
 js_object *js_array_derive(js_vm *vm, js_object *original, uint64_t length);
 

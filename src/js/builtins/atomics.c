@@ -1,6 +1,8 @@
 /* Atomics. No other thread can reach an engine's buffers, so each step is atomic as it is, and
  * nobody can end a `wait` but its time or an interrupt. */
+#include "js/builtins/collection.h"
 #include "js/builtins/typed_array.h"
+#include "js/objects/promise.h"
 
 #include <math.h>
 #include <time.h>
@@ -143,13 +145,111 @@ static js_value atomics_wait(js_vm *vm, const js_arguments *arguments)
     return js_text_value(vm, "timed-out");
 }
 
+/* ---- Waiting without blocking. The engine has no clock that could end such a wait, so it asks the
+ * host's `setTimeout`, if there is one. ---- */
+
+typedef struct waiter {
+    js_instance instance;
+    const js_array_buffer *buffer;
+    uint32_t offset;
+    js_promise *promise;
+    js_value timer; /* or undefined */
+} waiter;
+
+static void mark_waiter(js_vm *vm, js_object *object)
+{
+    js_mark_cell(vm, ((waiter *)object)->buffer);
+    js_mark_cell(vm, ((waiter *)object)->promise);
+    js_mark_value(vm, ((waiter *)object)->timer);
+}
+
+static const js_class waiter_class = {"waiter", sizeof(waiter), mark_waiter, NULL};
+
+/* A set, with the oldest first. */
+static js_ordered_table *waiters(js_vm *vm)
+{
+    if (!vm->intrinsics[JS_WAITERS])
+        vm->intrinsics[JS_WAITERS] = &js_collection_new(vm, JS_SET)->instance.object;
+    return &((js_collection *)vm->intrinsics[JS_WAITERS])->table;
+}
+
+static uint32_t offset_of(place at)
+{
+    return at.array->view.offset + at.index * js_element_size(at.kind);
+}
+
+static js_value call_host(js_vm *vm, const char *name, const js_value *values, uint32_t count)
+{
+    js_value function = js_get_named(vm, vm->intrinsics[JS_GLOBAL_OBJECT], name);
+    return js_is_callable(function) ? js_call(vm, function, JS_UNDEFINED, values, count)
+                                    : JS_UNDEFINED;
+}
+
+static void end_wait(js_vm *vm, js_value sleeper, const char *outcome)
+{
+    if (js_ordered_delete(vm, waiters(vm), sleeper))
+        js_resolve_promise(vm, ((waiter *)js_as_object(sleeper))->promise,
+                           js_text_value(vm, outcome));
+}
+
+static js_value time_out(js_vm *vm, const js_arguments *arguments)
+{
+    end_wait(vm, arguments->callee->data, "timed-out");
+    return JS_UNDEFINED;
+}
+
+static js_value begin_wait(js_vm *vm, wait w)
+{
+    js_promise *promise = js_promise_new(vm, NULL);
+    waiter *sleeper = (waiter *)js_instance_new(vm, &waiter_class, NULL);
+    js_value value = js_object_value(&sleeper->instance.object);
+    sleeper->buffer = w.at.array->view.buffer;
+    sleeper->offset = offset_of(w.at);
+    sleeper->promise = promise;
+    sleeper->timer = JS_UNDEFINED;
+    js_ordered_put(vm, waiters(vm), value, JS_UNDEFINED);
+    if (w.milliseconds <= INT32_MAX)
+        js_store(vm, &sleeper->timer,
+                 call_host(vm, "setTimeout",
+                           (js_value[]){js_anonymous_native(vm, time_out, 0, 0, value),
+                                        js_number(w.milliseconds)},
+                           2));
+    return js_promise_value(promise);
+}
+
+static js_value atomics_wait_async(js_vm *vm, const js_arguments *arguments)
+{
+    wait w = wait_arguments(vm, arguments);
+    bool is_async = w.is_equal && w.milliseconds > 0;
+    js_object *result = js_object_new(vm);
+    js_define_named(vm, result, "async", js_boolean(is_async), JS_PLAIN);
+    js_define(vm, result, vm->names.value,
+              is_async ? begin_wait(vm, w)
+                       : js_text_value(vm, w.is_equal ? "timed-out" : "not-equal"),
+              JS_PLAIN);
+    return js_object_value(result);
+}
+
 static js_value atomics_notify(js_vm *vm, const js_arguments *arguments)
 {
-    place_arguments(vm, arguments, WAITABLE);
-    js_value count = js_argument(arguments, 2);
-    if (!js_is_undefined(count))
-        js_to_integer(vm, count);
-    return js_int32(0);
+    place at = place_arguments(vm, arguments, WAITABLE);
+    js_value wanted = js_argument(arguments, 2);
+    double most = js_is_undefined(wanted) ? (double)INFINITY : js_to_integer(vm, wanted);
+    js_list woken = {0};
+    js_cursor cursor = {0};
+    for (const js_entry *entry;
+         woken.count < most && (entry = js_ordered_next(waiters(vm), &cursor));) {
+        const waiter *sleeper = (waiter *)js_as_object(entry->key);
+        if (sleeper->buffer == at.array->view.buffer && sleeper->offset == offset_of(at))
+            js_list_push(vm, &woken, entry->key);
+    }
+    for (uint32_t i = 0; i < woken.count; i++) {
+        js_value timer = ((waiter *)js_as_object(woken.items[i]))->timer;
+        end_wait(vm, woken.items[i], "ok");
+        if (!js_is_undefined(timer))
+            call_host(vm, "clearTimeout", &timer, 1);
+    }
+    return js_integer(woken.count);
 }
 
 static const js_native_entry functions[] = {
@@ -164,6 +264,7 @@ static const js_native_entry functions[] = {
     VARIANT("store", atomics_update, 3, STORE),
     VARIANT("sub", atomics_update, 3, SUBTRACT),
     METHOD("wait", atomics_wait, 4),
+    METHOD("waitAsync", atomics_wait_async, 4),
     VARIANT("xor", atomics_update, 3, XOR),
 };
 

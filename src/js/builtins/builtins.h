@@ -24,6 +24,9 @@ enum {
     JS_ITERATOR_HELPER_PROTOTYPE,
     JS_ITERATOR_WRAPPER_PROTOTYPE,
     JS_STRING_ITERATOR_PROTOTYPE,
+    JS_ERROR_CONSTRUCTOR,
+    JS_TEXT_ENCODER_PROTOTYPE,
+    JS_TEXT_DECODER_PROTOTYPE,
     JS_DATE_PROTOTYPE,
     JS_REGEXP_CONSTRUCTOR,
     JS_REGEXP_PROTOTYPE,
@@ -39,6 +42,7 @@ enum {
     JS_ARRAY_BUFFER_PROTOTYPE,
     JS_SHARED_BUFFER_PROTOTYPE,
     JS_DATA_VIEW_PROTOTYPE,
+    JS_WAITERS,                       /* of Atomics.waitAsync */
     JS_FIRST_TYPED_ARRAY_CONSTRUCTOR, /* one for each kind, and then as many prototypes */
     JS_FIRST_TYPED_ARRAY_PROTOTYPE = JS_FIRST_TYPED_ARRAY_CONSTRUCTOR + JS_TYPED_ARRAY_KINDS,
 };
@@ -110,10 +114,12 @@ typedef enum js_part {
     JS_PART_REFLECT,
     JS_PART_PROMISE,
     JS_PART_COROUTINES,
+    JS_PART_ENCODING, /* is there only if the embedder asks */
     JS_PART_COUNT,
 } js_part;
 
 void js_need_part(js_vm *vm, js_part part);
+void js_defer_part(js_vm *vm, js_part part);
 
 /* Gives the method `name` of `holder` another key too. */
 void js_define_alias(js_vm *vm, js_object *holder, js_key alias, const char *name);
@@ -126,6 +132,8 @@ js_object *js_define_constructor(js_vm *vm, const char *name, js_native_function
 js_object *js_new_intrinsic(js_vm *vm, uint32_t intrinsic);
 
 js_value js_get_named(js_vm *vm, js_object *object, const char *name);
+
+const char *js_error_name(js_error_type type);
 
 /* Checks of a call, which throw a TypeError that names the callee. */
 const char *js_callee_name(js_vm *vm, const js_arguments *arguments);
@@ -236,3 +244,4 @@ void js_install_promise(js_vm *vm);
 void js_install_coroutines(js_vm *vm);
 void js_install_reflect(js_vm *vm);
 void js_install_atomics(js_vm *vm);
+void js_install_encoding(js_vm *vm);

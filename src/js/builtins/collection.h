@@ -14,6 +14,15 @@ typedef struct js_collection {
 
 extern const js_class js_collection_classes[JS_FAMILY_COUNT];
 
+/* JS_FAMILY_COUNT for any other value. */
+static inline js_family js_family_of(js_value value)
+{
+    js_family family = JS_MAP;
+    while (family < JS_FAMILY_COUNT && !js_has_class(value, &js_collection_classes[family]))
+        family++;
+    return family;
+}
+
 js_collection *js_collection_new(js_vm *vm, js_family family);
 
 /* In set_operations.c. */

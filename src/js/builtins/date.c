@@ -6,11 +6,6 @@
 #include <math.h>
 #include <time.h>
 
-typedef struct js_date {
-    js_instance instance;
-    double time;
-} js_date;
-
 const js_class js_date_class = {.name = "Date", .size = sizeof(js_date)};
 
 /* A variant is a date_field, plus these. */
@@ -34,6 +29,11 @@ static js_value format(js_vm *vm, double time, date_format form)
     else if (form == FORMAT_ISO)
         js_throw_range_error(vm, "an invalid date has no ISO form");
     return js_text_value(vm, text);
+}
+
+js_string *js_date_to_iso(js_vm *vm, double time)
+{
+    return js_as_string(format(vm, time, isnan(time) ? FORMAT_WHOLE : FORMAT_ISO));
 }
 
 static double widen_year(double year)

@@ -12,6 +12,11 @@ static const char *const names[JS_ERROR_TYPE_COUNT] = {
     [JS_AGGREGATE_ERROR] = "AggregateError",
 };
 
+const char *js_error_name(js_error_type type)
+{
+    return names[type];
+}
+
 static js_value error_construct(js_vm *vm, const js_arguments *arguments)
 {
     js_object *prototype =
@@ -63,7 +68,7 @@ void js_install_errors(js_vm *vm)
         if (base)
             js_set_prototype(vm, constructor, base, JS_OR_THROW);
         else
-            base = constructor;
+            base = vm->intrinsics[JS_ERROR_CONSTRUCTOR] = constructor;
     }
     DEFINE_NATIVES(vm, vm->intrinsics[JS_ERROR_PROTOTYPE], methods);
 }

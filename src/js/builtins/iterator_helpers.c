@@ -90,10 +90,9 @@ static js_value step_drop(js_vm *vm, helper *h)
     while (h->count > 0) {
         h->count--;
         h->source.done = JS_TRUE;
-        js_value result = js_call(vm, h->source.next, h->source.source, NULL, 0);
-        if (!js_is_object(result))
-            js_throw_type_error(vm, "the iterator's result is not an object");
-        if (js_to_boolean(js_get_of_value(vm, result, vm->names.done)))
+        js_object *result =
+            js_require_result(vm, js_call(vm, h->source.next, h->source.source, NULL, 0));
+        if (js_to_boolean(js_get(vm, result, vm->names.done)))
             return JS_HOLE;
         h->source.done = JS_FALSE;
     }

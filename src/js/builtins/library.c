@@ -51,6 +51,7 @@ static const struct {
     [JS_PART_COROUTINES] = {js_install_coroutines, ""},
     [JS_PART_PROXY] = {js_install_proxy, "Proxy "},
     [JS_PART_REFLECT] = {js_install_reflect, "Reflect "},
+    [JS_PART_ENCODING] = {js_install_encoding, "TextEncoder TextDecoder "},
 };
 
 /* Takes the first of a list of names. */
@@ -93,20 +94,28 @@ void js_install_global(js_vm *vm, js_key name)
     js_need_part(vm, (js_part)js_as_int32(js_as_items(waiting)[WAITING_PART]));
 }
 
+/* A name that is taken already is left as it is. */
+void js_defer_part(js_vm *vm, js_part part)
+{
+    js_object *global = vm->intrinsics[JS_GLOBAL_OBJECT];
+    js_value *waiting = js_allocate_values(vm, WAITING_ITEMS);
+    waiting[0] = waiting[1] = JS_UNDEFINED;
+    waiting[WAITING_PART] = js_int32((int32_t)part);
+    for (const char *names = parts[part].globals; *names;) {
+        js_key name = next_name(vm, &names);
+        if (js_shape_find(global->shape, name) == NO_INDEX)
+            js_add_slot(vm, global, name, JS_ACCESSOR | JS_DEFERRED | JS_CONFIGURABLE,
+                        js_internal_value(js_values_of(waiting)));
+    }
+}
+
 void js_install_library(js_vm *vm)
 {
     vm->intrinsics[JS_LIBRARY_STATE] = js_instance_new(vm, &state_class, NULL);
     for (uint32_t i = 0; i < COUNT_OF(installers); i++)
         installers[i](vm);
-    for (js_part part = 0; part < JS_PART_COUNT; part++) {
-        js_value *waiting = js_allocate_values(vm, WAITING_ITEMS);
-        waiting[0] = waiting[1] = JS_UNDEFINED;
-        waiting[WAITING_PART] = js_int32((int32_t)part);
-        for (const char *names = parts[part].globals; *names;)
-            js_add_slot(vm, vm->intrinsics[JS_GLOBAL_OBJECT], next_name(vm, &names),
-                        JS_ACCESSOR | JS_DEFERRED | JS_CONFIGURABLE,
-                        js_internal_value(js_values_of(waiting)));
-    }
+    for (js_part part = 0; part < JS_PART_ENCODING; part++)
+        js_defer_part(vm, part);
 }
 
 void js_define_constants(js_vm *vm, js_object *holder, const js_constant *constants, uint32_t count)
@@ -123,7 +132,7 @@ void js_define_global(js_vm *vm, const char *name, js_object *object)
     uint32_t slot = js_shape_find(global->shape, key);
     if (slot == NO_INDEX) {
         js_add_slot(vm, global, key, JS_HIDDEN, js_object_value(object));
-    } else {
+    } else if (js_shape_property(global->shape, slot)->attributes & JS_DEFERRED) {
         js_change_slot(vm, global, slot, JS_HIDDEN);
         js_store(vm, &global->slots[slot], js_object_value(object));
     }

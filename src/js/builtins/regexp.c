@@ -191,12 +191,10 @@ static const char *spell_line_terminator(uint16_t unit)
 }
 
 /* The pattern as it could stand between slashes. */
-static js_value regexp_source(js_vm *vm, const js_arguments *arguments)
+static js_string *escape_source(js_vm *vm, js_string *source)
 {
-    if (this_is_prototype(vm, arguments) ||
-        js_string_length(this_regexp(vm, arguments)->source) == 0)
-        return js_text_value(vm, "(?:)");
-    js_string *source = this_regexp(vm, arguments)->source;
+    if (js_string_length(source) == 0)
+        return js_string_from_text(vm, "(?:)");
     js_builder text = {0};
     bool is_escaped = false;
     bool in_class = false;
@@ -212,7 +210,25 @@ static js_value regexp_source(js_vm *vm, const js_arguments *arguments)
             in_class = unit == '[';
         is_escaped = !is_escaped && unit == '\\';
     }
-    return js_string_value(js_builder_finish(vm, &text));
+    return js_builder_finish(vm, &text);
+}
+
+static js_value regexp_source(js_vm *vm, const js_arguments *arguments)
+{
+    return js_string_value(escape_source(vm, this_is_prototype(vm, arguments)
+                                                 ? js_empty_string(vm)
+                                                 : this_regexp(vm, arguments)->source));
+}
+
+js_string *js_regexp_literal(js_vm *vm, const js_regexp *regexp)
+{
+    js_builder text = {0};
+    js_append_unit(vm, &text, '/');
+    js_append_string(vm, &text, escape_source(vm, regexp->source));
+    js_append_unit(vm, &text, '/');
+    for_each_bit (flag, regexp->flags)
+        js_append_unit(vm, &text, (uint16_t)REGEXP_FLAG_LETTERS[flag]);
+    return js_builder_finish(vm, &text);
 }
 
 static js_value regexp_to_string(js_vm *vm, const js_arguments *arguments)

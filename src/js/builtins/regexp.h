@@ -61,6 +61,7 @@ js_value js_match_named_groups(js_vm *vm, const js_match *match);
 /* ---- regexp.c ---- */
 
 bool js_is_regexp(js_vm *vm, js_value value); /* IsRegExp, which asks for Symbol.match */
+js_string *js_regexp_literal(js_vm *vm, const js_regexp *regexp);
 js_native_function js_regexp_own_exec;
 
 /* ---- regexp_protocol.c, whose `regexp` may be any object ---- */

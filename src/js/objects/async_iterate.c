@@ -88,7 +88,12 @@ js_iterator js_async_iterator_open(js_vm *vm, js_value iterable)
                           : js_get_method(vm, iterable, vm->symbols.asyncIterator);
     if (!js_is_undefined(method))
         return js_iterator_open_by_calls(vm, iterable, method);
-    js_iterator inner = js_iterator_open_by_calls(vm, iterable, js_iterator_method(vm, iterable));
+    return js_make_asynchronous(
+        vm, js_iterator_open_by_calls(vm, iterable, js_iterator_method(vm, iterable)));
+}
+
+js_iterator js_make_asynchronous(js_vm *vm, js_iterator inner)
+{
     js_value data = js_record_new(vm, (const js_value[]){inner.source, inner.next, inner.done},
                                   JS_ITERATION_REGISTERS);
     js_object *wrapper = js_object_with_prototype(vm, NULL);

@@ -86,3 +86,4 @@ void js_async_generator_enqueue(js_vm *vm, js_async_generator *generator, js_res
 
 /* GetIterator for `for await`, which wraps an iterator that is not asynchronous. */
 js_iterator js_async_iterator_open(js_vm *vm, js_value iterable);
+js_iterator js_make_asynchronous(js_vm *vm, js_iterator inner);

@@ -100,7 +100,7 @@ js_key_list js_own_keys(js_vm *vm, js_object *object, uint32_t which)
         js_function_materialize(vm, object);
     js_list keys = {js_allocate_values(vm, (size_t)js_shape_size(object->shape) + 1), 0};
     if (which & JS_STRING_KEYS) {
-        if (!has_no_indices(object))
+        if (!has_no_indices(object) && !(which & JS_NO_INDICES))
             list_indices(vm, &keys, object, required);
         if (js_kind_of(object) == JS_KIND_ARRAY && !required)
             push_key(vm, &keys, vm->names.length);

@@ -67,15 +67,31 @@ void js_append_error_heading(js_vm *vm, js_builder *text, js_object *named, js_s
     }
 }
 
+static void append_frames(js_vm *vm, js_builder *stack, const js_frame *frame)
+{
+    for (uint32_t lines = 0; frame && lines < MAX_STACK_LINES; lines++, frame = frame->caller)
+        append_stack_line(vm, stack, frame->callee->code->name, js_frame_place(frame));
+}
+
+js_string *js_stack_text(js_vm *vm, js_object *object, js_value skipped)
+{
+    js_builder stack = {0};
+    js_append_error_heading(vm, &stack, object,
+                            js_inherited_text(vm, object, vm->names.message, ""));
+    const js_frame *frame = vm->frame;
+    while (frame && js_is_callable(skipped) && &frame->callee->object != js_as_object(skipped))
+        frame = frame->caller;
+    append_frames(vm, &stack, frame && js_is_callable(skipped) ? frame->caller : frame);
+    return js_builder_finish(vm, &stack);
+}
+
 static js_object *error_at(js_vm *vm, js_object *prototype, js_string *message, js_place source)
 {
     js_builder stack = {0};
     js_append_error_heading(vm, &stack, prototype, message);
     if (source.script)
         append_stack_line(vm, &stack, NULL, source);
-    const js_frame *frame = vm->frame;
-    for (uint32_t lines = 0; frame && lines < MAX_STACK_LINES; lines++, frame = frame->caller)
-        append_stack_line(vm, &stack, frame->callee->code->name, js_frame_place(frame));
+    append_frames(vm, &stack, vm->frame);
 
     js_shape *shape = js_root_shape(vm, JS_KIND_ERROR, prototype);
     js_object *error = js_object_allocate(vm, shape, sizeof *error, 2);

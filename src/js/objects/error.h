@@ -24,6 +24,10 @@ js_string *js_inherited_text(js_vm *vm, js_object *object, js_key key, const cha
 void js_append_error_heading(js_vm *vm, struct js_builder *text, js_object *named,
                              js_string *message);
 
+/* What `stack` would be for an error with the object's name and message. If `skipped` is a
+ * function, the frames up to its innermost are left out. */
+js_string *js_stack_text(js_vm *vm, js_object *object, js_value skipped);
+
 /* An object of JS_KIND_ERROR with `stack`, and with `message` unless that is NULL. */
 js_object *js_error_new(js_vm *vm, js_object *prototype, js_string *message);
 

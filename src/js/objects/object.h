@@ -151,7 +151,7 @@ js_value js_get_of_value(js_vm *vm, js_value base, js_key key);
 /* GetMethod: a function or undefined. */
 js_value js_get_method(js_vm *vm, js_value base, js_key key);
 
-enum { JS_STRING_KEYS = 1, JS_SYMBOL_KEYS = 2, JS_ONLY_ENUMERABLE = 4 };
+enum { JS_STRING_KEYS = 1, JS_SYMBOL_KEYS = 2, JS_ONLY_ENUMERABLE = 4, JS_NO_INDICES = 8 };
 
 typedef struct js_key_list {
     js_key *items; /* from js_allocate_values */

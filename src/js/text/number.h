@@ -32,8 +32,9 @@ double number_from_text(text_span text);
 uint32_t number_scan_decimal(text_span text, double *value);
 uint32_t number_scan_integer(text_span text, uint32_t radix, double *value);
 
-/* parseFloat. */
+/* parseFloat and parseInt. */
 double number_from_prefix(text_span text);
+double integer_from_prefix(text_span text, uint32_t radix);
 
 enum { NOT_A_DIGIT = 36 };
 

@@ -171,3 +171,25 @@ double number_from_prefix(text_span text)
     double value = NAN;
     return scan_signed(span_trim_start(text), &value) > 0 ? value : NAN;
 }
+
+static bool skip_prefix(text_span *text, const char *prefix)
+{
+    text_span part = span_of_latin1(prefix, (uint32_t)strlen(prefix));
+    if (!span_matches_at(*text, 0, part))
+        return false;
+    *text = span_slice(*text, part.length, text->length);
+    return true;
+}
+
+double integer_from_prefix(text_span text, uint32_t radix)
+{
+    text = span_trim_start(text);
+    bool is_negative = !skip_prefix(&text, "+") && skip_prefix(&text, "-");
+    if ((radix == 0 || radix == 16) && (skip_prefix(&text, "0x") || skip_prefix(&text, "0X")))
+        radix = 16;
+    double number;
+    if (radix == 1 || radix > NOT_A_DIGIT ||
+        number_scan_integer(text, radix ? radix : 10, &number) == 0)
+        return NAN;
+    return is_negative ? -number : number;
+}
