@@ -22,6 +22,7 @@ DOT_PRODUCTS = "OpCapability DotProduct OpCapability DotProductInputAll OpCapabi
 
 @functools.cache
 def lavapipe():
+    os.environ["LP_NATIVE_VECTOR_WIDTH"] = "256"  # so that its subgroups are as large as ours
     program = Path(scratch_folder().name, "run-compute")
     subprocess.run(["cc", "-o", program, ROOT / "bench/run-compute.c", "-lvulkan"], check=True)
     return program
@@ -153,7 +154,8 @@ class AgainstLavapipe(ShaderTest):
         contents = contents_for(source.name)
         language = ["-D", "-S", "comp", "-e", "main"] if source.suffix == ".hlsl" else []
         latest = "vulkan1.1" if language else "vulkan1.3"  # glslang 12 gives HLSL a BufferBlock in any version
-        for name, *flags in [("plain", "vulkan1.1"), ("debug", latest, "-g"), ("old", "vulkan1.0")]:
+        oldest = "vulkan1.1" if source.stem == "subgroups" else "vulkan1.0"
+        for name, *flags in [("plain", "vulkan1.1"), ("debug", latest, "-g"), ("old", oldest)]:
             self.tool("glslangValidator", *language, "--target-env", *flags, source, "-o", f"{name}.spv")
         self.tool("spirv-opt", "--scalar-block-layout", "-O", "plain.spv", "-o", "optimized.spv")
         self.weft("fuzz", "plain.spv", "--seed", 1, "-o", "fuzzed.spv")
@@ -479,20 +481,13 @@ class Traps(ShaderTest):
 
 class Refusals(ShaderTest):
     def test_what_cannot_run_is_named(self):
-        types = "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
-        subgroups = "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
         for declarations, body, needs in [
                 ("layout(binding = 1, r32ui) uniform uimage2D image;", "data[0] = imageLoad(image, ivec2(0)).x;",
                  "images"),
                 ("layout(binding = 1) uniform sampler2D map;", "data[0] = uint(textureLod(map, vec2(0), 0).x);",
                  "samplers"),
-                (subgroups, "data[0] = subgroupAdd(data[1]);", "subgroup operations"),
-                (subgroups, "data[0] = gl_SubgroupSize;", "subgroup operations"),
-                (subgroups, "subgroupBarrier();", "subgroup operations"),
                 ("#extension GL_AMD_shader_trinary_minmax : require\n", "data[0] = mid3(data[0], data[1], data[2]);",
                  "another set of extended instructions (SPV_AMD_shader_trinary_minmax)"),
-                (types, "data[0] = uint8_t(data[1]) + uint8_t(1);", "8-bit types"),
-                (types, "data[0] = uint(float16_t(data[1]));", "16-bit types"),
                 ("#extension GL_EXT_buffer_reference : require\n"
                  "layout(buffer_reference) buffer Node; layout(buffer_reference) buffer Node { Node next; uint x; };"
                  "layout(push_constant) uniform Push { Node head; };", "data[0] = head.next.x;", "buffer addresses"),

@@ -21,7 +21,7 @@ static matrix matrix_operand(translator *t, uint32_t index, scalar_kind kind)
     value found = operand(t, index);
     matrix m = shape_of(t, found.type);
     require(t, m.kind == kind, "the widths differ");
-    m.items = found.scalars;
+    m.items = widened_floats(t, found);
     return m;
 }
 
@@ -37,7 +37,18 @@ static void define_matrix(translator *t, matrix m)
     matrix wanted = shape_of(t, result_type(t));
     require(t, wanted.rows == m.rows && wanted.columns == m.columns,
             "the result has another shape");
-    define(t, m.items);
+    define_narrowed(t, m.items);
+}
+
+static void define_float(translator *t, scalar_kind kind, weft_value wide)
+{
+    define_scalar(t, kind, narrowed(t, wide, kind));
+}
+
+static weft_value float_operand(translator *t, uint32_t index, uint32_t kinds)
+{
+    weft_value held = scalar_operand(t, index, kinds);
+    return widened(t, held, operand(t, index).type->kind, false);
 }
 
 static matrix transposed(translator *t, matrix m)
@@ -116,42 +127,12 @@ static void multiply(translator *t)
 static void scale(translator *t)
 {
     matrix m = argument(t, 0);
-    define_matrix(t, scaled(t, m, scalar_operand(t, 1, m.kind)));
+    define_matrix(t, scaled(t, m, float_operand(t, 1, m.kind)));
 }
 
 static void transpose(translator *t)
 {
     define_matrix(t, transposed(t, argument(t, 0)));
-}
-
-/* A component, or if the operand is one word, one of its four bytes. */
-static weft_value factor_of(translator *t, value packed, uint32_t index, bool is_signed)
-{
-    if (packed.type->form == FORM_VECTOR)
-        return packed.scalars[index];
-    weft_value raised = with_integer(t, WEFT_OP_SHL, packed.scalars[0], 24 - 8 * index);
-    return with_integer(t, is_signed ? WEFT_OP_SHR_S : WEFT_OP_SHR_U, raised, 24);
-}
-
-static void dot_of_integers(translator *t)
-{
-    const data_type *type = result_type(t);
-    const value factors[] = {operand(t, 0), operand(t, 1)};
-    const data_type *shape = factors[0].type;
-    require(t,
-            is_of(type, INTEGERS) && is_of(shape, shape->length ? INTEGERS : KIND_I32) &&
-                is_of(factors[1].type, shape->kind) && factors[1].type->length == shape->length,
-            "the operands are not like vectors of integers, or words");
-    const bool are_signed[] = {t->opcode != SpvOpUDot, t->opcode == SpvOpSDot};
-    weft_value sum = weft_constant(t->b, machine_type(type->kind), 0);
-    for (uint32_t i = 0; i < (shape->length ? shape->length : 4); i++) {
-        weft_value x[2];
-        for (uint32_t k = 0; k < 2; k++)
-            x[k] = resized(t, factor_of(t, factors[k], i, are_signed[k]), machine_type(type->kind),
-                           are_signed[k]);
-        sum = op2(t, WEFT_OP_ADD, sum, op2(t, WEFT_OP_MUL, x[0], x[1]));
-    }
-    define_scalar(t, type->kind, sum);
 }
 
 bool translate_algebra(translator *t)
@@ -164,9 +145,6 @@ bool translate_algebra(translator *t)
         {SpvOpOuterProduct, multiply},
         {SpvOpMatrixTimesScalar, scale},
         {SpvOpTranspose, transpose},
-        {SpvOpSDot, dot_of_integers},
-        {SpvOpUDot, dot_of_integers},
-        {SpvOpSUDot, dot_of_integers},
     };
     return translate_by(t, handlers, COUNT_OF(handlers));
 }
@@ -203,7 +181,7 @@ static void determinant(translator *t)
 {
     uint32_t all;
     matrix m = square_argument(t, &all);
-    define_scalar(t, m.kind, minor(t, m, all, all));
+    define_float(t, m.kind, minor(t, m, all, all));
 }
 
 static void inverse(translator *t)
@@ -233,7 +211,7 @@ static void length(translator *t)
     matrix vector = argument(t, 0);
     if (t->opcode == GLSLstd450Distance)
         vector = combined(t, WEFT_OP_FSUB, vector, argument(t, 1));
-    define_scalar(t, vector.kind, length_of(t, vector));
+    define_float(t, vector.kind, length_of(t, vector));
 }
 
 static void normalize(translator *t)
@@ -246,15 +224,15 @@ static void cross(translator *t)
 {
     const data_type *type = result_type(t);
     require(t, is_of(type, FLOATS) && type->length == 3, "the result is not three floats");
-    const weft_value *x = operand_as(t, 0, type);
-    const weft_value *y = operand_as(t, 1, type);
+    const weft_value *x = widened_floats(t, (value){type, .scalars = operand_as(t, 0, type)});
+    const weft_value *y = widened_floats(t, (value){type, .scalars = operand_as(t, 1, type)});
     weft_value *scalars = scalars_new(t, type);
     for (uint32_t i = 0; i < 3; i++) {
         weft_value plus = op2(t, WEFT_OP_FMUL, x[(i + 1) % 3], y[(i + 2) % 3]);
         weft_value minus = op2(t, WEFT_OP_FMUL, y[(i + 1) % 3], x[(i + 2) % 3]);
         scalars[i] = op2(t, WEFT_OP_FSUB, plus, minus);
     }
-    define(t, scalars);
+    define_narrowed(t, scalars);
 }
 
 static void face_forward(translator *t)
@@ -282,7 +260,8 @@ static void refract(translator *t)
 {
     matrix incident = argument(t, 0);
     matrix normal = argument(t, 1);
-    weft_value eta = resized_float(t, scalar_operand(t, 2, FLOATS), machine_type(normal.kind));
+    weft_value eta =
+        resized_float(t, float_operand(t, 2, FLOATS), weft_type_of(t->b, normal.items[0]));
     weft_value cosine = dot(t, normal, incident);
     weft_value k =
         one_less_product(t, op2(t, WEFT_OP_FMUL, eta, eta), one_less_product(t, cosine, cosine));

@@ -122,6 +122,9 @@ static weft_value resize(translator *t, application of)
 
 static weft_value resize_float(translator *t, application of)
 {
+    uint32_t mode = decoration(t, t->at->result, SpvDecorationFPRoundingMode);
+    if (mode != NO_INDEX && mode != SpvFPRoundingModeRTE)
+        refuse_named(t, "another rounding mode", spirv_name_of(SPIRV_KIND_FPRoundingMode, mode));
     return resized_float(t, of.x, of.result);
 }
 
@@ -148,7 +151,8 @@ static weft_value reverse_bits(translator *t, application of)
         x = op2(t, WEFT_OP_OR, with_integer(t, WEFT_OP_SHL, low, 1U << i),
                 with_integer(t, WEFT_OP_SHR_U, high, 1U << i));
     }
-    return x;
+    scalar_kind kind = result_type(t)->kind;
+    return with_integer(t, WEFT_OP_SHR_U, x, width_of(t, x) - bits_of_kind(kind));
 }
 
 /* Raises the field to the top, and `op` brings it down. */
@@ -263,6 +267,13 @@ static void check_letter(translator *t, char letter, const data_type *type, uint
     }
 }
 
+bool is_signed_op(weft_op op)
+{
+    return op == WEFT_OP_DIV_S || op == WEFT_OP_REM_S || op == WEFT_OP_SHR_S ||
+           op == WEFT_OP_LT_S || op == WEFT_OP_LE_S || op == WEFT_OP_GT_S || op == WEFT_OP_GE_S ||
+           op == WEFT_OP_EXTEND_S || op == WEFT_OP_TO_F32_S || op == WEFT_OP_MUL_HIGH_S;
+}
+
 void apply_formula(translator *t, const formula *how)
 {
     const data_type *type = result_type(t);
@@ -279,13 +290,15 @@ void apply_formula(translator *t, const formula *how)
     for (uint32_t i = 0; i < type->scalar_count; i++) {
         weft_value x[4] = {0};
         for (uint32_t k = 0; k < count; k++)
-            x[k] = operands[k].scalars[operands[k].type->form == FORM_SCALAR ? 0 : i];
-        application of = {how->op, machine_type(type->kind), x[0], x[1], x[2], x[3]};
+            x[k] = widened(t, operands[k].scalars[operands[k].type->form == FORM_SCALAR ? 0 : i],
+                           operands[k].type->kind, is_signed_op(how->op));
+        weft_type result = type->kind == KIND_F16 ? WEFT_F32 : machine_type(type->kind);
+        application of = {how->op, result, x[0], x[1], x[2], x[3]};
         scalars[i] = how->compute ? how->compute(t, of)
                      : count == 1 ? op1(t, of.op, of.x)
                                   : op2(t, of.op, of.x, of.y);
     }
-    define(t, scalars);
+    define_narrowed(t, scalars);
 }
 
 /* The result is a struct of two: what `op` gives, and what did not fit. */
@@ -299,9 +312,15 @@ static void translate_extended_precision(translator *t, weft_op op, weft_op high
     const weft_value *y = operand_as(t, 1, type);
     weft_value *scalars = scalars_new(t, pair);
     for (uint32_t i = 0; i < type->scalar_count; i++) {
-        scalars[i] = op2(t, op, x[i], y[i]);
-        weft_value rest = op2(t, high, op == WEFT_OP_ADD ? scalars[i] : x[i], y[i]);
-        scalars[type->scalar_count + i] = resized(t, rest, machine_type(type->kind), false);
+        weft_value left = widened(t, x[i], type->kind, is_signed_op(high));
+        weft_value right = widened(t, y[i], type->kind, is_signed_op(high));
+        weft_value result = op2(t, op, left, right);
+        scalars[i] = narrowed(t, result, type->kind);
+        weft_value rest = op == WEFT_OP_MUL && type->kind & NARROW
+                              ? with_integer(t, WEFT_OP_SHR_U, result, bits_of_kind(type->kind))
+                              : op2(t, high, op == WEFT_OP_ADD ? scalars[i] : left, right);
+        scalars[type->scalar_count + i] =
+            narrowed(t, resized(t, rest, machine_type(type->kind), false), type->kind);
     }
     define(t, scalars);
 }

@@ -104,6 +104,8 @@ static void translate_update(translator *t, const update *how)
     const data_type *type = pointer.location->type;
     require(t, type->form == FORM_SCALAR && is_of(type, how->kinds),
             "the pointer is not to a scalar of the kind that it must be");
+    if (type->kind & NARROW)
+        refuse(t, "atomics of fewer than 32 bits");
     request wanted = {how, .type = machine_type(type->kind)};
     if (t->opcode == SpvOpAtomicCompareExchange) {
         wanted.given = operand_as(t, 4, type)[0];
@@ -139,11 +141,13 @@ static void order_memory(translator *t, uint32_t first)
 static void translate_control_barrier(translator *t)
 {
     uint64_t scope = constant_named(t, literal(t, 0));
-    if (scope == SpvScopeSubgroup)
-        refuse_named(t, "subgroup operations", "a barrier of a subgroup");
-    require(t, scope == SpvScopeWorkgroup, "the execution scope is not Workgroup");
+    require(t, scope == SpvScopeWorkgroup || scope == SpvScopeSubgroup,
+            "the execution scope is neither Workgroup nor Subgroup");
     order_memory(t, 1);
-    translate_barrier(t);
+    if (scope == SpvScopeSubgroup)
+        translate_meeting(t);
+    else
+        translate_barrier(t);
 }
 
 bool translate_atomic(translator *t)

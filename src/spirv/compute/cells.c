@@ -57,24 +57,24 @@ typedef struct analysis {
     pair_vector saved;
 } analysis;
 
-static void visit(analysis *a, uint32_t *mark, uint32_t index, segment_id segment)
+static void visit(analysis *a, uint32_t *mark, uint32_t index, segment_id id)
 {
     if (*mark != index)
-        vector_push(a->memory, &a->stack, segment);
+        vector_push(a->memory, &a->stack, id);
     *mark = index;
 }
 
 static void find_live(analysis *a, uint32_t index)
 {
-    for_each_neighbour (segment, a->sets, index)
-        a->segments[segment].sets = index;
-    for_each_neighbour (segment, a->reads, index)
-        visit(a, &a->segments[segment].live_in, index, segment);
+    for_each_neighbour (id, a->sets, index)
+        a->segments[id].sets = index;
+    for_each_neighbour (id, a->reads, index)
+        visit(a, &a->segments[id].live_in, index, id);
     while (a->stack.count) {
-        segment_id segment = vector_pop(&a->stack);
-        if (a->segments[segment].resumes != NO_INDEX)
-            vector_push(a->memory, &a->restored, (index_pair){a->segments[segment].resumes, index});
-        for_each_neighbour (earlier, a->flow.predecessors, segment) {
+        segment_id id = vector_pop(&a->stack);
+        if (a->segments[id].resumes != NO_INDEX)
+            vector_push(a->memory, &a->restored, (index_pair){a->segments[id].resumes, index});
+        for_each_neighbour (earlier, a->flow.predecessors, id) {
             if (a->segments[earlier].sets != index)
                 visit(a, &a->segments[earlier].live_in, index, earlier);
         }
@@ -83,11 +83,11 @@ static void find_live(analysis *a, uint32_t index)
 
 static void find_stale(analysis *a, uint32_t index)
 {
-    for_each_neighbour (segment, a->sets, index)
-        visit(a, &a->segments[segment].stale_out, index, segment);
+    for_each_neighbour (id, a->sets, index)
+        visit(a, &a->segments[id].stale_out, index, id);
     while (a->stack.count) {
-        segment_id segment = vector_pop(&a->stack);
-        for_each_neighbour (later, a->flow.successors, segment) {
+        segment_id id = vector_pop(&a->stack);
+        for_each_neighbour (later, a->flow.successors, id) {
             segment_facts *facts = &a->segments[later];
             if (facts->live_in == index && facts->resumes != NO_INDEX)
                 vector_push(a->memory, &a->saved, (index_pair){facts->resumes, index});
@@ -99,7 +99,7 @@ static void find_stale(analysis *a, uint32_t index)
 
 void find_kept_cells(translator *t, adjacency *restored, adjacency *saved)
 {
-    uint32_t count = t->segment_blocks.count;
+    uint32_t count = t->segments.count;
     analysis a = {
         t->memory,
         graph_new(t->memory, count, 0, adjacency_from_pairs(t->memory, count, &t->edges)),

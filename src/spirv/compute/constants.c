@@ -23,11 +23,14 @@ value zero_value(translator *t, const data_type *type)
     return (value){type, scalars, .first_cell = NO_INDEX};
 }
 
-static uint64_t specialized(const translator *t, uint64_t bits)
+/* Replaces the bits if the user has given others, and says whether it did. */
+static bool specialize(const translator *t, uint64_t *bits)
 {
     uint32_t id = decoration(t, t->at->result, SpvDecorationSpecId);
     uint32_t index = id == NO_INDEX ? NO_INDEX : number_map_get(&t->source->specialized, id);
-    return index == NO_INDEX ? bits : t->source->specializations.items[index];
+    if (index != NO_INDEX)
+        *bits = t->source->specializations.items[index];
+    return index != NO_INDEX;
 }
 
 static void define_number(translator *t)
@@ -35,13 +38,19 @@ static void define_number(translator *t)
     const data_type *type = result_type(t);
     require(t, is_of(type, INTEGERS | FLOATS), "the result is not a number");
     uint64_t bits = literal(t, 0) | (t->operand_count > 1 ? (uint64_t)literal(t, 1) << 32 : 0);
-    bits = specialized(t, bits);
-    define_scalar(t, type->kind, weft_constant(t->b, machine_type(type->kind), bits));
+    if (specialize(t, &bits) && type->kind == KIND_F16) /* it is given as a float */
+        define_scalar(t, KIND_F16, half_from_float(t, weft_constant(t->b, WEFT_F32, bits)));
+    else
+        define_scalar(
+            t, type->kind,
+            weft_constant(t->b, machine_type(type->kind), bits & mask_of_kind(type->kind)));
 }
 
 static void define_truth(translator *t, bool truth)
 {
-    define_scalar(t, KIND_BOOL, weft_i32(t->b, specialized(t, truth) != 0));
+    uint64_t bits = truth;
+    specialize(t, &bits);
+    define_scalar(t, KIND_BOOL, weft_i32(t->b, bits != 0));
 }
 
 /* What would have to be supported for the constant to be used, or NULL. */

@@ -4,28 +4,45 @@
  * The inputs of phis and the results of calls travel in cells. */
 #include "spirv/compute/translator.h"
 
-segment_id segment_new(translator *t)
+static segment_id segment_new(translator *t)
 {
-    weft_block block = weft_block_new(t->b, NULL, 0);
-    vector_push(t->memory, &t->segment_blocks, block);
-    return t->segment_blocks.count - 1;
+    segment made = {weft_block_new(t->b, NULL, 0), .next = NO_INDEX, .header = NO_INDEX};
+    vector_push(t->memory, &t->segments, made);
+    return t->segments.count - 1;
 }
 
-void segment_begin(translator *t, segment_id segment)
+static void place_after(translator *t, segment_id previous, segment_id id)
 {
-    t->segment = segment;
-    weft_begin(t->b, t->segment_blocks.items[segment]);
+    t->segments.items[id].next = t->segments.items[previous].next;
+    t->segments.items[previous].next = id;
+}
+
+segment_id segment_after(translator *t, segment_id previous)
+{
+    segment_id made = segment_new(t);
+    if (previous != NO_INDEX)
+        place_after(t, previous, made);
+    return made;
+}
+
+void segment_begin(translator *t, segment_id id)
+{
+    t->segment = id;
+    weft_begin(t->b, t->segments.items[id].block);
 }
 
 weft_block edge_to(translator *t, segment_id target)
 {
     vector_push(t->memory, &t->edges, (index_pair){t->segment, target});
-    return t->segment_blocks.items[target];
+    return t->segments.items[target].block;
 }
 
+/* From the terminator at hand. */
 static weft_block edge_to_label(translator *t, spirv_id label)
 {
-    return edge_to(t, t->activation->first_segment + t->ids[label].local);
+    segment_id target = t->activation->first_segment + t->ids[label].local;
+    bool goes_back = t->ids[label].local <= t->ids[t->at->list->block->id].local;
+    return goes_back && t->has_meetings ? edge_back_to(t, target) : edge_to(t, target);
 }
 
 static void define_from_cells(translator *t, uint32_t first)
@@ -60,12 +77,14 @@ activation *activation_new(translator *t, spirv_id function)
                          depth,
                          arena_zeroed(t->memory, value, callee->value_count),
                          arena_unset(t->memory, uint32_t, callee->value_count),
-                         .first_segment = t->segment_blocks.count,
+                         .first_segment = t->segments.count,
                          .result_type = type_named(t, callee->function->header.first->type),
                          .after = NO_INDEX};
     made->result_cells = cells_new(t, made->result_type);
     for (uint32_t i = 0; i < callee->blocks.count; i++)
         segment_new(t);
+    for (uint32_t i = callee->structured_order.count; i-- > 0;)
+        place_after(t, t->segment, made->first_segment + callee->structured_order.items[i]);
     vector_push(t->memory, &t->pending, made);
     return made;
 }
@@ -89,10 +108,11 @@ static void pass_arguments(translator *t, activation *callee)
 
 static void translate_call(translator *t)
 {
+    segment_id after = segment_after(t, t->segment);
     activation *callee = activation_new(t, literal(t, 0));
     require(t, callee->result_type == result_type(t), "the result is not of the function's type");
     pass_arguments(t, callee);
-    callee->after = segment_new(t);
+    callee->after = after;
     weft_jump(t->b, edge_to(t, callee->first_segment), NULL);
     segment_begin(t, callee->after);
     define_from_cells(t, callee->result_cells);
@@ -149,13 +169,14 @@ static void translate_conditional(translator *t)
 static void translate_switch(translator *t)
 {
     weft_value selector = scalar_operand(t, 0, INTEGERS);
-    uint32_t words = weft_type_of(t->b, selector) == WEFT_I64 ? 2 : 1;
+    scalar_kind kind = operand(t, 0).type->kind;
+    uint32_t words = kind == KIND_I64 ? 2 : 1;
     uint32_t count = (t->operand_count - 2) / (words + 1);
     switch_case *cases = arena_array(t->memory, switch_case, count);
     spend(t, count);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t *pair = t->operands + 2 + i * (words + 1);
-        cases[i].key = pair[0] | (words > 1 ? (uint64_t)pair[1] << 32 : 0);
+        cases[i].key = (pair[0] | (words > 1 ? (uint64_t)pair[1] << 32 : 0)) & mask_of_kind(kind);
         cases[i].target = edge_to_label(t, pair[words]);
     }
     build_cases(t, selector, cases, count, edge_to_label(t, literal(t, 1)));

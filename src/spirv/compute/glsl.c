@@ -186,9 +186,9 @@ static const formula formulas[] = {
     [GLSLstd450RoundEven] = {"ff", WEFT_OP_NEAREST, NULL},
     [GLSLstd450Trunc] = {"ff", WEFT_OP_TRUNC, NULL},
     [GLSLstd450FAbs] = {"ff", WEFT_OP_FABS, NULL},
-    [GLSLstd450SAbs] = {"ii", 0, absolute},
+    [GLSLstd450SAbs] = {"ii", WEFT_OP_EXTEND_S, absolute},
     [GLSLstd450FSign] = {"ff", 0, float_sign},
-    [GLSLstd450SSign] = {"ii", 0, integer_sign},
+    [GLSLstd450SSign] = {"ii", WEFT_OP_EXTEND_S, integer_sign},
     [GLSLstd450Floor] = {"ff", WEFT_OP_FLOOR, NULL},
     [GLSLstd450Ceil] = {"ff", WEFT_OP_CEIL, NULL},
     [GLSLstd450Fract] = {"ff", 0, fraction},
@@ -217,7 +217,7 @@ static const formula formulas[] = {
     [GLSLstd450Step] = {"fff", 0, step},
     [GLSLstd450SmoothStep] = {"ffff", 0, smooth_step},
     [GLSLstd450Fma] = {"ffff", 0, multiply_add},
-    [GLSLstd450Ldexp] = {"ffi", 0, scale_by_power},
+    [GLSLstd450Ldexp] = {"ffi", WEFT_OP_EXTEND_S, scale_by_power},
     [GLSLstd450FindILsb] = {"iI", 0, lowest_set_bit},
     [GLSLstd450FindSMsb] = {"iI", WEFT_OP_SHR_S, highest_set_bit},
     [GLSLstd450FindUMsb] = {"iI", 0, highest_set_bit},
@@ -253,13 +253,18 @@ static void translate_split(translator *t, bool is_modf, bool has_pointer)
     uint32_t count = first->scalar_count;
     require(t,
             first == x.type && is_of(first, FLOATS) && second->scalar_count == count &&
-                is_of(second, is_modf ? first->kind : KIND_I32) &&
+                is_of(second, is_modf ? first->kind : KIND_I16 | KIND_I32) &&
                 (has_pointer || type->length == 2),
             "the parts are not of the types that they must have");
 
     weft_value *scalars = arena_array(t->memory, weft_value, 2 * count);
-    for (uint32_t i = 0; i < count; i++)
-        scalars[i] = split_number(t, is_modf, x.scalars[i], &scalars[count + i]);
+    for (uint32_t i = 0; i < count; i++) {
+        weft_value other;
+        weft_value part =
+            split_number(t, is_modf, widened(t, x.scalars[i], first->kind, false), &other);
+        scalars[i] = narrowed(t, part, first->kind);
+        scalars[count + i] = narrowed(t, other, second->kind);
+    }
     if (has_pointer)
         store_through(t, pointer, scalars + count);
     define(t, scalars);

@@ -145,8 +145,8 @@ weft_value *load_through(translator *t, value pointer)
     check_bounds(t, pointer, places);
     address at = address_of(t, pointer);
     for (uint32_t i = 0; i < where->type->scalar_count; i++) {
-        scalars[i] = weft_load(t->b, WEFT_OP_LOAD, machine_type(places[i].kind), at.base,
-                               (int32_t)(at.offset + places[i].offset), where->object->access);
+        scalars[i] = load_scalar(t, places[i].kind, at.base, at.offset + places[i].offset,
+                                 where->object->access);
     }
     return scalars;
 }
@@ -165,8 +165,8 @@ void store_through(translator *t, value pointer, const weft_value *scalars)
     check_bounds(t, pointer, places);
     address at = address_of(t, pointer);
     for (uint32_t i = 0; i < where->type->scalar_count; i++) {
-        weft_store(t->b, WEFT_OP_STORE, at.base, (int32_t)(at.offset + places[i].offset),
-                   scalars[i], where->object->access);
+        store_scalar(t, places[i].kind, at.base, at.offset + places[i].offset, scalars[i],
+                     where->object->access);
     }
 }
 
@@ -248,7 +248,8 @@ static void translate_access_chain(translator *t)
             uint64_t index = constant_named(t, t->operands[i]);
             *where = member_location(t, *where, (uint32_t)MIN(index, UINT32_MAX));
         } else {
-            step_to_element(t, where, shift, scalar_operand(t, i, INTEGERS));
+            weft_value index = scalar_operand(t, i, INTEGERS);
+            step_to_element(t, where, shift, widened(t, index, operand(t, i).type->kind, true));
         }
     }
     const data_type *type = result_type(t);

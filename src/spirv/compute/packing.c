@@ -55,15 +55,19 @@ void translate_bitcast(translator *t)
                 size * type->scalar_count == old_size * cast.type->scalar_count,
             "the operand and the result are not numbers of as many bits");
 
+    weft_type word = size == sizeof(uint64_t) ? WEFT_I64 : WEFT_I32;
     weft_value *scalars = scalars_new(t, type);
     for (uint32_t i = 0; i < type->scalar_count; i++) {
         weft_value bits = bits_of(t, cast.scalars[i * size / old_size]);
-        if (size < old_size) {
-            bits = op1(t, WEFT_OP_WRAP, with_integer(t, WEFT_OP_SHR_U, bits, i % 2 * 32));
-        } else if (size > old_size) {
-            weft_value high = op1(t, WEFT_OP_EXTEND_U, bits_of(t, cast.scalars[2 * i + 1]));
-            bits = op2(t, WEFT_OP_OR, op1(t, WEFT_OP_EXTEND_U, bits),
-                       with_integer(t, WEFT_OP_SHL, high, 32));
+        if (size < old_size)
+            bits = with_integer(t, WEFT_OP_SHR_U, bits, i * size % old_size * 8);
+        bits = resized(t, bits, word, false);
+        if (size < old_size && type->kind & NARROW)
+            bits = with_integer(t, WEFT_OP_AND, bits, mask_of_kind(type->kind));
+        for (uint32_t k = 1; k < size / old_size; k++) {
+            weft_value part =
+                resized(t, bits_of(t, cast.scalars[i * size / old_size + k]), word, false);
+            bits = op2(t, WEFT_OP_OR, bits, with_integer(t, WEFT_OP_SHL, part, k * old_size * 8));
         }
         scalars[i] = from_bits(t, bits, machine_type(type->kind));
     }

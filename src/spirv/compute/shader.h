@@ -9,6 +9,7 @@
 
 enum {
     AXES = 3,
+    SUBGROUP_SIZE = 8,
     MOST_BUFFERS = 256,
     MOST_INVOCATIONS = 1 << 16, /* in a workgroup */
     MOST_BYTES = 1 << 30,       /* of a workgroup's variables, and of any offset or stride */
@@ -25,6 +26,18 @@ typedef struct buffer_view {
     uint64_t size;
 } buffer_view;
 
+typedef struct lane_value {
+    uint64_t components[4];
+} lane_value;
+
+/* The state of the subgroup that runs. Its arrays are by lane. */
+typedef struct subgroup {
+    uint32_t stops[SUBGROUP_SIZE];
+    uint32_t present;                 /* the set of lanes at the latest meeting */
+    lane_value shown[SUBGROUP_SIZE];  /* at that meeting */
+    lane_value posted[SUBGROUP_SIZE]; /* for the one at which the lane waits */
+} subgroup;
+
 /* Each thread has one. A stop is 0 for the shader's end, and else one more than a barrier's index.
  */
 typedef struct workspace {
@@ -34,6 +47,7 @@ typedef struct workspace {
     uint32_t stops[2];   /* after TRAP_DIVERGED: of the first invocation, and of that one */
     const uint8_t *constants;
     uint8_t *frames; /* one for each invocation, to keep its state while it waits at a barrier */
+    subgroup subgroup;
     buffer_view buffers[MOST_BUFFERS];
     _Alignas(16) uint8_t variables[];
 } workspace;

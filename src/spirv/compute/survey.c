@@ -10,10 +10,10 @@
 enum { NO_MEMBER = SPIRV_MOST_WORDS };
 
 static const uint32_t meaningful[] = {
-    SpvDecorationArrayStride, SpvDecorationBinding,       SpvDecorationBufferBlock,
-    SpvDecorationBuiltIn,     SpvDecorationDescriptorSet, SpvDecorationMatrixStride,
-    SpvDecorationOffset,      SpvDecorationRowMajor,      SpvDecorationSpecId,
-    SpvDecorationVolatile,
+    SpvDecorationArrayStride, SpvDecorationBinding,        SpvDecorationBufferBlock,
+    SpvDecorationBuiltIn,     SpvDecorationDescriptorSet,  SpvDecorationMatrixStride,
+    SpvDecorationOffset,      SpvDecorationRowMajor,       SpvDecorationSpecId,
+    SpvDecorationVolatile,    SpvDecorationFPRoundingMode,
 };
 
 static uint64_t key_of(spirv_id id, uint32_t index, uint32_t which)
@@ -126,7 +126,8 @@ static void survey_instruction(translator *t, routine_vector *found, routine *ow
         note_variable(t, at);
     if (at->opcode == SpvOpFunctionCall)
         discover(t, found, at->operands[0]);
-    t->has_barriers |= at->opcode == SpvOpControlBarrier;
+    t->has_meetings |= is_meeting(t, at);
+    t->has_barriers |= at->opcode == SpvOpControlBarrier || t->has_meetings;
     if (!spirv_is_debug_info(t->module, at)) {
         for_each_id (use, t->module, at)
             note_use(t, at, use);
@@ -168,6 +169,13 @@ static void survey_routine(translator *t, routine_vector *found, routine *owner)
         }
     }
     group_phi_inputs(t, owner, &cfg);
+
+    graph_order structured =
+        spirv_cfg_new(t->memory, t->module, owner->function, SPIRV_STRUCTURAL_EDGES).order;
+    for (uint32_t i = 0; i < structured.count; i++)
+        if (is_reachable(&cfg.order, structured.reverse_postorder[i]))
+            vector_push(t->memory, &owner->structured_order,
+                        cfg.order.rank[structured.reverse_postorder[i]]);
 }
 
 void survey(translator *t)

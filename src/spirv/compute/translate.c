@@ -64,7 +64,9 @@ static _Noreturn void refuse_instruction(translator *t)
     if (family == SPIRV_FAMILY_DERIVATIVE)
         refuse_named(t, "derivatives", name);
     if (family == SPIRV_FAMILY_GROUP || family == SPIRV_FAMILY_NON_UNIFORM)
-        refuse_named(t, "subgroup operations", name);
+        refuse_named(t, "another group operation", name);
+    if (t->opcode == SpvOpConvertUToPtr || t->opcode == SpvOpConvertPtrToU)
+        refuse(t, "buffer addresses");
     refuse(t, name);
 }
 
@@ -94,14 +96,16 @@ bool translate_by(translator *t, const handler *handlers, uint32_t count)
 
 bool translate_computation(translator *t)
 {
-    return translate_arithmetic(t) || translate_composite(t) || translate_algebra(t);
+    return translate_arithmetic(t) || translate_composite(t) || translate_algebra(t) ||
+           translate_dot(t);
 }
 
 void translate_instruction(translator *t)
 {
     if (t->opcode == SpvOpExtInst)
         translate_extended(t);
-    else if (!translate_memory(t) && !translate_computation(t) && !translate_atomic(t))
+    else if (!translate_memory(t) && !translate_computation(t) && !translate_atomic(t) &&
+             !translate_subgroup(t))
         refuse_instruction(t);
 }
 

@@ -34,8 +34,12 @@ typedef enum scalar_kind {
     KIND_I64 = 1 << WEFT_I64,
     KIND_F32 = 1 << WEFT_F32,
     KIND_F64 = 1 << WEFT_F64,
-    INTEGERS = KIND_I32 | KIND_I64,
-    FLOATS = KIND_F32 | KIND_F64,
+    KIND_I8 = KIND_F64 << 1, /* these three are held in an i32: see narrow.c */
+    KIND_I16 = KIND_F64 << 2,
+    KIND_F16 = KIND_F64 << 3,
+    NARROW = KIND_I8 | KIND_I16 | KIND_F16,
+    INTEGERS = KIND_I8 | KIND_I16 | KIND_I32 | KIND_I64,
+    FLOATS = KIND_F16 | KIND_F32 | KIND_F64,
 } scalar_kind;
 
 typedef enum type_form {
@@ -73,12 +77,25 @@ struct data_type {
 
 static inline weft_type machine_type(scalar_kind kind)
 {
-    return kind == KIND_BOOL ? WEFT_I32 : (weft_type)lowest_bit(kind);
+    return kind & (KIND_BOOL | NARROW) ? WEFT_I32 : (weft_type)lowest_bit(kind);
 }
 
+/* Of the widest. */
 static inline uint32_t size_of_kind(uint32_t kinds)
 {
-    return kinds & (KIND_I64 | KIND_F64) ? 8 : 4;
+    if (kinds & (KIND_I64 | KIND_F64))
+        return 8;
+    return kinds == KIND_I8 ? 1 : kinds && !(kinds & ~(uint32_t)NARROW) ? 2 : 4;
+}
+
+static inline uint32_t bits_of_kind(scalar_kind kind)
+{
+    return 8 * size_of_kind(kind);
+}
+
+static inline uint64_t mask_of_kind(scalar_kind kind)
+{
+    return UINT64_MAX >> (64 - bits_of_kind(kind));
 }
 
 /* ---- Variables and values -------------------------------------------------------------------- */
@@ -150,13 +167,23 @@ typedef struct phi_input {
 typedef struct routine {
     const spirv_function *function;
     VECTOR(const spirv_block *) blocks; /* in reverse postorder */
+    index_vector structured_order;      /* of their places there */
     uint32_t value_count;
     VECTOR(phi_input) phi_inputs;
     adjacency inputs_from; /* by block */
 } routine;
 
-/* Code that has one entry, and no barrier or call within. Its number indexes `segment_blocks`. */
+/* Code that has one entry, and no barrier or call within. */
 typedef uint32_t segment_id;
+
+/* All but the block are for meetings.c. */
+typedef struct segment {
+    weft_block block;
+    segment_id next;   /* in structured order, or NO_INDEX */
+    segment_id header; /* to which it leads, if it stands for a back edge; else NO_INDEX */
+    bool follows_meeting;
+    weft_block leave; /* as of a barrier, if it does */
+} segment;
 
 /* One inlined copy of a routine. */
 typedef struct activation {
@@ -201,7 +228,8 @@ typedef struct translator {
     id_facts *ids;
     number_map decorations;
     uint32_t routine_count;
-    bool has_barriers;
+    bool has_barriers; /* or meetings */
+    bool has_meetings;
 
     /* The instruction at hand. An extended or specialized one is seen without its prefix. */
     const spirv_instruction *at;
@@ -215,9 +243,9 @@ typedef struct translator {
     uint32_t object_count;
 
     segment_id segment;
-    VECTOR(weft_block) segment_blocks;
-    pair_vector edges; /* between segments */
-    VECTOR(barrier) barriers;
+    VECTOR(segment) segments;
+    pair_vector edges;        /* between segments */
+    VECTOR(barrier) barriers; /* those of the workgroup, and at last the meetings, in order */
     VECTOR(cell) cells;
     pair_vector sets;  /* of a cell, in a segment */
     pair_vector reads; /* of a cell, in a segment that has not set it yet */
@@ -343,12 +371,22 @@ void store_through(translator *t, value pointer, const weft_value *scalars);
 void clear_object(translator *t, const object *storage);
 bool translate_memory(translator *t);
 
+/* narrow.c. Each leaves a scalar that is not narrow as it is. */
+weft_value widened(translator *t, weft_value held, scalar_kind kind, bool is_signed);
+weft_value narrowed(translator *t, weft_value wide, scalar_kind kind);
+const weft_value *widened_floats(translator *t, value floats);
+void define_narrowed(translator *t, const weft_value *wide);
+weft_value load_scalar(translator *t, scalar_kind kind, weft_value address, uint32_t offset,
+                       uint32_t access);
+void store_scalar(translator *t, scalar_kind kind, weft_value address, uint32_t offset,
+                  weft_value scalar, uint32_t access);
+
 /* atomics.c */
 bool translate_atomic(translator *t);
 
 /* control.c */
-segment_id segment_new(translator *t);
-void segment_begin(translator *t, segment_id segment);
+segment_id segment_after(translator *t, segment_id previous); /* which may be NO_INDEX */
+void segment_begin(translator *t, segment_id id);
 weft_block edge_to(translator *t, segment_id target);
 activation *activation_new(translator *t, spirv_id function);
 void translate_activations(translator *t);
@@ -369,6 +407,29 @@ void translate_barrier(translator *t);
 void stop_invocation(translator *t, uint32_t stop);
 uint32_t built_in_length(uint32_t which);
 weft_value built_in(translator *t, uint32_t which, uint32_t axis);
+void enter_invocation(translator *t, weft_value index);
+
+/* Begins the block that follows unless the condition holds. */
+void leave_if(translator *t, weft_value condition, weft_block target, float probability);
+
+/* meetings.c */
+#define SUBGROUP_FIELD(name) ((uint32_t)offsetof(workspace, subgroup.name))
+void translate_meeting(translator *t);
+weft_block edge_back_to(translator *t, segment_id header);
+void finish_meetings(translator *t, segment_id first);
+weft_value lane_of(translator *t);
+weft_value lane_address(translator *t, weft_value lane, uint32_t stride);
+weft_value present_lanes(translator *t);
+
+/* In the turn of a subgroup's first invocation, runs all of them up to a barrier or the end. In
+ * every turn, gives `done` the stop that the invocation has reached. */
+void build_subgroup(translator *t, weft_value origin_stop, const weft_block *entries,
+                    weft_block done);
+
+/* subgroups.c */
+bool is_meeting(const translator *t, const spirv_instruction *instruction);
+weft_value subgroup_built_in(translator *t, uint32_t which, uint32_t component);
+bool translate_subgroup(translator *t);
 
 /* arithmetic.c */
 typedef struct application {
@@ -383,10 +444,11 @@ typedef struct application {
  */
 typedef struct formula {
     char types[6];
-    uint16_t op;
+    uint16_t op; /* also says whether narrow integers have signs: see is_signed_op */
     weft_value (*compute)(translator *t, application of); /* NULL to apply `op` */
 } formula;
 
+bool is_signed_op(weft_op op);
 void apply_formula(translator *t, const formula *how);
 weft_value keep_if(translator *t, application of);
 weft_value float_extreme(translator *t, application of);
@@ -399,6 +461,9 @@ bool translate_composite(translator *t);
 /* algebra.c */
 bool translate_algebra(translator *t);
 bool translate_geometry(translator *t);
+
+/* dots.c */
+bool translate_dot(translator *t);
 
 /* packing.c */
 weft_value half_from_float(translator *t, weft_value single);

@@ -62,14 +62,15 @@ static void make_scalar(data_type *type, scalar_kind kind)
     type->scalar_count = 1;
 }
 
-static void make_number(translator *t, data_type *type, scalar_kind narrow, scalar_kind wide)
+static void make_number(translator *t, data_type *type, uint32_t family)
 {
-    uint32_t width = literal(t, 0);
-    make_scalar(type, width == 64 ? wide : narrow);
-    if (width != 32 && width != 64)
-        type->needs = width == 8    ? "8-bit types"
-                      : width == 16 ? "16-bit types"
-                                    : "numbers of an unusual width";
+    for_each_bit (bit, family)
+        if (bits_of_kind(1U << bit) == literal(t, 0))
+            make_scalar(type, 1U << bit);
+    if (!type->kind)
+        type->needs = "numbers of an unusual width";
+    if (family == FLOATS && t->operand_count > 1)
+        type->needs = "floats that are not IEEE's";
 }
 
 static const data_type *include(translator *t, data_type *whole, spirv_id id, uint64_t count)
@@ -112,7 +113,9 @@ static void make_array(translator *t, data_type *type)
 {
     type->needs = t->ids[literal(t, 1)].needs;
     uint64_t length = type->needs ? 1 : constant_named(t, literal(t, 1));
-    require(t, length > 0, "an array's length is zero");
+    if (length == 0)
+        spirv_fail(&t->failure, t->at, "%s is 0, and so cannot be the length of an array",
+                   spirv_id_name(t->module, literal(t, 1)));
     make_sequence(t, type, FORM_ARRAY, length);
 }
 
@@ -158,10 +161,10 @@ void translate_type(translator *t)
         make_scalar(type, KIND_BOOL);
         break;
     case SpvOpTypeInt:
-        make_number(t, type, KIND_I32, KIND_I64);
+        make_number(t, type, INTEGERS);
         break;
     case SpvOpTypeFloat:
-        make_number(t, type, KIND_F32, KIND_F64);
+        make_number(t, type, FLOATS);
         break;
     case SpvOpTypeVector:
         make_vector(t, type, FORM_VECTOR, FORM_SCALAR);

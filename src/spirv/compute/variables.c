@@ -96,12 +96,6 @@ static void place_in_buffer(translator *t, object *storage, uint32_t storage_cla
     vector_push(t->memory, &t->interface->buffers, use);
 }
 
-static _Noreturn void refuse_built_in(translator *t, uint32_t which)
-{
-    const char *name = spirv_name_of(SPIRV_KIND_BuiltIn, which);
-    refuse_named(t, strstr(name, "Subgroup") ? "subgroup operations" : "another built-in", name);
-}
-
 static void place_in_built_in(translator *t, object *storage)
 {
     storage->home = IN_BUILT_IN;
@@ -110,7 +104,7 @@ static void place_in_built_in(translator *t, object *storage)
     require(t, storage->start != NO_INDEX, "an input of a compute shader is not a built-in");
     uint32_t length = built_in_length(storage->start);
     if (!length)
-        refuse_built_in(t, storage->start);
+        refuse_named(t, "another built-in", spirv_name_of(SPIRV_KIND_BuiltIn, storage->start));
     require(t, is_of(storage->type, KIND_I32) && storage->type->scalar_count == length,
             "a built-in has the wrong type");
 }

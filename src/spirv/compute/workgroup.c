@@ -67,7 +67,11 @@ uint32_t built_in_length(uint32_t which)
 {
     if (which >= SpvBuiltInNumWorkgroups && which <= SpvBuiltInGlobalInvocationId)
         return AXES;
-    return which == SpvBuiltInLocalInvocationIndex || which == SpvBuiltInDeviceIndex;
+    if (which >= SpvBuiltInSubgroupEqMask && which <= SpvBuiltInSubgroupLtMask)
+        return MOST_COMPONENTS;
+    return which == SpvBuiltInLocalInvocationIndex || which == SpvBuiltInDeviceIndex ||
+           which == SpvBuiltInSubgroupSize || which == SpvBuiltInNumSubgroups ||
+           which == SpvBuiltInSubgroupId || which == SpvBuiltInSubgroupLocalInvocationId;
 }
 
 static weft_value local_id(translator *t, uint32_t axis)
@@ -86,7 +90,7 @@ static weft_value group_id(translator *t, uint32_t axis)
 
 weft_value built_in(translator *t, uint32_t which, uint32_t axis)
 {
-    uint32_t size = t->interface->size[axis];
+    uint32_t size = t->interface->size[axis % AXES];
     switch (which) {
     case SpvBuiltInNumWorkgroups:
         return workspace_field(t, WEFT_I32,
@@ -102,8 +106,10 @@ weft_value built_in(translator *t, uint32_t which, uint32_t axis)
     case SpvBuiltInGlobalInvocationId:
         return op2(t, WEFT_OP_ADD, with_integer(t, WEFT_OP_MUL, group_id(t, axis), size),
                    local_id(t, axis));
-    default:
+    case SpvBuiltInLocalInvocationIndex:
         return weft_get(t->b, t->invocation);
+    default:
+        return subgroup_built_in(t, which, axis);
     }
 }
 
@@ -116,7 +122,8 @@ void stop_invocation(translator *t, uint32_t stop)
 
 void translate_barrier(translator *t)
 {
-    barrier made = {segment_new(t), weft_block_new(t->b, NULL, 0)};
+    barrier made = {.after = segment_after(t, t->segment)};
+    made.leave = weft_block_new(t->b, NULL, 0);
     vector_push(t->memory, &t->barriers, made);
     vector_push(t->memory, &t->interface->barrier_places, t->at->place);
     edge_to(t, made.after);
@@ -147,7 +154,7 @@ static weft_block *build_barriers(translator *t, weft_block start)
                      weft_load(t->b, WEFT_OP_LOAD, kept.type, weft_get(t->b, t->frame),
                                (int32_t)offsets[index], SAVED_CLASS));
         }
-        weft_jump(t->b, t->segment_blocks.items[t->barriers.items[i].after], NULL);
+        weft_jump(t->b, t->segments.items[t->barriers.items[i].after].block, NULL);
 
         weft_begin(t->b, t->barriers.items[i].leave);
         for_each_neighbour (index, saved, i)
@@ -163,6 +170,7 @@ static weft_block *build_barriers(translator *t, weft_block start)
 typedef struct rounds {
     weft_block round;
     weft_block turn;
+    weft_block turn_end;  /* takes the stop that the invocation has reached */
     weft_variable origin; /* the stop from which this round goes on */
     weft_variable goal;   /* that at which its first invocation stopped */
 } rounds;
@@ -172,8 +180,18 @@ static void report(translator *t, size_t offset, weft_value word)
     weft_store(t->b, WEFT_OP_STORE, weft_context(t->b), (int32_t)offset, word, SAVED_CLASS);
 }
 
-/* Begins the block that follows unless the condition holds. */
-static void leave_if(translator *t, weft_value condition, weft_block target, float probability)
+void enter_invocation(translator *t, weft_value index)
+{
+    weft_value distance =
+        with_integer(t, WEFT_OP_MUL, resized(t, index, WEFT_I64, false), t->interface->frame_size);
+    weft_set(t->b, t->invocation, index);
+    weft_set(
+        t->b, t->frame,
+        op2(t, WEFT_OP_ADD, workspace_field(t, WEFT_I64, offsetof(workspace, frames)), distance));
+    report(t, offsetof(workspace, invocation), index);
+}
+
+void leave_if(translator *t, weft_value condition, weft_block target, float probability)
 {
     weft_block onward = weft_block_new(t->b, NULL, 0);
     weft_branch_likely(t->b, condition, target, onward, probability);
@@ -189,8 +207,11 @@ static void build_turn(translator *t, const rounds *loop, const weft_block *entr
 
     weft_begin(t->b, loop->turn);
     report(t, offsetof(workspace, invocation), weft_get(t->b, t->invocation));
-    weft_switch(t->b, weft_get(t->b, loop->origin), entries, t->barriers.count,
-                entries[t->barriers.count]);
+    if (t->has_meetings)
+        build_subgroup(t, weft_get(t->b, loop->origin), entries, loop->turn_end);
+    else
+        weft_switch(t->b, weft_get(t->b, loop->origin), entries, t->barriers.count,
+                    entries[t->barriers.count]);
 }
 
 static void check_agreement(translator *t, const rounds *loop, weft_value stop)
@@ -208,9 +229,9 @@ static void check_agreement(translator *t, const rounds *loop, weft_value stop)
 static void build_stop(translator *t, const rounds *loop)
 {
     uint32_t count = t->interface->invocation_count;
-    weft_begin(t->b, t->stop);
-    weft_value stop = weft_block_parameter(t->b, t->stop, 0);
-    if (t->barriers.count)
+    weft_begin(t->b, loop->turn_end);
+    weft_value stop = weft_block_parameter(t->b, loop->turn_end, 0);
+    if (t->interface->barrier_places.count)
         check_agreement(t, loop, stop);
 
     weft_value next = with_integer(t, WEFT_OP_ADD, weft_get(t->b, t->invocation), 1);
@@ -218,7 +239,7 @@ static void build_stop(translator *t, const rounds *loop)
     weft_set(t->b, t->frame,
              with_integer(t, WEFT_OP_ADD, weft_get(t->b, t->frame), t->interface->frame_size));
     leave_if(t, with_integer(t, WEFT_OP_LT_U, next, count), loop->turn, 1 - 1 / (float)count);
-    if (t->barriers.count) {
+    if (t->interface->barrier_places.count) {
         weft_set(t->b, loop->origin, stop);
         leave_if(t, stop, loop->round, 0.75F);
     }
@@ -227,10 +248,12 @@ static void build_stop(translator *t, const rounds *loop)
 
 static segment_id translate_invocation(translator *t)
 {
-    segment_id start = segment_new(t);
+    segment_id start = t->segment = segment_after(t, NO_INDEX);
     const activation *entry = activation_new(t, t->source->entry_point->operands[1]);
     require(t, entry->result_type->form == FORM_VOID, "the function returns a value");
     translate_activations(t);
+    if (t->has_meetings && !weft_failed(t->b))
+        finish_meetings(t, start);
 
     segment_begin(t, start);
     for (uint32_t i = 0; i < t->privates.count; i++) {
@@ -250,12 +273,13 @@ void translate_workgroup(translator *t)
     rounds loop;
     loop.round = weft_block_new(t->b, NULL, 0);
     loop.turn = weft_block_new(t->b, NULL, 0);
+    loop.turn_end = t->has_meetings ? weft_block_new(t->b, (weft_type[]){WEFT_I32}, 1) : t->stop;
     loop.origin = weft_variable_new(t->b, WEFT_I32);
     loop.goal = weft_variable_new(t->b, WEFT_I32);
     weft_jump(t->b, loop.round, NULL);
 
     segment_id start = translate_invocation(t);
     look_at(t, t->source->entry_point);
-    build_turn(t, &loop, build_barriers(t, t->segment_blocks.items[start]));
+    build_turn(t, &loop, build_barriers(t, t->segments.items[start].block));
     build_stop(t, &loop);
 }

@@ -110,8 +110,8 @@ uint32_t spirv_part_count(const spirv_module *module, const spirv_instruction *t
     }
 }
 
-const spirv_instruction *spirv_part_type(const spirv_module *module, const spirv_instruction *type,
-                                         uint32_t index)
+const spirv_instruction *spirv_type_of_part(const spirv_module *module,
+                                            const spirv_instruction *type, uint32_t index)
 {
     switch (type->opcode) {
     case SpvOpTypeVector:
@@ -144,7 +144,7 @@ static bool takes_any_index(const spirv_module *module, const spirv_instruction 
     bool is_in_struct = false;
     for (uint32_t i = 1; type && i < operand; i++) {
         is_in_struct |= type->opcode == SpvOpTypeStruct;
-        type = spirv_part_type(module, type, spirv_constant_word(module, chain->operands[i]));
+        type = spirv_type_of_part(module, type, spirv_constant_word(module, chain->operands[i]));
     }
     if (operand == 0 || !type || type->opcode == SpvOpTypeStruct)
         return false;

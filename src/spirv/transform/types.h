@@ -28,8 +28,8 @@ const spirv_instruction *spirv_scalar_of(const spirv_module *module, spirv_id ty
 uint32_t spirv_part_count(const spirv_module *module, const spirv_instruction *type);
 
 /* The type of that part of a composite, or NULL. Only a struct looks at the index. */
-const spirv_instruction *spirv_part_type(const spirv_module *module, const spirv_instruction *type,
-                                         uint32_t index);
+const spirv_instruction *spirv_type_of_part(const spirv_module *module,
+                                            const spirv_instruction *type, uint32_t index);
 
 /* The low word of an OpConstant or an OpConstantNull; NO_INDEX for any other id. */
 uint32_t spirv_constant_word(const spirv_module *module, spirv_id id);
@@ -43,7 +43,7 @@ static inline bool spirv_is_access_chain(const spirv_instruction *instruction)
            instruction->opcode == SpvOpInBoundsAccessChain;
 }
 
-static inline bool spirv_is_constant(const spirv_instruction *instruction)
+static inline bool spirv_makes_constant(const spirv_instruction *instruction)
 {
     return spirv_family_of(instruction->opcode) == SPIRV_FAMILY_CONSTANT;
 }

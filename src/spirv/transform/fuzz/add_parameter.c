@@ -9,7 +9,7 @@ enum { PARAMETER, SIGNATURE, IDS_NEEDED };
 
 static bool is_suitable(const fuzz_subject *subject, const spirv_use *use)
 {
-    return spirv_is_constant(use->value) &&
+    return spirv_makes_constant(use->value) &&
            !spirv_is_entry_point(subject->module, use->place->list->function);
 }
 
@@ -35,7 +35,7 @@ static const char *obstacle(fuzz_subject *subject, fuzz_step step)
     const char *reason = spirv_use_obstacle(subject, step, IDS_NEEDED, &use);
     if (reason)
         return reason;
-    if (!spirv_is_constant(use.value))
+    if (!spirv_makes_constant(use.value))
         return "the operand is no constant";
     const spirv_function *function = use.place->list->function;
     if (!find_calls(subject, function, &(spirv_instructions){0}))

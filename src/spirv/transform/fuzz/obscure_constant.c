@@ -11,7 +11,7 @@ enum { SELECT_FIRST, SELECT_SECOND, ADD_ZERO, FORM_COUNT };
 static bool is_suitable(const fuzz_subject *subject, const spirv_use *use)
 {
     (void)subject;
-    return spirv_is_constant(use->value) && spirv_is_scalar_or_vector(use->type);
+    return spirv_makes_constant(use->value) && spirv_is_scalar_or_vector(use->type);
 }
 
 static uint32_t form_count(const fuzz_subject *subject, const spirv_use *use)

@@ -64,7 +64,7 @@ static void apply(fuzz_subject *subject, fuzz_step step)
     }
     spirv_id parts[MOST_PARTS];
     for (uint32_t i = 0; i < count; i++) {
-        spirv_id part = spirv_part_type(subject->module, use.type, i)->result;
+        spirv_id part = spirv_type_of_part(subject->module, use.type, i)->result;
         parts[i] = SPIRV_BUILD(&builder, SpvOpCompositeExtract, part, *use.operand, i);
     }
     if (form == CONSTRUCT) {

@@ -104,7 +104,7 @@ static bool is_suitable_load(const fuzz_subject *subject, const spirv_instructio
 static bool is_uniform(const fuzz_subject *subject, spirv_id id, uint32_t depth)
 {
     const spirv_instruction *value = spirv_definition(subject->module, id);
-    if (spirv_is_constant(value) || is_suitable_load(subject, value))
+    if (spirv_makes_constant(value) || is_suitable_load(subject, value))
         return true;
     bool is_plain = value->opcode == SpvOpCompositeExtract || value->opcode == SpvOpBitcast ||
                     (value->opcode >= SpvOpSNegate && value->opcode <= SpvOpBitCount);

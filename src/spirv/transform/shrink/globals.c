@@ -93,7 +93,7 @@ static void pin_operands(void *context, spirv_instruction *user)
 
 static bool is_constant(const spirv_instruction *global)
 {
-    return spirv_is_constant(global) || global->opcode == SpvOpUndef;
+    return spirv_makes_constant(global) || global->opcode == SpvOpUndef;
 }
 
 /* Keeps one constant of each type, if possible one that has to stay anyway. If that one is made of

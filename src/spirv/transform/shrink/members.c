@@ -31,7 +31,7 @@ static void follow(member_table *table, spirv_instruction *user, const spirv_ins
         else if (place && *place != index)
             *word = spirv_find_or_add(module, SpvOpConstant, spirv_definition(module, *word)->type,
                                       place, 1, spirv_unused_id(module));
-        type = spirv_part_type(module, type, index);
+        type = spirv_type_of_part(module, type, index);
     }
 }
 
