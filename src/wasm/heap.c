@@ -150,17 +150,13 @@ weft_error *wasm_allocate(weft_wasm_store *store, const runtime_type *type, uint
                           wasm_object **object)
 {
     uint64_t size = type->size;
-    bool has_references = type->reference_count;
     if (type->kind == HEAP_ARRAY) {
         size = (uint64_t)length * wasm_type_size(type->fields[0].type);
         if (size > WASM_MAX_ARRAY_BYTES)
             return weft_trap_error(WEFT_TRAP_ARRAY_SIZE);
         size = align_up(ARRAY_ELEMENTS_OFFSET + size, sizeof(uint64_t));
-        has_references = is_managed(type->fields[0].type);
     }
-    uint64_t header = (uint64_t)(uintptr_t)type << WEFT_HEADER_LANGUAGE_SHIFT |
-                      layout_of_kind(type->kind, has_references);
-    *object = weft_heap_allocate(store->heap, header, size);
+    *object = weft_heap_allocate(store->heap, header_of_type(type), size);
     if (!*object)
         return describe_exhaustion(weft_heap_failure(store->heap), store);
     if (type->kind == HEAP_ARRAY)

@@ -169,11 +169,11 @@ static void create_types(const instance_plan *plan, weft_wasm_instance *instance
     const weft_wasm_module *module = plan->module;
     for (uint32_t i = 0; i < module->types.count; i++) {
         if (module->types.items[i].slot)
-            *instance_part(instance, type_key, module->types.items[i].slot) = plan->keys[i];
+            *instance_part(instance, type_slot, module->types.items[i].slot) = slot_of_type(type_of_key(plan->keys[i]));
     }
     for (uint32_t i = module->imported[WEFT_WASM_TAG]; i < module->tags.count; i++)
-        *instance_part(instance, const runtime_type *, module->tags.items[i].slot) =
-            plan->tags[i]->exceptions;
+        *instance_part(instance, type_slot, module->tags.items[i].slot) =
+            slot_of_type(plan->tags[i]->exceptions);
 }
 
 static void create_functions(const instance_plan *plan, weft_wasm_instance *instance)

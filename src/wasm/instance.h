@@ -198,12 +198,12 @@ static inline weft_wasm_global *instance_global(weft_wasm_instance *instance, ui
 static inline weft_wasm_tag *instance_tag(weft_wasm_instance *instance, uint32_t index)
 {
     context_offset slot = instance->module->tags.items[index].slot;
-    return (*instance_part(instance, const runtime_type *, slot))->tag;
+    return type_of_key(instance_part(instance, type_slot, slot)->key)->tag;
 }
 
 static inline type_key instance_key(weft_wasm_instance *instance, const defined_type *type)
 {
-    return type->key != NO_KEY ? type->key : *instance_part(instance, type_key, type->slot);
+    return type->key != NO_KEY ? type->key : instance_part(instance, type_slot, type->slot)->key;
 }
 
 /* A segment that has been dropped has none. */

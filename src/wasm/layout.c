@@ -48,10 +48,10 @@ static void place_functions(weft_wasm_module *module)
 static void place_types(weft_wasm_module *module)
 {
     for (uint32_t i = 0; i < module->tags.count; i++)
-        module->tags.items[i].slot = place(module, sizeof(runtime_type *));
+        module->tags.items[i].slot = place(module, sizeof(type_slot));
     for (uint32_t i = 0; i < module->types.count; i++) {
         if (module->types.items[i].key == NO_KEY)
-            module->types.items[i].slot = place(module, sizeof(type_key));
+            module->types.items[i].slot = place(module, sizeof(type_slot));
     }
 }
 

@@ -181,8 +181,8 @@ void wasm_bind_imports(weft_wasm_instance *instance, const type_key *keys,
                 items[i].global;
             break;
         case WEFT_WASM_TAG:
-            *instance_part(instance, const runtime_type *, module->tags.items[index].slot) =
-                items[i].tag->exceptions;
+            *instance_part(instance, type_slot, module->tags.items[index].slot) =
+                slot_of_type(items[i].tag->exceptions);
             break;
         }
     }

@@ -54,9 +54,10 @@ static void declare_functions(weft_wasm_module *module)
 
 static body_notes blank_notes(weft_wasm_module *module)
 {
-    body_notes notes = {.count = module->functions.count + module->tables.count};
+    body_notes notes = {.count = module->functions.count + module->tables.count + module->types.count};
     notes.functions = arena_zeroed(&module->memory, module_notes, notes.count);
     notes.tables = notes.functions + module->functions.count;
+    notes.types = notes.tables + module->tables.count;
     return notes;
 }
 
@@ -68,6 +69,10 @@ static void apply_notes(weft_wasm_module *module)
         table->may_grow |= (notes & NOTE_GROWN) != 0;
         table->may_hold_foreign |= (notes & NOTE_WRITTEN) != 0;
     }
+    for (uint32_t i = 0; i < module->imported[WEFT_WASM_FUNCTION]; i++)
+        module->may_call_foreign |= module->functions.items[i].is_referenced;
+    if (module->has_objects)
+        wasm_find_method_tables(module);
 }
 
 /* Without an engine, this only validates. Without `saved`, the code cannot be saved either. */

@@ -51,7 +51,7 @@ typedef struct module_table {
 typedef struct module_tag {
     weft_wasm_name name; /* printable; empty if it has none */
     uint32_t type;       /* a number */
-    context_offset slot; /* of a pointer to the runtime_type of its exceptions */
+    context_offset slot; /* of its type_slot */
 } module_tag;
 
 typedef struct module_global {
@@ -89,19 +89,21 @@ typedef struct data_segment {
     wasm_span bytes;
 } data_segment;
 
-/* What the bodies do to a function or a table. Validation finds it out, on any thread. */
+/* What the bodies do to a function, table or type. Validation finds it out, on any thread. */
 typedef _Atomic uint8_t module_notes;
 
 enum {
     NOTE_MAKES_TAIL_CALL = 1, /* a function */
     NOTE_WRITTEN = 2,         /* a table */
     NOTE_GROWN = 4,           /* a table */
+    NOTE_MADE = 8,            /* a type of struct */
 };
 
-/* One array of `count`, in two parts. */
+/* One array of `count`, in three parts. */
 typedef struct body_notes {
     module_notes *functions;
     module_notes *tables;
+    module_notes *types; /* by number */
     uint32_t count;
 } body_notes;
 
@@ -137,6 +139,7 @@ struct weft_wasm_module {
     body_notes notes;
     bool has_data_count;
     bool has_shared_memory;
+    bool may_call_foreign; /* a function of another instance, or of the host, can become a value */
     bool has_objects; /* it defines a type of struct or array */
 
     /* One byte for each segment, set once it is dropped. */

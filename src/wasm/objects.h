@@ -56,11 +56,25 @@ static inline uint64_t i31_reference(int32_t value)
     return (uint32_t)value << 1 | I31_BIT;
 }
 
-static inline object_layout layout_of_kind(uint8_t kind, bool has_references)
+static inline uint64_t header_of_type(const runtime_type *type)
 {
-    if (kind == HEAP_EXTERN)
-        return LAYOUT_BOX;
-    return (kind == HEAP_ARRAY ? LAYOUT_PLAIN_ARRAY : LAYOUT_PLAIN_STRUCT) + has_references;
+    bool has_references =
+        type->kind == HEAP_ARRAY ? is_managed(type->fields[0].type) : type->reference_count > 0;
+    uint64_t layout = type->kind == HEAP_EXTERN  ? LAYOUT_BOX
+                      : type->kind == HEAP_ARRAY ? LAYOUT_PLAIN_ARRAY + has_references
+                                                 : LAYOUT_PLAIN_STRUCT + has_references;
+    return (uint64_t)(uintptr_t)type << WEFT_HEADER_LANGUAGE_SHIFT | layout;
+}
+
+/* What an instance keeps of a defined type or a tag, for its code. */
+typedef struct type_slot {
+    type_key key;    /* for a tag, the runtime_type of its exceptions */
+    uint64_t header; /* of its objects */
+} type_slot;
+
+static inline type_slot slot_of_type(const runtime_type *type)
+{
+    return (type_slot){(uintptr_t)type, header_of_type(type)};
 }
 
 /* The fields of a struct or an exception, or the elements of an array. */

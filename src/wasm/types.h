@@ -135,6 +135,15 @@ typedef int32_t context_offset;
 /* Each object starts with the heap's header. An array goes on with its length and its elements. */
 enum { OBJECT_HEADER_SIZE = 8, ARRAY_LENGTH_OFFSET = 8, ARRAY_ELEMENTS_OFFSET = 16 };
 
+/* The structs of one type and its subtypes that a module itself can make. */
+enum { MOST_KNOWN_INSTANCES = 2 };
+
+typedef struct known_instances {
+    uint32_t globals[MOST_KNOWN_INSTANCES]; /* constant ones, which hold them */
+    uint8_t global_count;
+    uint8_t count; /* one more than the most, if there are more */
+} known_instances;
+
 typedef struct defined_type {
     uint8_t kind; /* HEAP_FUNC, HEAP_STRUCT or HEAP_ARRAY */
     uint8_t depth;
@@ -152,7 +161,9 @@ typedef struct defined_type {
     const uint32_t *offsets;
     uint32_t size;
 
-    context_offset slot; /* of its key, unless that is spelled out */
+    known_instances instances;
+
+    context_offset slot; /* of its type_slot, unless its key is spelled out */
     type_key key;        /* NO_KEY unless it is spelled out */
     const weft_signature *ir;
 } defined_type;

@@ -96,6 +96,15 @@ static uint32_t count_of_kind(const weft_wasm_module *module, weft_wasm_kind kin
     return counts[kind];
 }
 
+static bool has_reference(const weft_wasm_type *types, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (is_reference_type(types[i]))
+            return true;
+    }
+    return false;
+}
+
 /* Describes something that the world outside the module can reach, and notes that it can. */
 static weft_wasm_description expose(weft_wasm_module *module, weft_wasm_kind kind, uint32_t index)
 {
@@ -121,6 +130,11 @@ static weft_wasm_description expose(weft_wasm_module *module, weft_wasm_kind kin
         description.signature = type_of_tag(module, index)->signature;
         break;
     }
+    /* Any reference may lead to an object, and that to a function. */
+    const weft_wasm_signature *signature = &description.signature;
+    module->may_call_foreign |= is_reference_type(description.type) ||
+                                has_reference(signature->parameters, signature->parameter_count) ||
+                                has_reference(signature->results, signature->result_count);
     return description;
 }
 

@@ -179,8 +179,7 @@ static weft_value new_array(const translator *t, const defined_type *type, weft_
     weft_value size = size_of_elements(t, element_of(type), length);
     size = binary(t, WEFT_OP_ADD, size, weft_i64(builder, ARRAY_ELEMENTS_OFFSET + word - 1));
     size = binary(t, WEFT_OP_AND, size, weft_i64(builder, -word));
-    weft_value array = wasm_new_object(t, wasm_key_of_type(t, type),
-                                       layout_of_kind(HEAP_ARRAY, type->has_references), size);
+    weft_value array = new_object(t, type->slot, size);
     weft_store(builder, WEFT_OP_STORE, array, ARRAY_LENGTH_OFFSET, length, ACCESS_CONSTANT);
     return array;
 }

@@ -67,8 +67,8 @@ static call_target read_reference_target(translator *t)
     ir_place function = {wasm_pop_non_null(t), 0};
     target.address =
         load_field(t, WEFT_I64, function, FIELD(weft_wasm_function, address), ACCESS_CONSTANT);
-    target.context =
-        load_field(t, WEFT_I64, function, FIELD(weft_wasm_function, context), ACCESS_CONSTANT);
+    target.context = t->module->may_call_foreign
+        ? load_field(t, WEFT_I64, function, FIELD(weft_wasm_function, context), ACCESS_CONSTANT) : weft_context(t->builder);
     return target;
 }
 
@@ -78,16 +78,13 @@ static void call(translator *t, call_target target)
     reserve_operands(t, type->results.count);
     weft_value *arguments = top(t, type->parameters.count);
     weft_value *results = arguments + type->parameters.count;
-    bool is_in_try = vector_last(&t->frames).handler != NO_INDEX;
-    if (is_in_try)
-        wasm_set_handler(t);
+    wasm_set_handler(t);
     if (target.function)
         weft_call(t->builder, target.function, arguments, results);
     else
         weft_call_indirect(t->builder, target.type->ir, target.address, target.context, arguments,
                            results);
-    if (is_in_try)
-        weft_clear_handler(t->builder);
+    weft_clear_handler(t->builder);
     t->operands.count -= type->parameters.count;
     for (uint32_t i = 0; i < type->results.count; i++)
         push_typed(t, results[i], type->results.types[i]);

@@ -45,7 +45,7 @@ weft_value wasm_key_of_type(const translator *t, const defined_type *type)
 {
     if (type->key != NO_KEY)
         return weft_constant(t->builder, WEFT_I64, type->key);
-    return load_field(t, WEFT_I64, context_place(t, type->slot), 0, ACCESS_FIXED);
+    return load_field(t, WEFT_I64, context_place(t, type->slot), FIELD(type_slot, key), ACCESS_FIXED);
 }
 
 /* `found` is the address of a runtime_type. */
@@ -110,11 +110,10 @@ static void test_internal(type_test *test, typed_reference reference, value_type
         return;
     }
     const defined_type *type = &t->module->types.items[type_number(wanted)];
-    weft_value found = wasm_type_of_object(t, reference.value);
     if (type->is_final)
-        test_key(test, found, type);
+        fail_if(test, differs_from_slot(t, reference.value, type->slot));
     else
-        test_supertypes(test, found, type);
+        test_supertypes(test, type_in_header(t, header_of(t, reference.value)), type);
 }
 
 static void test_reference(type_test *test, typed_reference reference, value_type wanted)

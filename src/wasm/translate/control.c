@@ -4,15 +4,25 @@
  * costs no IR block, and unreachable code is never built. */
 #include "wasm/translate/control.h"
 
+weft_block wasm_block_taking(translator *t, type_list types)
+{
+    vector_reserve(t->scratch, &t->types, types.count);
+    for (uint32_t i = 0; i < types.count; i++)
+        t->types.items[i] = ir_type(types.types[i]);
+    return weft_block_new(t->builder, t->types.items, types.count);
+}
+
+void wasm_begin_taking(translator *t, weft_block block, type_list types)
+{
+    weft_begin(t->builder, block);
+    for (uint32_t i = 0; i < types.count; i++)
+        push_typed(t, weft_block_parameter(t->builder, block, i), types.types[i]);
+}
+
 static weft_block label_block(translator *t, control_frame *frame)
 {
-    if (!frame->label.exists) {
-        type_list label = label_of(frame);
-        vector_reserve(t->scratch, &t->types, label.count);
-        for (uint32_t i = 0; i < label.count; i++)
-            t->types.items[i] = ir_type(label.types[i]);
-        frame->label = (lazy_block){weft_block_new(t->builder, t->types.items, label.count), true};
-    }
+    if (!frame->label.exists)
+        frame->label = (lazy_block){wasm_block_taking(t, label_of(frame)), true};
     return frame->label.block;
 }
 
@@ -27,12 +37,9 @@ void wasm_jump_to(translator *t, control_frame *frame)
 
 static void begin_label(translator *t, const control_frame *frame)
 {
-    weft_begin(t->builder, frame->label.block);
     t->is_reachable = true;
     t->operands.count = frame->height;
-    type_list label = label_of(frame);
-    for (uint32_t i = 0; i < label.count; i++)
-        push_typed(t, weft_block_parameter(t->builder, frame->label.block, i), label.types[i]);
+    wasm_begin_taking(t, frame->label.block, label_of(frame));
 }
 
 /* ---- Blocks ---- */

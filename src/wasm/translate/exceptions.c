@@ -25,6 +25,8 @@ static weft_block dispatch_block(const translator *t, control_frame *frame)
 
 void wasm_set_handler(translator *t)
 {
+    if (vector_last(&t->frames).handler == NO_INDEX)
+        return;
     control_frame *frame = &t->frames.items[vector_last(&t->frames).handler];
     dispatch_block(t, frame);
     weft_set_handler(t->builder, block_of(t, &frame->landing));
@@ -40,12 +42,6 @@ static void throw_within(translator *t, const control_frame *frame, weft_value e
     t->is_reachable = false;
 }
 
-static weft_value type_of_exceptions(const translator *t, uint32_t tag)
-{
-    return load_field(t, WEFT_I64, context_place(t, t->module->tags.items[tag].slot), 0,
-                      ACCESS_FIXED);
-}
-
 static weft_value pop_exception(translator *t, wasm_form form)
 {
     if (form == FORM_THROW_REF)
@@ -53,7 +49,7 @@ static weft_value pop_exception(translator *t, wasm_form form)
     if (form == FORM_RETHROW)
         return read_label(t)->exception;
     uint32_t tag = read_u32(&t->reader);
-    return wasm_new_struct(t, type_of_tag(t->module, tag), type_of_exceptions(t, tag), true);
+    return wasm_new_struct(t, type_of_tag(t->module, tag), t->module->tags.items[tag].slot, true);
 }
 
 /* ---- Catching ---- */
@@ -93,9 +89,7 @@ static void begin_clause(translator *t, control_frame *frame, uint32_t tag)
         return;
     weft_block matched = plain_block(t);
     frame->otherwise = plain_block(t);
-    weft_value found = wasm_type_of_object(t, frame->exception);
-    weft_branch(t->builder, binary(t, WEFT_OP_EQ, found, type_of_exceptions(t, tag)), matched,
-                frame->otherwise);
+    weft_branch(t->builder, differs_from_slot(t, frame->exception, t->module->tags.items[tag].slot), frame->otherwise, matched);
     weft_begin(t->builder, matched);
 
     const defined_type *type = type_of_tag(t->module, tag);

@@ -40,8 +40,29 @@ static inline weft_value store_heap(const translator *t)
 /* The type_key, which for a struct or an array is the address of its runtime_type. */
 weft_value wasm_key_of_type(const translator *t, const defined_type *type);
 
-/* The address of its runtime_type. */
-weft_value wasm_type_of_object(const translator *t, weft_value object);
+/* The header for objects of the type, or exceptions of the tag, that has this slot. */
+static inline weft_value header_in_slot(const translator *t, context_offset slot)
+{
+    return load_field(t, WEFT_I64, context_place(t, slot), FIELD(type_slot, header), ACCESS_FIXED);
+}
+
+static inline weft_value header_of(const translator *t, weft_value object)
+{
+    return load_field(t, WEFT_I64, (ir_place){object, 0}, 0, ACCESS_CONSTANT);
+}
+
+/* The address of the runtime_type. */
+static inline weft_value type_in_header(const translator *t, weft_value header)
+{
+    return binary(t, WEFT_OP_SHR_U, header, weft_i64(t->builder, WEFT_HEADER_LANGUAGE_SHIFT));
+}
+
+/* Whether an object is not of exactly that type or tag. For one that is new, this folds. */
+static inline weft_value differs_from_slot(const translator *t, weft_value object, context_offset slot)
+{
+    weft_value difference = binary(t, WEFT_OP_XOR, header_of(t, object), header_in_slot(t, slot));
+    return binary(t, WEFT_OP_NE, type_in_header(t, difference), weft_i64(t->builder, 0));
+}
 
 /* Takes a reference, and traps if it is null. */
 weft_value wasm_pop_non_null(translator *t);
@@ -50,14 +71,22 @@ weft_value wasm_pop_non_null(translator *t);
 void wasm_test_function_key(const translator *t, weft_value key, const defined_type *type,
                             weft_block otherwise);
 
-/* An object of zeros, of the runtime_type at `type`. `size` is an i64. */
-weft_value wasm_new_object(const translator *t, weft_value type, object_layout layout,
-                           weft_value size);
+/* An object of zeros, of the type or tag that has this slot. `size` is an i64. */
+static inline weft_value new_object(const translator *t, context_offset slot, weft_value size)
+{
+    return weft_allocate(t->builder, WEFT_REF, store_heap(t), header_in_slot(t, slot), size);
+}
 
 /* A struct or an exception, with the fields of `model`. With `has_values`, it takes them off the
  * stack. */
-weft_value wasm_new_struct(translator *t, const defined_type *model, weft_value type,
-                           bool has_values);
+weft_value wasm_new_struct(translator *t, const defined_type *model, context_offset slot, bool has_values);
+
+/* Replaces the struct on top of the stack with one of its fields. */
+void wasm_push_field(translator *t, const defined_type *type, uint32_t index, weft_op extension);
+
+/* Given the immediates of a struct.get, translates it together with a call_ref that follows, if
+ * that gains anything. Else reads and builds nothing, and gives false. */
+bool wasm_translate_virtual_call(translator *t, const defined_type *type, uint32_t field);
 
 /* These three access a field or an element. `extension` is the `op` of the instruction that reads.
  */

@@ -1,23 +1,8 @@
-/* Making objects, and reading and writing their members; and the instructions on structs. */
+/* The instructions on structs, and the reading and writing of any object's members. */
 #include "wasm/translate/objects.h"
 
 /* No system maps the first page, so a null reference faults at any offset below this. */
 enum { NULL_GUARD = 4096 };
-
-weft_value wasm_new_object(const translator *t, weft_value type, object_layout layout,
-                           weft_value size)
-{
-    weft_value shifted =
-        binary(t, WEFT_OP_SHL, type, weft_i64(t->builder, WEFT_HEADER_LANGUAGE_SHIFT));
-    weft_value header = binary(t, WEFT_OP_OR, shifted, weft_i64(t->builder, layout));
-    return weft_allocate(t->builder, WEFT_REF, store_heap(t), header, size);
-}
-
-weft_value wasm_type_of_object(const translator *t, weft_value object)
-{
-    weft_value header = load_field(t, WEFT_I64, (ir_place){object, 0}, 0, ACCESS_CONSTANT);
-    return binary(t, WEFT_OP_SHR_U, header, weft_i64(t->builder, WEFT_HEADER_LANGUAGE_SHIFT));
-}
 
 /* ---- Members ---- */
 
@@ -65,11 +50,9 @@ static uint32_t field_access(const defined_type *type, uint32_t index)
     return ALIAS_FIRST_FIELD + index % (WEFT_ALIAS_MASK + 1 - ALIAS_FIRST_FIELD);
 }
 
-weft_value wasm_new_struct(translator *t, const defined_type *model, weft_value type,
-                           bool has_values)
+weft_value wasm_new_struct(translator *t, const defined_type *model, context_offset slot, bool has_values)
 {
-    weft_value object = wasm_new_object(t, type, layout_of_kind(HEAP_STRUCT, model->has_references),
-                                        weft_i64(t->builder, model->size));
+    weft_value object = new_object(t, slot, weft_i64(t->builder, model->size));
     uint32_t count = has_values ? model->fields.count : 0;
     const weft_value *values = top(t, count);
     for (uint32_t i = 0; i < count; i++)
@@ -80,30 +63,41 @@ weft_value wasm_new_struct(translator *t, const defined_type *model, weft_value 
     return object;
 }
 
-static void translate_field(translator *t, const wasm_opcode *opcode, const defined_type *type)
+static typed_reference pop_struct(translator *t, uint32_t offset)
 {
-    uint32_t index = read_u32(&t->reader);
+    if (offset < NULL_GUARD)
+        return pop_reference(t);
+    return (typed_reference){wasm_pop_non_null(t), TYPE_NOT_NULL};
+}
+
+void wasm_push_field(translator *t, const defined_type *type, uint32_t index, weft_op extension)
+{
     value_type field = type->fields.types[index];
-    weft_value value = opcode->form == FORM_STRUCT_SET ? pop(t) : (weft_value){0};
-    typed_reference object = type->offsets[index] < NULL_GUARD
-                                 ? pop_reference(t)
-                                 : (typed_reference){wasm_pop_non_null(t), TYPE_NOT_NULL};
+    typed_reference object = pop_struct(t, type->offsets[index]);
     ir_place place = {object.value, (int32_t)type->offsets[index]};
     uint32_t access = access_through(object, field_access(type, index));
-    if (opcode->form == FORM_STRUCT_SET)
-        wasm_store_member(t, field, place, value, access);
-    else
-        push_typed(t, wasm_load_member(t, field, opcode->op, place, access), unpacked(field));
+    push_typed(t, wasm_load_member(t, field, extension, place, access), unpacked(field));
+}
+
+static void translate_set(translator *t, const defined_type *type, uint32_t index)
+{
+    weft_value value = pop(t);
+    typed_reference object = pop_struct(t, type->offsets[index]);
+    ir_place place = {object.value, (int32_t)type->offsets[index]};
+    wasm_store_member(t, type->fields.types[index], place, value, access_through(object, field_access(type, index)));
 }
 
 void wasm_translate_struct(translator *t, const wasm_opcode *opcode)
 {
     const defined_type *type = read_defined_type(t);
-    if (opcode->form == FORM_STRUCT_GET || opcode->form == FORM_STRUCT_SET) {
-        translate_field(t, opcode, type);
-        return;
+    if (opcode->form == FORM_STRUCT_SET) {
+        translate_set(t, type, read_u32(&t->reader));
+    } else if (opcode->form == FORM_STRUCT_GET) {
+        uint32_t index = read_u32(&t->reader);
+        if (!wasm_translate_virtual_call(t, type, index))
+            wasm_push_field(t, type, index, opcode->op);
+    } else {
+        weft_value object = wasm_new_struct(t, type, type->slot, opcode->form == FORM_STRUCT_NEW);
+        push_typed(t, object, reference_to(t->module, type) | TYPE_NOT_NULL);
     }
-    weft_value object =
-        wasm_new_struct(t, type, wasm_key_of_type(t, type), opcode->form == FORM_STRUCT_NEW);
-    push_typed(t, object, reference_to(t->module, type) | TYPE_NOT_NULL);
 }

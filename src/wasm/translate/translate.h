@@ -23,6 +23,9 @@ static inline weft_type ir_type(value_type type)
 /* NULL if memory ran out. */
 const weft_signature *wasm_ir_signature(weft_engine *engine, weft_wasm_signature signature);
 
+/* Fills in the `instances` of each type. Requires the notes of validation. */
+void wasm_find_method_tables(weft_wasm_module *module);
+
 /* Builds the body of a validated function; `data` is its module_function. It only reads the module,
  * so it may run on any thread. */
 void wasm_translate(weft_builder *builder, void *data);

@@ -234,7 +234,11 @@ void wasm_translate_atomic(translator *t, const wasm_opcode *opcode);
 void wasm_translate_relaxed(translator *t, const wasm_opcode *opcode);
 void wasm_translate_table(translator *t, wasm_form form);
 
-/* Has the calls that follow throw to the innermost try, which there must be. */
+/* A block with parameters of these types. Beginning it pushes them. */
+weft_block wasm_block_taking(translator *t, type_list types);
+void wasm_begin_taking(translator *t, weft_block block, type_list types);
+
+/* Has the calls that follow throw to the innermost try, if there is one. */
 void wasm_set_handler(translator *t);
 
 /* Passes over unreachable code, and translates the instruction that ends it. */

@@ -29,6 +29,7 @@ void wasm_check_struct(validator *v, const wasm_opcode *opcode)
     if (opcode->form == FORM_STRUCT_NEW || opcode->form == FORM_STRUCT_NEW_DEFAULT) {
         if (opcode->form == FORM_STRUCT_NEW_DEFAULT)
             require_defaults(v, type);
+        note(v->module->notes.types, type_number(reference), NOTE_MADE);
         for (uint32_t i = opcode->form == FORM_STRUCT_NEW ? type->fields.count : 0; i-- > 0;)
             pop(v, unpacked(type->fields.types[i]));
         push(v, reference | TYPE_NOT_NULL);
