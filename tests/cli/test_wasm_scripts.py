@@ -28,6 +28,11 @@ class ScriptTest(CommandTest):
 class Written(ScriptTest):
     """Has a test for each script of tests/wasm."""
 
+    def test_every_allocation_collects(self):
+        scripts = [ROOT / "tests/wasm" / name for name in ("exceptions.wast", "gc-objects.wast", "gc-types.wast")]
+        for tally in wast.play(WEFT, scripts, [f"{mode} --stress-gc" for mode in wast.MODES]):
+            self.assertEqual((tally.failed, tally.report), (0, ""), tally.mode)
+
 
 for source in ROOT.glob("tests/wasm/*.wast"):
     setattr(Written, f"test_{source.stem}", lambda self, source=source: self.assertGreater(self.play(source), 0))

@@ -39,8 +39,8 @@ def play_in(mode: str, weft: Path, scripts: Sequence[Path]) -> Tally:
     return Tally(mode, int(counts[1]), int(counts[2]), done.stderr)
 
 
-def play(weft: Path, scripts: Sequence[Path]) -> list[Tally]:
-    return [play_in(mode, weft, scripts) for mode in MODES]
+def play(weft: Path, scripts: Sequence[Path], modes: Sequence[str] = MODES) -> list[Tally]:
+    return [play_in(mode, weft, scripts) for mode in modes]
 
 
 def modules_of(script: bytes) -> Iterator[bytes]:
@@ -70,7 +70,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="weft-spec-") as folder, ThreadPoolExecutor(options.jobs) as pool:
         scripts = unpack(Path(folder))
         runs = [(mode, scripts) for mode in MODES]
-        runs.append(("--stress-gc", [script for script in scripts if script.parent.name == "gc"]))
+        runs.append(("--stress-gc", [script for script in scripts if {"gc", "exceptions"} & set(script.parts)]))
         tallies = list(pool.map(lambda run: play_in(run[0], options.weft, run[1]), runs))
     for tally in tallies:
         print(f"{tally.report}{tally.mode}: {tally.passed} passed, {tally.failed} failed")
