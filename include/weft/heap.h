@@ -170,7 +170,10 @@ WEFT_API bool weft_heap_add_finalizer(weft_heap *heap, void *object, weft_finali
 /* As weft_heap_allocate, with i64s for `header` and `size`; the result has `type`, which is
  * WEFT_REF, or WEFT_I64 in a function with the flag WEFT_FUNCTION_BOXES_REFERENCES. The layout must
  * be declared and fit. A size up to WEFT_MAX_INLINE_SIZE mostly needs no call. If there
- * is no room, the run ends with an error. */
+ * is no room, the run ends with an error.
+ *
+ * A WEFT_REF object that never leaves its function may not be made at all. Its fields are then
+ * values, so a reference in one must have the type WEFT_REF too. */
 WEFT_API weft_value weft_allocate(weft_builder *builder, weft_type type, weft_value heap,
                                   weft_value header, weft_value size);
 

@@ -195,6 +195,11 @@ WEFT_API weft_value weft_caught(weft_builder *builder, weft_type type);
 /* A terminator, for an i64 or a ref. */
 WEFT_API void weft_throw(weft_builder *builder, weft_value exception);
 
+/* The same, for the exception that this function has caught last. If nothing catches it in the end,
+ * and the run has a weft_thread, the backtrace begins where it was first thrown. So the functions
+ * that it has left must not be freed in between. */
+WEFT_API void weft_rethrow(weft_builder *builder, weft_value exception);
+
 /* From C code that compiled code has called, whose frames are abandoned. */
 WEFT_API __attribute__((noreturn)) void weft_throw_from_c(uint64_t exception);
 

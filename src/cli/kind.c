@@ -127,9 +127,10 @@ source_file input_source(arena *memory, const input_file *input)
 int input_report(const input_file *input, weft_error *error)
 {
     if (input->assembly)
-        return report_failure(input->name, true, wat_place_error(input, error));
-    return report_failure(input->name, input->kind && input->kind->positions == POSITION_LINE,
-                          error);
+        return report_failure(input->name, POSITION_LINE, wat_place_error(input, error));
+    if (!input->kind || input->kind->positions == POSITION_CHARACTER)
+        return report_error(input->name, error);
+    return report_failure(input->name, input->kind->positions, error);
 }
 
 int kind_perform(const command_line *line, const char *path, kind_job job)

@@ -49,9 +49,8 @@ static void print_prefix(const char *file, const char *place, const char *label)
     fprintf(stderr, "%s%s%s: %s: ", file, *place ? ":" : "", place, label);
 }
 
-static void print_backtrace(const weft_error *error, bool has_lines)
+static void print_backtrace(const weft_error *error, position_unit unit)
 {
-    bool has_offsets = !has_lines && weft_error_status(error) != WEFT_EXCEPTION;
     uint32_t count = weft_error_frame_count(error);
     for (uint32_t i = 0; i < MIN(count, FRAMES_SHOWN); i++) {
         fprintf(stderr, "  #%u ", i);
@@ -59,9 +58,9 @@ static void print_backtrace(const weft_error *error, bool has_lines)
         uint32_t position = weft_error_frame_position(error, i);
         if (position != 0 && position != NO_INDEX)
             fprintf(stderr,
-                    has_offsets ? " at 0x%x"
-                    : has_lines ? " at line %u"
-                                : " at %u",
+                    unit == POSITION_BYTE   ? " at 0x%x"
+                    : unit == POSITION_LINE ? " at line %u"
+                                            : " at %u",
                     position);
         fputc('\n', stderr);
     }
@@ -71,10 +70,11 @@ static void print_backtrace(const weft_error *error, bool has_lines)
 
 int report_error(const char *file, weft_error *error)
 {
-    return report_failure(file, false, error);
+    bool is_of_script = error && weft_error_status(error) == WEFT_EXCEPTION;
+    return report_failure(file, is_of_script ? POSITION_CHARACTER : POSITION_BYTE, error);
 }
 
-int report_failure(const char *file, bool has_lines, weft_error *error)
+int report_failure(const char *file, position_unit unit, weft_error *error)
 {
     if (!error)
         return EXIT_SUCCESS;
@@ -83,7 +83,7 @@ int report_failure(const char *file, bool has_lines, weft_error *error)
         print_prefix(file, weft_error_place(error), cause == WEFT_TRAP ? "trap" : "error");
         print_harmless(weft_error_message(error));
         fputc('\n', stderr);
-        print_backtrace(error, has_lines);
+        print_backtrace(error, unit);
     }
     int status = exit_status(error);
     weft_error_free(error);

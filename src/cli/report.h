@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "tools/source.h"
 #include "weft/error.h"
 
 enum {
@@ -16,8 +17,8 @@ enum {
  * status that it calls for. NULL is success, and a program's own exit is silent. */
 int report_error(const char *file, weft_error *error);
 
-/* The same, where the positions in a backtrace may be lines. */
-int report_failure(const char *file, bool has_lines, weft_error *error);
+/* The same, given what the positions in a backtrace count. */
+int report_failure(const char *file, position_unit unit, weft_error *error);
 
 /* An error that ends the command with this status, and that says nothing when it is reported. */
 weft_error *exit_with(int status);

@@ -343,6 +343,12 @@ static void note_origin(weft_builder *b, const instruction *store)
 
 static value_id share_load(weft_builder *b, instruction load)
 {
+    /* Who reads a header as invariant ignores the collector's byte. */
+    const instruction *base = instruction_at(b->fn, load.operands[0]);
+    if (UNLIKELY(base->op == WEFT_OP_ALLOCATE) && load.op == WEFT_OP_LOAD &&
+        load.type == WEFT_I64 && load.offset == 0 && load.access & WEFT_INVARIANT)
+        return base->operands[1];
+
     uint32_t alias = load.access & WEFT_ALIAS_MASK;
     uint32_t version = version_of_access(b, load.access);
     instruction key =

@@ -1,5 +1,6 @@
 /* Making and freeing engines, their options and their statistics. */
 #include "runtime/engine.h"
+#include "runtime/stack/walk.h"
 
 #include "base/error.h"
 #include "runtime/code/assumptions.h"
@@ -38,6 +39,7 @@ static bool link_to_runtime(weft_engine *engine)
         [HOOK_FAILED_CHECK] = {"weft.failed_check", (uintptr_t)on_failed_check, 3},
         [HOOK_STRESS] = {"weft.stress", (uintptr_t)on_stress, 0},
         [HOOK_THROW] = {"weft.throw", (uintptr_t)weft_throw_from_c, 1},
+        [HOOK_RETHROW] = {"weft.rethrow", (uintptr_t)runtime_rethrow_hook, 1},
     };
     for (hook_id id = 0; id < HOOK_COUNT; id++) {
         engine->hooks[id] =

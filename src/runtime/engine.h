@@ -54,6 +54,7 @@ typedef enum hook_id {
     HOOK_FAILED_CHECK,
     HOOK_STRESS,
     HOOK_THROW,
+    HOOK_RETHROW,
     HOOK_COUNT,
 } hook_id;
 

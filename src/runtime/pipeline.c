@@ -38,6 +38,7 @@ const step pipeline[] = {
     {"specialize", PHASE_GENERATE, ALL_CODE,    MAKES_IR, specialize, .after = "promote", OPTIONAL},
     {"box",        PHASE_GENERATE, ALL_CODE,    MAKES_IR, box_everything, .after = "specialize"},
     {"simplify",   PHASE_GENERATE, OPTIMIZING,  MAKES_IR, simplify, .after = "box", OPTIONAL},
+    {"scalarize",  PHASE_GENERATE, OPTIMIZING,  MAKES_IR, scalarize, .after = "simplify", OPTIONAL},
     {"hoist",      PHASE_GENERATE, OPTIMIZING,  MAKES_IR, hoist_invariants, .after = "simplify", OPTIONAL},
     {"ranges",     PHASE_GENERATE, OPTIMIZING,  MAKES_IR, apply_ranges, .after = "hoist", OPTIONAL},
     {"stores",     PHASE_GENERATE, OPTIMIZING,  MAKES_IR, remove_dead_stores, .after = "ranges", OPTIONAL},

@@ -20,6 +20,14 @@ static uintptr_t address_in_c_library(const char *name)
     return library ? (uintptr_t)dlsym(library, name) : 0;
 }
 
+static uintptr_t address_of_symbol(const weft_engine *engine, const char *name)
+{
+    for (hook_id id = HOOK_THROW; id <= HOOK_RETHROW; id++)
+        if (strcmp(name, engine->hooks[id].name) == 0)
+            return engine->hooks[id].address;
+    return address_in_c_library(name);
+}
+
 static weft_error *link_function(const weft_engine *engine, const text_function *source)
 {
     const char *name = source->declaration.name;
@@ -29,14 +37,11 @@ static weft_error *link_function(const weft_engine *engine, const text_function 
         return weft_error_new(WEFT_INVALID, "@%s has types, whose callbacks are not in the text",
                               name);
     const function *fn = source->body;
-    const runtime_hook *thrower = &engine->hooks[HOOK_THROW];
     for (value_id value = 0; value < fn->code.count; value++) {
         if (instruction_at(fn, value)->op != WEFT_OP_SYMBOL)
             continue;
         symbol *named = &fn->symbols.items[instruction_at(fn, value)->immediate];
-        named->address = strcmp(named->name, thrower->name) == 0
-                             ? thrower->address
-                             : address_in_c_library(named->name);
+        named->address = address_of_symbol(engine, named->name);
         if (!named->address)
             return weft_error_new(WEFT_INVALID, "@%s uses @%s, which the C library lacks", name,
                                   named->name);

@@ -169,7 +169,8 @@ static void create_types(const instance_plan *plan, weft_wasm_instance *instance
     const weft_wasm_module *module = plan->module;
     for (uint32_t i = 0; i < module->types.count; i++) {
         if (module->types.items[i].slot)
-            *instance_part(instance, type_slot, module->types.items[i].slot) = slot_of_type(type_of_key(plan->keys[i]));
+            *instance_part(instance, type_slot, module->types.items[i].slot) =
+                slot_of_type(type_of_key(plan->keys[i]));
     }
     for (uint32_t i = module->imported[WEFT_WASM_TAG]; i < module->tags.count; i++)
         *instance_part(instance, type_slot, module->tags.items[i].slot) =

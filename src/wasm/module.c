@@ -54,7 +54,8 @@ static void declare_functions(weft_wasm_module *module)
 
 static body_notes blank_notes(weft_wasm_module *module)
 {
-    body_notes notes = {.count = module->functions.count + module->tables.count + module->types.count};
+    body_notes notes = {.count =
+                            module->functions.count + module->tables.count + module->types.count};
     notes.functions = arena_zeroed(&module->memory, module_notes, notes.count);
     notes.tables = notes.functions + module->functions.count;
     notes.types = notes.tables + module->tables.count;

@@ -140,7 +140,7 @@ struct weft_wasm_module {
     bool has_data_count;
     bool has_shared_memory;
     bool may_call_foreign; /* a function of another instance, or of the host, can become a value */
-    bool has_objects; /* it defines a type of struct or array */
+    bool has_objects;      /* it defines a type of struct or array */
 
     /* One byte for each segment, set once it is dropped. */
     context_offset dropped_elements;

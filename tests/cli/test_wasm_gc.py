@@ -1,4 +1,6 @@
 """Exceptions and garbage-collected objects through the command: errors, limits, and what is compiled."""
+import re
+
 from support import MODES, CommandTest
 from test_wasm_modules import HEADER, ModuleTest, leb, section, sized
 
@@ -58,6 +60,18 @@ class Uncaught(CommandTest):
             self.assertRegex(self.weft("run", *mode, name, status=1).err,
                              r"^module.wasm: error: uncaught exception with tag overflow \(-1, 2.5\)\n"
                              r"  #0 inner at 0x[0-9a-f]+\n  #1 outer at 0x[0-9a-f]+\n$")
+
+    def test_the_backtrace_begins_at_the_first_throw(self):
+        name = self.wat("""(module (tag $thrown) (tag $other)
+            (func $origin (throw $thrown))
+            (func $cleanup try (call $origin) catch_all (nop) (rethrow 0) end)
+            (func $plain (call $cleanup))
+            (func $picky (block (try_table (catch $other 0) (call $plain))))
+            (func $finally (throw_ref (block (result exnref) (try_table (catch_all_ref 0) (call $picky)) (return))))
+            (func $main (export "_start") try (call $picky) catch_all end (call $finally)))""")
+        for mode in MODES:
+            self.assertEqual(re.findall(r"#\d+ (\w+)", self.weft("run", *mode, name, status=1).err),
+                             ["origin", "cleanup", "plain", "picky", "finally", "main"])
 
     def test_a_tag_without_a_name_has_its_index(self):
         name = self.wat('(module (tag) (tag) (func (export "_start") (throw 1)))')

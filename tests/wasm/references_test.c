@@ -84,17 +84,22 @@ static void the_host_makes_objects_of_exact_types(void **state)
     weft_wasm_ref *bytes;
     weft_wasm_ref *pair;
     succeeds(weft_wasm_object_new(instance, BYTES_TYPE, NULL, 1000, &bytes));
-    succeeds(weft_wasm_object_new(instance, PAIR_TYPE, (weft_wasm_value[]){i32(7), any(bytes)}, 2, &pair));
+    succeeds(weft_wasm_object_new(instance, PAIR_TYPE, (weft_wasm_value[]){i32(7), any(bytes)}, 2,
+                                  &pair));
     assert_ptr_equal(member(e->store, pair, 1).anyref, bytes);
 
-    fails(try_apply(instance, "first", (weft_wasm_value[]){any(bytes)}), WEFT_INVALID, "not of the type");
-    fails(try_apply(instance, "first", (weft_wasm_value[]){any(weft_wasm_i31(1))}), WEFT_INVALID, "not of the type");
-    fails(try_apply(instance, "first", (weft_wasm_value[]){any(NULL)}), WEFT_INVALID, "must not be null");
+    fails(try_apply(instance, "first", (weft_wasm_value[]){any(bytes)}), WEFT_INVALID,
+          "not of the type");
+    fails(try_apply(instance, "first", (weft_wasm_value[]){any(weft_wasm_i31(1))}), WEFT_INVALID,
+          "not of the type");
+    fails(try_apply(instance, "first", (weft_wasm_value[]){any(NULL)}), WEFT_INVALID,
+          "must not be null");
     assert_int_equal(apply(instance, "first", any(pair)).i32, 7);
 
     fails(weft_wasm_object_new(instance, PAIR_TYPE, NULL, 1, &pair), WEFT_INVALID, "2 fields");
     fails(weft_wasm_object_new(instance, 99, NULL, 0, &pair), WEFT_INVALID, "neither");
-    fails(weft_wasm_object_new(instance, BYTES_TYPE, NULL, UINT32_MAX, &pair), WEFT_TRAP, "array too large");
+    fails(weft_wasm_object_new(instance, BYTES_TYPE, NULL, UINT32_MAX, &pair), WEFT_TRAP,
+          "array too large");
 }
 
 static void a_loan_ends_with_the_next_call_unless_it_is_held(void **state)
@@ -114,7 +119,8 @@ static void a_loan_ends_with_the_next_call_unless_it_is_held(void **state)
         if (i % 2)
             assert_int_equal(apply(instance, "first", any(held[i])).i32, i);
         else
-            fails(try_apply(instance, "first", (weft_wasm_value[]){any(held[i])}), WEFT_INVALID, "expired");
+            fails(try_apply(instance, "first", (weft_wasm_value[]){any(held[i])}), WEFT_INVALID,
+                  "expired");
     }
 
     weft_wasm_ref *lent = apply(instance, "pair", i32(1)).anyref;
@@ -138,8 +144,16 @@ static void an_externref_is_any_word_of_the_hosts(void **state)
     embedder *e = *state;
     weft_wasm_instance *instance = instance_of(e, guest);
     weft_wasm_global *kept = weft_wasm_find_global(instance, "kept");
-    const uint64_t words[] = {1, 2, 3, 8, (uintptr_t)e, UINT64_MAX, UINT64_C(1) << 61, UINT64_C(1) << 63,
-                              UINT64_C(0x7ff8313100000003), UINT64_C(0x7ff8313100000004)};
+    const uint64_t words[] = {1,
+                              2,
+                              3,
+                              8,
+                              (uintptr_t)e,
+                              UINT64_MAX,
+                              UINT64_C(1) << 61,
+                              UINT64_C(1) << 63,
+                              UINT64_C(0x7ff8313100000003),
+                              UINT64_C(0x7ff8313100000004)};
     for (uint32_t i = 0; i < COUNT_OF(words); i++) {
         uint64_t other = words[i] ^ UINT64_C(1) << 62;
         succeeds(weft_wasm_global_set(kept, word(words[i])));
@@ -157,7 +171,8 @@ static void a_guests_reference_comes_back_from_being_external(void **state)
 {
     embedder *e = *state;
     weft_wasm_instance *instance = instance_of(e, guest);
-    weft_wasm_value number = apply(instance, "show", apply(instance, "hide", any(weft_wasm_i31(-9))));
+    weft_wasm_value number =
+        apply(instance, "show", apply(instance, "hide", any(weft_wasm_i31(-9))));
     assert_int_equal(weft_wasm_ref_kind_of(e->store, number.anyref), WEFT_WASM_REF_I31);
     assert_int_equal(weft_wasm_i31_value(number.anyref), -9);
 
@@ -173,8 +188,8 @@ static void a_guests_reference_comes_back_from_being_external(void **state)
 }
 
 /* Calls back in, which collects, and then gives its argument's second field. */
-static weft_error *second_field(void *data, weft_wasm_instance *caller, const weft_wasm_value *arguments,
-                                weft_wasm_value *results)
+static weft_error *second_field(void *data, weft_wasm_instance *caller,
+                                const weft_wasm_value *arguments, weft_wasm_value *results)
 {
     (void)data;
     assert_int_equal(call(caller, "churn", 0), 0);
@@ -185,8 +200,8 @@ static void a_host_function_takes_the_types_of_its_import(void **state)
 {
     embedder *e = *state;
     const weft_wasm_type type = WEFT_WASM_ANYREF;
-    succeeds(weft_wasm_define_function(e->store, "host", "second", (weft_wasm_signature){&type, 1, &type, 1},
-                                       second_field, NULL));
+    succeeds(weft_wasm_define_function(
+        e->store, "host", "second", (weft_wasm_signature){&type, 1, &type, 1}, second_field, NULL));
     weft_wasm_instance *instance = instance_of(
         e, "(type $box (struct (field i32))) (type $pair (struct (field i32) (field anyref)))"
            "(import \"host\" \"second\" (func $second (param (ref $pair)) (result (ref $box))))"
@@ -195,7 +210,8 @@ static void a_host_function_takes_the_types_of_its_import(void **state)
            "  (global.set $last (struct.new_default $pair)) (i32.const 0))"
            "(func (export \"f\") (param i32) (result i32)"
            "  (struct.get $box 0 (call $second (struct.new $pair (i32.const 0)"
-           "    (select (result anyref) (struct.new $box (local.get 0)) (ref.i31 (i32.const 0)) (local.get 0))))))");
+           "    (select (result anyref) (struct.new $box (local.get 0)) (ref.i31 (i32.const 0)) "
+           "(local.get 0))))))");
     assert_int_equal(call(instance, "f", 8), 8);
     fails(try_call(instance, "f", 0), WEFT_INVALID, "not of the type");
 }
@@ -207,14 +223,16 @@ static const char thrower[] =
     "(import \"host\" \"f\" (func $host (param i32) (result i32)))"
     "(tag $oops (export \"oops\") (param i32 f64 anyref))"
     "(func $inner (param i32) (throw $oops (local.get 0) (f64.const 1.5) (ref.null any)))"
-    "(func $outer (export \"throw\") (param i32) (result i32) (call $inner (local.get 0)) (i32.const 0))"
+    "(func $outer (export \"throw\") (param i32) (result i32) (call $inner (local.get 0)) "
+    "(i32.const 0))"
     "(func (export \"catch\") (param i32) (result i32)"
     "  try (result i32) (call $host (local.get 0))"
-    "  catch $error (i32.add (i32.const 100)) catch $oops (drop) (drop) (i32.add (i32.const 200)) end)";
+    "  catch $error (i32.add (i32.const 100)) catch $oops (drop) (drop) (i32.add (i32.const 200)) "
+    "end)";
 
 /* Throws its own tag for 1, passes on a guest's exception for 2, and else fails in another way. */
-static weft_error *throw_somehow(void *data, weft_wasm_instance *caller, const weft_wasm_value *arguments,
-                                 weft_wasm_value *results)
+static weft_error *throw_somehow(void *data, weft_wasm_instance *caller,
+                                 const weft_wasm_value *arguments, weft_wasm_value *results)
 {
     (void)results;
     weft_wasm_ref *exception;

@@ -71,7 +71,7 @@ static bool add_frame(weft_function *callee, void *function_data, uint32_t posit
     return weft_error_frame_count(error) < LONGEST_BACKTRACE;
 }
 
-static _Noreturn void abandon(weft_error *error, stack_frame innermost)
+void abandon_run(weft_error *error, stack_frame innermost)
 {
     if (weft_error_frame_count(error) < LONGEST_BACKTRACE)
         visit_source_frames(innermost, 0, add_frame, error);
@@ -82,7 +82,7 @@ static _Noreturn void abandon(weft_error *error, stack_frame innermost)
 void weft_raise(weft_error *error)
 {
     assert(this_thread.innermost);
-    abandon(error, calling_frame());
+    abandon_run(error, calling_frame());
 }
 
 void runtime_trap_hook(uintptr_t *return_address)
@@ -92,7 +92,7 @@ void runtime_trap_hook(uintptr_t *return_address)
         frame.site->trap == TRAP_ON_ENTRY ? WEFT_TRAP_STACK_EXHAUSTED : frame.site->trap;
     bool is_interrupted =
         code == WEFT_TRAP_STACK_EXHAUSTED && this_thread.words.stack_limit == INTERRUPTING_LIMIT;
-    abandon(is_interrupted ? interruption_error() : weft_trap_error(code), frame);
+    abandon_run(is_interrupted ? interruption_error() : weft_trap_error(code), frame);
 }
 
 /* Lets the stack be walked from a routine that has been reached in place of a function. */

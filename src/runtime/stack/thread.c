@@ -128,8 +128,10 @@ weft_error *activation_enter(activation *run)
     /* Only the outermost run of a handle holds it. */
     if (run->handle && run->handle->running_on == &this_thread.words)
         run->handle = NULL;
-    if (run->handle)
+    if (run->handle) {
         run->handle->running_on = &this_thread.words;
+        run->handle->trail.catcher = 0;
+    }
     if (changes_limit(run))
         reset_limit();
     return NULL;

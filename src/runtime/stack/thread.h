@@ -6,11 +6,25 @@
 
 #include <setjmp.h>
 
+enum { LONGEST_TRAIL = 32 };
+
+/* The innermost frames that the latest exception has been in, up to the one that caught it. */
+typedef struct exception_trail {
+    uint64_t exception;
+    uintptr_t catcher; /* the base of that frame, or 0 if there is no trail */
+    uint32_t count;
+    struct {
+        const weft_function *function;
+        uint32_t position;
+    } frames[LONGEST_TRAIL];
+} exception_trail;
+
 struct weft_thread {
     stack_bounds stack; /* of size 0 for the system thread's own */
     _Atomic bool is_interrupted;
     _Atomic(thread_words *) running_on;
     _Atomic uint32_t interrupters; /* calls of weft_thread_interrupt in progress */
+    exception_trail trail;
 };
 
 /* One weft_run. */

@@ -32,3 +32,10 @@ stack_frame calling_frame(void);
 
 /* From `frame` outwards, with the inlined ones. Returns false if `visit` has. */
 bool visit_source_frames(stack_frame frame, uint32_t run, weft_frame_callback *visit, void *data);
+
+/* Ends the innermost run with `error`, to whose backtrace it adds the frames from `innermost` on.
+ */
+_Noreturn void abandon_run(weft_error *error, stack_frame innermost);
+
+/* What weft_rethrow calls. */
+_Noreturn void runtime_rethrow_hook(uint64_t exception);

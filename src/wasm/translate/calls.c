@@ -67,8 +67,10 @@ static call_target read_reference_target(translator *t)
     ir_place function = {wasm_pop_non_null(t), 0};
     target.address =
         load_field(t, WEFT_I64, function, FIELD(weft_wasm_function, address), ACCESS_CONSTANT);
-    target.context = t->module->may_call_foreign
-        ? load_field(t, WEFT_I64, function, FIELD(weft_wasm_function, context), ACCESS_CONSTANT) : weft_context(t->builder);
+    target.context =
+        t->module->may_call_foreign
+            ? load_field(t, WEFT_I64, function, FIELD(weft_wasm_function, context), ACCESS_CONSTANT)
+            : weft_context(t->builder);
     return target;
 }
 

@@ -45,7 +45,8 @@ weft_value wasm_key_of_type(const translator *t, const defined_type *type)
 {
     if (type->key != NO_KEY)
         return weft_constant(t->builder, WEFT_I64, type->key);
-    return load_field(t, WEFT_I64, context_place(t, type->slot), FIELD(type_slot, key), ACCESS_FIXED);
+    return load_field(t, WEFT_I64, context_place(t, type->slot), FIELD(type_slot, key),
+                      ACCESS_FIXED);
 }
 
 /* `found` is the address of a runtime_type. */

@@ -33,10 +33,11 @@ void wasm_set_handler(translator *t)
 }
 
 /* Throws as the code directly within `frame` does. */
-static void throw_within(translator *t, const control_frame *frame, weft_value exception)
+static void throw_within(translator *t, const control_frame *frame, weft_value exception,
+                         bool is_new)
 {
     if (frame->handler == NO_INDEX)
-        weft_throw(t->builder, exception);
+        (is_new ? weft_throw : weft_rethrow)(t->builder, exception);
     else
         weft_jump(t->builder, dispatch_block(t, &t->frames.items[frame->handler]), &exception);
     t->is_reachable = false;
@@ -89,7 +90,8 @@ static void begin_clause(translator *t, control_frame *frame, uint32_t tag)
         return;
     weft_block matched = plain_block(t);
     frame->otherwise = plain_block(t);
-    weft_branch(t->builder, differs_from_slot(t, frame->exception, t->module->tags.items[tag].slot), frame->otherwise, matched);
+    weft_branch(t->builder, differs_from_slot(t, frame->exception, t->module->tags.items[tag].slot),
+                frame->otherwise, matched);
     weft_begin(t->builder, matched);
 
     const defined_type *type = type_of_tag(t->module, tag);
@@ -127,7 +129,7 @@ static void finish(translator *t, const control_frame *outer)
         leave_arm(t, frame);
         begin_undecided(t, frame);
         if (frame->form != FORM_TRY_TABLE || translate_clauses(t, frame))
-            throw_within(t, outer, frame->exception);
+            throw_within(t, outer, frame->exception, false);
         t->is_reachable = false;
     }
     frame->form = FORM_BLOCK;
@@ -176,7 +178,7 @@ void wasm_translate_exception_handling(translator *t, wasm_form form)
         break;
     default: {
         weft_value exception = pop_exception(t, form);
-        throw_within(t, &vector_last(&t->frames), exception);
+        throw_within(t, &vector_last(&t->frames), exception, form == FORM_THROW);
     }
     }
 }

@@ -58,7 +58,8 @@ static inline weft_value type_in_header(const translator *t, weft_value header)
 }
 
 /* Whether an object is not of exactly that type or tag. For one that is new, this folds. */
-static inline weft_value differs_from_slot(const translator *t, weft_value object, context_offset slot)
+static inline weft_value differs_from_slot(const translator *t, weft_value object,
+                                           context_offset slot)
 {
     weft_value difference = binary(t, WEFT_OP_XOR, header_of(t, object), header_in_slot(t, slot));
     return binary(t, WEFT_OP_NE, type_in_header(t, difference), weft_i64(t->builder, 0));
@@ -79,7 +80,8 @@ static inline weft_value new_object(const translator *t, context_offset slot, we
 
 /* A struct or an exception, with the fields of `model`. With `has_values`, it takes them off the
  * stack. */
-weft_value wasm_new_struct(translator *t, const defined_type *model, context_offset slot, bool has_values);
+weft_value wasm_new_struct(translator *t, const defined_type *model, context_offset slot,
+                           bool has_values);
 
 /* Replaces the struct on top of the stack with one of its fields. */
 void wasm_push_field(translator *t, const defined_type *type, uint32_t index, weft_op extension);

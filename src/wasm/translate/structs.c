@@ -50,7 +50,8 @@ static uint32_t field_access(const defined_type *type, uint32_t index)
     return ALIAS_FIRST_FIELD + index % (WEFT_ALIAS_MASK + 1 - ALIAS_FIRST_FIELD);
 }
 
-weft_value wasm_new_struct(translator *t, const defined_type *model, context_offset slot, bool has_values)
+weft_value wasm_new_struct(translator *t, const defined_type *model, context_offset slot,
+                           bool has_values)
 {
     weft_value object = new_object(t, slot, weft_i64(t->builder, model->size));
     uint32_t count = has_values ? model->fields.count : 0;
@@ -84,7 +85,8 @@ static void translate_set(translator *t, const defined_type *type, uint32_t inde
     weft_value value = pop(t);
     typed_reference object = pop_struct(t, type->offsets[index]);
     ir_place place = {object.value, (int32_t)type->offsets[index]};
-    wasm_store_member(t, type->fields.types[index], place, value, access_through(object, field_access(type, index)));
+    wasm_store_member(t, type->fields.types[index], place, value,
+                      access_through(object, field_access(type, index)));
 }
 
 void wasm_translate_struct(translator *t, const wasm_opcode *opcode)

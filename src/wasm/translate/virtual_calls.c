@@ -16,8 +16,10 @@
 
 /* ---- Finding the tables ---- */
 
-/* Counts structs that may have the type or any of its supertypes. `global` holds it, if any does. */
-static void add_instances(weft_wasm_module *module, uint32_t number, uint32_t count, uint32_t global)
+/* Counts structs that may have the type or any of its supertypes. `global` holds it, if any does.
+ */
+static void add_instances(weft_wasm_module *module, uint32_t number, uint32_t count,
+                          uint32_t global)
 {
     for (; number != NO_INDEX; number = module->types.items[number].supertype) {
         known_instances *known = &module->types.items[number].instances;
@@ -54,7 +56,8 @@ void wasm_find_method_tables(weft_wasm_module *module)
     for (uint32_t i = 0; i < module->globals.count; i++) {
         const constant_step *steps = fields_of_global(module, i);
         if (steps)
-            add_instances(module, (uint32_t)steps[module->globals.items[i].initial.count - 1].operand, 0, i);
+            add_instances(
+                module, (uint32_t)steps[module->globals.items[i].initial.count - 1].operand, 0, i);
     }
 }
 
@@ -90,12 +93,14 @@ static void test_classes(translator *t, const defined_type *type, uint32_t field
     wasm_set_handler(t);
     for (uint32_t i = 0; i < known->count; i++) {
         ir_place global = context_place(t, t->module->globals.items[known->globals[i]].slot);
-        weft_value expected = load_field(t, WEFT_REF, global, FIELD(weft_wasm_global, value), ACCESS_FIXED);
+        weft_value expected =
+            load_field(t, WEFT_REF, global, FIELD(weft_wasm_global, value), ACCESS_FIXED);
         weft_block otherwise = plain_block(t);
         if (i + 1 == known->count)
             weft_block_set_cold(t->builder, otherwise);
         weft_call_guarded(t->builder, WEFT_GUARD_CLASS, binary(t, WEFT_OP_EQ, table, expected),
-                          method_of(t->module, known->globals[i], field), arguments, join, otherwise);
+                          method_of(t->module, known->globals[i], field), arguments, join,
+                          otherwise);
         weft_begin(t->builder, otherwise);
     }
     weft_clear_handler(t->builder);
