@@ -151,6 +151,18 @@ bool js_build_literal(js_translator *t, js_instruction *at)
     return true;
 }
 
+js_term js_build_result(js_translator *t, js_term value)
+{
+    weft_builder *b = t->b;
+    const js_shape *shape = t->vm->shapes[JS_SHAPE_ITERATOR_RESULT];
+    weft_value slots[] = {value.boxed, I64(JS_FALSE.bits)};
+    weft_value object = allocate_object(t, shape, 0, sizeof(js_object), COUNT_OF(slots));
+    for (uint32_t i = 0; i < COUNT_OF(slots); i++)
+        STORE(BINARY(ADD, object, I64(sizeof(js_object))), (int32_t)(i * sizeof(js_value)), slots[i],
+              js_class_of_key(js_shape_property(shape, i)->key));
+    return js_term_as(t, AS_OBJECT, object);
+}
+
 bool js_build_array(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;

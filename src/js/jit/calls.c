@@ -270,7 +270,9 @@ static js_term call_known(js_translator *t, const js_call_site *site, weft_guard
         result = apply_inline(t, site, guard);
     else if (js_kind_of(callee) == JS_KIND_BOUND && !constructs(site))
         result = call_bound_inline(t, site, (const js_bound *)callee, guard);
-    else if (!constructs(site) && js_may_guess(site->at))
+    else if (callee == t->vm->intrinsics[JS_GENERATOR_NEXT] && !constructs(site) && js_may_guess(site->at))
+ result = js_call_generator_next(t, site->at, site->receiver, site->count ? site->arguments[0] : js_constant_term(t, JS_UNDEFINED));
+ else if (!constructs(site) && js_may_guess(site->at))
         result = js_build_intrinsic(t, site, callee);
     return result.boxed.id || !t->is_open ? result : js_call_unknown(t, site);
 }

@@ -386,7 +386,7 @@ bool js_build_iterator_next(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
     if (js_feedback(at) != JS_SAW_DENSE || !js_may_guess(at))
-        return false;
+ return js_build_generator_step(t, at);
     uint32_t first = OPERAND_AT(2);
     access a = {.at = at, .index = js_int32_of(t, js_read(t, first + JS_ITERATOR_NEXT))};
     a.object = js_apply(t, NEED_OBJECT, js_read(t, first));
@@ -402,4 +402,34 @@ bool js_build_iterator_next(js_translator *t, js_instruction *at)
     js_write(t, first + JS_ITERATOR_NEXT, js_term_as(t, AS_INT32, a.index));
     js_write(t, first + JS_ITERATOR_DONE, js_constant_term(t, JS_TRUE));
     return true;
+}
+
+static bool still_has(js_translator *t, js_intrinsic holder, js_key key, js_value expected)
+{
+    return js_identical(js_get_of_known(t, t->vm->intrinsics[holder], key).constant, expected);
+}
+
+bool js_build_iterator_open(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    const js_vm *vm = t->vm;
+    if (js_feedback(at) != JS_SAW_DENSE || !js_may_guess(at) ||
+        !still_has(t, JS_ARRAY_PROTOTYPE, vm->symbols.iterator, js_object_value(vm->intrinsics[JS_ARRAY_VALUES])) ||
+        !still_has(t, JS_ARRAY_ITERATOR_PROTOTYPE, vm->names.next, js_object_value(vm->intrinsics[JS_ARRAY_ITERATOR_NEXT])) ||
+        !still_has(t, JS_ARRAY_ITERATOR_PROTOTYPE, vm->names.return_, JS_UNDEFINED))
+        return false;
+    weft_value array = js_apply(t, NEED_OBJECT, READ(1));
+    js_check(t, BINARY(EQ, js_shape_in(t, array), ADDRESS(vm->shapes[JS_SHAPE_ARRAY])));
+    WRITE(0, js_term_as(t, AS_OBJECT, array));
+    js_write(t, OPERAND_AT(0) + JS_ITERATOR_NEXT, js_constant_term(t, js_int32(0)));
+    js_write(t, OPERAND_AT(0) + JS_ITERATOR_DONE, js_constant_term(t, JS_FALSE));
+    return true;
+}
+
+bool js_build_iterator_close(js_translator *t, js_instruction *at)
+{
+    bool is_by_index = js_feedback(at) == JS_SAW_DENSE && js_may_guess(at);
+    if (is_by_index)
+        js_check(t, js_apply(t, IS_INT32, js_read(t, OPERAND_AT(0) + JS_ITERATOR_NEXT)));
+    return is_by_index;
 }

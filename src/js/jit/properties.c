@@ -297,8 +297,7 @@ static js_term access_property(js_translator *t, js_instruction *at, js_cache *c
         js_close_choice(t, &choice, access_by_cache(t, cache, base, stored).boxed));
 }
 
-/* The property of an object that is known, or NO_TERM. */
-static js_term get_of_known(js_translator *t, js_object *object, js_key key)
+js_term js_get_of_known(js_translator *t, js_object *object, js_key key)
 {
     lookup found = object ? look_up(t, object, key) : (lookup){0};
     if (!found.is_known || found.attributes & JS_ACCESSOR)
@@ -308,7 +307,7 @@ static js_term get_of_known(js_translator *t, js_object *object, js_key key)
 
 js_term js_get_cached_data(js_translator *t, const js_cache *cache, js_term base)
 {
-    js_term known = get_of_known(t, js_known_object(base), cache->key);
+    js_term known = js_get_of_known(t, js_known_object(base), cache->key);
     if (known.boxed.id)
         return known;
     cases all = cases_of(t, cache);
@@ -360,15 +359,15 @@ bool js_build_get_property(js_translator *t, js_instruction *at)
     js_term base = READ(1);
     if (build_accessor(t, at, cache, base, NULL))
         return true;
-    js_term value = get_of_known(t, js_known_object(base), cache->key);
+    js_term value = js_get_of_known(t, js_known_object(base), cache->key);
     const js_fresh_object *fresh = js_freshness(t, base);
     if (fresh && js_shape_size(fresh->shape) == 0)
-        value = get_of_known(t, fresh->shape->prototype, cache->key);
+        value = js_get_of_known(t, fresh->shape->prototype, cache->key);
     js_object *strings = t->vm->intrinsics[JS_STRING_PROTOTYPE];
     if (!value.boxed.id && at->opcode == OP_get_property && js_feedback(at) == JS_SAW_STRING &&
         js_may_guess(at) && !cache->older) {
         js_apply(t, NEED_STRING, base);
-        value = get_of_known(t, strings, cache->key);
+        value = js_get_of_known(t, strings, cache->key);
     }
     WRITE(0, value.boxed.id ? value : access_property(t, at, cache, base, NO_TERM));
     return true;

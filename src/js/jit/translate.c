@@ -152,6 +152,14 @@ static bool build_nothing(js_translator *t, js_instruction *at)
     return true;
 }
 
+static bool build_requirement(js_translator *t, js_instruction *at)
+{
+    weft_builder *b = t->b;
+    if (js_may_guess(at))
+        js_check(t, at->opcode == OP_require_result ? js_apply(t, IS_OBJECT, READ(0)) : NOT(js_apply(t, IS_NULLISH, READ(0))));
+    return js_may_guess(at);
+}
+
 static bool build_check_initialized(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
@@ -192,6 +200,11 @@ static js_instruction_builder *const builders[JS_OPCODE_COUNT] = {
     [OP_define_field] = js_build_own_access, [OP_get_import] = js_build_import,
     [OP_enter_coroutine] = js_build_enter_coroutine, [OP_suspend] = js_build_suspend,
     [OP_resume] = js_build_resume, [OP_bit_not] = js_build_bit_not, [OP_power] = js_build_power,
+    [OP_iterator_open] = js_build_iterator_open, [OP_iterator_close] = js_build_iterator_close,
+    [OP_require_coercible] = build_requirement, [OP_require_result] = build_requirement,
+    [OP_load_home] = js_build_home, [OP_get_prototype] = js_build_prototype,
+    [OP_get_super] = js_build_get_super,
+    [OP_check_unbound] = js_build_this_check, [OP_derived_result] = js_build_this_check,
     [OP_new_scope] = js_build_scope, [OP_new_closure] = js_build_closure,
     [OP_new_literal] = js_build_literal, [OP_new_array] = js_build_array,
     [OP_create_this] = js_build_this, [OP_new_arguments] = js_build_arguments,

@@ -213,12 +213,15 @@ uint32_t js_class_of_variable(uint32_t slot);
 weft_value js_shape_in(js_translator *t, weft_value object);
 weft_value js_kind_in(js_translator *t, weft_value object);
 
+/* The data property of an object that is known, or NO_TERM. */
+js_term js_get_of_known(js_translator *t, js_object *object, js_key key);
+
 /* The data property that a cache has led to, or NO_TERM. */
 js_term js_get_cached_data(js_translator *t, const js_cache *cache, js_term base);
 
 /* elements.c */
 js_instruction_builder js_build_get_element, js_build_set_element, js_build_element_key,
-    js_build_iterator_next;
+    js_build_iterator_next, js_build_iterator_open, js_build_iterator_close;
 weft_value js_code_unit_at(js_translator *t, weft_value string, weft_value index);
 js_term js_unit_string(js_translator *t, weft_value unit);
 typedef struct js_typed_range {
@@ -241,13 +244,20 @@ weft_value js_take_last(js_translator *t, weft_value array, weft_block otherwise
 /* allocate.c */
 js_instruction_builder js_build_scope, js_build_closure, js_build_literal, js_build_array,
     js_build_this, js_build_arguments;
+js_term js_build_result(js_translator *t, js_term value); /* {value, done: false} */
 
 /* Stores a value into a cell that was not just made, with the barrier that this needs. */
 void js_store_term(js_translator *t, weft_value address, int32_t offset, js_term value,
                    uint32_t access);
 
 /* coroutines.c */
-js_instruction_builder js_build_enter_coroutine, js_build_suspend, js_build_resume;
+js_instruction_builder js_build_enter_coroutine, js_build_suspend, js_build_resume, js_build_generator_step;
+
+/* A call of the library's `next` of generators. */
+js_term js_call_generator_next(js_translator *t, js_instruction *at, js_term generator, js_term sent);
+
+/* classes.c */
+js_instruction_builder js_build_home, js_build_prototype, js_build_get_super, js_build_this_check;
 
 /* calls.c */
 typedef struct js_call_site {

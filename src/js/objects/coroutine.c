@@ -81,10 +81,14 @@ js_value js_generator_resume(js_vm *vm, const js_generator *generator, js_resump
         js_throw(vm, sent);
     if (has_ended(coroutine))
         return js_iterator_result(vm, mode == JS_RESUME_RETURN ? sent : JS_UNDEFINED, true);
-    js_value value = js_resume_coroutine(vm, coroutine, mode, sent);
+    return js_generator_result(vm, coroutine, js_resume_coroutine(vm, coroutine, mode, sent));
+}
+
+js_value js_generator_result(js_vm *vm, js_value coroutine, js_value returned)
+{
     if (!has_ended(coroutine) && js_suspension_of(coroutine) == JS_YIELDS_RESULT)
-        return value;
-    return js_iterator_result(vm, value, has_ended(coroutine));
+        return returned;
+    return js_iterator_result(vm, returned, has_ended(coroutine));
 }
 
 js_value js_generator_value(js_vm *vm, js_value coroutine, js_value returned)

@@ -77,7 +77,8 @@ js_value js_generator_resume(js_vm *vm, const js_generator *generator, js_resump
 /* Its next value, or JS_HOLE at the end, with no result object in between. */
 js_value js_generator_step(js_vm *vm, const js_generator *generator);
 
-/* The same for what its function has just returned. */
+/* What those two give once its function has returned this. */
+js_value js_generator_result(js_vm *vm, js_value coroutine, js_value returned);
 js_value js_generator_value(js_vm *vm, js_value coroutine, js_value returned);
 
 /* The methods of an async generator, whose answer settles the promise. */
