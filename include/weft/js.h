@@ -140,6 +140,13 @@ WEFT_API weft_heap_statistics weft_js_measure_heap(const weft_js *js);
 WEFT_API weft_error *weft_js_evaluate(weft_js *js, const char *name, const char *source,
                                       size_t size, weft_js_value *result);
 
+/* Another realm: a global object with built-ins of its own, which lasts as long as the weft_js.
+ * Realms pass values to each other freely, and share the heap, the jobs and the modules. So a realm
+ * keeps scripts out of each other's way; to isolate them, give each a weft_js. */
+WEFT_API weft_error *weft_js_realm(weft_js *js, weft_js_value *global);
+WEFT_API weft_error *weft_js_evaluate_in(weft_js *js, weft_js_value global, const char *name,
+                                         const char *source, size_t size, weft_js_value *result);
+
 /* Finds syntax errors, and runs nothing. */
 WEFT_API weft_error *weft_js_check(weft_js *js, const char *name, const char *source, size_t size);
 

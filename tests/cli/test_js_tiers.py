@@ -5,7 +5,7 @@ WEFT_SEEDS=FIRST-LAST chooses them.
 import os
 import re
 
-from support import ROOT, CommandTest
+from support import MODES, ROOT, CommandTest
 
 GENERATOR = ROOT / "tests/js_tiers/generate.js"
 FIRST, LAST = map(int, os.environ.get("WEFT_SEEDS", "1-24").split("-"))
@@ -62,3 +62,17 @@ class TierTest(CommandTest):
 
     def test_it_is_optimized_again_once_the_program_has_settled(self):
         self.assertGreater(self.compilations(20, 4000), self.compilations(20, 400))
+
+    def test_a_call_into_another_realm_runs_there(self):
+        source = """const other = $262.createRealm();
+            const [list, Box, steps] = other.evalScript("[() => [], class { x = {} }, function* () { yield [] }]");
+            const call = f => f(), local = () => [];
+            let foreign = 0;
+            for (let i = 0; i < 3000; i++) {
+                for (const each of [list(), call(i % 2 ? list : local), call(() => []), new Box().x, ...steps()])
+                    foreign += each instanceof other.global.Object;
+                try { Box() } catch (e) { foreign += e instanceof other.global.TypeError && [] instanceof Array }
+            }
+            print(foreign)"""
+        for mode in MODES:
+            self.assertEqual(self.weft("run", "--test262", *mode, self.write("s.js", source)).out, "13500\n")

@@ -1,4 +1,4 @@
-/* Jobs, promises, modules and host objects in weft/js.h. Every allocation collects. */
+/* Jobs, promises, modules, realms and host objects in weft/js.h. Every allocation collects. */
 #include "js_api/support.h"
 
 static int set_up(void **state)
@@ -52,13 +52,15 @@ static void the_host_settles_promises(void **state)
     weft_js_value asked;
     weft_js_value result;
     define(js, "ask", ask, &asked);
-    weft_js_value whole =
-        value_of(js, "(async () => { let a = await ask(); try { await ask() } catch (b) { return a + b } })()");
+    weft_js_value whole = value_of(
+        js,
+        "(async () => { let a = await ask(); try { await ask() } catch (b) { return a + b } })()");
     ok(weft_js_resolve(js, asked, weft_js_number(40)));
     ok(weft_js_reject(js, asked, weft_js_number(0)));
     ok(weft_js_run_jobs(js));
     assert_true(weft_js_is_pending(whole));
-    fails(weft_js_outcome(js, whole, NULL), WEFT_EXCEPTION, "TypeError: the promise is still pending");
+    fails(weft_js_outcome(js, whole, NULL), WEFT_EXCEPTION,
+          "TypeError: the promise is still pending");
     fails(weft_js_resolve(js, whole, whole), WEFT_EXCEPTION,
           "TypeError: only a promise of weft_js_promise can be settled from C");
     ok(weft_js_reject(js, asked, weft_js_number(2)));
@@ -68,7 +70,8 @@ static void the_host_settles_promises(void **state)
     fails(weft_js_outcome(js, asked, NULL), WEFT_EXCEPTION, "uncaught exception: 2");
 }
 
-static weft_error *load(weft_js *js, void *loads, const char *name, bool is_json, weft_js_value *source)
+static weft_error *load(weft_js *js, void *loads, const char *name, bool is_json,
+                        weft_js_value *source)
 {
     ++*(uint32_t *)loads;
     if (strcmp(name, "host") == 0) {
@@ -77,7 +80,8 @@ static weft_error *load(weft_js *js, void *loads, const char *name, bool is_json
     }
     if (strcmp(name, "sum") != 0 && strcmp(name, "bad") != 0)
         return weft_error_new(WEFT_EXCEPTION, "no module %s", name);
-    const char *text = name[0] == 'b' ? "\nnull.x" : "import { base } from 'host'; export default await base + 1";
+    const char *text =
+        name[0] == 'b' ? "\nnull.x" : "import { base } from 'host'; export default await base + 1";
     text = is_json ? "1" : text;
     return weft_js_string(js, text, strlen(text), source);
 }
@@ -96,7 +100,10 @@ static void modules_come_from_the_loader(void **state)
     fails(run_module(js, "import 'sum'", NULL), WEFT_EXCEPTION,
           "TypeError: cannot import \"sum\": the host loads no modules");
     ok(weft_js_set_loader(js, &(weft_js_loader){.load = load}, &loads));
-    ok(run_module(js, "import a from 'sum'; import b from 'sum' with { type: 'json' }; export const x = a + b", &promise));
+    ok(run_module(
+        js,
+        "import a from 'sum'; import b from 'sum' with { type: 'json' }; export const x = a + b",
+        &promise));
     assert_true(weft_js_is_pending(promise));
     ok(weft_js_import(js, "main", &promise));
     ok(weft_js_run_jobs(js));
@@ -107,7 +114,8 @@ static void modules_come_from_the_loader(void **state)
 
     fails(run_module(js, "import 'other'", NULL), WEFT_EXCEPTION, "Error: no module other");
     assert_string_equal(weft_js_failed_script(js), "main");
-    fails(run_module(js, "import 'bad'", NULL), WEFT_EXCEPTION, "TypeError: cannot read the property 'x' of null");
+    fails(run_module(js, "import 'bad'", NULL), WEFT_EXCEPTION,
+          "TypeError: cannot read the property 'x' of null");
     assert_string_equal(weft_js_failed_script(js), "bad");
     ok(weft_js_run_jobs(js));
 }
@@ -144,6 +152,21 @@ static void host_objects_carry_data_and_are_finalized(void **state)
     assert_int_equal(finalized, COUNT + 1);
 }
 
+static void realms_have_their_own_globals_and_library(void **state)
+{
+    static const char source[] = "var where = 'other'; Array.prototype.tag = 1; () => [where]";
+    weft_js *js = *state;
+    weft_js_value global;
+    weft_js_value function;
+    ok(weft_js_realm(js, &global));
+    ok(weft_js_evaluate_in(js, global, "other.js", source, sizeof source - 1, &function));
+    ok(weft_js_set(js, weft_js_global(js), "foreign", function));
+    gives(js, "var where = 'first'; [foreign(), foreign().tag, [].tag, foreign() instanceof Array]",
+          "other,1,,false");
+    fails(weft_js_evaluate_in(js, function, "other.js", "", 0, NULL), WEFT_EXCEPTION,
+          "TypeError: a function is not the global object of a realm");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -153,6 +176,7 @@ int main(void)
         TEST(each_unhandled_rejection_is_reported_once),
         TEST(the_host_settles_promises),
         TEST(modules_come_from_the_loader),
+        TEST(realms_have_their_own_globals_and_library),
         TEST(host_objects_carry_data_and_are_finalized),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,7 @@
 const [first, last, calls = 900, show] = scriptArgs.slice(1);
 
 let state;
+let pauses = []; // the operators by which the function in hand can suspend
 function below(count) {
   state = (Math.imul(state, 1103515245) + 12345) | 0;
   return ((state >>> 8) ^ (state >>> 20)) % count;
@@ -17,14 +18,16 @@ const INTEGERS = ["0", "1", "2", "3", "5", "7", "-1", "-3", "31", "32", "255", "
 const EDGES = ["2147483647", "-2147483648", "2147483648", "4294967295", "1073741824", "-0", "9007199254740991"];
 const DOUBLES = ["0.5", "-1.5", "2.5", "0.1", "254.5", "1e21", "-1e300", "NaN", "Infinity", "16777217"];
 const STRINGS = ['""', '"a"', '"12"', '"x"', '"ab" + text', '"\\u03c0r"', "text + text + text + text"];
+const BIGINTS = ["0n", "1n", "-3n", "5n", "2n ** 64n"];
 const ODDBALLS = ["true", "false", "null", "undefined"];
 const OBJECTS = ["new Point(1, 2)", "{ x: 1.5, y: 2 }", "{ y: 1, x: 7 }", "Object.create(shared)", "new Child(3)",
-  "{ get x() { return ++total; }, y: 0 }", "Object.freeze({ x: 4, y: 5 })", "{ valueOf() { return ++total; } }"];
+  "{ get x() { return ++total; }, y: 0 }", "Object.freeze({ x: 4, y: 5 })", "{ valueOf() { return ++total; } }",
+  "new Account(2)", "new Savings(0.5)", "new Proxy({ x: 3, y: 1 }, {})"];
 const ARRAYS = ["[1, 2, 3, 4]", "[0.5, 1, -0, 4e9]", "[1, , 3]", '["a", null, 2]', "[]", '"abcd"',
   "Object.freeze([5, 6, 7, 8])", ...TYPED.map((kind) => `new ${kind}Array([1, -2, 300.5, 4e9])`)];
 const FUNCTIONS = ["helper", "(v) => v + 1", "(v) => v * 0.5", "Math.abs", "adder(2)", "adder(0.5)",
   "(v) => { if (v > 2) throw v; return v; }", "helper.bind(null, 1)"];
-const SCALARS = [INTEGERS, INTEGERS, INTEGERS, EDGES, DOUBLES, DOUBLES, STRINGS, ODDBALLS];
+const SCALARS = [INTEGERS, INTEGERS, INTEGERS, EDGES, DOUBLES, DOUBLES, STRINGS, ODDBALLS, BIGINTS];
 const CHANGES = ["Point.prototype.sum = function () { return this.x - this.y; }", "helper = (v) => v ^ 5",
   "shared.x = 0.25", "delete shared.y", "limit = 2.5", "Array.prototype[5] = 9", "Object.prototype[-1] = 4",
   "Math.floor = Math.ceil", "space.scale = 'z'", "space.twice = (v) => -v", "Point.prototype.z = 8",
@@ -33,6 +36,9 @@ const CHANGES = ["Point.prototype.sum = function () { return this.x - this.y; }"
   "String.prototype.charCodeAt = function () { return 0.5; }", "globalThis.counter = 'g'",
   "Object.defineProperty(Point, Symbol.hasInstance, { value: () => true, configurable: true })",
   "Object.defineProperty(Gauge.prototype, 'level', { get() { return 'l'; } })", "gauge.extra = 1",
+  "Account.prototype.worth = () => 'w'", "Object.setPrototypeOf(Savings.prototype, { worth: () => 1.5 })",
+  "Array.prototype[Symbol.iterator] = function* () { yield this[1]; yield 2; }",
+  "generators.next = function () { return next.call(this, 4); }",
   "Object.defineProperty(module, 'value', { get: () => limit })", "delete Gauge.prototype.level",
   "Object.defineProperty(gauge, 'level', { value: 3, writable: true, configurable: true })"];
 
@@ -68,6 +74,14 @@ const FORMS = [
   (e) => `(${assignable()} ${pick(["=", "+=", "-=", "|=", "*="])} ${e()})`,
   () => pick([`${assignable()}++`, `(--${assignable()})`]),
   (e) => pick([`\`<\${${e()}}>\`.length`, `String.fromCharCode(${e()})`, `receiver.call(${e()})`]),
+  (e) => `(${e()} ?? ${e()})`,
+  (e) => `((${e()} & 15) ** ${pick(["2", "i", "-1", "9"])})`,
+  (e) => `(${assignable()} ${pick(["||=", "&&=", "??="])} ${e()})`,
+  (e) => pick([`${variable()}?.x`, `o.z?.x`, `${variable()}?.[${e()}]`, `o.sum?.(${e()})`, `o?.worth?.()`]),
+  (e) => pick([`new ${pick(["Account", "Savings"])}(${e()}).worth()`, `Account.add(${pick(["o", "account"])}, ${e()})`, "Account.has(o)"]),
+  (e) => `steps(${e()}).${pick(["next().value", "return(1).value", "next().done"])}`,
+  (e) => (pauses.length ? `(${pick(pauses)} ${e()})` : e()),
+  () => (pauses.includes("yield") ? `(yield* ${pick(["steps(u)", "[v, w]"])})` : variable()),
 ];
 
 function test(e) {
@@ -101,6 +115,9 @@ const STATEMENTS = [
   (e, body) => `for (var key in o) { ${body()} }`,
   (e) => `if (${test(e)}) return ${e()};`,
   (e) => `[u, v = 3] = [${e()}, ${e()}];`,
+  (e, body) => `for ${pauses.includes("await") && below(2) ? "await " : ""}(w of steps(${e()})) { ${body()} if (${test(e)}) break; }`,
+  (e) => `[u, v = ${e()}] = ${pick(["steps(w)", "s"])};`,
+  (e) => `({ x: u = ${e()}, y: v } = ${pick(["o", "a"])});`,
 ];
 
 function statement(depth) {
@@ -113,7 +130,22 @@ function mix(scalars, variety) {
   return `[${[some(pick(scalars)), some(pick(scalars)), some(pick(scalars)), some(OBJECTS), some(ARRAYS), some(FUNCTIONS)]}]`;
 }
 
+function subject(kind) {
+  pauses = [...(kind.includes("async") ? ["await"] : []), ...(kind.includes("*") ? ["yield"] : [])];
+  const statements = several(5, () => statement(2)).join("\n");
+  pauses = [];
+  return statements;
+}
+
+// How each kind of function is run to its end. A generator is now and then told to throw or return.
+const resumptions = (wait) => `{ const run = subject(a, b, c, o, s, f);
+  for (let n = 0, step; !step?.done; n++)
+    note((step = ${wait} run[turn % 29 === n + 9 ? "throw" : turn % 31 === n + 9 || n > 40 ? "return" : "next"](n & 1 ? a : n)).value); }`;
+const DRIVERS = { function: "note(subject(a, b, c, o, s, f));", "async function": "note(await subject(a, b, c, o, s, f));",
+  "function*": resumptions(""), "async function*": resumptions("await") };
+
 function program() {
+  const kind = pick(["function", "function", ...Object.keys(DRIVERS)]);
   const strict = pick(["", "", '"use strict";']);
   const phases = [`[() => {}, ${mix(below(2) ? [INTEGERS] : SCALARS, 3)}]`];
   for (let i = 0; i < 3; i++)
@@ -137,18 +169,28 @@ function program() {
     function count() { return arguments.length + arguments[${below(3)}]; }
     function rest(...all) { return all.length + all[0]; }
     function receiver() { return typeof this; }
-    function subject(a, b, c, o, s, f) { ${strict}
+    class Account { #sum = 1; x = limit; static #made = 0;
+      constructor(a) { this.#sum += a; Account.#made++; }
+      get #twice() { return this.#sum + this.#sum; }
+      #scaled(a) { return this.#twice * a; }
+      worth() { return this.#scaled(Account.#made & 3); }
+      static add(o, a) { return o.#sum = a ?? o.#sum; }
+      static has(o) { return #scaled in o; } }
+    class Savings extends Account { y = this.x; ${pick(["", "constructor(a) { super(a); }"])} worth() { return super.worth() + this.y; } }
+    var account = new Account(0);
+    function* steps(a) { try { for (let n = 0; n < 3; n++) a = (yield a) ?? a + n; } finally { total++; } }
+    ${kind} subject(a, b, c, o, s, f) { ${strict}
       var u = ${pick(["a", "0", "1"])}, v = ${pick(["b", "0.5", "1"])}, w, i = 2, list = [], local = ${pick(["(x) => x + u", "f", "helper"])};
-      ${several(5, () => statement(2)).join("\n")}
-      return [u, v, w, ...list];
+      ${subject(kind)}
+      return [u, v, w].concat(list);
     }
-    for (const [change, kinds] of [${phases.join(",\n")}]) {
+    for (const { 0: change, 1: kinds } of new Set([${phases.join(",\n")}])) {
       change();
       for (let turn = 0; turn < calls; turn++) {
-        const [a, b, c, o, s, f] = kinds.map((makers, k) => makers[(turn >> k % 3) % makers.length]());
+        const { 0: a, 1: b, 2: c, 3: o, 4: s, 5: f } = kinds.map((makers, k) => makers[(turn >> k % 3) % makers.length]());
         total = gauge.raw = turn & 7;
         if (typeof counter !== "number" || turn % 8 === 0) counter = 0;
-        try { note(subject(a, b, c, o, s, f)); } catch (error) { note(error instanceof Error ? error.name : error); }
+        try { ${DRIVERS[kind]} } catch (error) { note(error instanceof Error ? error.name : error); }
         note([total, counter, gauge.raw, o && Object.keys(o).length, s[1], singles[1], words[1], bytes[1]]);
       }
     }`;
@@ -156,7 +198,7 @@ function program() {
 
 let digest;
 function spell(value) {
-  if (Array.isArray(value)) return Array.from(value, spell).join();
+  if (Array.isArray(value)) return value.map(spell).join();
   if (typeof value === "function" || (typeof value === "object" && value)) return typeof value;
   return Object.is(value, -0) ? "-0" : typeof value + value;
 }
@@ -167,15 +209,22 @@ function note(value) {
   for (let i = 0; i < text.length && i < 300; i++) digest = (Math.imul(digest, 31) + charCodeAt.call(text, i)) | 0;
 }
 
-for (let seed = Number(first); seed <= Number(last); seed++) {
-  state = Math.imul(seed, 0x9e3779b1);
-  digest = globalThis.counter = 0;
-  const text = program();
-  if (show) print(text);
-  new Function("calls", "note", text)(Number(calls), note);
-  delete Object.prototype[-1];
-  Array.prototype.length = 0;
-  String.prototype.charCodeAt = charCodeAt;
-  Math.floor = floor;
-  print(seed, digest);
-}
+const AsyncFunction = (async () => {}).constructor, generators = Object.getPrototypeOf(function* () {}).prototype;
+const { next } = generators, { values } = Array.prototype;
+
+(async () => {
+  for (let seed = Number(first); seed <= Number(last); seed++) {
+    state = Math.imul(seed, 0x9e3779b1);
+    digest = globalThis.counter = 0;
+    const text = program();
+    if (show) print(text);
+    await new AsyncFunction("calls", "note", "generators", "next", text)(Number(calls), note, generators, next);
+    Array.prototype[Symbol.iterator] = values;
+    generators.next = next;
+    delete Object.prototype[-1];
+    Array.prototype.length = 0;
+    String.prototype.charCodeAt = charCodeAt;
+    Math.floor = floor;
+    print(seed, digest);
+  }
+})();

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "js/api/api.h"
+#include "js/api/realm.h"
+#include "js/objects/realm.h"
 #include "js/parse/compile.h"
 
 js_string *js_source_of(js_vm *vm, const js_request *request)
@@ -41,6 +43,44 @@ weft_error *weft_js_evaluate(weft_js *js, const char *name, const char *source, 
 {
     return js_serve(evaluate, &(js_request){js, .name = name, .text = source, .size = size},
                     result);
+}
+
+static js_value make_realm(js_vm *vm, js_request *request)
+{
+    (void)request;
+    return js_object_value(js_realm_new(vm));
+}
+
+weft_error *weft_js_realm(weft_js *js, weft_js_value *global)
+{
+    return js_serve(make_realm, &(js_request){.js = js}, global);
+}
+
+static void evaluate_to_value(js_vm *vm, void *context)
+{
+    js_request *request = context;
+    request->value = js_export(evaluate(vm, request));
+}
+
+static js_value evaluate_in_realm(js_vm *vm, js_request *request)
+{
+    for (uint32_t realm = 0; realm < MAX(vm->realms.count, 1); realm++) {
+        js_object *global = js_intrinsic_of_realm(vm, realm, JS_GLOBAL_OBJECT);
+        if (!global || !js_identical(js_import(request->subject), js_object_value(global)))
+            continue;
+        if (!js_protect_in_realm(vm, realm, evaluate_to_value, request))
+            js_rethrow(vm);
+        return js_import(request->value);
+    }
+    js_throw_type_error(vm, "%s is not the global object of a realm",
+                        js_describe(vm, js_import(request->subject)));
+}
+
+weft_error *weft_js_evaluate_in(weft_js *js, weft_js_value global, const char *name,
+                                const char *source, size_t size, weft_js_value *result)
+{
+    return js_serve(evaluate_in_realm,
+                    &(js_request){js, global, .name = name, .text = source, .size = size}, result);
 }
 
 /* ---- From C ---- */

@@ -142,11 +142,8 @@ static void make_globals(js_vm *vm)
     js_define(vm, global, js_key_from_text(vm, "globalThis"), js_object_value(global), JS_HIDDEN);
 }
 
-static void make_realm(js_vm *vm, void *context)
+static void fill_realm(js_vm *vm)
 {
-    (void)context;
-    js_set_heap_pauses(vm, vm->heap_pauses + 1);
-    make_names(vm);
     make_prototypes(vm);
     js_shape *with_value =
         js_shape_with(vm, vm->shapes[JS_SHAPE_OBJECT], vm->names.value, JS_PLAIN);
@@ -155,6 +152,35 @@ static void make_realm(js_vm *vm, void *context)
     vm->shapes[JS_SHAPE_STRICT_ARGUMENTS] = arguments_shape(vm, JS_ACCESSOR);
     make_globals(vm);
     js_install_library(vm);
+}
+
+static void open_other_realm(js_vm *vm, void *global)
+{
+    js_set_heap_pauses(vm, vm->heap_pauses + 1);
+    js_open_realm(vm);
+    fill_realm(vm);
+    js_complete_library(vm);
+    *(js_object **)global = vm->intrinsics[JS_GLOBAL_OBJECT];
+    js_set_heap_pauses(vm, vm->heap_pauses - 1);
+}
+
+/* No part of a library may wait any longer, since another realm could be current when it is found.
+ */
+js_object *js_realm_new(js_vm *vm)
+{
+    js_object *global = NULL;
+    js_complete_library(vm);
+    if (!js_protect_in_realm(vm, vm->realm, open_other_realm, (void *)&global))
+        js_rethrow(vm);
+    return global;
+}
+
+static void open_first_realm(js_vm *vm, void *context)
+{
+    (void)context;
+    js_set_heap_pauses(vm, vm->heap_pauses + 1);
+    make_names(vm);
+    fill_realm(vm);
     js_jit_open(vm);
     js_set_heap_pauses(vm, vm->heap_pauses - 1);
 }
@@ -176,7 +202,7 @@ js_vm *js_vm_new(const js_options *options)
     vm->shared_cache = calloc(1, sizeof *vm->shared_cache);
     if (!vm->stack_start || !vm->shared_cache || !js_open_heap(vm) ||
         !js_weak_set_initialize(&vm->interned) || !js_weak_set_initialize(&vm->transitions) ||
-        !js_enter(vm, make_realm, NULL)) {
+        !js_enter(vm, open_first_realm, NULL)) {
         js_vm_free(vm);
         return NULL;
     }

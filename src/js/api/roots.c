@@ -18,6 +18,7 @@ static void trace_roots(weft_tracer *tracer, void *data)
     js_mark_cell(vm, vm->throw_place.script);
     js_mark_value(vm, vm->exception);
     js_mark_value(vm, vm->thrower_accessors);
+    js_mark_allocation(vm, vm->realms.items);
     js_mark_cell(vm, vm->first_job);
     js_mark_allocation(vm, vm->rejections.items);
     js_mark_cell(vm, vm->modules);

@@ -4,6 +4,7 @@
  * when the object is a dense array, and otherwise go element by element as the standard says. */
 #include "js/builtins/array_like.h"
 #include "js/builtins/proxy.h"
+#include "js/objects/realm.h"
 #include "js/objects/shape.h"
 
 static bool is_dense(const js_object *object)
@@ -57,6 +58,13 @@ static js_value species_of(js_vm *vm, js_object *original)
     if (!js_is_array(vm, js_object_value(original)))
         return JS_UNDEFINED;
     js_value species = js_get(vm, original, vm->names.constructor);
+    if (vm->realms.count &&
+        js_is_constructor(species)) { /* the Array of another realm stands for ours */
+        uint32_t realm = js_realm_of_function(vm, js_as_object(species));
+        if (realm != vm->realm &&
+            js_as_object(species) == js_intrinsic_of_realm(vm, realm, JS_ARRAY_CONSTRUCTOR))
+            return JS_UNDEFINED;
+    }
     if (js_is_object(species))
         species = js_get_species(vm, js_as_object(species));
     if (!js_is_undefined(species) && !js_is_constructor(species))

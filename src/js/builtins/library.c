@@ -82,6 +82,12 @@ void js_need_part(js_vm *vm, js_part part)
     js_library(vm)->installed_parts |= UINT32_C(1) << part;
 }
 
+void js_complete_library(js_vm *vm)
+{
+    for (js_part part = 0; part < JS_PART_COUNT; part++)
+        js_need_part(vm, part);
+}
+
 void js_install_intrinsic(js_vm *vm, uint32_t intrinsic)
 {
     js_need_part(vm, intrinsic <= JS_PROMISE_PROTOTYPE ? JS_PART_PROMISE : JS_PART_COROUTINES);

@@ -9,7 +9,10 @@ void js_install_library(js_vm *vm);
 /* Makes the part of the library that has this global, which is JS_DEFERRED. */
 void js_install_global(js_vm *vm, js_key name);
 
-/* The same for an intrinsic that is still NULL. */
+/* Makes all parts that are still waiting. */
+void js_complete_library(js_vm *vm);
+
+/* Makes the part that has this intrinsic, which is still NULL. */
 void js_install_intrinsic(js_vm *vm, uint32_t intrinsic);
 
 /* Compiles a literal into an object that serves only as a template. Throws a SyntaxError. */

@@ -345,6 +345,7 @@ const js_exotic_class js_proxy_class = {
     .set = proxy_set,
     .delete_property = proxy_delete,
     .own_keys = proxy_own_keys,
+    .callee = js_innermost_target,
     .call = proxy_call,
 };
 

@@ -1,6 +1,8 @@
 /* Symbol. */
 #include "js/builtins/symbol.h"
 
+#include "js/objects/realm.h"
+
 static js_value symbol_construct(js_vm *vm, const js_arguments *arguments)
 {
     if (arguments->new_target)
@@ -91,5 +93,7 @@ void js_install_symbol(js_vm *vm)
     js_key key = vm->symbols.toPrimitive;
     js_define(vm, prototype, key, js_get(vm, prototype, key), JS_CONFIGURABLE);
     js_define_tag(vm, prototype, "Symbol");
-    vm->intrinsics[JS_SYMBOL_REGISTRY] = js_object_with_prototype(vm, NULL);
+    vm->intrinsics[JS_SYMBOL_REGISTRY] = vm->realm
+                                             ? js_intrinsic_of_realm(vm, 0, JS_SYMBOL_REGISTRY)
+                                             : js_object_with_prototype(vm, NULL);
 }

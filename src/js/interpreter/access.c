@@ -66,7 +66,7 @@ static inline js_key key_of(js_vm *vm, js_value value)
     if (js_is_int32(value) && js_as_int32(value) >= 0)
         return (js_key){value.bits};
     if (js_is_string(value) && js_string_is_name(js_as_string(value)))
- return (js_key){value.bits};
+        return (js_key){value.bits};
     return js_to_key(vm, value);
 }
 
@@ -156,8 +156,8 @@ JS_OPERATION(get_super)
 {
     require_base(vm, REGISTER(1), REGISTER(2), "read");
     if (!js_shape_is_unique(OBJECT(1)->shape) && !js_is_exotic(OBJECT(1)))
- js_detach_shape(vm, OBJECT(1)); /* so that optimized code can rely on its methods */
- return js_get_with_receiver(vm, OBJECT(1), key_of(vm, REGISTER(2)), REGISTER(3));
+        js_detach_shape(vm, OBJECT(1)); /* so that optimized code can rely on its methods */
+    return js_get_with_receiver(vm, OBJECT(1), key_of(vm, REGISTER(2)), REGISTER(3));
 }
 
 JS_OPERATION(set_super)
@@ -190,7 +190,8 @@ JS_OPERATION(iterator_open)
         *ITERATOR(0) = js_iterator_open_by_calls(vm, iterable, js_iterator_method(vm, iterable));
     else
         *ITERATOR(0) = js_iterator_open(vm, iterable);
-    bool is_plain = js_is_int32(ITERATOR(0)->next) && js_as_object(iterable)->shape == vm->shapes[JS_SHAPE_ARRAY];
+    bool is_plain = js_is_int32(ITERATOR(0)->next) &&
+                    js_as_object(iterable)->shape == vm->shapes[JS_SHAPE_ARRAY];
     frame->instruction->feedback |= is_plain ? JS_SAW_DENSE : JS_SAW_OTHER;
     return JS_UNDEFINED;
 }
@@ -199,8 +200,9 @@ static uint16_t feedback_of_step(const js_vm *vm, const js_iterator *iterator)
 {
     if (js_is_int32(iterator->next))
         return JS_SAW_DENSE;
-    bool resumes = js_iterates_generator(vm, iterator) && !js_as_boolean(iterator->done) &&
-                   js_point_of(((const js_generator *)js_as_cell(iterator->source))->coroutine) >= 0;
+    bool resumes =
+        js_iterates_generator(vm, iterator) && !js_as_boolean(iterator->done) &&
+        js_point_of(((const js_generator *)js_as_cell(iterator->source))->coroutine) >= 0;
     return resumes ? JS_SAW_GENERATOR : JS_SAW_OTHER;
 }
 
@@ -227,7 +229,7 @@ JS_OPERATION(append_spread)
 JS_OPERATION(iterator_close)
 {
     frame->instruction->feedback |= js_is_int32(ITERATOR(0)->next) ? JS_SAW_DENSE : JS_SAW_OTHER;
- js_iterator_close(vm, ITERATOR(0));
+    js_iterator_close(vm, ITERATOR(0));
     return JS_UNDEFINED;
 }
 

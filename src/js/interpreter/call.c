@@ -6,6 +6,10 @@ js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value,
                          const js_value *values, uint32_t count, js_object *new_target)
 {
     js_code *code = closure->code;
+    if (UNLIKELY(code->realm != vm->realm))
+        return js_call_in_realm(
+            vm, &closure->object,
+            &(js_arguments){this_value, values, count, .new_target = new_target});
     bool is_optimized = --code->countdown < 0 && vm->hooks.prepare_call(vm, closure);
     js_value *top = js_stack_top(vm);
     if (UNLIKELY((ptrdiff_t)code->frame_size + count > vm->stack_end - top))

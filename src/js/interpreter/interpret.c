@@ -97,8 +97,11 @@ js_value js_call_other(js_vm *vm, js_value callee, js_frame *inner)
         js_poll(vm);
         if (is_given_function(&arguments))
             os_wipe_stack(JS_WIPED_FOR_NATIVE);
-        return native->function(vm, &arguments);
+        return js_call_native(vm, &arguments);
     }
+    if (js_has_kind(callee, JS_KIND_CLOSURE))
+        return js_call_closure(vm, js_as_cell(callee), inner->this_value, inner->arguments,
+                               inner->argument_count, new_target);
     if (!js_is_callable(callee))
         js_throw_not_callable(vm, callee, "function");
     return js_call_object(vm, js_as_object(callee), inner->this_value, inner->arguments,
@@ -529,7 +532,7 @@ enter : {
     frame->instruction = at;
     if (!js_identical(callee, *js_constant_operand(at, 3)) && !(at->feedback & JS_SAW_MANY_CALLEES))
         note_callee(vm, at, callee);
-    if (!js_has_kind(callee, JS_KIND_CLOSURE)) {
+    if (!js_is_local_closure(vm, callee)) {
         returned = call_and_note(vm, at, callee, inner);
         GIVE(call, returned);
     }

@@ -2,7 +2,7 @@
  * no short cut, and optimized code where it has no guess. They also gather the feedback. */
 #pragma once
 
-#include "js/objects/code.h"
+#include "js/objects/realm.h"
 
 /* Carries out the instruction of `frame`, which is vm->frame, and gives the value for its `w`
  * register. One that may jump gives JS_HOLE if it does not. */
@@ -71,7 +71,14 @@ js_value js_get_element(js_vm *vm, js_value base, js_value key);
 
 void js_set_element(js_vm *vm, js_value base, js_value key, js_value value, js_refusal refusal);
 
-/* Calls what is no closure, with the arguments in the frame that would have been its. */
+static inline bool js_is_local_closure(const js_vm *vm, js_value value)
+{
+    return js_has_kind(value, JS_KIND_CLOSURE) &&
+           ((const js_closure *)js_as_object(value))->code->realm == vm->realm;
+}
+
+/* Calls what is no closure of this realm, with the arguments in the frame that would have been its.
+ */
 js_value js_call_other(js_vm *vm, js_value callee, js_frame *inner);
 
 /* The object that has a global name as its own property, or NULL. */

@@ -158,8 +158,8 @@ js_term js_build_result(js_translator *t, js_term value)
     weft_value slots[] = {value.boxed, I64(JS_FALSE.bits)};
     weft_value object = allocate_object(t, shape, 0, sizeof(js_object), COUNT_OF(slots));
     for (uint32_t i = 0; i < COUNT_OF(slots); i++)
-        STORE(BINARY(ADD, object, I64(sizeof(js_object))), (int32_t)(i * sizeof(js_value)), slots[i],
-              js_class_of_key(js_shape_property(shape, i)->key));
+        STORE(BINARY(ADD, object, I64(sizeof(js_object))), (int32_t)(i * sizeof(js_value)),
+              slots[i], js_class_of_key(js_shape_property(shape, i)->key));
     return js_term_as(t, AS_OBJECT, object);
 }
 

@@ -100,14 +100,18 @@ js_term js_call_unknown(js_translator *t, const js_call_site *site)
     weft_value frame = fill_frame(t, site);
     weft_block other = js_split(t, js_has_tag(b, site->callee.boxed, JS_TAG_OBJECT), false);
     js_split_to(t, BINARY(EQ, js_kind_in(t, site->callee.boxed), I32(JS_KIND_CLOSURE)), other);
-    return call_through_entry(t, site, frame, code_in(b, site->callee.boxed), other);
+    weft_value code = code_in(b, site->callee.boxed);
+    js_split_to(
+        t, BINARY(EQ, LOAD(WEFT_I32, code, FIELD(js_code, realm), UNCHANGING), I32(t->vm->realm)),
+        other);
+    return call_through_entry(t, site, frame, code, other);
 }
 
 /* ---- Inlining -------------------------------------------------------------------------------- */
 
 static bool is_worth_inlining(const js_translator *t, const js_call_site *site, const js_code *code)
 {
-    if (!code->instructions || js_body_of(code)->handler_count ||
+    if (!code->instructions || code->realm != t->vm->realm || js_body_of(code)->handler_count ||
         code->cell.flags & JS_CODE_CONTAINS_EVAL)
         return false;
     uint32_t size = js_body_of(code)->size;
@@ -207,6 +211,8 @@ static js_term call_closure(js_translator *t, const js_call_site *site, js_code 
     const js_unit *callee = unit_to_inline(t, site, code);
     if (callee)
         return build_inlined(t, site, callee, guard);
+    if (code->realm != t->vm->realm)
+        return js_call_unknown(t, site);
     weft_value frame = fill_frame(t, site);
     return call_through_entry(t, site, frame, js_cell_address(t, code), js_plain_block(t, false));
 }
@@ -270,9 +276,12 @@ static js_term call_known(js_translator *t, const js_call_site *site, weft_guard
         result = apply_inline(t, site, guard);
     else if (js_kind_of(callee) == JS_KIND_BOUND && !constructs(site))
         result = call_bound_inline(t, site, (const js_bound *)callee, guard);
-    else if (callee == t->vm->intrinsics[JS_GENERATOR_NEXT] && !constructs(site) && js_may_guess(site->at))
- result = js_call_generator_next(t, site->at, site->receiver, site->count ? site->arguments[0] : js_constant_term(t, JS_UNDEFINED));
- else if (!constructs(site) && js_may_guess(site->at))
+    else if (callee == t->vm->intrinsics[JS_GENERATOR_NEXT] && !constructs(site) &&
+             js_may_guess(site->at))
+        result = js_call_generator_next(t, site->at, site->receiver,
+                                        site->count ? site->arguments[0]
+                                                    : js_constant_term(t, JS_UNDEFINED));
+    else if (!constructs(site) && js_may_guess(site->at))
         result = js_build_intrinsic(t, site, callee);
     return result.boxed.id || !t->is_open ? result : js_call_unknown(t, site);
 }

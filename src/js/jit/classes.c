@@ -19,7 +19,8 @@ bool js_build_prototype(js_translator *t, js_instruction *at)
         return false;
     js_term parent = js_constant_term(t, js_object_value(known->shape->prototype));
     weft_value shape = js_shape_in(t, js_cell_address(t, known));
-    js_check(t, BINARY(EQ, LOAD(WEFT_I64, shape, FIELD(js_shape, prototype), OF_SHAPES), parent.boxed));
+    js_check(
+        t, BINARY(EQ, LOAD(WEFT_I64, shape, FIELD(js_shape, prototype), OF_SHAPES), parent.boxed));
     WRITE(0, parent);
     return true;
 }
@@ -49,7 +50,8 @@ bool js_build_this_check(js_translator *t, js_instruction *at)
     if (at->opcode == OP_check_unbound) {
         js_check(t, is_constant(t, READ(0), JS_HOLE));
     } else {
-        js_check(t, BINARY(AND, is_constant(t, READ(1), JS_UNDEFINED), NOT(is_constant(t, READ(2), JS_HOLE))));
+        js_check(t, BINARY(AND, is_constant(t, READ(1), JS_UNDEFINED),
+                           NOT(is_constant(t, READ(2), JS_HOLE))));
         WRITE(0, READ(2));
     }
     return true;

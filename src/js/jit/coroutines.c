@@ -102,7 +102,8 @@ static weft_value waiting_coroutine(js_translator *t, js_term generator)
     js_check(t, BINARY(EQ, js_kind_in(t, object), I32(JS_KIND_INSTANCE)));
     weft_value class = LOAD(WEFT_I64, object, FIELD(js_instance, class), OF_THE_ENGINE);
     js_check(t, BINARY(EQ, class, ADDRESS(&js_generator_class)));
-    weft_value cell = cell_of(b, js_boxed_term(LOAD(WEFT_I64, object, FIELD(js_generator, coroutine), OF_THE_ENGINE)));
+    weft_value cell = cell_of(
+        b, js_boxed_term(LOAD(WEFT_I64, object, FIELD(js_generator, coroutine), OF_THE_ENGINE)));
     js_check(t, BINARY(GE_S, UNARY(WRAP, load_item(b, cell, JS_COROUTINE_POINT)), I32(0)));
     return cell;
 }
@@ -112,10 +113,12 @@ static js_term resume_directly(js_translator *t, js_instruction *at, weft_value 
 {
     weft_builder *b = t->b;
     store_plain(b, cell, JS_COROUTINE_MODE, js_int32(JS_RESUME_NEXT));
-    js_store_term(t, cell, js_item_offset(JS_COROUTINE_SENT), sent, js_class_of_variable(JS_COROUTINE_SENT));
+    js_store_term(t, cell, js_item_offset(JS_COROUTINE_SENT), sent,
+                  js_class_of_variable(JS_COROUTINE_SENT));
     js_call_site site = {.at = at,
                          .callee = js_boxed_term(load_item(b, cell, JS_COROUTINE_FUNCTION)),
-                         .receiver = js_boxed_term(BINARY(ADD, cell, I64(JS_TAG_BITS(JS_TAG_INTERNAL))))};
+                         .receiver =
+                             js_boxed_term(BINARY(ADD, cell, I64(JS_TAG_BITS(JS_TAG_INTERNAL))))};
     return js_call_unknown(t, &site);
 }
 
@@ -127,7 +130,8 @@ static weft_value has_yielded_plainly(weft_builder *b, weft_value cell)
 }
 
 /* The instruction has had its effect, so neither way may deoptimize. */
-static weft_value finish_step(js_translator *t, weft_value cell, js_term returned, bool wants_result)
+static weft_value finish_step(js_translator *t, weft_value cell, js_term returned,
+                              bool wants_result)
 {
     weft_builder *b = t->b;
     weft_value coroutine = BINARY(ADD, cell, I64(JS_TAG_BITS(JS_TAG_INTERNAL)));
@@ -135,13 +139,15 @@ static weft_value finish_step(js_translator *t, weft_value cell, js_term returne
     weft_block other = js_split(t, has_yielded_plainly(b, cell), false);
     weft_jump(b, done, VALUES(wants_result ? js_build_result(t, returned).boxed : returned.boxed));
     weft_begin(b, other);
-    weft_jump(b, done, VALUES(wants_result ? QUIET_RUNTIME(js_generator_result, coroutine, returned.boxed)
-                                           : RUNTIME(js_generator_value, coroutine, returned.boxed)));
+    weft_jump(b, done,
+              VALUES(wants_result ? QUIET_RUNTIME(js_generator_result, coroutine, returned.boxed)
+                                  : RUNTIME(js_generator_value, coroutine, returned.boxed)));
     weft_begin(b, done);
     return weft_block_parameter(b, done, 0);
 }
 
-js_term js_call_generator_next(js_translator *t, js_instruction *at, js_term generator, js_term sent)
+js_term js_call_generator_next(js_translator *t, js_instruction *at, js_term generator,
+                               js_term sent)
 {
     weft_value cell = waiting_coroutine(t, generator);
     return js_boxed_term(finish_step(t, cell, resume_directly(t, at, cell, sent), true));
@@ -154,7 +160,8 @@ bool js_build_generator_step(js_translator *t, js_instruction *at)
         return false;
     uint32_t first = OPERAND_AT(2);
     js_term undefined = js_constant_term(t, JS_UNDEFINED);
-    js_check(t, BINARY(EQ, js_read(t, first + JS_ITERATOR_NEXT).boxed, ADDRESS(t->vm->intrinsics[JS_GENERATOR_NEXT])));
+    js_check(t, BINARY(EQ, js_read(t, first + JS_ITERATOR_NEXT).boxed,
+                       ADDRESS(t->vm->intrinsics[JS_GENERATOR_NEXT])));
     js_check(t, NOT(js_apply(t, TRUTH_OF_BOOLEAN, js_read(t, first + JS_ITERATOR_DONE))));
     weft_value cell = waiting_coroutine(t, js_read(t, first));
     js_write(t, first + JS_ITERATOR_DONE, js_constant_term(t, JS_TRUE)); /* in case it throws */

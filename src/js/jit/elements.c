@@ -386,7 +386,7 @@ bool js_build_iterator_next(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
     if (js_feedback(at) != JS_SAW_DENSE || !js_may_guess(at))
- return js_build_generator_step(t, at);
+        return js_build_generator_step(t, at);
     uint32_t first = OPERAND_AT(2);
     access a = {.at = at, .index = js_int32_of(t, js_read(t, first + JS_ITERATOR_NEXT))};
     a.object = js_apply(t, NEED_OBJECT, js_read(t, first));
@@ -414,8 +414,10 @@ bool js_build_iterator_open(js_translator *t, js_instruction *at)
     weft_builder *b = t->b;
     const js_vm *vm = t->vm;
     if (js_feedback(at) != JS_SAW_DENSE || !js_may_guess(at) ||
-        !still_has(t, JS_ARRAY_PROTOTYPE, vm->symbols.iterator, js_object_value(vm->intrinsics[JS_ARRAY_VALUES])) ||
-        !still_has(t, JS_ARRAY_ITERATOR_PROTOTYPE, vm->names.next, js_object_value(vm->intrinsics[JS_ARRAY_ITERATOR_NEXT])) ||
+        !still_has(t, JS_ARRAY_PROTOTYPE, vm->symbols.iterator,
+                   js_object_value(vm->intrinsics[JS_ARRAY_VALUES])) ||
+        !still_has(t, JS_ARRAY_ITERATOR_PROTOTYPE, vm->names.next,
+                   js_object_value(vm->intrinsics[JS_ARRAY_ITERATOR_NEXT])) ||
         !still_has(t, JS_ARRAY_ITERATOR_PROTOTYPE, vm->names.return_, JS_UNDEFINED))
         return false;
     weft_value array = js_apply(t, NEED_OBJECT, READ(1));

@@ -321,7 +321,7 @@ js_value js_finish_call(js_vm *vm, js_frame *frame)
 {
     js_value callee = js_registers(frame)[JS_REGISTER_CALLEE];
     vm->frame = frame->caller;
-    if (!js_has_kind(callee, JS_KIND_CLOSURE))
+    if (!js_is_local_closure(vm, callee))
         return js_call_other(vm, callee, frame);
     js_code *code = frame->callee->code;
     js_poll(vm);

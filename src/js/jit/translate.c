@@ -156,7 +156,8 @@ static bool build_requirement(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
     if (js_may_guess(at))
-        js_check(t, at->opcode == OP_require_result ? js_apply(t, IS_OBJECT, READ(0)) : NOT(js_apply(t, IS_NULLISH, READ(0))));
+        js_check(t, at->opcode == OP_require_result ? js_apply(t, IS_OBJECT, READ(0))
+                                                    : NOT(js_apply(t, IS_NULLISH, READ(0))));
     return js_may_guess(at);
 }
 

@@ -251,10 +251,12 @@ void js_store_term(js_translator *t, weft_value address, int32_t offset, js_term
                    uint32_t access);
 
 /* coroutines.c */
-js_instruction_builder js_build_enter_coroutine, js_build_suspend, js_build_resume, js_build_generator_step;
+js_instruction_builder js_build_enter_coroutine, js_build_suspend, js_build_resume,
+    js_build_generator_step;
 
 /* A call of the library's `next` of generators. */
-js_term js_call_generator_next(js_translator *t, js_instruction *at, js_term generator, js_term sent);
+js_term js_call_generator_next(js_translator *t, js_instruction *at, js_term generator,
+                               js_term sent);
 
 /* classes.c */
 js_instruction_builder js_build_home, js_build_prototype, js_build_get_super, js_build_this_check;

@@ -191,8 +191,8 @@ enum {
 
     JS_SAW_HOT_LOOP = 1,
 
- /* Iteration, besides JS_SAW_DENSE and JS_SAW_OTHER: a step of a generator that was waiting. */
- JS_SAW_GENERATOR = 4,
+    /* Iteration, besides JS_SAW_DENSE and JS_SAW_OTHER: a step of a generator that was waiting. */
+    JS_SAW_GENERATOR = 4,
 
     /* From the compiler, on get_outer: a value that is neither undefined nor a hole stays. */
     JS_IS_SET_ONCE = 1,

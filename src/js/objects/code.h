@@ -127,8 +127,9 @@ struct js_code {
     uint64_t entry;               /* of its optimized code, or 0 */
     struct js_unit *units;
     uint32_t parameter_count;
-    uint32_t frame_size;     /* in values */
-    int32_t countdown;       /* of calls; below zero, a call goes by js_prepare_call */
+    uint32_t frame_size; /* in values */
+    int32_t countdown;   /* of calls; below zero, a call goes by js_prepare_call */
+    uint32_t realm;
     uint32_t instance_slots; /* how many its objects have had when `new` returned */
     js_code_kind kind;
     uint32_t declared_length;

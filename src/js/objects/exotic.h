@@ -27,6 +27,7 @@ typedef struct js_exotic_class {
     /* Of a callable one. `new_target` is NULL unless under `new`. */
     js_value (*call)(js_vm *vm, js_object *object, js_value this_value, const js_value *values,
                      uint32_t count, js_object *new_target);
+    js_object *(*callee)(js_vm *vm, js_object *object); /* the function that it stands for */
 } js_exotic_class;
 
 /* A structure whose first member is a js_instance, as for js_instance_new. It has no finalizer. */

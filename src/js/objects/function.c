@@ -3,6 +3,7 @@
 #include "js/objects/code.h"
 #include "js/objects/exotic.h"
 #include "js/objects/property.h"
+#include "js/objects/realm.h"
 
 js_shape *js_closure_shape(js_vm *vm, const js_code *code)
 {
@@ -40,12 +41,14 @@ void js_function_materialize(js_vm *vm, js_object *function)
                 js_string_value(name ? name : vm->empty_string));
     if (code && code->cell.flags & JS_CODE_GENERATOR) {
         js_object *parent =
-            vm->intrinsics[code->cell.flags & JS_CODE_ASYNC ? JS_ASYNC_GENERATOR_PROTOTYPE
-                                                            : JS_GENERATOR_PROTOTYPE];
+            js_intrinsic_of_realm(vm, code->realm,
+                                  code->cell.flags & JS_CODE_ASYNC ? JS_ASYNC_GENERATOR_PROTOTYPE
+                                                                   : JS_GENERATOR_PROTOTYPE);
         js_add_slot(vm, function, vm->names.prototype, JS_WRITABLE,
                     js_object_value(js_object_with_prototype(vm, parent)));
     } else if (code && js_code_is_plain_function(code)) {
-        js_object *prototype = js_object_new(vm);
+        js_object *prototype = js_object_with_prototype(
+            vm, js_intrinsic_of_realm(vm, code->realm, JS_OBJECT_PROTOTYPE));
         js_add_slot(vm, prototype, vm->names.constructor, JS_HIDDEN, js_object_value(function));
         js_add_slot(vm, function, vm->names.prototype, JS_WRITABLE, js_object_value(prototype));
     }
@@ -74,7 +77,8 @@ static js_native *native_new(js_vm *vm, const js_native_entry *entry, js_string 
         JS_OBJECT_LAZY | (entry->role == JS_CONSTRUCTOR ? JS_OBJECT_CONSTRUCTOR : 0);
     native->function = entry->function;
     native->variant = entry->variant;
-    native->length = entry->length;
+    native->length = entry->length & (2 * JS_MAX_ARGUMENTS - 1);
+    native->realm = vm->realm % JS_MAX_REALMS;
     native->name = name;
     native->data = JS_UNDEFINED;
     return native;
@@ -158,14 +162,18 @@ js_string *js_function_name(js_vm *vm, js_value key, js_definition definition)
 
 js_object *js_prototype_for(js_vm *vm, js_object *new_target, js_object *fallback)
 {
-    js_value prototype = new_target ? js_get(vm, new_target, vm->names.prototype) : JS_UNDEFINED;
-    return js_is_object(prototype) ? js_as_object(prototype) : fallback;
+    if (!new_target)
+        return fallback;
+    js_value prototype = js_get(vm, new_target, vm->names.prototype);
+    return js_is_object(prototype) ? js_as_object(prototype)
+                                   : js_counterpart(vm, new_target, fallback);
 }
 
 js_object *js_this_new(js_vm *vm, const js_code *code, js_object *new_target, js_value prototype)
 {
-    js_object *parent =
-        js_is_object(prototype) ? js_as_object(prototype) : vm->intrinsics[JS_OBJECT_PROTOTYPE];
+    js_object *parent = js_is_object(prototype)
+                            ? js_as_object(prototype)
+                            : js_counterpart(vm, new_target, vm->intrinsics[JS_OBJECT_PROTOTYPE]);
     if (js_kind_of(new_target) != JS_KIND_CLOSURE)
         return js_object_with_prototype(vm, parent);
     js_closure *target = (js_closure *)new_target;
@@ -207,7 +215,7 @@ js_value js_call_object(js_vm *vm, js_object *function, js_value this_value, con
     if (js_kind_of(function) == JS_KIND_NATIVE) {
         js_native *native = (js_native *)function;
         js_arguments arguments = {this_value, values, count, native->variant, native, new_target};
-        return native->function(vm, &arguments);
+        return js_call_native(vm, &arguments);
     }
     if (UNLIKELY(js_kind_of(function) == JS_KIND_CALLABLE_EXOTIC))
         return js_exotic_class_of(function)->call(vm, function, this_value, values, count,

@@ -5,6 +5,8 @@
 
 #define JS_MAX_ARGUMENTS (UINT32_C(1) << 19)
 
+enum { JS_MAX_REALMS = 1 << 12 };
+
 typedef struct js_native js_native;
 
 typedef struct js_arguments {
@@ -22,7 +24,8 @@ struct js_native {
     js_object object;
     js_native_function *function;
     int32_t variant;
-    uint32_t length;
+    uint32_t length : 20;
+    uint32_t realm : 12;
     js_string *name;
     js_value data; /* for its maker; undefined at first */
 };

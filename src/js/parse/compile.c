@@ -65,6 +65,7 @@ static js_code *code_for_text(js_vm *vm, js_code_kind kind, js_string *name, js_
     js_script *script = js_script_new(vm, name, source);
     js_code *code = js_allocate_cell(vm, JS_KIND_CODE, sizeof *code);
     code->kind = kind;
+    code->realm = vm->realm;
     code->script = script;
     code->source_end = js_string_length(source);
     return code;

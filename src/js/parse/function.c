@@ -28,6 +28,7 @@ js_code *js_code_new(js_parser *parser, js_code_kind kind, uint32_t source_start
     if (parser->function.is_strict)
         code->cell.flags |= JS_CODE_STRICT;
     code->kind = kind;
+    code->realm = parser->vm->realm;
     code->script = parser->lexer.script;
     code->source_start = source_start;
     code->parameters_start = token_start(parser);

@@ -97,8 +97,9 @@ static uint32_t *survey(arena *memory, js_liveness *facts, const js_code *code)
     facts->numbers = arena_array(memory, uint32_t, body->size / sizeof(int32_t));
     for (uint32_t offset = 0; offset < body->size;) {
         js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
-        facts->makes_calls |= js_is_call(each) || js_uses_accessor(each) ||
- (each->opcode == OP_iterator_next && each->feedback & JS_SAW_GENERATOR);
+        facts->makes_calls |=
+            js_is_call(each) || js_uses_accessor(each) ||
+            (each->opcode == OP_iterator_next && each->feedback & JS_SAW_GENERATOR);
         if (each->opcode == OP_new_arguments || each->opcode == OP_new_rest)
             facts->all_arguments_end = offset + js_instruction_size(each);
         facts->numbers[offset / sizeof(int32_t)] = facts->count;

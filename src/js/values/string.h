@@ -64,7 +64,8 @@ static inline uint16_t js_string_at(const js_string *flat, uint32_t index)
 /* A quick test for a string that is its own key: it is interned, and spells no index. */
 static inline bool js_string_is_name(const js_string *string)
 {
-    return string->cell.flags & JS_STRING_INTERNED && js_string_length(string) && js_string_at(string, 0) > '9';
+    return string->cell.flags & JS_STRING_INTERNED && js_string_length(string) &&
+           js_string_at(string, 0) > '9';
 }
 
 static inline text_span js_span(const js_string *flat)

@@ -104,6 +104,8 @@ struct js_vm {
     js_list permanent; /* what lives as long as the engine */
     js_list handles;   /* what the embedder holds */
 
+    uint32_t realm; /* the current one */
+    js_list realms; /* empty while there is only one */
     js_key
         fields_key; /* private: under it a constructor has the function that defines its fields */
 
