@@ -6,23 +6,13 @@ typedef struct matrix {
     const weft_value *items;
     uint32_t rows;
     uint32_t columns;
-    scalar_kind kind;
 } matrix;
 
-static matrix shape_of(translator *t, const data_type *type)
-{
-    require(t, type->kind & FLOATS, "floats are expected");
-    uint32_t columns = type->form == FORM_MATRIX ? type->length : 1;
-    return (matrix){NULL, type->scalar_count / columns, columns, type->kind};
-}
-
-static matrix matrix_operand(translator *t, uint32_t index, scalar_kind kind)
+static matrix argument(translator *t, uint32_t index)
 {
     value found = operand(t, index);
-    matrix m = shape_of(t, found.type);
-    require(t, m.kind == kind, "the widths differ");
-    m.items = widened_floats(t, found);
-    return m;
+    uint32_t columns = found.type->form == FORM_MATRIX ? found.type->length : 1;
+    return (matrix){widened_floats(t, found), found.type->scalar_count / columns, columns};
 }
 
 static weft_value *items_new(translator *t, matrix *m)
@@ -32,28 +22,9 @@ static weft_value *items_new(translator *t, matrix *m)
     return items;
 }
 
-static void define_matrix(translator *t, matrix m)
-{
-    matrix wanted = shape_of(t, result_type(t));
-    require(t, wanted.rows == m.rows && wanted.columns == m.columns,
-            "the result has another shape");
-    define_narrowed(t, m.items);
-}
-
-static void define_float(translator *t, scalar_kind kind, weft_value wide)
-{
-    define_scalar(t, kind, narrowed(t, wide, kind));
-}
-
-static weft_value float_operand(translator *t, uint32_t index, uint32_t kinds)
-{
-    weft_value held = scalar_operand(t, index, kinds);
-    return widened(t, held, operand(t, index).type->kind, false);
-}
-
 static matrix transposed(translator *t, matrix m)
 {
-    matrix result = {NULL, m.columns, m.rows, m.kind};
+    matrix result = {NULL, m.columns, m.rows};
     weft_value *items = items_new(t, &result);
     for (uint32_t i = 0; i < m.rows * m.columns; i++)
         items[i] = m.items[i % m.columns * m.rows + i / m.columns];
@@ -62,8 +33,7 @@ static matrix transposed(translator *t, matrix m)
 
 static matrix product(translator *t, matrix left, matrix right)
 {
-    require(t, left.columns == right.rows, "the operands' shapes do not fit");
-    matrix result = {NULL, left.rows, right.columns, left.kind};
+    matrix result = {NULL, left.rows, right.columns};
     weft_value *items = items_new(t, &result);
     spend(t, result.rows * result.columns * left.columns);
     for (uint32_t i = 0; i < result.rows * result.columns; i++) {
@@ -83,7 +53,6 @@ static weft_value dot(translator *t, matrix left, matrix right)
 
 static matrix combined(translator *t, weft_op op, matrix left, matrix right)
 {
-    require(t, left.rows == right.rows && left.columns == right.columns, "the shapes differ");
     matrix result = left;
     weft_value *items = items_new(t, &result);
     for (uint32_t i = 0; i < left.rows * left.columns; i++)
@@ -105,12 +74,6 @@ static weft_value reciprocal(translator *t, weft_value x)
     return op2(t, WEFT_OP_FDIV, float_like(t, x, 1), x);
 }
 
-/* Of the same width as the result. */
-static matrix argument(translator *t, uint32_t index)
-{
-    return matrix_operand(t, index, result_type(t)->kind);
-}
-
 /* ---- Core instructions ---- */
 
 static void multiply(translator *t)
@@ -118,21 +81,20 @@ static void multiply(translator *t)
     matrix left = argument(t, 0);
     matrix right = argument(t, 1);
     if (t->opcode == SpvOpVectorTimesMatrix || t->opcode == SpvOpDot)
-        define_matrix(t, product(t, transposed(t, right), left));
+        define_narrowed(t, product(t, transposed(t, right), left).items);
     else
-        define_matrix(
-            t, product(t, left, t->opcode == SpvOpOuterProduct ? transposed(t, right) : right));
+        define_narrowed(t, product(t, left, t->opcode == SpvOpOuterProduct ? transposed(t, right) : right).items);
 }
 
 static void scale(translator *t)
 {
     matrix m = argument(t, 0);
-    define_matrix(t, scaled(t, m, float_operand(t, 1, m.kind)));
+    define_narrowed(t, scaled(t, m, argument(t, 1).items[0]).items);
 }
 
 static void transpose(translator *t)
 {
-    define_matrix(t, transposed(t, argument(t, 0)));
+    define_narrowed(t, transposed(t, argument(t, 0)).items);
 }
 
 bool translate_algebra(translator *t)
@@ -172,7 +134,6 @@ static weft_value minor(translator *t, matrix m, uint32_t rows, uint32_t columns
 static matrix square_argument(translator *t, uint32_t *all)
 {
     matrix m = argument(t, 0);
-    require(t, m.rows == m.columns && m.rows > 1, "the operand is not a square matrix");
     *all = (1U << m.rows) - 1;
     return m;
 }
@@ -181,7 +142,7 @@ static void determinant(translator *t)
 {
     uint32_t all;
     matrix m = square_argument(t, &all);
-    define_float(t, m.kind, minor(t, m, all, all));
+    define_narrowed(t, (weft_value[]){minor(t, m, all, all)});
 }
 
 static void inverse(translator *t)
@@ -197,7 +158,7 @@ static void inverse(translator *t)
         if ((row + column) % 2)
             items[i] = op1(t, WEFT_OP_FNEG, items[i]);
     }
-    define_matrix(t, scaled(t, adjugate, reciprocal(t, minor(t, m, all, all))));
+    define_narrowed(t, scaled(t, adjugate, reciprocal(t, minor(t, m, all, all))).items);
 }
 
 static weft_value length_of(translator *t, matrix vector)
@@ -211,21 +172,20 @@ static void length(translator *t)
     matrix vector = argument(t, 0);
     if (t->opcode == GLSLstd450Distance)
         vector = combined(t, WEFT_OP_FSUB, vector, argument(t, 1));
-    define_float(t, vector.kind, length_of(t, vector));
+    define_narrowed(t, (weft_value[]){length_of(t, vector)});
 }
 
 static void normalize(translator *t)
 {
     matrix vector = argument(t, 0);
-    define_matrix(t, scaled(t, vector, reciprocal(t, length_of(t, vector))));
+    define_narrowed(t, scaled(t, vector, reciprocal(t, length_of(t, vector))).items);
 }
 
 static void cross(translator *t)
 {
     const data_type *type = result_type(t);
-    require(t, is_of(type, FLOATS) && type->length == 3, "the result is not three floats");
-    const weft_value *x = widened_floats(t, (value){type, .scalars = operand_as(t, 0, type)});
-    const weft_value *y = widened_floats(t, (value){type, .scalars = operand_as(t, 1, type)});
+    const weft_value *x = widened_floats(t, operand(t, 0));
+    const weft_value *y = widened_floats(t, operand(t, 1));
     weft_value *scalars = scalars_new(t, type);
     for (uint32_t i = 0; i < 3; i++) {
         weft_value plus = op2(t, WEFT_OP_FMUL, x[(i + 1) % 3], y[(i + 2) % 3]);
@@ -240,7 +200,7 @@ static void face_forward(translator *t)
     weft_value cosine = dot(t, argument(t, 2), argument(t, 1));
     weft_value sign = choose(t, with_float(t, WEFT_OP_FLT, cosine, 0), float_like(t, cosine, 1),
                              float_like(t, cosine, -1));
-    define_matrix(t, scaled(t, argument(t, 0), sign));
+    define_narrowed(t, scaled(t, argument(t, 0), sign).items);
 }
 
 static void reflect(translator *t)
@@ -248,7 +208,7 @@ static void reflect(translator *t)
     matrix incident = argument(t, 0);
     matrix normal = argument(t, 1);
     weft_value twice = with_float(t, WEFT_OP_FMUL, dot(t, normal, incident), 2);
-    define_matrix(t, combined(t, WEFT_OP_FSUB, incident, scaled(t, normal, twice)));
+    define_narrowed(t, combined(t, WEFT_OP_FSUB, incident, scaled(t, normal, twice)).items);
 }
 
 static weft_value one_less_product(translator *t, weft_value x, weft_value y)
@@ -261,7 +221,7 @@ static void refract(translator *t)
     matrix incident = argument(t, 0);
     matrix normal = argument(t, 1);
     weft_value eta =
-        resized_float(t, float_operand(t, 2, FLOATS), weft_type_of(t->b, normal.items[0]));
+        resized_float(t, argument(t, 2).items[0], weft_type_of(t->b, normal.items[0]));
     weft_value cosine = dot(t, normal, incident);
     weft_value k =
         one_less_product(t, op2(t, WEFT_OP_FMUL, eta, eta), one_less_product(t, cosine, cosine));
@@ -273,7 +233,7 @@ static void refract(translator *t)
     weft_value *items = items_new(t, &result);
     for (uint32_t i = 0; i < ray.rows * ray.columns; i++)
         items[i] = choose(t, with_float(t, WEFT_OP_FLT, k, 0), float_like(t, k, 0), ray.items[i]);
-    define_matrix(t, result);
+    define_narrowed(t, result.items);
 }
 
 bool translate_geometry(translator *t)

@@ -3,7 +3,6 @@
  * Where SPIR-V leaves a result undefined, it is some fixed value, and never a trap. */
 #include "spirv/compute/translator.h"
 
-#include <ctype.h>
 #include <math.h>
 
 static uint32_t width_of(const translator *t, weft_value integer)
@@ -130,7 +129,6 @@ static weft_value resize_float(translator *t, application of)
 
 static weft_value quantize(translator *t, application of)
 {
-    require(t, of.result == WEFT_F32, "the result is not of 32 bits");
     weft_value rounded = float_from_half(t, half_from_float(t, of.x));
     weft_value is_tiny = with_float(t, WEFT_OP_FLT, op1(t, WEFT_OP_FABS, rounded), 0x1p-14);
     return choose(t, is_tiny, with_float(t, WEFT_OP_FMUL, rounded, 0), rounded);
@@ -176,96 +174,79 @@ static weft_value insert_field(translator *t, application of)
 }
 
 static const formula formulas[] = {
-    [SpvOpConvertFToU] = {"if", WEFT_OP_TO_I32_U, convert},
-    [SpvOpConvertFToS] = {"if", WEFT_OP_TO_I32_S, convert},
-    [SpvOpConvertSToF] = {"fi", WEFT_OP_TO_F32_S, convert},
-    [SpvOpConvertUToF] = {"fi", WEFT_OP_TO_F32_U, convert},
-    [SpvOpUConvert] = {"iI", WEFT_OP_EXTEND_U, resize},
-    [SpvOpSConvert] = {"iI", WEFT_OP_EXTEND_S, resize},
-    [SpvOpFConvert] = {"fF", 0, resize_float},
-    [SpvOpQuantizeToF16] = {"ff", 0, quantize},
+    [SpvOpConvertFToU] = {1, WEFT_OP_TO_I32_U, convert},
+    [SpvOpConvertFToS] = {1, WEFT_OP_TO_I32_S, convert},
+    [SpvOpConvertSToF] = {1, WEFT_OP_TO_F32_S, convert},
+    [SpvOpConvertUToF] = {1, WEFT_OP_TO_F32_U, convert},
+    [SpvOpUConvert] = {1, WEFT_OP_EXTEND_U, resize},
+    [SpvOpSConvert] = {1, WEFT_OP_EXTEND_S, resize},
+    [SpvOpFConvert] = {1, 0, resize_float},
+    [SpvOpQuantizeToF16] = {1, 0, quantize},
 
-    [SpvOpSNegate] = {"ii", 0, negate},
-    [SpvOpIAdd] = {"iii", WEFT_OP_ADD, NULL},
-    [SpvOpISub] = {"iii", WEFT_OP_SUB, NULL},
-    [SpvOpIMul] = {"iii", WEFT_OP_MUL, NULL},
-    [SpvOpUDiv] = {"iii", WEFT_OP_DIV_U, divide},
-    [SpvOpSDiv] = {"iii", WEFT_OP_DIV_S, divide},
-    [SpvOpUMod] = {"iii", WEFT_OP_REM_U, divide},
-    [SpvOpSRem] = {"iii", WEFT_OP_REM_S, divide},
-    [SpvOpSMod] = {"iii", WEFT_OP_REM_S, signed_modulo},
+    [SpvOpSNegate] = {1, 0, negate},
+    [SpvOpIAdd] = {2, WEFT_OP_ADD, NULL},
+    [SpvOpISub] = {2, WEFT_OP_SUB, NULL},
+    [SpvOpIMul] = {2, WEFT_OP_MUL, NULL},
+    [SpvOpUDiv] = {2, WEFT_OP_DIV_U, divide},
+    [SpvOpSDiv] = {2, WEFT_OP_DIV_S, divide},
+    [SpvOpUMod] = {2, WEFT_OP_REM_U, divide},
+    [SpvOpSRem] = {2, WEFT_OP_REM_S, divide},
+    [SpvOpSMod] = {2, WEFT_OP_REM_S, signed_modulo},
 
-    [SpvOpFNegate] = {"ff", WEFT_OP_FNEG, NULL},
-    [SpvOpFAdd] = {"fff", WEFT_OP_FADD, NULL},
-    [SpvOpFSub] = {"fff", WEFT_OP_FSUB, NULL},
-    [SpvOpFMul] = {"fff", WEFT_OP_FMUL, NULL},
-    [SpvOpFDiv] = {"fff", WEFT_OP_FDIV, NULL},
-    [SpvOpFRem] = {"fff", WEFT_OP_TRUNC, float_modulo},
-    [SpvOpFMod] = {"fff", WEFT_OP_FLOOR, float_modulo},
-    [SpvOpVectorTimesScalar] = {"ffs", WEFT_OP_FMUL, NULL},
-    [SpvOpIsNan] = {"bf", 0, is_nan},
-    [SpvOpIsInf] = {"bf", 0, is_infinite},
+    [SpvOpFNegate] = {1, WEFT_OP_FNEG, NULL},
+    [SpvOpFAdd] = {2, WEFT_OP_FADD, NULL},
+    [SpvOpFSub] = {2, WEFT_OP_FSUB, NULL},
+    [SpvOpFMul] = {2, WEFT_OP_FMUL, NULL},
+    [SpvOpFDiv] = {2, WEFT_OP_FDIV, NULL},
+    [SpvOpFRem] = {2, WEFT_OP_TRUNC, float_modulo},
+    [SpvOpFMod] = {2, WEFT_OP_FLOOR, float_modulo},
+    [SpvOpVectorTimesScalar] = {2, WEFT_OP_FMUL, NULL},
+    [SpvOpIsNan] = {1, 0, is_nan},
+    [SpvOpIsInf] = {1, 0, is_infinite},
 
-    [SpvOpLogicalEqual] = {"bbb", WEFT_OP_EQ, NULL},
-    [SpvOpLogicalNotEqual] = {"bbb", WEFT_OP_NE, NULL},
-    [SpvOpLogicalOr] = {"bbb", WEFT_OP_OR, NULL},
-    [SpvOpLogicalAnd] = {"bbb", WEFT_OP_AND, NULL},
-    [SpvOpLogicalNot] = {"bb", 0, logical_not},
+    [SpvOpLogicalEqual] = {2, WEFT_OP_EQ, NULL},
+    [SpvOpLogicalNotEqual] = {2, WEFT_OP_NE, NULL},
+    [SpvOpLogicalOr] = {2, WEFT_OP_OR, NULL},
+    [SpvOpLogicalAnd] = {2, WEFT_OP_AND, NULL},
+    [SpvOpLogicalNot] = {1, 0, logical_not},
 
-    [SpvOpIEqual] = {"bii", WEFT_OP_EQ, NULL},
-    [SpvOpINotEqual] = {"bii", WEFT_OP_NE, NULL},
-    [SpvOpUGreaterThan] = {"bii", WEFT_OP_GT_U, NULL},
-    [SpvOpSGreaterThan] = {"bii", WEFT_OP_GT_S, NULL},
-    [SpvOpUGreaterThanEqual] = {"bii", WEFT_OP_GE_U, NULL},
-    [SpvOpSGreaterThanEqual] = {"bii", WEFT_OP_GE_S, NULL},
-    [SpvOpULessThan] = {"bii", WEFT_OP_LT_U, NULL},
-    [SpvOpSLessThan] = {"bii", WEFT_OP_LT_S, NULL},
-    [SpvOpULessThanEqual] = {"bii", WEFT_OP_LE_U, NULL},
-    [SpvOpSLessThanEqual] = {"bii", WEFT_OP_LE_S, NULL},
+    [SpvOpIEqual] = {2, WEFT_OP_EQ, NULL},
+    [SpvOpINotEqual] = {2, WEFT_OP_NE, NULL},
+    [SpvOpUGreaterThan] = {2, WEFT_OP_GT_U, NULL},
+    [SpvOpSGreaterThan] = {2, WEFT_OP_GT_S, NULL},
+    [SpvOpUGreaterThanEqual] = {2, WEFT_OP_GE_U, NULL},
+    [SpvOpSGreaterThanEqual] = {2, WEFT_OP_GE_S, NULL},
+    [SpvOpULessThan] = {2, WEFT_OP_LT_U, NULL},
+    [SpvOpSLessThan] = {2, WEFT_OP_LT_S, NULL},
+    [SpvOpULessThanEqual] = {2, WEFT_OP_LE_U, NULL},
+    [SpvOpSLessThanEqual] = {2, WEFT_OP_LE_S, NULL},
 
-    [SpvOpFOrdEqual] = {"bff", WEFT_OP_FEQ, NULL},
-    [SpvOpFUnordEqual] = {"bff", WEFT_OP_EQ, apart},
-    [SpvOpFOrdNotEqual] = {"bff", WEFT_OP_NE, apart},
-    [SpvOpFUnordNotEqual] = {"bff", WEFT_OP_FNE, NULL},
-    [SpvOpFOrdLessThan] = {"bff", WEFT_OP_FLT, NULL},
-    [SpvOpFUnordLessThan] = {"bff", WEFT_OP_FGE, unordered},
-    [SpvOpFOrdGreaterThan] = {"bff", WEFT_OP_FGT, NULL},
-    [SpvOpFUnordGreaterThan] = {"bff", WEFT_OP_FLE, unordered},
-    [SpvOpFOrdLessThanEqual] = {"bff", WEFT_OP_FLE, NULL},
-    [SpvOpFUnordLessThanEqual] = {"bff", WEFT_OP_FGT, unordered},
-    [SpvOpFOrdGreaterThanEqual] = {"bff", WEFT_OP_FGE, NULL},
-    [SpvOpFUnordGreaterThanEqual] = {"bff", WEFT_OP_FLT, unordered},
+    [SpvOpFOrdEqual] = {2, WEFT_OP_FEQ, NULL},
+    [SpvOpFUnordEqual] = {2, WEFT_OP_EQ, apart},
+    [SpvOpFOrdNotEqual] = {2, WEFT_OP_NE, apart},
+    [SpvOpFUnordNotEqual] = {2, WEFT_OP_FNE, NULL},
+    [SpvOpFOrdLessThan] = {2, WEFT_OP_FLT, NULL},
+    [SpvOpFUnordLessThan] = {2, WEFT_OP_FGE, unordered},
+    [SpvOpFOrdGreaterThan] = {2, WEFT_OP_FGT, NULL},
+    [SpvOpFUnordGreaterThan] = {2, WEFT_OP_FLE, unordered},
+    [SpvOpFOrdLessThanEqual] = {2, WEFT_OP_FLE, NULL},
+    [SpvOpFUnordLessThanEqual] = {2, WEFT_OP_FGT, unordered},
+    [SpvOpFOrdGreaterThanEqual] = {2, WEFT_OP_FGE, NULL},
+    [SpvOpFUnordGreaterThanEqual] = {2, WEFT_OP_FLT, unordered},
 
-    [SpvOpShiftRightLogical] = {"iiI", WEFT_OP_SHR_U, shift},
-    [SpvOpShiftRightArithmetic] = {"iiI", WEFT_OP_SHR_S, shift},
-    [SpvOpShiftLeftLogical] = {"iiI", WEFT_OP_SHL, shift},
-    [SpvOpBitwiseOr] = {"iii", WEFT_OP_OR, NULL},
-    [SpvOpBitwiseXor] = {"iii", WEFT_OP_XOR, NULL},
-    [SpvOpBitwiseAnd] = {"iii", WEFT_OP_AND, NULL},
-    [SpvOpNot] = {"ii", 0, complement},
-    [SpvOpBitFieldInsert] = {"iiiSS", 0, insert_field},
-    [SpvOpBitFieldSExtract] = {"iiSS", WEFT_OP_SHR_S, extract_field},
-    [SpvOpBitFieldUExtract] = {"iiSS", WEFT_OP_SHR_U, extract_field},
-    [SpvOpBitReverse] = {"ii", 0, reverse_bits},
-    [SpvOpBitCount] = {"iI", 0, count_bits},
+    [SpvOpShiftRightLogical] = {2, WEFT_OP_SHR_U, shift},
+    [SpvOpShiftRightArithmetic] = {2, WEFT_OP_SHR_S, shift},
+    [SpvOpShiftLeftLogical] = {2, WEFT_OP_SHL, shift},
+    [SpvOpBitwiseOr] = {2, WEFT_OP_OR, NULL},
+    [SpvOpBitwiseXor] = {2, WEFT_OP_XOR, NULL},
+    [SpvOpBitwiseAnd] = {2, WEFT_OP_AND, NULL},
+    [SpvOpNot] = {1, 0, complement},
+    [SpvOpBitFieldInsert] = {4, 0, insert_field},
+    [SpvOpBitFieldSExtract] = {3, WEFT_OP_SHR_S, extract_field},
+    [SpvOpBitFieldUExtract] = {3, WEFT_OP_SHR_U, extract_field},
+    [SpvOpBitReverse] = {1, 0, reverse_bits},
+    [SpvOpBitCount] = {1, 0, count_bits},
 };
-
-/* `allowed` narrows to the widths that the letters in lower case have had. */
-static void check_letter(translator *t, char letter, const data_type *type, uint32_t length,
-                         uint32_t *allowed)
-{
-    uint32_t family = letter == 'b' ? KIND_BOOL : strchr("iIS", letter) ? INTEGERS : FLOATS;
-    require(t, is_of(type, family),
-            family == KIND_BOOL  ? "a Boolean or a vector of them is expected"
-            : family == INTEGERS ? "an integer or a vector of them is expected"
-                                 : "a float or a vector of them is expected");
-    require(t, type->scalar_count == (tolower(letter) == 's' ? 1 : length),
-            "an operand has the wrong number of components");
-    if (islower(letter)) {
-        require(t, type->kind & *allowed, "the widths differ");
-        *allowed = (*allowed & ~family) | type->kind;
-    }
-}
 
 bool is_signed_op(weft_op op)
 {
@@ -277,14 +258,10 @@ bool is_signed_op(weft_op op)
 void apply_formula(translator *t, const formula *how)
 {
     const data_type *type = result_type(t);
-    uint32_t allowed = UINT32_MAX;
-    check_letter(t, how->types[0], type, type->scalar_count, &allowed);
     value operands[4];
-    uint32_t count = 0;
-    for (; how->types[count + 1]; count++) {
-        operands[count] = operand(t, count);
-        check_letter(t, how->types[count + 1], operands[count].type, type->scalar_count, &allowed);
-    }
+    uint32_t count = how->operand_count;
+    for (uint32_t k = 0; k < count; k++)
+        operands[k] = operand(t, k);
 
     weft_value *scalars = scalars_new(t, type);
     for (uint32_t i = 0; i < type->scalar_count; i++) {
@@ -306,10 +283,8 @@ static void translate_extended_precision(translator *t, weft_op op, weft_op high
 {
     const data_type *pair = result_type(t);
     const data_type *type = part_type(t, pair, 0);
-    require(t, pair->length == 2 && part_type(t, pair, 1) == type && is_of(type, INTEGERS),
-            "the result is not a struct of two like integers");
-    const weft_value *x = operand_as(t, 0, type);
-    const weft_value *y = operand_as(t, 1, type);
+    const weft_value *x = operand(t, 0).scalars;
+    const weft_value *y = operand(t, 1).scalars;
     weft_value *scalars = scalars_new(t, pair);
     for (uint32_t i = 0; i < type->scalar_count; i++) {
         weft_value left = widened(t, x[i], type->kind, is_signed_op(high));
@@ -327,7 +302,7 @@ static void translate_extended_precision(translator *t, weft_op op, weft_op high
 
 bool translate_arithmetic(translator *t)
 {
-    if (t->opcode < COUNT_OF(formulas) && formulas[t->opcode].types[0])
+    if (t->opcode < COUNT_OF(formulas) && formulas[t->opcode].operand_count)
         apply_formula(t, &formulas[t->opcode]);
     else if (t->opcode == SpvOpIAddCarry)
         translate_extended_precision(t, WEFT_OP_ADD, WEFT_OP_LT_U);

@@ -4,29 +4,28 @@
 typedef struct update {
     uint16_t opcode;
     uint16_t op;   /* gives the new contents, or if it is a comparison, says to keep the old */
-    uint8_t kinds; /* of the contents */
     int8_t step;   /* the operand, if the instruction has none */
 } update;
 
 static const update updates[] = {
-    {SpvOpAtomicLoad, WEFT_OP_NOP, INTEGERS | FLOATS, 0},
-    {SpvOpAtomicStore, WEFT_OP_NOP, INTEGERS | FLOATS, 0},
-    {SpvOpAtomicExchange, WEFT_OP_NOP, INTEGERS | FLOATS, 0},
-    {SpvOpAtomicCompareExchange, WEFT_OP_NOP, INTEGERS, 0},
-    {SpvOpAtomicIIncrement, WEFT_OP_ADD, INTEGERS, 1},
-    {SpvOpAtomicIDecrement, WEFT_OP_ADD, INTEGERS, -1},
-    {SpvOpAtomicIAdd, WEFT_OP_ADD, INTEGERS, 0},
-    {SpvOpAtomicISub, WEFT_OP_SUB, INTEGERS, 0},
-    {SpvOpAtomicAnd, WEFT_OP_AND, INTEGERS, 0},
-    {SpvOpAtomicOr, WEFT_OP_OR, INTEGERS, 0},
-    {SpvOpAtomicXor, WEFT_OP_XOR, INTEGERS, 0},
-    {SpvOpAtomicSMin, WEFT_OP_LT_S, INTEGERS, 0},
-    {SpvOpAtomicUMin, WEFT_OP_LT_U, INTEGERS, 0},
-    {SpvOpAtomicSMax, WEFT_OP_GT_S, INTEGERS, 0},
-    {SpvOpAtomicUMax, WEFT_OP_GT_U, INTEGERS, 0},
-    {SpvOpAtomicFAddEXT, WEFT_OP_FADD, FLOATS, 0},
-    {SpvOpAtomicFMinEXT, WEFT_OP_FMIN, FLOATS, 0},
-    {SpvOpAtomicFMaxEXT, WEFT_OP_FMAX, FLOATS, 0},
+    {SpvOpAtomicLoad, WEFT_OP_NOP, 0},
+    {SpvOpAtomicStore, WEFT_OP_NOP, 0},
+    {SpvOpAtomicExchange, WEFT_OP_NOP, 0},
+    {SpvOpAtomicCompareExchange, WEFT_OP_NOP, 0},
+    {SpvOpAtomicIIncrement, WEFT_OP_ADD, 1},
+    {SpvOpAtomicIDecrement, WEFT_OP_ADD, -1},
+    {SpvOpAtomicIAdd, WEFT_OP_ADD, 0},
+    {SpvOpAtomicISub, WEFT_OP_SUB, 0},
+    {SpvOpAtomicAnd, WEFT_OP_AND, 0},
+    {SpvOpAtomicOr, WEFT_OP_OR, 0},
+    {SpvOpAtomicXor, WEFT_OP_XOR, 0},
+    {SpvOpAtomicSMin, WEFT_OP_LT_S, 0},
+    {SpvOpAtomicUMin, WEFT_OP_LT_U, 0},
+    {SpvOpAtomicSMax, WEFT_OP_GT_S, 0},
+    {SpvOpAtomicUMax, WEFT_OP_GT_U, 0},
+    {SpvOpAtomicFAddEXT, WEFT_OP_FADD, 0},
+    {SpvOpAtomicFMinEXT, WEFT_OP_FMIN, 0},
+    {SpvOpAtomicFMaxEXT, WEFT_OP_FMAX, 0},
 };
 
 typedef struct request {
@@ -99,21 +98,19 @@ static weft_value update_atomically(translator *t, const request *wanted, weft_t
 /* The operands are the pointer, the scope, one or two memory semantics, and the values. */
 static void translate_update(translator *t, const update *how)
 {
-    value pointer = pointer_operand(t, 0);
+    value pointer = operand(t, 0);
     const object *storage = pointer.location->object;
     const data_type *type = pointer.location->type;
-    require(t, type->form == FORM_SCALAR && is_of(type, how->kinds),
-            "the pointer is not to a scalar of the kind that it must be");
-    if (type->kind & NARROW)
+    if (type->form != FORM_SCALAR || type->kind & NARROW)
         refuse(t, "atomics of fewer than 32 bits");
     request wanted = {how, .type = machine_type(type->kind)};
     if (t->opcode == SpvOpAtomicCompareExchange) {
-        wanted.given = operand_as(t, 4, type)[0];
-        wanted.expected = operand_as(t, 5, type)[0];
+        wanted.given = operand(t, 4).scalars[0];
+        wanted.expected = operand(t, 5).scalars[0];
     } else if (how->step || t->opcode == SpvOpAtomicLoad) {
         wanted.given = weft_constant(t->b, wanted.type, (uint64_t)how->step);
     } else {
-        wanted.given = operand_as(t, 3, type)[0];
+        wanted.given = operand(t, 3).scalars[0];
     }
 
     weft_value old;
@@ -125,7 +122,7 @@ static void translate_update(translator *t, const update *how)
         old = update_plainly(t, &wanted, pointer);
     }
     if (t->opcode != SpvOpAtomicStore)
-        define_scalar(t, type->kind, old);
+        define_scalar(t, old);
 }
 
 /* The scope stands at `first`, and the semantics after it. */

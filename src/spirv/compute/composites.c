@@ -6,20 +6,15 @@ static void construct(translator *t)
 {
     const data_type *type = result_type(t);
     weft_value *scalars = scalars_new(t, type);
-    bool is_vector = type->form == FORM_VECTOR;
-    require(t, is_vector || (type->form > FORM_VECTOR && t->operand_count == type->length),
-            "the result is not a composite with that many parts");
+    require(t, type->form != FORM_ARRAY || t->operand_count == type->length,
+            "the array, as it is specialized, has another length");
     uint32_t filled = 0;
     for (uint32_t i = 0; i < t->operand_count; i++) {
         value part = operand(t, i);
         uint32_t count = part.type->scalar_count;
-        require(t, is_vector ? is_of(part.type, type->kind) : part.type == part_type(t, type, i),
-                "an operand is not of its part's type");
-        require(t, filled + count <= type->scalar_count, "there are too many components");
         memcpy(scalars + filled, part.scalars, count * sizeof *scalars);
         filled += count;
     }
-    require(t, filled == type->scalar_count, "there are too few components");
     define(t, scalars);
 }
 
@@ -28,10 +23,9 @@ static void replicate(translator *t)
     const data_type *type = result_type(t);
     weft_value *scalars = scalars_new(t, type);
     const data_type *part = part_type(t, type, 0);
-    const weft_value *given = operand_as(t, 0, part);
+    const weft_value *given = operand(t, 0).scalars;
     spend(t, type->length);
     for (uint32_t i = 0; i < type->length; i++) {
-        require(t, part_type(t, type, i) == part, "the parts are not all of one type");
         memcpy(scalars + part_start(type, i), given, part->scalar_count * sizeof *scalars);
     }
     define(t, scalars);
@@ -54,7 +48,6 @@ static void extract(translator *t)
     value whole = operand(t, 0);
     const data_type *type = whole.type;
     uint32_t start = find_part(t, &type, 1);
-    require(t, type == result_type(t), "the result is not of the part's type");
     require_storable(t, type);
     define(t, whole.scalars + start);
 }
@@ -62,7 +55,7 @@ static void extract(translator *t)
 static weft_value *copy_of_operand(translator *t, uint32_t index, const data_type *type)
 {
     weft_value *scalars = scalars_new(t, type);
-    return memcpy(scalars, operand_as(t, index, type), type->scalar_count * sizeof *scalars);
+    return memcpy(scalars, operand(t, index).scalars, type->scalar_count * sizeof *scalars);
 }
 
 static void insert(translator *t)
@@ -70,30 +63,19 @@ static void insert(translator *t)
     const data_type *type = result_type(t);
     weft_value *scalars = copy_of_operand(t, 1, type);
     uint32_t start = find_part(t, &type, 2);
-    memcpy(scalars + start, operand_as(t, 0, type), type->scalar_count * sizeof *scalars);
+    memcpy(scalars + start, operand(t, 0).scalars, type->scalar_count * sizeof *scalars);
     define(t, scalars);
-}
-
-static value vector_operand(translator *t, uint32_t index, scalar_kind kind)
-{
-    value vector = operand(t, index);
-    require(t, vector.type->form == FORM_VECTOR && vector.type->kind == kind,
-            "an operand is not a vector of the kind that it must be");
-    return vector;
 }
 
 static void shuffle(translator *t)
 {
     const data_type *type = result_type(t);
-    require(t, type->form == FORM_VECTOR && t->operand_count == 2 + type->length,
-            "the result is not a vector with that many components");
-    value first = vector_operand(t, 0, type->kind);
-    value second = vector_operand(t, 1, type->kind);
+    value first = operand(t, 0);
+    value second = operand(t, 1);
     weft_value *scalars = scalars_new(t, type);
     for (uint32_t i = 0; i < type->length; i++) {
         uint32_t index = t->operands[2 + i] == UINT32_MAX ? 0 : t->operands[2 + i];
         uint32_t split = first.type->length;
-        require(t, index < split + second.type->length, "an index names no component");
         scalars[i] = index < split ? first.scalars[index] : second.scalars[index - split];
     }
     define(t, scalars);
@@ -101,21 +83,20 @@ static void shuffle(translator *t)
 
 static void extract_dynamically(translator *t)
 {
-    value vector = vector_operand(t, 0, result_type(t)->kind);
-    weft_value index = scalar_operand(t, 1, INTEGERS);
+    value vector = operand(t, 0);
+    weft_value index = scalar_operand(t, 1);
     weft_value found = vector.scalars[0];
     for (uint32_t i = 1; i < vector.type->length; i++)
         found = choose(t, with_integer(t, WEFT_OP_EQ, index, i), vector.scalars[i], found);
-    define_scalar(t, vector.type->kind, found);
+    define_scalar(t, found);
 }
 
 static void insert_dynamically(translator *t)
 {
     const data_type *type = result_type(t);
-    require(t, type->form == FORM_VECTOR, "the result is not a vector");
     weft_value *scalars = copy_of_operand(t, 0, type);
-    weft_value component = scalar_operand(t, 1, type->kind);
-    weft_value index = scalar_operand(t, 2, INTEGERS);
+    weft_value component = scalar_operand(t, 1);
+    weft_value index = scalar_operand(t, 2);
     for (uint32_t i = 0; i < type->length; i++)
         scalars[i] = choose(t, with_integer(t, WEFT_OP_EQ, index, i), component, scalars[i]);
     define(t, scalars);
@@ -126,13 +107,8 @@ static void select_scalars(translator *t)
     const data_type *type = result_type(t);
     value condition = operand(t, 0);
     bool is_single = condition.type->form == FORM_SCALAR;
-    require(
-        t,
-        is_of(condition.type, KIND_BOOL) &&
-            (is_single || (type->form == FORM_VECTOR && type->length == condition.type->length)),
-        "the condition is neither one Boolean nor one for each component");
     weft_value *scalars = copy_of_operand(t, 1, type);
-    const weft_value *others = operand_as(t, 2, type);
+    const weft_value *others = operand(t, 2).scalars;
     for (uint32_t i = 0; i < type->scalar_count; i++)
         scalars[i] = choose(t, condition.scalars[is_single ? 0 : i], scalars[i], others[i]);
     define(t, scalars);
@@ -140,18 +116,16 @@ static void select_scalars(translator *t)
 
 static void reduce_truths(translator *t)
 {
-    value vector = vector_operand(t, 0, KIND_BOOL);
+    value vector = operand(t, 0);
     weft_value truth = vector.scalars[0];
     for (uint32_t i = 1; i < vector.type->length; i++)
         truth = op2(t, t->opcode == SpvOpAny ? WEFT_OP_OR : WEFT_OP_AND, truth, vector.scalars[i]);
-    define_scalar(t, KIND_BOOL, truth);
+    define_scalar(t, truth);
 }
 
 static void copy_object(translator *t)
 {
-    value copied = operand(t, 0);
-    require(t, copied.type == result_type(t), "the result is not of the operand's type");
-    define_value(t, copied);
+    define_value(t, operand(t, 0));
 }
 
 static void copy_logically(translator *t)

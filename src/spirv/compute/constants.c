@@ -36,13 +36,11 @@ static bool specialize(const translator *t, uint64_t *bits)
 static void define_number(translator *t)
 {
     const data_type *type = result_type(t);
-    require(t, is_of(type, INTEGERS | FLOATS), "the result is not a number");
     uint64_t bits = literal(t, 0) | (t->operand_count > 1 ? (uint64_t)literal(t, 1) << 32 : 0);
     if (specialize(t, &bits) && type->kind == KIND_F16) /* it is given as a float */
-        define_scalar(t, KIND_F16, half_from_float(t, weft_constant(t->b, WEFT_F32, bits)));
+        define_scalar(t, half_from_float(t, weft_constant(t->b, WEFT_F32, bits)));
     else
-        define_scalar(
-            t, type->kind,
+        define_scalar(t,
             weft_constant(t->b, machine_type(type->kind), bits & mask_of_kind(type->kind)));
 }
 
@@ -50,7 +48,7 @@ static void define_truth(translator *t, bool truth)
 {
     uint64_t bits = truth;
     specialize(t, &bits);
-    define_scalar(t, KIND_BOOL, weft_i32(t->b, bits != 0));
+    define_scalar(t, weft_i32(t->b, bits != 0));
 }
 
 /* What would have to be supported for the constant to be used, or NULL. */

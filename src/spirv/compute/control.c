@@ -57,7 +57,6 @@ static void define_from_cells(translator *t, uint32_t first)
 static void copy_to_cells(translator *t, spirv_id id, const data_type *type, uint32_t first)
 {
     value copied = read_value(t, id);
-    require(t, copied.type == type, "a value is not of the result's type");
     spend(t, type->scalar_count);
     for (uint32_t i = 0; i < type->scalar_count; i++)
         cell_set(t, first + i, copied.scalars[i]);
@@ -96,21 +95,14 @@ static void pass_arguments(translator *t, activation *callee)
         if (parameter->opcode != SpvOpFunctionParameter)
             continue;
         value argument = *value_named(t, literal(t, next++));
-        const data_type *type = type_named(t, parameter->type);
-        require(t,
-                type == argument.type || (type->form == FORM_POINTER && argument.location &&
-                                          type->element == argument.location->type),
-                "an argument is not of its parameter's type");
         callee->values[t->ids[parameter->result].local] = argument;
     }
-    require(t, next == t->operand_count, "there are more arguments than parameters");
 }
 
 static void translate_call(translator *t)
 {
     segment_id after = segment_after(t, t->segment);
     activation *callee = activation_new(t, literal(t, 0));
-    require(t, callee->result_type == result_type(t), "the result is not of the function's type");
     pass_arguments(t, callee);
     callee->after = after;
     weft_jump(t->b, edge_to(t, callee->first_segment), NULL);
@@ -123,8 +115,6 @@ static void translate_return(translator *t)
     const activation *self = t->activation;
     if (t->opcode == SpvOpReturnValue)
         copy_to_cells(t, literal(t, 0), self->result_type, self->result_cells);
-    else
-        require(t, self->result_type->form == FORM_VOID, "the function must return a value");
     if (self->after == NO_INDEX)
         stop_invocation(t, 0);
     else
@@ -155,7 +145,7 @@ static void feed_phis(translator *t, uint32_t block)
 
 static void translate_conditional(translator *t)
 {
-    weft_value condition = scalar_operand(t, 0, KIND_BOOL);
+    weft_value condition = scalar_operand(t, 0);
     weft_block if_true = edge_to_label(t, literal(t, 1));
     weft_block if_false = edge_to_label(t, literal(t, 2));
     float weight = t->operand_count == 5 ? (float)t->operands[3] : 0;
@@ -168,7 +158,7 @@ static void translate_conditional(translator *t)
 
 static void translate_switch(translator *t)
 {
-    weft_value selector = scalar_operand(t, 0, INTEGERS);
+    weft_value selector = scalar_operand(t, 0);
     scalar_kind kind = operand(t, 0).type->kind;
     uint32_t words = kind == KIND_I64 ? 2 : 1;
     uint32_t count = (t->operand_count - 2) / (words + 1);

@@ -38,10 +38,6 @@ static void dot_of_integers(translator *t)
     const data_type *type = result_type(t);
     const value factors[] = {operand(t, 0), operand(t, 1)};
     const data_type *shape = factors[0].type;
-    require(t,
-            is_of(type, INTEGERS) && is_of(shape, shape->length ? INTEGERS : KIND_I32) &&
-                is_of(factors[1].type, shape->kind) && factors[1].type->length == shape->length,
-            "the operands are not like vectors of integers, or words");
     const bool are_signed[] = {t->opcode != SpvOpUDot && t->opcode != SpvOpUDotAccSat,
                                t->opcode == SpvOpSDot || t->opcode == SpvOpSDotAccSat};
     weft_value sum = weft_constant(t->b, machine_type(type->kind), 0);
@@ -53,24 +49,22 @@ static void dot_of_integers(translator *t)
         sum = op2(t, WEFT_OP_ADD, sum, op2(t, WEFT_OP_MUL, x[0], x[1]));
     }
     if (t->opcode >= SpvOpSDotAccSat)
-        sum = saturating_sum(t, sum, scalar_operand(t, ACCUMULATOR, type->kind), type->kind,
+        sum = saturating_sum(t, sum, scalar_operand(t, ACCUMULATOR), type->kind,
                              are_signed[0]);
-    define_scalar(t, type->kind, narrowed(t, sum, type->kind));
+    define_scalar(t, narrowed(t, sum, type->kind));
 }
 
 static void dot_of_halves(translator *t)
 {
     value left = operand(t, 0);
-    require(t, is_of(left.type, KIND_F16) && left.type->length == 2,
-            "the operands are not pairs of halves");
     const weft_value *x = widened_floats(t, left);
     const weft_value *y =
-        widened_floats(t, (value){left.type, .scalars = operand_as(t, 1, left.type)});
+        widened_floats(t, operand(t, 1));
     scalar_kind kind = t->opcode == SpvOpFDot2MixAcc16VALVE ? KIND_F16 : KIND_F32;
-    weft_value accumulator = widened(t, scalar_operand(t, ACCUMULATOR, kind), kind, false);
+    weft_value accumulator = widened(t, scalar_operand(t, ACCUMULATOR), kind, false);
     weft_value first = op2(t, WEFT_OP_FMUL, x[0], y[0]);
     weft_value sum = op2(t, WEFT_OP_FADD, first, op2(t, WEFT_OP_FMUL, x[1], y[1]));
-    define_scalar(t, kind, narrowed(t, op2(t, WEFT_OP_FADD, sum, accumulator), kind));
+    define_scalar(t, narrowed(t, op2(t, WEFT_OP_FADD, sum, accumulator), kind));
 }
 
 bool translate_dot(translator *t)

@@ -182,48 +182,48 @@ static weft_value highest_set_bit(translator *t, application of)
 }
 
 static const formula formulas[] = {
-    [GLSLstd450Round] = {"ff", WEFT_OP_NEAREST, NULL},
-    [GLSLstd450RoundEven] = {"ff", WEFT_OP_NEAREST, NULL},
-    [GLSLstd450Trunc] = {"ff", WEFT_OP_TRUNC, NULL},
-    [GLSLstd450FAbs] = {"ff", WEFT_OP_FABS, NULL},
-    [GLSLstd450SAbs] = {"ii", WEFT_OP_EXTEND_S, absolute},
-    [GLSLstd450FSign] = {"ff", 0, float_sign},
-    [GLSLstd450SSign] = {"ii", WEFT_OP_EXTEND_S, integer_sign},
-    [GLSLstd450Floor] = {"ff", WEFT_OP_FLOOR, NULL},
-    [GLSLstd450Ceil] = {"ff", WEFT_OP_CEIL, NULL},
-    [GLSLstd450Fract] = {"ff", 0, fraction},
-    [GLSLstd450Radians] = {"ff", 0, radians},
-    [GLSLstd450Degrees] = {"ff", 0, degrees},
-    [GLSLstd450Atan2] = {"fff", 0, call_library},
-    [GLSLstd450Sin] = {"ff", 0, elementary},
-    [GLSLstd450Cos] = {"ff", 0, elementary},
-    [GLSLstd450Pow] = {"fff", 0, logarithmic},
-    [GLSLstd450Exp] = {"ff", 0, elementary},
-    [GLSLstd450Log] = {"ff", 0, logarithmic},
-    [GLSLstd450Exp2] = {"ff", 0, elementary},
-    [GLSLstd450Log2] = {"ff", 0, logarithmic},
-    [GLSLstd450Sqrt] = {"ff", WEFT_OP_SQRT, NULL},
-    [GLSLstd450InverseSqrt] = {"ff", 0, inverse_root},
-    [GLSLstd450FMin] = {"fff", WEFT_OP_FMIN, float_extreme},
-    [GLSLstd450UMin] = {"iii", WEFT_OP_LT_U, keep_if},
-    [GLSLstd450SMin] = {"iii", WEFT_OP_LT_S, keep_if},
-    [GLSLstd450FMax] = {"fff", WEFT_OP_FMAX, float_extreme},
-    [GLSLstd450UMax] = {"iii", WEFT_OP_GT_U, keep_if},
-    [GLSLstd450SMax] = {"iii", WEFT_OP_GT_S, keep_if},
-    [GLSLstd450FClamp] = {"ffff", 0, clamp},
-    [GLSLstd450UClamp] = {"iiii", WEFT_OP_LT_U, clamp_integer},
-    [GLSLstd450SClamp] = {"iiii", WEFT_OP_LT_S, clamp_integer},
-    [GLSLstd450FMix] = {"ffff", 0, mix},
-    [GLSLstd450Step] = {"fff", 0, step},
-    [GLSLstd450SmoothStep] = {"ffff", 0, smooth_step},
-    [GLSLstd450Fma] = {"ffff", 0, multiply_add},
-    [GLSLstd450Ldexp] = {"ffi", WEFT_OP_EXTEND_S, scale_by_power},
-    [GLSLstd450FindILsb] = {"iI", 0, lowest_set_bit},
-    [GLSLstd450FindSMsb] = {"iI", WEFT_OP_SHR_S, highest_set_bit},
-    [GLSLstd450FindUMsb] = {"iI", 0, highest_set_bit},
-    [GLSLstd450NMin] = {"fff", WEFT_OP_FMIN, number_extreme},
-    [GLSLstd450NMax] = {"fff", WEFT_OP_FMAX, number_extreme},
-    [GLSLstd450NClamp] = {"ffff", 0, clamp_number},
+    [GLSLstd450Round] = {1, WEFT_OP_NEAREST, NULL},
+    [GLSLstd450RoundEven] = {1, WEFT_OP_NEAREST, NULL},
+    [GLSLstd450Trunc] = {1, WEFT_OP_TRUNC, NULL},
+    [GLSLstd450FAbs] = {1, WEFT_OP_FABS, NULL},
+    [GLSLstd450SAbs] = {1, WEFT_OP_EXTEND_S, absolute},
+    [GLSLstd450FSign] = {1, 0, float_sign},
+    [GLSLstd450SSign] = {1, WEFT_OP_EXTEND_S, integer_sign},
+    [GLSLstd450Floor] = {1, WEFT_OP_FLOOR, NULL},
+    [GLSLstd450Ceil] = {1, WEFT_OP_CEIL, NULL},
+    [GLSLstd450Fract] = {1, 0, fraction},
+    [GLSLstd450Radians] = {1, 0, radians},
+    [GLSLstd450Degrees] = {1, 0, degrees},
+    [GLSLstd450Atan2] = {2, 0, call_library},
+    [GLSLstd450Sin] = {1, 0, elementary},
+    [GLSLstd450Cos] = {1, 0, elementary},
+    [GLSLstd450Pow] = {2, 0, logarithmic},
+    [GLSLstd450Exp] = {1, 0, elementary},
+    [GLSLstd450Log] = {1, 0, logarithmic},
+    [GLSLstd450Exp2] = {1, 0, elementary},
+    [GLSLstd450Log2] = {1, 0, logarithmic},
+    [GLSLstd450Sqrt] = {1, WEFT_OP_SQRT, NULL},
+    [GLSLstd450InverseSqrt] = {1, 0, inverse_root},
+    [GLSLstd450FMin] = {2, WEFT_OP_FMIN, float_extreme},
+    [GLSLstd450UMin] = {2, WEFT_OP_LT_U, keep_if},
+    [GLSLstd450SMin] = {2, WEFT_OP_LT_S, keep_if},
+    [GLSLstd450FMax] = {2, WEFT_OP_FMAX, float_extreme},
+    [GLSLstd450UMax] = {2, WEFT_OP_GT_U, keep_if},
+    [GLSLstd450SMax] = {2, WEFT_OP_GT_S, keep_if},
+    [GLSLstd450FClamp] = {3, 0, clamp},
+    [GLSLstd450UClamp] = {3, WEFT_OP_LT_U, clamp_integer},
+    [GLSLstd450SClamp] = {3, WEFT_OP_LT_S, clamp_integer},
+    [GLSLstd450FMix] = {3, 0, mix},
+    [GLSLstd450Step] = {2, 0, step},
+    [GLSLstd450SmoothStep] = {3, 0, smooth_step},
+    [GLSLstd450Fma] = {3, 0, multiply_add},
+    [GLSLstd450Ldexp] = {2, WEFT_OP_EXTEND_S, scale_by_power},
+    [GLSLstd450FindILsb] = {1, 0, lowest_set_bit},
+    [GLSLstd450FindSMsb] = {1, WEFT_OP_SHR_S, highest_set_bit},
+    [GLSLstd450FindUMsb] = {1, 0, highest_set_bit},
+    [GLSLstd450NMin] = {2, WEFT_OP_FMIN, number_extreme},
+    [GLSLstd450NMax] = {2, WEFT_OP_FMAX, number_extreme},
+    [GLSLstd450NClamp] = {3, 0, clamp_number},
 };
 
 /* Gives the fraction, and sets `*other` to the whole part or to the exponent. */
@@ -247,15 +247,10 @@ static void translate_split(translator *t, bool is_modf, bool has_pointer)
 {
     value x = operand(t, 0);
     const data_type *type = result_type(t);
-    value pointer = has_pointer ? pointer_operand(t, 1) : x;
+    value pointer = has_pointer ? operand(t, 1) : x;
     const data_type *first = has_pointer ? type : part_type(t, type, 0);
     const data_type *second = has_pointer ? pointer.location->type : part_type(t, type, 1);
     uint32_t count = first->scalar_count;
-    require(t,
-            first == x.type && is_of(first, FLOATS) && second->scalar_count == count &&
-                is_of(second, is_modf ? first->kind : KIND_I16 | KIND_I32) &&
-                (has_pointer || type->length == 2),
-            "the parts are not of the types that they must have");
 
     weft_value *scalars = arena_array(t->memory, weft_value, 2 * count);
     for (uint32_t i = 0; i < count; i++) {
@@ -273,10 +268,10 @@ static void translate_split(translator *t, bool is_modf, bool has_pointer)
 bool translate_glsl(translator *t)
 {
     uint32_t which = t->opcode;
-    if (which < COUNT_OF(formulas) && formulas[which].types[0])
+    if (which < COUNT_OF(formulas) && formulas[which].operand_count)
         apply_formula(t, &formulas[which]);
     else if (which >= GLSLstd450Tan && which <= GLSLstd450Atanh)
-        apply_formula(t, &(formula){"ff", 0, call_library});
+        apply_formula(t, &(formula){1, 0, call_library});
     else if (which == GLSLstd450Modf || which == GLSLstd450ModfStruct)
         translate_split(t, true, which == GLSLstd450Modf);
     else if (which == GLSLstd450Frexp || which == GLSLstd450FrexpStruct)

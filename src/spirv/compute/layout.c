@@ -26,8 +26,8 @@ location member_location(translator *t, location whole, uint32_t index)
     part.offset += declared_size(t, member_decoration(t, id, index, SpvDecorationOffset),
                                  "a member of a block has no Offset");
     part.matrix_stride = member_decoration(t, id, index, SpvDecorationMatrixStride);
-    part.is_row_major = member_decoration(t, id, index, SpvDecorationRowMajor) != NO_INDEX;
-    part.is_volatile |= member_decoration(t, id, index, SpvDecorationVolatile) != NO_INDEX;
+    part.is_row_major = spirv_member_decoration(&t->facts, id, index, SpvDecorationRowMajor);
+    part.is_volatile |= spirv_member_decoration(&t->facts, id, index, SpvDecorationVolatile) != NULL;
     return part;
 }
 

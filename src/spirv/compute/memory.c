@@ -193,17 +193,10 @@ void clear_object(translator *t, const object *storage)
 
 /* ---- Instructions ---- */
 
-value pointer_operand(translator *t, uint32_t index)
-{
-    value pointer = operand(t, index);
-    require(t, pointer.location, "an operand is not a pointer");
-    return pointer;
-}
-
 /* With the memory operands that may stand at `flags`. */
 static value accessed_pointer(translator *t, uint32_t index, uint32_t flags)
 {
-    value pointer = pointer_operand(t, index);
+    value pointer = operand(t, index);
     if (flags < t->operand_count && t->operands[flags] & SpvMemoryAccessVolatileMask) {
         location *marked = arena_copy(t->memory, pointer.location, sizeof *marked);
         marked->is_volatile = true;
@@ -240,7 +233,7 @@ static void step_to_element(translator *t, location *where, weft_value *shift, w
 
 static void translate_access_chain(translator *t)
 {
-    value base = pointer_operand(t, 0);
+    value base = operand(t, 0);
     location *where = arena_copy(t->memory, base.location, sizeof *where);
     weft_value *shift = arena_copy(t->memory, base.scalars, sizeof *shift);
     for (uint32_t i = 1; i < t->operand_count; i++) {
@@ -248,23 +241,18 @@ static void translate_access_chain(translator *t)
             uint64_t index = constant_named(t, t->operands[i]);
             *where = member_location(t, *where, (uint32_t)MIN(index, UINT32_MAX));
         } else {
-            weft_value index = scalar_operand(t, i, INTEGERS);
+            weft_value index = scalar_operand(t, i);
             step_to_element(t, where, shift, widened(t, index, operand(t, i).type->kind, true));
         }
     }
     const data_type *type = result_type(t);
-    require(t, type->form == FORM_POINTER && type->element == where->type,
-            "the result is not a pointer to what the indices select");
     define_value(t, (value){type, shift, .location = where});
 }
 
 static void translate_array_length(translator *t)
 {
-    location array = *pointer_operand(t, 0).location;
-    require(t, array.type->form == FORM_STRUCT, "the operand does not point to a struct");
+    location array = *operand(t, 0).location;
     array = member_location(t, array, literal(t, 1));
-    require(t, array.type->form == FORM_ARRAY && !array.type->length,
-            "the member is not a runtime array");
     uint32_t stride;
     element_location(t, array, &stride);
     require(t, stride > 0, "the array's stride is zero");
@@ -272,12 +260,11 @@ static void translate_array_length(translator *t)
     weft_value size = buffer_field(t, array.object, offsetof(buffer_view, size));
     weft_value rest = with_integer(t, WEFT_OP_SUB, size, array.offset);
     rest = choose(t, with_integer(t, WEFT_OP_LT_S, rest, 0), weft_i64(t->b, 0), rest);
-    define_scalar(t, KIND_I32, op1(t, WEFT_OP_WRAP, with_integer(t, WEFT_OP_DIV_U, rest, stride)));
+    define_scalar(t, resized(t, with_integer(t, WEFT_OP_DIV_U, rest, stride), machine_type(result_type(t)->kind), false));
 }
 
 static void translate_variable(translator *t)
 {
-    require(t, literal(t, 0) == SpvStorageClassFunction, "the storage class is not Function");
     value pointer = declare_variable(t, t->at);
     initialize_variable(t, pointer.location->object);
     define_value(t, pointer);
@@ -286,14 +273,13 @@ static void translate_variable(translator *t)
 static void translate_load(translator *t)
 {
     value pointer = accessed_pointer(t, 0, 1);
-    require(t, result_type(t) == pointer.location->type, "the result is not of the pointer's type");
     define(t, load_through(t, pointer));
 }
 
 static void translate_store(translator *t)
 {
     value pointer = accessed_pointer(t, 0, 2);
-    store_through(t, pointer, operand_as(t, 1, pointer.location->type));
+    store_through(t, pointer, operand(t, 1).scalars);
 }
 
 static void translate_copy(translator *t)
@@ -306,7 +292,7 @@ static void translate_copy(translator *t)
 
 static void refuse_arithmetic(translator *t)
 {
-    pointer_operand(t, 0);
+    operand(t, 0);
     refuse(t, "variable pointers");
 }
 

@@ -48,12 +48,9 @@ void translate_bitcast(translator *t)
 {
     const data_type *type = result_type(t);
     value cast = operand(t, 0);
+    require_storable(t, cast.type);
     uint32_t size = size_of_kind(type->kind);
     uint32_t old_size = size_of_kind(cast.type->kind);
-    require(t,
-            is_of(type, INTEGERS | FLOATS) && is_of(cast.type, INTEGERS | FLOATS) &&
-                size * type->scalar_count == old_size * cast.type->scalar_count,
-            "the operand and the result are not numbers of as many bits");
 
     weft_type word = size == sizeof(uint64_t) ? WEFT_I64 : WEFT_I32;
     weft_value *scalars = scalars_new(t, type);
@@ -90,12 +87,6 @@ static const format formats[] = {
     {GLSLstd450PackHalf2x16, GLSLstd450UnpackHalf2x16, 2, false, 0},
 };
 
-static void require_floats(translator *t, const data_type *type, const format *how)
-{
-    require(t, is_of(type, KIND_F32) && type->length == how->count,
-            "the vector is not of as many 32-bit floats as there are fields");
-}
-
 static weft_value field_from_float(translator *t, const format *how, weft_value x)
 {
     if (!how->one)
@@ -107,7 +98,6 @@ static weft_value field_from_float(translator *t, const format *how, weft_value 
 static void pack(translator *t, const format *how)
 {
     value vector = operand(t, 0);
-    require_floats(t, vector.type, how);
     uint32_t width = 32U / how->count;
     weft_value word = weft_i32(t->b, 0);
     for (uint32_t i = 0; i < how->count; i++) {
@@ -115,7 +105,7 @@ static void pack(translator *t, const format *how)
         field = with_integer(t, WEFT_OP_AND, field, (1U << width) - 1);
         word = op2(t, WEFT_OP_OR, word, with_integer(t, WEFT_OP_SHL, field, i * width));
     }
-    define_scalar(t, KIND_I32, word);
+    define_scalar(t, word);
 }
 
 static weft_value float_from_field(translator *t, const format *how, weft_value field)
@@ -128,8 +118,7 @@ static weft_value float_from_field(translator *t, const format *how, weft_value 
 
 static void unpack(translator *t, const format *how)
 {
-    require_floats(t, result_type(t), how);
-    weft_value word = scalar_operand(t, 0, KIND_I32);
+    weft_value word = scalar_operand(t, 0);
     uint32_t width = 32U / how->count;
     weft_value *scalars = scalars_new(t, result_type(t));
     for (uint32_t i = 0; i < how->count; i++) {

@@ -17,20 +17,12 @@ static uint32_t component_offset(uint32_t index)
 static const data_type *show(translator *t, uint32_t index)
 {
     value shown = operand(t, index);
-    require(t, is_of(shown.type, KIND_BOOL | INTEGERS | FLOATS),
-            "the value is no scalar or vector");
     weft_value address = lane_address(t, lane_of(t), sizeof(lane_value));
     for (uint32_t i = 0; i < shown.type->scalar_count; i++)
         store_scalar(t, shown.type->kind, address, SUBGROUP_FIELD(posted) + component_offset(i),
                      shown.scalars[i], SAVED_CLASS);
     translate_meeting(t);
     return shown.type;
-}
-
-static const data_type *show_like_result(translator *t, uint32_t index)
-{
-    require(t, show(t, index) == result_type(t), "the value is not of the result's type");
-    return result_type(t);
 }
 
 static weft_value shown_by(translator *t, weft_value lane, scalar_kind kind, uint32_t component)
@@ -114,7 +106,7 @@ weft_value subgroup_built_in(translator *t, uint32_t which, uint32_t component)
 /* The lanes that have shown true. */
 static weft_value ballot_on(translator *t, uint32_t index)
 {
-    require(t, show(t, index)->kind == KIND_BOOL, "the predicate is no Boolean");
+    show(t, index);
     weft_value lanes = weft_i32(t->b, 0);
     for (int32_t lane = 0; lane < SUBGROUP_SIZE; lane++) {
         weft_value vote = shown_by(t, weft_i32(t->b, lane), KIND_BOOL, 0);
@@ -127,14 +119,13 @@ static void elect(translator *t)
 {
     translate_meeting(t);
     weft_value first = first_present(t);
-    define_scalar(t, KIND_BOOL, op2(t, WEFT_OP_EQ, lane_of(t), first));
+    define_scalar(t, op2(t, WEFT_OP_EQ, lane_of(t), first));
 }
 
 static void vote(translator *t)
 {
     weft_value lanes = ballot_on(t, 1);
-    define_scalar(t, KIND_BOOL,
-                  t->opcode == SpvOpGroupNonUniformAll ? op2(t, WEFT_OP_EQ, lanes, present_lanes(t))
+    define_scalar(t, t->opcode == SpvOpGroupNonUniformAll ? op2(t, WEFT_OP_EQ, lanes, present_lanes(t))
                                                        : with_integer(t, WEFT_OP_NE, lanes, 0));
 }
 
@@ -154,18 +145,11 @@ static void all_equal(translator *t)
                 op2(t, WEFT_OP_OR, dissent, with_integer(t, WEFT_OP_SHL, differs, (uint32_t)lane));
         }
     }
-    define_scalar(t, KIND_BOOL,
-                  with_integer(t, WEFT_OP_EQ, op2(t, WEFT_OP_AND, dissent, present_lanes(t)), 0));
-}
-
-static bool is_ballot(const data_type *type)
-{
-    return is_of(type, KIND_I32) && type->length == BALLOT_WORDS;
+    define_scalar(t, with_integer(t, WEFT_OP_EQ, op2(t, WEFT_OP_AND, dissent, present_lanes(t)), 0));
 }
 
 static void ballot(translator *t)
 {
-    require(t, is_ballot(result_type(t)), "the result is not four words");
     weft_value lanes = ballot_on(t, 1);
     weft_value *words = scalars_new(t, result_type(t));
     for (uint32_t i = 0; i < BALLOT_WORDS; i++)
@@ -175,14 +159,13 @@ static void ballot(translator *t)
 
 static weft_value lane_operand(translator *t, uint32_t index)
 {
-    return resized(t, scalar_operand(t, index, INTEGERS), WEFT_I32, false);
+    return resized(t, scalar_operand(t, index), WEFT_I32, false);
 }
 
 /* These need no meeting. */
 static void read_ballot(translator *t)
 {
     value given = operand(t, t->opcode == SpvOpGroupNonUniformBallotBitCount ? 2 : 1);
-    require(t, is_ballot(given.type), "the ballot is not four words");
     weft_value lanes = with_integer(t, WEFT_OP_AND, given.scalars[0], ALL_LANES);
     weft_value answer;
     if (t->opcode == SpvOpGroupNonUniformInverseBallot)
@@ -196,9 +179,7 @@ static void read_ballot(translator *t)
     else
         answer = with_integer(t, WEFT_OP_XOR, op1(t, WEFT_OP_CLZ, lanes), 31);
     scalar_kind kind = result_type(t)->kind;
-    require(t, kind & (t->opcode <= SpvOpGroupNonUniformBallotBitExtract ? KIND_BOOL : INTEGERS),
-            "the result has the wrong type");
-    define_scalar(t, kind, narrowed(t, resized(t, answer, machine_type(kind), false), kind));
+    define_scalar(t, narrowed(t, resized(t, answer, machine_type(kind), false), kind));
 }
 
 /* ---- Values from one other lane ---- */
@@ -235,7 +216,7 @@ static weft_value source_lane(translator *t)
 
 static void shuffle(translator *t)
 {
-    const data_type *type = show_like_result(t, 1);
+    const data_type *type = show(t, 1);
     weft_value lane = with_integer(t, WEFT_OP_AND, source_lane(t), SUBGROUP_SIZE - 1);
     weft_value *scalars = scalars_new(t, type);
     for (uint32_t i = 0; i < type->scalar_count; i++)
@@ -248,27 +229,26 @@ static void shuffle(translator *t)
 typedef enum identity { ZERO, ONE, ALL_ONES, GREATEST, LEAST } identity;
 
 static const struct reduction {
-    uint16_t kinds;
     uint16_t op;
     identity start;
     weft_value (*combine)(translator *t, application of); /* NULL to apply `op` */
 } reductions[] = {
-    {INTEGERS, WEFT_OP_ADD, ZERO, NULL},
-    {FLOATS, WEFT_OP_FADD, ZERO, NULL},
-    {INTEGERS, WEFT_OP_MUL, ONE, NULL},
-    {FLOATS, WEFT_OP_FMUL, ONE, NULL},
-    {INTEGERS, WEFT_OP_LT_S, GREATEST, keep_if},
-    {INTEGERS, WEFT_OP_LT_U, ALL_ONES, keep_if},
-    {FLOATS, WEFT_OP_FMIN, GREATEST, number_extreme},
-    {INTEGERS, WEFT_OP_GT_S, LEAST, keep_if},
-    {INTEGERS, WEFT_OP_GT_U, ZERO, keep_if},
-    {FLOATS, WEFT_OP_FMAX, LEAST, number_extreme},
-    {INTEGERS, WEFT_OP_AND, ALL_ONES, NULL},
-    {INTEGERS, WEFT_OP_OR, ZERO, NULL},
-    {INTEGERS, WEFT_OP_XOR, ZERO, NULL},
-    {KIND_BOOL, WEFT_OP_AND, ONE, NULL},
-    {KIND_BOOL, WEFT_OP_OR, ZERO, NULL},
-    {KIND_BOOL, WEFT_OP_XOR, ZERO, NULL},
+    {WEFT_OP_ADD, ZERO, NULL},
+    {WEFT_OP_FADD, ZERO, NULL},
+    {WEFT_OP_MUL, ONE, NULL},
+    {WEFT_OP_FMUL, ONE, NULL},
+    {WEFT_OP_LT_S, GREATEST, keep_if},
+    {WEFT_OP_LT_U, ALL_ONES, keep_if},
+    {WEFT_OP_FMIN, GREATEST, number_extreme},
+    {WEFT_OP_GT_S, LEAST, keep_if},
+    {WEFT_OP_GT_U, ZERO, keep_if},
+    {WEFT_OP_FMAX, LEAST, number_extreme},
+    {WEFT_OP_AND, ALL_ONES, NULL},
+    {WEFT_OP_OR, ZERO, NULL},
+    {WEFT_OP_XOR, ZERO, NULL},
+    {WEFT_OP_AND, ONE, NULL},
+    {WEFT_OP_OR, ZERO, NULL},
+    {WEFT_OP_XOR, ZERO, NULL},
 };
 _Static_assert(COUNT_OF(reductions) ==
                    SpvOpGroupNonUniformLogicalXor - SpvOpGroupNonUniformIAdd + 1,
@@ -288,8 +268,7 @@ static weft_value identity_like(translator *t, weft_value like, scalar_kind kind
 static void reduce(translator *t)
 {
     const struct reduction *how = &reductions[t->opcode - SpvOpGroupNonUniformIAdd];
-    const data_type *type = show_like_result(t, 2);
-    require(t, is_of(type, how->kinds), "the value is not of the kind that it must be");
+    const data_type *type = show(t, 2);
     weft_value reach = lanes_in_reach(t);
     weft_value lanes = op2(t, WEFT_OP_AND, present_lanes(t), reach);
     weft_value *totals = scalars_new(t, type);

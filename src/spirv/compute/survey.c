@@ -7,76 +7,25 @@
 
 /* ---- Decorations ---- */
 
-enum { NO_MEMBER = SPIRV_MOST_WORDS };
-
-static const uint32_t meaningful[] = {
-    SpvDecorationArrayStride, SpvDecorationBinding,        SpvDecorationBufferBlock,
-    SpvDecorationBuiltIn,     SpvDecorationDescriptorSet,  SpvDecorationMatrixStride,
-    SpvDecorationOffset,      SpvDecorationRowMajor,       SpvDecorationSpecId,
-    SpvDecorationVolatile,    SpvDecorationFPRoundingMode,
-};
-
-static uint64_t key_of(spirv_id id, uint32_t index, uint32_t which)
-{
-    return (uint64_t)id << 32 | MIN(index, NO_MEMBER) << 16 | which;
-}
-
 uint32_t member_decoration(const translator *t, spirv_id id, uint32_t index, uint32_t which)
 {
-    return number_map_get(&t->decorations, key_of(id, index, which));
+    return spirv_decoration_value(spirv_member_decoration(&t->facts, id, index, which));
 }
 
 uint32_t decoration(const translator *t, spirv_id id, uint32_t which)
 {
-    return member_decoration(t, id, NO_MEMBER, which);
-}
-
-/* `words` are the decoration and its operands. */
-static void decorate(translator *t, spirv_id id, uint32_t index, const uint32_t *words,
-                     uint32_t count)
-{
-    uint32_t *entry = number_map_at(t->memory, &t->decorations, key_of(id, index, words[0]));
-    *entry = count > 1 ? MIN(words[1], NO_INDEX - 1) : 0;
-}
-
-static void decorate_as_group(translator *t, spirv_id group, spirv_id id, uint32_t index)
-{
-    for (uint32_t i = 0; i < COUNT_OF(meaningful); i++) {
-        uint32_t words[] = {meaningful[i], decoration(t, group, meaningful[i])};
-        if (words[1] != NO_INDEX)
-            decorate(t, id, index, words, COUNT_OF(words));
-    }
-}
-
-static void read_decorations(translator *t)
-{
-    for_each_in_list (note, &t->module->sections[SPIRV_ANNOTATIONS]) {
-        const uint32_t *words = note->operands;
-        if (note->opcode == SpvOpDecorate)
-            decorate(t, words[0], NO_MEMBER, words + 1, note->count - 1U);
-        if (note->opcode == SpvOpMemberDecorate)
-            decorate(t, words[0], words[1], words + 2, note->count - 2U);
-        for (uint32_t i = 1; note->opcode == SpvOpGroupDecorate && i < note->count; i++)
-            decorate_as_group(t, words[0], words[i], NO_MEMBER);
-        for (uint32_t i = 2; note->opcode == SpvOpGroupMemberDecorate && i < note->count; i += 2)
-            decorate_as_group(t, words[0], words[i - 1], words[i]);
-    }
+    return spirv_decoration_value(spirv_decoration_of(&t->facts, id, which));
 }
 
 /* ---- Variables that hold a constant ----
  *
  * To index a constant array, a compiler first copies all of it into a variable. */
 
-static bool is_constant(const translator *t, spirv_id id)
-{
-    return spirv_family_of(spirv_definition(t->module, id)->opcode) == SPIRV_FAMILY_CONSTANT;
-}
-
 static void note_variable(translator *t, const spirv_instruction *variable)
 {
     id_facts *facts = &t->ids[variable->result];
     facts->root = variable->result;
-    if (variable->count > 1 && is_constant(t, variable->operands[1]))
+    if (variable->count > 1 && spirv_is_constant(&t->facts, variable->operands[1]))
         facts->contents = variable->operands[1];
 }
 
@@ -90,7 +39,7 @@ static void note_use(translator *t, const spirv_instruction *user, const spirv_i
     const spirv_block *entry = spirv_definition(t->module, root)->list->block;
     bool is_chain = user->opcode == SpvOpAccessChain || user->opcode == SpvOpInBoundsAccessChain;
     bool fills = user->opcode == SpvOpStore && user->operands[0] == root && entry &&
-                 !facts->is_used && is_constant(t, user->operands[1]);
+                 !facts->is_used && spirv_is_constant(&t->facts, user->operands[1]);
     if (fills) {
         facts->contents = user->operands[1];
         facts->only = block == entry ? NULL : block;
@@ -181,7 +130,7 @@ static void survey_routine(translator *t, routine_vector *found, routine *owner)
 void survey(translator *t)
 {
     t->ids = arena_zeroed(t->memory, id_facts, t->module->definitions.count);
-    read_decorations(t);
+    t->facts = spirv_facts_new(t->memory, t->module);
     for_each_in_list (global, &t->module->sections[SPIRV_GLOBALS]) {
         if (global->opcode == SpvOpVariable)
             note_variable(t, global);

@@ -75,7 +75,6 @@ static void translate_extended(translator *t)
     if (spirv_is_debug_info(t->module, t->at))
         return;
     const char *set = spirv_set_of(t->module, t->at);
-    require(t, set, "it names no imported set");
     if (strcmp(set, "GLSL.std.450") != 0)
         refuse_named(t, "another set of extended instructions", set);
     skip_operands(t, 2);

@@ -4,11 +4,13 @@
  * always known. All arithmetic is built by the few functions under "Scalars": code that runs
  * several invocations in the lanes of a vector would differ there, in memory.c and in control.c.
  *
- * The module's structure has been checked, but not its types. Each instruction checks its own. */
+ * The module has passed the check, without an environment. What is still required here is what only
+ * Vulkan asks for, such as offsets and bindings, and what depends on specialization. */
 #pragma once
 
 #include "graph/graph.h"
 #include "spirv/compute/shader.h"
+#include "spirv/facts.h"
 #include "spirv/failure.h"
 
 enum {
@@ -226,7 +228,7 @@ typedef struct translator {
     uint64_t work;
 
     id_facts *ids;
-    number_map decorations;
+    spirv_facts facts;
     uint32_t routine_count;
     bool has_barriers; /* or meetings */
     bool has_meetings;
@@ -309,7 +311,7 @@ static inline void require(translator *t, bool holds, const char *complaint)
         ill_typed(t, complaint);
 }
 
-/* survey.c. A decoration is its first literal, or 0 if it has none, or NO_INDEX if it is absent. */
+/* survey.c. A decoration is its first literal, or NO_INDEX if it is absent. */
 void survey(translator *t);
 uint32_t decoration(const translator *t, spirv_id id, uint32_t which);
 uint32_t member_decoration(const translator *t, spirv_id id, uint32_t index, uint32_t which);
@@ -336,11 +338,10 @@ value *value_named(translator *t, spirv_id id);
 value read_value(translator *t, spirv_id id);
 uint32_t literal(translator *t, uint32_t index);
 value operand(translator *t, uint32_t index);
-const weft_value *operand_as(translator *t, uint32_t index, const data_type *type);
-weft_value scalar_operand(translator *t, uint32_t index, uint32_t kinds);
+weft_value scalar_operand(translator *t, uint32_t index);
 void define_value(translator *t, value result);
 void define(translator *t, const weft_value *scalars);
-void define_scalar(translator *t, scalar_kind kind, weft_value scalar);
+void define_scalar(translator *t, weft_value scalar);
 
 /* cells.c */
 uint32_t cell_new(translator *t, weft_type type);
@@ -364,7 +365,6 @@ uint32_t reserve_in_frame(translator *t, uint64_t size);
 
 /* memory.c */
 weft_value workspace_field(translator *t, weft_type type, size_t offset);
-value pointer_operand(translator *t, uint32_t index);
 weft_value checked_address(translator *t, value pointer);
 weft_value *load_through(translator *t, value pointer);
 void store_through(translator *t, value pointer, const weft_value *scalars);
@@ -438,12 +438,9 @@ typedef struct application {
     weft_value x, y, z, w;
 } application;
 
-/* An operation that works on each component by itself. `types` has a letter for the result and for
- * each operand: b for Booleans, i for integers and f for floats. Those in lower case are all of one
- * width, and those in capitals of any. s is one such float, and S one integer, for all components.
- */
+/* An operation that works on each component by itself. A scalar operand serves all of them. */
 typedef struct formula {
-    char types[6];
+    uint8_t operand_count;
     uint16_t op; /* also says whether narrow integers have signs: see is_signed_op */
     weft_value (*compute)(translator *t, application of); /* NULL to apply `op` */
 } formula;

@@ -99,12 +99,10 @@ static void make_sequence(translator *t, data_type *type, type_form form, uint64
     type->has_array |= form == FORM_ARRAY;
 }
 
-static void make_vector(translator *t, data_type *type, type_form form, type_form element_form)
+static void make_vector(translator *t, data_type *type, type_form form)
 {
     make_sequence(t, type, form, literal(t, 1));
     type->kind = type->element->kind;
-    require(t, type->needs || (type->element->form == element_form && type->length > 1),
-            "a vector has two or more scalars, and a matrix two or more vectors");
     if (type->length > MOST_COMPONENTS)
         type->needs = "vectors of more than four components";
 }
@@ -167,10 +165,10 @@ void translate_type(translator *t)
         make_number(t, type, FLOATS);
         break;
     case SpvOpTypeVector:
-        make_vector(t, type, FORM_VECTOR, FORM_SCALAR);
+        make_vector(t, type, FORM_VECTOR);
         break;
     case SpvOpTypeMatrix:
-        make_vector(t, type, FORM_MATRIX, FORM_VECTOR);
+        make_vector(t, type, FORM_MATRIX);
         break;
     case SpvOpTypeArray:
         make_array(t, type);

@@ -76,19 +76,9 @@ value operand(translator *t, uint32_t index)
     return read_value(t, literal(t, index));
 }
 
-const weft_value *operand_as(translator *t, uint32_t index, const data_type *type)
+weft_value scalar_operand(translator *t, uint32_t index)
 {
-    value found = operand(t, index);
-    require(t, found.type == type, "an operand is not of the type that it must have");
-    return found.scalars;
-}
-
-weft_value scalar_operand(translator *t, uint32_t index, uint32_t kinds)
-{
-    value found = operand(t, index);
-    require(t, found.type->form == FORM_SCALAR && found.type->kind & kinds,
-            "an operand is not a scalar of the kind that it must be");
-    return found.scalars[0];
+    return operand(t, index).scalars[0];
 }
 
 static void publish(translator *t, value *result)
@@ -120,9 +110,7 @@ void define(translator *t, const weft_value *scalars)
     define_value(t, (value){result_type(t), .scalars = scalars});
 }
 
-void define_scalar(translator *t, scalar_kind kind, weft_value scalar)
+void define_scalar(translator *t, weft_value scalar)
 {
-    const data_type *type = result_type(t);
-    require(t, type->form == FORM_SCALAR && type->kind == kind, "the result has the wrong type");
     define(t, arena_copy(t->memory, &scalar, sizeof scalar));
 }

@@ -31,16 +31,9 @@ static void place_in_memory(translator *t, object *storage, home where)
                                        : reserve(t, &t->interface->variables_size, size, 1);
 }
 
-static const weft_value *constant_for(translator *t, const object *storage, spirv_id id)
-{
-    value contents = read_value(t, id);
-    require(t, contents.type == storage->type, "a variable is given a value of another type");
-    return contents.scalars;
-}
-
 static void place_in_constants(translator *t, object *storage, spirv_id contents)
 {
-    const weft_value *scalars = constant_for(t, storage, contents);
+    const weft_value *scalars = read_value(t, contents).scalars;
     byte_vector *bytes = &t->interface->constants;
     uint32_t *table = &t->ids[contents].table;
     storage->home = IN_CONSTANTS;
@@ -91,7 +84,7 @@ static void place_in_buffer(translator *t, object *storage, uint32_t storage_cla
     storage->is_read_only =
         storage_class != SpvStorageClassStorageBuffer &&
         (storage_class == SpvStorageClassPushConstant ||
-         decoration(t, storage->type->id, SpvDecorationBufferBlock) == NO_INDEX);
+         !spirv_decoration_of(&t->facts, storage->type->id, SpvDecorationBufferBlock));
     storage->access = storage->is_read_only ? FIXED_CLASS | WEFT_INVARIANT : BUFFER_CLASS;
     vector_push(t->memory, &t->interface->buffers, use);
 }
@@ -149,7 +142,7 @@ static value pointer_to(translator *t, const object *storage)
 {
     const spirv_instruction *variable = storage->variable;
     location whole = {storage, storage->type, .matrix_stride = NO_INDEX};
-    whole.is_volatile = decoration(t, variable->result, SpvDecorationVolatile) != NO_INDEX;
+    whole.is_volatile = spirv_decoration_of(&t->facts, variable->result, SpvDecorationVolatile);
     weft_value zero = weft_i64(t->b, 0);
     return (value){type_named(t, variable->type), arena_copy(t->memory, &zero, sizeof zero),
                    arena_copy(t->memory, &whole, sizeof whole), .first_cell = NO_INDEX};
@@ -161,7 +154,6 @@ value declare_variable(translator *t, const spirv_instruction *variable)
     const spirv_instruction *user = t->at;
     t->at = variable;
     const data_type *type = result_type(t);
-    require(t, type->form == FORM_POINTER, "the result is not a pointer");
     object *storage = arena_array(t->memory, object, 1);
     *storage = (object){variable, type->element, IN_CELLS, .unit = 1};
     place(t, storage, variable->operands[0]);
@@ -175,7 +167,7 @@ void initialize_variable(translator *t, const object *storage)
     if (storage->home == IN_CONSTANTS)
         return;
     if (has_initializer(t, variable))
-        store_through(t, pointer_to(t, storage), constant_for(t, storage, variable->operands[1]));
+        store_through(t, pointer_to(t, storage), read_value(t, variable->operands[1]).scalars);
     else if (storage->home == IN_CELLS)
         store_through(t, pointer_to(t, storage), zero_value(t, storage->type).scalars);
     else

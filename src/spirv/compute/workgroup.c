@@ -250,7 +250,6 @@ static segment_id translate_invocation(translator *t)
 {
     segment_id start = t->segment = segment_after(t, NO_INDEX);
     const activation *entry = activation_new(t, t->source->entry_point->operands[1]);
-    require(t, entry->result_type->form == FORM_VOID, "the function returns a value");
     translate_activations(t);
     if (t->has_meetings && !weft_failed(t->b))
         finish_meetings(t, start);
