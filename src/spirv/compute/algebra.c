@@ -83,7 +83,9 @@ static void multiply(translator *t)
     if (t->opcode == SpvOpVectorTimesMatrix || t->opcode == SpvOpDot)
         define_narrowed(t, product(t, transposed(t, right), left).items);
     else
-        define_narrowed(t, product(t, left, t->opcode == SpvOpOuterProduct ? transposed(t, right) : right).items);
+        define_narrowed(
+            t,
+            product(t, left, t->opcode == SpvOpOuterProduct ? transposed(t, right) : right).items);
 }
 
 static void scale(translator *t)
@@ -220,8 +222,7 @@ static void refract(translator *t)
 {
     matrix incident = argument(t, 0);
     matrix normal = argument(t, 1);
-    weft_value eta =
-        resized_float(t, argument(t, 2).items[0], weft_type_of(t->b, normal.items[0]));
+    weft_value eta = resized_float(t, argument(t, 2).items[0], weft_type_of(t->b, normal.items[0]));
     weft_value cosine = dot(t, normal, incident);
     weft_value k =
         one_less_product(t, op2(t, WEFT_OP_FMUL, eta, eta), one_less_product(t, cosine, cosine));

@@ -3,29 +3,20 @@
 
 typedef struct update {
     uint16_t opcode;
-    uint16_t op;   /* gives the new contents, or if it is a comparison, says to keep the old */
-    int8_t step;   /* the operand, if the instruction has none */
+    uint16_t op; /* gives the new contents, or if it is a comparison, says to keep the old */
+    int8_t step; /* the operand, if the instruction has none */
 } update;
 
 static const update updates[] = {
-    {SpvOpAtomicLoad, WEFT_OP_NOP, 0},
-    {SpvOpAtomicStore, WEFT_OP_NOP, 0},
-    {SpvOpAtomicExchange, WEFT_OP_NOP, 0},
-    {SpvOpAtomicCompareExchange, WEFT_OP_NOP, 0},
-    {SpvOpAtomicIIncrement, WEFT_OP_ADD, 1},
-    {SpvOpAtomicIDecrement, WEFT_OP_ADD, -1},
-    {SpvOpAtomicIAdd, WEFT_OP_ADD, 0},
-    {SpvOpAtomicISub, WEFT_OP_SUB, 0},
-    {SpvOpAtomicAnd, WEFT_OP_AND, 0},
-    {SpvOpAtomicOr, WEFT_OP_OR, 0},
-    {SpvOpAtomicXor, WEFT_OP_XOR, 0},
-    {SpvOpAtomicSMin, WEFT_OP_LT_S, 0},
-    {SpvOpAtomicUMin, WEFT_OP_LT_U, 0},
-    {SpvOpAtomicSMax, WEFT_OP_GT_S, 0},
-    {SpvOpAtomicUMax, WEFT_OP_GT_U, 0},
-    {SpvOpAtomicFAddEXT, WEFT_OP_FADD, 0},
-    {SpvOpAtomicFMinEXT, WEFT_OP_FMIN, 0},
-    {SpvOpAtomicFMaxEXT, WEFT_OP_FMAX, 0},
+    {SpvOpAtomicLoad, WEFT_OP_NOP, 0},       {SpvOpAtomicStore, WEFT_OP_NOP, 0},
+    {SpvOpAtomicExchange, WEFT_OP_NOP, 0},   {SpvOpAtomicCompareExchange, WEFT_OP_NOP, 0},
+    {SpvOpAtomicIIncrement, WEFT_OP_ADD, 1}, {SpvOpAtomicIDecrement, WEFT_OP_ADD, -1},
+    {SpvOpAtomicIAdd, WEFT_OP_ADD, 0},       {SpvOpAtomicISub, WEFT_OP_SUB, 0},
+    {SpvOpAtomicAnd, WEFT_OP_AND, 0},        {SpvOpAtomicOr, WEFT_OP_OR, 0},
+    {SpvOpAtomicXor, WEFT_OP_XOR, 0},        {SpvOpAtomicSMin, WEFT_OP_LT_S, 0},
+    {SpvOpAtomicUMin, WEFT_OP_LT_U, 0},      {SpvOpAtomicSMax, WEFT_OP_GT_S, 0},
+    {SpvOpAtomicUMax, WEFT_OP_GT_U, 0},      {SpvOpAtomicFAddEXT, WEFT_OP_FADD, 0},
+    {SpvOpAtomicFMinEXT, WEFT_OP_FMIN, 0},   {SpvOpAtomicFMaxEXT, WEFT_OP_FMAX, 0},
 };
 
 typedef struct request {

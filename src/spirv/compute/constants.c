@@ -40,8 +40,8 @@ static void define_number(translator *t)
     if (specialize(t, &bits) && type->kind == KIND_F16) /* it is given as a float */
         define_scalar(t, half_from_float(t, weft_constant(t->b, WEFT_F32, bits)));
     else
-        define_scalar(t,
-            weft_constant(t->b, machine_type(type->kind), bits & mask_of_kind(type->kind)));
+        define_scalar(
+            t, weft_constant(t->b, machine_type(type->kind), bits & mask_of_kind(type->kind)));
 }
 
 static void define_truth(translator *t, bool truth)

@@ -68,7 +68,7 @@ activation *activation_new(translator *t, spirv_id function)
 {
     const routine *callee = t->ids[function].routine;
     uint32_t depth = t->activation ? t->activation->depth + 1 : 0;
-    require(t, depth < t->routine_count, "a shader cannot be recursive");
+    require(t, depth < t->routines.count, "a shader cannot be recursive");
     spend(t, callee->value_count + callee->blocks.count);
 
     activation *made = arena_array(t->memory, activation, 1);

@@ -49,8 +49,7 @@ static void dot_of_integers(translator *t)
         sum = op2(t, WEFT_OP_ADD, sum, op2(t, WEFT_OP_MUL, x[0], x[1]));
     }
     if (t->opcode >= SpvOpSDotAccSat)
-        sum = saturating_sum(t, sum, scalar_operand(t, ACCUMULATOR), type->kind,
-                             are_signed[0]);
+        sum = saturating_sum(t, sum, scalar_operand(t, ACCUMULATOR), type->kind, are_signed[0]);
     define_scalar(t, narrowed(t, sum, type->kind));
 }
 
@@ -58,8 +57,7 @@ static void dot_of_halves(translator *t)
 {
     value left = operand(t, 0);
     const weft_value *x = widened_floats(t, left);
-    const weft_value *y =
-        widened_floats(t, operand(t, 1));
+    const weft_value *y = widened_floats(t, operand(t, 1));
     scalar_kind kind = t->opcode == SpvOpFDot2MixAcc16VALVE ? KIND_F16 : KIND_F32;
     weft_value accumulator = widened(t, scalar_operand(t, ACCUMULATOR), kind, false);
     weft_value first = op2(t, WEFT_OP_FMUL, x[0], y[0]);

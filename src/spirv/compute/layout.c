@@ -27,7 +27,8 @@ location member_location(translator *t, location whole, uint32_t index)
                                  "a member of a block has no Offset");
     part.matrix_stride = member_decoration(t, id, index, SpvDecorationMatrixStride);
     part.is_row_major = spirv_member_decoration(&t->facts, id, index, SpvDecorationRowMajor);
-    part.is_volatile |= spirv_member_decoration(&t->facts, id, index, SpvDecorationVolatile) != NULL;
+    part.is_volatile |=
+        spirv_member_decoration(&t->facts, id, index, SpvDecorationVolatile) != NULL;
     return part;
 }
 

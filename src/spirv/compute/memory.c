@@ -260,7 +260,8 @@ static void translate_array_length(translator *t)
     weft_value size = buffer_field(t, array.object, offsetof(buffer_view, size));
     weft_value rest = with_integer(t, WEFT_OP_SUB, size, array.offset);
     rest = choose(t, with_integer(t, WEFT_OP_LT_S, rest, 0), weft_i64(t->b, 0), rest);
-    define_scalar(t, resized(t, with_integer(t, WEFT_OP_DIV_U, rest, stride), machine_type(result_type(t)->kind), false));
+    define_scalar(t, resized(t, with_integer(t, WEFT_OP_DIV_U, rest, stride),
+                             machine_type(result_type(t)->kind), false));
 }
 
 static void translate_variable(translator *t)

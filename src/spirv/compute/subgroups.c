@@ -125,8 +125,9 @@ static void elect(translator *t)
 static void vote(translator *t)
 {
     weft_value lanes = ballot_on(t, 1);
-    define_scalar(t, t->opcode == SpvOpGroupNonUniformAll ? op2(t, WEFT_OP_EQ, lanes, present_lanes(t))
-                                                       : with_integer(t, WEFT_OP_NE, lanes, 0));
+    define_scalar(t, t->opcode == SpvOpGroupNonUniformAll
+                         ? op2(t, WEFT_OP_EQ, lanes, present_lanes(t))
+                         : with_integer(t, WEFT_OP_NE, lanes, 0));
 }
 
 static void all_equal(translator *t)
@@ -145,7 +146,8 @@ static void all_equal(translator *t)
                 op2(t, WEFT_OP_OR, dissent, with_integer(t, WEFT_OP_SHL, differs, (uint32_t)lane));
         }
     }
-    define_scalar(t, with_integer(t, WEFT_OP_EQ, op2(t, WEFT_OP_AND, dissent, present_lanes(t)), 0));
+    define_scalar(t,
+                  with_integer(t, WEFT_OP_EQ, op2(t, WEFT_OP_AND, dissent, present_lanes(t)), 0));
 }
 
 static void ballot(translator *t)

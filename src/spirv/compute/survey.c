@@ -53,9 +53,7 @@ static void note_use(translator *t, const spirv_instruction *user, const spirv_i
 
 /* ---- Functions ---- */
 
-typedef VECTOR(routine *) routine_vector;
-
-static void discover(translator *t, routine_vector *found, spirv_id id)
+static void discover(translator *t, spirv_id id)
 {
     const spirv_instruction *header = spirv_definition_as(t->module, id, SpvOpFunction);
     require(t, header && header->list->function->first, "it names no function that has a body");
@@ -63,10 +61,10 @@ static void discover(translator *t, routine_vector *found, spirv_id id)
         return;
     routine *made = t->ids[id].routine = arena_zeroed(t->memory, routine, 1);
     made->function = header->list->function;
-    vector_push(t->memory, found, made);
+    vector_push(t->memory, &t->routines, made);
 }
 
-static void survey_instruction(translator *t, routine_vector *found, routine *owner)
+static void survey_instruction(translator *t, routine *owner)
 {
     const spirv_instruction *at = t->at;
     if (at->type)
@@ -74,7 +72,7 @@ static void survey_instruction(translator *t, routine_vector *found, routine *ow
     if (at->opcode == SpvOpVariable)
         note_variable(t, at);
     if (at->opcode == SpvOpFunctionCall)
-        discover(t, found, at->operands[0]);
+        discover(t, at->operands[0]);
     t->has_meetings |= is_meeting(t, at);
     t->has_barriers |= at->opcode == SpvOpControlBarrier || t->has_meetings;
     if (!spirv_is_debug_info(t->module, at)) {
@@ -101,7 +99,7 @@ static void group_phi_inputs(translator *t, routine *owner, const spirv_cfg *cfg
     owner->inputs_from = adjacency_from_pairs(t->memory, owner->blocks.count, &pairs);
 }
 
-static void survey_routine(translator *t, routine_vector *found, routine *owner)
+static void survey_routine(translator *t, routine *owner)
 {
     for_each_in_list (parameter, &owner->function->header) {
         if (parameter->opcode == SpvOpFunctionParameter)
@@ -114,7 +112,7 @@ static void survey_routine(translator *t, routine_vector *found, routine *owner)
         t->ids[block->id].local = i;
         for_each_in_list (instruction, &block->body) {
             t->at = instruction;
-            survey_instruction(t, found, owner);
+            survey_instruction(t, owner);
         }
     }
     group_phi_inputs(t, owner, &cfg);
@@ -136,10 +134,8 @@ void survey(translator *t)
             note_variable(t, global);
     }
 
-    routine_vector found = {0};
     t->at = t->source->entry_point;
-    discover(t, &found, t->at->operands[1]);
-    for (uint32_t i = 0; i < found.count; i++)
-        survey_routine(t, &found, found.items[i]);
-    t->routine_count = found.count;
+    discover(t, t->at->operands[1]);
+    for (uint32_t i = 0; i < t->routines.count; i++)
+        survey_routine(t, t->routines.items[i]);
 }

@@ -103,8 +103,8 @@ void translate_instruction(translator *t)
 {
     if (t->opcode == SpvOpExtInst)
         translate_extended(t);
-    else if (!translate_memory(t) && !translate_computation(t) && !translate_atomic(t) &&
-             !translate_subgroup(t))
+    else if (!translate_needless_copy(t) && !translate_memory(t) && !translate_computation(t) &&
+             !translate_atomic(t) && !translate_subgroup(t))
         refuse_instruction(t);
 }
 
@@ -127,6 +127,7 @@ static weft_error *translate(translator *t)
         return t->failure.error;
     survey(t);
     translate_globals(t);
+    find_needless_copies(t);
     translate_workgroup(t);
     return NULL;
 }

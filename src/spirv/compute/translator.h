@@ -216,6 +216,7 @@ typedef struct id_facts {
     spirv_id contents;       /* of a variable: the constant that it always holds, if any */
     const spirv_block *only; /* the block in which that is so; NULL for all */
     bool is_used;
+    bool is_elided; /* a needless copy, or the load that fills it */
 } id_facts;
 
 typedef struct translator {
@@ -229,7 +230,7 @@ typedef struct translator {
 
     id_facts *ids;
     spirv_facts facts;
-    uint32_t routine_count;
+    VECTOR(routine *) routines;
     bool has_barriers; /* or meetings */
     bool has_meetings;
 
@@ -315,6 +316,10 @@ static inline void require(translator *t, bool holds, const char *complaint)
 void survey(translator *t);
 uint32_t decoration(const translator *t, spirv_id id, uint32_t which);
 uint32_t member_decoration(const translator *t, spirv_id id, uint32_t index, uint32_t which);
+
+/* copies.c. The search needs the types. */
+void find_needless_copies(translator *t);
+bool translate_needless_copy(translator *t);
 
 /* types.c */
 void translate_type(translator *t);

@@ -55,9 +55,6 @@ static const char *obstacle(fuzz_subject *subject, fuzz_step step)
     const spirv_instruction *type = spirv_type_of(module, select->operands[0]);
     if (!type || type->opcode != SpvOpTypeBool)
         return "its condition is not one boolean";
-    if (spirv_definition(module, select->operands[1])->type != select->type ||
-        spirv_definition(module, select->operands[2])->type != select->type)
-        return "its operands do not have its type";
     if (spirv_definition_as(module, select->operands[0], SpvOpUndef))
         return "a branch on an undefined value is undefined";
     const char *reason = spirv_liveness_obstacle(subject, select->list->block);

@@ -107,19 +107,20 @@ static bool make_cut(const fuzz_shrinker *base, arena *memory, fuzz_file file, f
     spirv_words words = spirv_write(memory, reducer.module);
     *smaller = (fuzz_file){(const uint8_t *)words.items, words.count * sizeof *words.items};
     spirv_module *result;
-    return is_smaller(size_of(*smaller), size_of(file)) &&
-           succeeds(memory, spirv_read_binary(memory, smaller->bytes, smaller->size, &result)) &&
-           succeeds(memory, spirv_check(memory, result, shrinker->environment));
+    if (!is_smaller(size_of(*smaller), size_of(file)) ||
+        !succeeds(memory, spirv_read_binary(memory, smaller->bytes, smaller->size, &result)))
+        return false;
+    result->features = shrinker->features;
+    return succeeds(memory, spirv_check(memory, result, shrinker->environment));
 }
 
 static weft_error *choose_client(weft_spirv_module *handle, arena *scratch, void *context)
 {
     spirv_shrinker *shrinker = context;
     for (uint32_t i = 0; weft_spirv_environment_name(i) && !shrinker->environment; i++) {
-        const char *name = weft_spirv_environment_name(i);
         const spirv_environment *client;
-        if (strncmp(name, "spv", strlen("spv")) != 0 &&
-            succeeds(scratch, spirv_environment_named(name, &client)) &&
+        if (succeeds(scratch, spirv_environment_named(weft_spirv_environment_name(i), &client)) &&
+            client->api != SPIRV_UNIVERSAL &&
             succeeds(scratch, spirv_check(scratch, handle->module, client)))
             shrinker->environment = client;
     }
@@ -131,6 +132,7 @@ weft_error *spirv_shrinker_of(weft_spirv_module *module, const char *environment
 {
     *shrinker =
         (spirv_shrinker){.base = {COUNT_OF(passes), count_places, make_cut, count_instructions}};
+    shrinker->features = module->module->features;
     weft_error *error = spirv_environment_named(environment, &shrinker->environment);
     return error ? error : spirv_guarded(module, choose_client, shrinker);
 }

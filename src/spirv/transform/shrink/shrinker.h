@@ -7,6 +7,7 @@
 typedef struct spirv_shrinker {
     fuzz_shrinker base;
     const struct spirv_environment *environment; /* whose rules every result obeys */
+    uint32_t features;                           /* and what the device is taken to have */
 } spirv_shrinker;
 
 /* For a valid module that can be edited. If no environment is given, the results keep to the first

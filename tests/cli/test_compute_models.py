@@ -1,4 +1,4 @@
-"""Compute shaders: subgroup operations, halves and dot products, against models of them."""
+"""Compute shaders: subgroup operations, halves, dot products and copies of arrays, against models of them."""
 import math
 import random
 import struct
@@ -183,3 +183,24 @@ class Narrow(ShaderTest):
                          'OpCapability Float16\nOpCapability DotProductFloat16AccFloat32VALVE',
                          'OpExtension "SPV_VALVE_mixed_float_dot_product"', "%f16 = OpTypeFloat 16\n%halves = OpTypeVector %f16 2")
         self.assertEqual(words(found), struct.pack("<f", 90009.5))
+
+
+class Copies(ShaderTest):
+    FUNCTIONS = ("shared uint tile[4]; uint at(uint a[4], uint i) { return a[i]; }"
+                 "uint clear() { tile[1] = 0; return 0; } uint at_after_clearing(uint a[4], uint i) { return clear() + a[i]; }"
+                 "uint bump(uint a[4], uint i) { return ++a[i]; }")
+
+    def test_a_copy_keeps_its_value_whatever_happens_to_the_original(self):
+        for body, expected in [
+                ("data[0] = at(tile, i);", 7), ("data[0] = at_after_clearing(tile, i);", 7),
+                ("data[0] = bump(tile, i) + tile[i];", 15), ("uint a[4] = tile; tile[1] = 0; data[0] = a[i];", 7),
+                ("uint a[4] = tile; a[i] = 1; data[0] = tile[i] + a[i];", 8),
+                ("uint a[4]; a[i] = 3; uint b[4] = a; uint c[4] = b; a[1] = 0; data[0] = c[i];", 3),
+                ("uint a[4] = tile; if (i == 1) tile[1] = 0; data[0] = a[i];", 7)]:
+            shader = self.main(f"uint i = data[0]; tile[i] = 7; {body}", self.FUNCTIONS)
+            self.assertEqual(self.result(shader, words(1)), words(expected), body)
+
+    def test_an_argument_that_is_only_indexed_takes_no_memory(self):
+        shader = self.main("tile[data[0]] = 7; barrier(); data[1] = at(tile, data[0]);",
+                           "shared uint tile[4096]; uint at(uint a[4096], uint i) { return a[i]; }", size=64)
+        self.assertEqual(self.result(shader, words(9, 0), "--max-memory=64K"), words(9, 7))
