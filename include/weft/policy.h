@@ -5,8 +5,9 @@
  * the boxes, guards and conversions that are left to do. weft knows none of the language's types:
  * they are the tables below, which must outlive the functions that use them.
  *
- * Their callbacks run in the `specialize` pass, and so on any of the engine's threads, several at
- * once, whatever the function's flags. */
+ * The callbacks in those tables run during that pass. So they may run on any of the engine's
+ * threads, several at once, and always under WEFT_FLOATS_STANDARD, whatever the function's flags.
+ */
 #ifndef WEFT_POLICY_H
 #define WEFT_POLICY_H
 
@@ -21,9 +22,10 @@ enum { WEFT_BOXED = 0, WEFT_MAX_REPRESENTATIONS = 16, WEFT_MAX_DYNAMIC_OPERATION
 
 /* A callback builds straight-line code that computes a value from what it is given, from constants
  * and from the context. It may load, and check with `state`. Blocks, variables, stores, calls of
- * compiled code, weft_box and weft_apply are refused. It may call C, as to allocate, but that must
- * change nothing that the function has loaded or stored, and no handler of the function catches
- * what it throws: where a conversion could do either, deoptimize. */
+ * compiled code, weft_box and weft_apply are refused. It may call C, for example to allocate. That
+ * call must change nothing that the function has loaded or stored, and the function's handlers do
+ * not catch what it throws. Where a conversion could write such memory or throw, deoptimize
+ * instead. */
 typedef weft_value weft_conversion(weft_builder *builder, weft_value value, weft_state state,
                                    void *data);
 
@@ -78,12 +80,14 @@ typedef struct weft_type_system {
     uint32_t operation_count;
 } weft_type_system;
 
-/* Before the function is compiled. `data` is for the callbacks. Refuses tables that contradict
- * themselves. Functions that differ in `types` or `data` are not inlined into each other. */
+/* Call this before the function is compiled. `data` is passed to the callbacks. Tables that
+ * contradict themselves are refused. Functions that differ in `types` or `data` are not inlined
+ * into each other. */
 WEFT_API weft_error *weft_function_set_types(weft_function *function, const weft_type_system *types,
                                              void *data);
 
-/* A boxed value. It can be used as any i64, and is only really boxed where it is. */
+/* Gives a boxed value, which can be used like any i64. The box is really made only where something
+ * uses it in that way. */
 WEFT_API weft_value weft_box(weft_builder *builder, uint32_t representation, weft_value value);
 
 /* Applies an operation to boxed values; `second` is ignored if it has one operand. A guard that
@@ -91,8 +95,9 @@ WEFT_API weft_value weft_box(weft_builder *builder, uint32_t representation, wef
 WEFT_API weft_value weft_apply(weft_builder *builder, uint32_t operation, weft_value first,
                                weft_value second, weft_state state);
 
-/* Just before the only jump into a loop: offers a state for guards that are moved out of the loop,
- * and for unboxing the values that enter it. When these fail, they do so at the current position.
+/* Call this just before the only jump into a loop. weft may then move checks out of the loop, and
+ * unbox the values that enter it. If one of those fails, it resumes at `state`, and counts as a
+ * failure at the current position.
  *
  * A load that the loop does not change moves out too, behind the checks that come before it. It
  * never passes a check, a trap, a call or a branch that stays in the loop, with one exception: the

@@ -1,13 +1,18 @@
 /* The engine, its functions, and the builder that describes them.
  *
- * A function is declared with a callback that builds its body. The engine calls that when it first
- * needs the code, and again whenever it compiles the function anew, so the callback must build the
- * same body each time.
+ * A function is declared with a callback that builds its body. The engine calls that callback when
+ * it first needs the code, and again whenever it compiles or inlines the function. Each body must
+ * compute the same results until weft_function_discard is called, but it may do so in another way,
+ * such as without a guess that has failed. weft can use a profile only for the body that gathered
+ * it.
  *
- * In all of weft's headers, unless they say otherwise: a pointer that is passed is used only during
- * the call, but for a callback's `data`, which stays the caller's; it is not NULL, but for an array
- * of nothing; a string that is returned is not the caller's to free; a function whose name ends in
- * _free accepts NULL; and a callback ends by returning, never by longjmp or a C++ exception. */
+ * These rules hold in all of weft's headers, unless a header says otherwise:
+ * - weft uses a pointer that you pass only during the call. The exception is the `data` of a
+ *   callback, which weft keeps but does not own.
+ * - A pointer may be NULL only if it stands for an array of no elements.
+ * - You do not free a string that weft returns.
+ * - A function whose name ends in _free accepts NULL.
+ * - A callback ends by returning, and never by longjmp or a C++ exception. */
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 
@@ -89,7 +94,8 @@ WEFT_API const char *weft_version(void);
 
 WEFT_API weft_error *weft_engine_new(weft_engine **engine);
 
-/* Frees its signatures and remaining functions too. None of its code may be running. */
+/* Also frees the engine's signatures, and the functions that remain. None of its code may be
+ * running. */
 WEFT_API void weft_engine_free(weft_engine *engine);
 
 WEFT_API void weft_engine_set_tier(weft_engine *engine, weft_tier tier);
@@ -102,38 +108,41 @@ WEFT_API void weft_engine_set_threads(weft_engine *engine, uint32_t count);
 /* Makes loops poll for weft_thread_interrupt, as function entries always do. */
 WEFT_API void weft_engine_set_interruptible(weft_engine *engine, bool is_interruptible);
 
-/* Verifies the IR after each pass, and checks each register allocation. Slow; the default only in a
- * build with assertions, and there only for functions of moderate size. */
+/* Verifies the code after each step of the compiler, the register allocation included. This is
+ * slow. It is the default only in a build with assertions, and there only for small functions. */
 WEFT_API void weft_engine_set_checking(weft_engine *engine, bool is_checking);
 
 /* Names each function that is compiled from now on in /tmp/perf-PID.map, where perf looks. (gdb
  * needs no option.) */
 WEFT_API weft_error *weft_engine_write_perf_map(weft_engine *engine);
 
-/* The passes that can be disabled, by index from 0; NULL past the last. */
+/* Gives the name of each pass that can be disabled, by an index from 0, and NULL past the last. */
 WEFT_API const char *weft_pass_name(uint32_t index);
 WEFT_API weft_error *weft_engine_disable_pass(weft_engine *engine, const char *name);
 WEFT_API bool weft_engine_runs_pass(const weft_engine *engine, const char *name);
 
-/* Counters such as "compile.seconds", by index from 0; the name is NULL past the last. */
+/* These give the engine's counters, such as "compile.seconds", by an index from 0. The name is NULL
+ * past the last. */
 WEFT_API const char *weft_statistic_name(uint32_t index);
 WEFT_API double weft_engine_statistic(weft_engine *engine, uint32_t index);
 
-/* Calls `job` with each index below `count`, on the engine's threads, or without an engine on this
- * one. The result is the error of the lowest index that fails; later jobs may be left undone. */
+/* Calls `job` with each index below `count`, on the engine's threads. If `engine` is NULL, all run
+ * on this thread. The result is the error of the lowest index that fails; later jobs may be left
+ * undone. */
 typedef weft_error *weft_job_callback(uint32_t index, void *data);
 WEFT_API weft_error *weft_engine_share_work(weft_engine *engine, uint32_t count,
                                             weft_job_callback *job, void *data);
 
 /* ---- Functions ------------------------------------------------------------------------------- */
 
-/* Equal signatures of one engine are the same pointer. NULL if memory ran out or a type is none. */
+/* Equal signatures of one engine are the same pointer. Returns NULL if memory ran out, or if a type
+ * is not a weft_type. */
 WEFT_API const weft_signature *weft_signature_new(weft_engine *engine, const weft_type *parameters,
                                                   uint32_t parameter_count,
                                                   const weft_type *results, uint32_t result_count);
 
-/* It may declare signatures and functions. It must not run, compile, discard or free any, and it
- * reports an error with weft_fail, not weft_raise. */
+/* The callback may declare signatures and functions. It must not run, compile, discard or free any
+ * function. It reports an error with weft_fail, not weft_raise. */
 typedef void weft_build_callback(weft_builder *builder, void *data);
 
 typedef enum weft_function_flag {
@@ -144,7 +153,8 @@ typedef enum weft_function_flag {
     WEFT_FUNCTION_LEAVES_CONTEXT = 2,
     /* Checks that keep failing do not discard its code: its deoptimizer decides that. */
     WEFT_FUNCTION_KEEPS_FAILING_CODE = 4,
-    /* It enters a loop of the front end's own first tier, so each weft_run counts as that. */
+    /* The function continues a loop of the front end's own first tier, so each weft_run of it
+     * counts in the statistic "osr.entries". */
     WEFT_FUNCTION_ENTERS_LOOP = 8,
     /* Its callback is known to use a value only where the definition dominates, so the body is
      * verified only while the engine is checking. This saves some time in compiling. */
@@ -162,20 +172,21 @@ typedef enum weft_function_flag {
     WEFT_FUNCTION_INTERRUPTIBLE = 256,
 } weft_function_flag;
 
-/* Copies the name. NULL if memory ran out, if `signature` is NULL, or if a flag is unknown. The
- * builder, weft_run, weft_compile and weft_function_pointer refuse a NULL function. */
+/* Copies the name. Returns NULL if memory ran out, if `signature` is NULL, or if a flag is unknown.
+ * The builder, weft_run, weft_compile and weft_function_pointer refuse a NULL function. */
 WEFT_API weft_function *weft_function_new(weft_engine *engine, const char *name,
                                           const weft_signature *signature, uint32_t flags,
                                           weft_build_callback *build, void *data);
 
-/* Frees its code too. It must not be running, and nothing that calls it may run again. */
+/* Also frees the function's code. It must not be running, and nothing that calls it may run again.
+ */
 WEFT_API void weft_function_free(weft_function *function);
 
-/* What weft_call_indirect takes as a target. It stays the same as the code is replaced. */
+/* Gives the target for weft_call_indirect. It stays the same when the code is replaced. */
 WEFT_API uint64_t weft_function_address(const weft_function *function);
 
-/* What the function's callback builds, as IR text that the caller frees with `free`. Runs the
- * callback, on this thread. */
+/* Runs the function's callback on this thread, and gives what it builds as IR text. Free the text
+ * with `free`. */
 WEFT_API weft_error *weft_function_text(weft_function *function, char **text);
 
 /* Compiles now, on the engine's threads, what would be compiled at its first call. */
@@ -185,17 +196,18 @@ WEFT_API weft_error *weft_compile(weft_function *const *functions, uint32_t coun
  *
  * A weft_thread is a handle on running code. It serves one system thread at a time. */
 
-/* NULL if memory ran out. */
+/* Returns NULL if memory ran out. */
 WEFT_API weft_thread *weft_thread_new(void);
 WEFT_API void weft_thread_free(weft_thread *thread);
 
-/* For code that runs on a stack other than its system thread's own, such as a coroutine's. The runs
+/* Call this before running code on a stack other than the system thread's own, such as a
+ * coroutine's. The runs
  * of one system thread must end innermost first, so a coroutine may yield between its runs, but not
  * from within one while others go on. */
 WEFT_API void weft_thread_set_stack(weft_thread *thread, void *lowest, size_t size);
 
-/* From any thread: ends what runs now, and whatever is run next, with WEFT_INTERRUPTED, until
- * weft_thread_resume. */
+/* Any thread may interrupt. That ends the current run with WEFT_INTERRUPTED, and every later run
+ * too, until weft_thread_resume is called. */
 WEFT_API void weft_thread_interrupt(weft_thread *thread);
 WEFT_API void weft_thread_resume(weft_thread *thread);
 WEFT_API bool weft_thread_is_interrupted(const weft_thread *thread);
@@ -206,12 +218,13 @@ WEFT_API bool weft_thread_is_interrupted(const weft_thread *thread);
 WEFT_API weft_error *weft_run(weft_thread *thread, weft_function *function, void *context,
                               const weft_datum *arguments, weft_datum *results);
 
-/* From C code that compiled code has called: abandons all frames, those of C too, up to the nearest
- * weft_run, which returns `error` with a backtrace added. */
+/* This is for C code that compiled code has called. It abandons all frames, those of C too, up to
+ * the nearest weft_run, which returns `error` with a backtrace added. */
 WEFT_API __attribute__((noreturn)) void weft_raise(weft_error *error);
 
-/* A pointer that C can call, once cast to the function's type, for as long as the function lives.
- * It has at most one result. A call that fails returns zero, and hands its error to `on_error`. */
+/* Gives a pointer that C can cast to the function's type and call, for as long as the function
+ * lives. The function has at most one result. A call that fails returns zero, and hands its error
+ * to `on_error`. */
 typedef void weft_c_function(void);
 typedef void weft_error_callback(weft_error *error, void *context);
 WEFT_API weft_error *weft_function_pointer(weft_function *function, void *context,
@@ -264,15 +277,17 @@ typedef struct weft_variable {
 WEFT_API void weft_fail(weft_builder *builder, weft_error *error);
 WEFT_API bool weft_failed(const weft_builder *builder);
 
-/* What follows comes from this place in the source, in units of the front end's choice. */
+/* Says which place in the source the next instructions come from. The front end chooses the unit.
+ */
 WEFT_API void weft_set_position(weft_builder *builder, uint32_t position);
 
 WEFT_API weft_type weft_type_of(const weft_builder *builder, weft_value value);
 
-/* Whether the value is known to be a scalar constant, and then its bits, extended with zeros. */
+/* Returns whether the value is known to be a scalar constant. If so, `bits` gets its bits, extended
+ * with zeros. */
 WEFT_API bool weft_is_constant(const weft_builder *builder, weft_value value, uint64_t *bits);
 
-/* Blocks. One with parameters is entered only by weft_jump. */
+/* A block that has parameters can be entered only by weft_jump. */
 WEFT_API weft_block weft_block_new(weft_builder *builder, const weft_type *parameters,
                                    uint32_t parameter_count);
 WEFT_API weft_value weft_block_parameter(weft_builder *builder, weft_block block, uint32_t index);
@@ -348,7 +363,7 @@ WEFT_API void weft_call_indirect(weft_builder *builder, const weft_signature *si
 WEFT_API void weft_call_c(weft_builder *builder, const weft_signature *signature, weft_value target,
                           const weft_value *arguments, weft_value *result);
 
-/* The same, for one that writes only memory of one alias class and invalidates no assumption. */
+/* Calls a C function that writes only memory of one alias class, and invalidates no assumption. */
 WEFT_API void weft_call_c_writing(weft_builder *builder, uint32_t alias,
                                   const weft_signature *signature, weft_value target,
                                   const weft_value *arguments, weft_value *result);
@@ -356,7 +371,7 @@ WEFT_API void weft_call_c_writing(weft_builder *builder, uint32_t alias,
 /* Traps unless `condition` is zero. */
 WEFT_API void weft_trap_if(weft_builder *builder, weft_value condition, uint32_t code);
 
-/* Terminators. */
+/* Each of the remaining calls is a terminator: it ends the current block. */
 WEFT_API void weft_jump(weft_builder *builder, weft_block target, const weft_value *arguments);
 WEFT_API void weft_branch(weft_builder *builder, weft_value condition, weft_block if_true,
                           weft_block if_false);
@@ -371,7 +386,8 @@ WEFT_API void weft_switch(weft_builder *builder, weft_value index, const weft_bl
 WEFT_API void weft_return(weft_builder *builder, const weft_value *results);
 WEFT_API void weft_trap(weft_builder *builder, uint32_t code);
 
-/* The callee has the same results as the caller, whose frame and slots are gone. */
+/* The callee must have the same results as the caller. The caller's frame and slots are gone by the
+ * time it runs. */
 WEFT_API void weft_tail_call(weft_builder *builder, weft_function *callee,
                              const weft_value *arguments);
 WEFT_API void weft_tail_call_indirect(weft_builder *builder, const weft_signature *signature,

@@ -5,8 +5,8 @@
 
 #include "failing.h"
 #include "generated/program.h"
-#include "ir/text/read.h"
 #include "reference/interpret.h"
+#include "tools/reader/read.h"
 #include "weft/js.h"
 #include "weft/spirv.h"
 #include "weft/wasm.h"

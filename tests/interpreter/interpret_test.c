@@ -1,8 +1,8 @@
 #include "test.h"
 
-#include "ir/text/read.h"
 #include "reference/call_c.h"
 #include "reference/interpret.h"
+#include "tools/reader/read.h"
 
 #include <stdio.h>
 

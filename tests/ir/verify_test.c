@@ -3,8 +3,8 @@
 #include "test.h"
 
 #include "base/random.h"
-#include "ir/text/read.h"
 #include "ir/verify.h"
+#include "tools/reader/read.h"
 
 #include <stdlib.h>
 

@@ -378,3 +378,11 @@ weft_error *interpret(weft_function *entry, const interpreter_options *options,
     arena_free(&in.memory);
     return error;
 }
+
+text_function *find_text_function(const text_module *module, const char *name)
+{
+    for (uint32_t i = 0; i < module->count; i++)
+        if (strcmp(module->items[i]->declaration.name, name) == 0)
+            return module->items[i];
+    return NULL;
+}

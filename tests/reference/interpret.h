@@ -3,7 +3,7 @@
  * It is the oracle for the compiler's tests. Nothing in it is meant to be fast. */
 #pragma once
 
-#include "ir/function.h"
+#include "tools/reader/read.h"
 
 /* A check that fails means this trap, so a deoptimizer that raises it agrees. */
 enum { TRAP_OF_FAILED_CHECK = WEFT_TRAP_USER + 100 };
@@ -24,3 +24,6 @@ typedef struct interpreter_options {
 /* As weft_run, but C code that it calls must not use weft_raise. */
 weft_error *interpret(weft_function *entry, const interpreter_options *options,
                       const weft_datum *arguments, weft_datum *results);
+
+/* NULL if the module has none of that name. */
+text_function *find_text_function(const text_module *module, const char *name);

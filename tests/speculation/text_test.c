@@ -1,9 +1,9 @@
 /* The manual's recipe: what weft_function_text gives reads back, can be optimized, and compiles. */
 #include "ir/text/print.h"
-#include "ir/text/read.h"
 #include "machine.h"
 #include "support.h"
 #include "tools/ir_text.h"
+#include "tools/reader/read.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Text for the tests of this folder. */
 #pragma once
 
-#include "ir/text/read.h"
+#include "tools/reader/read.h"
 
 /* A file of this folder. */
 char *load_sample(arena *memory, const char *name);

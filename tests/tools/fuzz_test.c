@@ -1,9 +1,9 @@
 /* The transformations of IR, judged by the reference interpreter. */
 #include "test.h"
 
-#include "ir/text/read.h"
 #include "reference/interpret.h"
 #include "tools/fuzz/language.h"
+#include "tools/reader/read.h"
 
 #include <stdio.h>
 

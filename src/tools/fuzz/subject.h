@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "fuzz/steps.h"
 #include "graph/dominators.h"
-#include "ir/text/read.h"
+#include "tools/reader/read.h"
 
 typedef struct loose_block {
     uint32_t id;

@@ -3,7 +3,7 @@
  * The first error ends the reading: it is left in `error`, and control goes to `escape`. */
 #pragma once
 
-#include "ir/text/read.h"
+#include "tools/reader/read.h"
 
 typedef enum token_kind {
     TOKEN_END_OF_FILE,

@@ -1,6 +1,6 @@
 /* Parses one instruction. The table of operations says what follows the name, for all but control
  * flow, calls and variables. */
-#include "ir/text/reader.h"
+#include "tools/reader/reader.h"
 
 value_id add_instruction(reader *r, instruction ins, text_place place)
 {

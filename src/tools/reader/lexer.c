@@ -1,4 +1,4 @@
-#include "ir/text/lexer.h"
+#include "tools/reader/lexer.h"
 
 #include "base/error.h"
 #include "base/text.h"

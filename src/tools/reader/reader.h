@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/map.h"
-#include "ir/text/lexer.h"
 #include "ir/text/spelling.h"
+#include "tools/reader/lexer.h"
 
 typedef struct label {
     token name;

@@ -1,5 +1,5 @@
 /* Parses the outline of a file: functions, declarations, blocks and variables. */
-#include "ir/text/reader.h"
+#include "tools/reader/reader.h"
 
 text_function *mention_function(reader *r, token name)
 {

@@ -32,6 +32,3 @@ enum { TEXT_SIZE_LIMIT = 256 << 20 };
 
 /* The module lives in `memory`, and does not refer to `text`. An error's place is LINE:COLUMN. */
 weft_error *read_text(arena *memory, const char *text, size_t size, text_module *module);
-
-/* NULL if the module has none of that name. */
-text_function *find_text_function(const text_module *module, const char *name);

@@ -1,8 +1,8 @@
-#include "ir/text/read.h"
+#include "tools/reader/read.h"
 
 #include "base/error.h"
-#include "ir/text/reader.h"
 #include "ir/verify.h"
+#include "tools/reader/reader.h"
 
 static void check_mentions(reader *r)
 {
@@ -70,12 +70,4 @@ weft_error *read_text(arena *memory, const char *text, size_t size, text_module 
     memory->on_exhausted = outer;
     *module = r.input.error ? (text_module){0} : r.defined;
     return r.input.error;
-}
-
-text_function *find_text_function(const text_module *module, const char *name)
-{
-    for (uint32_t i = 0; i < module->count; i++)
-        if (strcmp(module->items[i]->declaration.name, name) == 0)
-            return module->items[i];
-    return NULL;
 }

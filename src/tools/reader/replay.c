@@ -3,7 +3,7 @@
  *
  * Blocks are made in the order of the text, and filled in reverse postorder, so that each value is
  * there before its uses. Changes nothing in the module, so that threads may share it. */
-#include "ir/text/reader.h"
+#include "tools/reader/reader.h"
 
 #include "base/error.h"
 #include "ir/checked.h"

@@ -1,5 +1,5 @@
 /* Parses the instructions for frame states, assumptions, counters and type policies. */
-#include "ir/text/reader.h"
+#include "tools/reader/reader.h"
 
 /* Text keeps no positions, so each inlined state gets an inlined frame of its own. */
 void parse_frame_state(reader *r, instruction *state)

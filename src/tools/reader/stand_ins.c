@@ -1,7 +1,7 @@
 /* The callbacks of a type system are C, which text cannot hold. In a type system that was read,
  * each one builds a call of a symbol that is named after it, such as @int32.box. That shows where
  * `specialize` puts them, though the function cannot be run. */
-#include "ir/text/reader.h"
+#include "tools/reader/reader.h"
 
 #include "base/text.h"
 #include "ir/checked.h"

@@ -1,6 +1,6 @@
 /* Completes a draft once the whole file is known: its names, then its types, then its signatures.
  * What is wrong beyond that is left for the verifier to find. */
-#include "ir/text/reader.h"
+#include "tools/reader/reader.h"
 
 #include "graph/forwarding.h"
 

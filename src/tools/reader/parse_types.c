@@ -1,5 +1,5 @@
 /* Parses a file's type system: its representations, then its policies, then its operations. */
-#include "ir/text/reader.h"
+#include "tools/reader/reader.h"
 
 typedef struct policy_table {
     string_map indices;
