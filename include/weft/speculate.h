@@ -1,14 +1,15 @@
-/* Adapting while running: profiles, guarded inlining, deoptimization, and what the runtime of a
- * language needs besides. docs/adapting.md is the manual, and examples/objects the tutorial.
+/* This header is for adapting while running. It has profiles, guarded inlining, deoptimization,
+ * exceptions and stack walks. docs/adapting.md is the manual, and examples/objects the tutorial.
  *
- * Under WEFT_TIER_AUTO a front end gets much of this for nothing: quick code counts edges and the
- * targets of indirect calls, hot functions are optimized with those counts, likely targets are
+ * Under WEFT_TIER_AUTO a front end gets much of this without any work: quick code counts edges and
+ * the targets of indirect calls, hot functions are optimized with those counts, likely targets are
  * inlined behind guards, and hot loops are entered. That needs a callback that builds the same body
- * each time. One that builds another is still compiled correctly, without the counts.
+ * each time. A callback that builds a different body is still compiled correctly, without the
+ * counts.
  *
- * The setters of an engine come before its first function, and those of a function before it is
- * compiled. All else may be called from any thread while code runs, but for the calls that take a
- * builder, and those for C code that compiled code has called. */
+ * Call an engine's setters before declaring its first function, and a function's setters before it
+ * is compiled. Everything else may be called from any thread while code runs, except the functions
+ * that take a builder and those that are meant for C code which compiled code has called. */
 #ifndef WEFT_SPECULATE_H
 #define WEFT_SPECULATE_H
 
@@ -20,39 +21,41 @@ extern "C" {
 
 /* ---- Tiers and profiles ---------------------------------------------------------------------- */
 
-/* Optimizes, inlines, enters loops and gives up on guesses as early and as often as it can. Checks
- * then deoptimize now and then although they hold. */
+/* Makes the engine optimize, inline, enter loops and give up on guesses as early and as often as it
+ * can. Checks then deoptimize now and then although they hold. */
 WEFT_API void weft_engine_set_stress(weft_engine *engine, bool is_stressed);
 WEFT_API bool weft_engine_is_stressed(const weft_engine *engine);
 
-/* Makes every tier start with code that counts, so that there is a profile to save. */
+/* Makes every tier start with code that counts, so that there is a profile to save. Under
+ * WEFT_TIER_OPTIMIZED, that code is both optimized and counting. */
 WEFT_API void weft_engine_set_profiling(weft_engine *engine, bool is_profiling);
 
-/* The profile of the functions that live now, as text that the caller frees with `free`. `program`
- * is any bytes that tell this program from others, such as its source. */
+/* Gives the profile of the functions that exist now, as text that the caller frees with `free`.
+ * `program` is any bytes that tell this program from others, such as its source. */
 WEFT_API weft_error *weft_engine_save_profile(weft_engine *engine, const void *program,
                                               size_t program_size, char **text, size_t *size);
 
-/* Before any function is declared; they must then be declared in the order of the run that saved
- * it. Refuses a damaged profile, and that of another program. */
+/* Loads a saved profile. Call it before declaring any function, and then declare the functions in
+ * the same order as the run that saved it. It refuses a damaged profile, and one that belongs to
+ * another program. */
 WEFT_API weft_error *weft_engine_load_profile(weft_engine *engine, const void *program,
                                               size_t program_size, const char *text, size_t size);
 
 /* Skips the quick tier, for a front end that has a first tier and a profile of its own. */
 WEFT_API void weft_function_set_hot(weft_function *function);
 
-/* For a front end that can go on in its own first tier meanwhile: has the function compiled in the
- * background, if it has no code. A callback that is not thread-safe runs on this thread, within
- * the first such call that finds a compile thread free. Ask until this returns true: then the
- * function has code, or weft_compile says why it has none. */
+/* Starts to compile the function in the background, if it has no code. This suits a front end that
+ * can go on in its own first tier meanwhile. A callback that is not thread-safe runs on this
+ * thread, within the first such call that finds a compile thread free. Ask until this returns true:
+ * then the function has code, or weft_compile says why it has none. */
 WEFT_API bool weft_compile_soon(weft_function *function);
 
-/* Roughly how many instructions it has, which saves building it to learn that it is too large to
- * inline. */
+/* States roughly how many instructions the function has, so that weft need not build it to learn
+ * that it is too large to inline. */
 WEFT_API void weft_function_set_size(weft_function *function, uint32_t size);
 
-/* Forgets its code, and all code into which it was inlined, so that the next call builds it anew.
- * Frames that are running go on, and the code is freed after them. */
+/* Forgets the function's code, and all code into which it was inlined, so that the next call builds
+ * it anew. Frames that are running go on, and the code is freed after them. */
 WEFT_API void weft_function_discard(weft_function *function);
 
 /* ---- Assumptions ------------------------------------------------------------------------------
@@ -61,19 +64,19 @@ WEFT_API void weft_function_discard(weft_function *function);
 
 typedef struct weft_assumption weft_assumption;
 
-/* NULL if memory ran out. The engine frees those that remain. */
+/* Returns NULL if memory ran out. Freeing the engine frees the assumptions that remain. */
 WEFT_API weft_assumption *weft_assumption_new(weft_engine *engine);
 
-/* Invalidates it first. */
+/* Invalidates the assumption, and then frees it. */
 WEFT_API void weft_assumption_free(weft_assumption *assumption);
 WEFT_API bool weft_assumption_holds(const weft_assumption *assumption);
 
-/* For good. Rewrites its patch points, in running frames too, and discards the code that has them.
- */
+/* Makes the assumption false for ever. This rewrites its patch points, in running frames too, and
+ * discards the code that has them. Other threads see the change before this returns. */
 WEFT_API void weft_assumption_invalidate(weft_assumption *assumption);
 
-/* An i32 that is 1 while the assumption holds. As the condition of a branch, guard or check that
- * follows at once, it is a patch point, and costs no test. Ask again after each call. */
+/* Gives an i32 that is 1 while the assumption holds. As the condition of a branch, guard or check
+ * that follows at once, it is a patch point, and costs no test. Ask again after each call. */
 WEFT_API weft_value weft_assume(weft_builder *builder, weft_assumption *assumption);
 
 /* ---- Inlining ---------------------------------------------------------------------------------
@@ -88,9 +91,9 @@ typedef enum weft_guard {
     WEFT_GUARD_PATCH_POINT = 3, /* an assumption holds */
 } weft_guard;
 
-/* One link of a chain of guarded calls; a terminator. Unless `holds` is zero, calls `callee`, which
- * is inlined if it can be, and jumps to `join` with its results. Else goes to `otherwise`, which
- * may start the next link, or make tests of the embedder's own.
+/* Ends the block with one link of a chain of guarded calls. Unless `holds` is zero, the code calls
+ * `callee`, which is inlined if it can be, and jumps to `join` with its results. If `holds` is
+ * zero, it goes to `otherwise`, which may start the next link, or make tests of the embedder's own.
  *
  * The chain ends in a block that has been marked cold beforehand, and which either deoptimizes or
  * makes the original call and jumps to `join`. Each arrival there counts as a failed guard. weft
@@ -99,8 +102,9 @@ WEFT_API void weft_call_guarded(weft_builder *builder, weft_guard guard, weft_va
                                 weft_function *callee, const weft_value *arguments, weft_block join,
                                 weft_block otherwise);
 
-/* For a front end that builds a callee into its caller itself: between these two, which nest,
- * positions and frame states are the callee's. Its own callback is not called. */
+/* These two are for a front end that builds a callee into its caller itself. Between them,
+ * positions and frame states are the callee's. They may nest, and the callee's own callback is not
+ * called. */
 WEFT_API void weft_inline_begin(weft_builder *builder, weft_function *callee, weft_guard guard);
 WEFT_API void weft_inline_end(weft_builder *builder);
 
@@ -113,8 +117,8 @@ typedef struct weft_inlining {
     const char *reason;
 } weft_inlining;
 
-/* Hears each decision as code is installed. It runs on any thread, one call at a time, and must not
- * use the engine. */
+/* This callback is told of each decision when the code is installed. It runs on any thread, one
+ * call at a time, and must not use the engine. */
 typedef void weft_inlining_callback(const weft_inlining *decision, void *data);
 WEFT_API void weft_engine_report_inlining(weft_engine *engine, weft_inlining_callback *report,
                                           void *data);
@@ -134,26 +138,28 @@ typedef struct weft_state {
     uint32_t id; /* 0 is no state */
 } weft_state;
 
-/* `tag` is the embedder's, such as where to resume. `parent` is the state of the caller, between
- * weft_inline_begin and weft_inline_end, and otherwise none. */
+/* Makes a frame state. The embedder chooses what `tag` means, such as where to resume. Between
+ * weft_inline_begin and weft_inline_end, `parent` is the state of the caller. Elsewhere it must be
+ * no state. */
 WEFT_API weft_state weft_frame_state(weft_builder *builder, weft_state parent, uint32_t tag,
                                      const weft_value *values, uint32_t count);
 
-/* The caller's state during the calls that follow, or none. A callee that has checks is inlined
- * only at a call that has a state, which becomes the parent of its own. */
+/* Sets the caller's state during the calls that follow, which may be no state. A callee that has
+ * checks is inlined only at a call that has a state, which becomes the parent of its own. */
 WEFT_API void weft_set_call_state(weft_builder *builder, weft_state state);
 
 /* Deoptimizes if `holds` is zero. A check that an earlier one implies is dropped. */
 WEFT_API void weft_check(weft_builder *builder, weft_value holds, weft_state state);
 
-/* A terminator. */
+/* Ends the block by deoptimizing. */
 WEFT_API void weft_deoptimize(weft_builder *builder, weft_state state);
 
-/* Whether checks at the current position have kept failing. weft then discards the code, once for
- * each position, and the front end should build it without that guess. */
+/* Tells whether checks at the current position have kept failing. weft then discards the code, once
+ * for each position, and the front end should build it without that guess. */
 WEFT_API bool weft_has_failed_here(const weft_builder *builder);
 
-/* Where a check has failed. It need not lie in a function whose frame its state describes. */
+/* This says where a check has failed. The check need not lie in a function whose frame its state
+ * describes. */
 typedef struct weft_failed_check {
     void *data; /* of that function's callback */
     uint32_t position;
@@ -176,7 +182,8 @@ typedef struct weft_frame {
 typedef void weft_deoptimize_callback(const weft_frame *frames, uint32_t count, void *context,
                                       weft_datum *results);
 
-/* A function that has checks, of its own or by inlining, needs this before it is compiled. */
+/* A function that has checks, of its own or by inlining, must be given a deoptimizer before it is
+ * compiled. */
 WEFT_API void weft_function_set_deoptimizer(weft_function *function,
                                             weft_deoptimize_callback *finish);
 
@@ -189,26 +196,27 @@ WEFT_API void weft_function_set_deoptimizer(weft_function *function,
 WEFT_API void weft_set_handler(weft_builder *builder, weft_block handler);
 WEFT_API void weft_clear_handler(weft_builder *builder);
 
-/* In a handler, before any call: what was thrown, as an i64 or a ref. */
+/* Gives what was thrown, as an i64 or a ref. Use it in a handler, before any call. */
 WEFT_API weft_value weft_caught(weft_builder *builder, weft_type type);
 
-/* A terminator, for an i64 or a ref. */
+/* Ends the block by throwing an i64 or a ref. */
 WEFT_API void weft_throw(weft_builder *builder, weft_value exception);
 
-/* The same, for the exception that this function has caught last. If nothing catches it in the end,
- * and the run has a weft_thread, the backtrace begins where it was first thrown. So the functions
- * that it has left must not be freed in between. */
+/* Does the same with the exception that this function has caught last. If nothing catches it in the
+ * end, and the run has a weft_thread, the backtrace begins where it was first thrown. So the
+ * functions that it has left must not be freed in between. */
 WEFT_API void weft_rethrow(weft_builder *builder, weft_value exception);
 
-/* From C code that compiled code has called, whose frames are abandoned. */
+/* Throws from C code that compiled code has called. The frames of that C code are abandoned. */
 WEFT_API __attribute__((noreturn)) void weft_throw_from_c(uint64_t exception);
 
 /* ---- Stack walks ------------------------------------------------------------------------------
  *
- * For C code that compiled code has called. They cover this thread's compiled frames, innermost
- * first, through all nested runs. */
+ * These are for C code that compiled code has called. They cover this thread's compiled frames,
+ * innermost first, through all nested runs. */
 
-/* Lists inlined frames too, until `visit` returns false. `run` counts the weft_runs left behind. */
+/* Lists the frames, including inlined ones, until `visit` returns false. `run` is the number of
+ * weft_runs that the walk has passed so far. */
 typedef bool weft_frame_callback(weft_function *function, void *function_data, uint32_t position,
                                  uint32_t run, void *data);
 WEFT_API void weft_walk_frames(weft_frame_callback *visit, void *data);
