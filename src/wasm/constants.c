@@ -62,9 +62,16 @@ static weft_error *evaluate_object(evaluator *e, constant_step step, weft_datum 
     if (form == FORM_STRUCT_NEW_DEFAULT || form == FORM_ARRAY_NEW_DEFAULT)
         return NULL;
 
-    e->top -= form == FORM_ARRAY_NEW ? 1 : length;
+    if (form == FORM_ARRAY_NEW) {
+        uint64_t halves[2];
+        memcpy(halves, (--e->top)->v128, sizeof halves);
+        wasm_fill_elements((uint8_t *)(object + 1), length, wasm_type_size(type->fields[0].type),
+                           halves[0], halves[1], NULL);
+        return NULL;
+    }
+    e->top -= length;
     for (uint32_t i = 0; i < length; i++)
-        wasm_write_field(instance->store, object, i, e->top[form == FORM_ARRAY_NEW ? 0 : i]);
+        wasm_write_field(instance->store, object, i, e->top[i]);
     return NULL;
 }
 

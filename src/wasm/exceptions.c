@@ -9,9 +9,8 @@
 #include <inttypes.h>
 
 weft_wasm_tag *wasm_tag_new(weft_wasm_store *store, const char *name, const defined_type *type,
-                            type_key key, const type_key *keys)
+                            type_key key, runtime_type *exceptions)
 {
-    runtime_type *exceptions = wasm_unique_type(store, HEAP_EXN, type, keys);
     exceptions->tag = arena_array(&store->memory, weft_wasm_tag, 1);
     *exceptions->tag = (weft_wasm_tag){store, name, key, type->signature, exceptions};
     return exceptions->tag;
@@ -30,7 +29,8 @@ weft_error *weft_wasm_tag_new(weft_wasm_store *store, const char *name, const we
     wasm_lay_out_fields(&store->memory, &type, type.fields);
     const char *shown =
         wasm_printable_name(&store->memory, (weft_wasm_name){name, strlen(name)}).text;
-    *tag = wasm_tag_new(store, shown, &type, type.key, NULL);
+    *tag =
+        wasm_tag_new(store, shown, &type, type.key, wasm_unique_type(store, HEAP_EXN, &type, NULL));
     return NULL;
 }
 

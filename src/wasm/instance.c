@@ -22,16 +22,21 @@ typedef struct instance_plan {
     uint64_t taken_bytes; /* of the cap, by its memories */
 } instance_plan;
 
+/* A module may have very many tags of one long type, so those share its fields. */
 static void prepare_tags(instance_plan *plan, arena *scratch)
 {
+    weft_wasm_store *store = plan->store;
     const weft_wasm_module *module = plan->module;
     plan->tags = arena_array(scratch, weft_wasm_tag *, module->tags.count);
+    runtime_type **latest =
+        arena_zeroed(scratch, runtime_type *, module->tags.count ? module->types.count : 0);
     for (uint32_t i = module->imported[WEFT_WASM_TAG]; i < module->tags.count; i++) {
         const module_tag *tag = &module->tags.items[i];
-        const char *name =
-            tag->name.length ? tag->name.text : text_format(&plan->store->memory, "%u", i);
-        plan->tags[i] = wasm_tag_new(plan->store, name, type_of_tag(module, i),
-                                     plan->keys[tag->type], plan->keys);
+        const defined_type *type = type_of_tag(module, i);
+        const char *name = tag->name.length ? tag->name.text : text_format(&store->memory, "%u", i);
+        latest[tag->type] = latest[tag->type] ? wasm_sibling_type(store, latest[tag->type])
+                                              : wasm_unique_type(store, HEAP_EXN, type, plan->keys);
+        plan->tags[i] = wasm_tag_new(store, name, type, plan->keys[tag->type], latest[tag->type]);
     }
 }
 

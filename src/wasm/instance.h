@@ -264,7 +264,7 @@ weft_error *wasm_object_new(weft_wasm_store *store, const runtime_type *type,
 const weft_wasm_item *wasm_find_definition(weft_wasm_store *store, weft_wasm_name module,
                                            weft_wasm_name name);
 weft_wasm_tag *wasm_tag_new(weft_wasm_store *store, const char *name, const defined_type *type,
-                            type_key key, const type_key *keys);
+                            type_key key, runtime_type *exceptions);
 
 /* An error that names every import that the store does not define, or NULL. */
 weft_error *wasm_refuse_missing_imports(weft_wasm_store *store, const weft_wasm_module *module,

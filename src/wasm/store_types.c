@@ -52,6 +52,13 @@ runtime_type *wasm_unique_type(weft_wasm_store *store, uint8_t kind, const defin
     return type;
 }
 
+runtime_type *wasm_sibling_type(weft_wasm_store *store, const runtime_type *first)
+{
+    runtime_type *type = blank_type(&store->memory, first->kind, 0);
+    *type = *first;
+    return type;
+}
+
 /* Gives where `store->types` has the first of them. */
 static uint32_t add_group(weft_wasm_store *store, const defined_type *types, uint32_t first,
                           type_key *keys)

@@ -56,3 +56,6 @@ defined_type wasm_host_type(weft_wasm_store *store, weft_wasm_signature signatur
 /* A type that is distinct from all others, with the fields of `model`. */
 runtime_type *wasm_unique_type(weft_wasm_store *store, uint8_t kind, const defined_type *model,
                                const type_key *keys);
+
+/* Another such type, which shares the fields of `first`. */
+runtime_type *wasm_sibling_type(weft_wasm_store *store, const runtime_type *first);

@@ -50,6 +50,23 @@ SHAPES = """(module
       (br_if $again (local.get $n)))
     (local.get $sum)))"""
 
+# It calls each helper in C, and its padding makes it worth caching.
+HELPERS = """(module (type $bytes (array (mut i8))) (type $boxes (array (mut i31ref))) (tag $done (param i32))
+  (memory 1) (data $text "\\05") (elem $boxes i31ref (ref.i31 (i32.const 30)))
+  (func (export "padding") (result i32) (i32.const 0) """ + "(i32.load) " * 3000 + """)
+  (func $raise (param i32) (throw $done (local.get 0)))
+  (func $clean (param i32) try (call $raise (local.get 0)) catch_all (rethrow 0) end)
+  (func $main (export "main") (result i32) (local $all (ref $boxes))
+    (local.set $all (array.new $boxes (ref.i31 (i32.const 7)) (i32.const 2)))
+    (array.copy $boxes $boxes (local.get $all) (i32.const 0)
+      (array.new_elem $boxes $boxes (i32.const 0) (i32.const 1)) (i32.const 0) (i32.const 1))
+    try (result i32)
+      (call $clean (array.get_u $bytes (array.new_data $bytes $text (i32.const 0) (i32.const 1)) (i32.const 0)))
+      (unreachable)
+    catch $done end
+    (i32.add (i31.get_u (array.get $boxes (local.get $all) (i32.const 0))))
+    (i32.add (i31.get_u (array.get $boxes (local.get $all) (i32.const 1))))))"""
+
 
 class Uncaught(CommandTest):
     def test_it_shows_its_tag_and_a_backtrace(self):
@@ -112,6 +129,20 @@ class Compiling(CommandTest):
         self.assertRegex(result.err, r"split.blocks: [1-9]")
         self.assertRegex(result.err, r"osr.entries: [1-9]")
 
+    def test_a_second_run_takes_all_code_from_the_cache(self):
+        name = self.wat(HELPERS)
+        for tier in "quick", "optimized":
+            first, second = (self.weft("run", f"--tier={tier}", "--stats", "--invoke", "main", name) for _ in range(2))
+            self.assertEqual((first.out, second.out), ("42\n", "42\n"))
+            self.assertIn("compile.functions: 0\n", second.err)
+
+    def test_a_profile_is_saved_and_used(self):
+        name = self.wat(SHAPES)
+        self.weft("run", "--profile-out", "saved", "--invoke", "main", name, 10**6)
+        result = self.weft("run", "--profile-in", "saved", "--inline-report", "--invoke", "main", name, 2)
+        self.assertEqual(result.out, "12\n")
+        self.assertIn("inlined next into main", result.err)
+
 
 class Limits(ModuleTest):
     def check_types(self, limit, make):
@@ -131,6 +162,13 @@ class Limits(ModuleTest):
 
     def test_tags(self):
         self.is_refused(HEADER + section(1, b"\1\x60\0\0") + section(13, leb(1_000_001)), "the limit is 1000000")
+
+    def test_few_bytes_that_name_many_fields_cost_little(self):
+        types = b"\3\x60\0\0\x5f" + leb(10_000) + b"\x7f\0" * 10_000 + b"\x60" + sized(b"\x7f" * 1000) + b"\0"
+        code = b"\1" + sized(b"\0\x0f" + b"\xfb\0\1\x1a" * 1_000_000 + b"\x0b")
+        content = HEADER + section(1, types) + section(3, b"\1\0") + section(13, leb(500_000) + b"\0\2" * 500_000)
+        self.weft("run", "--timeout=60", "--invoke", "f",
+                  self.write("m.wasm", content + section(7, b"\1\1f\0\0") + section(10, code)))
 
     def test_operands_of_an_array(self):
         code = b"\1" + sized(b"\0\0\xfb\x08\1" + leb(10_001) + b"\x1a\x0b")

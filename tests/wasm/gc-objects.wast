@@ -126,6 +126,13 @@
 (assert_return (invoke "fill" (i32.const 4) (i32.const 0)))
 (assert_trap (invoke "fill" (i32.const 2) (i32.const -1)) "out of bounds array access")
 
+(module
+  (type $shorts (array i16))
+  (type $rows (array (ref $shorts)))
+  (global $rows (ref $rows) (array.new $rows (array.new $shorts (i32.const -2) (i32.const 5)) (i32.const 3)))
+  (func (export "constant") (result i32)
+    (array.get_s $shorts (array.get $rows (global.get $rows) (i32.const 2)) (i32.const 4))))
+(assert_return (invoke "constant") (i32.const -2))
 (assert_trap (module (type (array i64)) (global anyref (array.new_default 0 (i32.const -1)))) "array too large")
 (assert_invalid (module (type (struct (field i32))) (func (param (ref 0)) (struct.set 0 0 (local.get 0) (i32.const 0))))
   "immutable field")

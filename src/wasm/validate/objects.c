@@ -13,6 +13,13 @@ static void require_mutable(const validator *v, value_type field, const char *wh
         invalid(v, "immutable %s", what);
 }
 
+/* Whether all further operands are those that unreachable code makes up. A few bytes can ask for
+ * thousands of them, so they are not taken one by one. */
+static bool has_run_dry(const validator *v)
+{
+    return v->operands.count == v->floor && vector_last(&v->frames).is_unreachable;
+}
+
 static void push_field(validator *v, const wasm_opcode *opcode, value_type field)
 {
     bool extends = opcode->op != WEFT_OP_LOAD;
@@ -30,7 +37,8 @@ void wasm_check_struct(validator *v, const wasm_opcode *opcode)
         if (opcode->form == FORM_STRUCT_NEW_DEFAULT)
             require_defaults(v, type);
         note(v->module->notes.types, type_number(reference), NOTE_MADE);
-        for (uint32_t i = opcode->form == FORM_STRUCT_NEW ? type->fields.count : 0; i-- > 0;)
+        for (uint32_t i = opcode->form == FORM_STRUCT_NEW ? type->fields.count : 0;
+             i-- > 0 && !has_run_dry(v);)
             pop(v, unpacked(type->fields.types[i]));
         push(v, reference | TYPE_NOT_NULL);
         return;
@@ -76,7 +84,8 @@ static void check_new_array(validator *v, wasm_form form, const defined_type *ty
         pop(v, WEFT_WASM_I32);
         break;
     case FORM_ARRAY_NEW_FIXED:
-        for (uint32_t count = wasm_read_fixed_length(&v->reader); count > 0; count--)
+        for (uint32_t count = wasm_read_fixed_length(&v->reader); count > 0 && !has_run_dry(v);
+             count--)
             pop(v, unpacked(element));
         break;
     default:
