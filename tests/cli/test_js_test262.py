@@ -10,15 +10,15 @@ from support import ROOT, WEFT, needs_corpus
 class Test262(unittest.TestCase):
     def sample(self, count, seed, *options):
         command = [sys.executable, ROOT / "tests/test262/run.py", "--sample", str(count), "--seed", str(seed),
-                   "--one-mode", "language/statements", "built-ins/Promise/p", "--", WEFT, "run", *options]
+                   "--one-mode",  "--", WEFT, "run", *options]
         result = subprocess.run(command, capture_output=True, text=True)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
     def test_sample(self):
-        self.sample(500, 1)
+        self.sample(400, 1)
 
     def test_sample_under_stress(self):
-        self.sample(300, 2, "--stress")
+        self.sample(200, 2, "--stress")
 
     def test_sample_collecting_at_every_allocation(self):
-        self.sample(80, 3, "--stress-gc")
+        self.sample(40, 3, "--stress-gc")

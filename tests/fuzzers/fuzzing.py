@@ -5,6 +5,7 @@ What a target has learnt, and any finding, stay in the folder under fuzzing/TARG
 into tests/fuzzers/found/TARGET, which the tests replay with the seeds."""
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -55,6 +56,14 @@ def profiles(weft: Path, folders: list[Path]) -> Iterator[bytes]:
             yield Path(profile.name).read_bytes()
 
 
+def scripts(weft: Path, folders: list[Path]) -> Iterable[bytes]:
+    """Single lines of the tests' scripts, since whole ones use up the time that an input has."""
+    lines = {line.strip(b" ,") for text in contents([TESTS / "js"], "*.js") for line in text.splitlines()}
+    yield from (b"(%s)()" % line if re.match(rb"(async )?\(\) =>", line) else line for line in sorted(lines)[::2])
+    yield b"import a, * as b from 'input'; import { c as d } from 'other'; export default await import('x'); export let c"
+    yield b"export * from 'input'; export * as e from 'a'; export { default as 'f' } from 'a' with { type: 'json' }"
+
+
 SEEDS: dict[str, Callable[[Path, list[Path]], Iterable[bytes]]] = {
     "wasm": modules,
     "wat": lambda weft, folders: scripted_modules(folders),
@@ -62,7 +71,7 @@ SEEDS: dict[str, Callable[[Path, list[Path]], Iterable[bytes]]] = {
                                                    contents(folders, "*.spvasm")),
     "spirv_text": lambda weft, folders: contents(folders, "*.spvasm"),
     "ir": lambda weft, folders: contents(folders, "*.weft"),
-    "js": lambda weft, folders: contents([TESTS], "*.js"),
+    "js": scripts,
     "regexp": lambda weft, folders: REGEXPS,
     "log": logs,
     "profile": profiles,

@@ -1,4 +1,5 @@
-/* A script is refused, or runs until it ends or its time does; half of them under stress. */
+/* A script or module is refused, or runs until its jobs end or its time does; half of them under
+ * stress. Whatever it imports is itself. */
 #include "fuzzer.h"
 
 #include "weft/js.h"
@@ -7,7 +8,7 @@
 #include <signal.h>
 #include <sys/time.h>
 
-enum { HEAP_LIMIT = 32 << 20, PATIENCE_MICROSECONDS = 20000 };
+enum { HEAP_LIMIT = 32 << 20, PATIENCE_MICROSECONDS = 4000 };
 
 static weft_js *js;
 
@@ -15,6 +16,23 @@ static void interrupt(int number)
 {
     (void)number;
     weft_js_interrupt(js);
+}
+
+static weft_error *load(weft_js *loading, void *text, const char *name, bool is_json,
+                        weft_js_value *source)
+{
+    (void)loading, (void)name, (void)is_json;
+    *source = *(const weft_js_value *)text;
+    return NULL;
+}
+
+static weft_error *run_module(const char *text, size_t size)
+{
+    static weft_js_value source;
+    weft_error *error = weft_js_string(js, text, size, &source);
+    if (!error)
+        error = weft_js_set_loader(js, &(weft_js_loader){.load = load}, &source);
+    return error ? error : weft_js_evaluate_module(js, "input", text, size, NULL);
 }
 
 void try_input(arena *memory, const uint8_t *bytes, size_t size)
@@ -25,11 +43,15 @@ void try_input(arena *memory, const uint8_t *bytes, size_t size)
     weft_engine_set_interruptible(engine, true);
     must(weft_js_new(engine, &js));
     weft_js_set_memory_limit(js, HEAP_LIMIT);
-    if (is_accepted(weft_js_check(js, "input", (const char *)bytes, size))) {
+    const char *text = (const char *)bytes;
+    bool is_script = is_accepted(weft_js_check(js, "input", text, size));
+    if (is_script || is_accepted(weft_js_check_module(js, "input", text, size))) {
         sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
         setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {0, PATIENCE_MICROSECONDS}},
                   NULL);
-        is_accepted(weft_js_evaluate(js, "input", (const char *)bytes, size, NULL));
+        is_accepted(is_script ? weft_js_evaluate(js, "input", text, size, NULL)
+                              : run_module(text, size));
+        is_accepted(weft_js_run_jobs(js));
         setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
     }
     weft_js_free(js);

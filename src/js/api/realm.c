@@ -16,7 +16,9 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { STACK_SIZE = 8 << 20 };
+/* One mapping holds the stack and, behind it, the shared cache. Neither costs memory until it is
+ * used, whereas calloc would clear the cache page by page. */
+enum { STACK_SIZE = 8 << 20, MAPPING_SIZE = STACK_SIZE + sizeof(js_shared_cache) };
 
 static const js_hooks hooks = {
     .throw_limit_error = js_throw_limit_error,
@@ -192,17 +194,17 @@ js_vm *js_vm_new(const js_options *options)
         return NULL;
     vm->options = *options;
     vm->hooks = hooks;
-    void *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE,
+    void *stack = mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (stack != MAP_FAILED) {
         vm->stack_start = stack;
+        vm->shared_cache = (js_shared_cache *)((uint8_t *)stack + STACK_SIZE);
         vm->stack_end = vm->stack_start + STACK_SIZE / sizeof(js_value) - JS_STACK_SLACK;
     }
     js_find_thread_stack(vm);
-    vm->shared_cache = calloc(1, sizeof *vm->shared_cache);
-    if (!vm->stack_start || !vm->shared_cache || !js_open_heap(vm) ||
-        !js_weak_set_initialize(&vm->interned) || !js_weak_set_initialize(&vm->transitions) ||
-        !js_enter(vm, open_first_realm, NULL)) {
+
+    if (!vm->stack_start || !js_open_heap(vm) || !js_weak_set_initialize(&vm->interned) ||
+        !js_weak_set_initialize(&vm->transitions) || !js_enter(vm, open_first_realm, NULL)) {
         js_vm_free(vm);
         return NULL;
     }
@@ -216,8 +218,8 @@ void js_vm_free(js_vm *vm)
     js_forget_frame_maps(vm);
     js_weak_set_free(&vm->interned);
     js_weak_set_free(&vm->transitions);
-    free(vm->shared_cache);
+
     if (vm->stack_start)
-        munmap(vm->stack_start, STACK_SIZE);
+        munmap(vm->stack_start, MAPPING_SIZE);
     free(vm);
 }

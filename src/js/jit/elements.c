@@ -103,7 +103,7 @@ js_typed_range js_typed_range_of(js_translator *t, js_term base, weft_value arra
     weft_builder *b = t->b;
     if (t->vm->has_changed_buffers || js_is_cautious(t->unit))
         return range_in_buffer(b, array, kind);
-    js_rely_on(t, t->vm->intrinsics[JS_OBJECT_PROTOTYPE], t->vm->names.buffers);
+    js_rely_on(t, js_intrinsic_of_realm(t->vm, 0, JS_OBJECT_PROTOTYPE), t->vm->names.buffers);
     if (js_has_kind(base.constant.bits ? base.constant : JS_NULL, kind)) {
         const js_typed_array *known = js_as_cell(base.constant);
         return (js_typed_range){I32(known->first_length), ADDRESS(known->first_bytes)};

@@ -1,3 +1,4 @@
+#include "js/objects/realm.h"
 #include "js/objects/shape.h"
 #include "js/objects/typed_array.h"
 
@@ -26,7 +27,7 @@ js_array_buffer *js_array_buffer_new(js_vm *vm, js_object *prototype, uint64_t s
 static void note_change(js_vm *vm, js_array_buffer *buffer)
 {
     if (!vm->has_changed_buffers)
-        js_note_change(vm, vm->intrinsics[JS_OBJECT_PROTOTYPE], vm->names.buffers);
+        js_note_change(vm, js_intrinsic_of_realm(vm, 0, JS_OBJECT_PROTOTYPE), vm->names.buffers);
     vm->has_changed_buffers = buffer->has_changed = true;
 }
 

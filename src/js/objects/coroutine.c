@@ -167,7 +167,8 @@ static bool serve_request(js_vm *vm, js_async_generator *generator)
     const js_value *request = js_as_items(generator->first_request);
     js_resumption mode = (js_resumption)js_as_int32(request[REQUEST_MODE]);
     js_value coroutine = generator->generator.coroutine;
-    if (js_point_of(coroutine) == 0 && mode != JS_RESUME_NEXT)
+    bool was_cut_short = js_point_of(coroutine) == JS_IS_RUNNING; /* past its own handler */
+    if (was_cut_short || (js_point_of(coroutine) == 0 && mode != JS_RESUME_NEXT))
         js_as_items(coroutine)[JS_COROUTINE_POINT] = js_int32(JS_HAS_RETURNED);
     if (!has_ended(coroutine))
         return advance(vm, generator, mode, request[REQUEST_SENT]);

@@ -11,6 +11,13 @@ static js_key constant_key(js_emitter *e, const js_node *key)
     return js_key_is_index(name) ? (js_key){0} : name;
 }
 
+/* Strings and arrays have a `length` that is in no shape, so it has an instruction of its own. */
+static void emit_get(js_emitter *e, js_register result, js_register base, js_key name)
+{
+    js_emit(e, js_key_equals(name, e->vm->names.length) ? OP_get_length : OP_get_property,
+            (const uint32_t[]){result, base, js_add_cache(e, name)});
+}
+
 static void prepare_member(js_emitter *e, js_target *target, uint32_t flags)
 {
     const js_node *node = target->node;
@@ -115,10 +122,8 @@ js_register js_load_target(js_emitter *e, const js_target *target, js_register m
         return result;
     else if (!name.bits)
         EMIT(e, get_element, result, target->base, target->key);
-    else if (js_key_equals(name, e->vm->names.length))
-        EMIT(e, get_length, result, target->base, js_add_cache(e, name));
     else
-        EMIT(e, get_property, result, target->base, js_add_cache(e, name));
+        emit_get(e, result, target->base, name);
     return result;
 }
 
@@ -385,7 +390,7 @@ static void emit_property_pattern(js_emitter *e, const js_node *property, js_reg
     js_register value = js_reserve(e, 1);
     js_set_position(e, property->position);
     if (name.bits)
-        EMIT(e, get_property, value, source, js_add_cache(e, name));
+        emit_get(e, value, source, name);
     else
         EMIT(e, get_element, value, source, key);
     close_element(e, &opened, value);

@@ -29,3 +29,4 @@ surprise("return a === b", [5n, 6n], [[5n, 5n], [5, 5], ["a", "a"]]);
 surprise("return a ** b", [2, 3], [[2, 31], [2, -1], [-0, 1], [0.5, 2], [-1, Infinity], ["2", 2], [2n, 3n]]);
 surprise("return a?.x.y ?? b", [{ x: { y: 1 } }, 2], [[null, 3], [{ x: {} }, 4], [{}, 5], [0, 6]]);
 surprise("return a.f?.(b)", [{ f: (x) => x }, 2], [[{}, 3], [{ f: 1 }, 4]]);
+surprise("const { length } = a; return length", ["abc"], [["abcd"], [[1]], [{ length: 7 }], [new Int8Array(2)], [5]]);
