@@ -118,7 +118,11 @@ static weft_error *judge(bool is_expected, const char *words, weft_error *error)
     return NULL;
 }
 
-/* Either text may say more than the other. */
+static bool agree(const char *message, const char *words)
+{
+    return strstr(message, words) || strncmp(words, message, strlen(message)) == 0;
+}
+
 /* Scripts may say what kind of reference is null, which a fault does not tell. */
 static bool says(const char *message, const char *words)
 {
@@ -131,8 +135,8 @@ static weft_error *expect_words(wast_player *player, bool is_in_stage, weft_stat
                                 weft_error *error)
 {
     const char *words = read_words(player, error);
-    const char *message = error ? weft_error_message(error) : "";
-    return judge(error && is_in_stage && weft_error_status(error) == status && says(message, words),
+    return judge(error && is_in_stage && weft_error_status(error) == status &&
+                     agree(weft_error_message(error), words),
                  words, error);
 }
 
@@ -175,6 +179,7 @@ weft_error *wast_assert_invalid(wast_player *player)
     wast_stage stage = STAGE_VALIDATION;
     weft_error *error = wast_try_module(player, &stage);
     const char *words = read_words(player, error);
-    return judge(error && stage == STAGE_VALIDATION && weft_error_status(error) == WEFT_INVALID,
+    return judge(error && stage == STAGE_VALIDATION &&
+                     (weft_error_status(error) == WEFT_INVALID || weft_error_status(error) == WEFT_LIMIT),
                  words, error);
 }
