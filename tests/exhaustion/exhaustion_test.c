@@ -1,6 +1,7 @@
 /* Each request for memory is refused in turn. The job then gives its right result or an error that
  * says so, and leaks nothing. Under AddressSanitizer every allocation from an arena is a request.
  */
+#include "base/error.h"
 #include "test.h"
 
 #include "failing.h"
@@ -190,18 +191,108 @@ static weft_error *convert_guest(void)
     return error;
 }
 
-static void webassembly_survives(void **state)
+static void assemble_input(void)
 {
-    (void)state;
-    read_file(TESTS_FOLDER "/exhaustion/guest.wat");
-    check_job(convert_guest);
-
     weft_wasm_assembly assembly;
     assert_null(weft_wasm_assemble(input.bytes, input.size, &assembly));
     input.size = assembly.size;
     memcpy(input.bytes, assembly.bytes, assembly.size);
     weft_wasm_assembly_free(&assembly);
+}
+
+static void webassembly_survives(void **state)
+{
+    (void)state;
+    read_file(TESTS_FOLDER "/exhaustion/guest.wat");
+    check_job(convert_guest);
+    assemble_input();
     check_job(run_guest);
+}
+
+static weft_error *throw_to_guest(void *tag, weft_wasm_instance *caller,
+                                  const weft_wasm_value *arguments, weft_wasm_value *results)
+{
+    (void)results;
+    weft_wasm_store *store = weft_wasm_instance_store(caller);
+    weft_wasm_value field;
+    weft_wasm_ref *exception = NULL;
+    weft_error *error = weft_wasm_ref_get(store, arguments[0].anyref, 1, &field);
+    error = error ? error : weft_wasm_exception_new(tag, &field, 1, &exception);
+    return error ? error : weft_wasm_throw(store, exception);
+}
+
+static weft_error *define_host(weft_wasm_store *store)
+{
+    static const weft_wasm_type i32 = WEFT_WASM_I32, anyref = WEFT_WASM_ANYREF;
+    weft_wasm_item tag = {.kind = WEFT_WASM_TAG}, memory = {.kind = WEFT_WASM_MEMORY};
+    weft_wasm_bounds64 pages = {1, 2, true, .is_shared = true};
+    weft_error *error = weft_wasm_tag_new(store, "fault", &i32, 1, &tag.tag);
+    error = error ? error : weft_wasm_define(store, "host", "fault", tag);
+    error = error ? error : weft_wasm_memory_new64(store, pages, &memory.memory);
+    error = error ? error : weft_wasm_define(store, "host", "memory", memory);
+    return error ? error
+                 : weft_wasm_define_function(store, "host", "throw",
+                                             (weft_wasm_signature){&anyref, 1, NULL, 0},
+                                             throw_to_guest, tag.tag);
+}
+
+static weft_error *use_objects_of(weft_wasm_instance *instance)
+{
+    weft_wasm_store *store = weft_wasm_instance_store(instance);
+    weft_wasm_value values[] = {{.type = WEFT_WASM_ANYREF}, {WEFT_WASM_EXTERNREF, .i64 = -1}};
+    weft_error *error = weft_wasm_object_new(instance, 0, NULL, 2, &values[0].anyref);
+    error = error ? error : weft_wasm_hold(store, values[0].anyref);
+    error = error ? error : weft_wasm_call(weft_wasm_find_function(instance, "gather"), values, 2, values, 1);
+    error = error ? error : weft_wasm_hold(store, values[0].anyref);
+    weft_wasm_collect(store);
+    error = error ? error : weft_wasm_ref_get(store, values[0].anyref, 0, &values[1]);
+    error = error ? error : weft_wasm_ref_get(store, values[1].anyref, 1, &values[1]);
+    if (error)
+        return error;
+    assert_int_equal(values[1].i32, 2);
+
+    error = weft_wasm_call(weft_wasm_find_function(instance, "fail"), NULL, 0, NULL, 0);
+    assert_non_null(error);
+    if (weft_error_status(error) != WEFT_EXCEPTION)
+        return error;
+    weft_error_free(error);
+    return NULL;
+}
+
+static weft_error *use_objects(void)
+{
+    weft_engine *engine = NULL;
+    weft_wasm_module *module = NULL;
+    weft_wasm_store *store = NULL;
+    weft_wasm_instance *instance = NULL;
+    weft_error *error = weft_engine_new(&engine);
+    if (error)
+        return error;
+    weft_engine_set_checking(engine, false);
+    error = weft_wasm_module_new(engine, (const uint8_t *)input.bytes, input.size, &module);
+    error = error ? error : weft_wasm_store_new(engine, &store);
+    error = error ? error : define_host(store);
+    error = error ? error : weft_wasm_instantiate(store, module, NULL, &instance);
+    error = error ? error : use_objects_of(instance);
+    weft_wasm_store_free(store);
+    weft_wasm_module_free(module);
+    weft_engine_free(engine);
+
+    /* To a guest, the lack of room for an object is a trap. */
+    if (!error || weft_error_status(error) != WEFT_TRAP ||
+        weft_error_code(error) != WEFT_TRAP_OUT_OF_MEMORY)
+        return error;
+    weft_error_free(error);
+    return error_out_of_memory();
+}
+
+static void objects_and_exceptions_survive(void **state)
+{
+    (void)state;
+    read_file(TESTS_FOLDER "/exhaustion/objects.wat");
+    check_job(convert_guest);
+    assemble_input();
+    check_job(use_objects);
 }
 
 /* ---- SPIR-V ---- */
@@ -321,7 +412,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compiling_survives),   cmocka_unit_test(reading_text_survives),
-        cmocka_unit_test(webassembly_survives), cmocka_unit_test(spirv_survives),
+        cmocka_unit_test(webassembly_survives), cmocka_unit_test(objects_and_exceptions_survive), cmocka_unit_test(spirv_survives),
         cmocka_unit_test(javascript_survives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

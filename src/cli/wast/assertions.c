@@ -118,15 +118,10 @@ static weft_error *judge(bool is_expected, const char *words, weft_error *error)
     return NULL;
 }
 
-static bool agree(const char *message, const char *words)
-{
-    return strstr(message, words) || strncmp(words, message, strlen(message)) == 0;
-}
-
 /* Scripts may say what kind of reference is null, which a fault does not tell. */
 static bool says(const char *message, const char *words)
 {
-    return strncmp(message, words, MIN(strlen(message), strlen(words))) == 0 ||
+    return strstr(message, words) || strncmp(words, message, strlen(message)) == 0 ||
            (strcmp(message, "null reference") == 0 &&
             strncmp(words, "null ", strlen("null ")) == 0);
 }
@@ -136,7 +131,7 @@ static weft_error *expect_words(wast_player *player, bool is_in_stage, weft_stat
 {
     const char *words = read_words(player, error);
     return judge(error && is_in_stage && weft_error_status(error) == status &&
-                     agree(weft_error_message(error), words),
+                     says(weft_error_message(error), words),
                  words, error);
 }
 

@@ -1,0 +1,30 @@
+;; Has one of each thing that makes a store allocate: types, tags, objects in constants, tables and several memories.
+(module
+  (rec (type $node (sub (struct (field $next (mut (ref null $node))) (field $value i32))))
+       (type $leaf (sub $node (struct (field (mut (ref null $node))) (field i32) (field externref)))))
+  (type $nodes (array (mut (ref null $node))))
+  (import "host" "fault" (tag $foreign (param i32)))
+  (import "host" "throw" (func $throw (param anyref)))
+  (import "host" "memory" (memory 1 2 shared))
+  (memory i64 1)
+  (memory 1 1 shared)
+  (tag $own (param anyref))
+  (table $kept 2 anyref (struct.new_default $node))
+  (global $first (mut (ref null $node)) (struct.new $node (ref.null none) (i32.const 1)))
+  (elem $more (ref null $node) (item (struct.new $node (ref.null none) (i32.const 2))))
+
+  (func (export "gather") (param $given anyref) (param $word externref) (result anyref)
+    (local $all (ref $nodes)) (local $i i32)
+    (local.set $all (array.new_default $nodes (i32.const 100000)))
+    (array.init_elem $nodes $more (local.get $all) (i32.const 0) (i32.const 0) (i32.const 1))
+    (table.set $kept (i32.const 0) (any.convert_extern (local.get $word)))
+    (loop
+      (global.set $first (struct.new $leaf (global.get $first) (local.get $i) (local.get $word)))
+      (br_if 0 (i32.ne (local.tee $i (i32.add (local.get $i) (i32.const 1))) (i32.const 5000))))
+    (drop (block $caught (result i32)
+      (try_table (catch $foreign $caught) (call $throw (local.get $given)))
+      unreachable))
+    (local.get $all))
+
+  (func (export "fail")
+    (throw $own (global.get $first))))
