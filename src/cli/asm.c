@@ -24,7 +24,10 @@ static int perform(const command_line *line)
     input_file input;
     weft_spirv_output binary = {0};
     weft_error *error = file_read(line->memory, line->operands[0], &input);
-    if (!error && input_kind(line, &input) == &wat_kind)
+    const file_kind *kind = error ? NULL : input_kind(line, &input);
+    if (kind == &wasm_kind && kind->has_magic(&input))
+        usage_error(line, "%s is a binary module already; 'weft dis --text' prints it", input.name);
+    if (kind == &wat_kind || (!error && !kind && wat_looks_like_module(&input)))
         return report_error(input.name, assemble_wat(line, &input, path));
     if (!error)
         error = weft_spirv_assemble((const char *)input.bytes, input.size, target, flags, &binary);

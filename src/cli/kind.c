@@ -51,7 +51,9 @@ const file_kind *input_kind(const command_line *line, const input_file *input)
 static weft_error *refuse_unknown(const command_line *line, const char *extension)
 {
     if (strcasecmp(extension, "wast") == 0)
-        return weft_error_new(WEFT_INVALID, "this is a test script, which 'weft wast' plays");
+        return weft_error_new(
+            WEFT_INVALID,
+            "this is a test script, which 'weft wast' plays; if it is one module, say --kind wat");
     text_buffer known = {0};
     text_append(line->memory, &known, "", 0);
     for (const file_kind *const *each = file_kinds; *each; each++)

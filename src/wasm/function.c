@@ -81,11 +81,16 @@ static weft_error *admit_slowly(const weft_wasm_function *function, uint32_t ind
     return error;
 }
 
+static inline bool is_plain_number(weft_wasm_type shown, const weft_wasm_value *value)
+{
+    return value->type == shown && !is_reference_type(shown);
+}
+
 static inline weft_error *admit(const weft_wasm_function *function, uint32_t index,
                                 weft_wasm_type shown, const weft_wasm_value *value,
                                 weft_datum *datum)
 {
-    if (UNLIKELY(value->type != shown || is_reference_type(shown)))
+    if (UNLIKELY(!is_plain_number(shown, value)))
         return admit_slowly(function, index, shown, value, datum);
     memcpy(datum->v128, value->v128, sizeof datum->v128);
     return NULL;
@@ -119,9 +124,11 @@ static weft_error *call_host(const host_function *host, weft_wasm_value *values)
     weft_set_float_mode(WEFT_FLOATS_STANDARD);
 
     for (uint32_t i = 0; i < signature->result_count && !error; i++) {
+        if (is_plain_number(signature->results[i], &results[i]))
+            continue;
         weft_datum datum = {0};
-        error = admit(&host->function, signature->parameter_count + i, signature->results[i],
-                      &results[i], &datum);
+        error = admit_slowly(&host->function, signature->parameter_count + i, signature->results[i],
+                             &results[i], &datum);
         memcpy(results[i].v128, datum.v128, sizeof datum.v128);
     }
     return error;

@@ -38,6 +38,16 @@ static void advise_on_pages(uint8_t *start, uint64_t size)
         madvise(start, size, MADV_HUGEPAGE);
 }
 
+/* Guests may race on a shared memory. ThreadSanitizer sees what the libc and WASI do there on their
+ * behalf, but not the atomics of compiled code that order it. */
+#ifdef __SANITIZE_THREAD__
+void AnnotateBenignRaceSized(const char *file, int line, const volatile void *start, size_t size,
+                             const char *reason);
+#define allow_races(start, size) AnnotateBenignRaceSized(__FILE__, __LINE__, start, size, "guests")
+#else
+#define allow_races(start, size) ((void)0)
+#endif
+
 weft_error *wasm_memory_reserve(weft_wasm_store *store, wasm_limits pages, uint64_t byte_cap,
                                 size_t prefix, weft_wasm_memory **memory)
 {
@@ -63,8 +73,10 @@ weft_error *wasm_memory_reserve(weft_wasm_store *store, wasm_limits pages, uint6
     }
 
     *memory = (weft_wasm_memory *)(start + room_before(prefix)) - 1;
-    if (pages.is_shared)
+    if (pages.is_shared) {
         *sharing_of(*memory) = (memory_sharing){.owners = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+        allow_races(memory_bytes(*memory), most_bytes);
+    }
     **memory = (weft_wasm_memory){
         .store = pages.is_shared ? NULL : store,
         .size = size,

@@ -48,6 +48,8 @@ class Files(CommandTest):
 
     def test_a_script_is_told_of_wast(self):
         self.refuses("run", self.write("a.wast", ADD), status=1, saying="weft wast")
+        self.weft("asm", "a.wast", "-o", "a.wasm")
+        self.refuses("asm", "a.wasm", "-o", "b.wasm", status=2, saying="binary module already")
 
     def test_nesting_needs_no_stack(self):
         depth = 100_000

@@ -242,7 +242,9 @@ static weft_error *use_objects_of(weft_wasm_instance *instance)
     weft_wasm_value values[] = {{.type = WEFT_WASM_ANYREF}, {WEFT_WASM_EXTERNREF, .i64 = -1}};
     weft_error *error = weft_wasm_object_new(instance, 0, NULL, 2, &values[0].anyref);
     error = error ? error : weft_wasm_hold(store, values[0].anyref);
-    error = error ? error : weft_wasm_call(weft_wasm_find_function(instance, "gather"), values, 2, values, 1);
+    error = error
+                ? error
+                : weft_wasm_call(weft_wasm_find_function(instance, "gather"), values, 2, values, 1);
     error = error ? error : weft_wasm_hold(store, values[0].anyref);
     weft_wasm_collect(store);
     error = error ? error : weft_wasm_ref_get(store, values[0].anyref, 0, &values[1]);
@@ -412,8 +414,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compiling_survives),   cmocka_unit_test(reading_text_survives),
-        cmocka_unit_test(webassembly_survives), cmocka_unit_test(objects_and_exceptions_survive), cmocka_unit_test(spirv_survives),
-        cmocka_unit_test(javascript_survives),
+        cmocka_unit_test(webassembly_survives), cmocka_unit_test(objects_and_exceptions_survive),
+        cmocka_unit_test(spirv_survives),       cmocka_unit_test(javascript_survives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

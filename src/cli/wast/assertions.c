@@ -174,7 +174,8 @@ weft_error *wast_assert_invalid(wast_player *player)
     wast_stage stage = STAGE_VALIDATION;
     weft_error *error = wast_try_module(player, &stage);
     const char *words = read_words(player, error);
-    return judge(error && stage == STAGE_VALIDATION &&
-                     (weft_error_status(error) == WEFT_INVALID || weft_error_status(error) == WEFT_LIMIT),
-                 words, error);
+    return judge(
+        error && stage == STAGE_VALIDATION &&
+            (weft_error_status(error) == WEFT_INVALID || weft_error_status(error) == WEFT_LIMIT),
+        words, error);
 }
