@@ -25,6 +25,7 @@ enum {
     LEAST_YOUNG_SIZE = MIB,
     MOST_YOUNG_SIZE = 8 * MIB,
     OLD_PER_YOUNG = 4,
+    LIMIT_PER_YOUNG = 8,
     BYTES_PER_CHEAP_WORD = 32,
 
     /* Reading a word of the roots or cards is paid for by allocating so many bytes. */
@@ -50,7 +51,8 @@ static bool is_marking(const weft_heap *heap)
 static size_t young_allowance(const weft_heap *heap)
 {
     size_t share = heap->statistics.live_size / OLD_PER_YOUNG + heap->extra_young_size;
-    return MIN(MAX(share, (size_t)LEAST_YOUNG_SIZE), (size_t)MOST_YOUNG_SIZE);
+    size_t most = MIN(heap->limit / LIMIT_PER_YOUNG, (size_t)MOST_YOUNG_SIZE);
+    return MAX(MIN(share, most), (size_t)LEAST_YOUNG_SIZE);
 }
 
 /* The heap may double before the next major collection. Bytes that are not read count half. */

@@ -7,7 +7,7 @@ import re
 from support import ROOT, CommandTest
 
 SCRIPTS = ROOT / "tests/js_heap"
-LIMIT = "6M"
+LIMIT = "8M"
 
 
 class HeapTest(CommandTest):

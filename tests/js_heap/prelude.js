@@ -1,5 +1,5 @@
 // A reference to any one link that has left the queue keeps all the later ones alive.
-const TURNS = 200000;
+const TURNS = 250000;
 class Link { constructor(value) { this.value = value; this.next = undefined; } }
 class Queue {
   put(value) { const link = new Link(value); if (this.head) this.tail = this.tail.next = link; else this.head = this.tail = link; }

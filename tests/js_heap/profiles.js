@@ -1,4 +1,4 @@
-// Each job fills a third of the heap, and leaves its shapes in the caches of functions that live on.
+// Each job fills a quarter of the heap, and leaves its shapes in the caches of functions that live on.
 function read(object) { return object.first; }
 function withClass() {
   const all = [];
@@ -14,5 +14,5 @@ function withPrototype() {
   const heir = Object.create({ first: new Array(200000).fill(0) });
   for (let i = 0; i < 5000; i++) read(heir);
 }
-for (let round = 0; round < 4; round++) withClass(), withDictionary(), withPrototype();
+for (let round = 0; round < 6; round++) withClass(), withDictionary(), withPrototype();
 print("done");

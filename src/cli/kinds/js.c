@@ -8,6 +8,7 @@
 #include "cli/report.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -181,6 +182,15 @@ static weft_error *evaluate(weft_js *js, const command_line *line, const input_f
     return locate(js, input, timeout_stop(run_to_the_end(js, line, input, *timers)));
 }
 
+static void print_heap_statistics(weft_heap_statistics heap)
+{
+    fflush(stdout);
+    fprintf(stderr, "heap.minor: %" PRIu64 "\nheap.major: %" PRIu64 "\nheap.live: %zu\n",
+            heap.minor_collections, heap.major_collections, heap.live_size);
+    fprintf(stderr, "heap.seconds: %.6f\nheap.longest_pause: %.6f\n",
+            (double)heap.nanoseconds / 1e9, (double)heap.longest_pause / 1e9);
+}
+
 static weft_error *run(const command_line *line, const input_file *input)
 {
     weft_engine *engine;
@@ -193,6 +203,8 @@ static weft_error *run(const command_line *line, const input_file *input)
     if (!error)
         error = evaluate(js, line, input, &timers);
     timer_queue_free(timers);
+    if (js && option_given(line, OPTION_STATS))
+        print_heap_statistics(weft_js_measure_heap(js));
     error = engine_conclude(line, input, engine, error);
     weft_js_free(js);
     weft_engine_free(engine);

@@ -4,6 +4,7 @@
 #include "js/api/api.h"
 #include "js/api/realm.h"
 #include "js/api/roots.h"
+#include "js/objects/weak_ref.h"
 #include "weft/speculate.h"
 
 #include <stdlib.h>
@@ -18,7 +19,15 @@ typedef struct service_call {
 static void call_service(js_vm *vm, void *context)
 {
     const service_call *call = context;
+    /* Code that runs keeps what it has built in, which may be the data of the script that failed.
+     */
+    if (vm->has_met_limit && !vm->frame) {
+        vm->has_met_limit = false;
+        js_collect(vm);
+    }
     js_value result = call->service(vm, call->request);
+    if (!vm->frame)
+        js_end_job(vm);
     if (call->result) {
         js_hold(vm, result);
         *call->result = js_export(result);
@@ -34,6 +43,7 @@ static void answer(js_vm *vm, void *context)
         *call->result = weft_js_undefined();
     call->error = js_error_for_embedder(call->request->js);
     vm->exception = JS_UNDEFINED;
+    vm->has_met_limit |= vm->termination == JS_PAST_MEMORY_LIMIT;
     vm->termination = JS_NOT_TERMINATED;
 }
 

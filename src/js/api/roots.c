@@ -16,7 +16,12 @@ static void trace_roots(weft_tracer *tracer, void *data)
     js_mark_cell(vm, vm->empty_string);
     js_mark_cell(vm, vm->global_lexicals);
     js_mark_cell(vm, vm->throw_place.script);
-    js_mark_value(vm, vm->exception);
+    if (vm->is_exception_caught && weft_tracer_is_major(tracer))
+        weft_trace_weak(tracer, &vm->exception.bits);
+    else
+        js_mark_value(vm, vm->exception);
+    js_mark_allocation(vm, vm->weak.kept.items);
+    js_mark_allocation(vm, vm->weak.registries.items);
     js_mark_value(vm, vm->thrower_accessors);
     js_mark_allocation(vm, vm->realms.items);
     js_mark_cell(vm, vm->first_job);

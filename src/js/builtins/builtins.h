@@ -35,6 +35,8 @@ enum {
     JS_SET_PROTOTYPE,
     JS_WEAK_MAP_PROTOTYPE,
     JS_WEAK_SET_PROTOTYPE,
+    JS_WEAK_REF_PROTOTYPE,
+    JS_REGISTRY_PROTOTYPE,
     JS_MAP_ITERATOR_PROTOTYPE,
     JS_SET_ITERATOR_PROTOTYPE,
     JS_ARRAY_BUFFER_CONSTRUCTOR,
@@ -107,6 +109,7 @@ typedef enum js_part {
     JS_PART_DATE,
     JS_PART_REGEXP,
     JS_PART_COLLECTIONS,
+    JS_PART_WEAK_REFS,
     JS_PART_BUFFERS,
     JS_PART_DATA_VIEW,
     JS_PART_ATOMICS,
@@ -243,5 +246,6 @@ void js_install_proxy(js_vm *vm);
 void js_install_promise(js_vm *vm);
 void js_install_coroutines(js_vm *vm);
 void js_install_reflect(js_vm *vm);
+void js_install_weak_refs(js_vm *vm);
 void js_install_atomics(js_vm *vm);
 void js_install_encoding(js_vm *vm);

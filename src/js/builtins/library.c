@@ -41,6 +41,7 @@ static const struct {
     [JS_PART_DATE] = {js_install_date, "Date "},
     [JS_PART_REGEXP] = {js_install_regexp, "RegExp "},
     [JS_PART_COLLECTIONS] = {js_install_collections, "Map Set WeakMap WeakSet "},
+    [JS_PART_WEAK_REFS] = {js_install_weak_refs, "WeakRef FinalizationRegistry "},
     [JS_PART_BUFFERS] = {install_buffers, "ArrayBuffer SharedArrayBuffer Int8Array Uint8Array "
                                           "Uint8ClampedArray Int16Array Uint16Array "
                                           "Int32Array Uint32Array Float32Array Float64Array "

@@ -131,7 +131,8 @@ static void trace_frame(js_vm *vm, const waiting_frame *w)
         trace_registers(w, JS_REGISTER_ARGUMENTS, frame->argument_count);
     if (!w->is_optimized)
         trace_live_registers(w, facts, offset);
-    if (!w->is_in_allocator && !has_entered_callee(w))
+    bool has_operands = !w->is_optimized || frame->flags & JS_FRAME_PASSES_OPERANDS;
+    if (has_operands && !w->is_in_allocator && !has_entered_callee(w))
         trace_operands(w);
 }
 
@@ -176,6 +177,7 @@ static void note_end_of_run(const void *lowest, void *data)
 void js_trace_stacks(js_vm *vm, weft_tracer *tracer)
 {
     weft_walk_runs(note_end_of_run, &(js_run *){vm->run});
+    vm->is_wipe_due |= vm->c_frames != NULL;
     trace_c_frames(vm, tracer);
     trace_script_frames(vm, tracer);
 }

@@ -96,7 +96,7 @@ js_value js_call_other(js_vm *vm, js_value callee, js_frame *inner)
                                   native->variant,   native,           new_target};
         js_poll(vm);
         if (is_given_function(&arguments))
-            os_wipe_stack(JS_WIPED_FOR_NATIVE);
+            os_wipe_stack(JS_WIPED_FOR_CALL);
         return js_call_native(vm, &arguments);
     }
     if (js_has_kind(callee, JS_KIND_CLOSURE))
@@ -395,12 +395,12 @@ do_jump_table : {
     JUMP(N(0));
 }
 do_loop:
-    if (!UNLIKELY(--N(0) < 0 || js_is_interrupted(vm)))
+    if (!UNLIKELY(--N(0) < 0 || js_is_interrupted(vm) || vm->is_wipe_due))
         NEXT(loop);
     frame->instruction = at;
     js_poll(vm);
-    os_wipe_stack(JS_WIPED_FOR_LOOP);
-    returned = vm->hooks.enter_loop(vm, frame);
+    js_wipe_for_loop(vm);
+    returned = N(0) < 0 ? vm->hooks.enter_loop(vm, frame) : JS_HOLE;
     if (!js_is_hole(returned))
         goto leave;
     return; /* and start afresh, with no stale reference in a register */
@@ -614,6 +614,7 @@ static void unwind(js_vm *vm, const run *job)
         const js_handler *handler = js_frame_handler(frame);
         if (handler) {
             js_registers(frame)[handler->exception_register] = vm->exception;
+            vm->is_exception_caught = true;
             frame->instruction =
                 js_instruction_at(frame->callee->code->instructions, (int32_t)handler->target);
             vm->frame = frame;

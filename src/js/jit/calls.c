@@ -58,6 +58,7 @@ static weft_value fill_frame(js_translator *t, const js_call_site *site)
           OF_FRAMES);
     js_describe_frames(t);
     js_prepare_to_throw(t);
+    t->calls++;
     return js_frame_address(t, t->now->base + base);
 }
 

@@ -53,8 +53,16 @@ void js_prepare_to_throw(js_translator *t)
         js_save_registers(t, handler->target);
 }
 
+static void note_passing_operands(js_translator *t, bool passes)
+{
+    weft_builder *b = t->b;
+    int32_t last_byte = FIELD(js_frame, flags) + (int32_t)sizeof(uint32_t) - 1;
+    weft_store(b, WEFT_OP_STORE8, t->frame, js_register_offset(t, 0) + last_byte, I32(passes),
+               OF_FRAMES);
+}
+
 weft_value js_call_runtime(js_translator *t, weft_value function, const weft_value *arguments,
-                           uint32_t count, bool quietly)
+                           uint32_t count, js_runtime_call kind)
 {
     weft_builder *b = t->b;
     weft_value all[JS_MAX_C_ARGUMENTS] = {weft_context(b)};
@@ -62,10 +70,15 @@ weft_value js_call_runtime(js_translator *t, weft_value function, const weft_val
     const weft_signature *signature = t->vm->jit->on_words[count + 1];
     js_publish_frames(t);
     js_prepare_to_throw(t);
-    if (quietly)
+    t->calls++;
+    if (kind == JS_CALL_QUIETLY)
         return js_call_quietly(b, signature, function, all);
     weft_value result;
+    if (kind == JS_CALL_OPERATION)
+        note_passing_operands(t, true);
     weft_call_c(b, signature, function, all, &result);
+    if (kind == JS_CALL_OPERATION)
+        note_passing_operands(t, false);
     js_note_effect(t);
     t->is_assumption_checked = false;
     return result;
@@ -96,8 +109,8 @@ weft_value js_call_operation(js_translator *t, js_instruction *at)
                  js_constant_term(t, JS_TRUE));
 
     weft_value function = weft_symbol(b, names[at->opcode], (uintptr_t)js_operations[at->opcode]);
-    weft_value result =
-        js_call_runtime(t, function, VALUES(js_frame_address(t, t->now->base)), 1, false);
+    weft_value result = js_call_runtime(t, function, VALUES(js_frame_address(t, t->now->base)), 1,
+                                        JS_CALL_OPERATION);
     for (uint32_t i = 0; format[i]; i++) {
         js_register_range range = registers_of(at, i);
         for (uint32_t k = 0; range.is_written && k < range.count; k++)

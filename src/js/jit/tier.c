@@ -312,7 +312,7 @@ js_value js_enter_loop(js_vm *vm, js_frame *frame)
         loop->operands[0] = 1;
         return run_loop(vm, unit, frame);
     }
-    loop->operands[0] = state == IS_COMPILING ? TURNS_WHILE_COMPILING : JS_TURNS_BETWEEN_RESTARTS;
+    loop->operands[0] = state == IS_COMPILING ? TURNS_WHILE_COMPILING : INT32_MAX;
     code->countdown = MIN(code->countdown, 0);
     return JS_HOLE;
 }
@@ -321,11 +321,16 @@ js_value js_finish_call(js_vm *vm, js_frame *frame)
 {
     js_value callee = js_registers(frame)[JS_REGISTER_CALLEE];
     vm->frame = frame->caller;
-    if (!js_is_local_closure(vm, callee))
-        return js_call_other(vm, callee, frame);
+    vm->frame->flags |= JS_FRAME_PASSES_OPERANDS;
+    if (!js_is_local_closure(vm, callee)) {
+        js_value result = js_call_other(vm, callee, frame);
+        frame->caller->flags &= ~(uint32_t)JS_FRAME_PASSES_OPERANDS;
+        return result;
+    }
     js_code *code = frame->callee->code;
     js_poll(vm);
     bool is_optimized = --code->countdown < 0 && prepare_call(vm, frame->callee, false);
+    frame->caller->flags &= ~(uint32_t)JS_FRAME_PASSES_OPERANDS;
     if (js_registers(frame) + code->frame_size > vm->stack_end)
         js_stack_limit_reached(vm);
     for (uint32_t i = frame->argument_count; i < code->parameter_count; i++)
@@ -354,7 +359,7 @@ static bool make_signatures(js_jit *jit)
 
 void js_jit_open(js_vm *vm)
 {
-    vm->first_loop_countdown = JS_TURNS_BETWEEN_RESTARTS;
+    vm->first_loop_countdown = INT32_MAX;
     if (!vm->options.engine || vm->options.tier == WEFT_TIER_QUICK)
         return;
     js_jit *jit = vm->jit = calloc(1, sizeof *jit);

@@ -27,8 +27,9 @@ weft_block js_block_for(js_translator *t, uint32_t offset)
         label->block = js_plain_block(t, false);
         vector_push(&t->memory, &f->pending, offset);
     }
-    return label->header.id && f->at && offset <= js_offset_of(f, f->at) ? label->header
-                                                                         : label->block;
+    if (!label->header.id || !f->at || offset > js_offset_of(f, f->at))
+        return label->block;
+    return label->calls == t->calls ? label->header : label->wiper;
 }
 
 static weft_block target_of(js_translator *t, js_instruction *jump)
@@ -90,6 +91,27 @@ static void count_quiet_time(js_translator *t)
     js_check(t, BINARY(GT_S, left, I64(0)));
 }
 
+static uint64_t wipe_stack(js_vm *vm)
+{
+    js_wipe_for_loop(vm);
+    return 0;
+}
+
+static void build_wiper(js_translator *t, js_label_state *label)
+{
+    weft_builder *b = t->b;
+    weft_block due = js_plain_block(t, true);
+    label->wiper = js_plain_block(t, false);
+    label->calls = t->calls;
+    weft_begin(b, label->wiper);
+    weft_value is_due = weft_load(b, WEFT_OP_LOAD8_U, WEFT_I32, weft_context(b),
+                                  FIELD(js_vm, is_wipe_due), OF_THE_HEAP);
+    weft_branch(b, is_due, due, label->header);
+    weft_begin(b, due);
+    js_call_quietly(b, t->vm->jit->on_words[1], C_FUNCTION(wipe_stack), VALUES(weft_context(b)));
+    weft_jump(b, label->header, NULL);
+}
+
 /* The block that has been begun is for the ways into the loop; backward jumps go to another. */
 static bool build_loop(js_translator *t, js_instruction *at)
 {
@@ -101,6 +123,7 @@ static bool build_loop(js_translator *t, js_instruction *at)
     label->header = js_plain_block(t, false);
     js_save_registers(t, js_offset_of(f, at));
     weft_jump(t->b, label->header, NULL);
+    build_wiper(t, label);
     weft_begin(t->b, label->header);
     js_forget_registers(t);
     js_note_effect(t);
@@ -274,6 +297,7 @@ static js_value take_exception(js_vm *vm)
 {
     if (vm->termination)
         js_rethrow(vm);
+    vm->is_exception_caught = true;
     return vm->exception;
 }
 

@@ -40,6 +40,8 @@ typedef struct js_register_state {
 typedef struct js_label_state {
     weft_block block;
     weft_block header; /* of a loop: for backward jumps */
+    weft_block wiper;  /* goes before it if the loop has made a call since `calls` were built */
+    uint32_t calls;
 } js_label_state;
 
 /* A function that is being built: the outermost, or one that is inlined. */
@@ -77,6 +79,7 @@ typedef struct js_translator {
     weft_value frame; /* the address of the outermost */
     weft_state state;
     uint32_t effects;      /* how many have been built */
+    uint32_t calls;        /* likewise, of those that may allocate in C */
     uint32_t inlined_size; /* in bytes of bytecode */
     uint32_t frame_limit;  /* for inlined frames, in values */
     bool is_open;          /* a block is being filled */
@@ -159,14 +162,21 @@ void js_prepare_to_throw(js_translator *t);
 void js_describe_frames(js_translator *t);
 void js_publish_frames(js_translator *t); /* and sets vm->frame */
 
-/* Calls a C function with the engine and words. It may do anything, or with `quietly` only allocate
- * and throw. */
+typedef enum js_runtime_call {
+    JS_CALL_QUIETLY, /* it only allocates and throws */
+    JS_CALL_ANYTHING,
+    JS_CALL_OPERATION, /* it may do anything, and reads its operands from the frame */
+} js_runtime_call;
+
+/* Calls a C function with the engine and words. */
 weft_value js_call_runtime(js_translator *t, weft_value function, const weft_value *arguments,
-                           uint32_t count, bool quietly);
-#define RUNTIME(name, ...) \
-    js_call_runtime(t, C_FUNCTION(name), VALUES(__VA_ARGS__), COUNT_OF(VALUES(__VA_ARGS__)), false)
-#define QUIET_RUNTIME(name, ...) \
-    js_call_runtime(t, C_FUNCTION(name), VALUES(__VA_ARGS__), COUNT_OF(VALUES(__VA_ARGS__)), true)
+                           uint32_t count, js_runtime_call kind);
+#define RUNTIME(name, ...)                                                                   \
+    js_call_runtime(t, C_FUNCTION(name), VALUES(__VA_ARGS__), COUNT_OF(VALUES(__VA_ARGS__)), \
+                    JS_CALL_ANYTHING)
+#define QUIET_RUNTIME(name, ...)                                                             \
+    js_call_runtime(t, C_FUNCTION(name), VALUES(__VA_ARGS__), COUNT_OF(VALUES(__VA_ARGS__)), \
+                    JS_CALL_QUIETLY)
 
 /* Calls the instruction's operation, and gives what that does. */
 weft_value js_call_operation(js_translator *t, js_instruction *at);

@@ -170,6 +170,10 @@ enum {
     JS_FRAME_RETURNS_TO_C = 2,
     JS_FRAME_RETURNS_TO_ACCESS = 4, /* a getter or setter that was inlined, and then deoptimized */
     JS_FRAME_INLINED = 8,           /* only the fields that js_describe_frames writes are valid */
+
+    /* Optimized code has put the operands of its instruction into its registers, for C to read.
+     * At other times those hold what they held last. This is the last byte of the flags. */
+    JS_FRAME_PASSES_OPERANDS = 1 << 24,
 };
 
 /* Frames lie on the engine's own stack, each within the registers of its caller, which has put the

@@ -7,6 +7,8 @@
 #include "js/objects/promise.h"
 
 #include "js/objects/coroutine.h"
+#include "js/objects/weak_ref.h"
+#include "os/stack.h"
 
 typedef enum job_kind { JOB_FULFILL, JOB_REJECT, JOB_THENABLE, JOB_CALL } job_kind;
 
@@ -120,6 +122,15 @@ static void note_unhandled(js_vm *vm, const js_promise *promise)
         }
     }
     js_list_push(vm, list, js_promise_value(promise));
+}
+
+/* Most get their handler within the job that rejects them, and should not keep their reasons. */
+static void drop_latest_handled(js_vm *vm)
+{
+    js_list *list = &vm->rejections;
+    while (list->count > vm->rejections_taken &&
+           js_as_promise(list->items[list->count - 1])->is_handled)
+        list->items[--list->count] = JS_UNDEFINED;
 }
 
 js_promise *js_take_unhandled_rejection(js_vm *vm)
@@ -388,6 +399,16 @@ static __attribute__((noinline)) void run_first_job(js_vm *vm)
 
 void js_run_jobs(js_vm *vm)
 {
-    for (js_poll(vm); vm->first_job; js_poll(vm))
+    for (;;) {
+        js_poll(vm);
+        drop_latest_handled(vm);
+        if (!vm->frame)
+            js_end_job(vm);
+        if (!vm->first_job)
+            js_queue_cleanups(vm);
+        if (!vm->first_job)
+            return;
+        os_wipe_stack(JS_WIPED_FOR_CALL);
         run_first_job(vm);
+    }
 }

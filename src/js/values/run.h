@@ -16,13 +16,13 @@
 
 typedef struct js_frame js_frame;
 
-/* The frames that are scanned should not start with stale words either. So this many bytes of the
- * stack are zeroed before a loop is entered, before the embedder's call, and before a call of a
- * native function that is given a function, which may run for long. */
-enum { JS_WIPED_FOR_LOOP = 4096, JS_WIPED_FOR_ENTRY = 1024, JS_WIPED_FOR_NATIVE = 768 };
+/* The frames that are scanned should not be laid over stale words either. So the stack below is
+ * zeroed before C code that may live long: the embedder's call, a job, or a native
+ * function that is given a function. A loop could keep laying short-lived frames over the same
+ * stale word, so it zeroes more when it starts, and at its first turn after each collection. */
+enum { JS_WIPED_FOR_CALL = 768, JS_WIPED_FOR_LOOP = 4096 };
 
-/* A loop that is not to be compiled leaves the interpreter and comes back after so many turns. */
-enum { JS_TURNS_BETWEEN_RESTARTS = 1 << 14 };
+void js_wipe_for_loop(js_vm *vm);
 
 /* Who starts a run. Only C code has references of its own, in its frames and in registers. */
 typedef enum js_caller { JS_FROM_C, JS_FROM_SCRIPT } js_caller;

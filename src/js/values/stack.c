@@ -16,6 +16,12 @@ __attribute__((noinline)) const void *js_stack_pointer(void)
     return __builtin_frame_address(0);
 }
 
+void js_wipe_for_loop(js_vm *vm)
+{
+    vm->is_wipe_due = false;
+    os_wipe_stack(JS_WIPED_FOR_LOOP);
+}
+
 void js_find_thread_stack(js_vm *vm)
 {
     stack_bounds stack = {0};
@@ -67,7 +73,7 @@ bool js_enter(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context)
     vm->c_stack_floor = find_stack_floor(vm, vm->c_stack_base);
     if (vm->c_stack_floor != old)
         atomic_compare_exchange_strong(&vm->stack_limit, &old, vm->c_stack_floor);
-    os_wipe_stack(JS_WIPED_FOR_ENTRY);
+    os_wipe_stack(JS_WIPED_FOR_CALL);
     bool returned = js_protect(vm, body, context);
     vm->c_stack_base = 0;
     return returned;

@@ -23,6 +23,7 @@ bool js_protect(js_vm *vm, void (*body)(js_vm *vm, void *context), void *context
 
 void js_rethrow(js_vm *vm)
 {
+    vm->is_exception_caught = false;
     vm->run = vm->catcher->run;
     js_set_heap_pauses(vm, vm->catcher->pauses);
     if (vm->catcher->is_boundary)

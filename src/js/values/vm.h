@@ -42,6 +42,16 @@ typedef struct js_number_text {
 
 enum { JS_NUMBER_TEXTS = 512 };
 
+/* For objects/weak_ref.c. */
+typedef struct js_weak_state {
+    js_list kept;       /* the targets that this job has seen */
+    js_list registries; /* each as a cell of one weak value */
+    uint64_t job;
+    uint64_t minor_collections; /* these three are of the last search for dead targets */
+    uint64_t major_collections;
+    uint64_t searched_count;
+} js_weak_state;
+
 typedef struct js_options {
     weft_engine *engine; /* for the optimizing tier; without one, all is interpreted */
     weft_tier tier;
@@ -52,6 +62,7 @@ struct js_vm {
     /* The C stack may not grow below this. An interrupt raises it to the top of memory. */
     _Atomic uintptr_t stack_limit;
     weft_heap *heap;
+    bool is_wipe_due; /* a collection has scanned frames of C: see run.h */
     js_value exception;
     js_termination termination;
     weft_error *host_error;                    /* that JS_ENDED_BY_HOST stands for */
@@ -78,6 +89,7 @@ struct js_vm {
     struct js_catcher *catcher;
     js_frame *throwing_frame; /* the innermost when js_protect last caught something */
     js_place throw_place;
+    bool is_exception_caught; /* then `exception` only says whose place that is, and is weak */
 
     uint64_t prototype_epoch; /* advances when a watched object changes shape */
     uint64_t deleted_elements;
@@ -93,6 +105,7 @@ struct js_vm {
     weft_tracer *tracer;  /* for the mark hooks */
     struct js_frame_maps *frame_maps;
     uint32_t heap_pauses;
+    bool has_met_limit; /* and has not been collected since */
     bool has_missed_barrier;
     js_kind missed_kinds[2]; /* of the cell that was stored into, and of the one that was stored */
 
@@ -109,6 +122,7 @@ struct js_vm {
     js_key
         fields_key; /* private: under it a constructor has the function that defines its fields */
 
+    js_weak_state weak;
     js_cell *first_job;
     js_cell *last_job;
     js_list rejections; /* promises that had no handler when they were rejected */
