@@ -60,7 +60,7 @@ typedef enum weft_spirv_feature {
     WEFT_SPIRV_UNIFORM_BUFFER_STANDARD_LAYOUT = 2,
     WEFT_SPIRV_SCALAR_BLOCK_LAYOUT = 4,
     WEFT_SPIRV_WORKGROUP_SCALAR_BLOCK_LAYOUT = 8,
-    WEFT_SPIRV_SKIP_BLOCK_LAYOUT = 16, /* offsets and strides may have any values */
+    WEFT_SPIRV_SKIP_BLOCK_LAYOUT = 16, /* offsets and strides are not checked */
     WEFT_SPIRV_ALLOW_LOCALSIZEID = 32, /* part of Vulkan from 1.3 on */
     WEFT_SPIRV_ALLOW_OFFSET_TEXTURE_OPERAND = 64,
     WEFT_SPIRV_ALLOW_VULKAN_32_BIT_BITWISE = 128,

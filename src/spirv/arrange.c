@@ -78,6 +78,7 @@ static bool may_be_global(const spirv_module *module, const spirv_instruction *i
     case SpvOpUndef:
     case SpvOpPoisonKHR:
     case SpvOpConstantPipeStorage:
+    case SpvOpExtInstWithForwardRefsKHR:
         return true;
     default:
         return spirv_is_variable(instruction) || is_aside(module, instruction);

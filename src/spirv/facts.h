@@ -88,8 +88,9 @@ struct spirv_type {
     uint32_t length;  /* components, columns, elements or members; 0 if unknown, 1 for a scalar */
     uint32_t storage; /* of a pointer; NO_INDEX for any other type */
     uint32_t holds;
-    uint32_t widest; /* the bits of the widest scalar in it */
-    bool is_block;   /* decorated Block or BufferBlock */
+    uint32_t widest;  /* the bits of the widest scalar in it */
+    bool is_block;    /* decorated Block or BufferBlock */
+    bool has_offsets; /* on any of its own members */
 
     const spirv_type *element; /* the component, column, element or pointee */
     const spirv_type *scalar;

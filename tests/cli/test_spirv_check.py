@@ -1,28 +1,14 @@
 """weft check on SPIR-V: each rule, the corpus's verdicts, and mutants held against spirv-val."""
 import os
-import re
 from random import Random
 
 from spirv_modules import LABEL, Module, mutant, random_module
 from spirv_rules import CASES, LIMITS, diamond, module
-from spirv_tools import corpus_verdicts, needs_spirv_tools, rejected_by_spirv_val
-from support import CommandTest, needs_corpus
+from spirv_tools import CheckTest, corpus_verdicts, needs_spirv_tools, rejected_by_spirv_val
+from support import needs_corpus
 
 MUTANTS = int(os.environ.get("WEFT_SPIRV_MUTANTS", 1500))
 BATCH = 500
-
-
-class CheckTest(CommandTest):
-    def rejected(self, *arguments):
-        """The place and the message for each file that weft check rejects, by name."""
-        result = self.weft("check", *arguments, status=None)
-        messages = dict(re.findall(r"^(.+?\.spv(?:asm)?):(.*)", result.err, re.MULTILINE))
-        self.assertEqual((result.returncode, result.out), (int(bool(messages)), ""), result.err)
-        return messages
-
-    def assemble(self, name, text):
-        self.weft("asm", "-", "-o", name, stdin=text)
-        return name
 
 
 class Rules(CheckTest):

@@ -166,6 +166,12 @@ class Assembly(TextTest):
         text = "%t0 = OpTypeBool\n" + "".join(f"%t{i + 1} = OpTypeRuntimeArray %t{i}\n" for i in range(3000))
         self.assertLess(max(map(len, self.disassemble(self.assemble(text)).splitlines())), 2100)
 
+    def test_names_of_aliases_and_payload_arrays(self):
+        self.assertIn("OpCapability SplitBarrierEXT", self.disassemble(self.assemble("OpCapability SplitBarrierINTEL")))
+        text = "%f = OpTypeFloat 32\n%a = OpTypeNodePayloadArrayAMDX %f"
+        if self.weft("asm", "-", "-o", "-", stdin=text, status=None).returncode == 0:  # an older grammar lacks it
+            self.assertIn("%_payloadarr_float =", self.disassemble(self.assemble(text)))
+
     def test_raw_words(self):
         self.assertEqual(list(self.assemble('!0x20011 1 OpSource !9 -1 "a" 1.0 %x')[5:]),
                          [0x20011, 1, 0x60003, 9, 0xffffffff, 0x61, 0x3f800000, 1])

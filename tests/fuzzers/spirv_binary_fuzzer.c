@@ -16,6 +16,13 @@ static void transform(weft_spirv_module *module, uint64_t seed)
     must(weft_spirv_check(module, NULL));
 }
 
+static void check_in_environments(weft_spirv_module *module, size_t size)
+{
+    must(weft_spirv_set_features(module, (uint32_t)(size / 4 % WEFT_SPIRV_SKIP_BLOCK_LAYOUT)));
+    is_accepted(weft_spirv_check(module, "vulkan1.3"));
+    is_accepted(weft_spirv_check(module, "opencl2.2"));
+}
+
 void try_input(arena *memory, const uint8_t *bytes, size_t size)
 {
     (void)memory;
@@ -26,6 +33,7 @@ void try_input(arena *memory, const uint8_t *bytes, size_t size)
     weft_spirv_module *module;
     if (!is_accepted(weft_spirv_load(bytes, size, &module)))
         return;
+    check_in_environments(module, size);
     bool is_valid = is_accepted(weft_spirv_check(module, NULL));
     must(weft_spirv_save(module, &output));
     require(output.size == size, "a module is saved as it was loaded");

@@ -16,6 +16,6 @@ void try_input(arena *memory, const uint8_t *bytes, size_t size)
 
     weft_spirv_module *module;
     if (is_accepted(weft_spirv_parse(text, size, NULL, flags, &module)))
-        is_accepted(weft_spirv_check(module, NULL));
+        is_accepted(weft_spirv_check(module, size / 2 % 2 ? "vulkan1.3" : NULL));
     weft_spirv_free(module);
 }

@@ -4,6 +4,7 @@
 #include "os/processors.h"
 #include "speculation/support.h"
 #include "weft/js.h"
+#include "weft/spirv.h"
 #include "weft/wasm.h"
 
 #include <errno.h>
@@ -47,6 +48,15 @@ static void build_half(weft_builder *b, void *data)
     finish(b, weft_unary(b, WEFT_OP_TO_I64_S, weft_binary(b, WEFT_OP_FMUL, x, weft_f64(b, 0.1))));
 }
 
+static bool spirv_number_comes_back(void)
+{
+    static const char source[] = "%float = OpTypeFloat 32 %x = OpConstant %float 1.25";
+    weft_spirv_output binary, text;
+    return !weft_spirv_assemble(source, sizeof source - 1, NULL, 0, &binary) &&
+           !weft_spirv_disassemble(binary.bytes, binary.size, 0, &text) &&
+           strstr((const char *)text.bytes, "%float_1_25 = OpConstant %float 1.25\n");
+}
+
 static int print_with_a_decimal_comma(void)
 {
     setenv("LOCPATH", folder, true);
@@ -55,7 +65,7 @@ static int print_with_a_decimal_comma(void)
     reopen_engine(AUTO);
     char *text;
     return weft_function_text(declare("half", build_half, NULL), &text) ||
-           !strstr(text, "f64 0.1\n") ||
+           !strstr(text, "f64 0.1\n") || !spirv_number_comes_back() ||
            !script_gives("[0.5, (1.25).toFixed(3), 1 / 3, +'2.5e-7', 1.5.toPrecision(25)] + ''",
                          "0.5,1.250,0.3333333333333333,2.5e-7,1.500000000000000000000000") ||
            strcmp(localeconv()->decimal_point, ",") != 0;

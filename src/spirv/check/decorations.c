@@ -85,14 +85,14 @@ static void check_access(spirv_checker *checker, const spirv_decoration *decorat
         return;
     }
     bool is_buffer =
-        pointer->storage == SpvStorageClassStorageBuffer
-            ? type->is_block || !type->id
-            : pointer->storage == SpvStorageClassUniform && (type->is_block || !type->id);
+        is_one_of(pointer->storage, SpvStorageClassStorageBuffer, SpvStorageClassUniform) &&
+        (type->is_block || !type->id);
     bool is_local = is_read_only && checker->minor_version >= 4 && spirv_is_variable(checker->at) &&
                     is_one_of(pointer->storage, SpvStorageClassFunction, SpvStorageClassPrivate);
     require(is_buffer || is_local || checker->opcode == SpvOpRawAccessChainNV ||
                 type->opcode == SpvOpTypeTensorARM ||
-                (type->opcode == SpvOpTypeImage && spirv_image_of(checker, type).sampled == 2),
+                (pointer->storage == SpvStorageClassUniformConstant &&
+                 type->opcode == SpvOpTypeImage && spirv_image_of(checker, type).sampled == 2),
             "it is %s, so it must be a buffer, a storage image or a tensor%s", name_of(decoration),
             is_read_only ? ", or from SPIR-V 1.4 on in Private or Function" : "");
 }
@@ -239,12 +239,12 @@ static void check_function(spirv_checker *checker, const spirv_function *functio
 {
     spirv_id id = function->header.first->result;
     look_at(checker, function->header.first);
-    require(is_imported(checker, id) == !function->first,
-            function->first ? "it has blocks, so its linkage cannot be Import"
-                            : "it has no blocks, so it needs LinkageAttributes with Import");
     require(!spirv_stages_entering(checker, id) ||
                 !is_decorated(checker, id, SpvDecorationLinkageAttributes),
             "it is an entry point, so it cannot have LinkageAttributes");
+    require(is_imported(checker, id) == !function->first,
+            function->first ? "it has blocks, so its linkage cannot be Import"
+                            : "it has no blocks, so it needs LinkageAttributes with Import");
 }
 
 static void check_vulkan_variable(spirv_checker *checker)
@@ -260,8 +260,7 @@ static void check_vulkan_variable(spirv_checker *checker)
         require_as("PushConstant-06675", is_decorated(checker, type->id, SpvDecorationBlock),
                    "in %s, %s must be a Block", ENUMERANT(StorageClass, storage), NAME(type->id));
 
-    bool is_used = number_map_get(&checker->last_users, id) != NO_INDEX;
-    if (!is_used || is_decorated(checker, id, SpvDecorationBuiltIn) ||
+    if (is_decorated(checker, id, SpvDecorationBuiltIn) ||
         !is_one_of(storage, SpvStorageClassUniform, SpvStorageClassStorageBuffer,
                    SpvStorageClassUniformConstant))
         return;
@@ -274,18 +273,11 @@ static void check_vulkan_variable(spirv_checker *checker)
 static void check_variable(spirv_checker *checker, const spirv_instruction *variable)
 {
     look_at(checker, variable);
-    uint32_t storage = operand(checker, 0);
-    const spirv_type *type = spirv_variable_type(&checker->facts, variable);
     require(checker->count < (variable->opcode == SpvOpVariable ? 2u : 3u) ||
                 !is_imported(checker, variable->result),
             "it has an initializer, so its linkage cannot be Import");
     if (checker->is_vulkan)
         check_vulkan_variable(checker);
-    else if (checker->environment.api == SPIRV_OPENGL && type->unarrayed->is_block &&
-             is_one_of(storage, SpvStorageClassUniform, SpvStorageClassStorageBuffer))
-        require(number_map_get(&checker->last_users, variable->result) == NO_INDEX ||
-                    is_decorated(checker, variable->result, SpvDecorationBinding),
-                "under OpenGL a block needs a Binding");
 }
 
 void spirv_check_decorations(spirv_checker *checker)

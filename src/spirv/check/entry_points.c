@@ -81,7 +81,7 @@ static void check_choices(spirv_checker *checker, const spirv_entry_point *entry
 
 /* `ids` says whether the three sizes are ids, and not literals. */
 static void check_size(spirv_checker *checker, spirv_id function, const uint32_t *sizes,
-                       bool are_ids, bool is_overridden)
+                       bool are_ids)
 {
     uint64_t size[3] = {sizes[0], sizes[1], sizes[2]};
     for (uint32_t axis = 0; are_ids && axis < 3; axis++) {
@@ -89,8 +89,6 @@ static void check_size(spirv_checker *checker, spirv_id function, const uint32_t
             return;
     }
     require(size[0] && size[1] && size[2], "the size of a workgroup cannot be 0 on any axis");
-    if (is_overridden)
-        return;
     require_as("DerivativeGroupQuadsKHR-10151",
                !spirv_mode_of(checker, function, M(DerivativeGroupQuadsNV)) ||
                    (size[0] | size[1]) % 2 == 0,
@@ -118,26 +116,22 @@ static void check_workgroup(spirv_checker *checker, const spirv_entry_point *ent
     const spirv_instruction *by_ids = spirv_mode_of(checker, entry->function, M(LocalSizeId));
     bool has_rate = spirv_mode_of(checker, entry->function, M(TileShadingRateQCOM));
     require_in_vulkan("None-10685",
-                      literal || by_ids || built_in || has_rate ||
-                          !(entry->stage & (IN_COMPUTE | IN_TASK_EXT | IN_MESH_EXT)),
+                      literal || by_ids || built_in || has_rate || !(entry->stage & IN_WORKGROUPS),
                       "%s needs LocalSize, LocalSizeId or a constant that is the WorkgroupSize",
                       NAME(entry->function));
     require_in_vulkan("TileShadingRateQCOM-10692", !has_rate || !(literal || by_ids),
                       "with TileShadingRateQCOM, %s cannot have LocalSize or LocalSizeId",
                       NAME(entry->function));
 
-    const spirv_instruction *constant =
-        built_in ? spirv_definition_as(checker->module, built_in->target, SpvOpConstantComposite)
-                 : NULL;
-    const spirv_instruction *sources[] = {literal, by_ids,
-                                          constant && constant->count == 3 ? constant : NULL};
-    for (uint32_t i = 0; i < COUNT_OF(sources); i++) {
-        if (!sources[i])
-            continue;
-        look_at(checker, sources[i]);
-        check_size(checker, entry->function, sources[i]->operands + sources[i]->count - 3,
-                   sources[i] != literal, built_in && sources[i] != constant);
-    }
+    /* The built-in overrides the modes. */
+    const spirv_instruction *source =
+        built_in  ? spirv_definition_as(checker->module, built_in->target, SpvOpConstantComposite)
+        : literal ? literal
+                  : by_ids;
+    if (!source || source->count < 3)
+        return;
+    look_at(checker, source);
+    check_size(checker, entry->function, source->operands + source->count - 3, source != literal);
 }
 
 void spirv_check_entry_points(spirv_checker *checker)

@@ -47,7 +47,17 @@ static bool may_precede(const spirv_checker *checker, const spirv_instruction *u
     }
 }
 
-/* Whether this is a core instruction in a block, whose ids can only be values. */
+/* Whether the grammar calls one of its operands a type. */
+static bool names_types(const spirv_instruction *use)
+{
+    const spirv_form *form = &spirv_forms[spirv_opcode_entry(use->opcode)->forms];
+    while (form->quantity != SPIRV_END && !strstr(spirv_names + form->name, "Type"))
+        form++;
+    return form->quantity != SPIRV_END || use->opcode == SpvOpUntypedArrayLengthKHR ||
+           use->opcode == SpvOpExtInstWithForwardRefsKHR;
+}
+
+/* Whether this is an instruction in a block, whose ids can only be values. */
 static bool takes_only_values(const spirv_instruction *use, const spirv_instruction *definition)
 {
     if (definition->opcode == SpvOpAliasScopeListDeclINTEL)
@@ -64,7 +74,8 @@ static bool takes_only_values(const spirv_instruction *use, const spirv_instruct
     case SpvOpSizeOf:
         return false;
     default:
-        return use->list->block && use->opcode < SPIRV_FIRST_EXTENSION_OPCODE;
+        return use->list->block && (use->opcode < SPIRV_FIRST_EXTENSION_OPCODE ||
+                                    (is_type(definition) && !names_types(use)));
     }
 }
 

@@ -111,6 +111,14 @@ static void check_vulkan_interface(spirv_checker *checker, uint32_t stage, const
                    !(is_decorated(checker, id, SpvDecorationLocation) ||
                      is_decorated(checker, id, SpvDecorationComponent)),
                "a built-in cannot have a Location or a Component");
+    require_as("Location-04919",
+               !type->members || !(type->holds & SPIRV_HOLDS_BUILT_IN) || type->is_block,
+               "%s has built-ins, so it must be a Block", NAME(type->id));
+    require_as(
+        "TessLevelInner-10880",
+        !is_one_of(built_in_of(checker, id), SpvBuiltInTessLevelInner, SpvBuiltInTessLevelOuter) ||
+            is_decorated(checker, id, SpvDecorationPatch) || !(stage & IN_TESSELLATION),
+        "a level of tessellation must be decorated Patch");
     require_as("Input-09557", !(type->holds & SPIRV_HOLDS_BUFFER_ADDRESS),
                "an input or an output cannot hold a pointer into PhysicalStorageBuffer");
     require_as("OpTypeFloat-10370", !(type->holds & SPIRV_HOLDS_BFLOAT16),
@@ -160,16 +168,21 @@ static void check_listed(spirv_checker *checker, listing *list, spirv_id id)
     require(checker->minor_version >= 4 || is_input_or_output(storage),
             "before SPIR-V 1.4 an interface lists only inputs and outputs, and %s is in %s",
             NAME(id), ENUMERANT(StorageClass, storage));
-    if (!is_new(checker, &list->listed, id)) {
-        require(checker->minor_version < 4, "its interface lists %s twice", NAME(id));
-        return;
-    }
+    bool is_first = is_new(checker, &list->listed, id);
+    require(is_first || checker->minor_version < 4, "its interface lists %s twice", NAME(id));
     check_only_one(checker, list, storage);
-    if (is_input_or_output(storage))
+    if (is_input_or_output(storage) && (is_first || checker->is_vulkan))
         check_built_ins(checker, list, id, storage, type);
 
     look_at(checker, variable);
     check_meshes(checker, list->entry->stage, storage, type);
+    if (is_input_or_output(storage) && type->has_offsets &&
+        !(list->entry->stage & (IN_TASK_NV | IN_MESH_NV)))
+        require_as(
+            storage == SpvStorageClassInput ? "Offset-12509" : "Offset-04716",
+            storage == SpvStorageClassOutput && HAS(TransformFeedback),
+            "the members of %s have offsets, which are only for an output under TransformFeedback",
+            NAME(type->id));
     if (checker->is_vulkan && is_input_or_output(storage))
         check_vulkan_interface(checker, list->entry->stage, type);
     if (storage == SpvStorageClassWorkgroup)

@@ -114,11 +114,8 @@ static void check_variable(assignment *all, const spirv_instruction *variable)
             "Index is only for an output of a fragment shader");
     if (spirv_is_array(type) && is_per_vertex(checker, all->entry->stage, id, is_input))
         type = type->element;
-    if (type->members && (type->holds & SPIRV_HOLDS_BUILT_IN)) {
-        require_as("Location-04919", type->is_block, "%s has built-ins, so it must be a Block",
-                   NAME(type->id));
+    if (type->members && (type->holds & SPIRV_HOLDS_BUILT_IN))
         return;
-    }
 
     bool has_location = is_decorated(checker, id, SpvDecorationLocation);
     require_as(type->members ? "Location-04917" : "Location-04916",

@@ -46,7 +46,6 @@ typedef struct surveyor {
     layout *layouts[RULE_SET_COUNT]; /* by the index of a type; NULL while none is marked */
     rule_set rules;
     bool is_relaxed;
-    bool checks_values;
     const layout *current;
 } surveyor;
 
@@ -173,7 +172,7 @@ static const char *context_text(const surveyor *all)
 }
 
 #define require_of_layout(holds, format, ...) \
-    require(!all->checks_values || (holds), format " (%s)", __VA_ARGS__, context_text(all))
+    require((holds), format " (%s)", __VA_ARGS__, context_text(all))
 
 /* A literal decoration, or the constant of its kin that takes an id. False if neither is there. A
  * value that only specialization will tell is NO_INDEX. */
@@ -292,8 +291,7 @@ static extent extent_of(const surveyor *all, const spirv_type *type, const spirv
     const layout *array = &all->layouts[all->rules][type->index];
     extent whole = {array->is_sized ? MIN(array->added_size + innermost.size, MOST_BYTES) : 0,
                     aggregate_alignment(all, innermost.alignment), 0};
-    if (all->checks_values &&
-        (array->stride_bits % whole.alignment || (int64_t)innermost.size > array->room)) {
+    if ((array->stride_bits % whole.alignment || (int64_t)innermost.size > array->room)) {
         const spirv_instruction *at = all->checker->at;
         check_each_stride(all, type, innermost);
         look_at(all->checker, at);
@@ -373,8 +371,7 @@ static void measure_struct(const surveyor *all, const spirv_type *type, layout *
         uint32_t alignment =
             all->is_relaxed && part->shape == VEC ? MAX(part->width / 8, 1) : own.alignment;
         require_as("VUID-RuntimeSpirv-samplerDescriptorAlignment-11476",
-                   !all->checks_values || part->opcode != SpvOpTypeSampler ||
-                       offset % alignment == 0,
+                   part->opcode != SpvOpTypeSampler || offset % alignment == 0,
                    "the offset of its sampler, %u, is no multiple of %u (%s)", offset, alignment,
                    context_text(all));
         require_of_layout(offset % alignment == 0,
@@ -385,8 +382,7 @@ static void measure_struct(const surveyor *all, const spirv_type *type, layout *
             "its member %u, at the offset %u, overlaps the one before, which takes up to %llu",
             member, offset, (unsigned long long)free_from);
         require_as("OpTypeRuntimeArray-04680",
-                   !all->checks_values || part->opcode != SpvOpTypeRuntimeArray ||
-                       i + 1 == type->length,
+                   part->opcode != SpvOpTypeRuntimeArray || i + 1 == type->length,
                    "its runtime array must have the greatest offset (%s)", context_text(all));
         require_of_layout(!of->is_outermost || !(own.straddling >> offset % LINE & 1),
                           "at the offset %u, a vector in its member %u straddles 16 bytes", offset,
@@ -418,9 +414,9 @@ static void check_marked(surveyor *all)
 
 void spirv_check_offsets(spirv_checker *checker)
 {
-    if (!checker->is_vulkan)
+    if (!checker->is_vulkan || has_feature(checker, WEFT_SPIRV_SKIP_BLOCK_LAYOUT))
         return;
-    surveyor all = {checker, .checks_values = !has_feature(checker, WEFT_SPIRV_SKIP_BLOCK_LAYOUT)};
+    surveyor all = {.checker = checker};
     spirv_visit(checker->module, mark_instruction, &all);
     for (all.rules = BASE; all.rules < RULE_SET_COUNT; all.rules++) {
         if (all.layouts[all.rules])

@@ -117,6 +117,9 @@ static void require_value(spirv_checker *checker, uint32_t index, spirv_term ter
     require(term < FIRST_SPECIAL || type->opcode == opcode_asked_by(term),
             "%s must be of an %s, not %s", subject(checker, index, term),
             spirv_opcode_name(opcode_asked_by(term)), TYPE(type));
+    require(type->scalar_class != SPIRV_ENCODED_FLOAT || (term & ANY_FLOAT) != FLOAT,
+            "%s cannot be of %s: only floats without an encoding will do",
+            subject(checker, index, term), TYPE(type));
     require(spirv_fits(type, term), "%s must be %s, not %s", subject(checker, index, term),
             spirv_term_text(checker, term), TYPE(type));
     if (term & (SAME | SAME_LENGTH | SAME_WIDTH | SAME_SCALAR | OTHER_WIDTH))

@@ -217,6 +217,9 @@ void spirv_check_use(spirv_checker *checker, const spirv_id *operand,
     const spirv_type *type = spirv_type_named(&checker->facts, definition->type);
     if (is_logical_pointer(checker, type) && definition->opcode != SpvOpFunction)
         check_logical_pointer(checker, rule_of_operand(checker->opcode), "take", *operand, type);
+    if (definition->opcode == SpvOpFConvert && checker->is_shader &&
+        is_decorated(checker, *operand, SpvDecorationFPRoundingMode))
+        check_rounded(checker, operand);
     if (type->holds & checker->storage_only)
         require_in_the_end(NULL,
                            is_one_of(checker->opcode, SpvOpCopyObject, SpvOpStore, SpvOpFConvert,
@@ -224,9 +227,6 @@ void spirv_check_use(spirv_checker *checker, const spirv_id *operand,
                            "%s has 8 or 16 bits, so without Int8, Int16 or Float16 it can only be "
                            "copied, stored or widened",
                            NAME(*operand));
-    if (definition->opcode == SpvOpFConvert && checker->is_shader &&
-        is_decorated(checker, *operand, SpvDecorationFPRoundingMode))
-        check_rounded(checker, operand);
 }
 
 void spirv_check_result(spirv_checker *checker)

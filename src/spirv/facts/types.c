@@ -124,6 +124,8 @@ static void describe_struct(arena *memory, const spirv_facts *facts, spirv_type 
     const spirv_type **members = arena_array(memory, const spirv_type *, type->operand_count);
     for (uint32_t i = 0; i < type->operand_count; i++) {
         members[i] = include(facts, type, type->operands[i]);
+        type->has_offsets |=
+            spirv_member_decoration(facts, type->id, i, SpvDecorationOffset) != NULL;
         for (uint32_t k = 0; k < COUNT_OF(marks); k++) {
             if (spirv_member_decoration(facts, type->id, i, marks[k].kind))
                 type->holds |= marks[k].holds;

@@ -139,8 +139,18 @@ def operand_kinds(items: list[Json], scope: str) -> dict[str, Kind]:
     return kinds
 
 
+def rename(items: list[Json], names: dict[str, str]) -> None:
+    """Gives items the names that a later grammar prefers. Their own become aliases."""
+    for item in items:
+        if (old := name_of(item)) in names:
+            item["opname" if "opname" in item else "enumerant"] = names[old]
+            item["aliases"] = [old, *item.get("aliases", [])]
+
+
 def read_kinds(include: Path) -> dict[str, Kind]:
     core, more = load(include / CORE), load(Path(__file__).with_name("supplement.json"))
+    for items in [core["instructions"], *(kind.get("enumerants", []) for kind in core["operand_kinds"])]:
+        rename(items, more["renamed"])
     kinds = {"Op": Kind("opcode", "ENUMERATION", "Spv",
                         entries_of(core["instructions"] + more["instructions"]))}
     kinds |= operand_kinds(core["operand_kinds"] + more["operand_kinds"], "")

@@ -122,6 +122,7 @@ static const char *form_of(uint32_t opcode)
     };
     return opcode < COUNT_OF(forms) && forms[opcode] ? forms[opcode]
            : opcode == SpvOpTypeUntypedPointerKHR    ? "_ptr_@0"
+           : opcode == SpvOpTypeNodePayloadArrayAMDX ? "_payloadarr_$0"
            : opcode == SpvOpTypePipeStorage          ? "PipeStorage"
            : opcode == SpvOpTypeNamedBarrier         ? "NamedBarrier"
                                                      : "";

@@ -61,6 +61,7 @@ static const struct expectation {
     {SpvDebugTypeTemplate, "Target", IS(TypeComposite) | IS(Function),
      "a DebugTypeComposite or a DebugFunction"},
     {SpvDebugTypeTemplate, "Parameters", TEMPLATE_PARAMETERS, "a parameter of a template"},
+    {SpvDebugTypeTemplateParameter, "Actual Type", TYPES, "a debug type"},
     {SpvDebugGlobalVariable, "Variable", VARIABLE | ANY_CONSTANT | IS(InfoNone) | IS(Expression),
      "a variable or a constant"},
     {SpvDebugLocalVariable, "Type", TYPES | TEMPLATE_PARAMETERS, "a debug type"},

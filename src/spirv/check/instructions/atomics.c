@@ -50,6 +50,15 @@ static void check_data(spirv_checker *checker, uint32_t index, spirv_term scalar
     check_storage(checker, pointer->storage);
     if (pointer->opcode == SpvOpTypePointer)
         spirv_require_type(checker, index, pointer->element, "what the pointer points to");
+
+    /* After the scope come the semantics, two of them in a compare-exchange, and then the values.
+     */
+    uint32_t first_value =
+        is_one_of(checker->opcode, SpvOpAtomicCompareExchange, SpvOpAtomicCompareExchangeWeak) ? 4
+                                                                                               : 3;
+    spirv_require_term(checker, 1, MEMORY_SCOPE);
+    for (uint32_t i = 2; i < MIN(index, checker->count); i++)
+        spirv_require_term(checker, i, i < first_value ? SEMANTICS : SAME);
 }
 
 static void check_on_integers(spirv_checker *checker)
@@ -81,32 +90,26 @@ static void check_control_barrier(spirv_checker *checker)
                              "before SPIR-V 1.3, it");
 }
 
-// clang-format off
-#define READS {VALUE, POINTER, MEMORY_SCOPE, SEMANTICS}
-#define UPDATES {VALUE, POINTER, MEMORY_SCOPE, SEMANTICS, SAME}
-#define COMPARES {VALUE, POINTER, MEMORY_SCOPE, SEMANTICS, SEMANTICS, SAME, SAME}
-// clang-format on
-
 static const spirv_rule rules[] = {
-    {SpvOpAtomicLoad, READS, check_on_numbers},
-    {SpvOpAtomicStore, {NONE, POINTER, MEMORY_SCOPE, SEMANTICS, VALUE}, check_on_numbers},
-    {SpvOpAtomicExchange, UPDATES, check_on_numbers},
-    {SpvOpAtomicCompareExchange, COMPARES, check_on_integers},
-    {SpvOpAtomicCompareExchangeWeak, COMPARES, check_on_integers},
-    {SpvOpAtomicIIncrement, READS, check_on_integers},
-    {SpvOpAtomicIDecrement, READS, check_on_integers},
-    {SpvOpAtomicIAdd, UPDATES, check_on_integers},
-    {SpvOpAtomicISub, UPDATES, check_on_integers},
-    {SpvOpAtomicSMin, UPDATES, check_on_integers},
-    {SpvOpAtomicUMin, UPDATES, check_on_integers},
-    {SpvOpAtomicSMax, UPDATES, check_on_integers},
-    {SpvOpAtomicUMax, UPDATES, check_on_integers},
-    {SpvOpAtomicAnd, UPDATES, check_on_integers},
-    {SpvOpAtomicOr, UPDATES, check_on_integers},
-    {SpvOpAtomicXor, UPDATES, check_on_integers},
-    {SpvOpAtomicFAddEXT, UPDATES, check_on_floats},
-    {SpvOpAtomicFMinEXT, UPDATES, check_on_floats},
-    {SpvOpAtomicFMaxEXT, UPDATES, check_on_floats},
+    {SpvOpAtomicLoad, {VALUE, POINTER}, check_on_numbers},
+    {SpvOpAtomicStore, {NONE, POINTER}, check_on_numbers},
+    {SpvOpAtomicExchange, {VALUE, POINTER}, check_on_numbers},
+    {SpvOpAtomicCompareExchange, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicCompareExchangeWeak, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicIIncrement, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicIDecrement, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicIAdd, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicISub, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicSMin, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicUMin, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicSMax, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicUMax, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicAnd, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicOr, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicXor, {VALUE, POINTER}, check_on_integers},
+    {SpvOpAtomicFAddEXT, {VALUE, POINTER}, check_on_floats},
+    {SpvOpAtomicFMinEXT, {VALUE, POINTER}, check_on_floats},
+    {SpvOpAtomicFMaxEXT, {VALUE, POINTER}, check_on_floats},
     {SpvOpAtomicFlagTestAndSet,
      {ONE_BOOL, POINTER_TO | INT32, MEMORY_SCOPE, SEMANTICS},
      check_flag},

@@ -80,6 +80,14 @@ static void check_operation(spirv_checker *checker)
     spirv_require_computable(checker, checker->result);
 }
 
+static void check_function_pointer(spirv_checker *checker)
+{
+    const spirv_instruction *function =
+        spirv_definition_as(checker->module, operand(checker, 0), SpvOpFunction);
+    require(function && function->operands[1] == checker->result->element->id,
+            "%s must be a function, and the result must point to its type", OPERAND(0));
+}
+
 static void check_size(spirv_checker *checker)
 {
     const spirv_type *type = type_named_at(checker, 0);
@@ -111,6 +119,7 @@ static const spirv_rule rules[] = {
     {SpvOpSpecConstantComposite, .check = check_composite},
     {SpvOpConstantCompositeReplicateEXT, .check = check_replicate},
     {SpvOpSpecConstantCompositeReplicateEXT, .check = check_replicate},
+    {SpvOpConstantFunctionPointerINTEL, {POINTER}, check_function_pointer},
     {SpvOpConstantSampler, {SAMPLER}},
     {SpvOpConstantNull, .check = check_null},
     {SpvOpSpecConstantOp, .check = check_operation},

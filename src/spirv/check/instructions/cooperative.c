@@ -66,8 +66,8 @@ static void check_type(spirv_checker *checker)
     uint64_t scope;
     if (checker->opcode != SpvOpTypeCooperativeMatrixKHR || !is_known_at(checker, SCOPE, &scope))
         return;
-    require_in_vulkan("Scope-12243", scope == SpvScopeWorkgroup || scope == SpvScopeSubgroup,
-                      "its scope must be Workgroup or Subgroup");
+    require_as("Scope-12243", scope == SpvScopeWorkgroup || scope == SpvScopeSubgroup,
+               "its scope must be Workgroup or Subgroup");
     if (scope == SpvScopeWorkgroup)
         check_workgroup_size_is_known(checker);
 }
@@ -318,7 +318,7 @@ static const spirv_rule rules[] = {
     {SpvOpCooperativeMatrixStoreTensorNV,
      {NONE, POINTER, COOP, TENSOR_LAYOUT},
      check_tensor_access},
-    {SpvOpCooperativeMatrixConvertNV, {COOP, COOP | SAME_LENGTH}},
+    {SpvOpCooperativeMatrixConvertNV, {COOP, COOP | SAME_LENGTH | SAME_SCALAR}},
     {SpvOpCooperativeMatrixTransposeNV, {COOP, COOP | SAME_LENGTH}},
     {SpvOpCooperativeMatrixReduceNV, {COOP, COOP | SAME_SCALAR}, check_reduce},
     {SpvOpCooperativeMatrixPerElementOpNV, {COOP, SAME}, check_per_element},

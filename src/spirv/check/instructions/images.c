@@ -160,7 +160,6 @@ static void check_access(spirv_checker *checker)
     spirv_image image = image_at(checker, 0);
     const spirv_type *texel = texel_of(checker, use);
     check_texel(checker, &image, use, texel);
-    check_coordinates(checker, &image, use);
     if (use & FETCHES) {
         require(image.dimension != SpvDimCube, "it cannot take an image of Cube");
         require(image.sampled == 1, "its image must have Sampled 1");
@@ -169,6 +168,7 @@ static void check_access(spirv_checker *checker)
     } else {
         check_sampling(checker, &image, use);
     }
+    check_coordinates(checker, &image, use);
     spirv_check_image_operands(checker, use & (COMPARES | GATHERS | WRITES) ? 3 : 2, &image, use,
                                texel);
     spirv_check_processing_texture(checker);

@@ -135,7 +135,7 @@ static void check_writable(spirv_checker *checker)
     const spirv_instruction *root =
         spirv_definition(checker->module, spirv_root_of(checker, operand(checker, 0)));
     require_as("Uniform-06925",
-               !spirv_is_variable(root) ||
+               root->opcode != SpvOpVariable ||
                    !is_decorated(checker, spirv_variable_type(&checker->facts, root)->unarrayed->id,
                                  SpvDecorationBlock),
                "%s is a Block in Uniform, which is read-only", NAME(root->result));

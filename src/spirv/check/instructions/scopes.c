@@ -105,15 +105,17 @@ enum {
                      SpvMemorySemanticsImageMemoryMask | SpvMemorySemanticsOutputMemoryMask,
 };
 
+/* Vulkan's rules for semantics come with its memory model too, in any environment. */
+#define require_under_vulkan_rules(vuid, holds, ...) \
+    require_as(vuid, (holds) || !(checker->is_vulkan || HAS(VulkanMemoryModel)), __VA_ARGS__)
+
 static void check_order(spirv_checker *checker, uint32_t semantics)
 {
     uint32_t order = semantics & ORDERS;
     require_as("MemorySemantics-10865", !order || is_power_of_two(order),
                "its semantics have more than one memory order");
-    require_in_vulkan("MemorySemantics-10866", order != SEQUENTIAL,
-                      "Vulkan does not have the order SequentiallyConsistent");
-    require(order != SEQUENTIAL || checker->memory_model != SpvMemoryModelVulkan,
-            "the Vulkan memory model does not have the order SequentiallyConsistent");
+    require_under_vulkan_rules("MemorySemantics-10866", order != SEQUENTIAL,
+                               "Vulkan does not have the order SequentiallyConsistent");
     if (is_one_of(checker->opcode, SpvOpAtomicStore, SpvOpAtomicFlagClear))
         require_as("MemorySemantics-10867", !(order & ACQUIRE),
                    "it only writes, so it cannot acquire");
@@ -121,11 +123,12 @@ static void check_order(spirv_checker *checker, uint32_t semantics)
         require_as("MemorySemantics-10868", !(order & RELEASE),
                    "it only reads, so it cannot release");
     if (checker->opcode == SpvOpMemoryBarrier)
-        require_in_vulkan("MemorySemantics-10869", order, "its order cannot be relaxed");
-    require_in_vulkan("MemorySemantics-10870", !order || (semantics & VULKAN_STORAGE),
-                      "its semantics have an order, so they need one of Vulkan's storage classes");
-    require_in_vulkan("MemorySemantics-10871", order || !(semantics & VULKAN_STORAGE),
-                      "its semantics have a storage class, so they need an order");
+        require_under_vulkan_rules("MemorySemantics-10869", order, "its order cannot be relaxed");
+    require_under_vulkan_rules(
+        "MemorySemantics-10870", !order || (semantics & VULKAN_STORAGE),
+        "its semantics have an order, so they need one of Vulkan's storage classes");
+    require_under_vulkan_rules("MemorySemantics-10871", order || !(semantics & VULKAN_STORAGE),
+                               "its semantics have a storage class, so they need an order");
     require_as("MemorySemantics-10872", !(semantics & AVAILABLE) || (order & RELEASE),
                "MakeAvailable needs the order Release or AcquireRelease");
     require_as("MemorySemantics-10873", !(semantics & VISIBLE) || (order & ACQUIRE),
@@ -144,12 +147,13 @@ static void check_unequal(spirv_checker *checker, uint32_t unequal, uint32_t equ
                (!(unequal & SEQUENTIAL) || (equal & SEQUENTIAL)) &&
                    (!(unequal & ACQUIRE) || (equal & ORDERS)),
                "its order when unequal cannot be stronger than when equal");
-    require_in_vulkan("UnequalMemorySemantics-10877", !(unequal & ~equal & VULKAN_STORAGE),
-                      "when unequal it cannot have a storage class that it lacks when equal");
-    require_in_vulkan("UnequalMemorySemantics-10878", !(unequal & ~equal & VISIBLE),
-                      "when unequal it cannot have MakeVisible unless it does when equal");
-    require_in_vulkan("UnequalMemorySemantics-10879", !((unequal ^ equal) & VOLATILE),
-                      "its two semantics must both be Volatile, or neither");
+    require_under_vulkan_rules(
+        "UnequalMemorySemantics-10877", !(unequal & ~equal & VULKAN_STORAGE),
+        "when unequal it cannot have a storage class that it lacks when equal");
+    require_under_vulkan_rules("UnequalMemorySemantics-10878", !(unequal & ~equal & VISIBLE),
+                               "when unequal it cannot have MakeVisible unless it does when equal");
+    require_under_vulkan_rules("UnequalMemorySemantics-10879", !((unequal ^ equal) & VOLATILE),
+                               "its two semantics must both be Volatile, or neither");
 }
 
 /* The memory scope is the operand before the semantics, or before both. */

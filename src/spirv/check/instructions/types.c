@@ -4,7 +4,7 @@
 
 void spirv_check_type_is_unique(spirv_checker *checker)
 {
-    if (!checker->at->result ||
+    if (checker->opcode == SpvOpTypeStructContinuedINTEL ||
         is_one_of(checker->opcode, SpvOpTypeArray, SpvOpTypeRuntimeArray, SpvOpTypeStruct,
                   SpvOpTypePointer, SpvOpTypeUntypedPointerKHR, SpvOpTypeNodePayloadArrayAMDX) ||
         has_extension(checker, "SPV_VALIDATOR_ignore_type_decl_unique"))
@@ -17,7 +17,7 @@ void spirv_check_type_is_unique(spirv_checker *checker)
                                     (checker->count + 1) * sizeof *key);
     require(*first == NO_INDEX, "it declares %s again, which only aggregates and pointers may",
             NAME(*first));
-    *first = checker->at->result;
+    *first = checker->opcode == SpvOpTypeForwardPointer ? operand(checker, 0) : checker->at->result;
 }
 
 static const spirv_type *declared(const spirv_checker *checker)
@@ -60,6 +60,8 @@ static void check_integer(spirv_checker *checker)
 {
     if (!HAS(ArbitraryPrecisionIntegersINTEL) || operand(checker, 0) == 0)
         check_integer_width(checker, operand(checker, 0));
+    if (operand(checker, 0) != 32) /* spirv-val takes any signedness then */
+        return;
     require(operand(checker, 1) <= 1, "its signedness must be 0 or 1");
     require(operand(checker, 1) == 0 || !HAS(Kernel),
             "under the Kernel capability its signedness must be 0");
