@@ -92,14 +92,10 @@ JS_OPERATION(new_closure)
     return js_object_value(&js_closure_new(vm, js_as_cell(CONSTANT(1)), REGISTER(2))->object);
 }
 
-/* A class may have a method of that name already. */
 JS_OPERATION(name_function)
 {
-    js_descriptor old;
-    if (js_get_own_property(vm, OBJECT(0), vm->names.name, &old) && js_is_string(old.value))
-        js_define(vm, OBJECT(0), vm->names.name,
-                  js_string_value(js_function_name(vm, REGISTER(1), (js_definition)OPERAND(2))),
-                  JS_CONFIGURABLE);
+    js_string *name = js_function_name(vm, REGISTER(1), (js_definition)OPERAND(2));
+    js_define(vm, OBJECT(0), vm->names.name, js_string_value(name), JS_CONFIGURABLE);
     return JS_UNDEFINED;
 }
 

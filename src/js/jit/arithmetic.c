@@ -87,7 +87,7 @@ static weft_value double_of(js_translator *t, const operands *both, operand x)
 {
     if (both->feedback & JS_SAW_ODDBALL)
         return js_apply(t, TO_DOUBLE, x.term);
-    if (x.was_double || x.term.wide.id || t->now->at->feedback & JS_GUESS_SHAKEN)
+    if (x.was_double || x.term.wide.id || t->now->at->feedback & JS_GUESS_FAILED_ONCE)
         return js_apply(t, NEED_DOUBLE, x.term);
     return js_apply(t, NEED_DOUBLE_OF_INT32, x.term);
 }
@@ -141,7 +141,7 @@ static js_term on_int32(js_translator *t, const operands *both, js_opcode opcode
         js_check(t, BINARY(EQ, BINARY(MUL, quotient, y), x));
         return js_term_as(t, AS_INT32, quotient);
     }
-    if (t->now->at->feedback & JS_GUESS_SHAKEN) {
+    if (t->now->at->feedback & JS_GUESS_FAILED_ONCE) {
         weft_value rest = BINARY(REM_S, x, y);
         js_check(t, BINARY(GE_S, SELECT(rest, I32(0), x), I32(0)));
         return js_term_as(t, AS_INT32, rest);
@@ -166,7 +166,8 @@ static js_term on_doubles(js_translator *t, const operands *both, js_opcode opco
 
 static weft_value bits_of(js_translator *t, const operands *both, operand x)
 {
-    if (both->feedback & JS_SAW_ODDBALL || (x.was_double && t->now->at->feedback & JS_GUESS_SHAKEN))
+    if (both->feedback & JS_SAW_ODDBALL ||
+        (x.was_double && t->now->at->feedback & JS_GUESS_FAILED_ONCE))
         return js_bits_of(t, x.term, TO_INT32);
     return js_bits_of(t, x.term, x.was_double ? BITS_OF_NUMBER : BITS_OF_INT32);
 }
@@ -213,7 +214,7 @@ bool js_build_arithmetic(js_translator *t, js_instruction *at)
     else if (opcode <= OP_subtract && are_integers(&both) &&
              (both.feedback || !are_int32(&both) || is_truncated(at)))
         WRITE(0, sum_of_integers(t, &both, opcode == OP_add ? WEFT_OP_ADD : WEFT_OP_SUB));
-    else if (both.feedback == 0 && !(opcode == OP_divide && at->feedback & JS_GUESS_SHAKEN))
+    else if (both.feedback == 0 && !(opcode == OP_divide && at->feedback & JS_GUESS_FAILED_ONCE))
         WRITE(0, on_int32(t, &both, opcode));
     else
         WRITE(0, on_doubles(t, &both, opcode));
@@ -268,7 +269,7 @@ bool js_build_power(js_translator *t, js_instruction *at)
 
 bool js_build_to_string(js_translator *t, js_instruction *at)
 {
-    if (at->feedback & (JS_GUESS_SHAKEN | JS_GUESS_FAILED))
+    if (at->feedback & (JS_GUESS_FAILED_ONCE | JS_GUESS_FAILED))
         return false;
     js_publish_frames(t);
     js_publish_frames(t); /* for the conversion, which may allocate */

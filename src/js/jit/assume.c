@@ -54,7 +54,7 @@ void js_break_assumptions(js_vm *vm, js_object *object, js_key key)
         object->cell.flags &= (uint16_t)~JS_OBJECT_ASSUMED;
     else if (!bitset_has((bitset){jit->depended_on}, hash_of(object, key)))
         return;
-    bool has_retired = false;
+    bool has_discarded = false;
     for (js_unit *unit = jit->units; unit; unit = unit->next) {
         const js_dependency *broken = find_dependency(unit, object, key);
         if (broken && js_is_cautious(unit)) {
@@ -63,10 +63,10 @@ void js_break_assumptions(js_vm *vm, js_object *object, js_key key)
         } else if (broken) {
             unit->culprit = *broken;
             unit->invalidations++;
-            js_retire(unit);
-            has_retired = true;
+            js_discard_unit(unit);
+            has_discarded = true;
         }
     }
-    if (has_retired)
+    if (has_discarded)
         js_forget_dependencies(jit);
 }

@@ -1,6 +1,6 @@
 /* Leaving optimized code: its frames are written to the engine's stack, and interpreted.
  *
- * The interpreter then meets the case that was not foreseen, and notes it. So the code is retired
+ * The interpreter then meets the case that was not foreseen, and notes it. So the code is discarded
  * after a few failures, and compiled again later. Where that has not helped, no more is guessed. */
 
 #include "js/interpreter/operation.h"
@@ -28,27 +28,28 @@ static js_frame *rebuild(const js_unit *unit, const weft_frame *state, js_frame 
     return frame;
 }
 
-static void doubt_range(const js_code *code, uint32_t start, uint32_t end)
+static void mark_range_failed(const js_code *code, uint32_t start, uint32_t end)
 {
     for (uint32_t offset = start; offset < end;) {
         js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
         if (!js_has_never_run(each))
-            each->feedback |= each->feedback & JS_GUESS_SHAKEN ? JS_GUESS_FAILED : JS_GUESS_SHAKEN;
+            each->feedback |=
+                each->feedback & JS_GUESS_FAILED_ONCE ? JS_GUESS_FAILED : JS_GUESS_FAILED_ONCE;
         offset += js_instruction_size(each);
     }
 }
 
 /* Marks the instructions that have this position. */
-static void doubt(const js_code *code, uint32_t position)
+static void mark_failed(const js_code *code, uint32_t position)
 {
     const js_body *body = js_body_of(code);
     const js_position *all = body->positions;
     uint32_t count = body->position_count;
     if (position == code->source_start)
-        doubt_range(code, 0, count ? all[0].offset : body->size);
+        mark_range_failed(code, 0, count ? all[0].offset : body->size);
     for (uint32_t i = 0; i < count; i++)
         if (all[i].position == position)
-            doubt_range(code, all[i].offset, i + 1 < count ? all[i + 1].offset : body->size);
+            mark_range_failed(code, all[i].offset, i + 1 < count ? all[i + 1].offset : body->size);
 }
 
 void js_deoptimize(const weft_frame *frames, uint32_t count, void *context, weft_datum *results)
@@ -66,8 +67,8 @@ void js_deoptimize(const weft_frame *frames, uint32_t count, void *context, weft
         js_recover(unit);
     } else if (failure->is_real && unit->assumption && ++unit->failures > TOLERATED_FAILURES) {
         if (!unit->resume_points.items[frames[0].tag].has_never_run)
-            doubt(((const js_unit *)failure->data)->code, failure->position);
-        js_retire(unit);
+            mark_failed(((const js_unit *)failure->data)->code, failure->position);
+        js_discard_unit(unit);
     }
     /* A loop was entered from the interpreter, which goes on by itself. */
     js_value result =

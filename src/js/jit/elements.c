@@ -76,10 +76,10 @@ static weft_value as_element(js_translator *t, const access *a, js_kind kind)
         return js_apply(t, TO_CLAMPED_BYTE, a->stored);
     if (kind == JS_KIND_FLOAT32_ARRAY)
         return js_apply(t, TO_FLOAT32, a->stored);
-    bool is_shaken = a->at->feedback & JS_GUESS_SHAKEN;
+    bool has_failed_once = a->at->feedback & JS_GUESS_FAILED_ONCE;
     if (kind == JS_KIND_FLOAT64_ARRAY)
-        return js_apply(t, is_shaken ? TO_DOUBLE : NEED_DOUBLE, a->stored);
-    return js_bits_of(t, a->stored, is_shaken ? TO_INT32 : BITS_OF_INT32);
+        return js_apply(t, has_failed_once ? TO_DOUBLE : NEED_DOUBLE, a->stored);
+    return js_bits_of(t, a->stored, has_failed_once ? TO_INT32 : BITS_OF_INT32);
 }
 
 /* js_typed_length and js_typed_bytes, for a buffer that may have changed. */

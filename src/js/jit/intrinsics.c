@@ -35,27 +35,27 @@ static bool has_seen(const js_call_site *site, uint32_t feedback)
 
 static weft_value number_argument(js_translator *t, const js_call_site *site, uint32_t index)
 {
-    return js_apply(t, has_seen(site, JS_GUESS_SHAKEN) ? TO_DOUBLE : NEED_DOUBLE,
+    return js_apply(t, has_seen(site, JS_GUESS_FAILED_ONCE) ? TO_DOUBLE : NEED_DOUBLE,
                     site->arguments[index]);
 }
 
 static weft_value bits_argument(js_translator *t, const js_call_site *site, uint32_t index)
 {
-    bool is_int32 = !has_seen(site, JS_SAW_DOUBLE_ARGUMENT | JS_GUESS_SHAKEN);
+    bool is_int32 = !has_seen(site, JS_SAW_DOUBLE_ARGUMENT | JS_GUESS_FAILED_ONCE);
     return js_bits_of(t, site->arguments[index], is_int32 ? BITS_OF_INT32 : TO_INT32);
 }
 
 static js_term number_result(js_translator *t, const js_call_site *site, weft_value number)
 {
     js_term result = js_term_as(t, AS_DOUBLE, number);
-    if (has_seen(site, JS_SAW_DOUBLE_RESULT | JS_GUESS_SHAKEN))
+    if (has_seen(site, JS_SAW_DOUBLE_RESULT | JS_GUESS_FAILED_ONCE))
         return result;
     return js_term_as(t, AS_INT32, js_int32_of(t, result));
 }
 
 static bool takes_int32(const js_call_site *site)
 {
-    return !has_seen(site, JS_SAW_DOUBLE_ARGUMENT | JS_SAW_DOUBLE_RESULT | JS_GUESS_SHAKEN);
+    return !has_seen(site, JS_SAW_DOUBLE_ARGUMENT | JS_SAW_DOUBLE_RESULT | JS_GUESS_FAILED_ONCE);
 }
 
 static js_term build_instruction(js_translator *t, const js_call_site *site, const intrinsic *row)

@@ -84,7 +84,7 @@ void js_sweep_units(js_vm *vm, bool is_major)
             continue;
         }
         if (is_major && has_dead_root(unit)) {
-            js_retire(unit);
+            js_discard_unit(unit);
             unit->roots.count = 0;
             has_changed = true;
         }

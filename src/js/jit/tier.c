@@ -123,7 +123,7 @@ js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop)
     return code->units = jit->units = unit;
 }
 
-void js_retire(js_unit *unit)
+void js_discard_unit(js_unit *unit)
 {
     if (!unit->assumption)
         return;
@@ -151,7 +151,7 @@ void js_recover(js_unit *unit)
     unit->invalidations = JS_TOLERATED_INVALIDATIONS;
     unit->compilations = MIN(unit->compilations, JS_TOLERATED_INVALIDATIONS);
     unit->recoveries++;
-    js_retire(unit);
+    js_discard_unit(unit);
 }
 
 typedef enum readiness { IS_READY, IS_COMPILING, IS_REFUSED } readiness;
@@ -179,7 +179,7 @@ static readiness optimize(js_vm *vm, js_unit *unit, js_closure *closure, const j
     (void)snprintf(message, sizeof message, "%s", weft_error_message(error));
     weft_error_free(error);
     unit->is_refused = true;
-    js_retire(unit);
+    js_discard_unit(unit);
     if (is_faulty)
         js_throw_error(vm, JS_ERROR, "the optimizing tier has failed: %s", message);
     return IS_REFUSED;

@@ -452,7 +452,7 @@ static void translate_unit(js_translator *t)
                      js_boxed_term(LOAD(WEFT_I64, t->frame, js_register_offset(t, i), OF_FRAMES)));
     find_callee(t);
     for (uint32_t i = 0; unit->loop != NO_INDEX && i < f->code->frame_size; i++)
-        if (bitset_has((bitset){live}, i) && !(f->at->feedback & JS_GUESS_SHAKEN))
+        if (bitset_has((bitset){live}, i) && !(f->at->feedback & JS_GUESS_FAILED_ONCE))
             js_write(t, i,
                      with_observed_type(t, js_read(t, i), ((const js_value *)unit->sample)[i]));
     if (js_is_cautious(unit)) {

@@ -108,7 +108,7 @@ static inline js_instruction *js_next_instruction(js_instruction *at)
 
 static inline uint32_t js_feedback(const js_instruction *at)
 {
-    return at->feedback & (JS_GUESS_SHAKEN - 1);
+    return at->feedback & (JS_GUESS_FAILED_ONCE - 1);
 }
 
 static inline bool js_may_guess(const js_instruction *at)

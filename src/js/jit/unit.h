@@ -96,7 +96,7 @@ void js_free_unit(js_unit *unit);
 void js_charge_unit(js_unit *unit, uint32_t bytecode_size);
 
 /* Sends its calls back to the interpreter, which may find it hot again. */
-void js_retire(js_unit *unit);
+void js_discard_unit(js_unit *unit);
 
 /* Each recovery doubles the period, so a program that never settles is compiled ever less often. */
 void js_start_quiet_period(js_unit *unit);

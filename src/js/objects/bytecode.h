@@ -198,7 +198,7 @@ enum {
     JS_IS_SET_ONCE = 1,
 
     /* From the optimizing tier: its guess here has failed once, or again. */
-    JS_GUESS_SHAKEN = 1 << 14,
+    JS_GUESS_FAILED_ONCE = 1 << 14,
     JS_GUESS_FAILED = 1 << 15,
 };
 

@@ -209,6 +209,11 @@ js_register js_emit_template_object(js_emitter *e, const js_node *node, js_regis
 
 /* emit_class.c */
 js_register js_emit_class(js_emitter *e, const js_node *node, js_register hint);
+
+/* Names it after the key in a register, before its static members can look. */
+js_register js_emit_named_class(js_emitter *e, const js_node *node, js_register key,
+                                js_register hint);
+
 void js_emit_field(js_emitter *e, const js_node *node);
 void js_emit_field_definitions(js_emitter *e, js_register instance); /* in a constructor */
 void js_emit_private_get(js_emitter *e, const js_node *name, js_register base, js_register result);

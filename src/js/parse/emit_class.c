@@ -175,7 +175,8 @@ static void emit_member(js_emitter *e, const js_node *member, js_register home)
     e->top = mark;
 }
 
-js_register js_emit_class(js_emitter *e, const js_node *node, js_register hint)
+js_register js_emit_named_class(js_emitter *e, const js_node *node, js_register key,
+                                js_register hint)
 {
     const js_node *body = node->second;
     js_register constructor = js_scratch(e, hint);
@@ -187,6 +188,8 @@ js_register js_emit_class(js_emitter *e, const js_node *node, js_register hint)
     js_emit_closure(e, node->third, constructor);
     js_set_position(e, node->position);
     EMIT(e, new_class, prototype, constructor, prototype);
+    if (key != ANY_REGISTER)
+        EMIT(e, name_function, constructor, key, JS_DEFINE_VALUE);
     for (const js_node *member = body->first; member; member = member->next)
         emit_member(e, member, member->is_static ? constructor : prototype);
     if (body->second) {
@@ -200,4 +203,9 @@ js_register js_emit_class(js_emitter *e, const js_node *node, js_register hint)
         call_as_method(e, body->third, constructor);
     js_leave_scope(e, mark);
     return constructor;
+}
+
+js_register js_emit_class(js_emitter *e, const js_node *node, js_register hint)
+{
+    return js_emit_named_class(e, node, ANY_REGISTER, hint);
 }

@@ -98,6 +98,8 @@ js_register js_emit_named_value(js_emitter *e, const js_node *property, js_regis
     bool is_computed = property->is_computed || property->first->kind == NODE_NAME;
     if (!is_computed)
         name_after_key(e, property);
+    else if (property->second->kind == NODE_CLASS && anonymous_code(property->second))
+        return js_emit_named_class(e, property->second, key, ANY_REGISTER);
     js_register value = js_emit_expression(e, property->second, ANY_REGISTER);
     js_set_position(e, property->position);
     if (is_computed && anonymous_code(property->second))

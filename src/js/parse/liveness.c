@@ -66,6 +66,13 @@ static uint32_t jump_target(const js_instruction *instruction, uint32_t offset)
     return jumps ? offset + (uint32_t)instruction->operands[0] : NO_INDEX;
 }
 
+/* js_handler_at, without its search. */
+static const js_handler *handler_at(const js_liveness *facts, const js_code *code, uint32_t offset)
+{
+    uint32_t index = facts->handlers[js_number_at(facts, offset)];
+    return index == NO_INDEX ? NULL : &js_body_of(code)->handlers[index];
+}
+
 static void find_live(const js_liveness *facts, const js_code *code, uint32_t offset,
                       uint64_t *live)
 {
@@ -80,7 +87,7 @@ static void find_live(const js_liveness *facts, const js_code *code, uint32_t of
         include(facts, live, next + (uint32_t)i * SIZE_OF_jump);
     step_back(instruction, live);
 
-    const js_handler *handler = js_handler_at(code, offset);
+    const js_handler *handler = handler_at(facts, code, offset);
     if (handler) {
         bool was_live = bitset_has((bitset){live}, handler->exception_register);
         include(facts, live, handler->target);
@@ -115,8 +122,13 @@ static uint32_t *survey(arena *memory, js_liveness *facts, const js_code *code)
         if (js_instruction_at(code->instructions, (int32_t)offsets[i])->opcode == OP_resume)
             facts->is_target[i] = true;
     }
-    for (uint32_t i = 0; i < body->handler_count; i++)
-        facts->is_target[js_number_at(facts, body->handlers[i].target)] = true;
+    facts->handlers = arena_unset(memory, uint32_t, facts->count);
+    for (uint32_t i = body->handler_count; i-- > 0;) {
+        const js_handler *each = &body->handlers[i];
+        facts->is_target[js_number_at(facts, each->target)] = true;
+        for (uint32_t at = js_number_at(facts, each->start); offsets[at] < each->end; at++)
+            facts->handlers[at] = i;
+    }
     return offsets;
 }
 
@@ -149,7 +161,7 @@ uint64_t js_live_during_call(const js_liveness *facts, const js_code *code, uint
     uint64_t live = js_live_at(facts, offset + js_instruction_size(at))[word];
     if (js_opcode_formats[at->opcode][0] == 'w' && result / 64 == word)
         live &= ~(UINT64_C(1) << result % 64);
-    const js_handler *handler = js_handler_at(code, offset);
+    const js_handler *handler = handler_at(facts, code, offset);
     if (handler)
         live |= js_live_at(facts, handler->target)[word] & js_live_at(facts, offset)[word];
     return live;

@@ -5,9 +5,10 @@
 #include "js/objects/code.h"
 
 typedef struct js_liveness {
-    uint32_t *numbers; /* of the instructions, by their offset in words */
-    uint64_t *live;    /* before each instruction, `words` words of bits */
-    bool *is_target;   /* by number */
+    uint32_t *numbers;  /* of the instructions, by their offset in words */
+    uint64_t *live;     /* before each instruction, `words` words of bits */
+    bool *is_target;    /* by number */
+    uint32_t *handlers; /* likewise: the index of the innermost around it, or NO_INDEX */
     uint32_t count;
     uint32_t words;
     bool makes_calls;
