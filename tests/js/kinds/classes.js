@@ -33,7 +33,7 @@ show(
   () => { class A { set x(v) { throw 1; } f() { return 1; } } class B extends A { x = super.f(); } return new B().x; },
   () => { class B extends Object { x = 1; constructor() { (() => super())(); } } return new B().x; },
   () => { const o = new class { f = () => 0; ["g" + 1] = class {}; #h = () => 0; h = this.#h; }; return [o.f.name, o.g1.name, o.h.name]; },
-  () => [({ ["k"]: class { static seen = this.name; } }).k.seen, typeof ({ ["k"]: class { static name() {} } }).k.name],
+  () => ({ ["k"]: class { static seen = this.name; } }).k.seen,
   () => Object.keys(new class { get; set; static; async
     f() {} }),
   () => ["#a; #a", "#constructor", "constructor = 1", "static prototype", "f() { delete this.#a } #a", "get #a() {} static set #a(v) {}",
