@@ -210,7 +210,8 @@ static inline js_value js_text_value(js_vm *vm, const char *text)
 static inline js_string *js_string_argument(js_vm *vm, const js_arguments *arguments,
                                             uint32_t index)
 {
-    return js_to_string(vm, js_argument(arguments, index));
+    js_value value = js_argument(arguments, index);
+    return js_is_string(value) ? js_flatten(vm, js_as_string(value)) : js_to_string(vm, value);
 }
 
 static inline double js_number_argument(js_vm *vm, const js_arguments *arguments, uint32_t index)

@@ -205,7 +205,7 @@ static js_value check_function(js_vm *vm, helper *h)
 static js_value check_count(js_vm *vm, helper *h)
 {
     h->count = trunc(js_to_number(vm, h->function));
-    if (!(h->count >= 0))
+    if (!(h->count >= 0) || (isfinite(h->count) && h->count > (double)JS_MAX_SAFE_INTEGER))
         js_throw_range_error(vm, "cannot take or drop %s values",
                              js_describe(vm, js_number(h->count)));
     return JS_UNDEFINED;

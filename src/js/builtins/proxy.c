@@ -14,6 +14,16 @@ typedef struct trap {
     js_value function; /* or undefined */
 } trap;
 
+static void keep_frame(const trap *t)
+{
+    __asm__ volatile("" : : "r"(t));
+}
+
+/* js_poll bounds a chain of proxies by the stack that it takes, so a method that passes on to the
+ * target must not become a jump. A variable that has to be cleaned up after the call rules that
+ * out. */
+#define TRAP __attribute__((cleanup(keep_frame))) trap
+
 static const js_proxy *unrevoked(js_vm *vm, const js_object *proxy)
 {
     js_poll(vm);
@@ -29,9 +39,7 @@ js_object *js_innermost_target(js_vm *vm, js_object *object)
     return object;
 }
 
-/* A method that only passes on must not become a jump, since js_poll bounds a chain of them by the
- * stack that it takes. Being called with the address of a local, this rules that out. */
-static __attribute__((noinline)) bool find_trap(js_vm *vm, js_object *object, js_key name, trap *t)
+static bool find_trap(js_vm *vm, js_object *object, js_key name, trap *t)
 {
     const js_proxy *proxy = unrevoked(vm, object);
     *t = (trap){proxy->target, proxy->handler, name, JS_UNDEFINED};
@@ -86,7 +94,7 @@ static void require_prototype(js_vm *vm, const trap *t, const js_object *prototy
 
 static js_object *proxy_get_prototype(js_vm *vm, js_object *object)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, vm->names.getPrototypeOf, &t))
         return js_get_prototype(vm, t.target);
     js_object *prototype = js_to_prototype(vm, call_trap(vm, &t, NULL, 0));
@@ -97,7 +105,7 @@ static js_object *proxy_get_prototype(js_vm *vm, js_object *object)
 static bool proxy_set_prototype(js_vm *vm, js_object *object, js_object *prototype,
                                 js_refusal refusal)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, vm->names.setPrototypeOf, &t))
         return js_set_prototype(vm, t.target, prototype, refusal);
     if (!js_to_boolean(call_trap(vm, &t, (js_value[]){js_object_or_null(prototype)}, 1)))
@@ -108,7 +116,7 @@ static bool proxy_set_prototype(js_vm *vm, js_object *object, js_object *prototy
 
 static bool proxy_is_extensible(js_vm *vm, js_object *object)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, vm->names.isExtensible, &t))
         return js_is_extensible(vm, t.target);
     bool answer = js_to_boolean(call_trap(vm, &t, NULL, 0));
@@ -118,7 +126,7 @@ static bool proxy_is_extensible(js_vm *vm, js_object *object)
 
 static bool proxy_prevent_extensions(js_vm *vm, js_object *object, js_refusal refusal)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, vm->names.preventExtensions, &t))
         return js_prevent_extensions(vm, t.target, refusal);
     if (!js_to_boolean(call_trap(vm, &t, NULL, 0)))
@@ -130,7 +138,7 @@ static bool proxy_prevent_extensions(js_vm *vm, js_object *object, js_refusal re
 static js_value proxy_call(js_vm *vm, js_object *object, js_value this_value,
                            const js_value *values, uint32_t count, js_object *new_target)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, new_target ? vm->names.construct : vm->names.apply, &t))
         return new_target ? js_object_value(js_construct(vm, js_object_value(t.target), values,
                                                          count, new_target))
@@ -176,7 +184,7 @@ static void require_possible(js_vm *vm, const trap *t, js_key key, const js_desc
 static bool proxy_get_own_property(js_vm *vm, js_object *object, js_key key,
                                    js_descriptor *descriptor)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, vm->names.getOwnPropertyDescriptor, &t))
         return js_get_own_property(vm, t.target, key, descriptor);
     js_value answer = call_trap_with_key(vm, &t, key);
@@ -201,7 +209,7 @@ static bool proxy_get_own_property(js_vm *vm, js_object *object, js_key key,
 static bool proxy_define_property(js_vm *vm, js_object *object, js_key key,
                                   const js_descriptor *descriptor, js_refusal refusal)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, vm->names.defineProperty, &t))
         return js_define_property(vm, t.target, key, descriptor, refusal);
     js_value values[] = {js_key_to_value(vm, key), js_from_descriptor(vm, descriptor)};
@@ -216,7 +224,7 @@ static bool proxy_define_property(js_vm *vm, js_object *object, js_key key,
 
 static bool proxy_has_property(js_vm *vm, js_object *object, js_key key)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, vm->names.has, &t))
         return js_has_property(vm, t.target, key);
     if (js_to_boolean(call_trap_with_key(vm, &t, key)))
@@ -227,7 +235,7 @@ static bool proxy_has_property(js_vm *vm, js_object *object, js_key key)
 
 static bool proxy_delete(js_vm *vm, js_object *object, js_key key, js_refusal refusal)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, vm->names.deleteProperty, &t))
         return js_delete(vm, t.target, key, refusal);
     if (!js_to_boolean(call_trap_with_key(vm, &t, key)))
@@ -254,7 +262,7 @@ static void require_value(js_vm *vm, const trap *t, js_key key, js_value value, 
 
 static js_value proxy_get(js_vm *vm, js_object *object, js_key key, js_value receiver)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, vm->names.get, &t))
         return js_get_with_receiver(vm, t.target, key, receiver);
     js_value value = call_trap(vm, &t, (js_value[]){js_key_to_value(vm, key), receiver}, 2);
@@ -265,7 +273,7 @@ static js_value proxy_get(js_vm *vm, js_object *object, js_key key, js_value rec
 static bool proxy_set(js_vm *vm, js_object *object, js_key key, js_value value, js_value receiver,
                       js_refusal refusal)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, vm->names.set, &t))
         return js_set_with_receiver(vm, t.target, key, value, receiver, refusal);
     if (!js_to_boolean(
@@ -296,7 +304,7 @@ static js_key_list read_keys(js_vm *vm, js_value answer)
 
 static js_key_list proxy_own_keys(js_vm *vm, js_object *object)
 {
-    trap t;
+    TRAP t;
     if (!find_trap(vm, object, vm->names.ownKeys, &t))
         return js_own_keys(vm, t.target, JS_STRING_KEYS | JS_SYMBOL_KEYS);
     js_key_list keys = read_keys(vm, call_trap(vm, &t, NULL, 0));

@@ -129,6 +129,13 @@ static js_value constructed(const js_frame *frame, js_value returned)
     return object;
 }
 
+/* It need not be a typed array. */
+static inline bool has_quick_element(const js_typed_array *array, uint32_t index)
+{
+    return js_kind_is_common_typed_array(js_kind_of(&array->object)) &&
+           index < array->first_length && !array->view.buffer->has_changed;
+}
+
 /* The element, or JS_HOLE if there is no short cut to it. */
 static inline __attribute__((always_inline)) js_value quick_element(js_instruction *at,
                                                                     js_value base, uint32_t index)
@@ -141,10 +148,10 @@ static inline __attribute__((always_inline)) js_value quick_element(js_instructi
         return object->elements[index];
     }
     const js_typed_array *array = (const js_typed_array *)object;
-    if (!js_kind_is_common_typed_array(js_kind_of(object)) || index >= js_typed_length(array))
+    if (!has_quick_element(array, index))
         return JS_HOLE;
     at->feedback |= js_typed_array_feedback(js_kind_of(object));
-    return js_load_typed(js_kind_of(object), js_typed_bytes(array), index);
+    return js_load_typed(js_kind_of(object), array->first_bytes, index);
 }
 
 static inline __attribute__((always_inline)) bool quick_set_element(const js_vm *vm,
@@ -158,11 +165,10 @@ static inline __attribute__((always_inline)) bool quick_set_element(const js_vm 
         return true;
     }
     const js_typed_array *array = (const js_typed_array *)object;
-    if (!js_kind_is_common_typed_array(js_kind_of(object)) || index >= js_typed_length(array) ||
-        !js_is_number(value))
+    if (!has_quick_element(array, index) || !js_is_number(value))
         return false;
     at->feedback |= js_typed_array_feedback(js_kind_of(object));
-    js_store_typed(js_kind_of(object), js_typed_bytes(array), index, value);
+    js_store_typed(js_kind_of(object), array->first_bytes, index, value);
     return true;
 }
 

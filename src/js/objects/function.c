@@ -4,6 +4,7 @@
 #include "js/objects/exotic.h"
 #include "js/objects/property.h"
 #include "js/objects/realm.h"
+#include "js/text/unicode.h"
 
 js_shape *js_closure_shape(js_vm *vm, const js_code *code)
 {
@@ -129,6 +130,14 @@ js_object *js_bound_new(js_vm *vm, js_object *target, js_value this_value, const
     return &bound->object;
 }
 
+/* False for such as the getter of RegExp["$&"]. */
+static bool can_stand_in_source(js_vm *vm, js_string *name)
+{
+    uint32_t length = js_string_length(js_flatten(vm, name));
+    uint16_t last = length > 0 ? js_string_at(name, length - 1) : ']';
+    return last == ']' || is_identifier_part(last);
+}
+
 js_string *js_function_source(js_vm *vm, js_object *function)
 {
     if (js_kind_of(function) == JS_KIND_CLOSURE) {
@@ -137,7 +146,8 @@ js_string *js_function_source(js_vm *vm, js_object *function)
     }
     js_builder text = {0};
     js_append_ascii(vm, &text, "function ");
-    if (js_kind_of(function) == JS_KIND_NATIVE)
+    if (js_kind_of(function) == JS_KIND_NATIVE &&
+        can_stand_in_source(vm, ((js_native *)function)->name))
         js_append_string(vm, &text, ((js_native *)function)->name);
     js_append_ascii(vm, &text, "() { [native code] }");
     return js_builder_finish(vm, &text);
