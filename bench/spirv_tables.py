@@ -23,7 +23,7 @@ REDUCTIONS: list[tuple[str | int, list[str]]] = [
 
 
 def spirv(setting: Setting) -> None:
-    """Checking the SPIR-V of libclc; spirv-val checks more rules"""
+    """Checking the SPIR-V of libclc"""
     setting.bench.tabulate([
         Job(module.stem.rstrip("-"), {"spirv-val": ["spirv-val", module], "weft": [setting.weft, "check", module]})
         for module in sorted(Path("/usr/lib/clc").glob("*.spv"))], ["weft"], repeats=3)

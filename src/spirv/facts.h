@@ -90,6 +90,7 @@ struct spirv_type {
     uint32_t holds;
     uint32_t widest;  /* the bits of the widest scalar in it */
     bool is_block;    /* decorated Block or BufferBlock */
+    bool is_uniform;  /* a struct whose members are all of one type */
     bool has_offsets; /* on any of its own members */
 
     const spirv_type *element; /* the component, column, element or pointee */

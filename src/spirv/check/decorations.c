@@ -177,6 +177,7 @@ static void check_heap_layout(spirv_checker *checker, const spirv_decoration *de
 
 static void check_decoration(spirv_checker *checker, const spirv_decoration *decoration)
 {
+    const spirv_type *type = spirv_type_named(&checker->facts, decoration->target);
     bool is_on_member = decoration->member != SPIRV_NO_MEMBER;
     switch (decoration->kind) {
     case SpvDecorationComponent:
@@ -211,6 +212,10 @@ static void check_decoration(spirv_checker *checker, const spirv_decoration *dec
     case SpvDecorationRelaxedPrecision:
         require(is_on_member || checker->entry->family != SPIRV_FAMILY_TYPE,
                 "a type cannot be decorated RelaxedPrecision");
+        break;
+    case SpvDecorationUTFEncodedKHR:
+        require(is_on_member || (spirv_is_array(type) && spirv_fits(type->element, ONE_INT)),
+                "UTFEncodedKHR is only for an array of integers");
         break;
     case SpvDecorationCoherent:
     case SpvDecorationVolatile:

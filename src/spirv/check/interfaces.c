@@ -132,7 +132,7 @@ static void check_meshes(spirv_checker *checker, uint32_t stage, uint32_t storag
                          const spirv_type *type)
 {
     spirv_id id = checker->at->result;
-    if (is_decorated(checker, id, SpvDecorationPerPrimitiveEXT) &&
+    if (HAS(MeshShadingEXT) && is_decorated(checker, id, SpvDecorationPerPrimitiveEXT) &&
         (stage & (IN_FRAGMENT | IN_MESH_EXT)))
         require_as(
             stage == IN_MESH_EXT ? "VUID-PrimitiveId-PrimitiveId-04336" : NULL,

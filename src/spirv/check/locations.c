@@ -29,7 +29,9 @@ static uint32_t count_of(const uint32_t *counts, const spirv_type *type)
     if (!type->members && type->shape != MAT && type->opcode != SpvOpTypeArray)
         return NO_INDEX;
     for (uint32_t i = 0; i < (type->members ? type->length : 1); i++) {
-        uint32_t part = counts[spirv_part_type(type, i)->index];
+        const spirv_type *inner = spirv_part_type(type, i);
+        uint32_t part = spirv_is_pointer(inner) ? count_of(counts, inner)
+                                                : counts[inner->index]; /* it may come later */
         if (part == NO_INDEX)
             return NO_INDEX;
         count += (uint64_t)part * (type->members ? 1 : MAX(type->length, 1));
@@ -84,19 +86,15 @@ static bool is_per_vertex(const spirv_checker *checker, uint32_t stage, spirv_id
            (stage == IN_GEOMETRY || is_decorated(checker, id, SpvDecorationPerVertexKHR));
 }
 
-static void check_members(const assignment *all, const spirv_type *type, bool has_own_location)
+static void assign_members(const assignment *all, const spirv_type *type)
 {
     spirv_checker *checker = all->checker;
     for (uint32_t i = 0; i < type->length; i++) {
-        bool has_location = is_member_decorated(checker, type, i, SpvDecorationLocation);
-        require_as("Location-04918", !has_own_location || !has_location,
-                   "it has a Location, so the members of %s cannot", NAME(type->id));
-        require_as("Location-04919", has_own_location || has_location,
+        require_as("Location-04919", is_member_decorated(checker, type, i, SpvDecorationLocation),
                    "it has no Location, so member %u of %s needs one", i, NAME(type->id));
         require_as("Location-04918", !(type->members[i]->holds & SPIRV_HOLDS_LOCATION),
                    "the members of member %u of %s cannot have a Location", i, NAME(type->id));
-        if (has_location)
-            assign(all, type->id, i, type->members[i]);
+        assign(all, type->id, i, type->members[i]);
     }
 }
 
@@ -129,10 +127,13 @@ static void check_variable(assignment *all, const spirv_instruction *variable)
     if (!all->takers[all->space])
         all->takers[all->space] =
             arena_zeroed(&checker->memory, uint32_t, MOST_LOCATIONS * COMPONENTS);
-    if (type->members)
-        check_members(all, type, has_location);
+    require_as("Location-04918",
+               !has_location || !type->members || !(type->holds & SPIRV_HOLDS_LOCATION),
+               "it has a Location, so the members of %s cannot", NAME(type->id));
     if (has_location)
         assign(all, id, SPIRV_NO_MEMBER, type);
+    else
+        assign_members(all, type);
 }
 
 static void check_entry_point(assignment *all)
@@ -153,10 +154,6 @@ static void check_entry_point(assignment *all)
 void spirv_check_locations(spirv_checker *checker)
 {
     uint32_t *counts = arena_array(&checker->memory, uint32_t, checker->facts.types.count);
-    for (uint32_t i = 0; i < checker->facts.types.count; i++)
-        counts[i] = spirv_is_pointer(checker->facts.types.items[i])
-                        ? count_of(counts, checker->facts.types.items[i])
-                        : 0;
     for (uint32_t i = 0; i < checker->facts.types.count; i++)
         counts[i] = count_of(counts, checker->facts.types.items[i]);
 

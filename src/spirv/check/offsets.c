@@ -185,7 +185,8 @@ static bool read_place(const spirv_checker *checker, spirv_id id, uint32_t membe
     uint64_t known;
     *value = by_id && spirv_integer_value(&checker->facts, by_id->operands[0], &known)
                  ? (uint32_t)known
-                 : spirv_decoration_value(literal);
+             : literal ? literal->operands[0]
+                       : NO_INDEX;
     return literal || by_id;
 }
 

@@ -5,7 +5,6 @@
  * through the variables that hold pointers. Facts only grow, so an id is visited a few times. */
 
 #include "spirv/check/instructions/instructions.h"
-#include "spirv/operands.h"
 
 enum { SEVERAL = UINT32_MAX };
 

@@ -122,8 +122,10 @@ static void describe_struct(arena *memory, const spirv_facts *facts, spirv_type 
         {SpvDecorationLocation, SPIRV_HOLDS_LOCATION},
     };
     const spirv_type **members = arena_array(memory, const spirv_type *, type->operand_count);
+    type->is_uniform = true;
     for (uint32_t i = 0; i < type->operand_count; i++) {
         members[i] = include(facts, type, type->operands[i]);
+        type->is_uniform &= members[i] == members[0];
         type->has_offsets |=
             spirv_member_decoration(facts, type->id, i, SpvDecorationOffset) != NULL;
         for (uint32_t k = 0; k < COUNT_OF(marks); k++) {

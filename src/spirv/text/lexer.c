@@ -7,11 +7,10 @@ static bool is_space(char character)
     return character == ' ' || character == '\n' || character == '\t' || character == '\r';
 }
 
-/* A line ends in LF, in CR, or in both, which count as one. */
+/* Of a CR and an LF, only the LF is. */
 static bool is_at_line_end(const spirv_lexer *lexer)
 {
-    const char *at = lexer->next;
-    return *at == '\n' || (*at == '\r' && (at + 1 == lexer->end || at[1] != '\n'));
+    return line_end_size(lexer->next, lexer->end) == 1;
 }
 
 static void skip_space(spirv_lexer *lexer)

@@ -5,13 +5,13 @@
 
 #include "spirv/text/numbers.h"
 
+#include "os/locale.h"
 #include "spirv/grammar.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <float.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,19 +64,6 @@ static int exponent_bias(spirv_number_type type)
     return (1 << (type.width - type.fraction_bits - 2)) - 1;
 }
 
-/* The embedder's locale may have a decimal comma. The result goes to leave_locale. */
-static locale_t enter_c_locale(void)
-{
-    return uselocale(newlocale(LC_ALL_MASK, "C", NULL));
-}
-
-static void leave_locale(locale_t outer)
-{
-    locale_t inner = uselocale(outer);
-    if (inner != outer)
-        freelocale(inner);
-}
-
 /* ---- Reading ---- */
 
 static bool is_hexadecimal(const char *digits)
@@ -118,11 +105,11 @@ static bool parse_float(const char *digits, bool is_negative, spirv_number_type 
 {
     char *rest;
     bool is_exact = is_hexadecimal(digits);
-    locale_t outer = enter_c_locale();
+    locale_t outer = uselocale(os_c_locale());
     long double size = is_exact           ? strtold(digits, &rest)
                        : type.width == 64 ? strtod(digits, &rest)
                                           : strtof(digits, &rest);
-    leave_locale(outer);
+    uselocale(outer);
 
     uint64_t infinity = low_bits(type.width - 1u) & ~low_bits(type.fraction_bits);
     bool has_infinity = type.fraction_bits != 3; /* E4M3 has numbers there, and one NaN */
@@ -183,10 +170,10 @@ static void print_float(arena *memory, text_buffer *text, spirv_number_type type
     }
 
     char digits[32];
-    locale_t outer = enter_c_locale();
+    locale_t outer = uselocale(os_c_locale());
     snprintf(digits, sizeof digits, "%.*g", type.width == 64 ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG,
              scalbn((double)significand, exponent - type.fraction_bits));
-    leave_locale(outer);
+    uselocale(outer);
     text_append(memory, text, digits, strlen(digits));
 }
 

@@ -1,7 +1,6 @@
 /* Imports of extended instruction sets, and the choice of the rules for each. */
 
 #include "spirv/check/extended/extended.h"
-#include "spirv/operands.h"
 
 enum { FIRST_DEBUG_VERSION = 100, LAST_REFLECTION_VERSION = 7, MOST_DIGITS = 9 };
 

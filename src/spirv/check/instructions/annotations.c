@@ -48,6 +48,7 @@ static uint32_t targets_of(uint32_t decoration)
     case SpvDecorationXfbStride:
     case SpvDecorationComponent:
     case SpvDecorationStream:
+    case SpvDecorationPerPrimitiveEXT:
         return MEMORY_OBJECT | MEMBER;
     case SpvDecorationAliased:
     case SpvDecorationRestrictPointer:

@@ -38,8 +38,9 @@ void spirv_check_replicate(spirv_checker *checker)
     const spirv_type *type = checker->result;
     if (type->opcode != SpvOpTypeTensorARM)
         require_composite_result(checker);
-    for (uint32_t i = 0; i < (type->members ? type->length : 1); i++)
-        spirv_require_type(checker, 0, spirv_part_type(type, i), "each part of the result");
+    require(!type->members || (type->is_uniform && type->length),
+            "the members of %s must all be of one type", NAME(type->id));
+    spirv_require_type(checker, 0, spirv_part_type(type, 0), "each part of the result");
     spirv_require_computable(checker, type);
 }
 

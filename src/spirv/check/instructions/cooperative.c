@@ -318,7 +318,7 @@ static const spirv_rule rules[] = {
     {SpvOpCooperativeMatrixStoreTensorNV,
      {NONE, POINTER, COOP, TENSOR_LAYOUT},
      check_tensor_access},
-    {SpvOpCooperativeMatrixConvertNV, {COOP, COOP | SAME_LENGTH | SAME_SCALAR}},
+    {SpvOpCooperativeMatrixConvertNV, {COOP, COOP | SAME_LENGTH | SAME_WIDTH}},
     {SpvOpCooperativeMatrixTransposeNV, {COOP, COOP | SAME_LENGTH}},
     {SpvOpCooperativeMatrixReduceNV, {COOP, COOP | SAME_SCALAR}, check_reduce},
     {SpvOpCooperativeMatrixPerElementOpNV, {COOP, SAME}, check_per_element},
