@@ -113,6 +113,13 @@ WEFT_API weft_error *weft_spirv_reduce(weft_spirv_module *module, const char *lo
                                        weft_spirv_test_callback *shows_fault, void *data,
                                        weft_spirv_output *reduced);
 
+/* Gives a small binary that still shows the fault, and that may compute something else. The test
+ * sees only modules that are valid in the environment; if that is NULL, in the first of a client
+ * that accepts this one. Leaves the module as it is, and fails if it does not show the fault. */
+WEFT_API weft_error *weft_spirv_shrink(weft_spirv_module *module, const char *environment,
+                                       weft_spirv_test_callback *shows_fault, void *data,
+                                       weft_spirv_output *binary);
+
 /* ---- Compute shaders ----
  *
  * A kernel is one entry point, with its specialization and its buffers. It is compiled at its first

@@ -127,6 +127,23 @@ static void a_log_is_reduced_by_a_callback(void **state)
     weft_spirv_free(module);
 }
 
+static void a_module_is_shrunk_by_a_callback(void **state)
+{
+    (void)state;
+    weft_spirv_module *module = parse(diamond);
+    const char *kind = "swap-branch-operands";
+    assert_null(weft_spirv_fuzz(module, 1, 5, &kind, 1, NULL));
+    weft_spirv_output binary;
+    expect_failure(weft_spirv_shrink(module, NULL, has_negations, &(uint32_t){6}, &binary),
+                   WEFT_INVALID);
+    assert_null(weft_spirv_shrink(module, NULL, has_negations, &(uint32_t){2}, &binary));
+    assert_int_equal(count_in_binary(binary.bytes, binary.size, OP_LOGICAL_NOT), 2);
+    assert_int_equal(count_in_binary(binary.bytes, binary.size, OP_LABEL), 1);
+    assert_int_equal(count_in(module, OP_LOGICAL_NOT), 5);
+    free(binary.bytes);
+    weft_spirv_free(module);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +151,7 @@ int main(void)
         cmocka_unit_test(an_invalid_module_is_refused),
         cmocka_unit_test(replaying_tells_of_skips_and_does_nothing_with_a_malformed_log),
         cmocka_unit_test(a_log_is_reduced_by_a_callback),
+        cmocka_unit_test(a_module_is_shrunk_by_a_callback),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,14 +3,15 @@
 #include "spirv/api.h"
 
 #include "fuzz/reduce.h"
-#include "spirv/binary.h"
 #include "spirv/transform/fuzz/language.h"
 #include "spirv/transform/opt/optimize.h"
+#include "spirv/transform/shrink/shrinker.h"
 
 typedef struct request {
     const char *const *names;
     uint32_t name_count;
     fuzz_plan plan;
+    const char *environment;
     const char *log;
     size_t size;
     weft_spirv_skip_callback *on_skip;
@@ -94,12 +95,11 @@ static void test(void *context, const fuzz_file *variants, uint32_t count, fuzz_
 static weft_error *reduce(weft_spirv_module *handle, arena *scratch, void *context)
 {
     const request *asked = context;
-    spirv_words words = spirv_write(scratch, handle->module);
     fuzz_judge judge = {.memory = scratch, .test = test, .context = context, .width = 1};
     fuzz_reduction reduction = {
         .judge = &judge,
         .language = &spirv_fuzz_language,
-        .original = {(const uint8_t *)words.items, words.count * sizeof *words.items},
+        .original = spirv_file_of(scratch, handle->module),
     };
     weft_error *error = fuzz_reduce(&reduction, asked->log, asked->size);
     if (!error && !reduction.is_found)
@@ -115,4 +115,37 @@ weft_error *weft_spirv_reduce(weft_spirv_module *module, const char *log, size_t
         module, reduce,
         (request){
             .log = log, .size = size, .shows_fault = shows_fault, .data = data, .output = reduced});
+}
+
+/* The empty log meets any refusal to edit the module. */
+static weft_error *shrink(weft_spirv_module *handle, arena *scratch, void *context)
+{
+    const request *asked = context;
+    spirv_shrinker shrinker;
+    weft_error *error = weft_spirv_check(handle, asked->environment);
+    if (!error)
+        error = spirv_replay(handle->module, "", 0, (skip_listener){0});
+    if (!error)
+        error = spirv_shrinker_of(handle, asked->environment, &shrinker);
+    if (error)
+        return error;
+    fuzz_judge judge = {.memory = scratch, .test = test, .context = context, .width = 1};
+    fuzz_file best = spirv_file_of(scratch, handle->module);
+    fuzz_verdict verdict;
+    fuzz_judge_all(&judge, scratch, &best, 1, &verdict);
+    if (verdict != VERDICT_FAULT)
+        return weft_error_new(WEFT_INVALID, "the module does not show the fault");
+    fuzz_shrink(&judge, &shrinker.base, verdict, &best);
+    return spirv_give(asked->output, best.bytes, best.size);
+}
+
+weft_error *weft_spirv_shrink(weft_spirv_module *module, const char *environment,
+                              weft_spirv_test_callback *shows_fault, void *data,
+                              weft_spirv_output *binary)
+{
+    return perform(module, shrink,
+                   (request){.environment = environment,
+                             .shows_fault = shows_fault,
+                             .data = data,
+                             .output = binary});
 }

@@ -52,9 +52,9 @@ weft_error *spirv_replay(spirv_module *module, const char *log, size_t size, ski
 
 /* ---- On a file ---- */
 
-static fuzz_file file_of(const spirv_module *module)
+fuzz_file spirv_file_of(arena *memory, const spirv_module *module)
 {
-    spirv_words words = spirv_write(module->memory, module);
+    spirv_words words = spirv_write(memory, module);
     return (fuzz_file){(const uint8_t *)words.items, words.count * sizeof *words.items};
 }
 
@@ -66,7 +66,7 @@ static weft_error *generate(arena *memory, fuzz_file original, const fuzz_plan *
     if (!error)
         error = spirv_generate(module, plan, log);
     if (!error)
-        *variant = file_of(module);
+        *variant = spirv_file_of(memory, module);
     return error;
 }
 
@@ -78,7 +78,7 @@ static weft_error *replay(arena *memory, fuzz_file original, const char *log, si
     if (!error)
         error = spirv_replay(module, log, size, listener);
     if (!error)
-        *variant = file_of(module);
+        *variant = spirv_file_of(memory, module);
     return error;
 }
 

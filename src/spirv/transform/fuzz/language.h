@@ -11,3 +11,5 @@ extern const fuzz_language spirv_fuzz_language;
 weft_error *spirv_generate(struct spirv_module *module, const fuzz_plan *plan, text_buffer *log);
 weft_error *spirv_replay(struct spirv_module *module, const char *log, size_t size,
                          skip_listener listener);
+
+fuzz_file spirv_file_of(arena *memory, const struct spirv_module *module);

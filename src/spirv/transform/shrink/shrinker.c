@@ -5,6 +5,7 @@
 #include "spirv/api.h"
 #include "spirv/binary.h"
 #include "spirv/check/check.h"
+#include "spirv/transform/fuzz/language.h"
 #include "spirv/transform/shrink/passes.h"
 
 /* Those that can take the most away come first. Loops go before the instructions that end them. */
@@ -104,8 +105,7 @@ static bool make_cut(const fuzz_shrinker *base, arena *memory, fuzz_file file, f
     spirv_reducer reducer = {.cut = cut};
     if (!edit(memory, file, &reducer))
         return false;
-    spirv_words words = spirv_write(memory, reducer.module);
-    *smaller = (fuzz_file){(const uint8_t *)words.items, words.count * sizeof *words.items};
+    *smaller = spirv_file_of(memory, reducer.module);
     spirv_module *result;
     if (!is_smaller(size_of(*smaller), size_of(file)) ||
         !succeeds(memory, spirv_read_binary(memory, smaller->bytes, smaller->size, &result)))
