@@ -10,7 +10,7 @@ from support import ROOT, WEFT, needs_corpus
 class Test262(unittest.TestCase):
     def sample(self, count, seed, *options):
         command = [sys.executable, ROOT / "tests/test262/run.py", "--sample", str(count), "--seed", str(seed),
-                   "--one-mode",  "--", WEFT, "run", *options]
+                   "--one-mode", "--", WEFT, "run", *options]
         result = subprocess.run(command, capture_output=True, text=True)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
