@@ -195,6 +195,7 @@ CASES = [
     (sampling("%r = OpImageSampleDrefImplicitLod %float %s %xyz %half", "3D 1 0 0 1 Unknown"), "OpImage-04777", *VULKAN),
     (storing("%r = OpImageRead %vec4 %i %uv"), None, *VULKAN),
     (storing("%r = OpImageRead %vec4 %i %uv", "2D 0 0 0 2 Unknown"), "StorageImageReadWithoutFormat", *VULKAN),
+    (sampling("%r = OpImageSampleImplicitLod %vec4 %s %xy ZeroExtend", version=4, interface="%v"), "must be unsigned"),
     (storing("", "2D 0 0 0 2 R32ui"), "Image-04965", *VULKAN),
 
     # Extensions and extended instructions
@@ -243,6 +244,12 @@ CASES = [
     (shader(types=array(4)["types"] + "," + variable("Workgroup", "%list"), notes=array(4)["notes"]), "None-10684", *VULKAN),
 
     # Entry points and their interfaces
+    (shader(modes="LocalSize 0 1 1", notes="OpDecorate %size BuiltIn WorkgroupSize",
+            types="%uvec3 = OpTypeVector %uint 3, %size = OpConstantComposite %uvec3 %one %one %one"), None),
+    (shader(types="%S = OpTypeStruct %float," + variable("Input", "%S"), notes="OpMemberDecorate %S 0 Offset 0", interface="%v"),
+     "the members of %S have offsets"),
+    (shader(needs="VulkanMemoryModel SPV_KHR_vulkan_memory_model", model="Logical Vulkan",
+            body="OpMemoryBarrier %two %zero"), "its order cannot be relaxed"),
     (shader(stage="Fragment", modes=""), "needs one of the execution modes OriginUpperLeft and OriginLowerLeft"),
     (shader(stage="Vertex", modes="LocalSize 1 1 1"), "LocalSize is only for the execution model"),
     (shader(modes="LocalSize 1 0 1"), "cannot be 0 on any axis"),

@@ -147,6 +147,7 @@ static void a_null_engine_and_unknown_flags_are_refused(void **state)
     (void)state;
     weft_error *refusals[] = {
         weft_spirv_kernel_new(NULL, module, NULL, &(weft_spirv_kernel *){NULL}),
+        weft_spirv_set_features(module, 1u << 20),
         weft_spirv_parse(shader, sizeof shader - 1, NULL, 4, &(weft_spirv_module *){NULL}),
         weft_spirv_assemble(shader, sizeof shader - 1, NULL, 4, &(weft_spirv_output){0})};
     for (size_t i = 0; i < sizeof refusals / sizeof(weft_error *); i++) {

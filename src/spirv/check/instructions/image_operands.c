@@ -106,8 +106,7 @@ static void check_signedness(spirv_checker *checker, const access *of, const spi
     uint32_t extension = of->mask & (OF(SignExtend) | OF(ZeroExtend));
     require(extension != (OF(SignExtend) | OF(ZeroExtend)),
             "SignExtend and ZeroExtend exclude each other");
-    require(extension != OF(ZeroExtend) || texel->scalar_class != SPIRV_SIGNED ||
-                (of->use & WRITES),
+    require(extension != OF(ZeroExtend) || texel->scalar_class == UINT || (of->use & WRITES),
             "with ZeroExtend the texel must be unsigned");
 
     spirv_term format = spirv_term_of_format(of->image->format);

@@ -144,8 +144,8 @@ static void check_direct_access(spirv_checker *checker, const spirv_image *image
     require(image->sampled != 1, "its image must have Sampled 0 or 2");
     if (image->dimension == SpvDimSubpassData) {
         spirv_require_stages(checker, NULL, IN_FRAGMENT, "an image of SubpassData");
-        require_in_vulkan("SubpassData-04660", is_zero(checker, operand(checker, 1)),
-                          "for SubpassData, %s must be a constant of zeros", OPERAND(1));
+        require_as("SubpassData-04660", is_zero(checker, operand(checker, 1)),
+                   "for SubpassData, %s must be a constant of zeros", OPERAND(1));
     }
     check_storage_capabilities(checker, image, use);
     require_in_opencl(use != WRITES || checker->count == 3,

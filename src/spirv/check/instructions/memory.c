@@ -19,9 +19,9 @@ static void check_alignment(spirv_checker *checker, uint32_t alignment, const sp
     const spirv_type *data = checker->opcode == SpvOpLoad    ? checker->result
                              : checker->opcode == SpvOpStore ? type_at(checker, 1)
                                                              : &spirv_no_type;
-    require_in_vulkan("PhysicalStorageBuffer64-06314", alignment >= data->widest / 8,
-                      "its alignment, %u, is less than the %u bytes of its widest scalar",
-                      alignment, data->widest / 8);
+    require_as("PhysicalStorageBuffer64-06314", alignment >= data->widest / 8,
+               "its alignment, %u, is less than the %u bytes of its widest scalar", alignment,
+               data->widest / 8);
 }
 
 uint32_t spirv_check_memory_operands(spirv_checker *checker, uint32_t index,
