@@ -1,13 +1,17 @@
-"""Each script under tests/js prints its .out in every tier, within 10 s of CPU time and 512 MB."""
+"""Each script under tests/js prints its .out in every tier, within 10 s of CPU time and 512 MB.
+
+WEFT_CHECK_GC=minor, major or step has every allocation of the mode "checked" collect, which takes long.
+"""
 import os
 import resource
 
 from support import ROOT, TIERS, CommandTest
 
 SCRIPTS = ROOT / "tests/js"
-MODES = {**{tier: ["--tier", tier] for tier in TIERS}, "auto": [], "stress": ["--stress"]}
+MODES = {**{tier: ["--tier", tier] for tier in TIERS}, "auto": [], "stress": ["--stress"],
+         "checked": ["--stress", "--check-gc", os.environ.get("WEFT_CHECK_GC", "none")]}
 NEW_YORK = "EST5EDT,M3.2.0,M11.1.0"
-SECONDS = 60 if "sanitize" in os.environ.get("WEFT", "") else 10
+SECONDS = 3600 if "WEFT_CHECK_GC" in os.environ else 60 if "sanitize" in os.environ.get("WEFT", "") else 10
 
 
 def limit_time():

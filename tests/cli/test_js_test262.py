@@ -22,3 +22,7 @@ class Test262(unittest.TestCase):
 
     def test_sample_collecting_at_every_allocation(self):
         self.sample(40, 3, "--stress-gc")
+
+    def test_sample_with_the_barriers_checked(self):
+        for seed, kind in enumerate(["minor", "major", "step"], 4):
+            self.sample(25, seed, "--stress", "--check-gc", kind)

@@ -36,6 +36,10 @@ class TierTest(CommandTest):
     def test_collecting_at_every_allocation(self):
         self.compare("--stress", "--stress-gc", calls=8, share=12)
 
+    def test_no_barrier_is_missing(self):
+        for kind in "minor", "step":
+            self.compare("--stress", "--check-gc", kind, calls=8, share=24)
+
     def test_optimized_code_respects_the_memory_limit(self):
         source = "for (var a = []; ; ) a.push(new Function('n', 'while (n--); return ' + a.length)), a[a.length - 1](9)"
         result = self.refuses("run", "--stats", "--stress", "--max-memory", "4M", self.write("s.js", source),

@@ -260,6 +260,17 @@ static void memory_is_limited(void **state)
     gives(*state, "[1, 2].map(x => x + 1)", "2,3");
 }
 
+static void what_met_the_limit_is_freed(void **state)
+{
+    weft_js_set_collecting_always(*state, false);
+    weft_js_set_memory_limit(*state, 8 << 20);
+    for (int round = 0; round < 3; round++) {
+        fails(run(*state, "(function () { for (var a = [], i = 0;; i++) a.push([i, 'a' + i]) })()"),
+              WEFT_LIMIT, "out of memory: the script needs more than its limit of 8388608 bytes");
+        gives(*state, "'ab'.repeat(500000).toUpperCase().length", "1000000");
+    }
+}
+
 static void *interrupt_soon(void *js)
 {
     usleep(20000);
@@ -357,6 +368,7 @@ int main(void)
         TEST(recursion_through_c_is_an_exception),
         TEST(values_live_while_they_are_held),
         TEST(memory_is_limited),
+        TEST(what_met_the_limit_is_freed),
         TEST(another_thread_interrupts),
         TEST(a_thread_with_a_small_stack_takes_over),
         TEST(a_coroutine_runs_scripts_once_its_stack_is_known),
