@@ -256,7 +256,8 @@ WEFT_API void weft_trace_ambiguous(weft_tracer *tracer, const uint64_t *words, s
 
 /* The same for a stretch of C's stack, which lets C code keep references in local variables. What
  * is found here counts as newly stored into. So C code need not report its stores into an object
- * that it has allocated, for as long as a local variable has pointed to it. */
+ * that it has allocated, for as long as a local variable has pointed to it. An address just past
+ * the end of an object counts only if that object has no references. */
 WEFT_API void weft_trace_c_frames(weft_tracer *tracer, const void *lowest, const void *end);
 
 #ifdef __cplusplus

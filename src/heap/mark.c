@@ -228,8 +228,9 @@ static void hold(weft_tracer *t, sighting found)
     }
 }
 
-/* A C compiler may keep only the address just past the end of an array. That counts as inside, but
- * not for objects of other layouts, since each pointer would then keep its neighbour too. */
+/* Code that reads text often keeps only the address just past its end, so that counts as inside.
+ * But not for an object with references: each pointer would keep its neighbour, and all that this
+ * leads to. */
 static void trace_c_word(weft_tracer *t, uint64_t word)
 {
     sighting found = look_up(t, word);
@@ -238,8 +239,7 @@ static void trace_c_word(weft_tracer *t, uint64_t word)
     if (word & t->words.tag_bits || (found.object && (uintptr_t)found.object != word))
         return;
     found = look_up(t, word - 1);
-    const layout *shape = found.object ? &t->heap->layouts[found.object->layout] : NULL;
-    if (shape && (shape->is_leaf || shape->described.items != WEFT_NO_ITEMS))
+    if (found.object && t->heap->layouts[found.object->layout].is_leaf)
         hold(t, found);
 }
 

@@ -395,8 +395,6 @@ static __attribute__((noinline)) void run_first_job(js_vm *vm)
         js_call(vm, first->handler, JS_UNDEFINED, NULL, 0);
     else
         run_reaction(vm, first, kind == JOB_FULFILL ? JS_FULFILLED : JS_REJECTED);
-    /* C's pointer to the job after it in memory could also be one to the end of this job. */
-    first->handler = first->operand = first->derived = JS_UNDEFINED;
 }
 
 void js_run_jobs(js_vm *vm)
