@@ -27,17 +27,24 @@ static bool is_writer(option_id option)
     return false;
 }
 
-/* The paths that an option's values name. The table of options tells where they stand. */
-static word_vector paths_of(const command_line *line, option_id option)
+/* The path that an option's value names, or NULL. The table of options tells where it stands. */
+static const char *path_in(option_id option, const char *value)
 {
     const char *argument = option_specs[option].argument;
+    if (!argument)
+        return NULL;
+    if (words_contain("FILE LOG OUT", argument))
+        return value;
+    return strstr(argument, "=FILE") && strchr(value, '=') ? strchr(value, '=') + 1 : NULL;
+}
+
+static word_vector paths_of(const command_line *line, option_id option)
+{
     word_vector paths = {0};
-    for (uint32_t i = 0; argument && i < line->values[option].count; i++) {
-        const char *value = line->values[option].items[i];
-        if (words_contain("FILE LOG OUT", argument))
-            vector_push(line->memory, &paths, value);
-        else if (strstr(argument, "=FILE") && strchr(value, '='))
-            vector_push(line->memory, &paths, strchr(value, '=') + 1);
+    for (uint32_t i = 0; i < line->values[option].count; i++) {
+        const char *path = path_in(option, line->values[option].items[i]);
+        if (path)
+            vector_push(line->memory, &paths, path);
     }
     return paths;
 }
@@ -79,6 +86,18 @@ void collisions_refuse(const command_line *line)
         word_vector outputs = paths_of(line, each->option);
         for (uint32_t i = 0; i < outputs.count; i++)
             check_output(line, each, outputs.items[i]);
+    }
+}
+
+void collisions_protect(const command_line *line, const char *input)
+{
+    for (const writer *each = writers; each < writers + COUNT_OF(writers); each++) {
+        const word_vector *values = &line->values[each->option];
+        for (uint32_t i = 0; i < values->count; i++) {
+            const char *output = path_in(each->option, values->items[i]);
+            if (output && file_replaces(output, input))
+                usage_error(line, "writing to %s would destroy an input", output);
+        }
     }
 }
 

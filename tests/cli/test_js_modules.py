@@ -97,3 +97,16 @@ class ModuleTest(CommandTest):
         self.assertEqual(self.run_files(files, "--include", "a.js", "--include", "b.js").out, "1 2\n")
         self.assertIn("bad.js:2:6: error: TypeError", self.run_files(files, "--include", "bad.js", status=1).err)
         self.assertIn("none.js: error", self.run_files(files, "--include", "none.js", status=2).err)
+
+    def test_no_output_replaces_what_is_imported(self):
+        files = {"app/a.js": "export default 1", "app/a.json": "1", "app/via.js": "import './a.js'", "far.js": ""}
+        for name, text in files.items():
+            self.write(name, text)
+        os.symlink("app/a.js", self.folder / "link")
+        for source, output in [("import './a.js'", "app/a.js"), ("import './via.js'", "link"), ("import '../far.js'", "far.js"),
+                               ("import './a.json' with { type: 'json' }", "app/a.json"),
+                               ("setTimeout(() => import('./a.js').catch(print))", "app/a.js")]:
+            for command in ["explain", "-o"], ["run", "--profile-out"]:
+                with self.subTest(source=source, command=command):
+                    self.refuses(*command, output, self.write("app/main.mjs", source), status=2, saying="would destroy an input")
+                    self.assertEqual({name: (self.folder / name).read_text() for name in files}, files)

@@ -4,6 +4,7 @@
  * keeps the name that the user gave it. */
 
 #include "base/text.h"
+#include "cli/collisions.h"
 #include "cli/kinds/js.h"
 
 #include <errno.h>
@@ -107,6 +108,8 @@ static weft_error *resolve(weft_js *js, void *data, const char *specifier, const
     path real;
     if (!join(loader, specifier, referrer, &joined) || !realpath(joined.text, real.text))
         return weft_error_new(WEFT_EXCEPTION, "cannot import '%s': %s", specifier, strerror(errno));
+    /* Before any refusal, since a run that fails writes its outputs too. */
+    collisions_protect(loader->line, real.text);
     if (!is_allowed(loader, real.text))
         return weft_error_new(
             WEFT_EXCEPTION,
