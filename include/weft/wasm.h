@@ -426,7 +426,8 @@ WEFT_API weft_wasm_tag *weft_wasm_exception_tag(const weft_wasm_store *store,
 /* The error that a host function returns to throw the exception. */
 WEFT_API weft_error *weft_wasm_throw(weft_wasm_store *store, weft_wasm_ref *exception);
 
-/* The exception of such an error, while its loan lasts. NULL for any other error. */
+/* The exception of such an error, which lasts until the error is freed. NULL for any other error.
+ * The error may be freed on any thread, and after the store. */
 WEFT_API weft_wasm_ref *weft_wasm_thrown(const weft_wasm_store *store, const weft_error *error);
 
 /* ---- WASI ----

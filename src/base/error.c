@@ -21,6 +21,7 @@ struct weft_error {
     char *place;
     error_frame *frames;
     uint32_t frame_count;
+    error_attachment *attachment;
 };
 
 weft_error *error_out_of_memory(void)
@@ -67,10 +68,25 @@ void weft_error_free(weft_error *error)
         return;
     for (uint32_t i = 0; i < error->frame_count; i++)
         free(error->frames[i].name);
+    if (error->attachment)
+        error->attachment->release(error->attachment);
     free(error->frames);
     free(error->place);
     free(error->message);
     free(error);
+}
+
+void error_attach(weft_error *error, error_attachment *attachment)
+{
+    if (error->is_constant)
+        attachment->release(attachment);
+    else
+        error->attachment = attachment;
+}
+
+const error_attachment *error_attachment_of(const weft_error *error)
+{
+    return error->attachment;
 }
 
 weft_error *weft_error_set_code(weft_error *error, uint64_t code)

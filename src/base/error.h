@@ -19,5 +19,15 @@ weft_error *error_out_of_memory(void);
 weft_error *error_from_list(weft_status status, const char *format, va_list arguments)
     WEFT_PRINTF(2, 0);
 
+/* The first member of something that an error owns. It is released when the error is freed, which
+ * may be on any thread. */
+typedef struct error_attachment {
+    void (*release)(struct error_attachment *attachment);
+} error_attachment;
+
+/* For an error that has none yet. */
+void error_attach(weft_error *error, error_attachment *attachment);
+const error_attachment *error_attachment_of(const weft_error *error);
+
 /* Why mmap has just failed, in words that tell a user what to change. */
 const char *mapping_failure(void);

@@ -2,7 +2,7 @@
  *
  * An exception is an object in the heap. Each tag has a type of its own for its exceptions, so an
  * exception's header tells its tag. Between the guest and the host, an exception travels as an
- * error whose code is the object's address. */
+ * error that claims the object. */
 #include "base/error.h"
 #include "wasm/instance.h"
 
@@ -96,15 +96,15 @@ weft_error *weft_wasm_throw(weft_wasm_store *store, weft_wasm_ref *exception)
     arena scratch = {0};
     weft_error *error = describe_exception(object_of((uintptr_t)exception), &scratch);
     arena_free(&scratch);
-    return error;
+    if (wasm_claim(&store->loans, (uintptr_t)exception, error))
+        return error;
+    weft_error_free(error);
+    return error_out_of_memory();
 }
 
 weft_wasm_ref *weft_wasm_thrown(const weft_wasm_store *store, const weft_error *error)
 {
-    if (weft_error_status(error) != WEFT_EXCEPTION)
-        return NULL;
-    weft_wasm_ref *exception = (weft_wasm_ref *)(uintptr_t)weft_error_code(error);
-    return weft_wasm_exception_tag(store, exception) ? exception : NULL;
+    return (weft_wasm_ref *)(uintptr_t)wasm_claimed(&store->loans, error);
 }
 
 weft_error *wasm_report_uncaught(weft_wasm_store *store, weft_error *uncaught)

@@ -34,7 +34,7 @@ static void trace_table(weft_tracer *tracer, const weft_wasm_table *table)
 
 static void trace_roots(weft_tracer *tracer, void *data)
 {
-    const weft_wasm_store *store = data;
+    weft_wasm_store *store = data;
     bool is_major = weft_tracer_is_major(tracer);
     wasm_trace_loans(tracer, &store->loans);
     for (uint32_t i = 0; i < store->instances.count; i++) {

@@ -1,7 +1,9 @@
 #include "wasm/loans.h"
 
+#include "base/error.h"
 #include "base/map.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { LEAST_CAPACITY = 16 };
@@ -76,7 +78,7 @@ bool wasm_lend(wasm_loans *loans, uint64_t object)
  */
 static void remove_if_unused(wasm_loans *loans, const loan_record *record)
 {
-    if (record->is_lent || record->holds)
+    if (record->is_lent || record->holds || record->claims)
         return;
     uint32_t mask = loans->record_capacity - 1;
     uint32_t hole = (uint32_t)(record - loans->records);
@@ -114,14 +116,99 @@ bool wasm_release(wasm_loans *loans, uint64_t object)
     return true;
 }
 
-void wasm_trace_loans(weft_tracer *tracer, const wasm_loans *loans)
+/* ---- Claims ----
+ *
+ * An error may be freed on another thread, or after its store, so it cannot touch the records. It
+ * drops its claim into a box, which the store empties before each new claim and each collection.
+ * The store and all claims that are still out own the box together. */
+
+typedef struct claim {
+    error_attachment attachment;
+    uint64_t object;
+    struct claim_box *box;
+    struct claim *next; /* in the box */
+} claim;
+
+typedef struct claim_box {
+    _Atomic(claim *) dropped;
+    atomic_size_t owners;
+} claim_box;
+
+static void leave_box(claim_box *box)
 {
+    if (atomic_fetch_sub(&box->owners, 1) > 1)
+        return;
+    for (claim *each = box->dropped, *next; each; each = next) {
+        next = each->next;
+        free(each);
+    }
+    free(box);
+}
+
+static void drop_claim(error_attachment *attachment)
+{
+    claim *ended = (claim *)attachment;
+    claim_box *box = ended->box;
+    claim *first = box->dropped;
+    do
+        ended->next = first;
+    while (!atomic_compare_exchange_weak(&box->dropped, &first, ended));
+    leave_box(box);
+}
+
+static void empty_box(wasm_loans *loans)
+{
+    for (claim *each = atomic_exchange(&loans->box->dropped, NULL), *next; each; each = next) {
+        loan_record *record = place_of(loans, each->object);
+        record->claims--;
+        remove_if_unused(loans, record);
+        next = each->next;
+        free(each);
+    }
+}
+
+bool wasm_claim(wasm_loans *loans, uint64_t object, weft_error *error)
+{
+    if (!loans->box) {
+        loans->box = calloc(1, sizeof *loans->box);
+        if (!loans->box)
+            return false;
+        loans->box->owners = 1;
+    }
+    claim *made = malloc(sizeof *made);
+    if (!made)
+        return false;
+    *made = (claim){{drop_claim}, object, loans->box, NULL};
+    loans->box->owners++;
+    place_of(loans, object)->claims++;
+    empty_box(loans);
+    error_attach(error, &made->attachment);
+    return true;
+}
+
+uint64_t wasm_claimed(const wasm_loans *loans, const weft_error *error)
+{
+    const error_attachment *attachment = error_attachment_of(error);
+    if (!attachment || attachment->release != drop_claim)
+        return 0;
+    const claim *found = (const claim *)attachment;
+    return found->box == loans->box ? found->object : 0;
+}
+
+/* ---- For the store ---- */
+
+void wasm_trace_loans(weft_tracer *tracer, wasm_loans *loans)
+{
+    if (loans->box)
+        empty_box(loans);
     for (uint32_t i = 0; i < loans->record_capacity && loans->record_count; i++)
         weft_trace_words(tracer, &loans->records[i].reference, 1);
 }
 
 void wasm_free_loans(wasm_loans *loans)
 {
+    if (loans->box)
+        leave_box(loans->box);
     free(loans->records);
     free(loans->stack);
 }

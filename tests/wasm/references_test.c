@@ -230,7 +230,16 @@ static const char thrower[] =
     "  catch $error (i32.add (i32.const 100)) catch $oops (drop) (drop) (i32.add (i32.const 200)) "
     "end)";
 
-/* Throws its own tag for 1, passes on a guest's exception for 2, and else fails in another way. */
+/* Calls the guest again before it returns the error, as one that cleans up does. */
+static weft_error *after_more_calls(weft_wasm_instance *instance, weft_error *error)
+{
+    for (int32_t i = 0; i < 3; i++)
+        weft_error_free(try_call(instance, "throw", 50));
+    return error;
+}
+
+/* Throws its own tag for 1, passes on a guest's exception for 2 and 4, and else fails in another
+ * way. */
 static weft_error *throw_somehow(void *data, weft_wasm_instance *caller,
                                  const weft_wasm_value *arguments, weft_wasm_value *results)
 {
@@ -238,6 +247,8 @@ static weft_error *throw_somehow(void *data, weft_wasm_instance *caller,
     weft_wasm_ref *exception;
     if (arguments[0].i32 == 2)
         return try_call(caller, "throw", 2);
+    if (arguments[0].i32 == 4)
+        return after_more_calls(caller, try_call(caller, "throw", 4));
     if (arguments[0].i32 != 1)
         return weft_error_set_code(weft_error_new(WEFT_EXCEPTION, "of a script"), 64);
     weft_error *error = weft_wasm_exception_new(data, arguments, 1, &exception);
@@ -280,6 +291,45 @@ static void a_guest_catches_what_the_host_throws(void **state)
     fails(weft_wasm_throw(e->store, weft_wasm_i31(1)), WEFT_INVALID, "no exception");
 }
 
+static void an_error_keeps_its_exception(void **state)
+{
+    embedder *e = *state;
+    weft_wasm_instance *instance = thrower_in(e);
+    assert_int_equal(call(instance, "catch", 4), 204);
+
+    weft_error *error = after_more_calls(instance, try_call(instance, "throw", 7));
+    weft_wasm_collect(e->store);
+    weft_wasm_ref *exception = weft_wasm_thrown(e->store, error);
+    fails(weft_wasm_release(e->store, exception), WEFT_INVALID, "not held");
+    assert_int_equal(member(e->store, exception, 0).i32, 7);
+    weft_error_free(error);
+    weft_wasm_collect(e->store);
+    assert_int_equal(weft_wasm_heap_size(e->store), 0);
+}
+
+static void an_error_outlives_its_store(void **state)
+{
+    embedder *e = *state;
+    weft_wasm_store *store;
+    weft_wasm_tag *tag;
+    weft_wasm_ref *exception;
+    succeeds(weft_wasm_store_new(e->engine, &store));
+    succeeds(weft_wasm_tag_new(store, "old", NULL, 0, &tag));
+    succeeds(weft_wasm_exception_new(tag, NULL, 0, &exception));
+    weft_error *first = weft_wasm_throw(store, exception);
+    weft_error *second = weft_wasm_throw(store, exception);
+    weft_error_free(first);
+    weft_wasm_collect(store);
+    assert_ptr_equal(weft_wasm_thrown(store, second), exception);
+    weft_wasm_store_free(store);
+
+    /* This store's exception may well have the same address. */
+    weft_error *other = try_call(thrower_in(e), "throw", 1);
+    assert_null(weft_wasm_thrown(e->store, second));
+    weft_error_free(other);
+    fails(second, WEFT_EXCEPTION, "with tag old");
+}
+
 static void exceptions_that_nothing_holds_are_freed(void **state)
 {
     embedder *e = *state;
@@ -308,6 +358,8 @@ int main(void)
         stressed_test(a_host_function_takes_the_types_of_its_import),
         stressed_test(an_uncaught_exception_reaches_the_host),
         stressed_test(a_guest_catches_what_the_host_throws),
+        stressed_test(an_error_keeps_its_exception),
+        stressed_test(an_error_outlives_its_store),
         stressed_test(exceptions_that_nothing_holds_are_freed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
