@@ -5,6 +5,7 @@
  * error that claims the object. */
 #include "base/error.h"
 #include "wasm/instance.h"
+#include "wasm/text/numbers.h"
 
 #include <inttypes.h>
 
@@ -57,10 +58,16 @@ weft_wasm_tag *weft_wasm_exception_tag(const weft_wasm_store *store, const weft_
 
 static void print_value(arena *memory, text_buffer *text, value_type type, weft_datum value)
 {
+    uint64_t halves[2];
+    memcpy(halves, value.v128, sizeof halves);
     if (type == WEFT_WASM_I32 || type == WEFT_WASM_I64)
         text_print(memory, text, "%" PRId64, type == WEFT_WASM_I32 ? value.i32 : value.i64);
-    else if (type == WEFT_WASM_F32 || type == WEFT_WASM_F64)
-        text_print(memory, text, "%g", type == WEFT_WASM_F32 ? (double)value.f32 : value.f64);
+    else if (type == WEFT_WASM_F32)
+        text_print(memory, text, "%s", wat_format_float((uint32_t)value.i32, 32).text);
+    else if (type == WEFT_WASM_F64)
+        text_print(memory, text, "%s", wat_format_float((uint64_t)value.i64, 64).text);
+    else if (type == WEFT_WASM_V128)
+        text_print(memory, text, "0x%016" PRIx64 "%016" PRIx64, halves[1], halves[0]);
     else if (is_reference_type(type) && !value.pointer)
         text_print(memory, text, "null");
     else

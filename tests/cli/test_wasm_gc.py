@@ -90,6 +90,30 @@ class Uncaught(CommandTest):
             self.assertEqual(re.findall(r"#\d+ (\w+)", self.weft("run", *mode, name, status=1).err),
                              ["origin", "cleanup", "plain", "picky", "finally", "main"])
 
+    def test_its_values_read_back(self):
+        values = "16777215, 0.1, 1234567.891, 0.30000000000000004, -0, nan:0x5"
+        types = "f32 f32 f64 f64 f64 f32"
+        operands = "".join(f"({kind}.const {value})" for kind, value in zip(types.split(), values.split(", ")))
+        name = self.wat(f"""(module (tag $t (param {types} v128))
+            (func (export "_start") (throw $t {operands} (v128.const i64x2 1 2))))""")
+        self.refuses("run", name, status=1, saying=f"({values}, 0x00000000000000020000000000000001)")
+
+    def test_a_throw_keeps_its_place_past_clauses_that_do_not_match(self):
+        name = self.write("m.wat", """(module (tag $t) (tag $u) (func $far (throw $t))
+            (func (export "f") (param i32) (block $out (try_table (catch $u $out)
+              (if (i32.eq (local.get 0) (i32.const 3)) (then (throw $t)))
+              try (if (i32.eq (local.get 0) (i32.const 4)) (then (throw $t)))
+                try (if (i32.eq (local.get 0) (i32.const 5)) (then (throw $t))) delegate 3
+                try (if (i32.eq (local.get 0) (i32.const 6)) (then (throw $t))) delegate 0
+                (if (i32.eq (local.get 0) (i32.const 7)) (then (throw $t)))
+                (if (i32.eq (local.get 0) (i32.const 1)) (then (call $far))) (throw $u)
+              catch $u (throw $t)
+              end
+            ))))""")
+        for mode in MODES:
+            for line in 1, 3, 4, 5, 6, 7, 9:
+                self.assertRegex(self.weft("run", *mode, "--invoke", "f", name, line, status=1).err, rf"#0 .* at \D*{line}\b")
+
     def test_a_tag_without_a_name_has_its_index(self):
         name = self.wat('(module (tag) (tag) (func (export "_start") (throw 1)))')
         self.refuses("run", name, status=1, saying="uncaught exception with tag 1\n")

@@ -9,17 +9,29 @@
  *     jump dispatch(new exception)       next:         jump outer dispatch(e), or throw e
  *
  * A throw within the function that catches it is thus a jump. Both blocks are made when they are
- * first needed, so the clauses of a try in which nothing can throw are never built. */
+ * first needed, so the clauses of a try in which nothing can throw are never built.
+ *
+ * Beside the exception goes its origin: the position of the throw that jumped, or else FROM_CALL.
+ * One that passes every clause of the function is thrown at that position, for the backtrace. */
 #include "wasm/translate/control.h"
 #include "wasm/translate/objects.h"
 #include "weft/speculate.h"
 
 /* ---- Throwing ---- */
 
+enum { FROM_CALL = 0 };
+
+typedef struct local_throw {
+    uint32_t position;
+    bool is_new;
+    struct local_throw *next;
+} local_throw;
+
 static weft_block dispatch_block(const translator *t, control_frame *frame)
 {
+    static const weft_type types[] = {WEFT_REF, WEFT_I32};
     if (!frame->dispatch.exists)
-        frame->dispatch = (lazy_block){weft_block_new(t->builder, &(weft_type){WEFT_REF}, 1), true};
+        frame->dispatch = (lazy_block){weft_block_new(t->builder, types, COUNT_OF(types)), true};
     return frame->dispatch.block;
 }
 
@@ -32,15 +44,64 @@ void wasm_set_handler(translator *t)
     weft_set_handler(t->builder, block_of(t, &frame->landing));
 }
 
-/* Throws as the code directly within `frame` does. */
-static void throw_within(translator *t, const control_frame *frame, weft_value exception,
-                         bool is_new)
+static void jump_to_dispatch(const translator *t, control_frame *frame, weft_value exception,
+                             weft_value origin)
 {
-    if (frame->handler == NO_INDEX)
-        (is_new ? weft_throw : weft_rethrow)(t->builder, exception);
-    else
-        weft_jump(t->builder, dispatch_block(t, &t->frames.items[frame->handler]), &exception);
+    weft_jump(t->builder, dispatch_block(t, frame), (weft_value[]){exception, origin});
+}
+
+static void add_throws(control_frame *frame, local_throw *first, local_throw *last)
+{
+    if (!first)
+        return;
+    last->next = frame->first_throw;
+    frame->first_throw = first;
+    if (!frame->last_throw)
+        frame->last_throw = last;
+}
+
+static void throw_out(const translator *t, weft_value exception, bool is_new)
+{
+    (is_new ? weft_throw : weft_rethrow)(t->builder, exception);
+}
+
+static void throw_here(translator *t, weft_value exception, bool is_new)
+{
+    uint32_t handler = vector_last(&t->frames).handler;
     t->is_reachable = false;
+    if (handler == NO_INDEX) {
+        throw_out(t, exception, is_new);
+        return;
+    }
+    local_throw *here = arena_array(t->scratch, local_throw, 1);
+    *here = (local_throw){t->position, is_new, NULL};
+    add_throws(&t->frames.items[handler], here, here);
+    jump_to_dispatch(t, &t->frames.items[handler], exception,
+                     weft_i32(t->builder, (int32_t)t->position));
+}
+
+/* Throws the exception of `frame` on, as the code directly within `outer` would. */
+static void pass_on(translator *t, const control_frame *frame, const control_frame *outer)
+{
+    if (outer->handler != NO_INDEX) {
+        control_frame *next = &t->frames.items[outer->handler];
+        add_throws(next, frame->first_throw, frame->last_throw);
+        jump_to_dispatch(t, next, frame->exception, frame->origin);
+        return;
+    }
+    for (const local_throw *each = frame->first_throw; each; each = each->next) {
+        weft_block from_there = plain_block(t);
+        weft_block from_elsewhere = plain_block(t);
+        weft_value position = weft_i32(t->builder, (int32_t)each->position);
+        weft_branch(t->builder, binary(t, WEFT_OP_EQ, frame->origin, position), from_there,
+                    from_elsewhere);
+        weft_begin(t->builder, from_there);
+        weft_set_position(t->builder, each->position);
+        throw_out(t, frame->exception, each->is_new);
+        weft_begin(t->builder, from_elsewhere);
+    }
+    weft_set_position(t->builder, t->position);
+    throw_out(t, frame->exception, false);
 }
 
 static weft_value pop_exception(translator *t, wasm_form form)
@@ -75,10 +136,11 @@ static void begin_undecided(translator *t, control_frame *frame)
     if (frame->landing.exists) {
         weft_begin(t->builder, frame->landing.block);
         weft_value caught = weft_caught(t->builder, WEFT_REF);
-        weft_jump(t->builder, frame->dispatch.block, &caught);
+        jump_to_dispatch(t, frame, caught, weft_i32(t->builder, FROM_CALL));
     }
     weft_begin(t->builder, frame->dispatch.block);
     frame->exception = weft_block_parameter(t->builder, frame->dispatch.block, 0);
+    frame->origin = weft_block_parameter(t->builder, frame->dispatch.block, 1);
 }
 
 /* Goes on with the values of an exception that has the tag. Any other goes to `frame->otherwise`.
@@ -129,7 +191,7 @@ static void finish(translator *t, const control_frame *outer)
         leave_arm(t, frame);
         begin_undecided(t, frame);
         if (frame->form != FORM_TRY_TABLE || translate_clauses(t, frame))
-            throw_within(t, outer, frame->exception, false);
+            pass_on(t, frame, outer);
         t->is_reachable = false;
     }
     frame->form = FORM_BLOCK;
@@ -176,9 +238,7 @@ void wasm_translate_exception_handling(translator *t, wasm_form form)
         finish(t, frame_of_label(t, read_u32(&t->reader) + 1));
         wasm_close_frame(t);
         break;
-    default: {
-        weft_value exception = pop_exception(t, form);
-        throw_within(t, &vector_last(&t->frames), exception, form == FORM_THROW);
-    }
+    default:
+        throw_here(t, pop_exception(t, form), form == FORM_THROW);
     }
 }

@@ -257,7 +257,8 @@ __attribute__((noinline)) static void translate_body(translator *t, const module
 {
     enter_function(t, &t->module->types.items[function->type].function);
     while (t->frames.count) {
-        weft_set_position(t->builder, reader_offset(&t->reader));
+        t->position = reader_offset(&t->reader);
+        weft_set_position(t->builder, t->position);
         if (t->is_reachable)
             translate_instruction(t, read_opcode(&t->reader));
         else

@@ -30,6 +30,8 @@ typedef struct control_frame {
     lazy_block dispatch;
     weft_value exception;
     const uint8_t *clauses;
+    struct local_throw *first_throw, *last_throw; /* those that can reach `dispatch` */
+    weft_value origin;
 } control_frame;
 
 typedef struct lazy_variable {
@@ -41,6 +43,7 @@ typedef struct translator {
     weft_builder *builder;
     const weft_wasm_module *module;
     arena *scratch;
+    uint32_t position; /* of the instruction at hand */
     wasm_reader reader;
     bool is_reachable;
 
