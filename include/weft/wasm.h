@@ -503,7 +503,8 @@ typedef struct weft_wasi_thread_options {
 /* Defines "wasi" "thread-spawn". A thread gets a store of its own, with a new instance of the
  * module that asked for it. A trap or an exit in one interrupts all the others, and the store of
  * `wasi`. While any runs, no other function on `wasi` may be called but the next, and
- * weft_wasi_free. */
+ * weft_wasi_free. If a thread may loop in a module that has no shared memory, make the engine
+ * interruptible. */
 WEFT_API weft_error *weft_wasi_allow_threads(weft_wasi *wasi,
                                              const weft_wasi_thread_options *options);
 

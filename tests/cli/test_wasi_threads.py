@@ -9,6 +9,7 @@ READ = "(drop (call $read (i32.const 0) (i32.const 16) (i32.const 1) (i32.const 
 WRITE = "(drop (call $write (i32.const 1) (i32.const 16) (i32.const 1) (i32.const 24)))"
 DOZE = "(drop (memory.atomic.wait32 (i32.const 0) (i32.const 0) (i64.const 20000000)))"
 SPAWN = "(drop (call $spawn (i32.const 5)))"
+GET = '(import "b" "get" (func $get (result i32)))'
 DONE = "(drop (i32.atomic.rmw.add (i32.const 4) (i32.const 1))) (drop (memory.atomic.notify (i32.const 4) (i32.const 1)))"
 
 
@@ -87,6 +88,52 @@ class Threads(CommandTest):
         imports = '(import "b" "nine" (func $nine (result i32))) (import "c" "missing" (func))'
         self.run_program(SPAWN + WAIT, "(call $exit (call $nine))", "--preload", f"b={library}", "--unknown-imports=trap",
                          imports=imports, status=9)
+
+    def preload(self, name, text):
+        return f"--preload={name}={self.write(name + '.wat', text)}"
+
+    def test_a_thread_initializes_what_is_its_own(self):
+        shared = '(import "env" "memory" (memory 1 1000 shared))'
+        for state, memory in ("(memory 1)", 0), (shared, 0), (shared + "(memory 1)", 1):
+            library = self.preload("b", f"""{state}
+              (func $get (export "get") (result i32) (i32.load {memory} (i32.const 64)))
+              (func (export "_initialize") (i32.store {memory} (i32.const 64) (i32.add (call $get) (i32.const 42))))""")
+            self.run_program(SPAWN + WAIT, "(call $exit (call $get))", library, imports=GET, status=42)
+        library = self.preload("b", """(global $g (mut i32) (i32.const 0)) (func (export "get") (result i32) (global.get $g))
+                                       (func (export "_initialize") (global.set $g (i32.const 42)))""")
+        self.run_program(SPAWN + WAIT, "(call $exit (call $get))", library, imports=GET, status=42)
+
+    def test_an_exit_ends_a_loop_in_a_preloaded_module(self):
+        library = self.preload("b", f'(func (export "get") (result i32) {SPIN} unreachable)')
+        spin, leave = "(drop (call $get))", DOZE + "(call $exit (i32.const 7))"
+        for mode in MODES:
+            self.run_program(SPAWN + leave, spin, *mode, library, imports=GET, status=7)
+            self.run_program(SPAWN + spin, leave, *mode, library, imports=GET, status=7)
+
+    def test_a_module_that_defines_the_shared_memory_offers_threads_nothing_else(self):
+        library = self.preload("env", '(memory (export "memory") 1 1 shared) (func (export "f"))')
+        self.run_program(SPAWN + "(call $join (i32.const 1))", DONE, library)
+        result = self.run_program(WRITE, "", library, imports='(import "env" "f" (func))', status=1)
+        self.assertIn("threads cannot import env.f: the preloaded module defines a shared memory", result.err)
+        self.assertEqual(result.out, "")
+
+    def test_a_shared_memory_that_only_a_preloaded_module_imports(self):
+        library = self.preload("b", """(import "c" "counts" (memory 1 1 shared))
+          (func (export "get") (result i32) (i32.atomic.rmw.add (i32.const 0) (i32.const 3)))""")
+        self.weft("run", library, self.write("plain.wat", GET + '(func (export "_start"))'))
+        for before in [], [self.preload("c", '(memory (export "counts") 1 1 shared)')]:
+            self.run_program("(drop (call $get))" + SPAWN + WAIT, "(call $exit (call $get))", *before, library,
+                             imports=GET, status=3)
+
+    def test_a_supplied_memory_suits_all_its_importers(self):
+        library = self.preload("b", '(import "env" "memory" (memory 5 2000 shared))')
+        self.run_program("(call $exit (memory.size))", "", library, status=5)
+        library = self.preload("b", '(import "env" "memory" (memory 1001 2000 shared))')
+        self.assertIn("1001 pages of the shared memory env.memory", self.run_program("", "", library, status=1).err)
+
+    def test_an_entry_of_the_wrong_type_is_named(self):
+        name = self.write("a.wat", program(SPAWN + WAIT, "").replace("(param $word i32)", ""))
+        self.refuses("run", name, status=1, saying="wasi_thread_start must have two i32 parameters")
 
     def test_a_module_without_an_entry_for_threads_is_told(self):
         name = self.write("a.wat", program(SPAWN, "").replace('"wasi_thread_start"', '"other"'))

@@ -216,13 +216,36 @@ static weft_error *load_file(const guest *program, module_file *file)
                                     file->cached->content, file->cached->size, &file->module);
 }
 
-static weft_error *load(guest *program)
+static weft_error *load_files(guest *program)
 {
     weft_error *error = NULL;
     for (uint32_t i = 0; i < program->file_count && !error; i++)
         error = guest_blame(&program->files[i], load_file(program, &program->files[i]));
     program->module = program->files[program->file_count - 1].module;
     return error;
+}
+
+static void unload_files(guest *program)
+{
+    for (uint32_t i = 0; i < program->file_count; i++) {
+        module_file *file = &program->files[i];
+        weft_wasm_module_free(file->module);
+        cache_close(file->cached);
+        file->module = NULL;
+        file->cached = NULL;
+    }
+}
+
+/* One thread must be able to end another in any module, but only those with a shared memory poll by
+ * themselves. The setting selects the cached code, so the modules are loaded again under it. */
+static weft_error *load(guest *program)
+{
+    weft_error *error = load_files(program);
+    if (error || program->file_count == 1 || !guest_has_threads(program))
+        return error;
+    unload_files(program);
+    weft_engine_set_interruptible(program->engine, true);
+    return load_files(program);
 }
 
 static weft_error *save(void *module, weft_write_callback *write, void *data)
@@ -258,10 +281,7 @@ static weft_error *with_guest(const command_line *line, const input_file *input,
 
     weft_wasi_free(program.wasi);
     weft_wasm_store_free(program.store);
-    for (const module_file *file = program.files; file < end; file++) {
-        weft_wasm_module_free(file->module);
-        cache_close(file->cached);
-    }
+    unload_files(&program);
     weft_engine_free(program.engine);
     return error;
 }

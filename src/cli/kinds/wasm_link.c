@@ -3,6 +3,7 @@
 #include "cli/kind.h"
 #include "cli/kinds/wasm.h"
 #include "cli/report.h"
+#include "wasm/module.h"
 
 enum { MOST_GUEST_THREADS = 1024 };
 
@@ -29,106 +30,224 @@ static weft_error *tolerate_unknown(const guest *program, weft_wasm_store *store
 
 /* ---- Shared memories ---- */
 
-static uint32_t count_shared_imports(const weft_wasm_module *module)
+static bool is_same_name(weft_wasm_name a, weft_wasm_name b)
 {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < weft_wasm_import_count(module); i++)
-        count += weft_wasm_import_at(module, i)->description.bounds64.is_shared;
-    return count;
+    return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
 }
 
-static weft_error *supply_memory(weft_wasm_store *store, const weft_wasm_import *import,
-                                 uint64_t most_bytes)
+/* The last module before `importer` that offers what it imports, or NULL. */
+static const module_file *provider_of(const guest *program, const module_file *importer,
+                                      const weft_wasm_import *import)
+{
+    for (const module_file *file = importer; file > program->files;) {
+        file--;
+        if (strcmp(file->name, import->module.text) != 0)
+            continue;
+        for (uint32_t i = 0; i < weft_wasm_export_count(file->module); i++) {
+            if (is_same_name(weft_wasm_export_at(file->module, i)->name, import->name))
+                return file;
+        }
+    }
+    return NULL;
+}
+
+/* All that import one name get one memory, whose bounds must suit each of them. */
+static void want_memory(guest *program, const weft_wasm_import *import)
 {
     weft_wasm_bounds64 pages = import->description.bounds64;
+    for (uint32_t i = 0; i < program->supplied.count; i++) {
+        supplied_memory *each = &program->supplied.items[i];
+        if (is_same_name(each->import->module, import->module) &&
+            is_same_name(each->import->name, import->name)) {
+            each->pages.minimum = MAX(each->pages.minimum, pages.minimum);
+            each->pages.maximum = MIN(each->pages.maximum, pages.maximum);
+            return;
+        }
+    }
+    supplied_memory wanted = {.import = import, .pages = pages};
+    vector_push(program->line->memory, &program->supplied, wanted);
+}
+
+static weft_error *make_memory(const guest *program, supplied_memory *wanted)
+{
+    weft_wasm_bounds64 pages = wanted->pages;
+    if (pages.minimum > pages.maximum)
+        return weft_error_new(WEFT_INVALID,
+                              "one module needs %ju pages of the shared memory %s.%s, and another "
+                              "allows only %ju",
+                              (uintmax_t)pages.minimum, wanted->import->module.text,
+                              wanted->import->name.text, (uintmax_t)pages.maximum);
+    uint64_t most_bytes = limits_of(program->line).memory_bytes / program->supplied.count;
     pages.maximum = MIN(pages.maximum, most_bytes / WEFT_WASM_PAGE_SIZE);
     if (pages.minimum > pages.maximum)
         return weft_error_new(WEFT_LIMIT,
                               "the shared memory starts with %ju pages: the limit is %ju bytes",
                               (uintmax_t)pages.minimum, (uintmax_t)most_bytes);
-    weft_wasm_item item = {.kind = WEFT_WASM_MEMORY};
-    weft_error *error = weft_wasm_memory_new64(store, pages, &item.memory);
-    return error ? error : weft_wasm_define(store, import->module.text, import->name.text, item);
+    return weft_wasm_memory_new64(program->store, pages, &wanted->memory);
 }
 
-/* They come first, so that a preloaded module can import one, or export its own in its place. */
-static weft_error *supply_shared_memories(const guest *program)
+static weft_error *make_shared_memories(guest *program)
 {
-    uint32_t count = count_shared_imports(program->module);
+    const module_file *end = program->files + program->file_count;
+    for (const module_file *file = program->files; file < end; file++) {
+        for (uint32_t i = 0; i < weft_wasm_import_count(file->module); i++) {
+            const weft_wasm_import *import = weft_wasm_import_at(file->module, i);
+            if (import->description.bounds64.is_shared && !provider_of(program, file, import))
+                want_memory(program, import);
+        }
+    }
     weft_error *error = NULL;
-    for (uint32_t i = 0; i < weft_wasm_import_count(program->module) && !error; i++) {
-        const weft_wasm_import *import = weft_wasm_import_at(program->module, i);
-        if (import->description.bounds64.is_shared)
-            error = supply_memory(program->store, import,
-                                  limits_of(program->line).memory_bytes / count);
+    for (uint32_t i = 0; i < program->supplied.count && !error; i++)
+        error = make_memory(program, &program->supplied.items[i]);
+    return error;
+}
+
+static weft_error *supply_shared_memories(const guest *program, weft_wasm_store *store)
+{
+    weft_error *error = NULL;
+    for (uint32_t i = 0; i < program->supplied.count && !error; i++) {
+        const supplied_memory *each = &program->supplied.items[i];
+        error = weft_wasm_define(store, each->import->module.text, each->import->name.text,
+                                 (weft_wasm_item){WEFT_WASM_MEMORY, .memory = each->memory});
     }
     return error;
 }
 
 /* ---- Threads ---- */
 
-static bool offers_own_shared_memory(const weft_wasm_module *module)
+bool guest_has_threads(const guest *program)
 {
-    for (uint32_t i = 0; i < weft_wasm_export_count(module); i++) {
-        if (weft_wasm_export_at(module, i)->description.bounds64.is_shared)
-            return count_shared_imports(module) == 0;
+    const module_file *end = program->files + program->file_count;
+    for (const module_file *file = program->files; file < end; file++) {
+        for (uint32_t i = 0; i < weft_wasm_import_count(file->module); i++) {
+            const weft_wasm_import *import = weft_wasm_import_at(file->module, i);
+            if (strcmp(import->module.text, "wasi") == 0 &&
+                strcmp(import->name.text, "thread-spawn") == 0)
+                return true;
+        }
     }
     return false;
 }
 
-/* A thread has its own instance of each preloaded module, unless that would split a memory. */
-static weft_error *prepare_thread(weft_wasm_store *store, void *data)
+/* A second instance of such a module would split the memory, so threads have none. */
+static bool offers_own_shared_memory(const weft_wasm_module *module)
 {
-    const guest *program = data;
-    weft_wasm_limits limits = limits_of(program->line);
-    weft_error *error = NULL;
-    for (uint32_t i = 0; i < program->file_count && !error; i++) {
-        const module_file *file = &program->files[i];
-        error = tolerate_unknown(program, store, file);
-        if (error || !file->name || offers_own_shared_memory(file->module))
-            continue;
-        weft_wasm_instance *instance;
-        error = weft_wasm_instantiate(store, file->module, &limits, &instance);
-        if (!error)
-            error = weft_wasm_define_instance(store, file->name, instance);
+    for (uint32_t i = 0; i < module->exports.count; i++) {
+        if (module->exports.items[i].description.bounds64.is_shared &&
+            !is_imported(module, WEFT_WASM_MEMORY, module->export_targets.items[i]))
+            return true;
     }
-    return error;
+    return false;
 }
 
-static weft_error *allow_threads_if_imported(guest *program)
+static weft_error *refuse_what_threads_lack(const guest *program, const module_file *file)
 {
-    for (uint32_t i = 0; i < weft_wasm_import_count(program->module); i++) {
-        const weft_wasm_import *import = weft_wasm_import_at(program->module, i);
-        if (strcmp(import->module.text, "wasi") != 0 ||
-            strcmp(import->name.text, "thread-spawn") != 0)
-            continue;
-        weft_wasi_thread_options options = {MOST_GUEST_THREADS, limits_of(program->line),
-                                            prepare_thread, program};
-        return weft_wasi_allow_threads(program->wasi, &options);
+    if (file->name && offers_own_shared_memory(file->module))
+        return NULL;
+    for (uint32_t i = 0; i < weft_wasm_import_count(file->module); i++) {
+        const weft_wasm_import *import = weft_wasm_import_at(file->module, i);
+        const module_file *provider = provider_of(program, file, import);
+        if (provider && !import->description.bounds64.is_shared &&
+            offers_own_shared_memory(provider->module))
+            return weft_error_new(WEFT_INVALID,
+                                  "threads cannot import %s.%s: the preloaded module defines a "
+                                  "shared memory, so a thread cannot have its own instance of it; "
+                                  "make that module import the memory",
+                                  import->module.text, import->name.text);
     }
     return NULL;
 }
 
+static weft_error *offer_shared_memories(const module_file *file, weft_wasm_store *store)
+{
+    weft_error *error = NULL;
+    weft_wasm_item item;
+    for (uint32_t i = 0; !error && weft_wasm_instance_export(file->instance, i, &item); i++) {
+        const weft_wasm_export *each = weft_wasm_export_at(file->module, i);
+        if (each->description.bounds64.is_shared)
+            error = weft_wasm_define(store, file->name, each->name.text, item);
+    }
+    return error;
+}
+
+/* The first thread has initialized all the memory that such a module has. */
+static bool has_only_common_memories(const weft_wasm_module *module)
+{
+    for (uint32_t i = 0; i < module->memories.count; i++) {
+        if (!is_imported(module, WEFT_WASM_MEMORY, i) ||
+            !module->memories.items[i].limits.is_shared)
+            return false;
+    }
+    return module->memories.count > 0;
+}
+
+static weft_error *instantiate_again(const guest *program, const module_file *file,
+                                     weft_wasm_store *store)
+{
+    weft_wasm_limits limits = limits_of(program->line);
+    weft_wasm_instance *instance;
+    weft_error *error = weft_wasm_instantiate(store, file->module, &limits, &instance);
+    if (error)
+        return error;
+    weft_wasm_function *initialize = weft_wasm_find_function(instance, "_initialize");
+    if (initialize && !has_only_common_memories(file->module))
+        error = weft_wasm_call(initialize, NULL, 0, NULL, 0);
+    return error ? error : weft_wasm_define_instance(store, file->name, instance);
+}
+
+/* A start function may spawn a thread while later modules have no instance yet. */
+static weft_error *prepare_thread(weft_wasm_store *store, void *data)
+{
+    const guest *program = data;
+    uint32_t ready_count = program->ready_count;
+    weft_error *error = supply_shared_memories(program, store);
+    for (uint32_t i = 0; i <= ready_count && i < program->file_count && !error; i++) {
+        const module_file *file = &program->files[i];
+        error = tolerate_unknown(program, store, file);
+        if (error || !file->name || i == ready_count)
+            continue;
+        error = offers_own_shared_memory(file->module) ? offer_shared_memories(file, store)
+                                                       : instantiate_again(program, file, store);
+    }
+    return error;
+}
+
+static weft_error *allow_threads(guest *program)
+{
+    for (uint32_t i = 0; i < program->file_count; i++) {
+        weft_error *error = refuse_what_threads_lack(program, &program->files[i]);
+        if (error)
+            return guest_blame(&program->files[i], error);
+    }
+    weft_wasi_thread_options options = {MOST_GUEST_THREADS, limits_of(program->line),
+                                        prepare_thread, program};
+    return weft_wasi_allow_threads(program->wasi, &options);
+}
+
 /* ---- The program ---- */
 
-static weft_error *instantiate_file(const guest *program, const module_file *file,
-                                    weft_wasm_instance **instance)
+static weft_error *instantiate_file(guest *program, module_file *file)
 {
     weft_wasm_limits limits = limits_of(program->line);
     weft_error *error = tolerate_unknown(program, program->store, file);
     if (!error)
-        error = weft_wasi_instantiate(program->wasi, file->module, &limits, instance);
+        error = weft_wasi_instantiate(program->wasi, file->module, &limits, &file->instance);
     if (!error && file->name)
-        error = weft_wasm_define_instance(program->store, file->name, *instance);
+        error = weft_wasm_define_instance(program->store, file->name, file->instance);
+    if (!error)
+        program->ready_count++;
     return guest_blame(file, error);
 }
 
 weft_error *guest_instantiate(guest *program, weft_wasm_instance **instance)
 {
-    weft_error *error = supply_shared_memories(program);
+    weft_error *error = make_shared_memories(program);
     if (!error)
-        error = allow_threads_if_imported(program);
+        error = supply_shared_memories(program, program->store);
+    if (!error && guest_has_threads(program))
+        error = allow_threads(program);
     for (uint32_t i = 0; i < program->file_count && !error; i++)
-        error = instantiate_file(program, &program->files[i], instance);
+        error = instantiate_file(program, &program->files[i]);
+    *instance = program->files[program->file_count - 1].instance;
     return error;
 }

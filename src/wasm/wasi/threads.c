@@ -157,6 +157,13 @@ static bool can_have_threads(weft_wasm_instance *instance)
            weft_wasm_find_function(instance, "wasi_thread_start");
 }
 
+static bool is_thread_entry(const weft_wasm_function *function)
+{
+    weft_wasm_signature type = weft_wasm_function_signature(function);
+    return type.parameter_count == 2 && type.parameters[0] == WEFT_WASM_I32 &&
+           type.parameters[1] == WEFT_WASM_I32 && type.result_count == 0;
+}
+
 static weft_error *spawn(void *data, weft_wasm_instance *caller, const weft_wasm_value *arguments,
                          weft_wasm_value *results)
 {
@@ -164,6 +171,9 @@ static weft_error *spawn(void *data, weft_wasm_instance *caller, const weft_wasm
     if (!caller || !can_have_threads(caller))
         return weft_error_new(WEFT_INVALID, "to start a thread, a module must import a shared "
                                             "memory and export wasi_thread_start");
+    if (!is_thread_entry(weft_wasm_find_function(caller, "wasi_thread_start")))
+        return weft_error_new(WEFT_INVALID,
+                              "wasi_thread_start must have two i32 parameters and no results");
     guest_thread *thread = calloc(1, sizeof *thread);
     if (!thread)
         return error_out_of_memory();
