@@ -8,8 +8,8 @@
  * Most collections are minor: they look only at the objects that were made since the last one, and
  * at the places where a reference has been stored since then. So every store of a reference into an
  * object must be reported, by weft_store_reference in compiled code and by weft_heap_note_store in
- * C. The only stores that need no report are those into the newest object, before the next
- * allocation. */
+ * C. The only stores that need no report are those into the newest object, before anything else
+ * that may collect: an allocation, weft_heap_collect, weft_heap_has_room or weft_heap_pause. */
 #ifndef WEFT_HEAP_H
 #define WEFT_HEAP_H
 

@@ -157,7 +157,7 @@ static void take_step(weft_heap *heap)
 {
     if (!is_marking(heap))
         start_major(heap);
-    if (!drain(&heap->tracer, heap->step_work))
+    if (!drain_with_ephemerons(&heap->tracer, heap->step_work))
         return;
     trace_from_roots(heap);
     if (drain(&heap->tracer, heap->step_work))

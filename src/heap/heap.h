@@ -137,6 +137,8 @@ struct weft_tracer {
     LIST(object *) gray; /* marked, and yet to be traced */
     LIST(word_range) gray_ranges;
     LIST(word_range) weak_ranges;
+    size_t previewed_ranges;  /* how far drain_with_ephemerons has come: whole ranges, */
+    uint32_t previewed_words; /* and words of the next one */
     LIST(word_pair) ephemerons;
     LIST(waiter) waiters;
     size_t *buckets;
@@ -289,6 +291,9 @@ void defer_weak_range(weft_tracer *t, word_range range);
 void release_waiters(weft_tracer *t, const object *key);
 
 /* Marks the values of live keys, and then clears what is weak and dead. Requires nothing gray. */
+/* Like drain, but it also follows the pairs whose keys are marked, so that little is left to mark
+ * when the weak ranges are settled. */
+bool drain_with_ephemerons(weft_tracer *t, uint64_t budget);
 void settle_weak_ranges(weft_tracer *t);
 
 /* ---- cards.c ---- */

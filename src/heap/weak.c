@@ -95,6 +95,14 @@ static object *unmarked_referent(const weft_tracer *t, uint64_t word)
     return found && !is_marked(t, found) ? found : NULL;
 }
 
+/* The entries of a hash table lead all over the heap, so each would wait for memory. */
+static void fetch_ahead(const weft_tracer *t, word_range range, uint32_t at)
+{
+    enum { AHEAD = 16 };
+    for (uint32_t i = at ? at + AHEAD : 0; i < MIN(at + AHEAD + 2, range.count); i++)
+        __builtin_prefetch(referent(&t->words, range.words[i]));
+}
+
 static void trace_pair(weft_tracer *t, word_pair pair)
 {
     object *key = unmarked_referent(t, *pair.key);
@@ -105,14 +113,43 @@ static void trace_pair(weft_tracer *t, word_pair pair)
 
 static void trace_pairs(weft_tracer *t, word_range range)
 {
-    for (uint32_t i = 0; range.kind == WEFT_EPHEMERON_ITEMS && i + 1 < range.count; i += 2)
+    for (uint32_t i = 0; range.kind == WEFT_EPHEMERON_ITEMS && i + 1 < range.count; i += 2) {
+        fetch_ahead(t, range, i);
         trace_pair(t, (word_pair){&range.words[i], &range.words[i + 1]});
+    }
+}
+
+static void preview_slice(weft_tracer *t)
+{
+    enum { SLICE_WORDS = 512 };
+    word_range range = t->weak_ranges.items[t->previewed_ranges];
+    uint32_t count = range.kind == WEFT_EPHEMERON_ITEMS ? range.count & ~1u : 0;
+    uint32_t end = t->previewed_words + MIN(count - t->previewed_words, (uint32_t)SLICE_WORDS);
+    for (uint32_t i = t->previewed_words; i < end; i += 2, t->work++) {
+        fetch_ahead(t, range, i);
+        if (!unmarked_referent(t, range.words[i]))
+            weft_trace_words(t, &range.words[i + 1], 1);
+    }
+    t->previewed_ranges += end == count;
+    t->previewed_words = end == count ? 0 : end;
+}
+
+bool drain_with_ephemerons(weft_tracer *t, uint64_t budget)
+{
+    for (uint64_t end = t->work + budget; t->work < end && drain(t, end - t->work);) {
+        if (t->previewed_ranges == t->weak_ranges.count)
+            return true;
+        preview_slice(t);
+    }
+    flush_mark_queue(t);
+    return false;
 }
 
 static void clear_dead(const weft_tracer *t, word_range range)
 {
     uint32_t width = range.kind == WEFT_EPHEMERON_ITEMS ? 2 : 1;
     for (uint32_t i = 0; i + width <= range.count; i += width) {
+        fetch_ahead(t, range, i);
         if (unmarked_referent(t, range.words[i])) {
             range.words[i] = 0;
             range.words[i + width - 1] = t->words.cleared;
@@ -142,5 +179,6 @@ void settle_weak_ranges(weft_tracer *t)
     free(t->waiters.items);
     t->buckets = NULL;
     t->waiters.items = NULL;
+    t->previewed_ranges = t->previewed_words = 0;
     t->weak_ranges.count = t->bucket_count = t->waiters.count = t->waiters.capacity = 0;
 }

@@ -19,7 +19,8 @@ def needs_corpus(part):
     return unittest.skipUnless((CORPUS / part).is_dir(), f"no {part} in WEFT_CORPUS ({CORPUS})")
 
 
-needs_plain_build = unittest.skipIf(b"__asan_init" in WEFT.read_bytes(), "not for a build with sanitizers")
+IS_SANITIZED = b"__asan_init" in WEFT.read_bytes()
+needs_plain_build = unittest.skipIf(IS_SANITIZED, "not for a build with sanitizers")
 
 
 @functools.cache

@@ -4,10 +4,11 @@ Each script of tests/js_heap makes many times more data than its limit, and prin
 """
 import re
 
-from support import ROOT, CommandTest
+from support import IS_SANITIZED, ROOT, CommandTest
 
 SCRIPTS = ROOT / "tests/js_heap"
-LIMIT = "8M"
+# ASan pads C's frames with words that are never written, so there a stale reference may stay.
+LIMIT = "512M" if IS_SANITIZED else "8M"
 
 
 class HeapTest(CommandTest):

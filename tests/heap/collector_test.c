@@ -134,10 +134,8 @@ static void memory_goes_back_to_the_system(void **state)
     grow_list(0, 100000);
 }
 
-static void large_heap_is_marked_in_steps(void **state)
+static void expect_marking_in_steps(void)
 {
-    (void)state;
-    grow_list(0, 1200000);
     collect(WEFT_COLLECT_MAJOR);
     weft_heap_statistics before = weft_heap_measure(the.heap);
     uint64_t most_work = 0;
@@ -147,6 +145,24 @@ static void large_heap_is_marked_in_steps(void **state)
         most_work = MAX(most_work, work() - start);
     }
     assert_in_range(most_work, 1, (work() - before.traced_words) / 6);
+}
+
+static void large_heap_is_marked_in_steps(void **state)
+{
+    (void)state;
+    grow_list(0, 1200000);
+    expect_marking_in_steps();
+}
+
+static void what_an_ephemeron_holds_is_marked_in_steps(void **state)
+{
+    (void)state;
+    grow_list(0, 1200000);
+    cell *table = make_root(2, TABLE, 2);
+    put(table, 0, (uintptr_t)table);
+    put(table, 1, the.roots[0]);
+    the.roots[0] = 0;
+    expect_marking_in_steps();
 }
 
 static void refuse(weft_object_layout layout, const char *words)
@@ -213,6 +229,7 @@ int main(void)
         WORLD_TEST(heap_works_after_its_limit),
         WORLD_TEST(memory_goes_back_to_the_system),
         WORLD_TEST(large_heap_is_marked_in_steps),
+        WORLD_TEST(what_an_ephemeron_holds_is_marked_in_steps),
         WORLD_TEST(wrong_layouts_are_refused),
         WORLD_TEST(paused_heap_does_not_collect),
     };

@@ -98,10 +98,22 @@ bool js_array_is_dense(const js_object *object)
     return can_grow_densely(object) && js_inherits_no_indices(object);
 }
 
+/* A small allocation stays, since scripts often empty an array only to fill it again. */
+static void give_back_room(js_vm *vm, js_object *array)
+{
+    enum { KEPT_CAPACITY = 1024, SPARSE_SHARE = 8 };
+    uint32_t capacity = js_element_capacity(array);
+    if (capacity > KEPT_CAPACITY && array->element_count < capacity / SPARSE_SHARE)
+        reallocate_elements(vm, array, 0, 2 * (size_t)array->element_count + 4);
+}
+
 void js_array_resize(js_vm *vm, js_object *array, uint32_t length)
 {
+    bool shrinks = length < array->element_count;
     resize_elements(vm, array, length);
     array->array_length = length;
+    if (shrinks)
+        give_back_room(vm, array);
 }
 
 void js_array_push(js_vm *vm, js_object *array, js_value value)
@@ -259,8 +271,9 @@ static void change_length(js_vm *vm, js_object *array, uint32_t length)
         length = truncate_sparse(vm, array, length);
     bool stays_dense = can_grow_densely(array) && length <= array->array_length + MAX_ARRAY_GAP;
     if (length < array->element_count || stays_dense)
-        resize_elements(vm, array, length);
-    array->array_length = length;
+        js_array_resize(vm, array, length);
+    else
+        array->array_length = length;
 }
 
 bool js_define_array_length(js_vm *vm, js_object *array, const js_descriptor *descriptor,

@@ -6,7 +6,8 @@
 enum {
     MIN_SLICE_LENGTH = 40, /* below this, a copy is no larger than a reference */
     SMALL_PART = 4,        /* a substring shorter than its owner by this factor is worth copying */
-    ALWAYS_COPIED_LENGTH = 256,
+    ALWAYS_COPIED_TAIL = 256,
+    ALWAYS_COPIED_LENGTH = 16384,
 };
 
 js_string *js_flat_new(js_vm *vm, size_t length, bool wide)
@@ -164,14 +165,14 @@ js_string *js_copy_substring(js_vm *vm, js_string *flat, uint32_t start, uint32_
 
 /* A slice keeps all of its owner alive, so a small part is copied. But a script that takes the rest
  * of one text again and again would then take quadratic time. So each unit that is made pays for
- * copying SMALL_PART units, and without credit the part is shared after all. */
-static bool is_worth_copying(js_vm *vm, const js_string *owner, uint32_t length)
+ * copying SMALL_PART units, and without credit a tail or a long part is shared after all. */
+static bool is_worth_copying(js_vm *vm, const js_string *owner, uint32_t length, bool is_tail)
 {
     if (length < MIN_SLICE_LENGTH || length >= js_string_length(owner) / SMALL_PART)
         return length < MIN_SLICE_LENGTH;
     size_t price = length + length / SMALL_PART; /* the copy itself earns `length` */
     if (price > vm->slice_credit)
-        return length <= ALWAYS_COPIED_LENGTH;
+        return length <= (is_tail ? ALWAYS_COPIED_TAIL : ALWAYS_COPIED_LENGTH);
     vm->slice_credit -= price;
     return true;
 }
@@ -185,7 +186,7 @@ js_string *js_substring(js_vm *vm, js_string *string, uint32_t start, uint32_t e
     if (length == js_string_length(string))
         return string;
     js_string *owner = string->owner ? string->owner : string;
-    if (is_worth_copying(vm, owner, length))
+    if (is_worth_copying(vm, owner, length, end == js_string_length(string)))
         return js_copy_substring(vm, string, start, end);
 
     js_string *slice = js_take_cell(vm, JS_KIND_STRING, sizeof *slice);
