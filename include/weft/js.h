@@ -96,6 +96,10 @@ WEFT_API weft_error *weft_js_to_text(weft_js *js, weft_js_value value, const cha
 WEFT_API weft_error *weft_js_format(weft_js *js, const weft_js_value *values, uint32_t count,
                                     weft_js_value *result);
 
+/* The same for `console.dir`: one value, with what it holds down to `depth` levels below it. */
+WEFT_API weft_error *weft_js_inspect(weft_js *js, weft_js_value value, uint32_t depth,
+                                     weft_js_value *result);
+
 /* The storage of an ArrayBuffer or a typed array, which stays in place while the value is held.
  * Once a script has resized or detached the buffer, it may no longer be that buffer's: ask again.
  * NULL for any other value, a DataView too: ask for its `buffer`. */

@@ -37,6 +37,30 @@ class ScriptCommandTest(CommandTest):
         result = self.run_script("print(1, 'é', [2, 3], Symbol('s')); console.log(); console.error('a', null)")
         self.assertEqual((result.out, result.err), ("1 é 2,3 Symbol(s)\n\n", "a null\n"))
 
+    def test_the_console_groups_counts_and_inspects(self):
+        result = self.run_script(r"""const { count, group, groupEnd } = console;
+            count(); count("default"); count("%s"); console.countReset(); count(); console.countReset(5);
+            group("%d", 1); console.log("a\nb"); console.groupCollapsed(); console.error("e"); print("p");
+            groupEnd(); groupEnd(); groupEnd(); console.dir("s", 1);
+            const deep = [[[[[1]]]]]; console.dir(deep); console.dir(deep, { depth: 0 }); console.dir([[[[1]]]], { depth: null });
+            console.assert(1, "no"); console.assert(); console.assert(0, "%s!", "why", {})""", "--stress-gc")
+        self.assertEqual(result.out.splitlines(), ["default: 1", "default: 2", "%s: 1", "default: 1", "1", "  a", "  b", "p", "'s'",
+                                                   "[ [ [ [Array] ] ] ]", "[ [Array] ]", "[", "  [ [ [ 1 ] ] ]", "]"])
+        self.assertEqual(result.err.splitlines(), ["Warning: Count for '5' does not exist", "    e", "Assertion failed",
+                                                   "Assertion failed: why! {}"])
+
+    def test_the_console_times_and_traces(self):
+        result = self.run_script("""console.time(); console.time(); console.timeLog(undefined, "%s", [1]); console.timeEnd();
+            console.timeEnd(); Error = null; (function f() { console.trace("at %d", 1) })()""", "--stress-gc")
+        self.assertRegex(result.out, r"^default: [\d.]+m?s %s \[ 1 \]\ndefault: [\d.]+m?s\n$")
+        self.assertRegex(result.err, r"^Warning: Label 'default' already exists .*\nWarning: No such label 'default' .*\n"
+                                     r"Trace: at 1\n    at f s.js:2:")
+
+    def test_inspecting_without_a_limit_cannot_overflow_the_stack(self):
+        result = self.run_script("""for (var list, i = 0; i < 2e5; i++) list = [list];
+            try { console.dir(list, { depth: Infinity }) } catch (e) { print(e.name) }""")
+        self.assertEqual(result.out, "RangeError\n")
+
     def test_arguments_and_clock(self):
         self.write("s.js", "var t = performance.now(); print(scriptArgs.join('|'), t >= 0 && performance.now() >= t)")
         self.assertEqual(self.weft("run", "s.js", "--stats", "a b").out, "s.js|--stats|a b true\n")

@@ -21,6 +21,19 @@ class EventTest(CommandTest):
             print("script")""")
         self.assertEqual(result.out.splitlines(), ["script", "job", "first", "between", "second", "late 2", "third"])
 
+    def test_immediates_follow_due_timers_and_precede_new_ones(self):
+        result = self.run_script("""
+            setTimeout(() => {
+                let waits = true;
+                setTimeout(() => { print("new"); waits = false });
+                setImmediate(() => { print("first"); queueMicrotask(() => print("job")) });
+                setImmediate(print, "second", 2);
+                clearImmediate(setImmediate(print, "cleared"));
+                (function spin() { if (waits) setImmediate(spin) })();
+            });
+            setTimeout(print, 1, "due")""")
+        self.assertEqual(result.out.splitlines(), ["due", "first", "job", "second 2", "new"])
+
     def test_cleared_timers_take_no_memory(self):
         self.run_script("for (let i = 0; i < 1e5; i++) clearTimeout(setTimeout(print, 1e9, Array(20)))", "--max-memory", "4M")
 

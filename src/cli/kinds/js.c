@@ -7,49 +7,12 @@
 #include "cli/kinds/js.h"
 #include "cli/report.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 /* ---- Globals ---- */
-
-typedef struct piece {
-    const char *text;
-    size_t size;
-} piece;
-
-/* Converting may throw or print, so all of it comes before any writing. */
-static weft_error *print(weft_js *js, void *stream, weft_js_value this_value,
-                         const weft_js_value *arguments, uint32_t count, weft_js_value *result)
-{
-    (void)this_value, (void)result;
-    piece *pieces = calloc(count + 1, sizeof *pieces);
-    weft_error *error = pieces ? NULL : weft_error_new(WEFT_OUT_OF_MEMORY, "out of memory");
-    for (uint32_t i = 0; i < count && pieces && !error; i++)
-        error = weft_js_to_text(js, arguments[i], &pieces[i].text, &pieces[i].size);
-    if (pieces && !error) {
-        if (stream == stderr)
-            fflush(stdout);
-        for (uint32_t i = 0; i < count; i++) {
-            fputs(i ? " " : "", stream);
-            fwrite(pieces[i].text, 1, pieces[i].size, stream);
-        }
-        if (fputc('\n', stream) == EOF || ferror(stream))
-            error = weft_error_new(WEFT_SYSTEM, "cannot write the output: %s", strerror(errno));
-    }
-    free(pieces);
-    return error;
-}
-
-static weft_error *show(weft_js *js, void *stream, weft_js_value this_value,
-                        const weft_js_value *arguments, uint32_t count, weft_js_value *result)
-{
-    weft_js_value line;
-    weft_error *error = weft_js_format(js, arguments, count, &line);
-    return error ? error : print(js, stream, this_value, &line, 1, result);
-}
 
 static weft_error *now(weft_js *js, void *origin, weft_js_value this_value,
                        const weft_js_value *arguments, uint32_t count, weft_js_value *result)
@@ -59,18 +22,13 @@ static weft_error *now(weft_js *js, void *origin, weft_js_value this_value,
     return NULL;
 }
 
-/* A NULL `holder` is the global object. Another is made when it is first named. */
-static weft_error *define(weft_js *js, const char *holder, const char *name,
-                          weft_js_callback *callback, void *data)
+static weft_error *define_performance(weft_js *js, double *origin)
 {
-    weft_js_value object = weft_js_global(js);
-    weft_error *error = holder ? weft_js_get(js, object, holder, &object) : NULL;
-    if (!error && weft_js_type_of(object) == WEFT_JS_UNDEFINED) {
-        error = weft_js_object(js, &object);
-        if (!error)
-            error = weft_js_set(js, weft_js_global(js), holder, object);
-    }
-    return error ? error : weft_js_define_function(js, object, name, 0, callback, data);
+    weft_js_value object;
+    weft_error *error = weft_js_object(js, &object);
+    if (!error)
+        error = weft_js_define_function(js, object, "now", 0, now, origin);
+    return error ? error : weft_js_set(js, weft_js_global(js), "performance", object);
 }
 
 static weft_error *define_arguments(weft_js *js, const command_line *line)
@@ -85,26 +43,15 @@ static weft_error *define_arguments(weft_js *js, const command_line *line)
     return error ? error : weft_js_set(js, weft_js_global(js), "scriptArgs", array);
 }
 
-static weft_error *furnish(weft_js *js, const command_line *line, double *origin)
+static weft_error *furnish(weft_js *js, const command_line *line, double *origin,
+                           script_console **console)
 {
-    const struct {
-        const char *holder;
-        const char *name;
-        weft_js_callback *callback;
-        void *data;
-    } functions[] = {
-        {NULL, "print", print, stdout},      {"console", "log", show, stdout},
-        {"console", "info", show, stdout},   {"console", "debug", show, stdout},
-        {"console", "warn", show, stderr},   {"console", "error", show, stderr},
-        {"performance", "now", now, origin},
-    };
     weft_error *error = weft_js_define_web_globals(js);
     if (!error)
         error = define_arguments(js, line);
-    for (uint32_t i = 0; i < COUNT_OF(functions) && !error; i++)
-        error = define(js, functions[i].holder, functions[i].name, functions[i].callback,
-                       functions[i].data);
-    return error;
+    if (!error)
+        error = define_console(js, console);
+    return error ? error : define_performance(js, origin);
 }
 
 /* ---- Jobs ---- */
@@ -161,10 +108,10 @@ static void interrupt(void *js)
 }
 
 static weft_error *evaluate(weft_js *js, const command_line *line, const input_file *input,
-                            timer_queue **timers)
+                            timer_queue **timers, script_console **console)
 {
     double origin = milliseconds_now();
-    weft_error *error = furnish(js, line, &origin);
+    weft_error *error = furnish(js, line, &origin, console);
     if (!error)
         error = define_timers(js, timers);
     if (!error)
@@ -200,8 +147,10 @@ static weft_error *run(const command_line *line, const input_file *input)
     weft_js *js;
     error = weft_js_new(engine, &js);
     timer_queue *timers = NULL;
+    script_console *console = NULL;
     if (!error)
-        error = evaluate(js, line, input, &timers);
+        error = evaluate(js, line, input, &timers, &console);
+    script_console_free(console);
     timer_queue_free(timers);
     if (js && option_given(line, OPTION_STATS))
         print_heap_statistics(weft_js_measure_heap(js));

@@ -5,6 +5,13 @@
 #include "cli/options.h"
 #include "weft/js.h"
 
+/* js_console.c */
+typedef struct script_console script_console;
+
+/* Defines `print` and `console`, after the web's globals. It is to be freed even on failure. */
+weft_error *define_console(weft_js *js, script_console **console);
+void script_console_free(script_console *console);
+
 /* js_test262.c */
 weft_error *define_test262(weft_js *js);
 

@@ -9,9 +9,12 @@
 
 enum { MAX_DELAY = INT32_MAX, FIRST_CAPACITY = 16 };
 
+typedef enum timer_kind { TIMEOUT, INTERVAL, IMMEDIATE } timer_kind;
+
 typedef struct timer {
     uint64_t id;
     weft_js_value call; /* a kept array of the function and its arguments; undefined once cleared */
+    uint32_t first_argument; /* in `call`: after the delay, if it takes one */
     uint32_t argument_count;
     uint32_t interval; /* 0 unless it repeats */
 } timer;
@@ -144,16 +147,18 @@ void timer_queue_free(timer_queue *queue)
 
 /* ---- What scripts call ---- */
 
-/* As in node, a delay that is out of range is one millisecond. */
-static weft_error *start_timer(weft_js *js, timer_queue *queue, bool repeats,
+/* As in node, a delay that is out of range is one millisecond. An immediate has no delay, so it
+ * follows the timers that are due already, and comes before any that this turn sets. */
+static weft_error *start_timer(weft_js *js, timer_queue *queue, timer_kind kind,
                                const weft_js_value *arguments, uint32_t count,
                                weft_js_value *result)
 {
     if (weft_js_type_of(arguments[0]) != WEFT_JS_FUNCTION)
         return weft_error_new(WEFT_INVALID, "a timer needs a function");
-    double wanted;
-    timer made = {.argument_count = MAX(count, 2) - 2};
-    weft_error *error = weft_js_to_number(js, arguments[1], &wanted);
+    double wanted = 0;
+    uint32_t first = kind == IMMEDIATE ? 1 : 2;
+    timer made = {.first_argument = first, .argument_count = MAX(count, first) - first};
+    weft_error *error = kind == IMMEDIATE ? NULL : weft_js_to_number(js, arguments[1], &wanted);
     if (!error && !make_room(queue))
         error = weft_error_new(WEFT_OUT_OF_MEMORY, "out of memory");
     if (!error)
@@ -164,10 +169,10 @@ static weft_error *start_timer(weft_js *js, timer_queue *queue, bool repeats,
         return error;
     uint32_t delay = wanted >= 1 && wanted <= MAX_DELAY ? (uint32_t)wanted : 1;
     made.id = ++queue->latest_id;
-    made.interval = repeats ? delay : 0;
+    made.interval = kind == INTERVAL ? delay : 0;
     queue->timers[queue->timer_count++] = made;
     queue->live_count++;
-    push_alarm(queue, made.id, delay);
+    push_alarm(queue, made.id, kind == IMMEDIATE ? 0 : delay);
     *result = weft_js_number((double)made.id);
     return NULL;
 }
@@ -177,7 +182,7 @@ static weft_error *set_timeout(weft_js *js, void *queue, weft_js_value this_valu
                                weft_js_value *result)
 {
     (void)this_value;
-    return start_timer(js, queue, false, arguments, count, result);
+    return start_timer(js, queue, TIMEOUT, arguments, count, result);
 }
 
 static weft_error *set_interval(weft_js *js, void *queue, weft_js_value this_value,
@@ -185,7 +190,15 @@ static weft_error *set_interval(weft_js *js, void *queue, weft_js_value this_val
                                 weft_js_value *result)
 {
     (void)this_value;
-    return start_timer(js, queue, true, arguments, count, result);
+    return start_timer(js, queue, INTERVAL, arguments, count, result);
+}
+
+static weft_error *set_immediate(weft_js *js, void *queue, weft_js_value this_value,
+                                 const weft_js_value *arguments, uint32_t count,
+                                 weft_js_value *result)
+{
+    (void)this_value;
+    return start_timer(js, queue, IMMEDIATE, arguments, count, result);
 }
 
 static weft_error *clear_timer(weft_js *js, void *data, weft_js_value this_value,
@@ -220,6 +233,7 @@ weft_error *define_timers(weft_js *js, timer_queue **queue)
     } functions[] = {
         {"setTimeout", set_timeout, 2},         {"setInterval", set_interval, 2},
         {"clearTimeout", clear_timer, 1},       {"clearInterval", clear_timer, 1},
+        {"setImmediate", set_immediate, 1},     {"clearImmediate", clear_timer, 1},
         {"queueMicrotask", queue_microtask, 1},
     };
     *queue = calloc(1, sizeof **queue);
@@ -234,15 +248,15 @@ weft_error *define_timers(weft_js *js, timer_queue **queue)
 
 static weft_error *call_timer(weft_js *js, timer fired)
 {
-    weft_js_value *values = calloc(fired.argument_count + 2, sizeof *values);
+    weft_js_value *values = calloc(fired.argument_count + 1, sizeof *values);
     if (!values)
         return weft_error_new(WEFT_OUT_OF_MEMORY, "out of memory");
-    weft_error *error = NULL;
-    for (uint32_t i = 0; i < fired.argument_count + 2 && !error; i++)
-        if (i != 1) /* the delay, which may be absent */
-            error = weft_js_get_element(js, fired.call, weft_js_number(i), &values[i]);
+    weft_error *error = weft_js_get_element(js, fired.call, weft_js_number(0), &values[0]);
+    for (uint32_t i = 0; i < fired.argument_count && !error; i++)
+        error = weft_js_get_element(js, fired.call, weft_js_number(fired.first_argument + i),
+                                    &values[i + 1]);
     if (!error)
-        error = weft_js_call(js, values[0], weft_js_undefined(), values + 2, fired.argument_count,
+        error = weft_js_call(js, values[0], weft_js_undefined(), values + 1, fired.argument_count,
                              NULL);
     free(values);
     return error;

@@ -29,3 +29,14 @@ weft_error *weft_js_format(weft_js *js, const weft_js_value *values, uint32_t co
 {
     return js_serve(format, &(js_request){js, .values = values, .size = count}, result);
 }
+
+static js_value inspect(js_vm *vm, js_request *request)
+{
+    uint32_t depth = (uint32_t)MIN(request->size, INT32_MAX);
+    return js_string_value(js_inspect(vm, js_import(request->value), depth));
+}
+
+weft_error *weft_js_inspect(weft_js *js, weft_js_value value, uint32_t depth, weft_js_value *result)
+{
+    return js_serve(inspect, &(js_request){js, .value = value, .size = depth}, result);
+}

@@ -16,13 +16,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { MAX_ITEMS = 100, MAX_CHARACTERS = 10000, STEP = 2 };
+enum { MAX_ITEMS = 100, MAX_CHARACTERS = 10000, STEP = 2, LEVELS_ON_A_LINE = 3 };
 
 typedef struct inspection {
     js_vm *vm;
     uint32_t max_depth;
-    js_list open;     /* the objects that are being shown, from the outermost */
-    js_list circular; /* those that have been met within themselves */
+    uint32_t latest_depth; /* of the object that was last opened and had entries */
+    js_list open;          /* the objects that are being shown, from the outermost */
+    js_list circular;      /* those that have been met within themselves */
 } inspection;
 
 /* One object on its way to being shown. */
@@ -442,6 +443,8 @@ static js_string *show_object(inspection *in, js_object *object)
     if (!needs_no_brackets)
         head_container(vm, &s);
 
+    if (keys.count > 0 || has_contents(value))
+        in->latest_depth = in->open.count;
     js_list_push(vm, &in->open, value);
     if (in->open.count <= in->max_depth + 1) {
         add_contents(in, &s, keys);
@@ -454,6 +457,8 @@ static js_string *show_object(inspection *in, js_object *object)
         }
     }
     in->open.count--;
+    s.listing.is_deep =
+        s.listing.entries.count > 0 && in->latest_depth >= in->open.count + LEVELS_ON_A_LINE;
 
     js_string *text = needs_no_brackets && s.listing.entries.count == 0
                           ? js_builder_finish(vm, &s.listing.heading)

@@ -159,7 +159,8 @@ js_string *js_lay_out(js_vm *vm, js_listing *listing, uint32_t indent)
 
     uint32_t count = listing->entries.count;
     uint32_t columns = count_columns(listing, indent);
-    bool is_one_line = columns == 1 && fits_on_a_line(vm, listing, heading, indent);
+    bool is_one_line =
+        columns == 1 && !listing->is_deep && fits_on_a_line(vm, listing, heading, indent);
     if (columns > 1)
         append_block(vm, text, listing, columns, indent + STEP);
     for (uint32_t i = columns > 1 ? listing->column_count : 0; i < count; i++) {

@@ -10,6 +10,7 @@ typedef struct js_listing {
     js_list entries;       /* strings */
     uint32_t column_count; /* how many of the first entries may stand in columns */
     bool is_numeric;       /* those are then aligned to the right */
+    bool is_deep;          /* it holds too many levels for one line */
 } js_listing;
 
 /* `indent` is that of the line on which it begins. */
