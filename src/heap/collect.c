@@ -121,7 +121,8 @@ static void collect_young(weft_heap *heap)
     weft_tracer *t = &heap->tracer;
     uint64_t start = t->work;
     trace_from_roots(heap);
-    size_t root_words = t->work - start + t->gray.count + t->gray_ranges.count * (CARD_SIZE / 8);
+    size_t dirty_cards = t->gray_ranges.count + t->weak_ranges.count;
+    size_t root_words = t->work - start + t->gray.count + dirty_cards * (CARD_SIZE / 8);
     drain(t, UINT64_MAX);
     finish_marking(heap);
     sweep_young(heap);
