@@ -48,6 +48,11 @@ typedef struct weft_heap_options {
     /* Gives the error that ends the run when compiled code cannot allocate. By default it is
      * `cause`, which is WEFT_LIMIT or WEFT_OUT_OF_MEMORY, with a message. */
     weft_error *(*describe_exhaustion)(weft_status cause, void *data);
+
+    /* For a limit that the heap shares with others. Before the heap grows, this is asked whether
+     * weft_heap_size may become `size`, and a refusal is like meeting the limit. It is also told
+     * the size after each collection, and then its answer is ignored. */
+    bool (*admit_size)(size_t size, void *data);
     void *data;
 } weft_heap_options;
 

@@ -167,6 +167,12 @@ WEFT_API weft_error *weft_wasm_store_new(weft_engine *engine, weft_wasm_store **
 /* Frees the store with all that it owns. None of its functions may be running. */
 WEFT_API void weft_wasm_store_free(weft_wasm_store *store);
 
+/* Caps all that the store and the threads of its guests have in memories, tables and objects,
+ * together, with what the host makes in them. Set it once, before there are any. Tables get 4 MiB
+ * beyond the cap, at 32 bytes an element, and each thread's objects 256 KiB. Past it, making a
+ * memory or a table is WEFT_LIMIT, growing one fails, and making an object traps. */
+WEFT_API weft_error *weft_wasm_set_memory_limit(weft_wasm_store *store, uint64_t bytes);
+
 /* As weft_thread_set_stack, for the calls that follow. A size of 0 goes back to the thread's. */
 WEFT_API void weft_wasm_set_stack(weft_wasm_store *store, void *lowest, size_t size);
 

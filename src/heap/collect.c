@@ -190,6 +190,8 @@ static void collect(weft_heap *heap, weft_collection kind, bool is_thorough)
     else
         collect_young(heap);
     heap->allocated = 0;
+    if (heap->options.admit_size)
+        heap->options.admit_size(heap->space.size, heap->options.data);
     os_wipe_stack(WIPED_STACK_SIZE);
     uint64_t pause = nanoseconds() - start;
     heap->statistics.nanoseconds += pause;

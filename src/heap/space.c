@@ -9,6 +9,13 @@ bool has_room(const weft_heap *heap, size_t size)
     return size <= heap->limit && heap->space.size <= heap->limit - size;
 }
 
+static bool may_grow(const weft_heap *heap, size_t size)
+{
+    const weft_heap_options *options = &heap->options;
+    return has_room(heap, size) &&
+           (!options->admit_size || options->admit_size(heap->space.size + size, options->data));
+}
+
 static void *fail(weft_heap *heap, weft_status cause)
 {
     heap->failure = cause;
@@ -68,7 +75,7 @@ static bool add_chunk(space *s)
 block *take_block(weft_heap *heap)
 {
     space *s = &heap->space;
-    if (!has_room(heap, BLOCK_SIZE))
+    if (!may_grow(heap, BLOCK_SIZE))
         return fail(heap, WEFT_LIMIT);
     if (!s->spare && !add_chunk(s))
         return fail(heap, WEFT_OUT_OF_MEMORY);
@@ -147,7 +154,7 @@ void release_spare_blocks(space *s, size_t kept_size)
 object *take_large(weft_heap *heap, size_t size)
 {
     space *s = &heap->space;
-    if (!has_room(heap, size))
+    if (!may_grow(heap, size))
         return fail(heap, WEFT_LIMIT);
     object *made = size <= PTRDIFF_MAX && reserve_region(s) ? calloc(1, size) : NULL;
     if (!made)

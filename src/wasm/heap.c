@@ -37,6 +37,7 @@ static void trace_roots(weft_tracer *tracer, void *data)
     weft_wasm_store *store = data;
     bool is_major = weft_tracer_is_major(tracer);
     wasm_trace_loans(tracer, &store->loans);
+    weft_trace_words(tracer, &store->new_element, 1);
     for (uint32_t i = 0; i < store->instances.count; i++) {
         weft_wasm_instance *instance = store->instances.items[i];
         const index_vector *variables = &instance->module->variable_roots;
@@ -66,9 +67,28 @@ static void age_roots(weft_heap *heap, bool is_major, void *data)
 
 static void apply_limit(const weft_wasm_store *store)
 {
-    if (store->heap && store->is_capped)
-        weft_heap_set_limit(store->heap,
-                            MIN(store->spare_bytes, SIZE_MAX - HEAP_ALLOWANCE) + HEAP_ALLOWANCE);
+    uint64_t limit =
+        MIN(store->is_capped ? store->spare_bytes : UINT64_MAX, wasm_budget_limit(store->budget));
+    if (store->heap)
+        weft_heap_set_limit(store->heap, MIN(limit, SIZE_MAX - HEAP_ALLOWANCE) + HEAP_ALLOWANCE);
+}
+
+static bool charge_heap(size_t size, void *data)
+{
+    weft_wasm_store *store = data;
+    uint64_t due = size - MIN(size, (size_t)HEAP_ALLOWANCE);
+    if (due <= store->heap_charge)
+        wasm_refund(store->budget, EXPENSE_DATA, store->heap_charge - due);
+    else if (!wasm_charge(store->budget, EXPENSE_DATA, due - store->heap_charge, NULL))
+        return false;
+    store->heap_charge = due;
+    return true;
+}
+
+static uint64_t room_for_objects(const weft_wasm_store *store)
+{
+    uint64_t room = store->is_capped ? store->spare_bytes : UINT64_MAX;
+    return store->budget ? MIN(room, store->heap_charge + wasm_budget_left(store->budget)) : room;
 }
 
 void wasm_grant_bytes(weft_wasm_store *store, uint64_t size)
@@ -95,7 +115,7 @@ static weft_error *describe_exhaustion(weft_status cause, void *data)
             ? weft_error_new(WEFT_TRAP,
                              "out of memory: objects need more than the %" PRIu64
                              " bytes that the memory limit leaves them",
-                             store->spare_bytes)
+                             room_for_objects(store))
             : weft_error_new(WEFT_TRAP, "out of memory: the system has no more for objects");
     return weft_error_set_code(error, WEFT_TRAP_OUT_OF_MEMORY);
 }
@@ -131,6 +151,7 @@ weft_error *wasm_require_heap(weft_wasm_store *store)
                                  .trace_roots = trace_roots,
                                  .forget_dead = age_roots,
                                  .describe_exhaustion = describe_exhaustion,
+                                 .admit_size = store->budget ? charge_heap : NULL,
                                  .data = store};
     weft_heap *heap = NULL;
     weft_error *error = weft_heap_new(&options, &heap);

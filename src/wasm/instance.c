@@ -141,6 +141,7 @@ void wasm_instance_free(weft_wasm_instance *instance)
 {
     const weft_wasm_module *module = instance->module;
     for (uint32_t i = module->imported[WEFT_WASM_TABLE]; i < module->tables.count; i++) {
+        wasm_table_refund(instance_table(instance, i));
         if (!module->tables.items[i].entries)
             free(instance_table(instance, i)->entries);
     }

@@ -102,6 +102,9 @@ struct weft_wasm_store {
     weft_collection heap_stress;
     bool is_capped;
     uint64_t spare_bytes; /* what linear memories leave of the caps */
+    wasm_budget *budget;  /* NULL without a limit on the whole program */
+    uint64_t heap_charge; /* what the heap has of it */
+    uint64_t new_element; /* a root, while a table makes room for it */
     wasm_loans loans;
     VECTOR(weft_wasm_table *) managed_tables;
     VECTOR(weft_wasm_global *) managed_globals; /* of the host */
@@ -288,6 +291,8 @@ void wasm_enter_host(const host_function *host, weft_wasm_value *values);
 /* `entries` is zeroed room for a table that never grows, or NULL to have them allocated. */
 weft_error *wasm_table_create(weft_wasm_table *table, weft_wasm_store *store, exact_type type,
                               wasm_limits limits, uint32_t cap, wasm_entry *entries);
+/* Also takes a table that is all zeros. Its entries are the caller's to free. */
+void wasm_table_refund(const weft_wasm_table *table);
 int32_t wasm_table_grow(weft_wasm_table *table, uint64_t reference, uint32_t count);
 int32_t wasm_table_fill(weft_wasm_table *table, uint32_t start, uint64_t reference, uint32_t count);
 int32_t wasm_table_copy(weft_wasm_table *to, const weft_wasm_table *from, uint32_t target,

@@ -48,6 +48,11 @@ void AnnotateBenignRaceSized(const char *file, int line, const volatile void *st
 #define allow_races(start, size) ((void)0)
 #endif
 
+static wasm_budget *budget_of(weft_wasm_memory *memory)
+{
+    return is_shared_memory(memory) ? sharing_of(memory)->budget : memory->store->budget;
+}
+
 weft_error *wasm_memory_reserve(weft_wasm_store *store, wasm_limits pages, uint64_t byte_cap,
                                 size_t prefix, weft_wasm_memory **memory)
 {
@@ -71,10 +76,16 @@ weft_error *wasm_memory_reserve(weft_wasm_store *store, wasm_limits pages, uint6
                               "out of memory for a linear memory of %" PRIu64 " pages",
                               pages.minimum);
     }
+    if (!wasm_charge(store->budget, EXPENSE_DATA, size, store->heap)) {
+        os_release(start, reserved);
+        return wasm_refuse_charge(store->budget, "the memory", size);
+    }
 
     *memory = (weft_wasm_memory *)(start + room_before(prefix)) - 1;
     if (pages.is_shared) {
-        *sharing_of(*memory) = (memory_sharing){.owners = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+        *sharing_of(*memory) = (memory_sharing){.owners = 1,
+                                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                                .budget = wasm_budget_share(store->budget)};
         allow_races(memory_bytes(*memory), most_bytes);
     }
     **memory = (weft_wasm_memory){
@@ -91,12 +102,19 @@ weft_error *wasm_memory_reserve(weft_wasm_store *store, wasm_limits pages, uint6
 
 void wasm_memory_release(weft_wasm_memory *memory, size_t prefix)
 {
+    if (is_shared_memory(memory) && --sharing_of(memory)->owners > 0)
+        return;
+    wasm_refund(budget_of(memory), EXPENSE_DATA, memory->size);
     if (is_shared_memory(memory)) {
-        if (--sharing_of(memory)->owners > 0)
-            return;
+        wasm_budget_release(sharing_of(memory)->budget);
         pthread_mutex_destroy(&sharing_of(memory)->lock);
     }
     os_release(memory_bytes(memory) - room_before(prefix), reserved_size(prefix, memory->is_64));
+}
+
+static bool may_reach(const weft_wasm_memory *memory, uint64_t added_pages)
+{
+    return added_pages <= memory->page_limit - memory->size / WEFT_WASM_PAGE_SIZE;
 }
 
 /* The size rises last, so that no other thread finds pages that it cannot access yet. */
@@ -104,8 +122,7 @@ static int32_t grow(weft_wasm_memory *memory, uint64_t pages)
 {
     uint64_t size = memory->size;
     uint64_t added = pages * WEFT_WASM_PAGE_SIZE;
-    if (pages > memory->page_limit - size / WEFT_WASM_PAGE_SIZE ||
-        (memory->is_capped && !wasm_claim_bytes(memory->store, added)))
+    if (!may_reach(memory, pages) || (memory->is_capped && !wasm_claim_bytes(memory->store, added)))
         return -1;
     if (added && !os_commit(memory_bytes(memory) + size, added)) {
         if (memory->is_capped)
@@ -117,13 +134,27 @@ static int32_t grow(weft_wasm_memory *memory, uint64_t pages)
     return (int32_t)(size / WEFT_WASM_PAGE_SIZE);
 }
 
-int32_t wasm_memory_grow(weft_wasm_memory *memory, uint64_t pages)
+static int32_t grow_in_turn(weft_wasm_memory *memory, uint64_t pages)
 {
     if (!is_shared_memory(memory))
         return grow(memory, pages);
     pthread_mutex_lock(&sharing_of(memory)->lock);
     int32_t before = grow(memory, pages);
     pthread_mutex_unlock(&sharing_of(memory)->lock);
+    return before;
+}
+
+/* The charge may collect, so it is made outside a shared memory's lock. */
+int32_t wasm_memory_grow(weft_wasm_memory *memory, weft_wasm_instance *instance, uint64_t pages)
+{
+    const weft_wasm_store *asker = instance ? instance->store : memory->store;
+    uint64_t added = pages * WEFT_WASM_PAGE_SIZE;
+    if (!may_reach(memory, pages) ||
+        !wasm_charge(budget_of(memory), EXPENSE_DATA, added, asker ? asker->heap : NULL))
+        return -1;
+    int32_t before = grow_in_turn(memory, pages);
+    if (before < 0)
+        wasm_refund(budget_of(memory), EXPENSE_DATA, added);
     return before;
 }
 
@@ -197,7 +228,7 @@ weft_error *weft_wasm_memory_write(weft_wasm_memory *memory, uint64_t offset, co
 
 weft_error *weft_wasm_memory_grow(weft_wasm_memory *memory, uint32_t pages)
 {
-    if (!memory || wasm_memory_grow(memory, pages) < 0)
+    if (!memory || wasm_memory_grow(memory, NULL, pages) < 0)
         return weft_error_new(WEFT_LIMIT, "the memory cannot grow by %u pages", pages);
     return NULL;
 }

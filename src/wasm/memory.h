@@ -8,6 +8,7 @@
  * need no check at all. */
 #pragma once
 
+#include "wasm/budget.h"
 #include "wasm/limits.h"
 #include "wasm/types.h"
 
@@ -37,6 +38,7 @@ typedef struct memory_sharing {
     atomic_uint owners;
     pthread_mutex_t lock; /* for growing, and for the list */
     struct waiter *first_waiter;
+    wasm_budget *budget; /* of the store that made it */
     weft_wasm_memory memory;
 } memory_sharing;
 
@@ -66,7 +68,8 @@ void wasm_memory_release(weft_wasm_memory *memory, size_t prefix);
 
 /* ---- Called by compiled code. Where these can fail, they give -1. ---- */
 
-int32_t wasm_memory_grow(weft_wasm_memory *memory, uint64_t pages);
+/* `instance` is the one that asks, or NULL for the host. */
+int32_t wasm_memory_grow(weft_wasm_memory *memory, weft_wasm_instance *instance, uint64_t pages);
 int32_t wasm_memory_init(weft_wasm_memory *memory, weft_wasm_instance *instance, uint32_t segment,
                          uint64_t target, uint32_t source, uint32_t count);
 

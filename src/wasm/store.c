@@ -34,8 +34,12 @@ void weft_wasm_store_free(weft_wasm_store *store)
         wasm_instance_free(store->instances.items[i]);
     for (uint32_t i = 0; i < store->host_memories.count; i++)
         wasm_memory_release(store->host_memories.items[i], 0);
-    for (uint32_t i = 0; i < store->host_tables.count; i++)
+    for (uint32_t i = 0; i < store->host_tables.count; i++) {
+        wasm_table_refund(store->host_tables.items[i]);
         free(store->host_tables.items[i]->entries);
+    }
+    wasm_refund(store->budget, EXPENSE_DATA, store->heap_charge);
+    wasm_budget_release(store->budget);
     for (uint32_t i = 0; i < store->host_entries.count; i++)
         weft_function_free(store->host_entries.items[i]);
     if (store->interrupt_descriptor >= 0)
@@ -43,6 +47,16 @@ void weft_wasm_store_free(weft_wasm_store *store)
     weft_thread_free(store->thread);
     arena_free(&store->memory);
     free(store);
+}
+
+weft_error *weft_wasm_set_memory_limit(weft_wasm_store *store, uint64_t bytes)
+{
+    if (store->budget || store->heap || store->instances.count || store->host_memories.count ||
+        store->host_tables.count)
+        return weft_error_new(WEFT_INVALID, "a store's memory limit is set once, before it has "
+                                            "instances, memories, tables or objects");
+    store->budget = wasm_budget_new(bytes);
+    return store->budget ? NULL : error_out_of_memory();
 }
 
 void weft_wasm_set_stack(weft_wasm_store *store, void *lowest, size_t size)

@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+static uint64_t bytes_of_entries(uint64_t count)
+{
+    return count * sizeof(wasm_entry);
+}
+
 weft_error *wasm_table_create(weft_wasm_table *table, weft_wasm_store *store, exact_type type,
                               wasm_limits limits, uint32_t cap, wasm_entry *entries)
 {
@@ -12,11 +17,16 @@ weft_error *wasm_table_create(weft_wasm_table *table, weft_wasm_store *store, ex
     if (limits.minimum > cap)
         return weft_error_new(WEFT_LIMIT, "a table starts with %llu elements: the limit is %u",
                               (unsigned long long)limits.minimum, cap);
+    uint64_t size = bytes_of_entries(limits.minimum);
+    if (!wasm_charge(store->budget, EXPENSE_TABLES, size, store->heap))
+        return wasm_refuse_charge(store->budget, "a table", size);
     uint32_t capacity = MAX((uint32_t)limits.minimum, 1);
     if (!entries)
         entries = calloc(capacity, sizeof *entries);
-    if (!entries)
+    if (!entries) {
+        wasm_refund(store->budget, EXPENSE_TABLES, size);
         return error_out_of_memory();
+    }
     *table = (weft_wasm_table){
         .entries = entries,
         .size = (uint32_t)limits.minimum,
@@ -29,6 +39,12 @@ weft_error *wasm_table_create(weft_wasm_table *table, weft_wasm_store *store, ex
         .store = store,
     };
     return NULL;
+}
+
+void wasm_table_refund(const weft_wasm_table *table)
+{
+    if (table->store)
+        wasm_refund(table->store->budget, EXPENSE_TABLES, bytes_of_entries(table->size));
 }
 
 static wasm_entry entry_for(const weft_wasm_table *table, uint64_t reference)
@@ -49,16 +65,28 @@ int32_t wasm_table_fill(weft_wasm_table *table, uint32_t start, uint64_t referen
     return 0;
 }
 
+/* This may collect, when nothing else refers to the new elements' object. */
+static bool charge_growth(const weft_wasm_table *table, uint64_t reference, uint32_t count)
+{
+    weft_wasm_store *store = table->store;
+    store->new_element = is_managed(table->type.type) ? reference : 0;
+    bool fits = wasm_charge(store->budget, EXPENSE_TABLES, bytes_of_entries(count), store->heap);
+    store->new_element = 0;
+    return fits;
+}
+
 int32_t wasm_table_grow(weft_wasm_table *table, uint64_t reference, uint32_t count)
 {
     uint32_t before = table->size;
-    if (count > table->limit - before)
+    if (count > table->limit - before || !charge_growth(table, reference, count))
         return -1;
     if (before + count > table->capacity) {
         uint32_t capacity = MIN(MAX(before + count, 2 * table->capacity), table->limit);
         wasm_entry *entries = reallocarray(table->entries, capacity, sizeof *entries);
-        if (!entries)
+        if (!entries) {
+            wasm_refund(table->store->budget, EXPENSE_TABLES, bytes_of_entries(count));
             return -1;
+        }
         table->entries = entries;
         table->capacity = capacity;
     }

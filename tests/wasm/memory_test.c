@@ -63,6 +63,20 @@ static void memories_share_their_cap(void **state)
                      weft_wasm_find_memory(instance, "memory"));
 }
 
+static void a_store_has_one_limit_for_all_that_it_holds(void **state)
+{
+    embedder *e = *state;
+    succeeds(weft_wasm_set_memory_limit(e->store, (uint64_t)4 * WEFT_WASM_PAGE_SIZE));
+    weft_wasm_memory *memory;
+    succeeds(weft_wasm_memory_new(e->store, (weft_wasm_bounds){.minimum = 1}, &memory));
+    weft_wasm_instance *instance;
+    fails(weft_wasm_instantiate(e->store, module_of(e, "(memory 2) (memory 2)"), NULL, &instance),
+          WEFT_LIMIT, "the limit is");
+    succeeds(weft_wasm_memory_grow(memory, 3));
+    fails(weft_wasm_memory_grow(memory, 1), WEFT_LIMIT, "cannot grow");
+    fails(weft_wasm_set_memory_limit(e->store, UINT64_MAX), WEFT_INVALID, "set once");
+}
+
 #define WAITER                                                             \
     "(import \"env\" \"memory\" (memory 1 1 shared))"                      \
     "(func (export \"wait\") (param i32) (result i32)"                     \
@@ -107,6 +121,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         embedder_test(bounds_have_64_bits),
         embedder_test(memories_share_their_cap),
+        embedder_test(a_store_has_one_limit_for_all_that_it_holds),
         embedder_test(a_shared_memory_outlives_the_store_that_made_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -14,13 +14,6 @@ weft_error *guest_blame(const module_file *file, weft_error *error)
     return exit_with(input_report(&file->input, error));
 }
 
-/* To the library, zero means no cap; one byte admits no page either. */
-static weft_wasm_limits limits_of(const command_line *line)
-{
-    uint64_t most_memory = option_size(line, OPTION_MAX_MEMORY, UINT64_MAX);
-    return (weft_wasm_limits){.memory_bytes = MAX(most_memory, 1)};
-}
-
 static weft_error *tolerate_unknown(const guest *program, weft_wasm_store *store,
                                     const module_file *file)
 {
@@ -77,12 +70,6 @@ static weft_error *make_memory(const guest *program, supplied_memory *wanted)
                               "allows only %ju",
                               (uintmax_t)pages.minimum, wanted->import->module.text,
                               wanted->import->name.text, (uintmax_t)pages.maximum);
-    uint64_t most_bytes = limits_of(program->line).memory_bytes / program->supplied.count;
-    pages.maximum = MIN(pages.maximum, most_bytes / WEFT_WASM_PAGE_SIZE);
-    if (pages.minimum > pages.maximum)
-        return weft_error_new(WEFT_LIMIT,
-                              "the shared memory starts with %ju pages: the limit is %ju bytes",
-                              (uintmax_t)pages.minimum, (uintmax_t)most_bytes);
     return weft_wasm_memory_new64(program->store, pages, &wanted->memory);
 }
 
@@ -181,12 +168,10 @@ static bool has_only_common_memories(const weft_wasm_module *module)
     return module->memories.count > 0;
 }
 
-static weft_error *instantiate_again(const guest *program, const module_file *file,
-                                     weft_wasm_store *store)
+static weft_error *instantiate_again(const module_file *file, weft_wasm_store *store)
 {
-    weft_wasm_limits limits = limits_of(program->line);
     weft_wasm_instance *instance;
-    weft_error *error = weft_wasm_instantiate(store, file->module, &limits, &instance);
+    weft_error *error = weft_wasm_instantiate(store, file->module, NULL, &instance);
     if (error)
         return error;
     weft_wasm_function *initialize = weft_wasm_find_function(instance, "_initialize");
@@ -207,7 +192,7 @@ static weft_error *prepare_thread(weft_wasm_store *store, void *data)
         if (error || !file->name || i == ready_count)
             continue;
         error = offers_own_shared_memory(file->module) ? offer_shared_memories(file, store)
-                                                       : instantiate_again(program, file, store);
+                                                       : instantiate_again(file, store);
     }
     return error;
 }
@@ -219,8 +204,8 @@ static weft_error *allow_threads(guest *program)
         if (error)
             return guest_blame(&program->files[i], error);
     }
-    weft_wasi_thread_options options = {MOST_GUEST_THREADS, limits_of(program->line),
-                                        prepare_thread, program};
+    weft_wasi_thread_options options = {
+        .most_threads = MOST_GUEST_THREADS, .prepare = prepare_thread, .data = program};
     return weft_wasi_allow_threads(program->wasi, &options);
 }
 
@@ -228,10 +213,9 @@ static weft_error *allow_threads(guest *program)
 
 static weft_error *instantiate_file(guest *program, module_file *file)
 {
-    weft_wasm_limits limits = limits_of(program->line);
     weft_error *error = tolerate_unknown(program, program->store, file);
     if (!error)
-        error = weft_wasi_instantiate(program->wasi, file->module, &limits, &file->instance);
+        error = weft_wasi_instantiate(program->wasi, file->module, NULL, &file->instance);
     if (!error && file->name)
         error = weft_wasm_define_instance(program->store, file->name, file->instance);
     if (!error)
@@ -241,7 +225,12 @@ static weft_error *instantiate_file(guest *program, module_file *file)
 
 weft_error *guest_instantiate(guest *program, weft_wasm_instance **instance)
 {
-    weft_error *error = make_shared_memories(program);
+    weft_error *error = NULL;
+    if (option_given(program->line, OPTION_MAX_MEMORY))
+        error = weft_wasm_set_memory_limit(program->store,
+                                           option_size(program->line, OPTION_MAX_MEMORY, 0));
+    if (!error)
+        error = make_shared_memories(program);
     if (!error)
         error = supply_shared_memories(program, program->store);
     if (!error && guest_has_threads(program))

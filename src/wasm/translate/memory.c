@@ -139,7 +139,8 @@ static weft_value grow(const translator *t, uint32_t memory, weft_value pages)
 {
     weft_value header = address_of(t, memory_header(t, memory));
     weft_value added = as_i64(t, pages);
-    weft_value before = call_helper(t, wasm_memory_grow, header, added);
+    weft_value instance = address_of(t, context_place(t, INSTANCE_OFFSET));
+    weft_value before = call_helper(t, wasm_memory_grow, header, instance, added);
     return limits_of(t, memory).is_64 ? weft_unary(t->builder, WEFT_OP_EXTEND_S, before) : before;
 }
 

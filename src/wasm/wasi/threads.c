@@ -181,8 +181,10 @@ static weft_error *spawn(void *data, weft_wasm_instance *caller, const weft_wasm
                              .module = (weft_wasm_module *)caller->module,
                              .arguments = {{.type = WEFT_WASM_I32}, arguments[0]}};
     weft_error *error = weft_wasm_store_new(wasi->store->engine, &thread->store);
-    if (!error)
+    if (!error) {
+        thread->store->budget = wasm_budget_share(wasi->store->budget);
         error = share_memories(caller, thread->store);
+    }
     results[0].i32 = error ? 0 : start(wasi->threads, thread);
     if (results[0].i32 == 0) {
         results[0].i32 = -wasi_errno_of(EAGAIN);
