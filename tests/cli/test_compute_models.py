@@ -176,7 +176,7 @@ class Narrow(ShaderTest):
             self.assertEqual(self.dot(f"%r = Op{opcode} %uint %x %x %y PackedVectorFormat4x8Bit", words(x, y)), expected, opcode)
 
     def test_a_dot_product_of_halves_adds_in_floats(self):
-        if "unknown" in self.weft("asm", "-", "--kind=spvasm", "-o", "-", stdin="OpCapability DotProductFloat16AccFloat32VALVE", status=None).err:
+        if "a known Capability" in self.weft("asm", "-", "--kind=spvasm", "-o", "-", stdin="OpCapability DotProductFloat16AccFloat32VALVE", status=None).err:
             self.skipTest("the grammar is too old")
         line = "%v = OpBitcast %halves %x\n%d = OpFDot2MixAcc32VALVE %float %v %v %half\n%r = OpBitcast %uint %d"
         found = self.dot(line, struct.pack("<2e4x", 300, -3),

@@ -1,7 +1,7 @@
 """Guests that start threads: how they share the world, and how they all end."""
 import os
 
-from support import MODES, ROOT, CommandTest
+from support import MODES, ROOT, WEFT, CommandTest
 
 SPIN = "(loop (br 0))"
 WAIT = "(drop (memory.atomic.wait32 (i32.const 0) (i32.const 0) (i64.const -1)))"
@@ -56,6 +56,11 @@ class Threads(CommandTest):
                     self.run_program(SPAWN * 2 + busy + " unreachable", second, status=status)
             with self.subTest(busy=busy):
                 self.run_program(SPAWN + DOZE, busy)
+
+    def test_a_timeout_ends_every_thread(self):
+        # TSan holds a signal back until its thread calls the C library, which a spinning guest never does.
+        for busy in [WAIT, READ] if b"__tsan_init" in WEFT.read_bytes() else [SPIN, WAIT, READ]:
+            with self.subTest(busy=busy):
                 self.assertIn("interrupted after", self.run_program(SPAWN + busy, busy, "--timeout=0.1", status=124).err)
 
     def test_a_trap_shows_its_own_thread(self):
