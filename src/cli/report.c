@@ -127,5 +127,6 @@ void usage_error(const command_line *line, const char *format, ...)
     print_line("weft", "", "error", format, arguments);
     va_end(arguments);
     fprintf(stderr, "See 'weft %s%s--help'.\n", line ? line->command->name : "", line ? " " : "");
-    exit(EXIT_USAGE);
+    fflush(stdout);
+    _Exit(EXIT_USAGE); /* a program may be running, and threads may be compiling it */
 }
