@@ -41,7 +41,8 @@ WEFT_API weft_error *weft_engine_save_profile(weft_engine *engine, const void *p
 WEFT_API weft_error *weft_engine_load_profile(weft_engine *engine, const void *program,
                                               size_t program_size, const char *text, size_t size);
 
-/* Skips the quick tier, for a front end that has a first tier and a profile of its own. */
+/* Skips the quick tier, for a front end that has a first tier and a profile of its own. The
+ * function's calls are inlined as boldly as those of one that weft has found to be hot. */
 WEFT_API void weft_function_set_hot(weft_function *function);
 
 /* Starts to compile the function in the background, if it has no code. This suits a front end that
@@ -57,6 +58,38 @@ WEFT_API void weft_function_set_size(weft_function *function, uint32_t size);
 /* Forgets the function's code, and all code into which it was inlined, so that the next call builds
  * it anew. Frames that are running go on, and the code is freed after them. */
 WEFT_API void weft_function_discard(weft_function *function);
+
+/* ---- The front end's own counts -----------------------------------------------------------------
+ *
+ * A front end that counts in its own first tier can give its counts while it builds. They guide
+ * inlining, register allocation and layout, and a wrong count changes only speed. It may give any
+ * part of them: weft estimates the rest. Where weft has counted an edge itself, its own count wins.
+ *
+ *     weft_count_entries(b, 1000);
+ *     weft_count_edge(b, then, 990);
+ *     weft_count_edge(b, otherwise, 10);
+ *     weft_branch(b, condition, then, otherwise);
+ *     ...
+ *     weft_count_call(b, area_of_circle, 900);
+ *     weft_count_call(b, area_of_square, 90);
+ *     weft_call_indirect(b, signature, target, weft_context(b), arguments, results); */
+
+/* Says how often the function was entered. The counts of its calls are measured against this;
+ * without it, they tell only each target's share. */
+WEFT_API void weft_count_entries(weft_builder *builder, uint64_t count);
+
+/* Says how often the next branch or switch went to `target`. Once one of its targets has a count,
+ * the others have a count of zero. */
+WEFT_API void weft_count_edge(weft_builder *builder, weft_block target, uint64_t count);
+
+/* Says how often the next call, other than one of C, went to `target`. NULL stands for all targets
+ * that are not named. The likeliest targets of an indirect call are inlined behind guards. */
+WEFT_API void weft_count_call(weft_builder *builder, weft_function *target, uint64_t count);
+
+/* Asks for the next call, other than one of C, to be inlined however seldom it runs. If it is
+ * indirect, this applies to the targets that have counts. Optimized code grants the request, within
+ * the limits in docs/adapting.md; weft_engine_report_inlining tells why if it does not. */
+WEFT_API void weft_inline_next_call(weft_builder *builder);
 
 /* ---- Assumptions ------------------------------------------------------------------------------
  *

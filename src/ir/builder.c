@@ -441,16 +441,14 @@ static weft_function *known_callee(const weft_builder *b, const weft_signature *
     return callee->signature == signature ? callee : NULL;
 }
 
-/* A target that runs in another context cannot be inlined, and is counted as zero. */
-static void count_target(weft_builder *b, value_id target, value_id context)
+value_id build_inlinable_target(weft_builder *b, value_id target, value_id context)
 {
-    if (instruction_at(b->fn, context)->op != WEFT_OP_CONTEXT) {
-        value_id is_own = build_binary(b, WEFT_OP_EQ, context, build_context(b));
-        value_id zero = build_constant(b, WEFT_I64, 0);
-        target = build_instruction(
-            b, (instruction){WEFT_OP_SELECT, WEFT_I64, .operands = {target, zero, is_own}});
-    }
-    append(b, (instruction){WEFT_OP_COUNT_TARGET, .operands = {target}});
+    if (instruction_at(b->fn, context)->op == WEFT_OP_CONTEXT)
+        return target;
+    value_id is_own = build_binary(b, WEFT_OP_EQ, context, build_context(b));
+    value_id zero = build_constant(b, WEFT_I64, 0);
+    return build_instruction(
+        b, (instruction){WEFT_OP_SELECT, WEFT_I64, .operands = {target, zero, is_own}});
 }
 
 value_id build_call(weft_builder *b, weft_op op, weft_function *callee,
@@ -474,8 +472,10 @@ value_id build_call(weft_builder *b, weft_op op, weft_function *callee,
         return NO_VALUE;
     }
 
-    if (b->is_counting && op == WEFT_OP_CALL_INDIRECT)
-        count_target(b, operands.items[0], operands.items[1]);
+    if (b->is_counting && op == WEFT_OP_CALL_INDIRECT) {
+        value_id target = build_inlinable_target(b, operands.items[0], operands.items[1]);
+        append(b, (instruction){WEFT_OP_COUNT_TARGET, .operands = {target}});
+    }
     if (b->call_state && op != WEFT_OP_CALL_C)
         append(b, (instruction){WEFT_OP_CALL_STATE, .operands = {b->call_state}});
     build_clobber(b, classes_written(&call));

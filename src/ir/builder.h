@@ -35,6 +35,11 @@ typedef struct policy_callback {
     uint32_t operand_count;
 } policy_callback;
 
+typedef struct counted_edge {
+    block_id target;
+    uint64_t count;
+} counted_edge;
+
 struct weft_builder {
     function *fn;
     arena *memory;
@@ -56,6 +61,8 @@ struct weft_builder {
     block_id handler;   /* where the public calls go when they throw, or NO_BLOCK */
     block_id dropped;   /* takes the code between a terminator and the next block */
     value_id call_state;
+    VECTOR(call_advice) next_advice;  /* the front end's, for its next call */
+    VECTOR(counted_edge) next_counts; /* likewise, for its next branch or switch */
     policy_callback policy_callback;
     weft_error *error;
     jmp_buf entry; /* of the public call in progress */
@@ -120,6 +127,10 @@ void build_store(weft_builder *b, value_id address, int32_t offset, value_id val
  * plus 1 + i. */
 value_id build_call(weft_builder *b, weft_op op, weft_function *callee,
                     const weft_signature *signature, value_span operands);
+
+/* The target of an indirect call as a guard compares it: zero if it runs in another context, where
+ * it cannot be inlined. */
+value_id build_inlinable_target(weft_builder *b, value_id target, value_id context);
 
 /* `parent` is NO_VALUE for the outermost frame; `tag` is the embedder's. */
 value_id build_frame_state(weft_builder *b, uint32_t tag, value_id parent, value_span values);

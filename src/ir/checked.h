@@ -44,6 +44,11 @@ void require_list(weft_builder *b, const weft_value *values, uint32_t count);
 value_id *checked_list(weft_builder *b, const weft_value *values, const uint8_t *types,
                        uint32_t count, uint32_t prefix);
 
+/* These give the front end's latest counts to the call, or to the terminator of the block, that
+ * has just been built. `call` is NO_VALUE for a tail call. */
+void take_advice(weft_builder *b, value_id call);
+void take_edge_counts(weft_builder *b, block_id source);
+
 /* Adds a call, with its exception edge if there is a handler, and fills in `results`. */
 value_id finish_call(weft_builder *b, weft_op op, weft_function *callee,
                      const weft_signature *signature, const value_id *operands,

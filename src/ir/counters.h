@@ -19,6 +19,17 @@ static inline uint64_t tick_count(const tick *counter)
     return (uint64_t)MAX(count, 0);
 }
 
+/* That of an edge which was taken `count` times in `total`, and is one of `edge_count`. What was
+ * never seen may yet happen. */
+static inline float counted_probability(double count, double total, uint32_t edge_count)
+{
+    const double unseen_count = 0.25;
+    const double rarest_branch = 0.001;
+    double probability = (count + unseen_count) / (total + unseen_count * edge_count);
+    return (float)(edge_count == 2 ? MAX(MIN(probability, 1 - rarest_branch), rarest_branch)
+                                   : probability);
+}
+
 /* A call's targets, by the low half of their addresses, which also picks the entry. Targets that
  * collide share a count, and the latest has the entry: most likely the more frequent. */
 enum { TARGET_TABLE_SIZE = 16, TARGET_INDEX_SHIFT = 4 };

@@ -174,6 +174,15 @@ typedef struct inlined_frame {
     uint8_t verdict; /* why it was inlined, as opt/speculation.h numbers the reasons */
 } inlined_frame;
 
+/* What the front end has said of a call: that it went to `target` so often, or that it wants it
+ * inlined. A call may have several of these. */
+typedef struct call_advice {
+    value_id call;
+    bool asks_to_inline;
+    weft_function *target; /* NULL for all others */
+    uint64_t count;
+} call_advice;
+
 typedef struct function {
     arena *memory;
     weft_function *declaration;
@@ -186,6 +195,8 @@ typedef struct function {
     byte_vector variable_types;
     index_vector slot_sizes;
     VECTOR(inlined_frame) inlined_frames;
+    VECTOR(call_advice) advice;   /* by rising call; a copy of the function forgets it */
+    uint64_t entry_count;         /* as the front end has counted, or 0; likewise */
     const struct analysis *facts; /* kept by known_facts; clear it on changing the graph */
     bool is_numbered;             /* it comes from the copier, which numbers values across blocks */
     bool tells_offsets_apart;     /* so its builder looks for a load beyond stores to other bytes */

@@ -52,6 +52,8 @@ value_id finish_call(weft_builder *b, weft_op op, weft_function *callee,
     require_block(b);
     value_span all = {operands, call_prefix(op) + signature->parameter_count};
     value_id call = build_call(b, op, callee, signature, all);
+    if (UNLIKELY(b->next_advice.count) && op != WEFT_OP_CALL_C)
+        take_advice(b, call);
     if (is_tail_call(op))
         return call;
 
@@ -207,10 +209,13 @@ static void add_branch(weft_builder *b, weft_value condition, weft_block if_true
     if (probability && !(*probability >= 0 && *probability <= 1))
         builder_reject(b, "a probability lies between 0 and 1");
     require_block(b);
+    block_id source = b->current;
     build_branch(
         b, checked_typed(b, condition, WEFT_I32),
         (edge){checked_target(b, if_true), probability ? *probability : UNKNOWN_PROBABILITY},
         (edge){checked_target(b, if_false), probability ? 1 - *probability : UNKNOWN_PROBABILITY});
+    if (UNLIKELY(b->next_counts.count))
+        take_edge_counts(b, source);
 }
 
 void weft_branch(weft_builder *builder, weft_value condition, weft_block if_true,
@@ -236,7 +241,10 @@ void weft_switch(weft_builder *builder, weft_value index, const weft_block *targ
         all[i] = checked_target(builder, targets[i]);
     all[count] = checked_target(builder, otherwise);
     require_block(builder);
+    block_id source = builder->current;
     build_switch(builder, checked_typed(builder, index, WEFT_I32), all, count + 1);
+    if (builder->next_counts.count)
+        take_edge_counts(builder, source);
 }
 
 void weft_return(weft_builder *builder, const weft_value *results)

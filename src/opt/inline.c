@@ -71,12 +71,14 @@ static void add_cold_call(const inliner *in, const removed_call *removed, value_
     add_original_call(b, removed);
 }
 
-/* `target` is zero if the call is to another context. */
+/* `target` is what the call's counter has counted, or NO_VALUE if it has none. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void add_chain(const inliner *in, const removed_call *removed, inline_chain chain,
                       value_id target)
 {
     weft_builder *b = in->b;
+    if (!target)
+        target = build_inlinable_target(b, removed->operands.items[0], removed->operands.items[1]);
     float remaining = 1;
     for (uint32_t l = 0; l < chain.count; l++) {
         const inline_link *link = &chain.links[l];
@@ -153,7 +155,7 @@ static void expand(const inliner *in, const inline_node *node, graft_offsets off
         removed.site.next = cut_out_call(b, id, call);
         if (!is_inlined)
             add_original_call(b, &removed);
-        else if (target)
+        else if (removed.call.op == WEFT_OP_CALL_INDIRECT)
             add_chain(in, &removed, node->chains[i], target);
         else
             add_body(in, &removed, node->chains[i].links, removed.call.guard);

@@ -19,10 +19,12 @@ typedef struct inline_limits {
 /* Estimated frequencies are not worth much compile time. Where a whole program is compiled at once,
  * little of it will be hot, so only a call in a loop is worth any growth. */
 static const inline_limits with_counts = {12, 40, LARGEST_INLINED, 0};
+static const inline_limits said_to_be_hot = {40, 40, LARGEST_INLINED, 0};
 static const inline_limits without_counts = {12, 8, 40, 0};
 static const inline_limits in_batch = {5, 6, 24, 2};
 
 enum { DEEPEST = 6, LEAST_BUDGET = 500, LARGEST_BUDGET = 5000, SLOT_BYTES_PER_INSTRUCTION = 4 };
+enum { LARGEST_REQUESTED = 2000, REQUESTED_BUDGET = 10000 }; /* a budget of their own */
 enum { MOST_BODIES = 1000 }; /* that are built for a look, since each is kept to the end */
 #define RAREST_CALL 0.01F
 #define LEAST_COVERAGE 0.6F /* of an indirect call, by the targets that are inlined */
@@ -37,7 +39,9 @@ typedef struct planner {
     arena *memory;
     inline_limits limits;
     float average_frequency;
+    bool has_counts;
     uint32_t budget;
+    uint32_t requested_budget;
     number_map body_indices;
     VECTOR(inline_body *) bodies;
     VECTOR(candidate) candidates;
@@ -66,6 +70,37 @@ uint32_t body_size(const function *fn)
     return (uint32_t)MIN(size, UINT32_MAX);
 }
 
+/* The place of the first advice that is not for an earlier call. */
+static uint32_t find_advice(const function *fn, value_id call)
+{
+    uint32_t low = 0;
+    uint32_t high = fn->advice.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (fn->advice.items[middle].call < call)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void heed_advice(const function *fn, call_site *site)
+{
+    uint32_t first = find_advice(fn, site->call);
+    site->advice = fn->advice.items + first;
+    site->advice_count = find_advice(fn, site->call + 1) - first;
+    bool is_counted = false;
+    float count = 0;
+    for (uint32_t i = 0; i < site->advice_count; i++) {
+        site->is_requested |= site->advice[i].asks_to_inline;
+        is_counted |= !site->advice[i].asks_to_inline;
+        count += (float)site->advice[i].count;
+    }
+    if (is_counted && fn->entry_count)
+        site->frequency = count / (float)fn->entry_count;
+}
+
 static void survey_block(inline_body *body, block_id id)
 {
     const function *fn = body->source.fn;
@@ -78,6 +113,9 @@ static void survey_block(inline_body *body, block_id id)
             next.counter = value;
         if (op_is(op, IS_CALL)) {
             next.call = value;
+            next.frequency = block_at(fn, id)->frequency;
+            if (fn->advice.count)
+                heed_advice(fn, &next);
             vector_push(fn->memory, &body->calls, next);
             next = (call_site){.block = id};
         }
@@ -112,7 +150,7 @@ static const inline_body *body_of(planner *p, weft_function *callee)
 
 static float frequency_of(const inline_node *caller, const call_site *site)
 {
-    return caller->frequency * block_at(caller->body->source.fn, site->block)->frequency;
+    return caller->frequency * site->frequency;
 }
 
 static inline_node *add_node(planner *p, inline_node wanted)
@@ -122,7 +160,8 @@ static inline_node *add_node(planner *p, inline_node wanted)
     node->chains = arena_zeroed(p->memory, inline_chain, body->calls.count);
     for (uint32_t i = 0; i < body->calls.count; i++) {
         const call_site *site = &body->calls.items[i];
-        if (instruction_at(body->source.fn, site->call)->op != WEFT_OP_CALL && !site->counter)
+        if (instruction_at(body->source.fn, site->call)->op != WEFT_OP_CALL && !site->counter &&
+            !site->advice_count)
             continue;
         heap_push(p->memory, &p->queue, frequency_of(node, site), p->candidates.count);
         vector_push(p->memory, &p->candidates, (candidate){node, i});
@@ -130,8 +169,12 @@ static inline_node *add_node(planner *p, inline_node wanted)
     return node;
 }
 
-static verdict judge_size(const planner *p, uint32_t size, float frequency)
+static verdict judge_size(const planner *p, const call_site *site, uint32_t size, float frequency)
 {
+    if (site->is_requested)
+        return size > LARGEST_REQUESTED     ? VERDICT_TOO_LARGE
+               : size > p->requested_budget ? VERDICT_OVER_BUDGET
+                                            : VERDICT_REQUESTED;
     float runs = frequency / p->average_frequency;
     if (size > p->limits.largest)
         return VERDICT_TOO_LARGE;
@@ -148,19 +191,19 @@ static verdict judge_size(const planner *p, uint32_t size, float frequency)
 /* With counts, a function may go into itself once. */
 static verdict judge(planner *p, const inline_node *caller, const call_site *site, guess callee)
 {
-    if (block_at(caller->body->source.fn, site->block)->is_cold)
+    if (block_at(caller->body->source.fn, site->block)->is_cold && !site->is_requested)
         return VERDICT_COLD;
     uint32_t depth = 0;
     uint32_t repeats = 0;
     for (const inline_node *outer = caller; outer; outer = outer->caller, depth++)
         repeats += outer->body->source.fn->inlined_frames.items[0].function == callee.target;
-    if (repeats > (p->feedback->counts != NULL))
+    if (repeats > p->has_counts)
         return VERDICT_RECURSIVE;
     if (depth > DEEPEST)
         return VERDICT_TOO_DEEP;
 
     float frequency = frequency_of(caller, site) * callee.share;
-    verdict outcome = judge_size(p, MAX(callee.target->size, 1U), frequency);
+    verdict outcome = judge_size(p, site, MAX(callee.target->size, 1U), frequency);
     if (outcome >= VERDICT_TOO_LARGE)
         return outcome;
     if (p->bodies.count == MOST_BODIES &&
@@ -171,16 +214,16 @@ static verdict judge(planner *p, const inline_node *caller, const call_site *sit
         return body->source.refusal;
     if (body->has_checks && !(caller->has_state && site->has_state))
         return VERDICT_NO_STATE;
-    return judge_size(p, body->size, frequency);
+    return judge_size(p, site, body->size, frequency);
 }
 
 static inline_chain chain_for(planner *p, const inline_body *body, const call_site *site)
 {
     const function *fn = body->source.fn;
     guess guesses[LONGEST_CHAIN] = {{call_symbol(fn, instruction_at(fn, site->call))->function, 1}};
-    uint32_t count = site->counter ? p->feedback->guess_targets(p->feedback, &body->source,
-                                                                site->counter, guesses)
-                                   : 1;
+    uint32_t count = guesses[0].target
+                         ? 1
+                         : p->feedback->guess_targets(p->feedback, &body->source, site, guesses);
     inline_chain chain = {arena_zeroed(p->memory, inline_link, count), count};
     for (uint32_t i = 0; i < count; i++)
         chain.links[i].callee = guesses[i];
@@ -191,14 +234,15 @@ static void decide(planner *p, inline_node *caller, uint32_t index)
 {
     const call_site *site = &caller->body->calls.items[index];
     inline_chain chain = caller->chains[index] = chain_for(p, caller->body, site);
-    uint32_t budget = p->budget;
+    uint32_t *budget = site->is_requested ? &p->requested_budget : &p->budget;
+    uint32_t former_budget = *budget;
     float coverage = 0;
     for (uint32_t l = 0; l < chain.count; l++) {
         inline_link *link = &chain.links[l];
         link->outcome = judge(p, caller, site, link->callee);
         if (link->outcome < VERDICT_TOO_LARGE) {
             coverage += link->callee.share;
-            p->budget -= body_of(p, link->callee.target)->size;
+            *budget -= body_of(p, link->callee.target)->size;
         }
     }
 
@@ -206,9 +250,9 @@ static void decide(planner *p, inline_node *caller, uint32_t index)
         inline_link *link = &chain.links[l];
         if (link->outcome >= VERDICT_TOO_LARGE)
             continue;
-        if (coverage < LEAST_COVERAGE && !p->feedback->is_stressed) {
+        if (coverage < LEAST_COVERAGE && !p->feedback->is_stressed && !site->is_requested) {
             link->outcome = VERDICT_TOO_MANY_TARGETS;
-            p->budget = budget;
+            *budget = former_budget;
             continue;
         }
         link->inlined =
@@ -222,6 +266,8 @@ static void decide(planner *p, inline_node *caller, uint32_t index)
 
 static bool has_candidates(const planner *p, const function *fn)
 {
+    if (fn->advice.count)
+        return true;
     for (uint32_t i = 0; i < fn->symbols.count; i++) {
         const symbol *named = &fn->symbols.items[i];
         if (named->function ? p->feedback->reports || named->function->size <= p->limits.largest
@@ -245,11 +291,13 @@ static float average_frequency(const function *fn)
 
 inline_node *plan_inlining(speculation *feedback, function *fn)
 {
-    bool is_bold = feedback->counts || feedback->is_stressed;
-    planner p = {feedback, fn->memory,
-                 .limits = is_bold                 ? with_counts
-                           : feedback->is_in_batch ? in_batch
-                                                   : without_counts};
+    bool has_counts = feedback->counts || fn->entry_count;
+    planner p = {feedback, fn->memory, .has_counts = has_counts,
+                 .requested_budget = REQUESTED_BUDGET,
+                 .limits = has_counts || feedback->is_stressed ? with_counts
+                           : feedback->is_hot                  ? said_to_be_hot
+                           : feedback->is_in_batch             ? in_batch
+                                                               : without_counts};
     if (!has_candidates(&p, fn))
         return NULL;
 

@@ -3,13 +3,6 @@
 
 #include "opt/speculation.h"
 
-typedef struct call_site {
-    value_id call;
-    block_id block;
-    value_id counter; /* its count_target, or NO_VALUE */
-    bool has_state;
-} call_site;
-
 /* A function's body, built once however often it is inlined. */
 typedef struct inline_body {
     profiled_body source;

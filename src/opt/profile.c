@@ -7,10 +7,6 @@
 #include "opt/loop_entry.h"
 #include "opt/surgery.h"
 
-/* What was never seen may yet happen. */
-#define UNSEEN_COUNT 0.25
-#define RAREST_BRANCH 0.001
-
 enum { LIGHTEST_TICK = 8, HEAVIEST_TICK = 64 };
 
 /* ---- The plan ---- */
@@ -165,11 +161,8 @@ static void apply_to_block(function *fn, const reading *seen, block_id id)
                        : counter == DERIVED ? total - counted
                                             : 0;
         seen->runs[out->target] += count;
-        double probability = (count + UNSEEN_COUNT) / (total + UNSEEN_COUNT * source->edge_count);
-        if (op == WEFT_OP_BRANCH)
-            probability = MAX(MIN(probability, 1 - RAREST_BRANCH), RAREST_BRANCH);
         if (total > 0 && (op == WEFT_OP_BRANCH || op == WEFT_OP_SWITCH))
-            out->probability = (float)probability;
+            out->probability = counted_probability(count, total, source->edge_count);
     }
 }
 

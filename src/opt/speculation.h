@@ -9,6 +9,7 @@
     X(BUILT_IN, "the front end built it in")                       \
     X(TINY, "it is tiny")                                          \
     X(HOT, "the call is frequent for its size")                    \
+    X(REQUESTED, "the front end asked for it")                     \
     X(STRESSED, "stress inlines all that it can")                  \
     X(TOO_LARGE, "it is too large")                                \
     X(TOO_RARE, "the call is too rare for its size")               \
@@ -50,6 +51,17 @@ typedef struct profiled_body {
     const counters *counts; /* that its count_targets name, or NULL */
 } profiled_body;
 
+typedef struct call_site {
+    value_id call;
+    block_id block;
+    value_id counter; /* its count_target, or NO_VALUE */
+    float frequency;  /* for each run of the body that it is in */
+    bool has_state;
+    bool is_requested; /* the front end wants it inlined */
+    const call_advice *advice;
+    uint32_t advice_count;
+} call_site;
+
 /* What a frame state says that is not in the buffer which a failed check fills. */
 typedef struct exit_state {
     uint32_t parent; /* or NO_INDEX */
@@ -78,13 +90,14 @@ typedef struct speculation speculation;
 struct speculation {
     bool is_stressed;
     bool is_in_batch; /* the function is one of many, and may never run */
+    bool is_hot;      /* by the front end's word, or a saved profile's */
     bool can_deoptimize;
     bool reports;           /* on the calls that stay calls */
     const counters *counts; /* of the function itself, or NULL */
     profiled_body (*body_of)(speculation *self, weft_function *callee);
 
-    /* The likeliest first. `site` is the count_target of a call in `body`. */
-    uint32_t (*guess_targets)(speculation *self, const profiled_body *body, value_id site,
+    /* The likeliest first. `site` is an indirect call in `body`. */
+    uint32_t (*guess_targets)(speculation *self, const profiled_body *body, const call_site *site,
                               guess guesses[LONGEST_CHAIN]);
     runtime_hook on_failed_guess; /* takes nothing */
     runtime_hook on_failed_check; /* takes the exit's number, the buffer and the context */

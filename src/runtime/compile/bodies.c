@@ -42,6 +42,7 @@ void prepare_job(compile_job *job, code_kind kind)
     job->feedback = (speculation){
         .is_stressed = options->is_stressed,
         .is_in_batch = job->is_in_batch && !job->record->is_hot,
+        .is_hot = job->record->is_hot,
         .can_deoptimize = job->record->finish != NULL,
         .reports = options->report || options->observer,
         .body_of = body_of,

@@ -39,6 +39,11 @@ static void add_target(const weft_engine *engine, tally *seen, uint32_t address,
     uint32_t i = 0;
     while (i < seen->count && seen->targets[i].target != &record->declaration)
         i++;
+    if (i == COUNT_OF(seen->targets)) { /* the rarest gives way */
+        if (count <= seen->targets[i - 1].share)
+            return;
+        i = --seen->count;
+    }
     if (i == seen->count)
         seen->targets[seen->count++] = (guess){&record->declaration, 0};
     seen->targets[i].share += count;
@@ -62,38 +67,56 @@ static void add_learned(const weft_engine *engine, tally *seen, const failure_si
             add_target(engine, seen, site->learned[i], 1.5F * seen->total + 1);
 }
 
-/* A count_target stands just before its call, or before the call's state. */
-static const weft_signature *signature_after(const function *fn, value_id counter)
-{
-    while (instruction_at(fn, counter)->op != WEFT_OP_CALL_INDIRECT)
-        counter++;
-    return call_symbol(fn, instruction_at(fn, counter))->signature;
-}
-
 /* A function that has never run may not be ready to be built. */
 static bool has_run(const function_record *record)
 {
     return record->code || counts_of(record);
 }
 
-uint32_t guess_targets(speculation *feedback, const profiled_body *body, value_id counter,
+/* The front end vouches for a target that it names. */
+static bool is_named(const call_site *site, const weft_function *callee)
+{
+    for (uint32_t i = 0; i < site->advice_count; i++)
+        if (site->advice[i].target == callee)
+            return true;
+    return false;
+}
+
+static tally tally_of_call(const weft_engine *engine, const profiled_body *body,
+                           const call_site *site)
+{
+    const function *fn = body->fn;
+    tally seen = {0};
+    if (site->counter) {
+        uint32_t offset = instruction_at(fn, site->counter)->immediate;
+        seen = tally_of(engine, (const target_table *)((const char *)body->counts->ticks + offset));
+    }
+    for (uint32_t i = 0; i < site->advice_count; i++) {
+        const call_advice *said = &site->advice[i];
+        add_target(engine, &seen, said->target ? (uint32_t)said->target->address : 0,
+                   (float)said->count);
+    }
+    source_position position = fn->positions.items[site->call];
+    const function_record *caller = record_of(fn->inlined_frames.items[position.frame].function);
+    add_learned(engine, &seen, find_failure_site(caller, position.offset));
+    return seen;
+}
+
+uint32_t guess_targets(speculation *feedback, const profiled_body *body, const call_site *site,
                        guess guesses[LONGEST_CHAIN])
 {
     compile_job *job = (compile_job *)feedback;
     weft_engine *engine = job->record->engine;
-    const function *fn = body->fn;
-    source_position position = fn->positions.items[counter];
-    const function_record *caller = record_of(fn->inlined_frames.items[position.frame].function);
-    const char *table = (const char *)body->counts->ticks + instruction_at(fn, counter)->immediate;
+    const weft_signature *signature =
+        call_symbol(body->fn, instruction_at(body->fn, site->call))->signature;
 
     engine_lock(engine);
-    tally seen = tally_of(engine, (const target_table *)table);
-    add_learned(engine, &seen, find_failure_site(caller, position.offset));
+    tally seen = tally_of_call(engine, body, site);
     uint32_t count = 0;
     for (uint32_t i = 0; i < seen.count && count < LONGEST_CHAIN; i++) {
         guess next = {seen.targets[i].target, seen.targets[i].share / seen.total};
-        if (next.share >= LEAST_SHARE && has_run(record_of(next.target)) &&
-            next.target->signature == signature_after(fn, counter))
+        if (next.share >= LEAST_SHARE && next.target->signature == signature &&
+            (has_run(record_of(next.target)) || is_named(site, next.target)))
             guesses[count++] = next;
     }
     job->is_building |= count > 0; /* the embedder may free a target at any time */

@@ -4,7 +4,7 @@
 #include "runtime/compile/jobs.h"
 
 /* As speculation.guess_targets, for the feedback of a job. */
-uint32_t guess_targets(speculation *feedback, const profiled_body *body, value_id counter,
+uint32_t guess_targets(speculation *feedback, const profiled_body *body, const call_site *site,
                        guess guesses[LONGEST_CHAIN]);
 
 /* Called by compiled code, from the cold block of a chain. */
