@@ -5,11 +5,16 @@
  *     X(number, name, text, result, operand, operand, operand, behaviour)
  *
  * Numbers and texts never change, and the order of the numbers means nothing. Among the types, INT
- * is i32 or i64, FLOAT is f32 or f64, WORD is INT or ref, and ADDRESS is i64 or ref. SAME is the
- * type of the first operand, and GIVEN is a type that the builder's call names.
+ * is i32 or i64, FLOAT is f32 or f64, WORD is INT or ref, ADDRESS is i64 or ref, VECTOR is v128 or
+ * v256, and INTS is INT or VECTOR. SAME is the type of the first operand, and GIVEN is a type that
+ * the builder's call names.
  *
  * Scalar and vector arithmetic means what the operation of the same name means in WebAssembly. That
- * includes the traps of division, and the freedom in the sign and payload of a NaN. */
+ * includes the traps of division, and the freedom in the sign and payload of a NaN.
+ *
+ * A vector operation whose first operand is V128, and which names no lane, also takes a v256 there.
+ * Every V128 of its row is then a v256, and it works on each half as it would on a v128. Only
+ * any_true, all_true, bitmask and permute see the lanes of both halves at once. */
 #ifndef WEFT_OPERATIONS_H
 #define WEFT_OPERATIONS_H
 
@@ -62,7 +67,8 @@
     X(42, COUNT_TARGET, "count_target", NONE, I64, NONE, NONE, EFFECT) \
     X(43, TICK, "tick", I32, NONE, NONE, NONE, EFFECT)
 
-/* Accesses to memory. The first operand is the address. */
+/* Accesses to memory. The first operand is the address. With a vector, an access of 8 or 16 bits
+ * has that many for each of the vector's 32-bit lanes, side by side in memory. */
 #define WEFT_MEMORY_OPERATIONS(X) \
     X(50, LOAD, "load", GIVEN, ADDRESS, NONE, NONE, LOADS) \
     X(51, LOAD8_S, "load8_s", GIVEN, ADDRESS, NONE, NONE, LOADS) \
@@ -72,8 +78,8 @@
     X(55, LOAD32_S, "load32_s", GIVEN, ADDRESS, NONE, NONE, LOADS) \
     X(56, LOAD32_U, "load32_u", GIVEN, ADDRESS, NONE, NONE, LOADS) \
     X(57, STORE, "store", NONE, ADDRESS, ANY, NONE, STORES) \
-    X(58, STORE8, "store8", NONE, ADDRESS, INT, NONE, STORES) \
-    X(59, STORE16, "store16", NONE, ADDRESS, INT, NONE, STORES) \
+    X(58, STORE8, "store8", NONE, ADDRESS, INTS, NONE, STORES) \
+    X(59, STORE16, "store16", NONE, ADDRESS, INTS, NONE, STORES) \
     X(60, STORE32, "store32", NONE, ADDRESS, I64, NONE, STORES) \
     X(61, ATOMIC_LOAD, "atomic_load", GIVEN, ADDRESS, NONE, NONE, ATOMIC) \
     X(62, ATOMIC_STORE, "atomic_store", NONE, ADDRESS, INT, NONE, ATOMIC) \
@@ -81,6 +87,12 @@
     X(64, ATOMIC_SWAP, "atomic_swap", GIVEN, ADDRESS, INT, NONE, ATOMIC) \
     X(65, ATOMIC_COMPARE_SWAP, "atomic_compare_swap", GIVEN, ADDRESS, INT, INT, ATOMIC) \
     X(66, FENCE, "fence", NONE, NONE, NONE, NONE, ATOMIC)
+
+/* Accesses of 32-bit lanes under a mask, which is the last operand. weft.h describes them. */
+#define WEFT_MASKED_OPERATIONS(X) \
+    X(67, LOAD_MASKED, "load_masked", GIVEN, ADDRESS, VECTOR, NONE, READS_LANES) \
+    X(68, STORE_MASKED, "store_masked", NONE, ADDRESS, VECTOR, VECTOR, WRITES_LANES) \
+    X(69, GATHER, "gather", GIVEN, ADDRESS, VECTOR, VECTOR, READS_LANES)
 
 /* Objects of a weft_heap, which is the first operand. An allocation also takes a header and a size,
  * and a barrier the place of a store and the value that was stored. */
@@ -124,7 +136,7 @@
 #define WEFT_CHOICE_OPERATIONS(X) \
     X(103, SELECT, "select", SAME, ANY, SAME, I32, PURE)
 
-/* Comparisons of integers. Like the next two classes, they give 0 or 1. */
+/* Comparisons of integers. Like the next three classes, they give 0 or 1. */
 #define WEFT_INTEGER_COMPARISON_OPERATIONS(X) \
     X(110, EQ, "eq", I32, WORD, SAME, NONE, COMMUTES) \
     X(111, NE, "ne", I32, WORD, SAME, NONE, COMMUTES) \
@@ -143,6 +155,13 @@
     X(121, SUB_OVERFLOWS, "sub_overflows", I32, INT, SAME, NONE, PURE) \
     X(122, MUL_OVERFLOWS, "mul_overflows", I32, INT, SAME, NONE, PURE)
 
+/* Tests of whether unsigned arithmetic overflows: the carry of a sum, the borrow of a difference,
+ * and whether a product has a high half. */
+#define WEFT_CARRY_OPERATIONS(X) \
+    X(129, ADD_OVERFLOWS_U, "add_overflows_u", I32, INT, SAME, NONE, COMMUTES) \
+    X(130, SUB_OVERFLOWS_U, "sub_overflows_u", I32, INT, SAME, NONE, PURE) \
+    X(131, MUL_OVERFLOWS_U, "mul_overflows_u", I32, INT, SAME, NONE, COMMUTES)
+
 /* Comparisons of floats. */
 #define WEFT_FLOAT_COMPARISON_OPERATIONS(X) \
     X(123, FEQ, "feq", I32, FLOAT, SAME, NONE, COMMUTES) \
@@ -152,7 +171,7 @@
     X(127, FGT, "fgt", I32, FLOAT, SAME, NONE, PURE) \
     X(128, FLE, "fle", I32, FLOAT, SAME, NONE, PURE)
 
-/* Floating-point arithmetic. */
+/* Floating-point arithmetic. FMA is a * b + c, rounded once; nothing else is ever fused. */
 #define WEFT_FLOAT_OPERATIONS(X) \
     X(140, FADD, "fadd", SAME, FLOAT, SAME, NONE, COMMUTES) \
     X(141, FSUB, "fsub", SAME, FLOAT, SAME, NONE, PURE) \
@@ -167,10 +186,13 @@
     X(150, CEIL, "ceil", SAME, FLOAT, NONE, NONE, PURE) \
     X(151, FLOOR, "floor", SAME, FLOAT, NONE, NONE, PURE) \
     X(152, TRUNC, "trunc", SAME, FLOAT, NONE, NONE, PURE) \
-    X(153, NEAREST, "nearest", SAME, FLOAT, NONE, NONE, PURE)
+    X(153, NEAREST, "nearest", SAME, FLOAT, NONE, NONE, PURE) \
+    X(154, FMA, "fma", SAME, FLOAT, SAME, SAME, PURE)
 
 /* Conversions. Those from floats to integers saturate, and turn NaN into 0. CHOP is a cheaper
- * TO_I64_S, which gives the least i64 for NaN and for whatever does not fit. */
+ * TO_I64_S, which gives the least i64 for NaN and for whatever does not fit. A half is a
+ * float of 16 bits, in the low bits of an i32: FROM_HALF ignores the others, and TO_HALF, which
+ * rounds to nearest, clears them. */
 #define WEFT_CONVERSION_OPERATIONS(X) \
     X(160, WRAP, "wrap", I32, I64, NONE, NONE, PURE) \
     X(161, EXTEND_S, "extend_s", I64, I32, NONE, NONE, PURE) \
@@ -191,9 +213,22 @@
     X(176, F64_FROM_BITS, "f64_from_bits", F64, I64, NONE, NONE, PURE) \
     X(177, REF_BITS, "ref_bits", I64, REF, NONE, NONE, PINNED) \
     X(178, REF_FROM_BITS, "ref_from_bits", REF, I64, NONE, NONE, PINNED) \
-    X(179, CHOP, "chop", I64, FLOAT, NONE, NONE, PURE)
+    X(179, CHOP, "chop", I64, FLOAT, NONE, NONE, PURE) \
+    X(180, FROM_HALF, "from_half", F32, I32, NONE, NONE, PURE) \
+    X(181, TO_HALF, "to_half", I32, F32, NONE, NONE, PURE)
 
-/* Vectors without lanes, and then vectors by the shape of their lanes. */
+/* The halves of a v256. The first operand of a join has the low lanes. */
+#define WEFT_V256_OPERATIONS(X) \
+    X(197, V256_JOIN, "v256.join", V256, V128, V128, NONE, PURE) \
+    X(198, V256_LOW, "v256.low", V128, V256, NONE, NONE, PURE) \
+    X(199, V256_HIGH, "v256.high", V128, V256, NONE, NONE, PURE)
+
+/* Vectors without lanes, and then vectors by the shape of their lanes. WebAssembly lacks these:
+ *
+ *   shl_lanes, ...   shifts each lane by the same lane of the second operand, modulo its width
+ *   blend            the first operand's lane where the third's has its top bit, else the second's
+ *   permute          the first operand's lanes that the second's name, modulo their number
+ *   mul_high, fma, from_half, to_half   the scalar operation, on each lane */
 #define WEFT_V128_OPERATIONS(X) \
     X(200, V128_NOT, "v128.not", V128, V128, NONE, NONE, PURE) \
     X(201, V128_AND, "v128.and", V128, V128, V128, NONE, COMMUTES) \
@@ -333,6 +368,14 @@
       V128, V128, NONE, NONE, PURE) \
     X(336, I32X4_EXTADD_PAIRWISE_I16X8_U, "i32x4.extadd_pairwise_i16x8_u", \
       V128, V128, NONE, NONE, PURE) \
+    X(413, I32X4_SHL_LANES, "i32x4.shl_lanes", V128, V128, V128, NONE, PURE) \
+    X(414, I32X4_SHR_S_LANES, "i32x4.shr_s_lanes", V128, V128, V128, NONE, PURE) \
+    X(415, I32X4_SHR_U_LANES, "i32x4.shr_u_lanes", V128, V128, V128, NONE, PURE) \
+    X(416, I32X4_BLEND, "i32x4.blend", V128, V128, V128, V128, PURE) \
+    X(417, I32X4_PERMUTE, "i32x4.permute", V128, V128, V128, NONE, PURE) \
+    X(418, I32X4_MUL_HIGH_S, "i32x4.mul_high_s", V128, V128, V128, NONE, COMMUTES) \
+    X(419, I32X4_MUL_HIGH_U, "i32x4.mul_high_u", V128, V128, V128, NONE, COMMUTES) \
+    X(420, I32X4_TO_HALF, "i32x4.to_half", V128, V128, NONE, NONE, PURE) \
     X(403, I32X4_TRUNC_SAT_F32X4_S, "i32x4.trunc_sat_f32x4_s", V128, V128, NONE, NONE, PURE) \
     X(404, I32X4_TRUNC_SAT_F32X4_U, "i32x4.trunc_sat_f32x4_u", V128, V128, NONE, NONE, PURE) \
     X(405, I32X4_TRUNC_SAT_F64X2_S_ZERO, "i32x4.trunc_sat_f64x2_s_zero", \
@@ -360,6 +403,10 @@
     X(350, I64X2_ADD, "i64x2.add", V128, V128, V128, NONE, COMMUTES) \
     X(351, I64X2_SUB, "i64x2.sub", V128, V128, V128, NONE, PURE) \
     X(352, I64X2_MUL, "i64x2.mul", V128, V128, V128, NONE, COMMUTES) \
+    X(421, I64X2_SHL_LANES, "i64x2.shl_lanes", V128, V128, V128, NONE, PURE) \
+    X(422, I64X2_SHR_S_LANES, "i64x2.shr_s_lanes", V128, V128, V128, NONE, PURE) \
+    X(423, I64X2_SHR_U_LANES, "i64x2.shr_u_lanes", V128, V128, V128, NONE, PURE) \
+    X(424, I64X2_BLEND, "i64x2.blend", V128, V128, V128, V128, PURE) \
     X(353, I64X2_EXTEND_LOW_I32X4_S, "i64x2.extend_low_i32x4_s", V128, V128, NONE, NONE, PURE) \
     X(354, I64X2_EXTEND_HIGH_I32X4_S, "i64x2.extend_high_i32x4_s", V128, V128, NONE, NONE, PURE) \
     X(355, I64X2_EXTEND_LOW_I32X4_U, "i64x2.extend_low_i32x4_u", V128, V128, NONE, NONE, PURE) \
@@ -394,6 +441,8 @@
     X(379, F32X4_FLOOR, "f32x4.floor", V128, V128, NONE, NONE, PURE) \
     X(380, F32X4_TRUNC, "f32x4.trunc", V128, V128, NONE, NONE, PURE) \
     X(381, F32X4_NEAREST, "f32x4.nearest", V128, V128, NONE, NONE, PURE) \
+    X(425, F32X4_FROM_HALF, "f32x4.from_half", V128, V128, NONE, NONE, PURE) \
+    X(426, F32X4_FMA, "f32x4.fma", V128, V128, V128, V128, PURE) \
     X(407, F32X4_CONVERT_I32X4_S, "f32x4.convert_i32x4_s", V128, V128, NONE, NONE, PURE) \
     X(408, F32X4_CONVERT_I32X4_U, "f32x4.convert_i32x4_u", V128, V128, NONE, NONE, PURE) \
     X(411, F32X4_DEMOTE_F64X2_ZERO, "f32x4.demote_f64x2_zero", V128, V128, NONE, NONE, PURE)
@@ -423,6 +472,7 @@
     X(400, F64X2_FLOOR, "f64x2.floor", V128, V128, NONE, NONE, PURE) \
     X(401, F64X2_TRUNC, "f64x2.trunc", V128, V128, NONE, NONE, PURE) \
     X(402, F64X2_NEAREST, "f64x2.nearest", V128, V128, NONE, NONE, PURE) \
+    X(427, F64X2_FMA, "f64x2.fma", V128, V128, V128, V128, PURE) \
     X(409, F64X2_CONVERT_LOW_I32X4_S, "f64x2.convert_low_i32x4_s", V128, V128, NONE, NONE, PURE) \
     X(410, F64X2_CONVERT_LOW_I32X4_U, "f64x2.convert_low_i32x4_u", V128, V128, NONE, NONE, PURE) \
     X(412, F64X2_PROMOTE_LOW_F32X4, "f64x2.promote_low_f32x4", V128, V128, NONE, NONE, PURE)
@@ -434,6 +484,7 @@
     WEFT_SPECULATION_OPERATIONS(X) \
     WEFT_COUNTER_OPERATIONS(X) \
     WEFT_MEMORY_OPERATIONS(X) \
+    WEFT_MASKED_OPERATIONS(X) \
     WEFT_OBJECT_OPERATIONS(X) \
     WEFT_INTEGER_OPERATIONS(X) \
     WEFT_DIVISION_OPERATIONS(X) \
@@ -441,9 +492,11 @@
     WEFT_CHOICE_OPERATIONS(X) \
     WEFT_INTEGER_COMPARISON_OPERATIONS(X) \
     WEFT_OVERFLOW_OPERATIONS(X) \
+    WEFT_CARRY_OPERATIONS(X) \
     WEFT_FLOAT_COMPARISON_OPERATIONS(X) \
     WEFT_FLOAT_OPERATIONS(X) \
     WEFT_CONVERSION_OPERATIONS(X) \
+    WEFT_V256_OPERATIONS(X) \
     WEFT_V128_OPERATIONS(X) \
     WEFT_I8X16_OPERATIONS(X) \
     WEFT_I16X8_OPERATIONS(X) \

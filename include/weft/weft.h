@@ -35,7 +35,8 @@ typedef enum weft_type {
     WEFT_F32 = 3,
     WEFT_F64 = 4,
     WEFT_V128 = 5,
-    WEFT_REF = 6, /* a word that the embedder's collector manages */
+    WEFT_REF = 6,  /* a word that the embedder's collector manages */
+    WEFT_V256 = 7, /* too large for a weft_datum, so signatures and frame states take its halves */
 } weft_type;
 
 /* An argument or a result, as C sees it. */
@@ -136,7 +137,7 @@ WEFT_API weft_error *weft_engine_share_work(weft_engine *engine, uint32_t count,
 /* ---- Functions ------------------------------------------------------------------------------- */
 
 /* Equal signatures of one engine are the same pointer. Returns NULL if memory ran out, or if a type
- * is not a weft_type. */
+ * is WEFT_V256 or no weft_type. */
 WEFT_API const weft_signature *weft_signature_new(weft_engine *engine, const weft_type *parameters,
                                                   uint32_t parameter_count,
                                                   const weft_type *results, uint32_t result_count);
@@ -309,6 +310,7 @@ WEFT_API weft_value weft_i64(weft_builder *builder, int64_t value);
 WEFT_API weft_value weft_f32(weft_builder *builder, float value);
 WEFT_API weft_value weft_f64(weft_builder *builder, double value);
 WEFT_API weft_value weft_v128(weft_builder *builder, const uint8_t bytes[16]);
+WEFT_API weft_value weft_v256(weft_builder *builder, const uint8_t bytes[32]);
 
 /* The address of C data or a C function. `name` stands for it in text and relocations. */
 WEFT_API weft_value weft_symbol(weft_builder *builder, const char *name, uintptr_t address);
@@ -345,6 +347,16 @@ WEFT_API weft_value weft_load(weft_builder *builder, weft_op op, weft_type type,
                               int32_t offset, uint32_t access);
 WEFT_API void weft_store(weft_builder *builder, weft_op op, weft_value address, int32_t offset,
                          weft_value value, uint32_t access);
+
+/* Accesses of 32-bit lanes. A lane is active if that of `mask` has its top bit set. The others
+ * touch no memory, and load as zero. All vectors of one call have the same type, and `access` may
+ * not have WEFT_MAY_FAULT. A gather reads each lane at `base` plus its signed offset in bytes. */
+WEFT_API weft_value weft_load_masked(weft_builder *builder, weft_value address, weft_value mask,
+                                     uint32_t access);
+WEFT_API void weft_store_masked(weft_builder *builder, weft_value address, weft_value value,
+                                weft_value mask, uint32_t access);
+WEFT_API weft_value weft_gather(weft_builder *builder, weft_value base, weft_value offsets,
+                                weft_value mask, uint32_t access);
 
 /* Sequentially consistent, on an aligned i32 or i64; gives the old contents. `operands` holds what
  * the operation's row lists, the address first. */

@@ -60,7 +60,8 @@ typedef enum reference_kind {
 } reference_kind;
 
 typedef struct machine_constant {
-    weft_datum bits;
+    wide_datum bits;
+    bool is_wide;
     reference_kind reference; /* if not NONE, the constant is the address of `index` there */
     uint32_t index;
 } machine_constant;
@@ -163,6 +164,7 @@ typedef struct machine_frame {
     uint32_t spill_size;
     register_set used_registers;
     bool makes_calls;
+    bool has_wide_vectors;
     index_vector reference_locals; /* the offsets in each area that hold managed references */
     index_vector reference_spills;
 

@@ -19,7 +19,7 @@ extern const target_registers target;
 
 static inline register_set registers_for_type(uint32_t type)
 {
-    return type >= WEFT_F32 && type <= WEFT_V128 ? target.vectors : target.integers;
+    return (RULE_FLOAT | RULE_VECTOR) >> type & 1 ? target.vectors : target.integers;
 }
 
 /* NULL if this CPU can run what the target emits. */

@@ -107,7 +107,7 @@ static value_id share_floating(weft_builder *b, instruction ins)
 
 value_id build_constant(weft_builder *b, uint32_t type, uint64_t bits)
 {
-    if (type == WEFT_V128) {
+    if (is_vector_type(type)) {
         weft_datum datum = {0}; /* an initializer for `i64` would leave the other bytes open */
         datum.i64 = (int64_t)bits;
         return build_datum(b, type, datum);
@@ -120,6 +120,10 @@ value_id build_constant(weft_builder *b, uint32_t type, uint64_t bits)
 
 value_id build_datum(weft_builder *b, uint32_t type, weft_datum datum)
 {
+    if (type == WEFT_V256) {
+        wide_datum wide = widened_datum(datum);
+        return build_wide_datum(b, type, &wide);
+    }
     if (type != WEFT_V128)
         return build_constant(b, type, (uint64_t)datum.i64);
 
@@ -133,6 +137,32 @@ value_id build_datum(weft_builder *b, uint32_t type, weft_datum datum)
         *known = append(b, (instruction){WEFT_OP_CONST, WEFT_V128, .immediate = start});
     }
     return *known;
+}
+
+value_id build_wide_datum(weft_builder *b, uint32_t type, const wide_datum *datum)
+{
+    if (type != WEFT_V256)
+        return build_datum(b, type, datum->halves[0]);
+
+    value_id low = build_datum(b, WEFT_V128, datum->halves[0]);
+    value_id high = build_datum(b, WEFT_V128, datum->halves[1]);
+    instruction key = {WEFT_OP_CONST, WEFT_V256, .operands = {low, high}};
+    value_id *known = value_table_at(b->memory, &b->floating, key, 0);
+    if (!*known) {
+        uint32_t words[8];
+        memcpy(words, datum->bytes, sizeof words);
+        uint32_t start = append_list(b, words, COUNT_OF(words)).start;
+        *known = append(b, (instruction){WEFT_OP_CONST, WEFT_V256, .immediate = start});
+    }
+    return *known;
+}
+
+value_id build_constant_of(weft_builder *b, const function *from, const instruction *constant)
+{
+    if (is_scalar_constant(constant))
+        return build_constant(b, constant->type, constant_bits(constant));
+    wide_datum datum = constant_wide(from, constant);
+    return build_wide_datum(b, constant->type, &datum);
 }
 
 value_id build_context(weft_builder *b)
@@ -286,7 +316,7 @@ uint32_t classes_written(const instruction *ins)
 {
     if (op_is(ins->op, IS_CALL | IS_ATOMIC) && ins->op != WEFT_OP_CALL_C)
         return UINT32_MAX;
-    if (!op_is(ins->op, IS_STORE | IS_CALL))
+    if (!op_is(ins->op, IS_STORE | IS_CALL) && ins->op != WEFT_OP_STORE_MASKED)
         return 0;
     uint32_t alias = ins->access & WEFT_ALIAS_MASK;
     return alias == WEFT_ALIAS_ANY ? UINT32_MAX : 1U << alias | 1U << WEFT_ALIAS_ANY;
@@ -367,6 +397,23 @@ static void remember_store(weft_builder *b, const instruction *store)
     value_table_put(b->memory, &b->values, key, version_of_access(b, store->access), value);
 }
 
+static value_id build_masked(weft_builder *b, instruction ins)
+{
+    value_id mask = ins.operands[operations[ins.op].operand_count - 1];
+    bool is_store = ins.op == WEFT_OP_STORE_MASKED;
+    if (is_filled_with(b->fn, mask, 0))
+        return is_store ? NO_VALUE : mask;
+    if (is_filled_with(b->fn, mask, UINT8_MAX) && ins.op != WEFT_OP_GATHER)
+        return build_instruction(b, instruction_new(is_store ? WEFT_OP_STORE : WEFT_OP_LOAD,
+                                                    ins.type, ins.access, ins.operands[0],
+                                                    is_store ? ins.operands[1] : NO_VALUE, 0));
+    if (!is_store)
+        return share(
+            b, value_table_at(b->memory, &b->values, ins, version_of_access(b, ins.access)), ins);
+    build_clobber(b, classes_written(&ins));
+    return append(b, ins);
+}
+
 static bool is_zero_word(const function *fn, value_id value)
 {
     const instruction *ins = instruction_at(fn, value);
@@ -388,6 +435,8 @@ value_id build_instruction(weft_builder *b, instruction ins)
     }
     if (op_is(ins.op, IS_LOAD))
         return share_load(b, ins);
+    if (op_is(ins.op, IS_MASKED))
+        return build_masked(b, ins);
     if (ins.op == WEFT_OP_TRAP_IF || ins.op == WEFT_OP_CHECK) {
         append_guard(b, ins);
         return NO_VALUE;

@@ -102,6 +102,10 @@ void build_fact(weft_builder *b, value_id condition, bool holds);
 
 value_id build_constant(weft_builder *b, uint32_t type, uint64_t bits);
 value_id build_datum(weft_builder *b, uint32_t type, weft_datum datum);
+value_id build_wide_datum(weft_builder *b, uint32_t type, const wide_datum *datum);
+
+/* Builds a constant of `from` again. */
+value_id build_constant_of(weft_builder *b, const function *from, const instruction *constant);
 value_id build_context(weft_builder *b);
 value_id build_slot(weft_builder *b, uint32_t size);
 value_id build_symbol(weft_builder *b, const char *name, uintptr_t address);

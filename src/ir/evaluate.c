@@ -132,6 +132,12 @@ static bool integer_test(weft_op op, uint32_t width, uint64_t a, uint64_t b)
         return overflows(x - y, width);
     case WEFT_OP_MUL_OVERFLOWS:
         return overflows(x * y, width);
+    case WEFT_OP_ADD_OVERFLOWS_U:
+        return ((uint128)a + b) >> width;
+    case WEFT_OP_SUB_OVERFLOWS_U:
+        return a < b;
+    case WEFT_OP_MUL_OVERFLOWS_U:
+        return ((uint128)a * b) >> width;
     default:
         UNREACHABLE();
     }
@@ -258,6 +264,20 @@ static uint64_t float_operation(weft_op op, weft_type type, uint64_t a, uint64_t
     }
 }
 
+/* Every CPU that weft runs on has the instruction, though x86-64's compilers do not assume so. */
+#ifdef __x86_64__
+__attribute__((target("fma")))
+#endif
+uint64_t
+evaluate_fma(weft_type type, uint64_t a, uint64_t b, uint64_t c)
+{
+    weft_datum x = {.i64 = (int64_t)a};
+    weft_datum y = {.i64 = (int64_t)b};
+    weft_datum z = {.i64 = (int64_t)c};
+    return type == WEFT_F32 ? float_bits(__builtin_fmaf(x.f32, y.f32, z.f32))
+                            : double_bits(__builtin_fma(x.f64, y.f64, z.f64));
+}
+
 /* ---- Conversions ----------------------------------------------------------------------------- */
 
 static uint64_t saturate_signed(weft_type result, double x)
@@ -275,6 +295,35 @@ static uint64_t saturate_unsigned(weft_type result, double x)
     if (x >= 2 * (double)sign_bit(result))
         return type_mask(result);
     return x > 0 ? (uint64_t)x : 0;
+}
+
+/* A half has a sign, five bits of exponent and ten of fraction. */
+enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7c00, HALF_QUIET = 0x200, HALF_LEAST_NORMAL = 0x400 };
+enum { SINGLE_INFINITY = 0x7f800000, EXTRA_DIGITS = 13, EXTRA_BIAS = (127 - 15) << 23 };
+
+static uint32_t from_half(uint32_t half)
+{
+    uint32_t sign = (half & HALF_SIGN) << 16;
+    uint32_t magnitude = half % HALF_SIGN;
+    if (magnitude < HALF_LEAST_NORMAL)
+        return sign | (uint32_t)float_bits((float)magnitude * 0x1p-24F);
+    if (magnitude < HALF_INFINITY)
+        return sign | ((magnitude << EXTRA_DIGITS) + EXTRA_BIAS);
+    magnitude |= magnitude > HALF_INFINITY ? HALF_QUIET : 0;
+    return sign | SINGLE_INFINITY | magnitude << EXTRA_DIGITS;
+}
+
+static uint32_t to_half(uint32_t single)
+{
+    uint32_t sign = single >> 16 & HALF_SIGN;
+    uint32_t magnitude = single & INT32_MAX;
+    double number = number_from_bits(WEFT_F32, magnitude);
+    if (magnitude > SINGLE_INFINITY)
+        return sign | HALF_QUIET | (magnitude >> EXTRA_DIGITS) % HALF_SIGN;
+    if (number < 0x1p-14)
+        return sign | (uint32_t)round_to_integer(WEFT_OP_NEAREST, number * 0x1p24);
+    uint32_t nudge = (1 << (EXTRA_DIGITS - 1)) - 1 + (magnitude >> EXTRA_DIGITS & 1);
+    return sign | MIN((magnitude - EXTRA_BIAS + nudge) >> EXTRA_DIGITS, (uint32_t)HALF_INFINITY);
 }
 
 static uint64_t conversion(weft_op op, weft_type type, uint64_t a)
@@ -297,6 +346,10 @@ static uint64_t conversion(weft_op op, weft_type type, uint64_t a)
     case WEFT_OP_TO_I32_U:
     case WEFT_OP_TO_I64_U:
         return saturate_unsigned(result, number_from_bits(type, a));
+    case WEFT_OP_FROM_HALF:
+        return from_half((uint32_t)a);
+    case WEFT_OP_TO_HALF:
+        return to_half((uint32_t)a);
     case WEFT_OP_TO_F32_S:
         return float_bits((float)integer);
     case WEFT_OP_TO_F32_U:
@@ -315,6 +368,7 @@ uint64_t evaluate_scalar(weft_op op, weft_type type, uint64_t a, uint64_t b)
     switch (class_of(op)) {
     case CLASS_INTEGER_COMPARISON:
     case CLASS_OVERFLOW:
+    case CLASS_CARRY:
         return integer_test(op, width_of(type), a, b);
     case CLASS_FLOAT_COMPARISON:
     case CLASS_FLOAT:
@@ -343,7 +397,9 @@ uint32_t evaluate(weft_op op, weft_type type, uint32_t lane, const weft_datum op
     uint64_t b = operations[op].operand_count > 1 ? (uint64_t)operands[1].i64 : 0;
     uint32_t trap = division_trap(op, type, a, b);
     *result = (weft_datum){0};
-    if (!trap)
+    if (op == WEFT_OP_FMA)
+        result->i64 = (int64_t)evaluate_fma(type, a, b, (uint64_t)operands[2].i64);
+    else if (!trap)
         result->i64 = (int64_t)evaluate_scalar(op, type, a, b);
     return trap;
 }

@@ -11,9 +11,14 @@
 uint32_t evaluate(weft_op op, weft_type type, uint32_t lane, const weft_datum operands[3],
                   weft_datum *result);
 
-/* The two halves of `evaluate`. Scalars are given as bits, extended with zeros; the operation is
+/* The same for all operations, those on a v256 among them. */
+uint32_t evaluate_wide(weft_op op, weft_type type, uint32_t lane, const wide_datum operands[3],
+                       wide_datum *result);
+
+/* The parts of `evaluate`. Scalars are given as bits, extended with zeros; the operation is
  * not a select, and does not trap on these operands. */
 uint64_t evaluate_scalar(weft_op op, weft_type type, uint64_t a, uint64_t b);
+uint64_t evaluate_fma(weft_type type, uint64_t a, uint64_t b, uint64_t c);
 weft_datum evaluate_vector(weft_op op, uint32_t lane, const weft_datum operands[3]);
 
 /* The low `width` bits, read as a signed number. */

@@ -27,19 +27,24 @@ enum {
     LANE_MAX,
     LANE_AVERAGE,
     LANE_Q15_MUL,
+    LANE_MUL_HIGH,
 };
 
 typedef enum lane_form {
-    EACH,     /* as many of the lowest lanes as fit both kinds; any others become zero */
-    HIGH,     /* the upper half of the lanes */
-    SATURATE, /* as EACH, clamped to the result's kind */
-    COMPARE,  /* truth becomes all ones */
-    SHIFT,    /* by a scalar, modulo the lane's width */
-    PAIRWISE, /* neighbours are added up */
-    NARROW,   /* the lanes of both operands, clamped */
+    EACH,        /* as many of the lowest lanes as fit both kinds; any others become zero */
+    HIGH,        /* the upper half of the lanes */
+    SATURATE,    /* as EACH, clamped to the result's kind */
+    COMPARE,     /* truth becomes all ones */
+    SHIFT,       /* by a scalar, modulo the lane's width */
+    SHIFT_LANES, /* each by its own count, likewise */
+    PAIRWISE,    /* neighbours are added up */
+    NARROW,      /* the lanes of both operands, clamped */
     SPLAT,
     REPLACE,
     BITSELECT,
+    BLEND,
+    FUSE,
+    PERMUTE,
     SHUFFLE,
     SWIZZLE,
     /* These give a scalar. */
@@ -93,6 +98,12 @@ typedef struct lane_rule {
     SAME(shape##_MAX_S, EACH, s, LANE_MAX), \
     SAME(shape##_MAX_U, EACH, u, LANE_MAX)
 
+#define FROM_32_BITS(shape, s, u) \
+    SAME(shape##_SHL_LANES, SHIFT_LANES, s, WEFT_OP_SHL), \
+    SAME(shape##_SHR_S_LANES, SHIFT_LANES, s, WEFT_OP_SHR_S), \
+    SAME(shape##_SHR_U_LANES, SHIFT_LANES, u, WEFT_OP_SHR_U), \
+    MOVE(shape##_BLEND, BLEND, s)
+
 #define UP_TO_16_BITS(shape, s, u, wide_shape, wide) \
     MOVE(shape##_EXTRACT_LANE_S, EXTRACT, s), \
     MOVE(shape##_EXTRACT_LANE_U, EXTRACT, u), \
@@ -136,6 +147,7 @@ typedef struct lane_rule {
     SAME(shape##_PMAX, EACH, kind, LANE_MAX), \
     SAME(shape##_ABS, EACH, kind, WEFT_OP_FABS), \
     SAME(shape##_NEG, EACH, kind, WEFT_OP_FNEG), \
+    MOVE(shape##_FMA, FUSE, kind), \
     SAME(shape##_SQRT, EACH, kind, WEFT_OP_SQRT), \
     SAME(shape##_CEIL, EACH, kind, WEFT_OP_CEIL), \
     SAME(shape##_FLOOR, EACH, kind, WEFT_OP_FLOOR), \
@@ -167,11 +179,16 @@ static const lane_rule lane_rules[] = {
     INTEGER_LANES(I32X4, S32, U32),
     UP_TO_32_BITS(I32X4, S32, U32),
     FROM_16_BITS(I32X4, S32, I16X8, S16, U16),
+    FROM_32_BITS(I32X4, S32, U32),
+    MOVE(I32X4_PERMUTE, PERMUTE, U32),
+    SAME(I32X4_MUL_HIGH_S, EACH, S32, LANE_MUL_HIGH),
+    SAME(I32X4_MUL_HIGH_U, EACH, U32, LANE_MUL_HIGH),
     MOVE(I32X4_EXTRACT_LANE, EXTRACT, S32),
     RULE(I32X4_DOT_I16X8_S, PAIRWISE, S16, S32, WEFT_OP_MUL),
 
     INTEGER_LANES(I64X2, S64, S64),
     FROM_16_BITS(I64X2, S64, I32X4, S32, U32),
+    FROM_32_BITS(I64X2, S64, S64),
     MOVE(I64X2_EXTRACT_LANE, EXTRACT, S64),
 
     FLOAT_LANES(F32X4, F32),
@@ -185,6 +202,8 @@ static const lane_rule lane_rules[] = {
     RULE(F32X4_CONVERT_I32X4_U, EACH, U32, F32, WEFT_OP_TO_F32_U),
     RULE(F64X2_CONVERT_LOW_I32X4_S, EACH, S32, F64, WEFT_OP_TO_F64_S),
     RULE(F64X2_CONVERT_LOW_I32X4_U, EACH, U32, F64, WEFT_OP_TO_F64_U),
+    RULE(I32X4_TO_HALF, EACH, F32, U32, WEFT_OP_TO_HALF),
+    RULE(F32X4_FROM_HALF, EACH, U32, F32, WEFT_OP_FROM_HALF),
     RULE(F32X4_DEMOTE_F64X2_ZERO, EACH, F64, F32, WEFT_OP_DEMOTE),
     RULE(F64X2_PROMOTE_LOW_F32X4, EACH, F32, F64, WEFT_OP_PROMOTE),
 };
@@ -237,6 +256,8 @@ static uint64_t apply(lane_rule rule, uint64_t a, uint64_t b)
         return (a + b + 1) / 2;
     case LANE_Q15_MUL:
         return (uint64_t)((int64_t)(a * b + 0x4000) >> 15);
+    case LANE_MUL_HIGH:
+        return a * b >> 32;
     default:
         return evaluate_scalar((weft_op)rule.op, type, a, b);
     }
@@ -262,6 +283,9 @@ static uint64_t result_lane(lane_rule rule, const weft_datum in[3], uint32_t nam
         return -apply_at(rule, in, index);
     case SHIFT:
         return apply(rule, lane_at(in, rule.from, index), (uint32_t)in[1].i32 % width_of(rule.to));
+    case SHIFT_LANES:
+        return apply(rule, lane_at(in, rule.from, index),
+                     lane_at(&in[1], rule.from, index) % width_of(rule.to));
     case PAIRWISE:
         return apply_at(rule, in, 2 * index) + apply_at(rule, in, 2 * index + 1);
     case NARROW:
@@ -275,6 +299,14 @@ static uint64_t result_lane(lane_rule rule, const weft_datum in[3], uint32_t nam
         return (lane_at(&in[0], rule.from, index) & mask) |
                (lane_at(&in[1], rule.from, index) & ~mask);
     }
+    case BLEND:
+        return lane_at(&in[lane_at(&in[2], rule.from, index) >> 63 ? 0 : 1], rule.from, index);
+    case FUSE:
+        return evaluate_fma((weft_type)lane_kinds[rule.from].type,
+                            lane_at(&in[0], rule.from, index), lane_at(&in[1], rule.from, index),
+                            lane_at(&in[2], rule.from, index));
+    case PERMUTE:
+        return lane_at(in, rule.from, lane_at(&in[1], rule.from, index) % count);
     case SHUFFLE:
         return in[in[2].v128[index] / count % 2].v128[in[2].v128[index] % count];
     case SWIZZLE:
@@ -319,4 +351,64 @@ weft_datum evaluate_vector(weft_op op, uint32_t lane, const weft_datum operands[
         memcpy(result.v128 + i * size, &bits, size);
     }
     return result;
+}
+
+/* ---- Both halves of a v256 ---- */
+
+static wide_datum permute_wide(const wide_datum in[2])
+{
+    uint32_t lanes[8];
+    uint32_t indices[8];
+    memcpy(lanes, &in[0], sizeof lanes);
+    memcpy(indices, &in[1], sizeof indices);
+    wide_datum result;
+    for (size_t i = 0; i < COUNT_OF(lanes); i++)
+        memcpy(result.bytes + i * sizeof *lanes, &lanes[indices[i] % COUNT_OF(lanes)],
+               sizeof *lanes);
+    return result;
+}
+
+static wide_datum apply_to_halves(weft_op op, const wide_datum in[3])
+{
+    const operation *row = &operations[op];
+    wide_datum result;
+    for (uint32_t half = 0; half < 2; half++) {
+        weft_datum halves[3] = {0};
+        for (uint32_t i = 0; i < row->operand_count; i++)
+            halves[i] = in[i].halves[row->operands[i] == RULE_V128 ? half : 0];
+        result.halves[half] = evaluate_vector(op, 0, halves);
+    }
+    lane_rule rule = lane_rules[op];
+    if (rule.form < EXTRACT)
+        return result;
+
+    uint32_t low = (uint32_t)result.halves[0].i32;
+    uint32_t high = (uint32_t)result.halves[1].i32;
+    result.halves[1].i32 = 0;
+    result.halves[0].i32 = (int32_t)(rule.form == BITMASK    ? low | high << count_of(rule.from)
+                                     : rule.form == ALL_TRUE ? low & high
+                                                             : low | high);
+    return result;
+}
+
+uint32_t evaluate_wide(weft_op op, weft_type type, uint32_t lane, const wide_datum operands[3],
+                       wide_datum *result)
+{
+    *result = (wide_datum){0};
+    if (op == WEFT_OP_V256_JOIN) {
+        *result = (wide_datum){.halves = {operands[0].halves[0], operands[1].halves[0]}};
+    } else if (type != WEFT_V256) {
+        weft_datum narrow[3] = {0};
+        for (uint32_t i = 0; i < operations[op].operand_count; i++)
+            narrow[i] = operands[i].halves[0];
+        return evaluate(op, type, lane, narrow, result->halves);
+    } else if (class_of(op) == CLASS_HALVES) {
+        result->halves[0] = operands[0].halves[op == WEFT_OP_V256_HIGH];
+    } else if (op == WEFT_OP_SELECT) {
+        *result = operands[operands[2].halves[0].i32 ? 0 : 1];
+    } else {
+        *result =
+            op == WEFT_OP_I32X4_PERMUTE ? permute_wide(operands) : apply_to_halves(op, operands);
+    }
+    return 0;
 }

@@ -56,15 +56,15 @@ static value_id fold_constants(weft_builder *b, const instruction *ins)
         if (instruction_at(b->fn, ins->operands[i])->op != WEFT_OP_CONST)
             return NO_VALUE;
 
-    weft_datum operands[3] = {0};
+    wide_datum operands[3] = {0};
     for (uint32_t i = 0; i < count; i++)
-        operands[i] = constant_datum(b->fn, instruction_at(b->fn, ins->operands[i]));
-    weft_datum result = {0};
+        operands[i] = constant_wide(b->fn, instruction_at(b->fn, ins->operands[i]));
+    wide_datum result;
     weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     uint32_t trap =
-        evaluate(ins->op, type_of(b->fn, ins->operands[0]), ins->lane, operands, &result);
+        evaluate_wide(ins->op, type_of(b->fn, ins->operands[0]), ins->lane, operands, &result);
     weft_set_float_mode(former);
-    return trap ? NO_VALUE : build_datum(b, ins->type, result);
+    return trap ? NO_VALUE : build_wide_datum(b, ins->type, &result);
 }
 
 static void order_operands(const function *fn, instruction *ins)
@@ -210,6 +210,10 @@ static value_id fold_with_constant(weft_builder *b, const instruction *ins, uint
     case WEFT_OP_EQ:
     case WEFT_OP_NE:
         return fold_equality(b, ins, constant);
+    case WEFT_OP_ADD_OVERFLOWS_U:
+        return build_with(b, WEFT_OP_GT_U, x, ~constant);
+    case WEFT_OP_MUL_OVERFLOWS_U:
+        return build_with(b, WEFT_OP_GT_U, x, type_mask(type_of(b->fn, x)) / MAX(constant, 1));
     case WEFT_OP_LT_U:
     case WEFT_OP_GE_U:
         if (constant > possible_bits(b->fn, x))
@@ -265,7 +269,7 @@ static value_id exact_float32(weft_builder *b, value_id x)
 static value_id fold_demotion(weft_builder *b, value_id x)
 {
     instruction inner = definition(b, x);
-    if (class_of(inner.op) != CLASS_FLOAT)
+    if (class_of(inner.op) != CLASS_FLOAT || inner.op == WEFT_OP_FMA)
         return NO_VALUE;
     bool is_binary = operations[inner.op].operand_count == 2;
     value_id first = exact_float32(b, inner.operands[0]);
@@ -291,7 +295,6 @@ static weft_op inverse(uint32_t op)
         return WEFT_OP_F64_BITS;
     case WEFT_OP_FNEG:
     case WEFT_OP_BYTE_SWAP:
-    case WEFT_OP_V128_NOT:
         return (weft_op)op;
     default:
         return WEFT_OP_NOP;
@@ -324,6 +327,10 @@ value_id fold(weft_builder *b, instruction *ins)
         return constant_result;
     if (ins->op == WEFT_OP_SELECT)
         return fold_select(b, ins);
+    if (is_vector_operation(ins->op) || class_of(ins->op) == CLASS_HALVES) {
+        order_operands(b->fn, ins);
+        return fold_vector(b, ins);
+    }
     if (ins->op == WEFT_OP_DEMOTE)
         return fold_demotion(b, ins->operands[0]);
     if (ins->op == WEFT_OP_WRAP)

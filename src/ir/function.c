@@ -1,13 +1,22 @@
 #include "ir/function.h"
 
-weft_datum constant_datum(const function *fn, const instruction *constant)
+wide_datum constant_wide(const function *fn, const instruction *constant)
 {
-    weft_datum datum = {0};
-    if (constant->type == WEFT_V128)
-        memcpy(datum.v128, fn->pool.items + constant->immediate, sizeof datum.v128);
+    wide_datum datum = {0};
+    if (is_vector_type(constant->type))
+        memcpy(datum.bytes, fn->pool.items + constant->immediate, type_size(constant->type));
     else
-        datum.i64 = (int64_t)constant_bits(constant);
+        datum.halves[0].i64 = (int64_t)constant_bits(constant);
     return datum;
+}
+
+bool is_filled_with(const function *fn, value_id value, uint8_t byte)
+{
+    const instruction *ins = instruction_at(fn, value);
+    if (ins->op != WEFT_OP_CONST || !is_vector_type(ins->type))
+        return false;
+    const uint8_t *bytes = (const uint8_t *)(fn->pool.items + ins->immediate);
+    return bytes[0] == byte && memcmp(bytes, bytes + 1, type_size(ins->type) - 1) == 0;
 }
 
 graph function_graph(arena *memory, const function *fn)

@@ -35,12 +35,12 @@ typedef struct pool_list {
  *
  *   operation            fields
  *   parameter            `block`, and its place there in `immediate`
- *   const                `bits`, zero-extended; of a v128, `immediate` is where the pool has it
+ *   const                `bits`, zero-extended; of a vector, `immediate` is where the pool has it
  *   symbol, function     `immediate` indexes `symbols`
  *   slot                 `immediate` indexes `slot_sizes`
  *   get, set             `immediate` is the variable
  *   loads, stores        `access`; `offset` is added to the address
- *   atomics              `access`
+ *   atomics, masked      `access`
  *   box                  `representation`
  *   apply                `dynamic_operation`
  *   lanes                `lane`
@@ -266,7 +266,7 @@ static inline bool is_tail_call(uint32_t op)
 
 static inline bool is_scalar_constant(const instruction *ins)
 {
-    return ins->op == WEFT_OP_CONST && ins->type != WEFT_V128;
+    return ins->op == WEFT_OP_CONST && !is_vector_type(ins->type);
 }
 
 static inline uint64_t constant_bits(const instruction *constant)
@@ -280,8 +280,17 @@ static inline int64_t constant_signed(const instruction *constant)
                                       : (int64_t)constant_bits(constant);
 }
 
-/* A constant of any type; the bytes beyond its size are zero. */
-weft_datum constant_datum(const function *fn, const instruction *constant);
+/* A constant of any type; the bytes beyond its size are zero. A weft_datum has the low half of a
+ * v256. */
+wide_datum constant_wide(const function *fn, const instruction *constant);
+
+static inline weft_datum constant_datum(const function *fn, const instruction *constant)
+{
+    return constant_wide(fn, constant).halves[0];
+}
+
+/* Whether the value is a vector constant with this byte throughout. */
+bool is_filled_with(const function *fn, value_id value, uint8_t byte);
 
 /* Whether the instruction stays even if its value is unused. */
 static inline bool has_effect(const instruction *ins)

@@ -17,6 +17,8 @@
 #define BEHAVIOUR_LOADS .flags = IS_LOAD
 #define BEHAVIOUR_STORES .flags = (IS_EFFECT | IS_STORE)
 #define BEHAVIOUR_ATOMIC .flags = (IS_EFFECT | IS_ATOMIC)
+#define BEHAVIOUR_READS_LANES .flags = IS_MASKED
+#define BEHAVIOUR_WRITES_LANES .flags = (IS_EFFECT | IS_MASKED)
 #define BEHAVIOUR_CALLS .flags = (IS_EFFECT | IS_CALL | HAS_LIST)
 #define BEHAVIOUR_ENDS .flags = (IS_EFFECT | IS_TERMINATOR)
 #define BEHAVIOUR_ENDS_WITH_LIST .flags = (IS_EFFECT | IS_TERMINATOR | HAS_LIST)
@@ -37,6 +39,7 @@
 #define SPECULATION_ROW(...) ROW(SPECULATION, 0, __VA_ARGS__)
 #define COUNTER_ROW(...) ROW(COUNTER, 0, __VA_ARGS__)
 #define MEMORY_ROW(...) ROW(MEMORY, 0, __VA_ARGS__)
+#define MASKED_ROW(...) ROW(MASKED, 0, __VA_ARGS__)
 #define OBJECT_ROW(...) ROW(OBJECT, 0, __VA_ARGS__)
 #define INTEGER_ROW(...) ROW(INTEGER, 0, __VA_ARGS__)
 #define DIVISION_ROW(...) ROW(DIVISION, 0, __VA_ARGS__)
@@ -44,9 +47,11 @@
 #define CHOICE_ROW(...) ROW(CHOICE, 0, __VA_ARGS__)
 #define INTEGER_COMPARISON_ROW(...) ROW(INTEGER_COMPARISON, 0, __VA_ARGS__)
 #define OVERFLOW_ROW(...) ROW(OVERFLOW, 0, __VA_ARGS__)
+#define CARRY_ROW(...) ROW(CARRY, 0, __VA_ARGS__)
 #define FLOAT_COMPARISON_ROW(...) ROW(FLOAT_COMPARISON, 0, __VA_ARGS__)
 #define FLOAT_ROW(...) ROW(FLOAT, 0, __VA_ARGS__)
 #define CONVERSION_ROW(...) ROW(CONVERSION, 0, __VA_ARGS__)
+#define V256_ROW(...) ROW(HALVES, 0, __VA_ARGS__)
 #define V128_ROW(...) ROW(VECTOR, 16, __VA_ARGS__)
 #define I8X16_ROW(...) ROW(VECTOR, 1, __VA_ARGS__)
 #define I16X8_ROW(...) ROW(VECTOR, 2, __VA_ARGS__)
@@ -63,6 +68,7 @@ const operation operations[OPERATION_LIMIT] = {
     WEFT_SPECULATION_OPERATIONS(SPECULATION_ROW)
     WEFT_COUNTER_OPERATIONS(COUNTER_ROW)
     WEFT_MEMORY_OPERATIONS(MEMORY_ROW)
+    WEFT_MASKED_OPERATIONS(MASKED_ROW)
     WEFT_OBJECT_OPERATIONS(OBJECT_ROW)
     WEFT_INTEGER_OPERATIONS(INTEGER_ROW)
     WEFT_DIVISION_OPERATIONS(DIVISION_ROW)
@@ -70,9 +76,11 @@ const operation operations[OPERATION_LIMIT] = {
     WEFT_CHOICE_OPERATIONS(CHOICE_ROW)
     WEFT_INTEGER_COMPARISON_OPERATIONS(INTEGER_COMPARISON_ROW)
     WEFT_OVERFLOW_OPERATIONS(OVERFLOW_ROW)
+    WEFT_CARRY_OPERATIONS(CARRY_ROW)
     WEFT_FLOAT_COMPARISON_OPERATIONS(FLOAT_COMPARISON_ROW)
     WEFT_FLOAT_OPERATIONS(FLOAT_ROW)
     WEFT_CONVERSION_OPERATIONS(CONVERSION_ROW)
+    WEFT_V256_OPERATIONS(V256_ROW)
     WEFT_V128_OPERATIONS(V128_ROW)
     WEFT_I8X16_OPERATIONS(I8X16_ROW)
     WEFT_I16X8_OPERATIONS(I16X8_ROW)
@@ -85,7 +93,8 @@ const operation operations[OPERATION_LIMIT] = {
 
 const char *type_name(uint32_t type)
 {
-    static const char names[TYPE_LIMIT][8] = {"none", "i32", "i64", "f32", "f64", "v128", "ref"};
+    static const char names[TYPE_LIMIT][8] = {"none", "i32",  "i64", "f32",
+                                              "f64",  "v128", "ref", "v256"};
     return names[type];
 }
 
@@ -96,6 +105,7 @@ static bool given_type_fits(weft_op op, uint32_t result, const uint8_t operand_t
     case WEFT_OP_LOAD8_U:
     case WEFT_OP_LOAD16_S:
     case WEFT_OP_LOAD16_U:
+        return is_integer_type(result) || is_vector_type(result);
     case WEFT_OP_ATOMIC_LOAD:
         return is_integer_type(result);
     case WEFT_OP_LOAD32_S:
@@ -103,25 +113,41 @@ static bool given_type_fits(weft_op op, uint32_t result, const uint8_t operand_t
         return result == WEFT_I64;
     case WEFT_OP_ALLOCATE:
         return result == WEFT_I64 || result == WEFT_REF;
+    case WEFT_OP_LOAD_MASKED:
     case WEFT_OP_ATOMIC_ADD:
     case WEFT_OP_ATOMIC_SWAP:
         return result == operand_types[1];
+    case WEFT_OP_GATHER:
     case WEFT_OP_ATOMIC_COMPARE_SWAP:
         return result == operand_types[1] && result == operand_types[2];
+    case WEFT_OP_EXCEPTION:
+    case WEFT_OP_RESULT:
+    case WEFT_OP_APPLY:
+        return is_datum_type(result);
     default:
         return is_type(result);
     }
+}
+
+static uint32_t rule_at_width(weft_op op, uint32_t rule, uint32_t first_operand_type)
+{
+    return UNLIKELY(first_operand_type == WEFT_V256) && rule == RULE_V128 && has_wide_form(op)
+               ? RULE_V256
+               : rule;
 }
 
 bool operation_accepts(weft_op op, uint32_t result, const uint8_t operand_types[3])
 {
     const operation *row = &operations[op];
     for (uint32_t i = 0; i < row->operand_count; i++) {
-        uint32_t allowed =
-            row->operands[i] == RULE_SAME ? 1U << operand_types[0] : row->operands[i];
+        uint32_t allowed = row->operands[i] == RULE_SAME
+                               ? 1U << operand_types[0]
+                               : rule_at_width(op, row->operands[i], operand_types[0]);
         if (!(allowed >> operand_types[i] & 1))
             return false;
     }
+    if (op == WEFT_OP_STORE_MASKED && operand_types[1] != operand_types[2])
+        return false;
     if (row->result == RULE_GIVEN)
         return given_type_fits(op, result, operand_types);
     return result == operation_result(op, operand_types[0]);
@@ -129,21 +155,22 @@ bool operation_accepts(weft_op op, uint32_t result, const uint8_t operand_types[
 
 uint8_t operation_result(weft_op op, uint32_t first_operand_type)
 {
-    uint8_t rule = operations[op].result;
+    uint32_t rule = rule_at_width(op, operations[op].result, first_operand_type);
     return (uint8_t)(rule == RULE_SAME ? first_operand_type : rule ? lowest_bit(rule) : TYPE_NONE);
 }
 
 uint32_t access_size(weft_op op, uint32_t type)
 {
+    uint32_t count = is_vector_type(type) ? type_size(type) / 4 : 1;
     switch (op) {
     case WEFT_OP_LOAD8_S:
     case WEFT_OP_LOAD8_U:
     case WEFT_OP_STORE8:
-        return 1;
+        return count;
     case WEFT_OP_LOAD16_S:
     case WEFT_OP_LOAD16_U:
     case WEFT_OP_STORE16:
-        return 2;
+        return 2 * count;
     case WEFT_OP_LOAD32_S:
     case WEFT_OP_LOAD32_U:
     case WEFT_OP_STORE32:

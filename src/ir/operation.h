@@ -6,9 +6,20 @@
 
 enum {
     TYPE_NONE = 0, /* the type of an instruction that gives no value */
-    TYPE_LIMIT = WEFT_REF + 1,
+    TYPE_LIMIT = WEFT_V256 + 1,
     OPERATION_LIMIT = 512,
 };
+
+/* A value of any type. All but a v256 lie in the first half. */
+typedef union wide_datum {
+    uint8_t bytes[32];
+    weft_datum halves[2];
+} wide_datum;
+
+static inline wide_datum widened_datum(weft_datum low)
+{
+    return (wide_datum){.halves = {low}};
+}
 
 /* What a row allows for a result or an operand: a set of types, or a rule. */
 typedef enum type_rule {
@@ -19,14 +30,17 @@ typedef enum type_rule {
     RULE_F64 = 1 << WEFT_F64,
     RULE_V128 = 1 << WEFT_V128,
     RULE_REF = 1 << WEFT_REF,
+    RULE_V256 = 1 << WEFT_V256,
+    RULE_VECTOR = RULE_V128 | RULE_V256,
     RULE_INT = RULE_I32 | RULE_I64,
+    RULE_INTS = RULE_INT | RULE_VECTOR,
     RULE_FLOAT = RULE_F32 | RULE_F64,
     RULE_WORD = RULE_INT | RULE_REF,
     RULE_ADDRESS = RULE_I64 | RULE_REF,
-    RULE_ANY = RULE_WORD | RULE_FLOAT | RULE_V128,
+    RULE_ANY = RULE_WORD | RULE_FLOAT | RULE_VECTOR,
     RULE_STATE = 1 << TYPE_NONE, /* a frame state */
-    RULE_SAME = 0x80,
-    RULE_GIVEN = 0x81,
+    RULE_SAME = 0x100,
+    RULE_GIVEN = 0x101,
 } type_rule;
 
 typedef enum operation_flag {
@@ -42,6 +56,7 @@ typedef enum operation_flag {
     HAS_LIST = 1 << 9,       /* its operands are a list in the pool */
     IS_ARITHMETIC = 1 << 10, /* `evaluate` computes it */
     NAMES_LANE = 1 << 11,
+    IS_MASKED = 1 << 12, /* touches memory, but is no IS_LOAD or IS_STORE; writes if IS_EFFECT */
 } operation_flag;
 
 /* The parts of weft/operations.h. */
@@ -52,6 +67,7 @@ typedef enum operation_class {
     CLASS_SPECULATION,
     CLASS_COUNTER,
     CLASS_MEMORY,
+    CLASS_MASKED,
     CLASS_OBJECT,
     CLASS_INTEGER,
     CLASS_DIVISION,
@@ -59,16 +75,18 @@ typedef enum operation_class {
     CLASS_CHOICE,
     CLASS_INTEGER_COMPARISON,
     CLASS_OVERFLOW,
+    CLASS_CARRY,
     CLASS_FLOAT_COMPARISON,
     CLASS_FLOAT,
     CLASS_CONVERSION,
+    CLASS_HALVES,
     CLASS_VECTOR,
 } operation_class;
 
 typedef struct operation {
-    char name[32];       /* empty for a number that no operation has */
-    uint8_t result;      /* a type_rule */
-    uint8_t operands[3]; /* type_rules */
+    char name[32];        /* empty for a number that no operation has */
+    uint16_t result;      /* a type_rule */
+    uint16_t operands[3]; /* type_rules */
     uint8_t operand_count;
     uint8_t class;     /* an operation_class */
     uint8_t lane_size; /* in bytes, of a vector operation; else 0 */
@@ -98,6 +116,17 @@ static inline bool is_type(uint32_t type)
     return type > TYPE_NONE && type < TYPE_LIMIT;
 }
 
+/* Whether a weft_datum can hold it, as it must whatever is passed, returned or deoptimized. */
+static inline bool is_datum_type(uint32_t type)
+{
+    return is_type(type) && type != WEFT_V256;
+}
+
+static inline bool is_vector_type(uint32_t type)
+{
+    return type == WEFT_V128 || type == WEFT_V256;
+}
+
 static inline bool is_integer_type(uint32_t type)
 {
     return type == WEFT_I32 || type == WEFT_I64;
@@ -106,7 +135,10 @@ static inline bool is_integer_type(uint32_t type)
 /* In bytes. */
 static inline uint32_t type_size(uint32_t type)
 {
-    return type == WEFT_V128 ? 16 : type == WEFT_I32 || type == WEFT_F32 ? 4 : 8;
+    static const uint8_t sizes[TYPE_LIMIT] = {
+        [TYPE_NONE] = 8, [WEFT_I32] = 4,   [WEFT_I64] = 8, [WEFT_F32] = 4,
+        [WEFT_F64] = 8,  [WEFT_V128] = 16, [WEFT_REF] = 8, [WEFT_V256] = 32};
+    return sizes[type];
 }
 
 /* The bits that a scalar of this type has. */
@@ -139,7 +171,8 @@ static inline bool is_float_comparison(uint32_t op)
 /* Any operation that gives 0 or 1 from two scalars. */
 static inline bool is_comparison(uint32_t op)
 {
-    return is_integer_comparison(op) || is_float_comparison(op) || class_of(op) == CLASS_OVERFLOW;
+    return is_integer_comparison(op) || is_float_comparison(op) || class_of(op) == CLASS_OVERFLOW ||
+           class_of(op) == CLASS_CARRY;
 }
 
 static inline bool is_equality(uint32_t op)
@@ -150,6 +183,13 @@ static inline bool is_equality(uint32_t op)
 static inline bool is_vector_operation(uint32_t op)
 {
     return class_of(op) == CLASS_VECTOR;
+}
+
+/* Whether it takes a v256 in place of each v128. */
+static inline bool has_wide_form(uint32_t op)
+{
+    return is_vector_operation(op) && operations[op].operands[0] == RULE_V128 &&
+           !op_is(op, NAMES_LANE);
 }
 
 /* The integer comparison with the opposite answer. */

@@ -5,7 +5,7 @@
 static const char *fault_of_representation(const weft_type_system *types, uint32_t index)
 {
     const weft_representation *each = &types->representations[index];
-    if (!is_type(each->type) || !each->box)
+    if (!is_datum_type(each->type) || !each->box)
         return "needs a type and a way to box it";
     if (each->wider != WEFT_BOXED &&
         (each->wider <= index || each->wider >= types->representation_count || !each->widen))
@@ -34,7 +34,7 @@ static const char *fault_of_policy(const weft_type_system *types, const weft_pol
 static const char *fault_of_operation(const weft_type_system *types,
                                       const weft_dynamic_operation *each)
 {
-    if (!is_type(each->result) || !each->policies[0])
+    if (!is_datum_type(each->result) || !each->policies[0])
         return "needs a result and a policy";
     const char *fault = fault_of_policy(types, each->policies[0]);
     return fault || !each->policies[1] ? fault : fault_of_policy(types, each->policies[1]);

@@ -119,8 +119,11 @@ weft_state weft_frame_state(weft_builder *builder, weft_state parent, uint32_t t
 {
     BUILDER_CALL(builder, (weft_state){NO_VALUE});
     value_id *list = arena_array(builder->memory, value_id, count);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         list[i] = checked_value(builder, values[i]);
+        if (!is_datum_type(type_of(builder->fn, list[i])))
+            builder_reject(builder, "a frame state takes a v256 as its two halves");
+    }
     require_block(builder);
     return (weft_state){build_frame_state(builder, tag, checked_parent(builder, parent),
                                           (value_span){list, count})};

@@ -95,6 +95,14 @@ weft_value weft_v128(weft_builder *builder, const uint8_t bytes[16])
     return (weft_value){build_datum(builder, WEFT_V128, datum)};
 }
 
+weft_value weft_v256(weft_builder *builder, const uint8_t bytes[32])
+{
+    BUILDER_CALL(builder, FAILED_VALUE);
+    wide_datum datum;
+    memcpy(datum.bytes, bytes, sizeof datum.bytes);
+    return (weft_value){build_wide_datum(builder, WEFT_V256, &datum)};
+}
+
 weft_value weft_symbol(weft_builder *builder, const char *name, uintptr_t address)
 {
     BUILDER_CALL(builder, FAILED_VALUE);
@@ -122,9 +130,9 @@ static bool is_lane_selection(const function *fn, value_id value)
     const instruction *lanes = instruction_at(fn, value);
     if (lanes->op != WEFT_OP_CONST)
         return false;
-    weft_datum datum = constant_datum(fn, lanes);
-    for (uint32_t i = 0; i < sizeof datum.v128; i++)
-        if (datum.v128[i] >= 2 * sizeof datum.v128)
+    wide_datum datum = constant_wide(fn, lanes);
+    for (uint32_t i = 0; i < sizeof datum.bytes; i++)
+        if (datum.bytes[i] >= 2 * sizeof(weft_datum))
             return false;
     return true;
 }
@@ -156,6 +164,8 @@ static const operation *checked_row(weft_builder *b, const request *wanted)
         builder_reject(b, "%s has no lane %u", row->name, wanted->access_or_lane);
     if (wanted->access_or_lane > UINT8_MAX)
         builder_reject(b, "%u is not an access", wanted->access_or_lane);
+    if (row->flags & IS_MASKED && wanted->access_or_lane & WEFT_MAY_FAULT)
+        builder_reject(b, "%s may not fault", row->name);
     return row;
 }
 
@@ -231,6 +241,35 @@ void weft_store(weft_builder *builder, weft_op op, weft_value address, int32_t o
 {
     add(builder,
         &(request){op, IS_STORE, 2, {address, value}, .access_or_lane = access, .offset = offset});
+}
+
+static weft_value add_masked(weft_builder *b, request wanted)
+{
+    wanted.kinds = IS_MASKED;
+    wanted.operand_count = operations[wanted.op].operand_count;
+    wanted.type = weft_type_of(b, wanted.operands[wanted.operand_count - 1]);
+    return add(b, &wanted);
+}
+
+weft_value weft_load_masked(weft_builder *builder, weft_value address, weft_value mask,
+                            uint32_t access)
+{
+    return add_masked(builder, (request){WEFT_OP_LOAD_MASKED, .operands = {address, mask},
+                                         .access_or_lane = access});
+}
+
+void weft_store_masked(weft_builder *builder, weft_value address, weft_value value, weft_value mask,
+                       uint32_t access)
+{
+    add_masked(builder, (request){WEFT_OP_STORE_MASKED, .operands = {address, value, mask},
+                                  .access_or_lane = access});
+}
+
+weft_value weft_gather(weft_builder *builder, weft_value base, weft_value offsets, weft_value mask,
+                       uint32_t access)
+{
+    return add_masked(builder, (request){WEFT_OP_GATHER, .operands = {base, offsets, mask},
+                                         .access_or_lane = access});
 }
 
 weft_value weft_atomic(weft_builder *builder, weft_op op, weft_type type,

@@ -129,8 +129,9 @@ static bool is_sound_floating(const function *fn, const instruction *ins)
         return false;
     switch (ins->op) {
     case WEFT_OP_CONST:
-        return ins->type == WEFT_V128 ? is_in_pool(fn, (pool_list){ins->immediate, 4})
-                                      : constant_bits(ins) <= type_mask(ins->type);
+        return is_vector_type(ins->type)
+                   ? is_in_pool(fn, (pool_list){ins->immediate, type_size(ins->type) / 4})
+                   : constant_bits(ins) <= type_mask(ins->type);
     case WEFT_OP_SYMBOL:
         return ins->immediate < fn->symbols.count;
     case WEFT_OP_FUNCTION:
@@ -210,6 +211,8 @@ static bool check_row(verifier *v, const instruction *ins)
         types[i] = type_of(v->fn, ins->operands[i]);
     if (op_is(ins->op, NAMES_LANE) && ins->lane >= lane_limit(ins->op))
         return reject(v, "%s has no lane %u", row->name, ins->lane);
+    if (op_is(ins->op, IS_MASKED) && ins->access & WEFT_MAY_FAULT)
+        return reject(v, "%s may not fault", row->name);
     if (operation_accepts(ins->op, ins->type, types))
         return true;
 
@@ -252,6 +255,9 @@ static bool check_call(verifier *v, const instruction *call)
     const weft_signature *signature = prefix ? callee->signature : callee->function->signature;
     if (!check_list(v, call, prefix, signature->parameters, signature->parameter_count))
         return false;
+    if (signature->parameter_count > 0 &&
+        memchr(signature->parameters, WEFT_V256, signature->parameter_count))
+        return reject(v, "a call takes a v256 as its two halves");
     if (call->op == WEFT_OP_CALL_C && signature->result_count > 1)
         return reject(v, "a C function has at most one result");
     if (!is_tail_call(call->op))
@@ -358,10 +364,10 @@ static bool check_shuffle(verifier *v, const instruction *shuffle)
     const instruction *mask = instruction_at(v->fn, shuffle->operands[2]);
     if (mask->op != WEFT_OP_CONST)
         return reject(v, "the lanes of a shuffle must be a constant");
-    weft_datum lanes = constant_datum(v->fn, mask);
-    for (uint32_t i = 0; i < sizeof lanes.v128; i++)
-        if (lanes.v128[i] >= LANES_OF_BOTH)
-            return reject(v, "a shuffle has no lane %u", lanes.v128[i]);
+    wide_datum lanes = constant_wide(v->fn, mask);
+    for (uint32_t i = 0; i < sizeof lanes.bytes; i++)
+        if (lanes.bytes[i] >= LANES_OF_BOTH)
+            return reject(v, "a shuffle has no lane %u", lanes.bytes[i]);
     return true;
 }
 
@@ -379,6 +385,8 @@ static bool check_frame_state(verifier *v, const instruction *state)
     for (uint32_t i = 0; i < values.count; i++)
         if (type_of(v->fn, values.items[i]) == TYPE_NONE)
             return reject(v, "value %u of the frame state has no type", i + 1);
+        else if (!is_datum_type(type_of(v->fn, values.items[i])))
+            return reject(v, "a frame state takes a v256 as its two halves");
     return true;
 }
 

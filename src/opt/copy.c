@@ -94,9 +94,8 @@ value_id copy_of(copier *c, value_id value)
         return c->values[value];
     const instruction *ins = instruction_at(c->from, value);
     assert(op_is(ins->op, IS_FLOATING) && ins->op != WEFT_OP_PARAMETER);
-    c->values[value] = ins->op == WEFT_OP_CONST
-                           ? build_datum(c->b, ins->type, constant_datum(c->from, ins))
-                           : build_instruction(c->b, *ins);
+    c->values[value] = ins->op == WEFT_OP_CONST ? build_constant_of(c->b, c->from, ins)
+                                                : build_instruction(c->b, *ins);
     return c->values[value];
 }
 

@@ -49,7 +49,7 @@ static void shift_instruction(const grafting *g, instruction *ins)
         ins->immediate += g->slots;
     else if (ins->op == WEFT_OP_PARAMETER)
         ins->block += g->offsets.blocks;
-    else if (ins->op == WEFT_OP_CONST && ins->type == WEFT_V128)
+    else if (ins->op == WEFT_OP_CONST && is_vector_type(ins->type))
         ins->immediate += g->pool;
 }
 

@@ -62,7 +62,7 @@ static void sweep_block(function *fn, block_id id)
                 erase(fn, value);
             else if (later.count < MOST_OVERWRITERS)
                 later.items[later.count++] = ins;
-        } else if (has_effect(ins)) {
+        } else if (has_effect(ins) || op_is(ins->op, IS_MASKED)) {
             later.count = 0;
         } else if (op_is(ins->op, IS_LOAD)) {
             drop_those_read_by(fn, &later, ins);

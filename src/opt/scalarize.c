@@ -92,6 +92,8 @@ static bool admits_use(scalarizer *s, value_id user, uint32_t place, value_id us
     if (!op_is(ins->op, IS_LOAD | IS_STORE) || instruction_at(fn, used)->op != WEFT_OP_ALLOCATE)
         return false;
     uint8_t type = op_is(ins->op, IS_LOAD) ? ins->type : type_of(fn, ins->operands[1]);
+    if (is_vector_type(type) && access_size(ins->op, type) != type_size(type))
+        return false;
     return claim_field(s->owners[used], ins->offset, access_size(ins->op, type), type);
 }
 

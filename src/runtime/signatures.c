@@ -6,7 +6,7 @@
 static bool copy_types(uint8_t *to, const weft_type *types, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (!is_type(types[i]))
+        if (!is_datum_type(types[i]))
             return false;
         to[i] = (uint8_t)types[i];
     }

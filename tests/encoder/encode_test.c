@@ -20,7 +20,8 @@ static const char *const conditions[CONDITIONS] = {"o", "no", "b", "nb", "z", "n
 /* Rows whose mnemonic at size 8 is not the one at size 4, with a last `s` turned into `d`. */
 static const char *const wide_names[X64_OPCODE_LIMIT] = {
     [X64_VMOVD] = "vmovq",     [X64_VMOVD_OUT] = "vmovq",     [X64_VPINSRD] = "vpinsrq",
-    [X64_VPEXTRD] = "vpextrq", [X64_VCVTSS2SD] = "vcvtsd2ss",
+    [X64_VPEXTRD] = "vpextrq", [X64_VCVTSS2SD] = "vcvtsd2ss", [X64_VPSLLVD] = "vpsllvq",
+    [X64_VPSRLVD] = "vpsrlvq",
 };
 
 static bool is_conditional(x64_opcode opcode)
@@ -40,7 +41,8 @@ static void expected_mnemonic(char text[NAME_LIMIT], x64_opcode opcode, const x6
         snprintf(text + length - 1, NAME_LIMIT - length, "%s", conditions[given->condition]);
     else if (given->size == 8 && wide_names[opcode])
         snprintf(text, NAME_LIMIT, "%s", wide_names[opcode]);
-    else if (given->size == 8 && (width == SCALAR || width == PACKED))
+    else if (given->size == 8 &&
+             (width == SCALAR || width == PACKED || x64_encodings[opcode].form == FORM_V_FUSED))
         text[length - 1] = 'd';
 }
 
@@ -73,6 +75,16 @@ static rm_operand draw_memory(random_source *random)
     return rm;
 }
 
+static bool needs_ymm(x64_opcode opcode)
+{
+    return opcode >= X64_VPERMD && opcode <= X64_VEXTRACTI128;
+}
+
+static bool may_use_ymm(x64_opcode opcode)
+{
+    return opcode >= X64_VPAND && (opcode < X64_VINSERTPS || opcode > X64_VPEXTRD);
+}
+
 static x64_operands draw_operands(random_source *random, x64_opcode opcode)
 {
     enum { LOCK = 0xf0 };
@@ -86,9 +98,16 @@ static x64_operands draw_operands(random_source *random, x64_opcode opcode)
 
     bool needs_register = row->form == FORM_V_VM || row->form == FORM_V_RR;
     bool needs_memory = row->prefix == LOCK || opcode == X64_LEA || opcode == X64_VMOVSS ||
-                        opcode == X64_VMOVSS_STORE;
+                        opcode == X64_VMOVSS_STORE || opcode == X64_VPMASKMOVD ||
+                        row->form == FORM_V_MVR;
     bool is_memory = needs_memory || (!needs_register && random_below(random, 3));
     drawn.rm = is_memory ? draw_memory(random) : rm_register(draw_register(random));
+    drawn.is_on_ymm = needs_ymm(opcode) || (may_use_ymm(opcode) && random_below(random, 2));
+    if (opcode == X64_VPGATHERDD) {
+        drawn.rm = rm_memory(draw_register(random), draw_number(random));
+        drawn.vvvv = (drawn.reg + 1U) % GENERAL_REGISTERS;
+        drawn.rm.index = (drawn.reg + 2U) % GENERAL_REGISTERS;
+    }
     return drawn;
 }
 
@@ -97,8 +116,8 @@ static bool is_register(ZydisRegister actual, uint32_t number)
 {
     if (number == NO_REGISTER || actual == ZYDIS_REGISTER_NONE)
         return number == NO_REGISTER && actual == ZYDIS_REGISTER_NONE;
-    if (ZydisRegisterGetClass(actual) == ZYDIS_REGCLASS_XMM)
-        return actual == ZYDIS_REGISTER_XMM0 + number;
+    if (actual == ZYDIS_REGISTER_XMM0 + number || actual == ZYDIS_REGISTER_YMM0 + number)
+        return true;
     bool is_high_byte = actual >= ZYDIS_REGISTER_AH && actual <= ZYDIS_REGISTER_BH;
     return !is_high_byte && ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, actual) ==
                                 ZYDIS_REGISTER_RAX + number;
@@ -135,6 +154,8 @@ static char role_of(const ZydisDecodedOperand *actual, const x64_encoding *row,
         return is_register(actual->reg.value, given->reg) ? 'r' : '?';
     case ZYDIS_OPERAND_ENCODING_NDSNDD:
         return is_register(actual->reg.value, given->vvvv) ? 'v' : '?';
+    case ZYDIS_OPERAND_ENCODING_IS4:
+        return is_register(actual->reg.value, given->immediate >> 4 & 15) ? 'i' : '?';
     case ZYDIS_OPERAND_ENCODING_MODRM_RM:
         return is_rm(actual, given->rm) ? 'm' : '?';
     default:
@@ -148,13 +169,15 @@ static char role_of(const ZydisDecodedOperand *actual, const x64_encoding *row,
 static const char *expected_roles(x64_opcode opcode)
 {
     static const char *const by_form[] = {
-        [FORM_RM] = "rm",   [FORM_ALU] = "rm",  [FORM_ALU_C] = "rm", [FORM_UPDATE] = "m",
-        [FORM_MR] = "mr",   [FORM_M] = "m",     [FORM_V_RM] = "rm",  [FORM_V_RVM] = "rvm",
-        [FORM_V_VM] = "vm", [FORM_V_MR] = "mr", [FORM_V_OUT] = "mr", [FORM_V_RR] = "rm",
+        [FORM_RM] = "rm",       [FORM_ALU] = "rm",      [FORM_ALU_C] = "rm",  [FORM_UPDATE] = "m",
+        [FORM_MR] = "mr",       [FORM_M] = "m",         [FORM_V_RM] = "rm",   [FORM_V_RVM] = "rvm",
+        [FORM_V_VM] = "vm",     [FORM_V_MR] = "mr",     [FORM_V_OUT] = "mr",  [FORM_V_RR] = "rm",
+        [FORM_V_FUSED] = "rvm", [FORM_V_BLEND] = "rvm", [FORM_V_MVR] = "mvr",
     };
     static const char *const by_row[X64_OPCODE_LIMIT] = {
-        [X64_CMP] = "rm",  [X64_VUCOMISS] = "rm", [X64_VPTEST] = "rm", [X64_XCHG] = "mr",
-        [X64_XADD] = "mr", [X64_SHLX] = "rmv",    [X64_SHRX] = "rmv",  [X64_SARX] = "rmv",
+        [X64_CMP] = "rm",   [X64_VUCOMISS] = "rm", [X64_VPTEST] = "rm",
+        [X64_XCHG] = "mr",  [X64_XADD] = "mr",     [X64_SHLX] = "rmv",
+        [X64_SHRX] = "rmv", [X64_SARX] = "rmv",    [X64_VPGATHERDD] = "rmv",
     };
     return by_row[opcode] ? by_row[opcode] : by_form[x64_encodings[opcode].form];
 }
@@ -180,6 +203,7 @@ static void check_encoding(const ZydisDecoder *decoder, x64_opcode opcode, x64_o
     expected_mnemonic(expected, opcode, &given);
     assert_string_equal(ZydisMnemonicGetString(decoded.mnemonic), expected);
     assert_int_equal(decoded.length, made.length);
+    assert_int_equal(decoded.avx.vector_length == 256, given.is_on_ymm);
     if (given.rm.kind >= RM_RELATIVE)
         assert_int_equal(decoded.raw.disp.offset, made.displacement_offset);
 

@@ -5,7 +5,7 @@ enum {
     SLOT_CLASS = REGION_COUNT + 1,
     FIXED_CLASS,
     BUDGET_CLASS = WEFT_ALIAS_MASK,
-    SLOT_SIZE = 96, /* the least that any place has, and more than an index and an offset reach */
+    SLOT_SIZE = 112, /* the least that any place has, and more than an index and an offset reach */
 };
 
 typedef struct place {
@@ -108,14 +108,14 @@ static place draw_place(generator *g)
 
 static weft_op draw_load_operation(generator *g, weft_type type)
 {
-    if (!is_integer_type(type) || one_in(g, 2))
+    if (!(RULE_INTS >> type & 1) || one_in(g, 2))
         return WEFT_OP_LOAD;
     return (weft_op)(WEFT_OP_LOAD8_S + below(g, type == WEFT_I64 ? 6 : 4));
 }
 
 static weft_op draw_store_operation(generator *g, weft_type type)
 {
-    if (!is_integer_type(type) || one_in(g, 2))
+    if (!(RULE_INTS >> type & 1) || one_in(g, 2))
         return WEFT_OP_STORE;
     return (weft_op)(WEFT_OP_STORE8 + below(g, type == WEFT_I64 ? 3 : 2));
 }
@@ -195,6 +195,28 @@ void draw_neighbours(generator *g)
             weft_store(g->b, draw_store_operation(g, type), where.address, where.offset, value,
                        where.access);
         }
+    }
+}
+
+/* The offsets of a gather go both ways, and those of its inactive lanes may go anywhere. */
+void draw_masked(generator *g)
+{
+    weft_builder *b = g->b;
+    weft_type type = has(g, HAS_WIDE_VECTORS) && one_in(g, 2) ? WEFT_V256 : WEFT_V128;
+    place where = draw_base(g);
+    add_displacement(g, &where, true);
+    weft_value mask = draw_value(g, type);
+    weft_value value = draw_value(g, type);
+    uint32_t kind = below(g, 3);
+    if (kind == 0) {
+        weft_store_masked(b, address_of(g, where), value, mask, where.access);
+    } else if (kind == 1) {
+        remember(g, type, weft_load_masked(b, address_of(g, where), mask, where.access));
+    } else {
+        weft_value near = weft_binary(b, WEFT_OP_I32X4_SHR_S, value, weft_i32(b, 28));
+        weft_value offsets = weft_ternary(b, WEFT_OP_I32X4_BLEND, near, value, mask);
+        where.offset += 8;
+        remember(g, type, weft_gather(b, address_of(g, where), offsets, mask, where.access));
     }
 }
 

@@ -180,7 +180,7 @@ static uint64_t draw_variadic_types(generator *g, weft_type *types)
     uint64_t packed = 0;
     uint32_t count = below(g, VARIADIC_LIMIT + 1);
     for (uint32_t i = 0; i < count; i++) {
-        weft_type type = draw_type(g);
+        weft_type type = program_type(g->program, &g->random);
         types[i] = type == WEFT_F32 ? WEFT_F64 : type;
         packed |= (uint64_t)types[i] << (TYPE_BITS * i);
     }

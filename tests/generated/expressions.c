@@ -9,8 +9,17 @@ void remember(generator *g, weft_type type, weft_value value)
         g->scope.items[g->scope.count++] = (typed_value){value, type};
 }
 
+static weft_value draw_shuffle(generator *g, weft_type type)
+{
+    wide_datum lanes = widened_datum(sample_shuffle(&g->random));
+    lanes.halves[1] = one_in(g, 2) ? lanes.halves[0] : sample_shuffle(&g->random);
+    return build_wide_sample(g->b, type, &lanes);
+}
+
 static weft_value draw_constant(generator *g, weft_type type)
 {
+    if (type == WEFT_V256)
+        return weft_v256(g->b, sample_wide(&g->random, type).bytes);
     bool is_idiomatic = is_integer_type(type) && one_in(g, 3);
     return build_sample(g->b, type, (is_idiomatic ? sample_idiom : sample)(&g->random, type));
 }
@@ -63,6 +72,11 @@ static weft_value bits_of(generator *g, weft_type type, weft_value value)
         return weft_unary(b, WEFT_OP_F64_BITS, value);
     case WEFT_REF:
         return weft_unary(b, WEFT_OP_REF_BITS, value);
+    case WEFT_V256: {
+        weft_value low = bits_of(g, WEFT_V128, weft_unary(b, WEFT_OP_V256_LOW, value));
+        weft_value high = bits_of(g, WEFT_V128, weft_unary(b, WEFT_OP_V256_HIGH, value));
+        return weft_binary(b, WEFT_OP_ADD, low, with_constant(g, WEFT_OP_ROTL, WEFT_I64, high, 11));
+    }
     case WEFT_V128: {
         weft_value low = weft_extract_lane(b, WEFT_OP_I64X2_EXTRACT_LANE, value, 0);
         weft_value high = weft_extract_lane(b, WEFT_OP_I64X2_EXTRACT_LANE, value, 1);
@@ -94,12 +108,14 @@ static weft_op draw_operation(generator *g)
         {WEFT_OP_AND, WEFT_OP_ROTR},
         {WEFT_OP_ADD, WEFT_OP_SELECT},
         {WEFT_OP_EXTEND8_S, WEFT_OP_SELECT},
-        {WEFT_OP_EQ, WEFT_OP_FLE},
+        {WEFT_OP_EQ, WEFT_OP_MUL_OVERFLOWS_U},
         {WEFT_OP_FADD, WEFT_OP_FDIV},
-        {WEFT_OP_FADD, WEFT_OP_NEAREST},
+        {WEFT_OP_FADD, WEFT_OP_FMA},
         {WEFT_OP_WRAP, WEFT_OP_EXTEND_U},
         {WEFT_OP_WRAP, WEFT_OP_F64_FROM_BITS},
-        {WEFT_OP_V128_NOT, WEFT_OP_F64X2_REPLACE_LANE},
+        {WEFT_OP_FROM_HALF, WEFT_OP_TO_HALF},
+        {WEFT_OP_V256_JOIN, WEFT_OP_F64X2_REPLACE_LANE},
+        {WEFT_OP_I32X4_SHL_LANES, WEFT_OP_F64X2_FMA},
         {WEFT_OP_V128_NOT, WEFT_OP_F64X2_PROMOTE_LOW_F32X4},
         {WEFT_OP_V128_NOT, WEFT_OP_F64X2_PROMOTE_LOW_F32X4},
     };
@@ -110,15 +126,18 @@ static weft_op draw_operation(generator *g)
 /* Chooses the types of the operands, and says whether they give `result`. */
 static bool draw_operand_types(generator *g, weft_op op, weft_type result, uint8_t types[3])
 {
-    operand_types(op, operations[op].result == RULE_SAME ? result : draw_type(g), types);
-    bool is_allowed = has(g, HAS_VECTORS) || !is_vector_operation(op);
+    operand_types(op,
+                  operations[op].result == RULE_SAME || result == WEFT_V256 ? result : draw_type(g),
+                  types);
+    bool is_allowed =
+        has(g, HAS_VECTORS) || (!is_vector_operation(op) && class_of(op) != CLASS_HALVES);
     return is_allowed && operation_accepts(op, result, types);
 }
 
 static bool shows_bits(weft_op op, uint32_t operand)
 {
-    return op == WEFT_OP_F32_BITS || op == WEFT_OP_F64_BITS || is_vector_operation(op) ||
-           (op == WEFT_OP_COPYSIGN && operand == 1);
+    return op == WEFT_OP_F32_BITS || op == WEFT_OP_TO_HALF || op == WEFT_OP_F64_BITS ||
+           is_vector_operation(op) || (op == WEFT_OP_COPYSIGN && operand == 1);
 }
 
 /* Seldom 0 or -1, and in a program without traps never. */
@@ -137,7 +156,7 @@ static weft_value draw_divisor(generator *g, weft_type type)
 static weft_value draw_operand(generator *g, weft_op op, uint32_t index, weft_type type)
 {
     if (op == WEFT_OP_I8X16_SHUFFLE && index == 2)
-        return build_sample(g->b, type, sample_shuffle(&g->random));
+        return draw_shuffle(g, type);
     if (op_is(op, IS_EFFECT) && index == 1)
         return draw_divisor(g, type);
     if (op == WEFT_OP_SELECT && index == 2)
@@ -173,7 +192,7 @@ static weft_value draw_application(generator *g, weft_op op, weft_type result,
         operands[2] = draw_ordering(g, result, operands);
     weft_value value = build_arithmetic(g->b, op, operands, below(g, lane_limit(op)));
     weft_type lanes = free_nan_lanes(op, result);
-    return result == WEFT_V128 && lanes ? settled_lanes(g, lanes, value) : value;
+    return is_vector_type(result) && lanes ? settled_lanes(g, lanes, value) : value;
 }
 
 weft_value draw_expression(generator *g, weft_type type)
@@ -202,7 +221,7 @@ weft_value draw_condition(generator *g)
     default:
         for (;;) {
             bool is_reduction = one_in(g, 16);
-            weft_op op = !is_reduction  ? draw_between(g, WEFT_OP_EQ, WEFT_OP_FLE)
+            weft_op op = !is_reduction  ? draw_between(g, WEFT_OP_EQ, WEFT_OP_MUL_OVERFLOWS_U)
                          : one_in(g, 2) ? WEFT_OP_V128_ANY_TRUE
                                         : WEFT_OP_I16X8_ALL_TRUE;
             uint8_t types[3] = {0};

@@ -54,7 +54,8 @@ static inline bool has(const generator *g, feature wanted)
 
 static inline weft_type draw_type(generator *g)
 {
-    return program_type(g->program, &g->random);
+    weft_type type = program_type(g->program, &g->random);
+    return type == WEFT_V128 && has(g, HAS_WIDE_VECTORS) && one_in(g, 2) ? WEFT_V256 : type;
 }
 
 /* An operation on an integer of `type` and a constant. */
@@ -84,6 +85,7 @@ weft_value draw_load(generator *g, weft_type type);
 void draw_store(generator *g);
 void draw_update(generator *g);
 void draw_neighbours(generator *g);
+void draw_masked(generator *g);
 void draw_atomic(generator *g);
 weft_value draw_buffer(generator *g);
 void publish_checksum(generator *g);

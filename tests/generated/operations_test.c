@@ -160,13 +160,13 @@ static void print_datum(const char *label, weft_datum datum)
 }
 
 /* Folding gives the very NaN that the code would, unless there are two to choose from. */
-static weft_type undecided_lanes(const trial *t, const weft_datum arguments[2])
+static weft_type undecided_lanes(const trial *t, const weft_datum arguments[3])
 {
     weft_type lanes = free_nan_lanes(t->op, t->result);
-    bool has_two = operations[t->op].operand_count == 2 &&
-                   has_nan(t->result, lanes, arguments[0]) &&
-                   has_nan(t->result, lanes, arguments[1]);
-    return has_two ? lanes : 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < operations[t->op].operand_count; i++)
+        count += has_nan(t->result, lanes, arguments[i]);
+    return count > 1 ? lanes : 0;
 }
 
 static bool agrees_on(const trial *t, weft_function *compiled, weft_datum arguments[5])
@@ -315,9 +315,10 @@ static void check_operations(bool of_vectors)
     weft_engine_set_tier(t.engine, WEFT_TIER_OPTIMIZED);
     weft_engine_set_checking(t.engine, true);
     for (t.op = 0; (int)t.op < OPERATION_LIMIT; t.op++) {
-        if (!op_is(t.op, IS_ARITHMETIC) || is_vector_operation(t.op) != of_vectors)
+        if (!op_is(t.op, IS_ARITHMETIC) || is_vector_operation(t.op) != of_vectors ||
+            class_of(t.op) == CLASS_HALVES)
             continue;
-        for_each_bit (type, operations[t.op].operands[0])
+        for_each_bit (type, operations[t.op].operands[0] & ~(uint32_t)RULE_V256)
             failures += !operation_passes(t, (weft_type)type);
     }
     weft_engine_free(t.engine);

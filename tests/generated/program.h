@@ -45,6 +45,7 @@ typedef enum feature {
     HAS_IRREDUCIBLE_LOOPS = 1 << 11,
     HAS_SWITCHES = 1 << 12,
     HAS_NESTING = 1 << 13,
+    HAS_WIDE_VECTORS = 1 << 14,
 } feature;
 
 typedef struct routine {

@@ -109,6 +109,14 @@ weft_datum sample(random_source *random, weft_type type)
     return vector;
 }
 
+wide_datum sample_wide(random_source *random, weft_type type)
+{
+    wide_datum datum = widened_datum(sample(random, type == WEFT_V256 ? WEFT_V128 : type));
+    if (type == WEFT_V256)
+        datum.halves[1] = random_below(random, 3) ? sample(random, WEFT_V128) : datum.halves[0];
+    return datum;
+}
+
 weft_datum sample_idiom(random_source *random, weft_type type)
 {
     static const int64_t idioms[] = {0, 0, 1, 1,  1,  -1, -1, 2,  2,  3,  3,   4,      5,
@@ -168,15 +176,15 @@ static bool is_between(weft_op op, weft_op first, weft_op last)
 weft_type free_nan_lanes(weft_op op, weft_type result)
 {
     if (is_between(op, WEFT_OP_F32X4_ADD, WEFT_OP_F32X4_MAX) ||
-        is_between(op, WEFT_OP_F32X4_SQRT, WEFT_OP_F32X4_NEAREST) ||
+        is_between(op, WEFT_OP_F32X4_SQRT, WEFT_OP_F32X4_NEAREST) || op == WEFT_OP_F32X4_FMA ||
         op == WEFT_OP_F32X4_DEMOTE_F64X2_ZERO)
         return WEFT_F32;
     if (is_between(op, WEFT_OP_F64X2_ADD, WEFT_OP_F64X2_MAX) ||
-        is_between(op, WEFT_OP_F64X2_SQRT, WEFT_OP_F64X2_NEAREST) ||
+        is_between(op, WEFT_OP_F64X2_SQRT, WEFT_OP_F64X2_NEAREST) || op == WEFT_OP_F64X2_FMA ||
         op == WEFT_OP_F64X2_PROMOTE_LOW_F32X4)
         return WEFT_F64;
     bool is_free = is_between(op, WEFT_OP_FADD, WEFT_OP_FMAX) ||
-                   is_between(op, WEFT_OP_SQRT, WEFT_OP_NEAREST) ||
+                   is_between(op, WEFT_OP_SQRT, WEFT_OP_FMA) ||
                    is_between(op, WEFT_OP_DEMOTE, WEFT_OP_PROMOTE);
     return is_free ? result : 0;
 }
@@ -219,6 +227,11 @@ weft_value build_sample(weft_builder *b, weft_type type, weft_datum datum)
                              : weft_constant(b, type, (uint64_t)datum.i64);
 }
 
+weft_value build_wide_sample(weft_builder *b, weft_type type, const wide_datum *datum)
+{
+    return type == WEFT_V256 ? weft_v256(b, datum->bytes) : build_sample(b, type, datum->halves[0]);
+}
+
 weft_value build_arithmetic(weft_builder *b, weft_op op, const weft_value operands[3],
                             uint32_t lane)
 {
@@ -250,7 +263,8 @@ void operand_types(weft_op op, weft_type first, uint8_t types[3])
     for (uint32_t i = 0; i < 3; i++) {
         if (i >= row->operand_count)
             types[i] = 0;
-        else if (row->operands[i] == RULE_SAME)
+        else if (row->operands[i] == RULE_SAME ||
+                 (first == WEFT_V256 && has_wide_form(op) && row->operands[i] == RULE_V128))
             types[i] = types[0];
         else if (is_power_of_two(row->operands[i]))
             types[i] = (uint8_t)lowest_bit(row->operands[i]);

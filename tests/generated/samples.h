@@ -11,6 +11,9 @@ weft_datum edge_at(weft_type type, uint32_t index);
 /* An edge case, a small number or any bits; a vector has such lanes, of one shape. */
 weft_datum sample(random_source *random, weft_type type);
 
+/* The same for any type. The halves of a v256 are often equal. */
+wide_datum sample_wide(random_source *random, weft_type type);
+
 /* An integer of the kind that rules of folding and selection look for. */
 weft_datum sample_idiom(random_source *random, weft_type type);
 
@@ -35,6 +38,7 @@ typedef struct seed_range {
 seed_range chosen_seeds(uint64_t count);
 
 weft_value build_sample(weft_builder *b, weft_type type, weft_datum datum);
+weft_value build_wide_sample(weft_builder *b, weft_type type, const wide_datum *datum);
 
 /* Any IS_ARITHMETIC operation, through the public builder. */
 weft_value build_arithmetic(weft_builder *b, weft_op op, const weft_value operands[3],

@@ -154,6 +154,7 @@ static const struct {
     {draw_reading, 8, HAS_MEMORY, false},
     {draw_store, 8, HAS_MEMORY, false},
     {draw_update, 3, HAS_MEMORY, false},
+    {draw_masked, 3, HAS_MEMORY | HAS_VECTORS, false},
     {draw_atomic, 1, HAS_ATOMICS, false},
     {draw_call, 4, HAS_CALLS, false},
     {draw_c_call, 2, HAS_C_CALLS, false},

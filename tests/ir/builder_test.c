@@ -39,17 +39,18 @@ static void check_folding(weft_builder *b, weft_op op, weft_type first, random_s
     uint8_t types[3];
     operand_types(op, first, types);
     weft_type result = (weft_type)operation_result(op, first);
-    weft_datum data[3] = {0};
+    wide_datum data[3] = {0};
     weft_value operands[3] = {0};
     for (uint32_t i = 0; i < operations[op].operand_count; i++) {
-        data[i] = op == WEFT_OP_I8X16_SHUFFLE ? sample_shuffle(random) : sample(random, types[i]);
-        operands[i] = build_sample(b, types[i], data[i]);
+        data[i] = op == WEFT_OP_I8X16_SHUFFLE ? widened_datum(sample_shuffle(random))
+                                              : sample_wide(random, types[i]);
+        operands[i] = build_wide_sample(b, types[i], &data[i]);
     }
     uint32_t lane = random_below(random, lane_limit(op));
-    weft_datum expected = {0};
-    bool traps = evaluate(op, first, lane, data, &expected) != 0;
+    wide_datum expected;
+    bool traps = evaluate_wide(op, first, lane, data, &expected) != 0;
     uint32_t folded = build_arithmetic(b, op, operands, lane).id;
-    if ((folded == build_sample(b, result, expected).id) == traps)
+    if ((folded == build_wide_sample(b, result, &expected).id) == traps)
         fail_msg("%s of %s is folded wrongly", operations[op].name, type_name(first));
 }
 
@@ -62,6 +63,8 @@ static void build_constant_expressions(weft_builder *b, void *data)
             for (uint32_t i = 0; i < 20; i++)
                 check_folding(b, op, (weft_type)type, &random);
         }
+        if (has_wide_form(op))
+            check_folding(b, op, WEFT_V256, &random);
     }
     finish(b);
 }

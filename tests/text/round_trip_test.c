@@ -46,7 +46,8 @@ static void every_row_of_arithmetic_round_trips(void **state)
     uint32_t tried = 0;
     for (uint32_t op = 0; op < OPERATION_LIMIT; op++) {
         const operation *row = &operations[op];
-        if (!op_is(op, IS_ARITHMETIC) || op == WEFT_OP_I8X16_SHUFFLE)
+        if (!op_is(op, IS_ARITHMETIC) || op == WEFT_OP_I8X16_SHUFFLE ||
+            row->operands[0] == RULE_V256)
             continue;
         text_buffer text = {0};
         for (uint32_t i = 0; i < row->operand_count; i++) {

@@ -59,7 +59,7 @@ static void add_through(allocator *a, const move *wanted, uint32_t spare)
     location from = wanted->from;
     if (location_kind_of(wanted->to) == LOCATION_SLOT &&
         location_kind_of(from) != LOCATION_REGISTER && spare != NO_PHYSICAL &&
-        (location_kind_of(from) == LOCATION_SLOT || wanted->type == WEFT_V128)) {
+        (location_kind_of(from) == LOCATION_SLOT || is_vector_type(wanted->type))) {
         add_move(a, in_physical(spare), from, wanted->type);
         from = in_physical(spare);
     }

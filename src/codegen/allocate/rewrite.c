@@ -100,11 +100,11 @@ static uint32_t *lay_out_slots(const allocator *a, machine_frame *frame)
             heap_push(a->memory, &waiting, -(double)extents[web].from, web);
 
     uint32_t *offsets = arena_array(a->memory, uint32_t, a->fn->registers.count);
-    heap taken[3] = {0}; /* words, references and vectors: the first to be free on top */
+    heap taken[TYPE_LIMIT] = {0}; /* by type, with all words as one: the first to be free on top */
     while (waiting.count > 0) {
         virtual_register web = heap_pop(&waiting).index;
         uint32_t type = a->values[web].type;
-        heap *slots = &taken[type == WEFT_REF ? 1 : type == WEFT_V128 ? 2 : 0];
+        heap *slots = &taken[type == WEFT_REF || is_vector_type(type) ? type : WEFT_I64];
         if (slots->count > 0 && -slots->items[0].priority < extents[web].from) {
             offsets[web] = heap_pop(slots).index;
         } else {

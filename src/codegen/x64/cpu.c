@@ -14,8 +14,9 @@ enum {
     CPU_FMA = 1 << 6,
     CPU_AVX512F = 1 << 7,
     CPU_GFNI = 1 << 8,
+    CPU_F16C = 1 << 9,
 
-    CPU_REQUIRED = CPU_AVX2 | CPU_BMI1 | CPU_BMI2 | CPU_LZCNT | CPU_POPCNT,
+    CPU_REQUIRED = CPU_AVX2 | CPU_BMI1 | CPU_BMI2 | CPU_LZCNT | CPU_POPCNT | CPU_FMA | CPU_F16C,
 };
 
 /* The registers that the kernel must save for each width of vector, as bits of XCR0. */
@@ -52,7 +53,7 @@ static uint32_t probe(void)
            (structured.ebx & bit_BMI2 ? CPU_BMI2 : 0) | (extended.ecx & bit_LZCNT ? CPU_LZCNT : 0) |
            (basic.ecx & bit_POPCNT ? CPU_POPCNT : 0) | (basic.ecx & bit_MOVBE ? CPU_MOVBE : 0) |
            (basic.ecx & bit_FMA ? CPU_FMA : 0) | (has_avx512 ? CPU_AVX512F : 0) |
-           (structured.ecx & bit_GFNI ? CPU_GFNI : 0);
+           (basic.ecx & bit_F16C ? CPU_F16C : 0) | (structured.ecx & bit_GFNI ? CPU_GFNI : 0);
 }
 
 /* The answer is kept, because a virtual machine takes long over each question. */
@@ -69,5 +70,5 @@ weft_error *target_check_cpu(void)
     if ((target_cpu_features() & CPU_REQUIRED) == CPU_REQUIRED)
         return NULL;
     return weft_error_new(WEFT_UNSUPPORTED,
-                          "this CPU lacks AVX2 or BMI2; weft needs x86-64-v3 or later");
+                          "this CPU lacks AVX2, BMI2 or FMA; weft needs x86-64-v3 or later");
 }

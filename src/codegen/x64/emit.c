@@ -28,8 +28,17 @@ label trap_stub(emitter *e, uint32_t code, value_id source)
     return add_stub(e, (stub){.trap = code, .source = source});
 }
 
+/* C code without VEX prefixes crawls while the upper halves are in use. No register keeps a v256
+ * across a call or a return, so they can be cleared wherever control leaves the function. */
+static void clear_upper_halves(emitter *e)
+{
+    if (e->fn->frame.has_wide_vectors)
+        PUT(&e->as, 0xc5, 0xf8, 0x77); /* vzeroupper */
+}
+
 static void emit_trap(emitter *e, uint32_t code, value_id source)
 {
+    clear_upper_halves(e);
     put_with_register(&e->as, X64_CALL, 4, 0, at_reference(REFERENCE_ROUTINE, ROUTINE_TRAP));
     add_site(e, code_offset(&e->as), code, source);
 }
@@ -98,6 +107,7 @@ static block_id emit_code_of(emitter *e, block_id id, block_id next)
             emit_enter(e, ins);
             break;
         case MACHINE_CALL:
+            clear_upper_halves(e);
             emit_call(e, ins);
             break;
         case MACHINE_TRAP_IF:
@@ -115,9 +125,11 @@ static block_id emit_code_of(emitter *e, block_id id, block_id next)
             put_patch_point(&e->as, edges[1].target, (value_id)ins->immediate);
             break;
         case MACHINE_RETURN:
+            clear_upper_halves(e);
             emit_return(e, ins);
             break;
         case MACHINE_TAIL_CALL:
+            clear_upper_halves(e);
             emit_tail_call(e, ins);
             break;
         case MACHINE_TRAP:

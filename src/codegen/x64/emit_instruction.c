@@ -22,22 +22,29 @@ static rm_target at_location(emitter *e, location place)
     return at_reference(REFERENCE_CODE, *literal);
 }
 
-void emit_literals(emitter *e)
+static void emit_literals_of_size(emitter *e, uint32_t size)
 {
     bool is_aligned = false;
     for (uint32_t i = 0; i < e->fn->constants.count; i++) {
         const machine_constant *constant = &e->fn->constants.items[i];
-        if (e->literal_labels[i] == NO_INDEX)
+        if (e->literal_labels[i] == NO_INDEX || constant->is_wide != (size == sizeof(wide_datum)))
             continue;
         if (!is_aligned)
-            put_padding(&e->as, sizeof constant->bits, sizeof constant->bits - 1);
+            put_padding(&e->as, size, size - 1);
         is_aligned = true;
         bind_label(&e->as, e->literal_labels[i]);
         uint32_t skipped = constant->reference == REFERENCE_NONE ? 0 : WORD;
         if (skipped)
             put_address(&e->as, constant->reference, constant->index);
-        put_bytes(&e->as, constant->bits.v128 + skipped, sizeof constant->bits - skipped);
+        put_bytes(&e->as, constant->bits.bytes + skipped, size - skipped);
     }
+}
+
+void emit_literals(emitter *e)
+{
+    if (e->fn->frame.has_wide_vectors)
+        emit_literals_of_size(e, sizeof(wide_datum));
+    emit_literals_of_size(e, sizeof(weft_datum));
 }
 
 static uint8_t address_register(location place)
@@ -121,9 +128,9 @@ static void load_integer(emitter *e, const machine_instruction *ins, uint32_t to
 static bool make_constant(emitter *e, const machine_instruction *ins)
 {
     const machine_constant *constant = &e->fn->constants.items[constant_index(e, ins->uses[0])];
-    uint64_t halves[2];
-    memcpy(halves, constant->bits.v128, sizeof halves);
-    if (constant->reference != REFERENCE_NONE || halves[1] != 0)
+    uint64_t halves[4];
+    memcpy(halves, constant->bits.bytes, sizeof halves);
+    if (constant->reference != REFERENCE_NONE || (halves[1] | halves[2] | halves[3]) != 0)
         return false;
     if (location_kind_of(ins->def) == LOCATION_SLOT) {
         if (ins->size != WORD || (int64_t)halves[0] != (int32_t)halves[0])
@@ -260,6 +267,20 @@ static void divide_long(assembler *as, x64_opcode opcode)
     bind_label(as, done);
 }
 
+/* The instruction destroys its mask, and keeps what `def` has in the lanes that it leaves out. */
+static void emit_gather(emitter *e, const machine_instruction *ins)
+{
+    uint8_t def = (uint8_t)physical_of(ins->def);
+    x64_operands under_mask = {.size = ins->size, .reg = XMM15, .vvvv = XMM15};
+    if (ins->uses[USE_FIRST] == NO_OPERAND)
+        put_encoded(&e->as, X64_VPCMPEQD, under_mask, at_register(XMM15));
+    else
+        copy_register(e, XMM15, physical_of(ins->uses[USE_FIRST]), ins->size);
+    put_encoded(&e->as, X64_VPXOR, (x64_operands){.reg = def, .vvvv = def}, at_register(def));
+    under_mask.reg = def;
+    put_encoded(&e->as, X64_VPGATHERDD, under_mask, second_operand(e, ins));
+}
+
 static void note_fault(emitter *e, const machine_instruction *ins)
 {
     if (ins->flags & MAY_FAULT)
@@ -316,18 +337,25 @@ static void emit_row(emitter *e, const machine_instruction *ins)
     }
     uint8_t def = (uint8_t)location_number(ins->def);
     uint8_t first = (uint8_t)location_number(ins->uses[USE_FIRST]);
+    bool is_on_ymm = ins->flags & ON_YMM;
     if (ins->flags & TWO_ADDRESS)
-        copy_register(e, def, first, ins->size);
+        copy_register(e, def, first, is_on_ymm ? sizeof(wide_datum) : ins->size);
 
     x64_form form = x64_encodings[ins->opcode].form;
-    bool reads_reg = form == FORM_MR || form == FORM_V_MR || form == FORM_V_OUT;
+    uint8_t third = (uint8_t)location_number(
+        ins->uses[ins->addressing == ADDRESS_NONE ? USE_INDEX : USE_SECOND]);
+    bool reads_reg =
+        form == FORM_MR || form == FORM_V_MR || form == FORM_V_OUT || form == FORM_V_MVR;
     bool writes_rm = (form == FORM_UPDATE || form == FORM_V_OUT) && ins->def != NO_OPERAND;
     note_fault(e, ins);
     put_encoded(&e->as, ins->opcode,
                 (x64_operands){.size = ins->size,
                                .reg = reads_reg ? first : def,
-                               .vvvv = form == FORM_V_VM ? def : first,
-                               .immediate = ins->immediate},
+                               .vvvv = form == FORM_V_VM                            ? def
+                                       : form == FORM_V_FUSED || form == FORM_V_MVR ? third
+                                                                                    : first,
+                               .is_on_ymm = is_on_ymm,
+                               .immediate = form == FORM_V_BLEND ? third << 4 : ins->immediate},
                 writes_rm ? at_register(def) : second_operand(e, ins));
 }
 
@@ -353,6 +381,13 @@ void emit_instruction(emitter *e, const machine_instruction *ins)
         break;
     case X64_ON_RCX:
         emit_on_rcx(e, ins);
+        break;
+    case X64_GATHER:
+        emit_gather(e, ins);
+        break;
+    case X64_VMOVUPS:
+        if (ins->addressing != ADDRESS_NONE || ins->def != ins->uses[USE_SECOND])
+            emit_row(e, ins);
         break;
     case X64_FENCE:
         PUT(&e->as, ESCAPE, 0xae, 0xf0); /* mfence */

@@ -59,10 +59,10 @@ static uint8_t *put_operands(uint8_t *at, uint32_t reg, rm_operand rm)
 }
 
 static uint8_t *put_vex(uint8_t *at, const x64_encoding *row, uint32_t prefix, uint32_t rex,
-                        uint32_t vvvv)
+                        uint32_t vvvv, bool is_on_ymm)
 {
     uint32_t pp = prefix == 0x66 ? 1 : prefix == 0xf3 ? 2 : prefix == 0xf2 ? 3 : 0;
-    uint32_t last = (~vvvv & 15) << 3 | pp;
+    uint32_t last = (~vvvv & 15) << 3 | (uint32_t)is_on_ymm << 2 | pp;
     if (row->map == 1 && !(rex & (REX_W | REX_X | REX_B))) {
         *at++ = VEX2;
         *at++ = (uint8_t)((rex & REX_R ? 0 : 0x80) | last);
@@ -108,7 +108,7 @@ encoded x64_encode(uint8_t bytes[ENCODING_ROOM], x64_opcode opcode, const x64_op
     rm_operand rm = operands->rm;
     uint32_t size = operands->size;
     bool has_digit = row->form == FORM_UPDATE || row->form == FORM_M || row->form == FORM_V_VM;
-    bool has_vvvv = row->form == FORM_V_RVM || row->form == FORM_V_VM;
+    bool has_vvvv = row->form == FORM_V_RVM || row->form == FORM_V_VM || row->form >= FORM_V_FUSED;
     uint32_t reg = has_digit ? row->digit : operands->reg;
 
     bool is_wide =
@@ -128,7 +128,8 @@ encoded x64_encode(uint8_t bytes[ENCODING_ROOM], x64_opcode opcode, const x64_op
 
     uint8_t *at = put_if(bytes, rm.kind == RM_THREAD, FS_PREFIX);
     if (row->form >= FORM_V_RM)
-        at = put_vex(at, row, mandatory_prefix(row, size), rex, has_vvvv ? operands->vvvv : 0);
+        at = put_vex(at, row, mandatory_prefix(row, size), rex, has_vvvv ? operands->vvvv : 0,
+                     operands->is_on_ymm || size == sizeof(wide_datum));
     else
         at = put_legacy(at, row, rex, operands, has_digit);
     *at++ = (uint8_t)code;

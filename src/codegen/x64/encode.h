@@ -25,6 +25,7 @@ typedef struct x64_operands {
     uint8_t condition; /* added to the opcode */
     uint8_t reg;       /* ignored where the form has a digit */
     uint8_t vvvv;      /* ignored where the form has none */
+    bool is_on_ymm;    /* implied by a size of 32 */
     rm_operand rm;
     int32_t immediate;
 } x64_operands;

@@ -72,9 +72,13 @@ typedef enum x64_call_flag {
     CALL_TO_C = FIRST_TARGET_FLAG << 3, /* `scale` is how many vector registers have arguments */
 } x64_call_flag;
 
+/* Of a row with a VEX prefix: its vectors have 256 bits. */
+enum { ON_YMM = FIRST_TARGET_FLAG << 7 };
+
 enum { CONTEXT_REGISTER = R14, TARGET_REGISTER = R11, NEW_CONTEXT_REGISTER = R10 };
 
-/* Which operand goes in the ModRM reg field, in VEX.vvvv, and in r/m. */
+/* Which operand goes in the ModRM reg field, in VEX.vvvv, and in r/m. A third use takes whichever
+ * place is free: that of the index, or beside memory that of the second use. */
 typedef enum x64_form {
     FORM_RM,      /* def, -, second */
     FORM_ALU,     /* def (also the first), -, second */
@@ -88,6 +92,9 @@ typedef enum x64_form {
     FORM_V_MR,    /* VEX: first, -, second; no def */
     FORM_V_OUT,   /* VEX: first, -, def */
     FORM_V_RR,    /* VEX: def, -, second, which is a register */
+    FORM_V_FUSED, /* VEX: def (also the first), third, second */
+    FORM_V_BLEND, /* VEX: def, first, second; the immediate names the third */
+    FORM_V_MVR,   /* VEX: first, third, second, which is memory; no def */
     FORM_SPECIAL, /* a sequence, or an encoding of its own */
 } x64_form;
 
@@ -138,6 +145,8 @@ typedef enum x64_immediate {
     X(XOR_STORE,   MR,     0x00, 0, 0x31, 0, SIZED,   NO_IMM) \
     X(CMP,         MR,     0x00, 0, 0x3b, 0, SIZED,   NO_IMM) \
     X(CMP_IMM,     M,      0x00, 0, 0x81, 7, SIZED,   IMM_SHORT) \
+    X(ADC_IMM,     UPDATE, 0x00, 0, 0x81, 2, SIZED,   IMM_SHORT) \
+    X(SBB_IMM,     UPDATE, 0x00, 0, 0x81, 3, SIZED,   IMM_SHORT) \
     X(TEST,        MR,     0x00, 0, 0x85, 0, SIZED,   NO_IMM) \
     X(TEST_IMM,    M,      0x00, 0, 0xf7, 0, SIZED,   IMM_SIZED) \
     X(IMUL,        ALU_C,  0x00, 1, 0xaf, 0, WIDE,    NO_IMM) \
@@ -191,6 +200,8 @@ typedef enum x64_immediate {
     X(VCVTSI2SS,   V_RVM,  0xf3, 1, 0x2a, 0, WIDE,    NO_IMM) \
     X(VCVTSI2SD,   V_RVM,  0xf2, 1, 0x2a, 0, WIDE,    NO_IMM) \
     X(VCVTTSD2SI,  V_RM,   0xf2, 1, 0x2c, 0, WIDE,    NO_IMM) \
+    X(VFMADD213SS, V_FUSED, 0x66, 2, 0xa9, 0, WIDE,   NO_IMM) \
+    X(VFMADD231SS, V_FUSED, 0x66, 2, 0xb9, 0, WIDE,   NO_IMM) \
     X(VANDPS,      V_RVM,  0x00, 1, 0x54, 0, W0,      NO_IMM) \
     X(VANDNPS,     V_RVM,  0x00, 1, 0x55, 0, W0,      NO_IMM) \
     X(VORPS,       V_RVM,  0x00, 1, 0x56, 0, W0,      NO_IMM) \
@@ -200,6 +211,7 @@ typedef enum x64_immediate {
     X(SELECT,      SPECIAL, 0, 0, 0, 0, W0, NO_IMM) /* the second on `condition`, else the first */ \
     X(BYTE_SWAP,   SPECIAL, 0, 0, 0, 0, W0, NO_IMM) \
     X(ON_RCX,      SPECIAL, 0, 0, 0, 0, W0, NO_IMM) /* the opcode in `immediate`, on rax and rcx */ \
+    X(GATHER,      SPECIAL, 0, 0, 0, 0, W0, NO_IMM) /* under the first use, if there is one */ \
     X(FENCE,       SPECIAL, 0, 0, 0, 0, W0, NO_IMM) \
     X(POLL,        SPECIAL, 0, 0, 0, 0, W0, NO_IMM) /* compares rsp with the stack limit */
 /* clang-format on */

@@ -39,8 +39,10 @@ static void survey(selector *s)
 
     vector_reserve(fn->memory, &out->code, fn->code.count);
     vector_reserve(fn->memory, &out->registers, fn->code.count + fn->code.count / 4);
-    for (value_id value = 0; value < fn->code.count; value++)
+    for (value_id value = 0; value < fn->code.count; value++) {
         out->registers.items[value] = (register_info){.type = type_of(fn, value)};
+        out->frame.has_wide_vectors |= type_of(fn, value) == WEFT_V256;
+    }
     out->registers.count = fn->code.count;
     s->context = temporary(s, WEFT_I64);
     out->registers.items[s->context].kind = VIRTUAL_CONTEXT;
@@ -193,6 +195,9 @@ static void select_arithmetic(selector *s, const instruction *ins)
         break;
     case CLASS_CONVERSION:
         select_conversion(s, ins);
+        break;
+    case CLASS_HALVES:
+        select_halves(s, ins);
         break;
     case CLASS_VECTOR:
         select_vector(s, ins);

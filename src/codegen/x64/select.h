@@ -32,7 +32,8 @@ typedef struct selector {
     virtual_register context;
     block_id block;
     value_id current;
-    bool is_catching; /* the next call to be selected has a handler */
+    weft_type vector_type; /* on which the current vector operation works */
+    bool is_catching;      /* the next call to be selected has a handler */
 } selector;
 
 /* An r/m operand: a register, or memory if `addressing` is not ADDRESS_NONE. */
@@ -67,7 +68,9 @@ virtual_register use_low(selector *s, value_id value);
 
 virtual_register temporary(selector *s, weft_type type);
 
-/* As a second operand, a constant is read from memory beside the code, 16 bytes of it. */
+/* As a second operand, a constant is read from memory beside the code, 16 bytes of it or a
+ * whole v256. A weft_datum stands for both halves of one. */
+virtual_register wide_constant_register(selector *s, weft_type type, const wide_datum *bits);
 virtual_register constant_register(selector *s, weft_type type, weft_datum bits);
 virtual_register scalar_register(selector *s, weft_type type, uint64_t bits);
 
@@ -109,7 +112,10 @@ static inline operand in_frame(x64_addressing area, uint32_t offset)
 machine_instruction *add(selector *s, uint32_t opcode, uint32_t size, virtual_register def,
                          virtual_register first, operand second);
 
-/* The same into a new temporary, which is returned. */
+/* Gives the last instruction the third use that its form has. */
+void add_third(selector *s, virtual_register third);
+
+/* Adds an instruction that defines a new temporary, which is returned. */
 virtual_register compute(selector *s, uint32_t opcode, uint32_t size, weft_type type,
                          virtual_register first, virtual_register second, int32_t immediate);
 
@@ -120,10 +126,10 @@ machine_instruction *add_fixed(selector *s, uint32_t opcode, const fixed_operand
                                uint32_t input_count, const fixed_operand *outputs,
                                uint32_t output_count, register_set clobbers);
 
-/* An instruction that works on rax, rcx and rdx, and leaves the current value in `result`. */
+/* An instruction that works on rax, rcx and rdx, and leaves `def` in `result`. */
 machine_instruction *add_on_rcx(selector *s, x64_opcode opcode, uint32_t size,
                                 const fixed_operand *inputs, uint32_t input_count,
-                                x64_register result);
+                                virtual_register def, x64_register result);
 
 /* Defines the current value as `if_true` on the condition, and else as `if_false`. */
 void add_choice(selector *s, x64_condition condition, virtual_register if_true,
@@ -158,6 +164,11 @@ void select_float(selector *s, const instruction *ins);
 bool select_float_choice(selector *s, const instruction *ins);
 void select_conversion(selector *s, const instruction *ins);
 void select_vector(selector *s, const instruction *ins);
+void select_halves(selector *s, const instruction *ins);
+
+/* Accesses of 8 or 16 bits for each lane. */
+void select_widening_load(selector *s, const instruction *load);
+void select_narrowing_store(selector *s, const instruction *store);
 void select_memory(selector *s, const instruction *ins);
 void select_entry(selector *s);
 void select_call(selector *s, const instruction *call);

@@ -97,13 +97,33 @@ static x64_condition test_overflow(selector *s, const instruction *ins)
     return IF_OVERFLOW;
 }
 
+static x64_condition test_carry(selector *s, const instruction *ins)
+{
+    weft_type type = type_of(s->fn, ins->operands[0]);
+    virtual_register x = use_low(s, ins->operands[0]);
+    virtual_register y = use_low(s, ins->operands[1]);
+    if (ins->op == WEFT_OP_ADD_OVERFLOWS_U) {
+        compute(s, X64_ADD, type_size(type), type, x, y, 0);
+    } else if (ins->op == WEFT_OP_SUB_OVERFLOWS_U) {
+        add(s, X64_CMP, type_size(type), NO_OPERAND, x, in_register(y));
+    } else {
+        virtual_register high = temporary(s, type);
+        add_on_rcx(s, X64_MUL_WIDE, type_size(type), (fixed_operand[]){{x, RAX}, {y, RCX}}, 2, high,
+                   RDX);
+        add_compare(s, type_size(type), high, 0);
+        return IF_NOT_EQUAL;
+    }
+    return IF_BELOW;
+}
+
 x64_condition select_comparison(selector *s, const instruction *comparison, bool may_fold_loads)
 {
     if (is_integer_comparison(comparison->op))
         return compare_integers(s, comparison, may_fold_loads);
     if (is_float_comparison(comparison->op))
         return compare_floats(s, comparison, may_fold_loads);
-    return test_overflow(s, comparison);
+    return class_of(comparison->op) == CLASS_CARRY ? test_carry(s, comparison)
+                                                   : test_overflow(s, comparison);
 }
 
 x64_condition select_condition(selector *s, value_id condition)

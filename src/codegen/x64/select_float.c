@@ -79,6 +79,8 @@ void select_float(selector *s, const instruction *ins)
     uint64_t sign = lane_sign(type_size(ins->type));
     if (binary[ins->op]) {
         select_binary(s, ins, binary[ins->op]);
+    } else if (ins->op == WEFT_OP_FMA) {
+        add_fused(s, ins, type_size(ins->type), X64_VFMADD213SS, X64_VFMADD231SS);
     } else if (ins->op == WEFT_OP_FMIN) {
         select_extreme(s, ins, X64_VMINSS, X64_VORPS);
     } else if (ins->op == WEFT_OP_FMAX) {
@@ -241,6 +243,14 @@ void select_conversion(selector *s, const instruction *ins)
     case WEFT_OP_F32_FROM_BITS:
     case WEFT_OP_F64_FROM_BITS:
         add(s, X64_VMOVD, size, s->current, NO_OPERAND, use_any(s, x));
+        break;
+    case WEFT_OP_FROM_HALF:
+        combine(s, X64_VCVTPH2PS, WEFT_F32, NO_OPERAND,
+                compute(s, X64_VMOVD, 4, WEFT_V128, NO_OPERAND, use_low(s, x), 0));
+        break;
+    case WEFT_OP_TO_HALF:
+        combine(s, X64_VPEXTRW, WEFT_I32,
+                combine(s, X64_VCVTPS2PH, WEFT_F32, use(s, x), NO_OPERAND), NO_OPERAND);
         break;
     default:
         select_truncation(s, ins);

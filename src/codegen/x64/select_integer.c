@@ -3,12 +3,12 @@
 
 machine_instruction *add_on_rcx(selector *s, x64_opcode opcode, uint32_t size,
                                 const fixed_operand *inputs, uint32_t input_count,
-                                x64_register result)
+                                virtual_register def, x64_register result)
 {
     bool is_rotation = opcode == X64_ROL_CL || opcode == X64_ROR_CL;
     register_set clobbers = 1U << RAX | 1U << RCX | (is_rotation ? 0 : 1U << RDX);
-    machine_instruction *ins = add_fixed(s, X64_ON_RCX, inputs, input_count,
-                                         &(fixed_operand){s->current, result}, 1, clobbers);
+    machine_instruction *ins =
+        add_fixed(s, X64_ON_RCX, inputs, input_count, &(fixed_operand){def, result}, 1, clobbers);
     ins->size = (uint8_t)size;
     ins->immediate = (int32_t)opcode;
     return ins;
@@ -18,7 +18,7 @@ static void add_pair_on_rcx(selector *s, x64_opcode opcode, virtual_register fir
                             virtual_register second, x64_register result)
 {
     add_on_rcx(s, opcode, type_size(type_of(s->fn, s->current)),
-               (fixed_operand[]){{first, RAX}, {second, RCX}}, 2, result);
+               (fixed_operand[]){{first, RAX}, {second, RCX}}, 2, s->current, result);
 }
 
 /* These three define the current value, at its size. */
@@ -81,9 +81,32 @@ static bool select_if_scaled(selector *s, const instruction *sum, int32_t addend
     return false;
 }
 
+/* The test of a carry or a borrow that only this value, perhaps an extension of it, stands for. */
+static const instruction *carry_in(const selector *s, value_id value)
+{
+    if (definition(s, value)->op == WEFT_OP_EXTEND_U && is_exclusive(s, value))
+        value = definition(s, value)->operands[0];
+    const instruction *test = definition(s, value);
+    bool is_carry = test->op == WEFT_OP_ADD_OVERFLOWS_U || test->op == WEFT_OP_SUB_OVERFLOWS_U;
+    return is_carry && is_exclusive(s, value) ? test : NULL;
+}
+
+static bool select_with_carry(selector *s, uint32_t opcode, value_id x, value_id carry)
+{
+    const instruction *test = carry_in(s, carry);
+    if (!test)
+        return false;
+    virtual_register first = use_low(s, x);
+    select_comparison(s, test, false);
+    define(s, opcode, first, in_register(NO_OPERAND))->flags |= READS_FLAGS;
+    return true;
+}
+
 static void select_sum(selector *s, const instruction *ins)
 {
-    if (select_if_scaled(s, ins, 0))
+    if (select_with_carry(s, X64_ADC_IMM, ins->operands[0], ins->operands[1]) ||
+        select_with_carry(s, X64_ADC_IMM, ins->operands[1], ins->operands[0]) ||
+        select_if_scaled(s, ins, 0))
         return;
     value_id x = ins->operands[0];
     value_id y = ins->operands[1];
@@ -105,7 +128,7 @@ static void select_difference(selector *s, const instruction *ins)
     int32_t immediate;
     if (is_immediate(s, ins->operands[0], &immediate) && immediate == 0)
         define_with(s, X64_NEG, ins->operands[1], 0);
-    else
+    else if (!select_with_carry(s, X64_SBB_IMM, ins->operands[0], ins->operands[1]))
         select_binary(s, ins, X64_SUB);
 }
 

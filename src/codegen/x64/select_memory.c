@@ -26,7 +26,8 @@ static bool is_traced(const selector *s, variable_id variable)
 static void claim_variable(selector *s, variable_id variable)
 {
     uint32_t type = s->fn->variable_types.items[variable];
-    s->variable_offsets[variable] = claim_local(s, type_size(type), type_size(type));
+    s->variable_offsets[variable] =
+        claim_local(s, type_size(type), MIN(type_size(type), STACK_ALIGNMENT));
     if (is_traced(s, variable))
         vector_push(s->out->memory, &s->out->frame.reference_locals, s->variable_offsets[variable]);
 }
@@ -82,7 +83,7 @@ void lay_out_locals(selector *s)
 
 void add_load(selector *s, weft_type type, virtual_register def, operand memory)
 {
-    uint32_t opcode = type == WEFT_V128                            ? X64_VMOVUPS
+    uint32_t opcode = is_vector_type(type)                         ? X64_VMOVUPS
                       : registers_for_type(type) == target.vectors ? X64_VMOVSS
                                                                    : X64_MOV;
     add(s, opcode, type_size(type), def, NO_OPERAND, memory);
@@ -98,12 +99,13 @@ static void select_load(selector *s, const instruction *load)
         [WEFT_OP_LOAD16_S] = {X64_MOVSX_16, true}, [WEFT_OP_LOAD16_U] = {X64_MOVZX_16, false},
         [WEFT_OP_LOAD32_S] = {X64_MOVSXD, true},   [WEFT_OP_LOAD32_U] = {X64_MOV, false},
     };
-    operand memory = address_of_access(s, s->current);
     if (load->op == WEFT_OP_LOAD || !op_is(load->op, IS_LOAD))
-        add_load(s, load->type, s->current, memory);
+        add_load(s, load->type, s->current, address_of_access(s, s->current));
+    else if (is_vector_type(load->type))
+        select_widening_load(s, load);
     else
         add(s, narrow[load->op].opcode, narrow[load->op].is_signed ? type_size(load->type) : 4,
-            s->current, NO_OPERAND, memory);
+            s->current, NO_OPERAND, address_of_access(s, s->current));
 }
 
 static void add_integer_store(selector *s, operand memory, value_id value, uint32_t size)
@@ -122,7 +124,7 @@ void add_store(selector *s, operand memory, value_id value)
     if (registers_for_type(type) == target.integers)
         add_integer_store(s, memory, value, type_size(type));
     else
-        add(s, type == WEFT_V128 ? X64_VMOVUPS_STORE : X64_VMOVSS_STORE, type_size(type),
+        add(s, is_vector_type(type) ? X64_VMOVUPS_STORE : X64_VMOVSS_STORE, type_size(type),
             NO_OPERAND, use(s, value), memory);
 }
 
@@ -174,8 +176,31 @@ static void select_store(selector *s, const instruction *store)
         return;
     if (store->op == WEFT_OP_STORE)
         add_store(s, address_of_access(s, s->current), value);
+    else if (is_vector_type(type_of(s->fn, value)))
+        select_narrowing_store(s, store);
     else
         add_integer_store(s, address_of_access(s, s->current), value, size);
+}
+
+static void select_masked(selector *s, const instruction *ins)
+{
+    value_id mask = ins->operands[operations[ins->op].operand_count - 1];
+    uint32_t size = type_size(type_of(s->fn, mask));
+    if (ins->op == WEFT_OP_GATHER) {
+        operand lanes = {.addressing = ADDRESS_REGISTERS, .index = use(s, ins->operands[1])};
+        lanes.base = use(s, strip_constants(s, ins->operands[0], &lanes));
+        virtual_register active =
+            is_filled_with(s->fn, mask, UINT8_MAX) ? NO_OPERAND : use(s, mask);
+        add(s, X64_GATHER, size, s->current, active, lanes)->flags |= EARLY_DEF;
+        return;
+    }
+    operand memory = address_of_access(s, s->current);
+    if (ins->op == WEFT_OP_LOAD_MASKED) {
+        add(s, X64_VPMASKMOVD, size, s->current, use(s, mask), memory);
+    } else {
+        add(s, X64_VPMASKMOVD_STORE, size, NO_OPERAND, use(s, ins->operands[1]), memory);
+        add_third(s, use(s, mask));
+    }
 }
 
 /* Sets the card of the place, as weft_heap_note_store does. */
@@ -209,7 +234,7 @@ static void select_compare_swap(selector *s, const instruction *ins)
     for (uint32_t i = 0; i < COUNT_OF(inputs); i++)
         inputs[i].value = use(s, ins->operands[i]);
     machine_instruction *swap =
-        add_on_rcx(s, X64_CMPXCHG, type_size(ins->type), inputs, COUNT_OF(inputs), RAX);
+        add_on_rcx(s, X64_CMPXCHG, type_size(ins->type), inputs, COUNT_OF(inputs), s->current, RAX);
     if (ins->access & WEFT_MAY_FAULT)
         swap->flags |= MAY_FAULT;
 }
@@ -224,6 +249,8 @@ void select_memory(selector *s, const instruction *ins)
         select_load(s, ins);
     } else if (op_is(ins->op, IS_STORE)) {
         select_store(s, ins);
+    } else if (op_is(ins->op, IS_MASKED)) {
+        select_masked(s, ins);
     } else if (ins->op == WEFT_OP_WRITE_BARRIER) {
         select_barrier(s, ins);
     } else if (ins->op == WEFT_OP_FENCE) {

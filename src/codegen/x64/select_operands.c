@@ -19,22 +19,30 @@ static void make_constant(selector *s, virtual_register value, machine_constant 
     vector_push(out->memory, &out->constants, constant);
 }
 
-virtual_register constant_register(selector *s, weft_type type, weft_datum bits)
+virtual_register wide_constant_register(selector *s, weft_type type, const wide_datum *bits)
 {
     machine_function *out = s->out;
-    uint64_t halves[2];
-    memcpy(halves, bits.v128, sizeof halves);
-    uint64_t key = halves[0] + hash_number(halves[1] + type);
+    uint64_t words[4];
+    memcpy(words, bits->bytes, sizeof words);
+    uint64_t key = words[0] + hash_number(words[1] + type + 3 * words[2] + 5 * words[3]);
     uint32_t *known = number_map_at(out->memory, &s->constants, key);
     if (*known != NO_INDEX) {
         const register_info *info = &out->registers.items[*known];
-        const uint8_t *bytes = out->constants.items[info->constant].bits.v128;
-        if (info->type == type && memcmp(bytes, bits.v128, sizeof bits.v128) == 0)
+        const uint8_t *bytes = out->constants.items[info->constant].bits.bytes;
+        if (info->type == type && memcmp(bytes, words, sizeof words) == 0)
             return *known;
     }
     *known = temporary(s, type);
-    make_constant(s, *known, (machine_constant){.bits = bits});
+    make_constant(s, *known, (machine_constant){.bits = *bits, .is_wide = type == WEFT_V256});
     return *known;
+}
+
+virtual_register constant_register(selector *s, weft_type type, weft_datum bits)
+{
+    wide_datum wide = widened_datum(bits);
+    if (type == WEFT_V256)
+        wide.halves[1] = bits;
+    return wide_constant_register(s, type, &wide);
 }
 
 virtual_register scalar_register(selector *s, weft_type type, uint64_t bits)
@@ -53,8 +61,10 @@ virtual_register use(selector *s, value_id value)
 {
     const instruction *ins = definition(s, value);
     switch (ins->op) {
-    case WEFT_OP_CONST:
-        return constant_register(s, ins->type, constant_datum(s->fn, ins));
+    case WEFT_OP_CONST: {
+        wide_datum bits = constant_wide(s->fn, ins);
+        return wide_constant_register(s, ins->type, &bits);
+    }
     case WEFT_OP_CONTEXT:
         return s->context;
     case WEFT_OP_EXTEND_U:
@@ -198,7 +208,7 @@ operand address_of_access(selector *s, value_id access)
 
     operand memory = {
         .addressing = ADDRESS_REGISTERS,
-        .displacement = op_is(ins->op, IS_ATOMIC) ? 0 : ins->offset,
+        .displacement = op_is(ins->op, IS_ATOMIC | IS_MASKED) ? 0 : ins->offset,
         .may_fault = ins->access & WEFT_MAY_FAULT,
         .access = access,
     };
@@ -228,6 +238,7 @@ static uint32_t operand_rules(uint32_t opcode, bool has_def, bool has_second)
     uint32_t second = has_second ? SECOND_IN_MEMORY : 0;
     switch (x64_encodings[opcode].form) {
     case FORM_ALU:
+    case FORM_V_FUSED:
         return TWO_ADDRESS | second;
     case FORM_ALU_C:
         return TWO_ADDRESS | second | (has_second ? COMMUTES : 0);
@@ -242,11 +253,19 @@ static uint32_t operand_rules(uint32_t opcode, bool has_def, bool has_second)
     }
 }
 
+static bool is_wide(const selector *s, virtual_register value)
+{
+    return s->out->registers.items[value].type == WEFT_V256;
+}
+
 machine_instruction *add(selector *s, uint32_t opcode, uint32_t size, virtual_register def,
                          virtual_register first, operand second)
 {
     machine_function *out = s->out;
     uint32_t flags = operand_rules(opcode, def != NO_OPERAND, second.value != NO_OPERAND);
+    if (out->frame.has_wide_vectors &&
+        (is_wide(s, def) || is_wide(s, first) || is_wide(s, second.value)))
+        flags |= ON_YMM;
     vector_push(out->memory, &out->code,
                 (machine_instruction){
                     .opcode = (uint16_t)opcode,
@@ -260,6 +279,12 @@ machine_instruction *add(selector *s, uint32_t opcode, uint32_t size, virtual_re
                     .source = second.may_fault ? second.access : s->current,
                 });
     return &vector_last(&out->code);
+}
+
+void add_third(selector *s, virtual_register third)
+{
+    machine_instruction *ins = &vector_last(&s->out->code);
+    ins->uses[ins->addressing == ADDRESS_NONE ? USE_INDEX : USE_SECOND] = third;
 }
 
 virtual_register compute(selector *s, uint32_t opcode, uint32_t size, weft_type type,

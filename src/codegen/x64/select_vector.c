@@ -143,6 +143,18 @@ static const vector_recipe recipes[] = {
     ROW(I32X4_EXTMUL_HIGH_I16X8_U, multiply_words_wide, 4, X64_VPMULHUW, X64_VPUNPCKHWD),
     ROW(I32X4_EXTADD_PAIRWISE_I16X8_S, add_pairs, 4, X64_VPMADDWD),
     ROW(I32X4_EXTADD_PAIRWISE_I16X8_U, add_unsigned_words, 4),
+    ROW(I32X4_SHL_LANES, shift_lanes, 4, X64_VPSLLVD),
+    ROW(I32X4_SHR_S_LANES, shift_lanes, 4, X64_VPSRAVD),
+    ROW(I32X4_SHR_U_LANES, shift_lanes, 4, X64_VPSRLVD),
+    ROW(I32X4_BLEND, blend, 4, X64_VBLENDVPS),
+    ROW(I32X4_PERMUTE, permute, 4),
+    ROW(I32X4_MUL_HIGH_S, multiply_high, 4, X64_VPMULDQ),
+    ROW(I32X4_MUL_HIGH_U, multiply_high, 4, X64_VPMULUDQ),
+    ROW(I32X4_TO_HALF, to_halves, 4),
+    ROW(I64X2_SHL_LANES, shift_lanes, 8, X64_VPSLLVD),
+    ROW(I64X2_SHR_S_LANES, shift_lanes, 8, X64_VPSRLVD, .variant = INVERTED),
+    ROW(I64X2_SHR_U_LANES, shift_lanes, 8, X64_VPSRLVD),
+    ROW(I64X2_BLEND, blend, 8, X64_VBLENDVPD),
     ROW(I64X2_EQ, binary, 8, X64_VPCMPEQQ),
     ROW(I64X2_NE, binary, 8, X64_VPCMPEQQ, .variant = INVERTED),
     ROW(I64X2_LT_S, binary, 8, X64_VPCMPGTQ, .variant = SWAPPED),
@@ -190,6 +202,9 @@ static const vector_recipe recipes[] = {
     ROW(F32X4_FLOOR, unary, 4, X64_VROUNDPS, .variant = LANES_ROUND_DOWN),
     ROW(F32X4_TRUNC, unary, 4, X64_VROUNDPS, .variant = LANES_ROUND_TO_ZERO),
     ROW(F32X4_NEAREST, unary, 4, X64_VROUNDPS, .variant = LANES_ROUND_TO_EVEN),
+    ROW(F32X4_FROM_HALF, from_halves, 4),
+    ROW(F32X4_FMA, fuse, 4),
+    ROW(F64X2_FMA, fuse, 8),
     ROW(F64X2_EQ, compare_floats, 8, .variant = LANES_EQUAL),
     ROW(F64X2_NE, compare_floats, 8, .variant = LANES_NOT_EQUAL),
     ROW(F64X2_LT, compare_floats, 8, .variant = LANES_LESS),
@@ -219,7 +234,7 @@ static const vector_recipe recipes[] = {
     ROW(F32X4_CONVERT_I32X4_U, singles_from_unsigned, 4),
     ROW(F64X2_CONVERT_LOW_I32X4_S, extend, 8, X64_VCVTDQ2PD),
     ROW(F64X2_CONVERT_LOW_I32X4_U, doubles_from_unsigned, 8),
-    ROW(F32X4_DEMOTE_F64X2_ZERO, unary, 4, X64_VCVTPD2PS),
+    ROW(F32X4_DEMOTE_F64X2_ZERO, demote, 4, X64_VCVTPD2PS),
     ROW(F64X2_PROMOTE_LOW_F32X4, extend, 8, X64_VCVTPS2PD),
 };
 
@@ -232,6 +247,7 @@ const vector_recipe *vector_recipe_of(uint32_t op)
 void select_vector(selector *s, const instruction *ins)
 {
     const vector_recipe *recipe = vector_recipe_of(ins->op);
+    s->vector_type = type_of(s->fn, ins->operands[0]) == WEFT_V256 ? WEFT_V256 : WEFT_V128;
     recipe->method(s, ins, recipe);
     define_current(s);
 }

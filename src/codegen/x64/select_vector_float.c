@@ -20,13 +20,13 @@ static virtual_register doubles(selector *s, double number)
 static virtual_register arithmetic(selector *s, uint32_t opcode, uint32_t lane_size,
                                    virtual_register a, virtual_register b)
 {
-    return compute(s, opcode, lane_size, WEFT_V128, a, b, 0);
+    return compute(s, opcode, lane_size, s->vector_type, a, b, 0);
 }
 
 static virtual_register compare(selector *s, int32_t relation, uint32_t lane_size,
                                 virtual_register a, virtual_register b)
 {
-    return compute(s, X64_VCMPPS, lane_size, WEFT_V128, a, b, relation);
+    return compute(s, X64_VCMPPS, lane_size, s->vector_type, a, b, relation);
 }
 
 void vector_compare_floats(selector *s, const instruction *ins, const vector_recipe *recipe)
@@ -48,6 +48,32 @@ void vector_float_extreme(selector *s, const instruction *ins, const vector_reci
     virtual_register numbers = packed(s, X64_VANDNPS, is_nan, joined);
     virtual_register nan = arithmetic(s, X64_VADDPS, size, a, b);
     packed(s, X64_VORPS, numbers, packed(s, X64_VANDPS, is_nan, nan));
+}
+
+/* The addend is overwritten, unless that would cost a move and a factor is there to spare. */
+void add_fused(selector *s, const instruction *ins, uint32_t lane_size,
+               x64_opcode overwrites_factor, x64_opcode overwrites_addend)
+{
+    value_id x = ins->operands[0];
+    value_id y = ins->operands[1];
+    value_id addend = ins->operands[2];
+    if (can_fold_load(s, x) && !can_fold_load(s, y))
+        SWAP(x, y);
+    bool is_needed = definition(s, addend)->op == WEFT_OP_CONST || s->values[addend].use_count > 1;
+    bool keeps_addend = is_needed && (is_exclusive(s, x) || is_exclusive(s, y));
+    if (keeps_addend && !is_exclusive(s, x))
+        SWAP(x, y);
+
+    virtual_register overwritten = use(s, keeps_addend ? x : addend);
+    virtual_register third = use(s, keeps_addend ? y : x);
+    add(s, keeps_addend ? overwrites_factor : overwrites_addend, lane_size, temporary(s, ins->type),
+        overwritten, use_any(s, keeps_addend ? addend : y));
+    add_third(s, third);
+}
+
+void vector_fuse(selector *s, const instruction *ins, const vector_recipe *recipe)
+{
+    add_fused(s, ins, recipe->lane_size, X64_VFMADD213PS, X64_VFMADD231PS);
 }
 
 void vector_change_sign(selector *s, const instruction *ins, const vector_recipe *recipe)
@@ -82,13 +108,24 @@ void vector_truncate_singles_unsigned(selector *s, const instruction *ins,
     packed(s, X64_VPOR, large, packed(s, X64_VPOR, small, too_large));
 }
 
+/* Such an instruction packs all of its results at the bottom, and clears the rest. */
+static void narrow_doubles(selector *s, x64_opcode opcode, operand doubles)
+{
+    close_up_halves(s, packed_from(s, opcode, VECTOR_SIZE, NO_OPERAND, doubles, 0));
+}
+
+void vector_demote(selector *s, const instruction *ins, const vector_recipe *recipe)
+{
+    narrow_doubles(s, recipe->opcode, use_any(s, ins->operands[0]));
+}
+
 void vector_truncate_doubles(selector *s, const instruction *ins, const vector_recipe *recipe)
 {
     (void)recipe;
     virtual_register a = use(s, ins->operands[0]);
     virtual_register is_number = compare(s, LANES_EQUAL, DOUBLE, a, a);
     virtual_register limit = packed(s, X64_VANDPS, is_number, doubles(s, INT32_MAX));
-    packed_unary(s, X64_VCVTTPD2DQ, arithmetic(s, X64_VMINPS, DOUBLE, a, limit), 0);
+    narrow_doubles(s, X64_VCVTTPD2DQ, in_register(arithmetic(s, X64_VMINPS, DOUBLE, a, limit)));
 }
 
 /* The low bits of 2^52 + n are n. */
@@ -101,7 +138,7 @@ void vector_truncate_doubles_unsigned(selector *s, const instruction *ins,
     x = arithmetic(s, X64_VMINPS, DOUBLE, x, doubles(s, UINT32_MAX));
     x = packed_unary(s, X64_VROUNDPD, x, LANES_ROUND_TO_ZERO);
     x = arithmetic(s, X64_VADDPS, DOUBLE, x, doubles(s, 0x1p52));
-    compute(s, X64_VSHUFPS, VECTOR_SIZE, WEFT_V128, x, zero, PICK(0, 2, 0, 0));
+    compute(s, X64_VSHUFPS, VECTOR_SIZE, s->vector_type, x, zero, PICK(0, 2, 0, 0));
 }
 
 /* Each half becomes the low bits of a power of two, so that only the last addition rounds. */
@@ -111,7 +148,7 @@ void vector_singles_from_unsigned(selector *s, const instruction *ins, const vec
     enum { ODD_WORDS = 0xaa };
     virtual_register a = use(s, ins->operands[0]);
     virtual_register low =
-        compute(s, X64_VPBLENDW, VECTOR_SIZE, WEFT_V128, a, singles(s, 0x1p23F), ODD_WORDS);
+        compute(s, X64_VPBLENDW, VECTOR_SIZE, s->vector_type, a, singles(s, 0x1p23F), ODD_WORDS);
     virtual_register high = packed_unary(s, X64_VPSRLD_IMM, a, 16);
     high = packed(s, X64_VPOR, high, singles(s, 0x1p39F));
     high = arithmetic(s, X64_VSUBPS, SINGLE, high, singles(s, 0x1p39F + 0x1p23F));

@@ -43,6 +43,14 @@ void vector_bitselect(selector *s, const instruction *ins, const vector_recipe *
     packed(s, X64_VPOR, set, clear);
 }
 
+void vector_blend(selector *s, const instruction *ins, const vector_recipe *recipe)
+{
+    virtual_register mask = use(s, ins->operands[2]);
+    virtual_register if_clear = use(s, ins->operands[1]);
+    packed_from(s, recipe->opcode, VECTOR_SIZE, if_clear, use_any(s, ins->operands[0]), 0);
+    add_third(s, mask);
+}
+
 /* ---- Comparisons ---- */
 
 bool is_vector_test(uint32_t op)
@@ -52,6 +60,7 @@ bool is_vector_test(uint32_t op)
 
 x64_condition select_vector_test(selector *s, const instruction *test)
 {
+    s->vector_type = type_of(s->fn, test->operands[0]);
     virtual_register tested = use(s, test->operands[0]);
     bool is_any = test->op == WEFT_OP_V128_ANY_TRUE;
     if (!is_any)
@@ -71,7 +80,7 @@ void vector_bitmask(selector *s, const instruction *ins, const vector_recipe *re
 {
     virtual_register signs = use(s, ins->operands[0]);
     if (recipe->lane_size == 2)
-        signs = packed(s, X64_VPACKSSWB, signs, zero_vector(s));
+        signs = close_up_halves(s, packed(s, X64_VPACKSSWB, signs, zero_vector(s)));
     compute(s, recipe->opcode, recipe->lane_size, WEFT_I32, NO_OPERAND, signs, 0);
 }
 
@@ -106,7 +115,7 @@ void vector_count_bits(selector *s, const instruction *ins, const vector_recipe 
 {
     (void)recipe;
     weft_datum counts = {{0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4}};
-    virtual_register table = constant_register(s, WEFT_V128, counts);
+    virtual_register table = constant_register(s, s->vector_type, counts);
     virtual_register nibble = every_lane(s, 1, 0x0f);
     virtual_register a = use(s, ins->operands[0]);
     virtual_register low = packed(s, X64_VPAND, a, nibble);
@@ -191,7 +200,49 @@ void vector_shift_signed(selector *s, const instruction *ins, const vector_recip
     packed(s, is_byte ? X64_VPSUBB : X64_VPSUBQ, flipped, sign);
 }
 
+/* The CPU does not take a count modulo the width, so it is masked unless it is known to be small.
+ */
+static virtual_register use_lane_counts(selector *s, value_id counts, uint32_t lane_size)
+{
+    uint8_t most = (uint8_t)(8 * lane_size - 1);
+    const instruction *ins = definition(s, counts);
+    const instruction *bound = ins->op == WEFT_OP_V128_AND ? definition(s, ins->operands[1]) : ins;
+    bool is_small = bound->op == WEFT_OP_CONST;
+    wide_datum bits = is_small ? constant_wide(s->fn, bound) : (wide_datum){0};
+    for (uint32_t i = 0; i < sizeof bits.bytes; i++)
+        is_small &= bits.bytes[i] <= (i % lane_size ? 0 : most);
+    virtual_register given = use(s, counts);
+    return is_small ? given : packed(s, X64_VPAND, given, every_lane(s, lane_size, most));
+}
+
+/* An arithmetic shift of quadwords is a logical one of x ^ n, and ^ n again, with n their signs. */
+void vector_shift_lanes(selector *s, const instruction *ins, const vector_recipe *recipe)
+{
+    virtual_register counts = use_lane_counts(s, ins->operands[1], recipe->lane_size);
+    virtual_register a = use(s, ins->operands[0]);
+    virtual_register negative = NO_OPERAND;
+    if (recipe->variant & INVERTED) {
+        negative = packed(s, X64_VPCMPGTQ, zero_vector(s), a);
+        a = packed(s, X64_VPXOR, a, negative);
+    }
+    a = packed_from(s, recipe->opcode, recipe->lane_size, a, in_register(counts), 0);
+    if (negative)
+        packed(s, X64_VPXOR, a, negative);
+}
+
 /* ---- Multiplying and widening ---- */
+
+/* The even lanes and the odd ones are multiplied apart. */
+void vector_multiply_high(selector *s, const instruction *ins, const vector_recipe *recipe)
+{
+    enum { ODD_LANES = 0xaa, FROM_ODD = PICK(1, 1, 3, 3) };
+    virtual_register a = use(s, ins->operands[0]);
+    virtual_register b = use(s, ins->operands[1]);
+    virtual_register even = packed_unary(s, X64_VPSHUFD, packed(s, recipe->opcode, a, b), FROM_ODD);
+    a = packed_unary(s, X64_VPSHUFD, a, FROM_ODD);
+    virtual_register odd = packed(s, recipe->opcode, a, packed_unary(s, X64_VPSHUFD, b, FROM_ODD));
+    compute(s, X64_VPBLENDD, VECTOR_SIZE, s->vector_type, even, odd, ODD_LANES);
+}
 
 /* By halves: low * low + ((high * low + low * high) << 32). */
 void vector_multiply_quadwords(selector *s, const instruction *ins, const vector_recipe *recipe)
@@ -217,6 +268,9 @@ void vector_multiply_fractions(selector *s, const instruction *ins, const vector
 /* `other_opcode`, if there is one, interleaves the upper half with zeros. */
 static virtual_register widen(selector *s, value_id vector, const vector_recipe *recipe)
 {
+    if (s->vector_type == WEFT_V256 && recipe->variant & UPPER_HALF)
+        return packed_unary(s, recipe->opcode,
+                            packed_unary(s, X64_VPERMQ, use(s, vector), PICK(1, 3, 0, 2)), 0);
     if (!(recipe->variant & UPPER_HALF))
         return packed_from(s, recipe->opcode, VECTOR_SIZE, NO_OPERAND, use_low_half(s, vector), 0);
     if (recipe->other_opcode)

@@ -26,7 +26,7 @@ operand use_low_half(selector *s, value_id vector)
     if (scalar && type_size(type_of(s->fn, scalar)) == 8 && is_exclusive(s, vector) &&
         can_fold_lane(s, scalar, 8))
         return fold_load(s, scalar);
-    return in_register(use(s, vector));
+    return in_register(close_up_halves(s, use(s, vector)));
 }
 
 /* What VPSHUFD takes to fill a vector with one lane, of four or eight bytes. */
@@ -50,7 +50,8 @@ void vector_splat(selector *s, const instruction *ins, const vector_recipe *reci
     const instruction *source = definition(s, scalar);
     if (can_fold_lane(s, scalar, size)) {
         packed_from(s, recipe->opcode, size, NO_OPERAND, fold_load(s, scalar), 0);
-    } else if (size >= 4 && is_wide_extraction(source) && is_exclusive(s, scalar)) {
+    } else if (size >= 4 && s->vector_type == WEFT_V128 && is_wide_extraction(source) &&
+               is_exclusive(s, scalar)) {
         packed_unary(s, X64_VPSHUFD, use(s, source->operands[0]), repeating(source->lane, size));
     } else {
         virtual_register lane = use(s, scalar);
@@ -102,4 +103,32 @@ void vector_replace_lane(selector *s, const instruction *ins, const vector_recip
         packed_from(s, X64_VMOVD, size, NO_OPERAND, lane, 0);
     else
         packed_from(s, recipe->opcode, size, use(s, vector), lane, ins->lane);
+}
+
+static void select_join(selector *s, const instruction *join)
+{
+    value_id low = join->operands[0];
+    const instruction *half = definition(s, low);
+    const vector_recipe *recipe = is_vector_operation(half->op) ? vector_recipe_of(half->op) : NULL;
+    s->vector_type = WEFT_V256;
+    if (low != join->operands[1] || !recipe || recipe->method != vector_splat) {
+        virtual_register first = use(s, low);
+        packed_from(s, X64_VINSERTI128, VECTOR_SIZE, first, use_any(s, join->operands[1]), 1);
+    } else if (s->values[low].use_count == 2 && is_nearby(s, low)) {
+        vector_splat(s, half, recipe);
+    } else {
+        packed_unary(s, recipe->opcode, use(s, low), 0);
+    }
+}
+
+void select_halves(selector *s, const instruction *ins)
+{
+    if (ins->op == WEFT_OP_V256_JOIN)
+        select_join(s, ins);
+    else if (ins->op == WEFT_OP_V256_LOW)
+        compute(s, X64_VMOVUPS, VECTOR_SIZE, WEFT_V128, NO_OPERAND, use(s, ins->operands[0]), 0);
+    else
+        compute(s, X64_VEXTRACTI128, VECTOR_SIZE, WEFT_V128, use(s, ins->operands[0]), NO_OPERAND,
+                1);
+    define_current(s);
 }

@@ -4,8 +4,6 @@
 
 #include "codegen/x64/select_vector.h"
 
-enum { BYTE_OF_ZERO = 0x80 }; /* as an index of VPSHUFB */
-
 /* A shuffle seen with lanes of one size. */
 typedef struct pattern {
     uint8_t lanes[VECTOR_SIZE];
@@ -120,9 +118,10 @@ static match match_window(const shuffle *h)
 
 static match match_two_operands(const shuffle *h)
 {
+    enum { IN_BOTH_HALVES = 0x11 };
     const pattern *four = &h->doublewords;
     if (four->count && !lanes_moved(four))
-        return (match){X64_VPBLENDD, lanes_from_second(four)};
+        return (match){X64_VPBLENDD, lanes_from_second(four) * IN_BOTH_HALVES};
     if (h->words.count && !lanes_moved(&h->words))
         return (match){X64_VPBLENDW, lanes_from_second(&h->words)};
 
@@ -168,45 +167,53 @@ static bool select_single_instruction(selector *s, const shuffle *h)
     match found = h->first == h->second ? match_one_operand(h) : (match){0};
     if (!found.opcode) {
         found = match_two_operands(h);
-        if (!found.opcode)
+        if (!found.opcode || (found.opcode == X64_VINSERTPS && s->vector_type == WEFT_V256))
             return false;
         first = use(s, h->first);
     }
-    compute(s, found.opcode, VECTOR_SIZE, WEFT_V128, first, use(s, h->second),
+    compute(s, found.opcode, VECTOR_SIZE, s->vector_type, first, use(s, h->second),
             (int32_t)found.immediate);
     return true;
 }
 
-/* An index from 16 up gives zero. */
-static virtual_register look_up(selector *s, value_id table, const uint8_t indices[VECTOR_SIZE])
+/* Takes the bytes of `table` whose indices, less `first`, are below 16. The others give zero. */
+static virtual_register look_up(selector *s, value_id table, wide_datum indices, uint32_t first)
 {
-    weft_datum control;
-    for (uint32_t i = 0; i < VECTOR_SIZE; i++)
-        control.v128[i] = indices[i] < VECTOR_SIZE ? indices[i] : BYTE_OF_ZERO;
-    return packed(s, X64_VPSHUFB, use(s, table), constant_register(s, WEFT_V128, control));
+    for (uint32_t i = 0; i < type_size(s->vector_type); i++) {
+        uint32_t index = indices.bytes[i] - first;
+        indices.bytes[i] = index < VECTOR_SIZE ? (uint8_t)index : BYTE_OF_ZERO;
+    }
+    return packed(s, X64_VPSHUFB, use(s, table),
+                  wide_constant_register(s, s->vector_type, &indices));
 }
 
 void vector_shuffle(selector *s, const instruction *ins, const vector_recipe *recipe)
 {
     (void)recipe;
-    weft_datum bytes = constant_datum(s->fn, definition(s, ins->operands[2]));
-    shuffle h = shuffle_new(ins->operands[0], ins->operands[1], bytes.v128);
-    uint32_t taken = lanes_from_second(&h.bytes);
-    if (taken == 0 || taken == UINT16_MAX) {
-        value_id only = taken ? h.second : h.first;
-        h = shuffle_new(only, only, bytes.v128);
-    }
+    wide_datum control = constant_wide(s->fn, definition(s, ins->operands[2]));
+    uint32_t size = type_size(s->vector_type);
+    uint32_t from_second = 0;
+    for (uint32_t i = 0; i < size; i++)
+        from_second += control.bytes[i] >= VECTOR_SIZE;
+    value_id first = ins->operands[from_second == size];
+    value_id second = ins->operands[from_second > 0];
 
+    shuffle h = shuffle_new(first, second, control.bytes);
     shuffle swapped = shuffle_swapped(&h);
-    if (select_single_instruction(s, &h) || select_single_instruction(s, &swapped))
+    bool is_one_pattern =
+        memcmp(control.bytes, control.bytes + VECTOR_SIZE, size - VECTOR_SIZE) == 0;
+    if (is_one_pattern &&
+        (select_single_instruction(s, &h) || select_single_instruction(s, &swapped)))
         return;
-    if (h.first == h.second || is_zero_vector(s, h.second)) {
-        look_up(s, h.first, h.bytes.lanes);
-    } else if (is_zero_vector(s, h.first)) {
-        look_up(s, h.second, swapped.bytes.lanes);
+    for (uint32_t i = 0; i < size && first == second; i++)
+        control.bytes[i] %= VECTOR_SIZE;
+    if (first == second || is_zero_vector(s, second)) {
+        look_up(s, first, control, 0);
+    } else if (is_zero_vector(s, first)) {
+        look_up(s, second, control, VECTOR_SIZE);
     } else {
-        virtual_register from_first = look_up(s, h.first, h.bytes.lanes);
-        packed(s, X64_VPOR, from_first, look_up(s, h.second, swapped.bytes.lanes));
+        virtual_register from_first = look_up(s, first, control, 0);
+        packed(s, X64_VPOR, from_first, look_up(s, second, control, VECTOR_SIZE));
     }
 }
 
@@ -215,11 +222,19 @@ void vector_swizzle(selector *s, const instruction *ins, const vector_recipe *re
     (void)recipe;
     const instruction *indices = definition(s, ins->operands[1]);
     if (indices->op == WEFT_OP_CONST) {
-        weft_datum bytes = constant_datum(s->fn, indices);
-        look_up(s, ins->operands[0], bytes.v128);
+        look_up(s, ins->operands[0], constant_wide(s->fn, indices), 0);
         return;
     }
     virtual_register excess = every_lane(s, 1, BYTE_OF_ZERO - VECTOR_SIZE);
     virtual_register control = packed(s, X64_VPADDUSB, use(s, ins->operands[1]), excess);
     packed(s, X64_VPSHUFB, use(s, ins->operands[0]), control);
+}
+
+void vector_permute(selector *s, const instruction *ins, const vector_recipe *recipe)
+{
+    (void)recipe;
+    bool is_wide = s->vector_type == WEFT_V256;
+    virtual_register first = use(s, ins->operands[is_wide]);
+    packed_from(s, is_wide ? X64_VPERMD : X64_VPERMILPS, VECTOR_SIZE, first,
+                use_any(s, ins->operands[!is_wide]), 0);
 }

@@ -124,6 +124,25 @@
     X(VCMPPS,       V_RVM, 0x00, 1, 0xc2, 0, PACKED, IMM8) \
     X(VROUNDPS,     V_RM,  0x66, 3, 0x08, 0, W0,     IMM8) \
     X(VROUNDPD,     V_RM,  0x66, 3, 0x09, 0, W0,     IMM8) \
+    X(VFMADD213PS,  V_FUSED, 0x66, 2, 0xa8, 0, WIDE, NO_IMM) \
+    X(VFMADD231PS,  V_FUSED, 0x66, 2, 0xb8, 0, WIDE, NO_IMM) \
+    X(VBLENDVPS,    V_BLEND, 0x66, 3, 0x4a, 0, W0,   IMM8) \
+    X(VBLENDVPD,    V_BLEND, 0x66, 3, 0x4b, 0, W0,   IMM8) \
+    X(VPSLLVD,      V_RVM, 0x66, 2, 0x47, 0, WIDE,   NO_IMM) \
+    X(VPSRLVD,      V_RVM, 0x66, 2, 0x45, 0, WIDE,   NO_IMM) \
+    X(VPSRAVD,      V_RVM, 0x66, 2, 0x46, 0, W0,     NO_IMM) \
+    X(VPERMILPS,    V_RVM, 0x66, 2, 0x0c, 0, W0,     NO_IMM) \
+    X(VPERMD,       V_RVM, 0x66, 2, 0x36, 0, W0,     NO_IMM) /* these four need ON_YMM */ \
+    X(VPERMQ,       V_RM,  0x66, 3, 0x00, 0, W1,     IMM8) \
+    X(VINSERTI128,  V_RVM, 0x66, 3, 0x38, 0, W0,     IMM8) \
+    X(VEXTRACTI128, V_OUT, 0x66, 3, 0x39, 0, W0,     IMM8) \
+    X(VPMASKMOVD,   V_RVM, 0x66, 2, 0x8c, 0, W0,     NO_IMM) \
+    X(VPMASKMOVD_STORE, V_MVR, 0x66, 2, 0x8e, 0, W0, NO_IMM) \
+    X(VPGATHERDD,   V_RVM, 0x66, 2, 0x90, 0, W0,     NO_IMM) \
+    X(VPMOVSXBD,    V_RM,  0x66, 2, 0x21, 0, W0,     NO_IMM) \
+    X(VPMOVZXBD,    V_RM,  0x66, 2, 0x31, 0, W0,     NO_IMM) \
+    X(VCVTPH2PS,    V_RM,  0x66, 2, 0x13, 0, W0,     NO_IMM) \
+    X(VCVTPS2PH,    V_OUT, 0x66, 3, 0x1d, 0, W0,     IMM8) \
     X(VCVTPS2PD,    V_RM,  0x00, 1, 0x5a, 0, W0,     NO_IMM) \
     X(VCVTPD2PS,    V_RM,  0x66, 1, 0x5a, 0, W0,     NO_IMM) \
     X(VCVTDQ2PS,    V_RM,  0x00, 1, 0x5b, 0, W0,     NO_IMM) \

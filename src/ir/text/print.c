@@ -31,12 +31,13 @@ static void print_float(printer *p, double number, uint32_t type)
 
 static void print_constant(printer *p, const instruction *constant)
 {
-    weft_datum datum = constant_datum(p->fn, constant);
+    wide_datum wide = constant_wide(p->fn, constant);
+    weft_datum datum = wide.halves[0];
     put(p, "%s ", type_name(constant->type));
-    if (constant->type == WEFT_V128) {
+    if (is_vector_type(constant->type)) {
         put(p, "0x");
-        for (uint32_t i = sizeof datum.v128; i-- > 0;)
-            put(p, "%02x", datum.v128[i]);
+        for (uint32_t i = type_size(constant->type); i-- > 0;)
+            put(p, "%02x", wide.bytes[i]);
     } else if (constant->type == WEFT_F32 || constant->type == WEFT_F64) {
         double number = constant->type == WEFT_F32 ? datum.f32 : datum.f64;
         if (isnan(number))

@@ -72,7 +72,7 @@ static inline bool is_word_character(char character)
 
 static inline bool has_access(uint32_t op)
 {
-    return op_is(op, IS_LOAD | IS_STORE | IS_ATOMIC) && op != WEFT_OP_FENCE;
+    return op_is(op, IS_LOAD | IS_STORE | IS_ATOMIC | IS_MASKED) && op != WEFT_OP_FENCE;
 }
 
 /* Whether its value has a name. A frame state has no type, and the results of a call follow it. */

@@ -225,19 +225,20 @@ static weft_datum expect_float(lexer *input, uint32_t type)
     return datum;
 }
 
-static weft_datum expect_vector(lexer *input)
+wide_datum expect_vector(lexer *input, uint32_t type)
 {
-    static const char description[] = "0x and up to 32 hexadecimal digits";
+    const char *description = type == WEFT_V128 ? "0x and up to 32 hexadecimal digits"
+                                                : "0x and up to 64 hexadecimal digits";
     const char *digits = next_word(input, description);
     uint32_t length = input->next.length;
-    weft_datum datum = {0};
-    if (strncmp(digits, "0x", 2) != 0 || length == 2 || length - 2 > 2 * sizeof datum.v128)
+    wide_datum datum = {0};
+    if (strncmp(digits, "0x", 2) != 0 || length == 2 || length - 2 > 2 * type_size(type))
         fail_expecting(input, description);
     for (uint32_t i = 0; i < length - 2; i++) {
         uint32_t digit = digit_value(digits[length - 1 - i]);
         if (digit == NOT_A_DIGIT)
             fail_expecting(input, description);
-        datum.v128[i / 2] |= (uint8_t)(digit << (i % 2 * 4));
+        datum.bytes[i / 2] |= (uint8_t)(digit << (i % 2 * 4));
     }
     take_token(input);
     return datum;
@@ -245,8 +246,6 @@ static weft_datum expect_vector(lexer *input)
 
 weft_datum expect_literal(lexer *input, uint32_t type)
 {
-    if (type == WEFT_V128)
-        return expect_vector(input);
     if ((type == WEFT_F32 || type == WEFT_F64) && !accept_token(input, "bits"))
         return expect_float(input, type);
     weft_datum datum = {0};

@@ -68,6 +68,7 @@ uint64_t expect_integer(lexer *input, int64_t lowest, uint64_t highest);
 
 /* What follows the type in a constant. The bytes beyond its size are zero. */
 weft_datum expect_literal(lexer *input, uint32_t type);
+wide_datum expect_vector(lexer *input, uint32_t type);
 
 /* The name that a TOKEN_GLOBAL spells, as a new string. */
 const char *global_name(lexer *input, token global);

@@ -135,9 +135,18 @@ static byte_vector parse_types(reader *r)
     return types;
 }
 
+static void refuse_wide_vectors(reader *r, byte_vector types)
+{
+    for (uint32_t i = 0; i < types.count; i++)
+        if (!is_datum_type(types.items[i]))
+            fail_at(&r->input, r->input.next.place, "a signature takes a v256 as its two halves");
+}
+
 static void parse_results_and_flags(reader *r, weft_function *declaration, byte_vector parameters)
 {
     byte_vector results = accept_token(&r->input, "->") ? parse_types(r) : (byte_vector){0};
+    refuse_wide_vectors(r, parameters);
+    refuse_wide_vectors(r, results);
     weft_signature signature = {parameters.count, results.count, parameters.items, results.items};
     declaration->signature = arena_copy(r->memory, &signature, sizeof signature);
     for (uint32_t flag; (flag = accept_spelling(r, flag_spellings, COUNT_OF(flag_spellings)));)

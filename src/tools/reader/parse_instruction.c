@@ -55,12 +55,13 @@ static uint32_t parse_callee(reader *r)
 static void parse_constant(reader *r, instruction *constant, uint8_t type)
 {
     index_vector *pool = &r->current->fn->pool;
-    weft_datum datum = expect_literal(&r->input, type);
     constant->type = type;
-    if (type == WEFT_V128) {
+    if (is_vector_type(type)) {
+        wide_datum datum = expect_vector(&r->input, type);
         constant->immediate = pool->count;
-        vector_append(r->memory, pool, datum.v128, sizeof datum.v128 / sizeof *pool->items);
+        vector_append(r->memory, pool, datum.bytes, type_size(type) / sizeof *pool->items);
     } else {
+        weft_datum datum = expect_literal(&r->input, type);
         memcpy(constant->bits, &datum, sizeof constant->bits);
     }
 }
@@ -141,6 +142,7 @@ uint32_t accept_spelling(reader *r, const spelling *spellings, uint32_t count)
 
 static void parse_access(reader *r, instruction *ins)
 {
+    bool has_offset = op_is(ins->op, IS_LOAD | IS_STORE);
     while (accept_token(&r->input, ",")) {
         uint64_t access = ins->access;
         uint32_t flag = accept_spelling(r, access_spellings, COUNT_OF(access_spellings));
@@ -149,11 +151,11 @@ static void parse_access(reader *r, instruction *ins)
         else if (accept_token(&r->input, "alias"))
             access = (access & ~(uint64_t)WEFT_ALIAS_MASK) |
                      expect_integer(&r->input, 0, WEFT_ALIAS_MASK);
-        else if (!op_is(ins->op, IS_ATOMIC) && accept_token(&r->input, "offset"))
+        else if (has_offset && accept_token(&r->input, "offset"))
             ins->offset = (int32_t)expect_integer(&r->input, INT32_MIN, INT32_MAX);
         else
-            fail_expecting(&r->input, op_is(ins->op, IS_ATOMIC) ? "'alias' or a flag"
-                                                                : "'offset', 'alias' or a flag");
+            fail_expecting(&r->input,
+                           !has_offset ? "'alias' or a flag" : "'offset', 'alias' or a flag");
         ins->access = (uint8_t)access;
     }
 }

@@ -29,7 +29,8 @@ static weft_value replay_floating(const replay *r, const instruction *ins)
     switch (ins->op) {
     case WEFT_OP_CONST:
         return is_scalar_constant(ins) ? weft_constant(r->builder, ins->type, constant_bits(ins))
-                                       : weft_v128(r->builder, constant_datum(r->fn, ins).v128);
+                                       : (ins->type == WEFT_V128 ? weft_v128 : weft_v256)(
+                                             r->builder, constant_wide(r->fn, ins).bytes);
     case WEFT_OP_CONTEXT:
         return weft_context(r->builder);
     case WEFT_OP_SYMBOL:
@@ -208,6 +209,12 @@ static void replay_instruction(replay *r, block_id id, value_id value)
         weft_store(b, ins->op, in[0], ins->offset, in[1], ins->access);
     else if (op_is(ins->op, IS_ATOMIC))
         *out = weft_atomic(b, ins->op, ins->type, in, ins->access);
+    else if (ins->op == WEFT_OP_LOAD_MASKED)
+        *out = weft_load_masked(b, in[0], in[1], ins->access);
+    else if (ins->op == WEFT_OP_STORE_MASKED)
+        weft_store_masked(b, in[0], in[1], in[2], ins->access);
+    else if (ins->op == WEFT_OP_GATHER)
+        *out = weft_gather(b, in[0], in[1], in[2], ins->access);
     else if (ins->op == WEFT_OP_GET)
         *out = weft_get(b, r->variables[ins->immediate]);
     else if (ins->op == WEFT_OP_SET)

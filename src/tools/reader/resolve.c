@@ -69,7 +69,8 @@ static void infer_types(reader *r, const draft *body)
             continue;
         else if (ins->op == WEFT_OP_GET)
             ins->type = fn->variable_types.items[ins->immediate];
-        else if (operations[ins->op].result == RULE_SAME)
+        else if (operations[ins->op].result == RULE_SAME ||
+                 (has_wide_form(ins->op) && operations[ins->op].result == RULE_V128))
             typed_as[value] = ins->operands[0];
         else
             ins->type = operation_result(ins->op, TYPE_NONE);
