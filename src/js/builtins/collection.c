@@ -6,21 +6,9 @@
  * js_iteration. */
 #define ITERATING(family, iteration) ((family) + (iteration)*JS_FAMILY_COUNT)
 
-typedef struct collection_iterator {
-    js_instance instance;
-    js_collection *source; /* NULL once it has ended */
-    js_cursor cursor;
-    js_iteration iteration;
-} collection_iterator;
-
 static void mark_collection(js_vm *vm, js_object *object)
 {
     js_ordered_mark(vm, &((js_collection *)object)->table);
-}
-
-static void mark_iterator(js_vm *vm, js_object *object)
-{
-    js_mark_cell(vm, ((collection_iterator *)object)->source);
 }
 
 const js_class js_collection_classes[] = {
@@ -28,11 +16,6 @@ const js_class js_collection_classes[] = {
     [JS_SET] = {"Set", sizeof(js_collection), mark_collection, NULL},
     [JS_WEAK_MAP] = {"WeakMap", sizeof(js_weak_map), js_weak_map_mark, NULL},
     [JS_WEAK_SET] = {"WeakSet", sizeof(js_weak_map), js_weak_map_mark, NULL},
-};
-
-static const js_class iterator_classes[] = {
-    [JS_MAP] = {"Map Iterator", sizeof(collection_iterator), mark_iterator, NULL},
-    [JS_SET] = {"Set Iterator", sizeof(collection_iterator), mark_iterator, NULL},
 };
 
 static uint32_t family_of(const js_arguments *arguments)
@@ -163,30 +146,22 @@ static js_value collection_for_each(js_vm *vm, const js_arguments *arguments)
     return JS_UNDEFINED;
 }
 
-static js_value collection_iterate(js_vm *vm, const js_arguments *arguments)
+static js_value step_through(js_vm *vm, js_native_iterator *iterator)
 {
-    js_collection *source = this_collection(vm, arguments);
-    uint32_t family = family_of(arguments);
-    collection_iterator *iterator = (collection_iterator *)js_instance_new(
-        vm, &iterator_classes[family], vm->intrinsics[JS_MAP_ITERATOR_PROTOTYPE + family]);
-    iterator->source = source;
-    iterator->iteration = (js_iteration)(arguments->variant / JS_FAMILY_COUNT);
-    return js_object_value(&iterator->instance.object);
+    const js_collection *source = js_as_cell(iterator->source);
+    const js_entry *entry = js_ordered_next(&source->table, &iterator->cursor);
+    uint32_t family = (uint32_t)(source->instance.class - js_collection_classes);
+    return entry ? js_iteration_item(vm, iterator->iteration, entry->key, value_of(entry, family))
+                 : JS_HOLE;
 }
 
-static js_value iterator_next(js_vm *vm, const js_arguments *arguments)
+static js_value collection_iterate(js_vm *vm, const js_arguments *arguments)
 {
     uint32_t family = family_of(arguments);
-    collection_iterator *iterator =
-        (collection_iterator *)js_this_instance(vm, arguments, &iterator_classes[family]);
-    const js_entry *entry =
-        iterator->source ? js_ordered_next(&iterator->source->table, &iterator->cursor) : NULL;
-    if (entry)
-        return js_iterator_result(
-            vm, js_iteration_item(vm, iterator->iteration, entry->key, value_of(entry, family)),
-            false);
-    iterator->source = NULL;
-    return js_iterator_result(vm, JS_UNDEFINED, true);
+    return js_native_iterator_new(
+        vm, JS_OVER_MAP + family, vm->intrinsics[JS_MAP_ITERATOR_PROTOTYPE + family],
+        js_object_value(&this_collection(vm, arguments)->instance.object),
+        (js_iteration)(arguments->variant / JS_FAMILY_COUNT), step_through);
 }
 
 /* ---- The weak ones ---- */
@@ -262,8 +237,8 @@ static js_object *install_family(js_vm *vm, int32_t family)
     };
     js_object *prototype = install_constructor(vm, family);
     DEFINE_NATIVES(vm, prototype, methods);
-    js_define_iterator_prototype(vm, JS_MAP_ITERATOR_PROTOTYPE + (uint32_t)family,
-                                 &iterator_classes[family], iterator_next, family);
+    js_define_native_iterator_prototype(vm, JS_MAP_ITERATOR_PROTOTYPE + (uint32_t)family,
+                                        JS_OVER_MAP + (uint32_t)family);
     return prototype;
 }
 

@@ -7,12 +7,6 @@
 
 enum { MIN_CAPACITY = 4, MAX_CAPACITY = 1 << 27, SPARSEST = 8 };
 
-typedef struct js_entry_link {
-    uint64_t serial;
-    uint32_t hash;
-    uint32_t next; /* in its bucket, counted from 1 */
-} js_entry_link;
-
 /* Gives equal numbers equal bits. */
 static js_value normalize(js_value key)
 {
@@ -136,18 +130,27 @@ static uint32_t count_up_to_serial(const js_ordered_table *table, uint64_t seria
     return low;
 }
 
-const js_entry *js_ordered_next(const js_ordered_table *table, js_cursor *cursor)
+/* Entries only ever move down, so none from the cursor's index on has been passed. */
+bool js_ordered_seek(const js_ordered_table *table, js_cursor *cursor)
 {
-    uint32_t index = cursor->passed;
-    if (index > 0 && (index > table->used || table->links[index - 1].serial != cursor->serial))
+    uint32_t index = (uint32_t)cursor->index;
+    if (index > 0 && (index > table->used || table->links[index - 1].serial > cursor->serial))
         index = count_up_to_serial(table, cursor->serial);
     for (index = MAX(index, table->first); index < table->used; index++) {
         if (!js_is_hole(table->entries[index].key)) {
-            *cursor = (js_cursor){index + 1, table->links[index].serial};
-            return &table->entries[index];
+            *cursor = (js_cursor){index, table->links[index].serial - 1};
+            return true;
         }
     }
-    return NULL;
+    return false;
+}
+
+const js_entry *js_ordered_next(const js_ordered_table *table, js_cursor *cursor)
+{
+    if (!js_ordered_seek(table, cursor))
+        return NULL;
+    cursor->serial++;
+    return &table->entries[cursor->index++];
 }
 
 void js_ordered_mark(js_vm *vm, const js_ordered_table *table)

@@ -1,7 +1,6 @@
-/* The operations on properties and elements, and those that iterate. */
+/* The operations on properties and elements. */
 
 #include "js/interpreter/operation.h"
-#include "js/objects/coroutine.h"
 #include "js/objects/property.h"
 #include "js/objects/typed_array.h"
 
@@ -166,85 +165,4 @@ JS_OPERATION(set_super)
     js_set_with_receiver(vm, OBJECT(0), key_of(vm, REGISTER(1)), REGISTER(3), REGISTER(2),
                          js_frame_refusal(frame));
     return JS_UNDEFINED;
-}
-
-#define ITERATOR(index) ((js_iterator *)&REGISTER(index))
-
-JS_OPERATION(for_in_open)
-{
-    js_for_in_open(vm, &REGISTER(0), REGISTER(1));
-    return JS_UNDEFINED;
-}
-
-JS_OPERATION(for_in_next)
-{
-    return js_for_in_next(vm, &REGISTER(2));
-}
-
-JS_OPERATION(iterator_open)
-{
-    js_value iterable = REGISTER(1);
-    if (OPERAND(2) == JS_ITERATE_ASYNC)
-        *ITERATOR(0) = js_async_iterator_open(vm, iterable);
-    else if (OPERAND(2) == JS_ITERATE_BY_CALLS)
-        *ITERATOR(0) = js_iterator_open_by_calls(vm, iterable, js_iterator_method(vm, iterable));
-    else
-        *ITERATOR(0) = js_iterator_open(vm, iterable);
-    bool is_plain = js_is_int32(ITERATOR(0)->next) &&
-                    js_as_object(iterable)->shape == vm->shapes[JS_SHAPE_ARRAY];
-    frame->instruction->feedback |= is_plain ? JS_SAW_DENSE : JS_SAW_OTHER;
-    return JS_UNDEFINED;
-}
-
-static uint16_t feedback_of_step(const js_vm *vm, const js_iterator *iterator)
-{
-    if (js_is_int32(iterator->next))
-        return JS_SAW_DENSE;
-    bool resumes =
-        js_iterates_generator(vm, iterator) && !js_as_boolean(iterator->done) &&
-        js_point_of(((const js_generator *)js_as_cell(iterator->source))->coroutine) >= 0;
-    return resumes ? JS_SAW_GENERATOR : JS_SAW_OTHER;
-}
-
-JS_OPERATION(iterator_next)
-{
-    frame->instruction->feedback |= feedback_of_step(vm, ITERATOR(2));
-    return js_iterator_step(vm, ITERATOR(2));
-}
-
-JS_OPERATION(iterator_rest)
-{
-    js_object *array = js_array_new(vm);
-    js_iterator_drain(vm, ITERATOR(1), array);
-    return js_object_value(array);
-}
-
-JS_OPERATION(append_spread)
-{
-    js_iterator iterator = js_iterator_open(vm, REGISTER(1));
-    js_iterator_drain(vm, &iterator, OBJECT(0));
-    return JS_UNDEFINED;
-}
-
-JS_OPERATION(iterator_close)
-{
-    frame->instruction->feedback |= js_is_int32(ITERATOR(0)->next) ? JS_SAW_DENSE : JS_SAW_OTHER;
-    js_iterator_close(vm, ITERATOR(0));
-    return JS_UNDEFINED;
-}
-
-JS_OPERATION(iterator_abandon)
-{
-    js_iterator_abandon(vm, ITERATOR(0));
-    return JS_UNDEFINED;
-}
-
-JS_OPERATION(get_method)
-{
-    return js_get_method(vm, REGISTER(1), KEY(2));
-}
-
-JS_OPERATION(require_result)
-{
-    return js_object_value(js_require_result(vm, REGISTER(0)));
 }

@@ -172,6 +172,19 @@ static inline __attribute__((always_inline)) bool quick_set_element(const js_vm 
     return true;
 }
 
+/* The next element of an array that goes by index, or JS_HOLE if there is no short cut to it. */
+static inline js_value quick_step(js_instruction *at, js_iterator *iterator)
+{
+    const js_object *array = js_as_object(iterator->source);
+    uint32_t index = (uint32_t)js_as_int32(iterator->next);
+    if (!js_is_int32(iterator->next) || js_as_boolean(iterator->done) ||
+        index >= array->element_count || js_is_hole(array->elements[index]))
+        return JS_HOLE;
+    at->feedback |= JS_SAW_DENSE;
+    iterator->next = js_int32((int32_t)(index + 1));
+    return array->elements[index];
+}
+
 /* A method of a string, or the data that an older entry leads to; else NULL. */
 static inline const js_value *quick_other_property(const js_vm *vm, js_instruction *at,
                                                    js_value base)
@@ -504,6 +517,19 @@ do_define_field : {
     js_store(vm, &object->slots[entry->slot], R(2));
     NEXT(define_field);
 }
+
+do_jump_if_method:
+    at->feedback |= js_is_object(R(1)) ? JS_SAW_METHOD : JS_SAW_OTHER;
+    BRANCH(jump_if_method, js_is_object(R(1)));
+do_iterator_next:
+    if (js_is_hole(returned = quick_step(at, (js_iterator *)&R(3))))
+        OPERATE(iterator_next, "jw");
+    R(1) = returned;
+    JUMP(N(0));
+do_iterator_take:
+    if (js_is_hole(returned = quick_step(at, (js_iterator *)&R(2))))
+        OPERATE(iterator_take, "w");
+    GIVE(iterator_take, returned);
 
 do_get_import:
     GIVE(get_import, js_follow_reference(R(1)));

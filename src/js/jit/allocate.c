@@ -163,20 +163,25 @@ js_term js_build_result(js_translator *t, js_term value)
     return js_term_as(t, AS_OBJECT, object);
 }
 
-bool js_build_array(js_translator *t, js_instruction *at)
+js_term js_new_array(js_translator *t, const js_term *elements, uint32_t count)
 {
     weft_builder *b = t->b;
-    uint32_t count = OPERAND_AT(2);
-    js_term *elements = arena_array(&t->memory, js_term, count);
-    for (uint32_t i = 0; i < count; i++)
-        elements[i] = js_read(t, OPERAND_AT(1) + i);
     weft_value cell = allocate_elements(t, elements, count);
     weft_value array = allocate_object(t, t->vm->shapes[JS_SHAPE_ARRAY], 0, sizeof(js_object), 0);
     if (count) {
         give_elements(t, array, cell, count);
         STORE(array, FIELD(js_object, array_length), I32(count), OF_ARRAY_HEADERS);
     }
-    WRITE(0, js_term_as(t, AS_OBJECT, array));
+    return js_term_as(t, AS_OBJECT, array);
+}
+
+bool js_build_array(js_translator *t, js_instruction *at)
+{
+    uint32_t count = OPERAND_AT(2);
+    js_term *elements = arena_array(&t->memory, js_term, count);
+    for (uint32_t i = 0; i < count; i++)
+        elements[i] = js_read(t, OPERAND_AT(1) + i);
+    WRITE(0, js_new_array(t, elements, count));
     return true;
 }
 

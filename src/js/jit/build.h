@@ -51,6 +51,12 @@ static inline weft_value js_length_in(weft_builder *b, weft_value string)
     return LOAD(WEFT_I32, string, FIELD(js_cell, length), UNCHANGING);
 }
 
+static inline weft_value js_item_address(weft_builder *b, weft_value start, weft_value index,
+                                         uint32_t size)
+{
+    return BINARY(ADD, start, BINARY(MUL, UNARY(EXTEND_U, index), I64(size)));
+}
+
 /* From the start of a js_values. */
 static inline int32_t js_item_offset(uint32_t index)
 {

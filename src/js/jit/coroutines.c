@@ -153,26 +153,10 @@ js_term js_call_generator_next(js_translator *t, js_instruction *at, js_term gen
     return js_boxed_term(finish_step(t, cell, resume_directly(t, at, cell, sent), true));
 }
 
-bool js_build_generator_step(js_translator *t, js_instruction *at)
+weft_value js_step_generator(js_translator *t, js_instruction *at, js_term generator, uint32_t done)
 {
-    weft_builder *b = t->b;
-    if (js_feedback(at) != JS_SAW_GENERATOR || !js_may_guess(at))
-        return false;
-    uint32_t first = OPERAND_AT(2);
-    js_term undefined = js_constant_term(t, JS_UNDEFINED);
-    js_check(t, BINARY(EQ, js_read(t, first + JS_ITERATOR_NEXT).boxed,
-                       ADDRESS(t->vm->intrinsics[JS_GENERATOR_NEXT])));
-    js_check(t, NOT(js_apply(t, TRUTH_OF_BOOLEAN, js_read(t, first + JS_ITERATOR_DONE))));
-    weft_value cell = waiting_coroutine(t, js_read(t, first));
-    js_write(t, first + JS_ITERATOR_DONE, js_constant_term(t, JS_TRUE)); /* in case it throws */
-    weft_value value = finish_step(t, cell, resume_directly(t, at, cell, undefined), false);
-
-    weft_block ended = js_split(t, BINARY(NE, value, I64(JS_HOLE.bits)), false);
-    WRITE(1, js_boxed_term(value));
-    js_write(t, first + JS_ITERATOR_DONE, js_constant_term(t, JS_FALSE));
-    js_jump(t, at);
-    weft_begin(b, ended);
-    WRITE(1, js_constant_term(t, JS_UNDEFINED));
-    js_write(t, first + JS_ITERATOR_DONE, js_constant_term(t, JS_TRUE));
-    return true;
+    weft_value cell = waiting_coroutine(t, generator);
+    js_write(t, done, js_constant_term(t, JS_TRUE));
+    js_term returned = resume_directly(t, at, cell, js_constant_term(t, JS_UNDEFINED));
+    return finish_step(t, cell, returned, false);
 }

@@ -43,12 +43,6 @@ static void require(js_translator *t, const access *a, weft_value holds)
         js_check(t, holds);
 }
 
-static weft_value element_address(weft_builder *b, weft_value start, weft_value index,
-                                  uint32_t size)
-{
-    return BINARY(ADD, start, BINARY(MUL, UNARY(EXTEND_U, index), I64(size)));
-}
-
 static weft_value header_field(weft_builder *b, weft_type type, weft_value object, int32_t offset)
 {
     return LOAD(type, object, offset, OF_ARRAY_HEADERS);
@@ -60,7 +54,7 @@ static js_term access_dense(js_translator *t, const access *a)
     weft_value count = header_field(b, WEFT_I32, a->object, FIELD(js_object, element_count));
     weft_value elements = header_field(b, WEFT_I64, a->object, FIELD(js_object, elements));
     require(t, a, BINARY(LT_U, a->index, count));
-    weft_value address = element_address(b, elements, a->index, sizeof(js_value));
+    weft_value address = js_item_address(b, elements, a->index, sizeof(js_value));
     weft_value element = LOAD(WEFT_I64, address, 0, OF_ELEMENTS);
     require(t, a, BINARY(NE, element, I64(JS_HOLE.bits)));
     if (!a->stored.boxed.id)
@@ -95,7 +89,7 @@ static js_typed_range range_in_buffer(weft_builder *b, weft_value array, js_kind
     weft_value bytes = header_field(b, WEFT_I64, buffer, FIELD(js_array_buffer, bytes));
     return (js_typed_range){
         BINARY(SHR_U, SELECT(fits, size, I32(0)), I32(lowest_bit(js_element_size(kind)))),
-        element_address(b, bytes, offset, 1)};
+        js_item_address(b, bytes, offset, 1)};
 }
 
 js_typed_range js_typed_range_of(js_translator *t, js_term base, weft_value array, js_kind kind)
@@ -118,7 +112,7 @@ static js_term access_typed(js_translator *t, const access *a, js_kind kind)
     uint32_t row = kind - JS_KIND_INT8_ARRAY;
     js_typed_range range = js_typed_range_of(t, a->base, a->object, kind);
     require(t, a, BINARY(LT_U, a->index, range.length));
-    weft_value address = element_address(b, range.bytes, a->index, js_element_size(kind));
+    weft_value address = js_item_address(b, range.bytes, a->index, js_element_size(kind));
     if (a->stored.boxed.id) {
         weft_store(b, typed_kinds[row].store, address, 0, as_element(t, a, kind),
                    OF_TYPED_ELEMENTS);
@@ -159,12 +153,12 @@ weft_value js_code_unit_at(js_translator *t, weft_value string, weft_value index
         weft_load(b, WEFT_OP_LOAD8_U, WEFT_I32, string, FIELD(js_cell, flags), OF_THE_HEAP);
     weft_block wide = js_split(t, NOT(BINARY(AND, flags, I32(JS_STRING_WIDE))), false);
     js_join(t, &choice,
-            weft_load(b, WEFT_OP_LOAD8_U, WEFT_I32, element_address(b, units, index, 1), 0,
+            weft_load(b, WEFT_OP_LOAD8_U, WEFT_I32, js_item_address(b, units, index, 1), 0,
                       OF_THE_HEAP));
     weft_begin(b, wide);
     return js_close_choice(t, &choice,
                            weft_load(b, WEFT_OP_LOAD16_U, WEFT_I32,
-                                     element_address(b, units, index, 2), 0, OF_THE_HEAP));
+                                     js_item_address(b, units, index, 2), 0, OF_THE_HEAP));
 }
 
 js_term js_unit_string(js_translator *t, weft_value unit)
@@ -173,7 +167,7 @@ js_term js_unit_string(js_translator *t, weft_value unit)
     js_choice choice = js_open_choice(t, WEFT_I64);
     weft_block other = js_split(t, BINARY(LT_U, unit, I32(COUNT_OF(t->vm->unit_strings))), true);
     weft_value string =
-        LOAD(WEFT_I64, element_address(b, weft_context(b), unit, sizeof(js_string *)),
+        LOAD(WEFT_I64, js_item_address(b, weft_context(b), unit, sizeof(js_string *)),
              FIELD(js_vm, unit_strings), OF_THE_HEAP);
     js_split_to(t, BINARY(NE, string, I64(0)), other);
     js_join(t, &choice, string);
@@ -241,7 +235,7 @@ weft_value js_append_in_place(js_translator *t, weft_value array, js_term value,
     weft_value capacity =
         header_field(b, WEFT_I32, elements, FIELD(js_cell, length) - FIELD(js_values, items));
     js_split_to(t, BINARY(LT_S, count, capacity), otherwise);
-    js_store_term(t, element_address(b, elements, count, sizeof(js_value)), 0, value, OF_ELEMENTS);
+    js_store_term(t, js_item_address(b, elements, count, sizeof(js_value)), 0, value, OF_ELEMENTS);
     set_length(t, array, BINARY(ADD, count, I32(1)));
     return BINARY(ADD, count, I32(1));
 }
@@ -253,7 +247,7 @@ weft_value js_take_last(js_translator *t, weft_value array, weft_block otherwise
     a.index = BINARY(SUB, require_dense_array(t, array, otherwise), I32(1));
     weft_value last = access_dense(t, &a).boxed;
     weft_value elements = header_field(b, WEFT_I64, array, FIELD(js_object, elements));
-    STORE(element_address(b, elements, a.index, sizeof(js_value)), 0, I64(JS_HOLE.bits),
+    STORE(js_item_address(b, elements, a.index, sizeof(js_value)), 0, I64(JS_HOLE.bits),
           OF_ELEMENTS);
     set_length(t, array, a.index);
     return last;
@@ -272,7 +266,7 @@ static void access_missing(js_translator *t, const access *a, js_choice *choice)
     weft_value count = header_field(b, WEFT_I32, a->object, FIELD(js_object, element_count));
     weft_block beyond = js_split(t, BINARY(LT_U, a->index, count), false);
     weft_value elements = header_field(b, WEFT_I64, a->object, FIELD(js_object, elements));
-    js_store_term(t, element_address(b, elements, a->index, sizeof(js_value)), 0, a->stored,
+    js_store_term(t, js_item_address(b, elements, a->index, sizeof(js_value)), 0, a->stored,
                   OF_ELEMENTS);
     js_note_effect(t);
     js_join(t, choice, a->stored.boxed);
@@ -381,57 +375,8 @@ bool js_build_element_key(js_translator *t, js_instruction *at)
     return true;
 }
 
-/* A step through an array that is iterated by index: see js_iterator. */
-bool js_build_iterator_next(js_translator *t, js_instruction *at)
+js_term js_typed_element(js_translator *t, weft_value array, js_kind kind, weft_value index,
+                         weft_block outside)
 {
-    weft_builder *b = t->b;
-    if (js_feedback(at) != JS_SAW_DENSE || !js_may_guess(at))
-        return js_build_generator_step(t, at);
-    uint32_t first = OPERAND_AT(2);
-    access a = {.at = at, .index = js_int32_of(t, js_read(t, first + JS_ITERATOR_NEXT))};
-    a.object = js_apply(t, NEED_OBJECT, js_read(t, first));
-    weft_value is_done = js_apply(t, TRUTH_OF_BOOLEAN, js_read(t, first + JS_ITERATOR_DONE));
-    weft_value length = header_field(b, WEFT_I32, a.object, FIELD(js_object, array_length));
-    weft_block ended = js_split(t, BINARY(AND, NOT(is_done), BINARY(LT_U, a.index, length)), false);
-    WRITE(1, access_dense(t, &a));
-    js_write(t, first + JS_ITERATOR_NEXT, js_term_as(t, AS_INT32, BINARY(ADD, a.index, I32(1))));
-    js_jump(t, at);
-
-    weft_begin(b, ended);
-    WRITE(1, js_constant_term(t, JS_UNDEFINED));
-    js_write(t, first + JS_ITERATOR_NEXT, js_term_as(t, AS_INT32, a.index));
-    js_write(t, first + JS_ITERATOR_DONE, js_constant_term(t, JS_TRUE));
-    return true;
-}
-
-static bool still_has(js_translator *t, js_intrinsic holder, js_key key, js_value expected)
-{
-    return js_identical(js_get_of_known(t, t->vm->intrinsics[holder], key).constant, expected);
-}
-
-bool js_build_iterator_open(js_translator *t, js_instruction *at)
-{
-    weft_builder *b = t->b;
-    const js_vm *vm = t->vm;
-    if (js_feedback(at) != JS_SAW_DENSE || !js_may_guess(at) ||
-        !still_has(t, JS_ARRAY_PROTOTYPE, vm->symbols.iterator,
-                   js_object_value(vm->intrinsics[JS_ARRAY_VALUES])) ||
-        !still_has(t, JS_ARRAY_ITERATOR_PROTOTYPE, vm->names.next,
-                   js_object_value(vm->intrinsics[JS_ARRAY_ITERATOR_NEXT])) ||
-        !still_has(t, JS_ARRAY_ITERATOR_PROTOTYPE, vm->names.return_, JS_UNDEFINED))
-        return false;
-    weft_value array = js_apply(t, NEED_OBJECT, READ(1));
-    js_check(t, BINARY(EQ, js_shape_in(t, array), ADDRESS(vm->shapes[JS_SHAPE_ARRAY])));
-    WRITE(0, js_term_as(t, AS_OBJECT, array));
-    js_write(t, OPERAND_AT(0) + JS_ITERATOR_NEXT, js_constant_term(t, js_int32(0)));
-    js_write(t, OPERAND_AT(0) + JS_ITERATOR_DONE, js_constant_term(t, JS_FALSE));
-    return true;
-}
-
-bool js_build_iterator_close(js_translator *t, js_instruction *at)
-{
-    bool is_by_index = js_feedback(at) == JS_SAW_DENSE && js_may_guess(at);
-    if (is_by_index)
-        js_check(t, js_apply(t, IS_INT32, js_read(t, OPERAND_AT(0) + JS_ITERATOR_NEXT)));
-    return is_by_index;
+    return access_typed(t, &(access){.object = array, .index = index, .miss = outside}, kind);
 }

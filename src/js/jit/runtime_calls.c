@@ -104,8 +104,8 @@ weft_value js_call_operation(js_translator *t, js_instruction *at)
         for (uint32_t k = 0; range.is_read && k < range.count; k++)
             js_store_register(t, range.first + k, js_read(t, range.first + k));
     }
-    if (at->opcode == OP_iterator_next || at->opcode == OP_iterator_rest) /* in case it throws */
-        js_write(t, OPERAND_AT(at->opcode == OP_iterator_next ? 2 : 1) + JS_ITERATOR_DONE,
+    if (at->opcode == OP_iterator_take || at->opcode == OP_iterator_rest) /* in case it throws */
+        js_write(t, OPERAND_AT(at->opcode == OP_iterator_take ? 2 : 1) + JS_ITERATOR_DONE,
                  js_constant_term(t, JS_TRUE));
 
     weft_value function = weft_symbol(b, names[at->opcode], (uintptr_t)js_operations[at->opcode]);

@@ -230,8 +230,9 @@ js_term js_get_of_known(js_translator *t, js_object *object, js_key key);
 js_term js_get_cached_data(js_translator *t, const js_cache *cache, js_term base);
 
 /* elements.c */
-js_instruction_builder js_build_get_element, js_build_set_element, js_build_element_key,
-    js_build_iterator_next, js_build_iterator_open, js_build_iterator_close;
+js_instruction_builder js_build_get_element, js_build_set_element, js_build_element_key;
+js_term js_typed_element(js_translator *t, weft_value array, js_kind kind, weft_value index,
+                         weft_block outside);
 weft_value js_code_unit_at(js_translator *t, weft_value string, weft_value index);
 js_term js_unit_string(js_translator *t, weft_value unit);
 typedef struct js_typed_range {
@@ -254,6 +255,7 @@ weft_value js_take_last(js_translator *t, weft_value array, weft_block otherwise
 /* allocate.c */
 js_instruction_builder js_build_scope, js_build_closure, js_build_literal, js_build_array,
     js_build_this, js_build_arguments;
+js_term js_new_array(js_translator *t, const js_term *elements, uint32_t count);
 js_term js_build_result(js_translator *t, js_term value); /* {value, done: false} */
 
 /* Stores a value into a cell that was not just made, with the barrier that this needs. */
@@ -261,12 +263,28 @@ void js_store_term(js_translator *t, weft_value address, int32_t offset, js_term
                    uint32_t access);
 
 /* coroutines.c */
-js_instruction_builder js_build_enter_coroutine, js_build_suspend, js_build_resume,
-    js_build_generator_step;
+js_instruction_builder js_build_enter_coroutine, js_build_suspend, js_build_resume;
+
+/* Gives the next value of a generator, or JS_HOLE. It sets the register `done` in case that throws.
+ */
+weft_value js_step_generator(js_translator *t, js_instruction *at, js_term generator,
+                             uint32_t done);
 
 /* A call of the library's `next` of generators. */
 js_term js_call_generator_next(js_translator *t, js_instruction *at, js_term generator,
                                js_term sent);
+
+/* iteration.c */
+js_instruction_builder js_build_iterator_open, js_build_method_test, js_build_iterator_next,
+    js_build_iterator_take, js_build_iterator_close, js_build_for_in_next;
+
+/* native_iterators.c. Steps one of that sort, or goes to `ended`. It may deoptimize only before it
+ * has had its effect. */
+js_term js_step_natively(js_translator *t, js_term iterator, js_step_profile sort,
+                         weft_block ended);
+
+/* arrays.c. An element that must be there, of any object. */
+js_term js_dense_element(js_translator *t, weft_value object, weft_value index);
 
 /* classes.c */
 js_instruction_builder js_build_home, js_build_prototype, js_build_get_super, js_build_this_check;

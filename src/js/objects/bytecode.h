@@ -43,6 +43,7 @@
     X(jump_nullish, "jrn")                                                                         \
     X(jump_identical, "jrkn")                                                                      \
     X(jump_type, "jrnn")             /* typeof is a js_type */                                     \
+    X(jump_if_method, "jr")          /* the `next` of a js_iterator is to be called */             \
     X(jump_table, "jrin")            /* default, value, lowest, count; that many jumps follow */   \
     X(loop, "n")                     /* the only target of backward jumps; polls and counts */     \
     X(get_local, "wrn")              /* scope, slot */                                             \
@@ -81,6 +82,8 @@
     X(set_private, "rrrc")                                                                         \
     X(define_field, "rrrc")          /* object, key or private name, value */                      \
     X(get_import, "wr")              /* follows a js_binding_reference */                          \
+    X(iterator_next, "jwnf")         /* jumps if there is a value; a js_step_profile */            \
+    X(iterator_take, "wnf")          /* the same for a pattern: undefined at the end */            \
     X(to_element_key, "wrr")         /* converts a key that is an object, if the base is fit */    \
     X(coerce_this, "m")
 
@@ -138,8 +141,7 @@
     X(direct_eval, "wrrk")           /* source, scope, its layout */                               \
     X(for_in_open, "fr")             /* three registers of state */                                \
     X(for_in_next, "jwf")            /* jumps if there is a key */                                 \
-    X(iterator_open, "frn")          /* a js_iterator; a js_protocol */                            \
-    X(iterator_next, "jwf")          /* jumps if there is a value, else gives undefined */         \
+    X(iterator_open, "frnc")         /* a js_iterator; a js_protocol; Symbol.iterator */           \
     X(iterator_rest, "wf")                                                                         \
     X(iterator_close, "f")                                                                         \
     X(iterator_abandon, "f")                                                                       \
@@ -191,8 +193,11 @@ enum {
 
     JS_SAW_HOT_LOOP = 1,
 
-    /* Iteration, besides JS_SAW_DENSE and JS_SAW_OTHER: a step of a generator that was waiting. */
-    JS_SAW_GENERATOR = 4,
+    /* Iteration, besides JS_SAW_OTHER. An array that goes by index is JS_SAW_DENSE. */
+    JS_SAW_METHOD = 1,     /* a `next` that is called */
+    JS_SAW_HOLE = 8,       /* in such an array; its end, in a pattern, is JS_SAW_MISSING */
+    JS_SAW_GENERATOR = 32, /* that was waiting */
+    JS_SAW_NATIVE_ITERATOR = 64,
 
     /* From the compiler, on get_outer: a value that is neither undefined nor a hole stays. */
     JS_IS_SET_ONCE = 1,
@@ -203,6 +208,14 @@ enum {
 };
 
 enum { JS_ITERATOR_NEXT = 1, JS_ITERATOR_DONE, JS_ITERATION_REGISTERS };
+
+/* The sort of native iterator that a step has met. It lies in an operand. */
+typedef struct js_step_profile {
+    uint8_t over;      /* js_iterated */
+    uint8_t iteration; /* js_iteration */
+    uint8_t kind;      /* of its source */
+    uint8_t is_known;
+} js_step_profile;
 
 typedef enum js_protocol {
     JS_ITERATE_QUICKLY, /* an array may be iterated by index */
@@ -256,6 +269,13 @@ static inline js_value *js_constant_operand(js_instruction *instruction, uint32_
 static inline js_key js_key_operand(js_instruction *instruction, uint32_t operand)
 {
     return (js_key){js_constant_operand(instruction, operand)->bits};
+}
+
+static inline js_step_profile js_step_profile_of(const js_instruction *step)
+{
+    js_step_profile profile;
+    memcpy(&profile, &step->operands[step->opcode == OP_iterator_next ? 2 : 1], sizeof profile);
+    return profile;
 }
 
 static inline uint32_t js_instruction_size(const js_instruction *instruction)

@@ -164,6 +164,10 @@ bool js_has_never_run(js_instruction *instruction)
     case OP_get_element:
     case OP_get_element_int:
     case OP_set_element:
+    case OP_jump_if_method:
+    case OP_iterator_next:
+    case OP_iterator_take:
+    case OP_iterator_close:
     case OP_jump_true:
     case OP_jump_false:
         return true;

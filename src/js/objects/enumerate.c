@@ -168,17 +168,34 @@ static void list_through_prototypes(js_vm *vm, js_list *keys, js_object *object)
     }
 }
 
-/* Item 0 is the shape that is known to have all the keys, if there is one. Zero bits end them. */
+/* A list of keys opens with the shape that is known to have them all, if there is one, and with the
+ * epoch in which its prototypes last had nothing to add. Zero bits end it. */
+enum { LISTED_SHAPE, LISTED_EPOCH, FIRST_LISTED };
+
+static js_value present_epoch(const js_vm *vm)
+{
+    return js_integer((int64_t)vm->prototype_epoch);
+}
+
 static js_value *list_for_in_keys(js_vm *vm, js_object *object)
 {
     js_shape *shape = object->shape;
+    js_value *known = has_no_indices(object) ? shape->for_in_keys : NULL;
+    if (known && js_identical(known[LISTED_EPOCH], present_epoch(vm)) &&
+        js_inherits_no_indices(object))
+        return known;
     bool shape_decides =
         !js_shape_is_unique(shape) && has_no_indices(object) && inherits_nothing_enumerable(object);
-    if (shape_decides && shape->for_in_keys)
-        return shape->for_in_keys;
+    for (js_object *each = shape->prototype; shape_decides && each; each = each->shape->prototype)
+        each->cell.flags |= JS_OBJECT_WATCHED;
+    if (shape_decides && known) {
+        known[LISTED_EPOCH] = present_epoch(vm);
+        return known;
+    }
 
     js_list keys = {0};
     js_list_push(vm, &keys, shape_decides ? js_internal_value(shape) : JS_UNDEFINED);
+    js_list_push(vm, &keys, present_epoch(vm));
     (has_exotic_link(object) ? list_through_exotics : list_through_prototypes)(vm, &keys, object);
     push_key(vm, &keys, (js_key){0});
     if (shape_decides)
@@ -193,8 +210,6 @@ static bool is_large_dictionary(const js_object *object)
            inherits_nothing_enumerable(object);
 }
 
-enum { FOR_IN_OBJECT, FOR_IN_KEYS, FOR_IN_INDEX };
-
 /* For a large dictionary, these stand in the place of the keys. */
 enum { WALKED_TABLE, WALKED_COUNT, WALKED_ITEMS };
 
@@ -203,7 +218,7 @@ void js_for_in_open(js_vm *vm, js_value state[3], js_value subject)
     js_object *object =
         js_is_nullish(subject) ? js_object_with_prototype(vm, NULL) : js_to_object(vm, subject);
     js_value *keys;
-    uint32_t start = 1;
+    uint32_t start = FIRST_LISTED;
     if (is_large_dictionary(object)) {
         keys = js_allocate_values(vm, WALKED_ITEMS);
         keys[WALKED_TABLE] = js_internal_value(object->shape->table);
@@ -212,9 +227,9 @@ void js_for_in_open(js_vm *vm, js_value state[3], js_value subject)
     } else {
         keys = list_for_in_keys(vm, object);
     }
-    state[FOR_IN_OBJECT] = js_object_value(object);
-    state[FOR_IN_KEYS] = js_internal_value(js_values_of(keys));
-    state[FOR_IN_INDEX] = js_integer(start);
+    state[JS_FOR_IN_OBJECT] = js_object_value(object);
+    state[JS_FOR_IN_KEYS] = js_internal_value(js_values_of(keys));
+    state[JS_FOR_IN_INDEX] = js_integer(start);
 }
 
 /* These two give the next key that the object still has, or zero bits, and move `at` behind it.
@@ -223,8 +238,8 @@ static js_key next_in_list(js_vm *vm, js_object *object, const js_value *keys, u
 {
     while (keys[*at].bits) {
         js_key key = {keys[(*at)++].bits};
-        if (js_identical(keys[0], js_internal_value(object->shape)) || js_is_exotic(object) ||
-            js_has_property(vm, object, key))
+        if (js_identical(keys[LISTED_SHAPE], js_internal_value(object->shape)) ||
+            js_is_exotic(object) || js_has_property(vm, object, key))
             return key;
     }
     return (js_key){0};
@@ -250,11 +265,11 @@ static bool is_table(js_value value)
 
 js_value js_for_in_next(js_vm *vm, js_value state[3])
 {
-    js_object *object = js_as_object(state[FOR_IN_OBJECT]);
-    const js_value *keys = js_as_items(state[FOR_IN_KEYS]);
-    uint32_t at = (uint32_t)js_as_int32(state[FOR_IN_INDEX]);
+    js_object *object = js_as_object(state[JS_FOR_IN_OBJECT]);
+    const js_value *keys = js_as_items(state[JS_FOR_IN_KEYS]);
+    uint32_t at = (uint32_t)js_as_int32(state[JS_FOR_IN_INDEX]);
     js_key key = is_table(keys[WALKED_TABLE]) ? next_in_table(vm, object, keys, &at)
                                               : next_in_list(vm, object, keys, &at);
-    state[FOR_IN_INDEX] = js_integer(at);
+    state[JS_FOR_IN_INDEX] = js_integer(at);
     return key.bits ? js_key_to_value(vm, key) : JS_HOLE;
 }

@@ -1,6 +1,7 @@
 /* The iteration protocol. */
 
 #include "js/objects/coroutine.h"
+#include "js/objects/native_iterator.h"
 
 static bool has_own_data(const js_object *object, js_key key, const js_object *expected)
 {
@@ -8,24 +9,15 @@ static bool has_own_data(const js_object *object, js_key key, const js_object *e
     return slot != NO_INDEX && js_identical(object->slots[slot], js_object_value(expected));
 }
 
-/* Whether no script could tell that the array's iterator is never made. */
-static bool iterates_by_index(js_vm *vm, js_value iterable, js_value method)
+bool js_iterates_by_index(const js_vm *vm, js_value iterable, js_value method)
 {
-    js_object *prototype = vm->intrinsics[JS_ARRAY_ITERATOR_PROTOTYPE];
     return js_has_kind(iterable, JS_KIND_ARRAY) &&
            js_identical(method, js_object_value(vm->intrinsics[JS_ARRAY_VALUES])) &&
-           has_own_data(prototype, vm->names.next, vm->intrinsics[JS_ARRAY_ITERATOR_NEXT]) &&
-           !js_has_property(vm, prototype, vm->names.return_);
+           has_own_data(vm->intrinsics[JS_ARRAY_ITERATOR_PROTOTYPE], vm->names.next,
+                        vm->intrinsics[JS_ARRAY_ITERATOR_NEXT]);
 }
 
-js_iterator js_iterator_open_by_calls(js_vm *vm, js_value iterable, js_value method)
-{
-    if (!js_is_callable(method))
-        js_throw_type_error(vm, "%s is not iterable", js_describe(vm, iterable));
-    return js_iterator_direct(vm, js_call(vm, method, iterable, NULL, 0));
-}
-
-js_iterator js_iterator_direct(js_vm *vm, js_value iterator)
+static js_iterator with_next(js_vm *vm, js_value iterator)
 {
     if (!js_is_object(iterator))
         js_throw_type_error(vm, "the iterator is not an object");
@@ -34,11 +26,41 @@ js_iterator js_iterator_direct(js_vm *vm, js_value iterator)
                          JS_FALSE};
 }
 
+static js_value make_iterator(js_vm *vm, js_value iterable, js_value method)
+{
+    if (!js_is_callable(method))
+        js_throw_type_error(vm, "%s is not iterable", js_describe(vm, iterable));
+    return js_call(vm, method, iterable, NULL, 0);
+}
+
+js_iterator js_iterator_open_by_calls(js_vm *vm, js_value iterable, js_value method)
+{
+    return with_next(vm, make_iterator(vm, iterable, method));
+}
+
+static bool has_library_next(const js_vm *vm, const js_iterator *iterator)
+{
+    if (!js_is_native(iterator->next, js_native_iterator_next))
+        return js_has_class(iterator->source, &js_generator_class) &&
+               js_as_object(iterator->next) == vm->intrinsics[JS_GENERATOR_NEXT];
+    const js_native *next = js_as_cell(iterator->next);
+    return next->realm == vm->realm &&
+           js_has_class(iterator->source, &js_native_iterator_classes[next->variant]);
+}
+
+js_iterator js_iterator_direct(js_vm *vm, js_value iterator)
+{
+    js_iterator opened = with_next(vm, iterator);
+    if (has_library_next(vm, &opened))
+        opened.next = JS_HOLE;
+    return opened;
+}
+
 js_iterator js_iterator_open_with(js_vm *vm, js_value iterable, js_value method)
 {
-    if (iterates_by_index(vm, iterable, method))
+    if (js_iterates_by_index(vm, iterable, method))
         return (js_iterator){iterable, js_int32(0), JS_FALSE};
-    return js_iterator_open_by_calls(vm, iterable, method);
+    return js_iterator_direct(vm, make_iterator(vm, iterable, method));
 }
 
 js_value js_iterator_method(js_vm *vm, js_value iterable)
@@ -59,12 +81,6 @@ js_object *js_require_result(js_vm *vm, js_value result)
     return js_as_object(result);
 }
 
-bool js_iterates_generator(const js_vm *vm, const js_iterator *iterator)
-{
-    return js_has_class(iterator->source, &js_generator_class) &&
-           js_as_object(iterator->next) == vm->intrinsics[JS_GENERATOR_NEXT];
-}
-
 enum { VALUE_SLOT, DONE_SLOT, RESULT_SLOTS };
 
 js_value js_value_of_result(js_vm *vm, js_value result)
@@ -76,29 +92,32 @@ js_value js_value_of_result(js_vm *vm, js_value result)
                                                              : js_get(vm, object, vm->names.value);
 }
 
+static js_value step_by_index(js_vm *vm, js_iterator *iterator)
+{
+    js_object *array = js_as_object(iterator->source);
+    uint32_t index = (uint32_t)js_as_int32(iterator->next);
+    if (index >= array->array_length)
+        return JS_HOLE;
+    iterator->next = js_int32((int32_t)(index + 1));
+    return js_get_index(vm, array, index);
+}
+
 js_value js_iterator_step(js_vm *vm, js_iterator *iterator)
 {
     if (js_as_boolean(iterator->done))
         return JS_HOLE;
     iterator->done = JS_TRUE;
+    js_poll(vm);
     js_value value;
-    if (js_is_int32(iterator->next)) {
-        js_object *array = js_as_object(iterator->source);
-        uint32_t index = (uint32_t)js_as_int32(iterator->next);
-        if (index >= array->array_length)
-            return JS_HOLE;
-        js_poll(vm);
-        value = js_get_index(vm, array, index);
-        iterator->next = js_int32((int32_t)(index + 1));
-    } else {
-        value =
-            js_iterates_generator(vm, iterator)
-                ? js_generator_step(vm, js_as_cell(iterator->source))
-                : js_value_of_result(vm, js_call(vm, iterator->next, iterator->source, NULL, 0));
-        if (js_is_hole(value))
-            return value;
-    }
-    iterator->done = JS_FALSE;
+    if (js_is_int32(iterator->next))
+        value = step_by_index(vm, iterator);
+    else if (!js_is_hole(iterator->next))
+        value = js_value_of_result(vm, js_call(vm, iterator->next, iterator->source, NULL, 0));
+    else if (js_has_class(iterator->source, &js_generator_class))
+        value = js_generator_step(vm, js_as_cell(iterator->source));
+    else
+        value = js_native_iterator_step(vm, js_as_cell(iterator->source));
+    iterator->done = js_boolean(js_is_hole(value));
     return value;
 }
 
@@ -111,10 +130,12 @@ static void drain_dense(js_vm *vm, js_iterator *iterator, js_object *array)
     if (from >= source->array_length || !js_array_is_dense(source) || !js_array_is_dense(array) ||
         (uint64_t)to + source->array_length > INT32_MAX)
         return;
-    js_array_resize(vm, array, to + source->array_length - from);
+    uint32_t count = source->array_length - from;
+    js_array_resize(vm, array, to + count);
     for (; from < source->array_length; from++)
         array->elements[to++] =
             js_is_hole(source->elements[from]) ? JS_UNDEFINED : source->elements[from];
+    js_note_stores(vm, array->elements + to - count, count);
     iterator->done = JS_TRUE;
 }
 
@@ -126,11 +147,34 @@ void js_iterator_drain(js_vm *vm, js_iterator *iterator, js_object *array)
         js_array_push(vm, array, value);
 }
 
+static bool array_iterators_may_close(const js_vm *vm)
+{
+    const js_object *each = vm->intrinsics[JS_ARRAY_ITERATOR_PROTOTYPE];
+    for (; each; each = each->shape->prototype)
+        if (js_is_exotic(each) || js_shape_find(each->shape, vm->names.return_) != NO_INDEX)
+            return true;
+    return false;
+}
+
+/* Makes the iterator that an array has done without. */
+static void materialize(js_vm *vm, js_iterator *iterator)
+{
+    iterator->source =
+        js_call(vm, js_object_value(vm->intrinsics[JS_ARRAY_VALUES]), iterator->source, NULL, 0);
+    js_native_iterator *made = js_as_cell(iterator->source);
+    made->cursor.index = (uint32_t)js_as_int32(iterator->next);
+    iterator->next = JS_HOLE;
+}
+
 void js_iterator_close(js_vm *vm, js_iterator *iterator)
 {
-    if (js_as_boolean(iterator->done) || js_is_int32(iterator->next))
+    if (js_as_boolean(iterator->done))
         return;
     iterator->done = JS_TRUE;
+    if (js_is_int32(iterator->next) && !array_iterators_may_close(vm))
+        return;
+    if (js_is_int32(iterator->next))
+        materialize(vm, iterator);
     js_value method = js_get_method(vm, iterator->source, vm->names.return_);
     if (!js_is_undefined(method) && !js_is_object(js_call(vm, method, iterator->source, NULL, 0)))
         js_throw_type_error(vm, "the iterator's result is not an object");

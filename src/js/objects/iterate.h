@@ -1,22 +1,32 @@
-/* The iteration protocol, with a short cut for arrays whose iteration no script has changed. */
+/* The iteration protocol, and the short cuts through it that no script can tell.
+ *
+ * The standard reads an iterator's `next` only once, so what is done to the prototypes afterwards
+ * cannot change how it steps. It reads `return` when it closes, and so does this. */
 #pragma once
 
 #include "js/values/value.h"
 
-/* Three values, so that it can lie in registers too. */
+/* Three values, so that it can lie in registers too. It goes in one of three ways:
+ *
+ *     source                            next
+ *     an array, which has no iterator   the index, an int32
+ *     a generator or native iterator    JS_HOLE, which stands for the library's own method
+ *     any iterator                      its method; a number there is a double */
 typedef struct js_iterator {
-    js_value source; /* the iterator, or the array itself */
-    js_value next;   /* the `next` method, or the index into the array */
-    js_value done;   /* true once it has ended or thrown */
+    js_value source;
+    js_value next;
+    js_value done; /* true once it has ended or thrown */
 } js_iterator;
 
 js_iterator js_iterator_open(js_vm *vm, js_value iterable);
 js_iterator js_iterator_open_with(js_vm *vm, js_value iterable, js_value method);
-js_iterator js_iterator_open_by_calls(js_vm *vm, js_value iterable, js_value method);
 js_value js_iterator_method(js_vm *vm, js_value iterable);
 
-/* Whether it steps a generator by the library's own `next`. */
-bool js_iterates_generator(const js_vm *vm, const js_iterator *iterator);
+/* This always takes the last of the three ways. */
+js_iterator js_iterator_open_by_calls(js_vm *vm, js_value iterable, js_value method);
+
+/* Whether js_iterator_open_with would go by index. */
+bool js_iterates_by_index(const js_vm *vm, js_value iterable, js_value method);
 
 /* For what a method of an iterator has returned. The second gives JS_HOLE if that is done. */
 js_object *js_require_result(js_vm *vm, js_value result);

@@ -74,6 +74,16 @@ static inline bool js_inherits_no_indices(const js_object *object)
     return true;
 }
 
-/* The state of a for-in loop, in three registers. */
+/* The state of a for-in loop, in three registers. Its keys are the items of a js_values. */
+enum { JS_FOR_IN_OBJECT, JS_FOR_IN_KEYS, JS_FOR_IN_INDEX };
+
+/* While the object has the shape that is item 0, the items from the index on are the keys that are
+ * left. They are strings, and zero bits end them. */
+static inline bool js_for_in_goes_by_shape(const js_value state[3])
+{
+    return js_identical(js_as_items(state[JS_FOR_IN_KEYS])[0],
+                        js_internal_value(js_as_object(state[JS_FOR_IN_OBJECT])->shape));
+}
+
 void js_for_in_open(js_vm *vm, js_value state[3], js_value subject);
 js_value js_for_in_next(js_vm *vm, js_value state[3]); /* JS_HOLE at the end */

@@ -230,7 +230,10 @@ void js_emit_await_in_place(js_emitter *e, js_register value);
 js_register js_emit_await(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_yield(js_emitter *e, const js_node *node, js_register hint);
 js_register js_emit_delegation(js_emitter *e, const js_node *node, js_register hint);
-void js_emit_async_step(js_emitter *e, js_register iterator, js_register value, js_label done);
+
+/* Calls the iterator's `next`, and takes its result apart. */
+void js_emit_step(js_emitter *e, const js_node *loop, js_register iterator, js_register value,
+                  js_label done);
 void js_emit_async_close(js_emitter *e, js_register iterator);
 
 /* emit_control.c */
@@ -243,6 +246,9 @@ js_label js_jump_label(js_emitter *e, const js_node *jump);
 void js_pass_jump_on(js_emitter *e, const js_node *jump, js_register value);
 void js_pass_return_on(js_emitter *e, js_register value);
 void js_emit_return(js_emitter *e, js_register value);
+
+void js_emit_iterator_open(js_emitter *e, js_register iterator, js_register iterable,
+                           js_protocol protocol);
 
 /* Closes the iterator for each jump that the control has intercepted, and for what is thrown
  * between `start` and `end`. Nothing may fall into this. */

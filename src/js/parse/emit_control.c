@@ -96,6 +96,12 @@ void js_pass_return_on(js_emitter *e, js_register value)
     js_pass_jump_on(e, &any_return, value);
 }
 
+void js_emit_iterator_open(js_emitter *e, js_register iterator, js_register iterable,
+                           js_protocol protocol)
+{
+    EMIT(e, iterator_open, iterator, iterable, protocol, js_add_cache(e, e->vm->symbols.iterator));
+}
+
 static void emit_abandon(js_emitter *e, const js_node *statement, js_register iterator)
 {
     if (!statement->is_async) {

@@ -210,9 +210,13 @@ static void emit_take_value(js_emitter *e, js_register result)
     EMIT(e, get_property, result, result, js_add_cache(e, e->vm->names.value));
 }
 
-void js_emit_async_step(js_emitter *e, js_register iterator, js_register value, js_label done)
+void js_emit_step(js_emitter *e, const js_node *loop, js_register iterator, js_register value,
+                  js_label done)
 {
-    emit_request(e, value, iterator + JS_ITERATOR_NEXT, iterator, ANY_REGISTER);
+    js_emit_method_call(e, value, iterator + JS_ITERATOR_NEXT, iterator, ANY_REGISTER);
+    if (loop->is_async)
+        js_emit_await_in_place(e, value);
+    EMIT(e, require_result, value);
     emit_jump_if_done(e, value, done);
     emit_take_value(e, value);
 }
@@ -290,8 +294,8 @@ js_register js_emit_delegation(js_emitter *e, const js_node *node, js_register h
     d.iterator = js_reserve(e, JS_ITERATION_REGISTERS);
     d.method = js_reserve(e, 1);
     js_set_position(e, node->position);
-    EMIT(e, iterator_open, d.iterator, d.value,
-         is_async(e) ? JS_ITERATE_ASYNC : JS_ITERATE_BY_CALLS);
+    js_emit_iterator_open(e, d.iterator, d.value,
+                          is_async(e) ? JS_ITERATE_ASYNC : JS_ITERATE_BY_CALLS);
     d.is_returning = js_emit_constant(e, JS_FALSE, ANY_REGISTER);
     js_emit_constant(e, JS_UNDEFINED, d.value);
     js_emit_move(e, d.method, d.iterator + JS_ITERATOR_NEXT);

@@ -116,31 +116,17 @@ static js_register open_iteration(js_emitter *e, const js_node *node)
     js_scope_mark mark = js_enter_scope(e, node->scope);
     js_register subject = js_emit_expression(e, node->second, ANY_REGISTER);
     js_set_position(e, node->second->position);
-    js_emit(
-        e, node->kind == NODE_FOR_IN ? OP_for_in_open : OP_iterator_open,
-        (const uint32_t[]){state, subject, node->is_async ? JS_ITERATE_ASYNC : JS_ITERATE_QUICKLY});
+    if (node->kind == NODE_FOR_IN)
+        EMIT(e, for_in_open, state, subject);
+    else
+        js_emit_iterator_open(e, state, subject,
+                              node->is_async ? JS_ITERATE_ASYNC : JS_ITERATE_QUICKLY);
     js_leave_scope(e, mark);
     return state;
 }
 
-static void emit_iteration(js_emitter *e, const js_node *node)
+static void emit_turn(js_emitter *e, const js_node *node, js_register value)
 {
-    js_opcode step = node->kind == NODE_FOR_IN ? OP_for_in_next : OP_iterator_next;
-    js_register state = open_iteration(e, node);
-    js_register value = js_reserve(e, 1);
-    js_control control;
-    js_open_control(e, &control, node);
-    js_label header = js_label_new(e);
-    if (!node->is_async) {
-        js_emit(e, step, (const uint32_t[]){header, value, state});
-        EMIT(e, jump, control.on_break);
-    }
-    js_place_label(e, header);
-    emit_loop_header(e, node);
-    if (node->is_async)
-        js_emit_async_step(e, state, value, control.on_break);
-
-    js_label start = js_label_here(e);
     js_scope_mark mark = js_enter_scope(e, node->scope);
     if (node->first->kind == NODE_DECLARATION)
         js_emit_binding(e, node->first->first->first, value, node->first->token != TOKEN_VAR);
@@ -148,14 +134,51 @@ static void emit_iteration(js_emitter *e, const js_node *node)
         js_emit_binding(e, node->first, value, false);
     emit_statement(e, node->fourth);
     js_leave_scope(e, mark);
+}
+
+static void emit_for_in(js_emitter *e, const js_node *node)
+{
+    js_register state = open_iteration(e, node);
+    js_register key = js_reserve(e, 1);
+    js_control control;
+    js_open_control(e, &control, node);
+    js_label header = js_label_new(e);
+    EMIT(e, for_in_next, header, key, state);
+    EMIT(e, jump, control.on_break);
+    js_place_label(e, header);
+    emit_loop_header(e, node);
+    emit_turn(e, node, key);
     js_place_label(e, control.on_continue);
     js_set_position(e, node->position);
-    js_emit(e, node->is_async ? OP_jump : step, (const uint32_t[]){header, value, state});
-    e->control = control.outer;
-    if (node->kind == NODE_FOR_OF) {
+    EMIT(e, for_in_next, header, key, state);
+    js_close_control(e, &control);
+}
+
+/* This loop steps at its top, so that a value is made in one place and need not be made at all. The
+ * `next` of a script is called by ordinary instructions, and so is inlined like any method. */
+static void emit_for_of(js_emitter *e, const js_node *node)
+{
+    js_register iterator = open_iteration(e, node);
+    js_register value = js_reserve(e, 1);
+    js_control control;
+    js_open_control(e, &control, node);
+    js_label header = emit_loop_header(e, node);
+    js_label start = js_label_new(e);
+    if (!node->is_async) {
+        js_label calls = js_label_new(e);
+        EMIT(e, jump_if_method, calls, iterator + JS_ITERATOR_NEXT);
+        EMIT(e, iterator_next, start, value, 0, iterator);
         EMIT(e, jump, control.on_break);
-        js_emit_iterator_exits(e, &control, state, start, control.on_continue);
+        js_place_label(e, calls);
     }
+    js_emit_step(e, node, iterator, value, control.on_break);
+    js_place_label(e, start);
+    emit_turn(e, node, value);
+    js_place_label(e, control.on_continue);
+    js_set_position(e, node->position);
+    EMIT(e, jump, header);
+    e->control = control.outer;
+    js_emit_iterator_exits(e, &control, iterator, start, control.on_continue);
     js_close_control(e, &control);
 }
 
@@ -336,8 +359,8 @@ static const struct {
     [NODE_IF] = {emit_if, true},
     [NODE_FOR] = {emit_loop, true},
     [NODE_DO] = {emit_loop, true},
-    [NODE_FOR_IN] = {emit_iteration, true},
-    [NODE_FOR_OF] = {emit_iteration, true},
+    [NODE_FOR_IN] = {emit_for_in, true},
+    [NODE_FOR_OF] = {emit_for_of, true},
     [NODE_SWITCH] = {emit_switch, true},
     [NODE_LABEL] = {emit_labelled, false},
     [NODE_BREAK] = {emit_jump, false},

@@ -345,32 +345,49 @@ static void close_element(js_emitter *e, const element *opened, js_register valu
         store_target(e, &opened->place, value);
 }
 
+/* False if nothing but the iterator itself can throw while this element of a pattern is bound. */
+static bool may_throw(js_emitter *e, const js_node *node, bool initializes)
+{
+    if (node->kind == NODE_CONSTANT)
+        return false;
+    if (node->kind == NODE_ASSIGN && node->second->kind != NODE_CONSTANT)
+        return true;
+    const js_node *name =
+        node->kind == NODE_ASSIGN || node->kind == NODE_SPREAD ? node->first : node;
+    if (name->kind != NODE_NAME)
+        return true;
+    js_target target = {.node = name, .binding = js_resolve(e, name->name)};
+    return !initializes && plain_register(&target) == ANY_REGISTER;
+}
+
 static void emit_array_pattern(js_emitter *e, const js_node *pattern, js_register source,
                                bool initializes)
 {
     js_register iterator = js_reserve(e, JS_ITERATION_REGISTERS);
     js_register value = js_reserve(e, 1);
-    EMIT(e, iterator_open, iterator, source, JS_ITERATE_QUICKLY);
+    js_emit_iterator_open(e, iterator, source, JS_ITERATE_QUICKLY);
     js_control control; /* a generator may be told to return at a `yield` in here */
     js_open_control(e, &control, pattern);
     js_register mark = e->top;
     js_label start = js_label_here(e);
+    bool needs_handler = false;
     for (const js_node *each = pattern->first; each; each = each->next, e->top = mark) {
         bool is_elision = each->kind == NODE_CONSTANT;
+        needs_handler |= may_throw(e, each, initializes);
         element opened = is_elision ? (element){0} : open_element(e, each, initializes);
-        js_label next = js_label_new(e);
         if (each->kind == NODE_SPREAD)
             EMIT(e, iterator_rest, value, iterator);
         else
-            EMIT(e, iterator_next, next, value, iterator);
-        js_place_label(e, next);
+            EMIT(e, iterator_take, value, 0, iterator);
         if (!is_elision)
             close_element(e, &opened, value);
     }
-    js_label end = js_label_here(e);
-    EMIT(e, jump, control.on_break);
-    e->control = control.outer;
-    js_emit_iterator_exits(e, &control, iterator, start, end);
+    if (needs_handler) {
+        js_label end = js_label_here(e);
+        EMIT(e, jump, control.on_break);
+        e->control = control.outer;
+        js_emit_iterator_exits(e, &control, iterator, start, end);
+    }
     js_close_control(e, &control);
     EMIT(e, iterator_close, iterator);
 }

@@ -106,7 +106,8 @@ static uint32_t *survey(arena *memory, js_liveness *facts, const js_code *code)
         js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
         facts->makes_calls |=
             js_is_call(each) || js_uses_accessor(each) ||
-            (each->opcode == OP_iterator_next && each->feedback & JS_SAW_GENERATOR);
+            ((each->opcode == OP_iterator_next || each->opcode == OP_iterator_take) &&
+             each->feedback & JS_SAW_GENERATOR);
         if (each->opcode == OP_new_arguments || each->opcode == OP_new_rest)
             facts->all_arguments_end = offset + js_instruction_size(each);
         facts->numbers[offset / sizeof(int32_t)] = facts->count;
