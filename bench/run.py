@@ -19,13 +19,13 @@ from measure import Bench
 from page import replace_tables
 from setting import HERE, Setting
 from spirv_tables import shaders, spirv, spirv_reduce, spirv_shapes
-from wasm_tables import (optimizing, passes, plugins, quick, restless, shapes, threads, tiers, wasm, wasm3, wasm3_long,
-                         wasm_long)
+from wasm_tables import (changing, optimizing, passes, plugins, quick, restless, shapes, threads, tiers, wasm, wasm3,
+                         wasm3_long, wasm_long)
 
 TABLES = {table.__name__: table
-          for table in (wasm, wasm_long, wasm3, wasm3_long, tiers, passes, restless, optimizing, quick, threads, startup,
-                        shapes, plugins, js, js_long, specialize, pauses, cliffs, spirv, spirv_shapes, spirv_reduce, shaders,
-                        size)}
+          for table in (wasm, wasm_long, wasm3, wasm3_long, tiers, passes, restless, changing, optimizing, quick, threads,
+                        startup, shapes, plugins, js, js_long, specialize, pauses, cliffs, spirv, spirv_shapes, spirv_reduce,
+                        shaders, size)}
 
 
 class Echo(io.StringIO):

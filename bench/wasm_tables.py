@@ -111,6 +111,17 @@ def restless(setting: Setting) -> None:
         for shift in (0, 10, 16, 21)], ["quick"])
 
 
+def changing(setting: Setting) -> None:
+    """A program whose hot path changes after it was optimized, and one that has the new path from the start"""
+    def run(export: str, before: int, *options: str) -> Command:
+        return setting.run(*options, "--invoke", export, HERE / "changing-path.wat", str(before), str(300_000_000))
+
+    setting.bench.tabulate([
+        Job(export, {"steady": run(export, 0), "changing": run(export, 3_000_000),
+                     "no recount": run(export, 3_000_000, "--disable", "recount")}, has_output=False)
+        for export in ("calls", "long-call", "one-loop", "two-loops") if setting.wants(export)], ["steady"])
+
+
 def optimizing(setting: Setting) -> None:
     """Optimized compilation of every function, on one thread"""
     setting.bench.tabulate(setting.modules(lambda module: {

@@ -14,6 +14,7 @@
  */
 #include "opt/graft.h"
 #include "opt/inline_plan.h"
+#include "opt/sentinels.h"
 #include "opt/surgery.h"
 
 #define RAREST_FAILURE 0.001F
@@ -58,6 +59,8 @@ static void add_cold_call(const inliner *in, const removed_call *removed, value_
     block_id ticked = add_cold_block(b);
     block_id calling = add_cold_block(b);
     block_at(b->fn, b->current)->is_cold = true;
+    if (in->feedback->has_sentinels)
+        build_sentinel(b);
     build_instruction(
         b, (instruction){WEFT_OP_COUNT_TARGET, .counts_failures = true, .operands = {target}});
     value_id is_due =

@@ -54,7 +54,7 @@ static bool costs_nothing(uint32_t op)
 {
     static const bool is_free[OPERATION_LIMIT] = {
         [WEFT_OP_GET] = true,    [WEFT_OP_SET] = true,          [WEFT_OP_JUMP] = true,
-        [WEFT_OP_RESULT] = true, [WEFT_OP_COUNT_TARGET] = true,
+        [WEFT_OP_RESULT] = true, [WEFT_OP_COUNT_TARGET] = true, [WEFT_OP_COUNT] = true,
     };
     return op_is(op, IS_FLOATING) | is_free[op];
 }

@@ -50,14 +50,15 @@ static adjacency find_far_uses(const function *fn, const graph_order *order, con
 }
 
 /* Walks back from the uses of each value to its definition. */
-static bool find_live_values(const function *fn, const counter_plan *plan, pair_vector *live)
+static bool find_live_values(const function *fn, const analysis *facts, index_vector blocks,
+                             pair_vector *live)
 {
     arena *memory = fn->memory;
-    bitset headers = bitset_new(memory, fn->blocks.count);
-    for (uint32_t i = 0; i < plan->headers.count; i++)
-        bitset_add(headers, plan->headers.items[i]);
-    const block_id *homes = find_homes(fn, &plan->facts.order);
-    adjacency uses = find_far_uses(fn, &plan->facts.order, homes);
+    bitset wanted = bitset_new(memory, fn->blocks.count);
+    for (uint32_t i = 0; i < blocks.count; i++)
+        bitset_add(wanted, blocks.items[i]);
+    const block_id *homes = find_homes(fn, &facts->order);
+    adjacency uses = find_far_uses(fn, &facts->order, homes);
     value_id *latest = arena_zeroed(memory, value_id, fn->blocks.count);
     index_vector pending = {0};
     int64_t steps = (int64_t)LIVENESS_STEPS * fn->code.count;
@@ -69,19 +70,19 @@ static bool find_live_values(const function *fn, const counter_plan *plan, pair_
             if (id == homes[value] || latest[id] == value)
                 continue;
             latest[id] = value;
-            if (bitset_has(headers, id))
+            if (bitset_has(wanted, id))
                 vector_push(memory, live, (index_pair){id, value});
-            vector_append(memory, &pending, adjacency_list(plan->facts.flow.predecessors, id),
-                          predecessor_count(&plan->facts, id));
+            vector_append(memory, &pending, adjacency_list(facts->flow.predecessors, id),
+                          predecessor_count(facts, id));
         }
     }
     return steps > 0 && live->count <= fn->code.count;
 }
 
-handover find_handover(const function *fn, const counter_plan *plan)
+handover find_handover(const function *fn, const analysis *facts, index_vector blocks)
 {
-    handover state = {.plan = plan};
-    if (plan->headers.count == 0)
+    handover state = {0};
+    if (blocks.count == 0)
         return state;
 
     bitset read = bitset_new(fn->memory, fn->variable_types.count);
@@ -94,20 +95,20 @@ handover find_handover(const function *fn, const counter_plan *plan)
     }
 
     pair_vector live = {0};
-    for (uint32_t i = 0; i < plan->headers.count; i++) {
-        block_id header = plan->headers.items[i];
-        for (uint32_t k = 0; k < block_at(fn, header)->parameters.count; k++)
-            vector_push(fn->memory, &live, (index_pair){header, block_parameters(fn, header)[k]});
+    for (uint32_t i = 0; i < blocks.count; i++) {
+        block_id id = blocks.items[i];
+        for (uint32_t k = 0; k < block_at(fn, id)->parameters.count; k++)
+            vector_push(fn->memory, &live, (index_pair){id, block_parameters(fn, id)[k]});
     }
-    state.is_known = find_live_values(fn, plan, &live);
+    state.is_known = find_live_values(fn, facts, blocks, &live);
     state.values = adjacency_from_pairs(fn->memory, fn->blocks.count, &live);
     return state;
 }
 
 /* A frame state has no bits to hand over. */
-static bool can_enter(const function *fn, const handover *state, block_id header)
+bool can_enter(const function *fn, const handover *state, block_id id)
 {
-    for_each_neighbour (value, state->values, header)
+    for_each_neighbour (value, state->values, id)
         if (type_of(fn, value) == TYPE_NONE)
             return false;
     return state->is_known;
@@ -131,6 +132,39 @@ static value_id read_next(weft_builder *b, buffer_cursor *buffer, uint32_t type)
     return value;
 }
 
+static void write_shared_state(weft_builder *b, const handover *state, buffer_cursor *buffer)
+{
+    for (uint32_t i = 0; i < state->variables.count; i++)
+        write_next(b, buffer, build_get(b, state->variables.items[i]));
+    for (uint32_t i = 0; i < state->slots.count; i++)
+        write_next(b, buffer, state->slots.items[i]);
+}
+
+static void finish_in(weft_builder *b, value_id target, value_id buffer,
+                      const weft_signature *signature)
+{
+    value_id operands[] = {target, build_context(b), buffer};
+    value_id call =
+        build_call(b, WEFT_OP_CALL_INDIRECT, NULL, signature, (value_span){operands, 3});
+    value_id *results = arena_array(b->memory, value_id, signature->result_count);
+    for (uint32_t i = 0; i < signature->result_count; i++)
+        results[i] = call + 1 + i;
+    build_return(b, results);
+}
+
+void build_handover(weft_builder *b, const handover *state, block_id id, value_id buffer,
+                    value_id target, const weft_signature *signature)
+{
+    buffer_cursor cursor = {.address = buffer};
+    b->position = (source_position){HIDDEN_POSITION, 0};
+    write_shared_state(b, state, &cursor);
+    for_each_neighbour (value, state->values, id)
+        write_next(b, &cursor, value);
+    uint32_t *size = &b->fn->slot_sizes.items[instruction_at(b->fn, buffer)->immediate];
+    *size = MAX(*size, cursor.offset);
+    finish_in(b, target, buffer, signature);
+}
+
 /* ---- Leaving quick code ---- */
 
 typedef struct loop_exit {
@@ -144,24 +178,11 @@ typedef struct loop_exit {
 
 static void add_shared_exit(weft_builder *b, loop_exit *way)
 {
-    const handover *state = way->state;
-    const weft_signature *signature = way->hooks->entry_signature;
-    buffer_cursor *buffer = &way->values;
     b->position = (source_position){HIDDEN_POSITION, 0};
     build_begin(b, way->block);
-    for (uint32_t i = 0; i < state->variables.count; i++)
-        write_next(b, buffer, build_get(b, state->variables.items[i]));
-    for (uint32_t i = 0; i < state->slots.count; i++)
-        write_next(b, buffer, state->slots.items[i]);
-    way->size = buffer->offset;
-
-    value_id operands[] = {build_get(b, way->target), build_context(b), buffer->address};
-    value_id call =
-        build_call(b, WEFT_OP_CALL_INDIRECT, NULL, signature, (value_span){operands, 3});
-    value_id *results = arena_array(b->memory, value_id, signature->result_count);
-    for (uint32_t i = 0; i < signature->result_count; i++)
-        results[i] = call + 1 + i;
-    build_return(b, results);
+    write_shared_state(b, way->state, &way->values);
+    way->size = way->values.offset;
+    finish_in(b, build_get(b, way->target), way->values.address, way->hooks->entry_signature);
 }
 
 static void add_own_exit(weft_builder *b, loop_exit *way, block_id header)
@@ -176,10 +197,9 @@ static void add_own_exit(weft_builder *b, loop_exit *way, block_id header)
 /* The tick leads back to the header, and not on into the body, which so has no merge. */
 static void add_tick(weft_builder *b, loop_exit *way, const counters *counts, uint32_t index)
 {
-    tick *counter = &counts->ticks[index];
+    const tick *counter = &counts->ticks[index];
     function *fn = b->fn;
     block_id header = counter->block;
-    counter->can_be_entered = can_enter(fn, way->state, header);
     b->position = fn->positions.items[block_at(fn, header)->first];
     block_id ticked = add_cold_block(b);
     block_id body = reopen_block(b, header);
@@ -213,7 +233,7 @@ static void add_tick(weft_builder *b, loop_exit *way, const counters *counts, ui
 void add_loop_exits(weft_builder *b, const handover *state, const counters *counts,
                     const loop_hooks *hooks)
 {
-    if (state->plan->headers.count == 0)
+    if (counts->shape.tick_count == 1)
         return;
     uint32_t slot = b->fn->slot_sizes.count;
     loop_exit way = {state, hooks, add_cold_block(b), build_variable(b, WEFT_I64),
@@ -275,27 +295,28 @@ static void read_shared_state(weft_builder *b, const handover *state, buffer_cur
     build_begin(b, landing);
 }
 
-void enter_at_loop(function *fn, const counter_plan *plan, block_id header,
-                   const weft_signature *signature)
+void enter_at_block(function *fn, const handover *state, block_id start,
+                    const weft_signature *signature)
 {
-    handover state = find_handover(fn, plan);
-    assert(can_enter(fn, &state, header));
-    const value_id *live = adjacency_list(state.values, header);
-    uint32_t live_count = adjacency_count(state.values, header);
-    uint32_t parameter_count = block_at(fn, header)->parameters.count;
+    assert(can_enter(fn, state, start));
+    const value_id *live = adjacency_list(state->values, start);
+    uint32_t live_count = adjacency_count(state->values, start);
+    uint32_t parameter_count = block_at(fn, start)->parameters.count;
 
     weft_builder *b = builder_resume(fn);
-    b->position = fn->positions.items[block_at(fn, header)->first];
+    b->position = fn->positions.items[block_at(fn, start)->first];
     variable_id *variables = arena_unset(fn->memory, variable_id, fn->code.count);
     for (uint32_t i = parameter_count; i < live_count; i++)
         variables[live[i]] = build_variable(b, type_of(fn, live[i]));
-    if (live_count > parameter_count)
-        demote(b, &plan->facts.order, variables);
+    if (live_count > parameter_count) {
+        graph_order order = analyze_order(fn).order;
+        demote(b, &order, variables);
+    }
 
     replace_entry(b, signature);
     build_begin(b, ENTRY_BLOCK);
     buffer_cursor buffer = {.address = block_parameters(fn, ENTRY_BLOCK)[0]};
-    read_shared_state(b, &state, &buffer);
+    read_shared_state(b, state, &buffer);
     value_id *arguments = arena_array(fn->memory, value_id, parameter_count);
     for (uint32_t i = 0; i < parameter_count; i++)
         arguments[i] = read_next(b, &buffer, type_of(fn, live[i]));
@@ -303,7 +324,7 @@ void enter_at_loop(function *fn, const counter_plan *plan, block_id header,
         variable_id variable = variables[live[i]];
         build_set(b, variable, read_next(b, &buffer, fn->variable_types.items[variable]));
     }
-    build_jump(b, header, arguments);
+    build_jump(b, start, arguments);
     analyze_order(fn);
 }
 

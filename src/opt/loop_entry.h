@@ -8,16 +8,22 @@
 #include "ir/builder.h"
 #include "opt/profile.h"
 
-/* The buffer holds the variables, the slots' addresses, and the values of the one loop. */
+/* The buffer holds the variables, the slots' addresses, and the values of the one block. */
 typedef struct handover {
-    const counter_plan *plan;
-    index_vector variables; /* those that are ever read */
+    index_vector variables; /* those that are ever read, unless the caller narrows them */
     index_vector slots;
-    adjacency values; /* by header: its parameters, and then what else is live there */
-    bool is_known;    /* else no loop can be entered */
+    adjacency values; /* by block: its parameters, and then what else is live there */
+    bool is_known;    /* else no block can be entered */
 } handover;
 
-handover find_handover(const function *fn, const counter_plan *plan);
+/* For the blocks that are listed, in a body that nothing has changed since it was built. */
+handover find_handover(const function *fn, const analysis *facts, index_vector blocks);
+bool can_enter(const function *fn, const handover *state, block_id id);
+
+/* Ends the current block by handing the state at the start of `id` to the function `target`.
+ * `buffer` is a slot, which grows to hold that. */
+void build_handover(weft_builder *b, const handover *state, block_id id, value_id buffer,
+                    value_id target, const weft_signature *signature);
 
 /* Gives each loop its tick, and a way out. */
 void add_loop_exits(weft_builder *b, const handover *state, const counters *counts,
@@ -28,9 +34,9 @@ void add_loop_exits(weft_builder *b, const handover *state, const counters *coun
 uint32_t widen_loop(const function *fn, const counter_plan *plan, const counters *counts,
                     uint32_t tick_index);
 
-/* Makes the function start at that header, with the buffer as its one parameter. */
-void enter_at_loop(function *fn, const counter_plan *plan, block_id header,
-                   const weft_signature *signature);
+/* Makes the function start at that block, with the buffer as its one parameter. */
+void enter_at_block(function *fn, const handover *state, block_id start,
+                    const weft_signature *signature);
 
 /* Bodies with the same hash are taken to be the same. */
 uint64_t hash_body(const function *fn);

@@ -111,18 +111,23 @@ static uint32_t span_of_loop(const function *fn, const analysis *facts, block_id
     return end - first;
 }
 
-void add_counters(function *fn, const counter_plan *plan, const counters *counts,
-                  const loop_hooks *hooks)
+void describe_ticks(const function *fn, const counter_plan *plan, const handover *state,
+                    const counters *counts)
+{
+    counts->ticks[0].weight = weight_of(fn->code.count);
+    for (uint32_t i = 0; i < plan->headers.count; i++) {
+        tick *counter = &counts->ticks[1 + i];
+        counter->block = plan->headers.items[i];
+        counter->weight = weight_of(span_of_loop(fn, &plan->facts, counter->block));
+        counter->can_be_entered = can_enter(fn, state, counter->block);
+    }
+}
+
+void add_counters(function *fn, const counter_plan *plan, const handover *state,
+                  const counters *counts, const loop_hooks *hooks)
 {
     const analysis *facts = &plan->facts;
     name_tables(fn, plan, counts);
-    counts->ticks[0].weight = weight_of(fn->code.count);
-    for (uint32_t i = 0; i < plan->headers.count; i++) {
-        counts->ticks[1 + i].block = plan->headers.items[i];
-        counts->ticks[1 + i].weight = weight_of(span_of_loop(fn, facts, plan->headers.items[i]));
-    }
-
-    handover state = find_handover(fn, plan);
     weft_builder *b = builder_resume(fn);
     for (uint32_t i = 0; i < facts->order.count; i++) {
         block_id id = facts->order.preorder[i];
@@ -133,7 +138,7 @@ void add_counters(function *fn, const counter_plan *plan, const counters *counts
                            offset_in_counters(counts, &counts->edges[counter]));
         }
     }
-    add_loop_exits(b, &state, counts, hooks);
+    add_loop_exits(b, state, counts, hooks);
 }
 
 /* ---- Reading the counts ---- */
@@ -166,7 +171,7 @@ static void apply_to_block(function *fn, const reading *seen, block_id id)
     }
 }
 
-void apply_counts(function *fn, const counter_plan *plan, const counters *counts)
+const double *apply_counts(function *fn, const counter_plan *plan, const counters *counts)
 {
     name_tables(fn, plan, counts);
 
@@ -186,6 +191,7 @@ void apply_counts(function *fn, const counter_plan *plan, const counters *counts
             seen.runs[id] = turns[ticked++];
         apply_to_block(fn, &seen, id);
     }
+    return seen.runs;
 }
 
 void drop_target_counts(function *fn)

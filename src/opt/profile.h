@@ -25,10 +25,16 @@ typedef struct loop_hooks {
     const weft_signature *entry_signature; /* from an i64 to the function's results */
 } loop_hooks;
 
-void add_counters(function *fn, const counter_plan *plan, const counters *counts,
-                  const loop_hooks *hooks);
+struct handover;
 
-/* `counts` has the plan's shape. Each count_target is left naming its table, for the inliner. */
-void apply_counts(function *fn, const counter_plan *plan, const counters *counts);
+/* Fills in what the ticks of new counters say of their loops. */
+void describe_ticks(const function *fn, const counter_plan *plan, const struct handover *state,
+                    const counters *counts);
+void add_counters(function *fn, const counter_plan *plan, const struct handover *state,
+                  const counters *counts, const loop_hooks *hooks);
+
+/* `counts` has the plan's shape. Each count_target is left naming its table, for the inliner.
+ * Returns how often each block has run. */
+const double *apply_counts(function *fn, const counter_plan *plan, const counters *counts);
 
 void drop_target_counts(function *fn);

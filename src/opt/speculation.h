@@ -92,6 +92,7 @@ struct speculation {
     bool is_in_batch; /* the function is one of many, and may never run */
     bool is_hot;      /* by the front end's word, or a saved profile's */
     bool can_deoptimize;
+    bool has_sentinels;
     bool reports;           /* on the calls that stay calls */
     const counters *counts; /* of the function itself, or NULL */
     profiled_body (*body_of)(speculation *self, weft_function *callee);

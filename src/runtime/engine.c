@@ -9,6 +9,7 @@
 #include "runtime/stack/deoptimize.h"
 #include "runtime/tiering/failures.h"
 #include "runtime/tiering/guesses.h"
+#include "runtime/tiering/surprises.h"
 #include "runtime/tiering/tiering.h"
 
 #include <stdlib.h>
@@ -40,6 +41,7 @@ static bool link_to_runtime(weft_engine *engine)
         [HOOK_STRESS] = {"weft.stress", (uintptr_t)on_stress, 0},
         [HOOK_THROW] = {"weft.throw", (uintptr_t)weft_throw_from_c, 1},
         [HOOK_RETHROW] = {"weft.rethrow", (uintptr_t)runtime_rethrow_hook, 1},
+        [HOOK_SENTINEL] = {"weft.sentinel", (uintptr_t)on_sentinel_tick, 1},
     };
     for (hook_id id = 0; id < HOOK_COUNT; id++) {
         engine->hooks[id] =

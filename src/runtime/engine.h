@@ -24,7 +24,8 @@
     X(GUARD_FAILED, "guard.failed")           \
     X(SPLIT_BLOCKS, "split.blocks")           \
     X(OSR_ENTRIES, "osr.entries")             \
-    X(DEOPT_COUNT, "deopt.count")
+    X(DEOPT_COUNT, "deopt.count")             \
+    X(RECOUNTS, "profile.recounts")
 
 typedef enum statistic_id {
 #define X(id, name) STATISTIC_##id,
@@ -55,6 +56,7 @@ typedef enum hook_id {
     HOOK_STRESS,
     HOOK_THROW,
     HOOK_RETHROW,
+    HOOK_SENTINEL,
     HOOK_COUNT,
 } hook_id;
 

@@ -23,6 +23,7 @@ struct function_record {
     bool is_hot;
     bool has_failed; /* to get code */
     uint8_t reoptimizations;
+    uint8_t surprises; /* that its optimized code has had */
     weft_deoptimize_callback *finish;
     struct profile *profile;        /* of its latest code that counted, or NULL */
     const counters *saved_counts;   /* or NULL */

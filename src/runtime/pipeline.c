@@ -10,25 +10,28 @@
 #include "runtime/compile/steps.h"
 
 enum {
-    COUNTING = CODE_COUNTING | CODE_OPTIMIZED_COUNTING,
+    COUNTING = CODE_COUNTING | CODE_OPTIMIZED_COUNTING | CODE_COUNTING_ENTRY,
+    ENTRIES = CODE_LOOP_ENTRY | CODE_COUNTING_ENTRY,
     SPECULATING = CODE_OPTIMIZED | CODE_LOOP_ENTRY,
     OPTIMIZING = SPECULATING | CODE_OPTIMIZED_COUNTING,
     ALL_CODE = CODE_QUICK | COUNTING | SPECULATING,
-    FIRST_CODE = ALL_CODE & ~CODE_LOOP_ENTRY,
+    FIRST_CODE = ALL_CODE & ~ENTRIES,
 };
 
 #define OPTIONAL .is_optional = true
 
 /* clang-format off */
 const step pipeline[] = {
-    /* A body that is to be inlined takes the steps up to `profile`, for the step `inline` of its
+    /* A body that is to be inlined takes the steps up to `recount`, for the step `inline` of its
      * caller. Counters come after `dispatch`, so that they see the jumps that are really made. */
     {"build",      PHASE_BUILD, ALL_CODE | CODE_INLINED,    MAKES_IR, .run = build_body},
     {"dispatch",   PHASE_BUILD, ALL_CODE | CODE_INLINED,    MAKES_IR, thread_dispatch, OPTIONAL},
     {"counters",   PHASE_BUILD, COUNTING,                   MAKES_IR, .run = make_counting, "dispatch"},
     {"profile",    PHASE_BUILD, SPECULATING | CODE_INLINED, MAKES_IR, .run = apply_profile, "dispatch"},
-    {"loop-entry", PHASE_BUILD, CODE_LOOP_ENTRY,            MAKES_IR, .run = make_loop_entry, "profile"},
+    {"recount",    PHASE_BUILD, SPECULATING | CODE_INLINED, MAKES_IR, .run = watch_rare_blocks, "profile", OPTIONAL},
+    {"loop-entry", PHASE_BUILD, ENTRIES,                    MAKES_IR, .run = make_entry, "recount"},
     {"inline",     PHASE_BUILD, SPECULATING,                MAKES_IR, .run = run_inliner, "profile", OPTIONAL},
+    {"sentinels",  PHASE_BUILD, SPECULATING,                MAKES_IR, .run = keep_sentinels, "inline"},
 
     /* Up to `promote`, steps edit the graph in place, since variables need no mending. */
     {"split",      PHASE_GENERATE, SPECULATING, MAKES_IR, .run = run_splitter, "inline", OPTIONAL},

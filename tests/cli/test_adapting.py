@@ -1,7 +1,7 @@
 """Profiles, tiers and guarded inlining, as the command shows them."""
 import re
 
-from support import MODES, CommandTest
+from support import MODES, ROOT, CommandTest
 
 # `sum TURNS FIRST SHIFT` calls entry (FIRST + (turn >> SHIFT)) % 8 at each turn, and entry N gives N.
 # Entry 8 traps, and `fail TURNS` ends by calling it from the same site.
@@ -24,6 +24,7 @@ MODULE = """(module (type $give (func (result i32))) (table 9 funcref)
             (br 0))))"""
 TURNS = 1 << 20
 NEVER = 31
+CHANGING_PATH = ROOT / "bench/changing-path.wat"
 
 
 def statistics(result):
@@ -59,6 +60,24 @@ class Adapting(CommandTest):
                 with self.subTest(mode=mode, shift=shift):
                     result = self.sum(*mode, turns=4 * TURNS, shift=shift)
                     self.assertLess(statistics(result)["compile.optimized"], 30)
+
+    def change_path(self, export, before, *options):
+        return self.weft("run", "--threads", 1, "--stats", "--inline-report", *options, "--invoke", export, CHANGING_PATH,
+                         before, 8 * TURNS)
+
+    def test_a_path_that_becomes_hot_is_counted_and_optimized(self):
+        for export in "calls", "long-call", "one-loop", "two-loops":
+            with self.subTest(export):
+                stale = self.change_path(export, TURNS, "--disable", "recount")
+                self.assertNotIn("inlined turn", stale.err)
+                fresh = self.change_path(export, TURNS)
+                self.assertEqual((fresh.out, statistics(fresh)["profile.recounts"]), (stale.out, 1))
+                self.assertRegex(fresh.err, r"inlined turn into \S+ at \w+ behind a method test")
+                self.assertEqual(self.change_path(export, TURNS, "--stress").out, stale.out)
+
+    def test_a_path_that_stays_hot_is_counted_once(self):
+        for export in "calls", "long-call", "one-loop":
+            self.assertEqual(statistics(self.change_path(export, 0))["profile.recounts"], 0)
 
     def test_a_backtrace_shows_inlined_frames(self):
         for mode in MODES:

@@ -11,8 +11,9 @@ enum { DEFAULT_SEEDS = 40, FUEL = 60 };
 static machine reference;
 static machine compiled;
 
-static const char *const exercised[] = {"inline.direct", "inline.guarded", "guard.failed",
-                                        "split.blocks",  "osr.entries",    "deopt.count"};
+static const char *const exercised[] = {"inline.direct",   "inline.guarded", "guard.failed",
+                                        "split.blocks",    "osr.entries",    "deopt.count",
+                                        "profile.recounts"};
 static double totals[COUNT_OF(exercised)];
 
 static uint64_t outcome_of(machine *m, uint64_t input)

@@ -16,10 +16,13 @@ static failure_site *numbered_site(const compile_job *job, uint32_t index)
     return failure_site_at(record_of(owner), position.offset);
 }
 
-static uintptr_t counter_address(const compile_job *job, uint32_t offset)
+static uintptr_t counter_address(const compile_job *job, const installed_code *code,
+                                 uint32_t offset)
 {
     if (offset < FIRST_FAILURE_OFFSET)
-        return (uintptr_t)job->profile->counts.ticks + offset;
+        return (code->sentinels ? (uintptr_t)code->sentinels
+                                : (uintptr_t)job->profile->counts.ticks) +
+               offset;
     offset -= FIRST_FAILURE_OFFSET;
     const failure_site *site = numbered_site(job, offset / (uint32_t)sizeof(failure_counters));
     return (uintptr_t)&site->counters + offset % sizeof(failure_counters);
@@ -32,7 +35,7 @@ static uintptr_t referenced_address(const compile_job *job, const installed_code
     case REFERENCE_SYMBOL:
         return job->fn->symbols.items[field->index].address;
     case REFERENCE_COUNTERS:
-        return counter_address(job, field->index);
+        return counter_address(job, code, field->index);
     case REFERENCE_ROUTINE:
         return (uintptr_t)&code->owner->engine->routine_cells[field->index];
     case REFERENCE_CODE:
@@ -104,6 +107,7 @@ static void place_tables(table_space *room, installed_code *code, const compile_
     code->exit_states = place_vector(room, job->feedback.exit_states);
     code->exit_constants = place_vector(room, job->feedback.exit_constants);
     code->exit_types = place_vector(room, job->feedback.exit_types);
+    code->code_exits = place_vector(room, job->watch.exits);
     code->patch_points = place_table(room, NULL, count_patch_points(job) * sizeof(patch_point));
     code->dependencies = place_table(room, NULL, most_dependencies * sizeof(dependency));
 }
@@ -112,7 +116,8 @@ static installed_code *describe(const compile_job *job)
 {
     installed_code described = {
         .owner = job->record,
-        .profile = is_counting(job) || job->loop ? job->profile : NULL,
+        .profile =
+            is_counting(job) || job->loop || job->watch.sentinels.count ? job->profile : NULL,
         .loop = job->loop,
         .popped_size = target_popped_size(job->fn->declaration->signature),
         .size = job->code.bytes.count,
@@ -120,6 +125,9 @@ static installed_code *describe(const compile_job *job)
         .site_count = job->code.sites.count,
         .reference_count = job->code.references.count,
         .frame_count = job->fn->inlined_frames.count,
+        .sentinel_count = job->watch.sentinels.count,
+        .code_exit_count = job->watch.exits.count,
+        .has_prelude = is_counting(job) && !job->exit,
         .is_optimized = job->kind & (CODE_OPTIMIZED | CODE_LOOP_ENTRY),
     };
     table_space room = {NULL, sizeof described};
@@ -154,7 +162,28 @@ static void add_dependencies(installed_code *code, const compile_job *job)
 
 static uint32_t prelude_size(const installed_code *code)
 {
-    return code->is_optimized || !code->profile ? 0 : PRELUDE_SIZE;
+    return code->has_prelude ? PRELUDE_SIZE : 0;
+}
+
+static bool place_sentinels(installed_code *code, const compile_job *job)
+{
+    size_t size = code->sentinel_count * sizeof(sentinel);
+    if (code->code_exit_count)
+        job->fn->symbols.items[job->watch.exits_symbol].address = (uintptr_t)code->code_exits;
+    if (size == 0)
+        return true;
+    code->sentinels = allocate_data(&code->owner->engine->space.data, size);
+    if (code->sentinels)
+        memcpy(code->sentinels, job->watch.sentinels.items, size);
+    return code->sentinels;
+}
+
+static void free_record(installed_code *code)
+{
+    if (code && code->sentinels)
+        free_data(&code->owner->engine->space.data, code->sentinels,
+                  code->sentinel_count * sizeof(sentinel));
+    free(code);
 }
 
 installed_code *code_install(const compile_job *job)
@@ -165,9 +194,11 @@ installed_code *code_install(const compile_job *job)
         if (!numbered_site(job, i))
             return NULL;
     installed_code *code = describe(job);
-    uintptr_t room = code ? space_allocate_code(space, prelude_size(code) + code->size, code) : 0;
+    uintptr_t room = code && place_sentinels(code, job)
+                         ? space_allocate_code(space, prelude_size(code) + code->size, code)
+                         : 0;
     if (!room) {
-        free(code);
+        free_record(code);
         return NULL;
     }
 
@@ -193,9 +224,13 @@ void code_patch(const installed_code *code, const weft_assumption *broken)
             target_patch(space_writable(space, code->patch_points[i].address));
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the code of an exit has no exits */
 void code_free(installed_code *code)
 {
     weft_engine *engine = code->owner->engine;
+    for (uint32_t i = 0; i < code->code_exit_count; i++)
+        if (code->code_exits[i].code)
+            code_free(code->code_exits[i].code);
     debugger_remove(code->debug);
     for (uint32_t i = 0; i < code->dependency_count; i++)
         drop_dependency(engine, &code->dependencies[i]);
@@ -203,7 +238,7 @@ void code_free(installed_code *code)
     if (!engine->perf_map) /* which can give an address only one name */
         space_free_code(&engine->space, code->start - prelude_size(code),
                         prelude_size(code) + code->size);
-    free(code);
+    free_record(code);
 }
 
 const code_site *find_site(const installed_code *code, uintptr_t address)

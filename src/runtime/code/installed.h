@@ -12,7 +12,7 @@ struct installed_code {
     function_record *owner;
     uintptr_t start;
     uintptr_t entry;  /* before `start` if it counts; also serves as the cell of a loop entry */
-    profile *profile; /* that it counts in, or whose loop it enters; or NULL */
+    profile *profile; /* that it counts in, or that its loop or its sentinels are from; or NULL */
     uint32_t loop;    /* the tick of that loop, or 0 */
     uint32_t popped_size;
     uint32_t size;
@@ -34,7 +34,13 @@ struct installed_code {
     uint32_t patch_point_count;
     uint32_t dependency_count;
 
+    sentinel *sentinels;   /* in the engine's data */
+    code_exit *code_exits; /* whose code is freed with this */
+    uint32_t sentinel_count;
+    uint32_t code_exit_count;
+
     bool is_optimized;
+    bool has_prelude;
     bool is_retired;
     bool is_marked;         /* as being on the stack of the thread that has the lock */
     uint8_t cleared_groups; /* of runs, seen not to be using it since it was retired */

@@ -5,6 +5,7 @@
 #include "opt/loop_entry.h"
 #include "runtime/pipeline.h"
 #include "runtime/tiering/guesses.h"
+#include "runtime/tiering/surprises.h"
 #include "runtime/tiering/tiering.h"
 
 enum { SMALL_FUNCTION_SIZE = 2000 }; /* in instructions */
@@ -22,6 +23,7 @@ static profiled_body body_of(speculation *feedback, weft_function *callee)
         return (profiled_body){.refusal = VERDICT_OTHER_TYPES};
 
     compile_job inner = {.record = record_of(callee), .memory = job->memory, .kind = CODE_INLINED};
+    inner.feedback.has_sentinels = feedback->has_sentinels;
     weft_error *error = run_phase(&inner, PHASE_BUILD);
     profiled_body body = {error ? NULL : inner.fn, VERDICT_NOT_BUILT, inner.feedback.counts};
     weft_error_free(error);
@@ -35,10 +37,11 @@ void prepare_job(compile_job *job, code_kind kind)
     bool must_poll = job->record->declaration.flags & WEFT_FUNCTION_INTERRUPTIBLE;
     job->kind = kind;
     job->layout = WEFT_LAYOUT_SOURCE;
-    job->compilation = (compilation){.is_optimizing = !(kind & (CODE_QUICK | CODE_COUNTING)),
-                                     .polls_in_loops = options->is_interruptible || must_poll,
-                                     .observer = options->observer,
-                                     .speculation = &job->feedback};
+    job->compilation =
+        (compilation){.is_optimizing = !(kind & (CODE_QUICK | CODE_COUNTING | CODE_COUNTING_ENTRY)),
+                      .polls_in_loops = options->is_interruptible || must_poll,
+                      .observer = options->observer,
+                      .speculation = &job->feedback};
     job->feedback = (speculation){
         .is_stressed = options->is_stressed,
         .is_in_batch = job->is_in_batch && !job->record->is_hot,
@@ -119,25 +122,58 @@ static bool has_tail_calls(const function *fn)
     return false;
 }
 
+static weft_error *refuse_other_body(compile_job *job)
+{
+    job->fn = NULL;
+    return weft_error_new(WEFT_INVALID, "the callback has built another body");
+}
+
+/* A function that counts again goes on in its old profile, if the body is still the same. */
+static bool share_profile(compile_job *job, uint64_t body_hash)
+{
+    engine_lock(job->record->engine);
+    profile *old = job->exit ? job->profile : job->record->profile;
+    job->shares_profile = old && (job->exit || old->is_aged) && !old->has_failed &&
+                          old->body_hash == body_hash &&
+                          is_same_shape(old->counts.shape, job->plan.shape);
+    engine_unlock(job->record->engine);
+    if (job->shares_profile)
+        job->profile = old;
+    return job->shares_profile;
+}
+
+static bool make_profile(compile_job *job, const handover *loops, uint64_t body_hash)
+{
+    engine_lock(job->record->engine);
+    profile *made = job->profile = profile_new(job->record, job->plan.shape);
+    engine_unlock(job->record->engine);
+    if (!made)
+        return false;
+    made->size = job->record->declaration.size;
+    made->body_hash = body_hash;
+    made->has_tail_calls = job->plan.headers.count && has_tail_calls(job->fn);
+    describe_ticks(job->fn, &job->plan, loops, &made->counts);
+    start_ticking(made);
+    return true;
+}
+
 weft_error *make_counting(compile_job *job)
 {
-    weft_engine *engine = job->record->engine;
     function *fn = job->fn;
-    counter_plan plan = plan_counters(fn);
-    engine_lock(engine);
-    profile *made = job->profile = profile_new(job->record, plan.shape);
-    engine_unlock(engine);
-    if (!made)
-        return error_out_of_memory();
-
-    made->size = job->record->declaration.size;
-    if (plan.headers.count) {
-        made->body_hash = hash_body(fn);
-        made->has_tail_calls = has_tail_calls(fn);
+    job->plan = plan_counters(fn);
+    handover loops = find_handover(fn, &job->plan.facts, job->plan.headers);
+    uint64_t body_hash = job->plan.headers.count ? hash_body(fn) : 0;
+    if (!share_profile(job, body_hash)) {
+        if (job->exit)
+            return refuse_other_body(job);
+        if (!make_profile(job, &loops, body_hash))
+            return error_out_of_memory();
     }
-    add_counters(fn, &plan, &made->counts,
-                 &(loop_hooks){engine->hooks[HOOK_LOOP_TICK], loop_entry_signature(fn)});
-    start_ticking(made);
+    if (job->exit)
+        job->state = handover_at_exit(fn, &job->plan, job->exit->block);
+    add_counters(
+        fn, &job->plan, &loops, &job->profile->counts,
+        &(loop_hooks){job->record->engine->hooks[HOOK_LOOP_TICK], loop_entry_signature(fn)});
     return NULL;
 }
 
@@ -147,26 +183,41 @@ weft_error *apply_profile(compile_job *job)
     if (!job->counts)
         return NULL;
     function *fn = job->fn;
-    bool is_same = !job->loop || hash_body(fn) == job->profile->body_hash;
     job->plan = plan_counters(fn);
-    is_same = is_same && is_same_shape(job->plan.shape, job->counts->shape);
-    if (is_same) {
-        apply_counts(fn, &job->plan, job->counts);
+    bool fits = is_same_shape(job->plan.shape, job->counts->shape);
+    bool is_same = fits && job->profile && job->counts == &job->profile->counts &&
+                   (!job->plan.headers.count || hash_body(fn) == job->profile->body_hash);
+    if (job->loop && !is_same)
+        return refuse_other_body(job);
+    if (job->loop)
+        job->state = find_handover(fn, &job->plan.facts, job->plan.headers);
+    if (job->kind != CODE_INLINED)
+        job->feedback.has_sentinels = is_same && may_count_again(job->record);
+    if (fits) {
+        job->runs = apply_counts(fn, &job->plan, job->counts);
         job->feedback.counts = job->counts;
     }
-    if (!is_same || !weft_engine_runs_pass(job->record->engine, "inline"))
+    if (!fits || !weft_engine_runs_pass(job->record->engine, "inline"))
         drop_target_counts(fn);
-    if (is_same || !job->loop)
-        return NULL;
-    job->fn = NULL;
-    return weft_error_new(WEFT_INVALID, "the callback has built another body");
+    return NULL;
 }
 
-weft_error *make_loop_entry(compile_job *job)
+weft_error *watch_rare_blocks(compile_job *job)
+{
+    job->watch.shared_exit = NO_INDEX;
+    if (!job->feedback.has_sentinels || !job->runs)
+        return NULL;
+    mark_sentinels(job->fn, job->runs);
+    if (job->kind != CODE_INLINED && job->plan.headers.count)
+        add_exits(&job->watch, job->fn, &job->plan, job->loop, loop_entry_signature(job->fn));
+    return NULL;
+}
+
+weft_error *make_entry(compile_job *job)
 {
     if (job->may_widen)
         job->loop = widen_loop(job->fn, &job->plan, job->counts, job->loop);
-    enter_at_loop(job->fn, &job->plan, job->counts->ticks[job->loop].block,
-                  loop_entry_signature(job->fn));
+    block_id start = job->exit ? job->exit->block : job->counts->ticks[job->loop].block;
+    enter_at_block(job->fn, &job->state, start, loop_entry_signature(job->fn));
     return NULL;
 }

@@ -10,4 +10,5 @@ void prepare_job(compile_job *job, code_kind kind);
 weft_error *build_body(compile_job *job);
 weft_error *make_counting(compile_job *job);
 weft_error *apply_profile(compile_job *job);
-weft_error *make_loop_entry(compile_job *job);
+weft_error *watch_rare_blocks(compile_job *job);
+weft_error *make_entry(compile_job *job);

@@ -41,6 +41,8 @@ static code_kind choose_kind(const compile_job *job)
     const engine_options *options = &job->record->engine->options;
     if (options->tier == WEFT_TIER_QUICK)
         return options->is_profiling ? CODE_COUNTING : CODE_QUICK;
+    if (job->goal == GOAL_COUNTING_ENTRY)
+        return CODE_COUNTING_ENTRY;
     if (job->goal == GOAL_LOOP_ENTRY)
         return CODE_LOOP_ENTRY;
     if (job->goal == GOAL_OPTIMIZED || job->record->is_hot)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/code/assumptions.h"
 #include "runtime/code/installed.h"
+#include "runtime/tiering/surprises.h"
 #include "runtime/tiering/tiering.h"
 
 bool is_outdated(const compile_job *job)
@@ -17,6 +18,8 @@ bool is_outdated(const compile_job *job)
     for (uint32_t i = 0; i < job->assumptions.count && !job->is_last_try; i++)
         if (!weft_assumption_holds(job->assumptions.items[i]))
             return true;
+    if (job->exit)
+        return job->exit->code;
     return job->loop && job->profile->loop_entries[job->loop];
 }
 
@@ -74,7 +77,7 @@ static void replace_code(compile_job *job, installed_code *code)
     cell_of(record)->entry = code->entry;
     if (former)
         retire_code(former);
-    if (!is_counting(job))
+    if (!is_counting(job) || job->shares_profile)
         return;
     if (record->profile)
         release_resource(record->engine, &record->profile->lifetime);
@@ -98,7 +101,9 @@ weft_error *install_job(compile_job *job)
             code_patch(code, job->assumptions.items[i]);
 
     account_for(job, code);
-    if (job->loop)
+    if (job->exit)
+        open_exit(job->exit, code);
+    else if (job->loop)
         offer_loop_entry(code);
     else
         replace_code(job, code);

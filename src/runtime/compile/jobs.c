@@ -80,7 +80,7 @@ void job_free(compile_job *job)
         pthread_cond_broadcast(&engine->has_built);
     if (job->workspace)
         return_workspace(engine, job->workspace);
-    if (is_counting(job) && job->profile)
+    if (is_counting(job) && job->profile && !job->shares_profile)
         release_resource(engine, &job->profile->lifetime);
     list_remove(&job->in_engine);
     free(job);

@@ -1,13 +1,14 @@
 /* The engine's compile jobs, and the threads that take those which wait. */
 #pragma once
 
-#include "opt/profile.h"
+#include "opt/sentinels.h"
 #include "runtime/profile/profiles.h"
 
 typedef enum job_goal {
     GOAL_FIRST_CODE, /* for a function that has none */
     GOAL_OPTIMIZED,
     GOAL_LOOP_ENTRY,
+    GOAL_COUNTING_ENTRY, /* for frames that leave optimized code by an exit */
 } job_goal;
 
 /* What a job makes, which decides the steps that it takes. Each is a bit, for sets of them. */
@@ -17,7 +18,8 @@ typedef enum code_kind {
     CODE_OPTIMIZED_COUNTING = 1 << 2, /* the same, but worth more work, such as for a cache */
     CODE_OPTIMIZED = 1 << 3,
     CODE_LOOP_ENTRY = 1 << 4,
-    CODE_INLINED = 1 << 5, /* only a body, for the job of a caller */
+    CODE_INLINED = 1 << 5,        /* only a body, for the job of a caller */
+    CODE_COUNTING_ENTRY = 1 << 6, /* quick code that counts, and starts at an exit's block */
 } code_kind;
 
 typedef struct workspace {
@@ -32,6 +34,8 @@ typedef struct compile_job {
     job_goal goal;
     profile *profile;     /* that counts in the new code, or that asked for it; may be NULL */
     uint32_t loop;        /* the tick of the loop to enter, or 0 */
+    code_exit *exit;      /* that leads to the new code, or NULL */
+    bool shares_profile;  /* the new code counts in one that is not its own */
     bool may_widen;       /* to a loop around that one */
     bool is_last_try;     /* so its code is installed even if an assumption has been broken */
     bool is_in_batch;     /* one of many that are compiled together */
@@ -51,6 +55,9 @@ typedef struct compile_job {
     function *fn; /* NULL until it has been built */
     const counters *counts;
     counter_plan plan;
+    const double *runs; /* by block, if the counts fit the body */
+    handover state;     /* where an entry starts */
+    watch_plan watch;
     VECTOR(weft_assumption *) assumptions;
     const machine_function *selected;
     machine_function *machine;
@@ -71,7 +78,7 @@ typedef struct compile_job {
 
 static inline bool is_counting(const compile_job *job)
 {
-    return job->kind & (CODE_COUNTING | CODE_OPTIMIZED_COUNTING);
+    return job->kind & (CODE_COUNTING | CODE_OPTIMIZED_COUNTING | CODE_COUNTING_ENTRY);
 }
 
 /* All of these but the last three require the engine's lock. */

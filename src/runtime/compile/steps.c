@@ -9,6 +9,13 @@ weft_error *run_inliner(compile_job *job)
     return NULL;
 }
 
+weft_error *keep_sentinels(compile_job *job)
+{
+    if (job->feedback.has_sentinels)
+        choose_sentinels(&job->watch, job->fn);
+    return NULL;
+}
+
 weft_error *run_splitter(compile_job *job)
 {
     job->split_blocks = split_guards(job->fn);
@@ -17,6 +24,8 @@ weft_error *run_splitter(compile_job *job)
 
 weft_error *lower_checks(compile_job *job)
 {
+    if (job->watch.sentinels.count)
+        lower_sentinels(job->fn, &job->record->engine->hooks[HOOK_SENTINEL]);
     lower_speculation(&job->feedback, job->fn);
     if (job->feedback.exits.count && !job->feedback.can_deoptimize)
         return weft_error_new(WEFT_INVALID, "%s has checks, but no deoptimizer", job->record->name);

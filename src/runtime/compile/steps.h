@@ -4,6 +4,7 @@
 #include "runtime/compile/jobs.h"
 
 weft_error *run_inliner(compile_job *job);
+weft_error *keep_sentinels(compile_job *job);
 weft_error *run_splitter(compile_job *job);
 weft_error *lower_checks(compile_job *job);
 

@@ -11,6 +11,7 @@ typedef struct profile {
     uint64_t body_hash; /* if it has loops */
     uint32_t size;      /* of the body */
     bool has_tail_calls;
+    bool is_aged;                  /* so the function's next quick code goes on counting here */
     bool has_failed;               /* to be optimized, so it stays quick */
     weft_error *fault;             /* of the compiler's own, for the next tick to raise */
     uint32_t heat;                 /* how often it has ticked */

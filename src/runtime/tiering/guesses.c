@@ -153,10 +153,12 @@ static void learn(const stack_frame *frame, failure_site *site, const tally *see
 
     /* Code that was optimized at once has no counts, and goes back to get some. */
     compile_job *job = counts_of(owner) ? job_new(owner, GOAL_OPTIMIZED) : NULL;
-    if (job)
+    if (job) {
+        job->profile = owner->profile;
         run_job_soon(job);
-    else
+    } else {
         discard_function(owner);
+    }
 }
 
 uint64_t on_failed_guess(void)

@@ -41,12 +41,37 @@ void start_ticking(profile *counted)
         tick_grant(&counted->counts.ticks[i], interval_of(counted, &counted->counts.ticks[i]));
 }
 
+static void age_table(target_table *table, uint32_t divisor)
+{
+    for (uint32_t i = 0; i < TARGET_TABLE_SIZE; i++)
+        table->entries[i].count = table->entries[i].count / divisor;
+}
+
+/* What is left stands for the work of one tick, so a few new ticks outweigh it. */
+void age_profile(profile *counted)
+{
+    const counters *counts = &counted->counts;
+    uint32_t divisor = MAX(counted->heat, 1);
+    for (uint32_t i = 0; i < counts->shape.tick_count; i++) {
+        tick *counter = &counts->ticks[i];
+        counter->granted = (tick_count(counter) + divisor - 1) / divisor;
+        counter->remaining = 0;
+    }
+    for (uint32_t i = 0; i < counts->shape.edge_count; i++)
+        counts->edges[i] = (counts->edges[i] + divisor - 1) / divisor;
+    for (uint32_t i = 0; i < counts->shape.table_count; i++)
+        age_table(&counts->tables[i], divisor);
+    counted->heat = counted->loop_heat = 0;
+    counted->is_aged = true;
+    start_ticking(counted);
+}
+
 bool has_been_hot(const profile *counted)
 {
     double work = 0;
     for (uint32_t i = 0; i < counted->counts.shape.tick_count; i++)
         work += (double)tick_count(&counted->counts.ticks[i]) * counted->counts.ticks[i].weight;
-    return counted->heat >= HOT_IN_BACKGROUND ||
+    return counted->is_aged || counted->heat >= HOT_IN_BACKGROUND ||
            work >= (double)HOT_IN_BACKGROUND * RUNS_PER_TICK * (counted->size + FIXED_COST);
 }
 

@@ -6,6 +6,10 @@
 /* For a profile whose ticks have their weights, and whose code has not run. */
 void start_ticking(profile *counted);
 
+/* Shrinks the counts, and makes the function earn its next optimized code with new ones. Requires
+ * the engine's lock. */
+void age_profile(profile *counted);
+
 /* By its counts, whether or not the engine optimizes. */
 bool has_been_hot(const profile *counted);
 

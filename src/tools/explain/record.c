@@ -136,8 +136,9 @@ static void keep_code(recording *run, const compilation *job, const machine_code
 {
     arena *memory = &run->memory;
     const function *fn = code->source->source;
-    bool enters_loop = ((const compile_job *)job->speculation)->loop != 0 ||
-                       fn->declaration->flags & WEFT_FUNCTION_ENTERS_LOOP;
+    bool enters_loop =
+        ((const compile_job *)job->speculation)->kind & (CODE_LOOP_ENTRY | CODE_COUNTING_ENTRY) ||
+        fn->declaration->flags & WEFT_FUNCTION_ENTERS_LOOP;
     recorded_code kept = {.name = plain_name(memory, fn->declaration->name),
                           .tier = enters_loop ? "loop entry" : tier_name(job),
                           .is_optimized = job->is_optimizing,
