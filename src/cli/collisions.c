@@ -5,6 +5,9 @@
 #include "cli/report.h"
 #include "cli/words.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 /* An option that writes a file. */
 typedef struct writer {
     const char *spelling;
@@ -89,6 +92,15 @@ void collisions_refuse(const command_line *line)
     }
 }
 
+/* A program is running, and threads may be compiling it, so no handler of exit may run. */
+static _Noreturn void refuse_in_mid_run(const char *output)
+{
+    report_error("weft",
+                 weft_error_new(WEFT_INVALID, "writing to %s would destroy an input", output));
+    fflush(stdout);
+    _Exit(EXIT_USAGE);
+}
+
 void collisions_protect(const command_line *line, const char *input)
 {
     for (const writer *each = writers; each < writers + COUNT_OF(writers); each++) {
@@ -96,7 +108,7 @@ void collisions_protect(const command_line *line, const char *input)
         for (uint32_t i = 0; i < values->count; i++) {
             const char *output = path_in(each->option, values->items[i]);
             if (output && file_replaces(output, input))
-                usage_error(line, "writing to %s would destroy an input", output);
+                refuse_in_mid_run(output);
         }
     }
 }

@@ -127,6 +127,5 @@ void usage_error(const command_line *line, const char *format, ...)
     print_line("weft", "", "error", format, arguments);
     va_end(arguments);
     fprintf(stderr, "See 'weft %s%s--help'.\n", line ? line->command->name : "", line ? " " : "");
-    fflush(stdout);
-    _Exit(EXIT_USAGE); /* a program may be running, and threads may be compiling it */
+    exit(EXIT_USAGE);
 }

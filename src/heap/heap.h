@@ -121,7 +121,8 @@ typedef struct waiter {
     size_t next; /* in its bucket, counted from 1 */
 } waiter;
 
-enum { MARK_QUEUE_LENGTH = 16 };
+/* Longer arrays are traced a slice at a time, which bounds both the gray list and a step. */
+enum { SLICE_WORDS = 512, MARK_QUEUE_LENGTH = 16 };
 
 struct weft_tracer {
     weft_heap *heap;
@@ -290,10 +291,11 @@ void trace_compiled_frames(weft_tracer *t);
 void defer_weak_range(weft_tracer *t, word_range range);
 void release_waiters(weft_tracer *t, const object *key);
 
-/* Marks the values of live keys, and then clears what is weak and dead. Requires nothing gray. */
 /* Like drain, but it also follows the pairs whose keys are marked, so that little is left to mark
  * when the weak ranges are settled. */
 bool drain_with_ephemerons(weft_tracer *t, uint64_t budget);
+
+/* Marks the values of live keys, and then clears what is weak and dead. Requires nothing gray. */
 void settle_weak_ranges(weft_tracer *t);
 
 /* ---- cards.c ---- */

@@ -6,8 +6,8 @@
 #include <sanitizer/asan_interface.h>
 #endif
 
-/* Longer arrays are traced a slice at a time, which bounds both the gray list and a step. */
-enum { SLICE_WORDS = 512, WORDS_PER_OBJECT = 4 };
+/* What an object counts for in the tracer's work, besides its words. */
+enum { WORDS_PER_OBJECT = 4 };
 
 static inline void count_in_block(const object *found)
 {

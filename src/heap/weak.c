@@ -121,7 +121,6 @@ static void trace_pairs(weft_tracer *t, word_range range)
 
 static void preview_slice(weft_tracer *t)
 {
-    enum { SLICE_WORDS = 512 };
     word_range range = t->weak_ranges.items[t->previewed_ranges];
     uint32_t count = range.kind == WEFT_EPHEMERON_ITEMS ? range.count & ~1u : 0;
     uint32_t end = t->previewed_words + MIN(count - t->previewed_words, (uint32_t)SLICE_WORDS);

@@ -93,6 +93,11 @@ void js_define_constants(js_vm *vm, js_object *holder, const js_constant *consta
 void js_define_global(js_vm *vm, const char *name, js_object *object);
 void js_define_tag(js_vm *vm, js_object *object, const char *tag);
 
+/* Defines the constructor of a class that has no static members, and returns its tagged prototype,
+ * which becomes that intrinsic. */
+js_object *js_define_class(js_vm *vm, const js_class *class, js_native_function *construct,
+                           uint32_t length, uint32_t intrinsic);
+
 void js_define_named(js_vm *vm, js_object *object, const char *name, js_value value,
                      uint32_t attributes);
 

@@ -137,8 +137,6 @@ static const js_native_entry methods[] = {
 
 void js_install_data_view(js_vm *vm)
 {
-    js_object *prototype = js_new_intrinsic(vm, JS_DATA_VIEW_PROTOTYPE);
-    js_define_constructor(vm, view_class.name, view_construct, 1, 0, prototype);
-    DEFINE_NATIVES(vm, prototype, methods);
-    js_define_tag(vm, prototype, view_class.name);
+    DEFINE_NATIVES(vm, js_define_class(vm, &view_class, view_construct, 1, JS_DATA_VIEW_PROTOTYPE),
+                   methods);
 }

@@ -162,6 +162,15 @@ void js_define_tag(js_vm *vm, js_object *object, const char *tag)
     js_define(vm, object, vm->symbols.toStringTag, js_text_value(vm, tag), JS_CONFIGURABLE);
 }
 
+js_object *js_define_class(js_vm *vm, const js_class *class, js_native_function *construct,
+                           uint32_t length, uint32_t intrinsic)
+{
+    js_object *prototype = js_new_intrinsic(vm, intrinsic);
+    js_define_constructor(vm, class->name, construct, length, 0, prototype);
+    js_define_tag(vm, prototype, class->name);
+    return prototype;
+}
+
 void js_define_alias(js_vm *vm, js_object *holder, js_key alias, const char *name)
 {
     js_define(vm, holder, alias, js_get_named(vm, holder, name), JS_HIDDEN);

@@ -63,21 +63,12 @@ static const js_native_entry registry_methods[] = {
     METHOD("unregister", registry_unregister, 1),
 };
 
-static js_object *install_class(js_vm *vm, const js_class *class, js_native_function *construct,
-                                uint32_t intrinsic)
-{
-    js_object *prototype = js_new_intrinsic(vm, intrinsic);
-    js_define_constructor(vm, class->name, construct, 1, 0, prototype);
-    js_define_tag(vm, prototype, class->name);
-    return prototype;
-}
-
 void js_install_weak_refs(js_vm *vm)
 {
-    DEFINE_NATIVES(vm,
-                   install_class(vm, &js_weak_ref_class, weak_ref_construct, JS_WEAK_REF_PROTOTYPE),
-                   weak_ref_methods);
-    DEFINE_NATIVES(vm,
-                   install_class(vm, &js_registry_class, registry_construct, JS_REGISTRY_PROTOTYPE),
-                   registry_methods);
+    DEFINE_NATIVES(
+        vm, js_define_class(vm, &js_weak_ref_class, weak_ref_construct, 1, JS_WEAK_REF_PROTOTYPE),
+        weak_ref_methods);
+    DEFINE_NATIVES(
+        vm, js_define_class(vm, &js_registry_class, registry_construct, 1, JS_REGISTRY_PROTOTYPE),
+        registry_methods);
 }

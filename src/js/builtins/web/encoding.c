@@ -273,21 +273,12 @@ static const js_native_entry decoder_methods[] = {
     GETTER("ignoreBOM", decoder_setting, KEEPS_MARK),
 };
 
-static js_object *install_class(js_vm *vm, const js_class *class, js_native_function *construct,
-                                uint32_t intrinsic)
-{
-    js_object *prototype = js_new_intrinsic(vm, intrinsic);
-    js_define_constructor(vm, class->name, construct, 0, 0, prototype);
-    js_define_tag(vm, prototype, class->name);
-    return prototype;
-}
-
 void js_install_encoding(js_vm *vm)
 {
-    DEFINE_NATIVES(vm,
-                   install_class(vm, &encoder_class, encoder_construct, JS_TEXT_ENCODER_PROTOTYPE),
-                   encoder_methods);
-    DEFINE_NATIVES(vm,
-                   install_class(vm, &decoder_class, decoder_construct, JS_TEXT_DECODER_PROTOTYPE),
-                   decoder_methods);
+    DEFINE_NATIVES(
+        vm, js_define_class(vm, &encoder_class, encoder_construct, 0, JS_TEXT_ENCODER_PROTOTYPE),
+        encoder_methods);
+    DEFINE_NATIVES(
+        vm, js_define_class(vm, &decoder_class, decoder_construct, 0, JS_TEXT_DECODER_PROTOTYPE),
+        decoder_methods);
 }
