@@ -245,8 +245,8 @@ WEFT_API __attribute__((noreturn)) void weft_throw_from_c(uint64_t exception);
 
 /* ---- Stack walks ------------------------------------------------------------------------------
  *
- * These are for C code that compiled code has called. They cover this thread's compiled frames,
- * innermost first, through all nested runs. */
+ * These are for C code that compiled code has called. They cover the compiled frames of the
+ * caller's stack, innermost first, through all nested runs. */
 
 /* Lists the frames, including inlined ones, until `visit` returns false. `run` is the number of
  * weft_runs that the walk has passed so far. */
@@ -257,7 +257,10 @@ WEFT_API void weft_walk_frames(weft_frame_callback *visit, void *data);
 /* Lists each word of type WEFT_REF, which `visit` may change. weft never looks inside one, so it
  * may be zero, or tagged in any way. Code holds no references: a constant of that type must not be
  * one that can move or die, so load it from a root. An address made from WEFT_OP_REF_BITS is good
- * until the next call, and weft moves none across one. A build callback must not collect. */
+ * until the next call, and weft moves none across one. A build callback must not collect.
+ *
+ * This walk also covers the fibers that this thread has suspended. `visit` must not use the engine.
+ */
 typedef void weft_reference_callback(uint64_t *reference, void *data);
 WEFT_API void weft_walk_references(weft_reference_callback *visit, void *data);
 

@@ -12,7 +12,9 @@
  * - A pointer may be NULL only if it stands for an array of no elements.
  * - You do not free a string that weft returns.
  * - A function whose name ends in _free accepts NULL.
- * - A callback ends by returning, and never by longjmp or a C++ exception. */
+ * - A callback ends by returning, and on the stack where it began. The exceptions are the C
+ * functions that compiled code calls, and deoptimizers; "Running" below says what else they may do.
+ */
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 
@@ -195,17 +197,26 @@ WEFT_API weft_error *weft_compile(weft_function *const *functions, uint32_t coun
 
 /* ---- Running ---------------------------------------------------------------------------------
  *
- * A weft_thread is a handle on running code. It serves one system thread at a time. */
+ * A weft_thread is a handle on running code. It serves one system thread at a time.
+ *
+ * C code that compiled code has called may switch to another stack, and so suspend its fiber in the
+ * middle of a run. Any number of fibers may wait like that, and be resumed in any order. weft need
+ * not be told of a switch. Such code may also leave by longjmp; see weft_end_abandoned_runs. */
 
 /* Returns NULL if memory ran out. */
 WEFT_API weft_thread *weft_thread_new(void);
+
+/* Also ends its runs, if its fiber is suspended and will never be resumed. Do that before the
+ * fiber's stack is freed. */
 WEFT_API void weft_thread_free(weft_thread *thread);
 
-/* Call this before running code on a stack other than the system thread's own, such as a
- * coroutine's. The runs
- * of one system thread must end innermost first, so a coroutine may yield between its runs, but not
- * from within one while others go on. */
+/* Call this before running code on a stack other than the system thread's own, such as a fiber's,
+ * and give the weft_thread to the outermost run on that stack. A size of 0 goes back to the system
+ * thread's stack. */
 WEFT_API void weft_thread_set_stack(weft_thread *thread, void *lowest, size_t size);
+
+/* Whether one of its runs has begun and not ended. That run may be suspended. */
+WEFT_API bool weft_thread_is_running(const weft_thread *thread);
 
 /* Any thread may interrupt. That ends the current run with WEFT_INTERRUPTED, and every later run
  * too, until weft_thread_resume is called. */
@@ -223,9 +234,19 @@ WEFT_API weft_error *weft_run(weft_thread *thread, weft_function *function, void
  * the nearest weft_run, which returns `error` with a backtrace added. */
 WEFT_API __attribute__((noreturn)) void weft_raise(weft_error *error);
 
+/* Ends the runs that a longjmp has left, which are those on this stack that lie deeper than the
+ * caller. Call it in the function that called setjmp. It is cheap, and harmless if there are none:
+ *
+ *     if (setjmp(recovery))
+ *         weft_end_abandoned_runs();
+ *     else
+ *         interpret(); */
+WEFT_API void weft_end_abandoned_runs(void);
+
 /* Gives a pointer that C can cast to the function's type and call, for as long as the function
  * lives. The function has at most one result. A call that fails returns zero, and hands its error
- * to `on_error`. */
+ * to `on_error`. Once a function is optimized, and if it neither calls nor traps, a call through
+ * the pointer costs little more than one in C. */
 typedef void weft_c_function(void);
 typedef void weft_error_callback(weft_error *error, void *context);
 WEFT_API weft_error *weft_function_pointer(weft_function *function, void *context,

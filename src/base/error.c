@@ -4,18 +4,21 @@
 #include "os/locale.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
 typedef struct error_frame {
-    char *name;
+    const char *name;
     uint32_t position;
 } error_frame;
 
 struct weft_error {
     weft_status status;
     bool is_constant;
+    bool is_spare; /* it is the start of a spare_error */
     uint64_t code;
     char *message;
     char *place;
@@ -23,6 +26,21 @@ struct weft_error {
     uint32_t frame_count;
     error_attachment *attachment;
 };
+
+/* Some languages throw out to C all the time, and free the error at once. A few errors stand ready
+ * for that, each with room for its message and for a short backtrace. */
+enum { SPARE_COUNT = 16, SPARE_FRAMES = 16 };
+
+#define UNCAUGHT "uncaught exception 0x"
+
+typedef struct spare_error {
+    weft_error error;
+    atomic_bool is_taken;
+    char message[sizeof UNCAUGHT + 2 * sizeof(uint64_t)];
+    error_frame frames[SPARE_FRAMES];
+    size_t names_size;
+    char names[512];
+} spare_error;
 
 weft_error *error_out_of_memory(void)
 {
@@ -62,18 +80,53 @@ weft_error *weft_error_new(weft_status status, const char *format, ...)
     return error;
 }
 
+static spare_error *take_spare(void)
+{
+    static spare_error spares[SPARE_COUNT];
+    for (uint32_t i = 0; i < SPARE_COUNT; i++)
+        if (!spares[i].is_taken && !atomic_exchange(&spares[i].is_taken, true))
+            return &spares[i];
+    return NULL;
+}
+
+weft_error *error_uncaught(uint64_t exception)
+{
+    spare_error *spare = take_spare();
+    if (!spare)
+        return weft_error_set_code(weft_error_new(WEFT_EXCEPTION, UNCAUGHT "%" PRIx64, exception),
+                                   exception);
+    char *next = mempcpy(spare->message, UNCAUGHT, sizeof UNCAUGHT - 1);
+    for (int shift = (63 - __builtin_clzll(exception | 1)) / 4 * 4; shift >= 0; shift -= 4)
+        *next++ = "0123456789abcdef"[exception >> shift & 15];
+    *next = '\0';
+    spare->names_size = 0;
+    spare->error = (weft_error){WEFT_EXCEPTION, .is_spare = true, .code = exception,
+                                .message = spare->message, .frames = spare->frames};
+    return &spare->error;
+}
+
+/* Frees a part of the error, unless it lies in the error's own room. */
+static void free_part(const weft_error *error, const void *part)
+{
+    if (part && !(error->is_spare && (uintptr_t)part - (uintptr_t)error < sizeof(spare_error)))
+        free((void *)part);
+}
+
 void weft_error_free(weft_error *error)
 {
     if (!error || error->is_constant)
         return;
     for (uint32_t i = 0; i < error->frame_count; i++)
-        free(error->frames[i].name);
+        free_part(error, error->frames[i].name);
     if (error->attachment)
         error->attachment->release(error->attachment);
-    free(error->frames);
-    free(error->place);
-    free(error->message);
-    free(error);
+    free_part(error, error->frames);
+    free_part(error, error->place);
+    free_part(error, error->message);
+    if (error->is_spare)
+        atomic_store_explicit(&((spare_error *)error)->is_taken, false, memory_order_release);
+    else
+        free(error);
 }
 
 void error_attach(weft_error *error, error_attachment *attachment)
@@ -112,18 +165,36 @@ weft_error *weft_error_set_place(weft_error *error, const char *format, ...)
     return error;
 }
 
+static bool make_room_for_frame(weft_error *error)
+{
+    if (error->is_spare && error->frame_count < SPARE_FRAMES)
+        return true;
+    bool is_moving_out = error->is_spare && error->frames == ((spare_error *)error)->frames;
+    error_frame *frames =
+        reallocarray(is_moving_out ? NULL : error->frames, error->frame_count + 1, sizeof *frames);
+    if (frames && is_moving_out)
+        memcpy(frames, error->frames, error->frame_count * sizeof *frames);
+    if (frames)
+        error->frames = frames;
+    return frames;
+}
+
+static const char *copy_name(weft_error *error, const char *name)
+{
+    spare_error *spare = error->is_spare ? (spare_error *)error : NULL;
+    size_t size = strlen(name) + 1;
+    if (!spare || size > sizeof spare->names - spare->names_size)
+        return strdup(name);
+    spare->names_size += size;
+    return memcpy(spare->names + spare->names_size - size, name, size);
+}
+
 weft_error *weft_error_add_frame(weft_error *error, const char *name, uint32_t position)
 {
-    if (error->is_constant)
-        return error;
-
-    error_frame *frames = reallocarray(error->frames, error->frame_count + 1, sizeof *frames);
-    if (!frames)
-        return error;
-    error->frames = frames;
-    char *copy = strdup(name);
+    const char *copy =
+        !error->is_constant && make_room_for_frame(error) ? copy_name(error, name) : NULL;
     if (copy)
-        frames[error->frame_count++] = (error_frame){copy, position};
+        error->frames[error->frame_count++] = (error_frame){copy, position};
     return error;
 }
 

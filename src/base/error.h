@@ -9,6 +9,9 @@
 /* Allocates nothing. Freeing or annotating the result is harmless. */
 weft_error *error_out_of_memory(void);
 
+/* The WEFT_EXCEPTION error for that word. It mostly allocates nothing, nor do its first frames. */
+weft_error *error_uncaught(uint64_t exception);
+
 /* Opens a call that allocates in the arena `owner->memory`. It holds until a callback runs. */
 #define RETURN_IF_EXHAUSTED(owner)             \
     jmp_buf exhausted;                         \

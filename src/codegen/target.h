@@ -35,7 +35,10 @@ typedef struct thread_words {
     _Atomic uintptr_t stack_limit; /* UINTPTR_MAX to interrupt */
     uintptr_t exit_frame;          /* the stack pointer at the latest call to C */
     uint64_t exception;
+    _Atomic uint32_t direct_calls; /* one of the following, and one more for each in progress */
 } thread_words;
+
+enum { NO_DIRECT_CALLS_YET /* since the runtime does not know the thread */, NO_DIRECT_CALLS_NOW };
 
 typedef enum runtime_routine {
     ROUTINE_TRAP,            /* called from a trap site; does not return */
@@ -44,6 +47,7 @@ typedef enum runtime_routine {
     ROUTINE_C_ENTRY,         /* jumped to from a stub that C has called */
     ROUTINE_HOST_FLOATS,     /* called before a call of C; keeps the arguments */
     ROUTINE_STANDARD_FLOATS, /* called after it; keeps the results */
+    ROUTINE_RESUME,          /* likewise, if the call has changed `exit_frame` */
     ROUTINE_COUNT,
 } runtime_routine;
 
@@ -107,6 +111,7 @@ typedef struct machine_code {
     index_vector references;
     prologue prologue;
     bool calls_compiled_code;
+    bool uses_floats;
 
     const machine_function *source; /* NULL for code from an image */
     VECTOR(code_mark) marks;        /* by rising offset; only if the job has an observer */
@@ -128,9 +133,38 @@ extern const uint16_t target_elf_machine;
 
 /* ---- The border with C ---- */
 
-/* Calls compiled code. */
-void target_call(uintptr_t code, const weft_signature *signature, void *context,
-                 const weft_datum *arguments, weft_datum *results);
+/* What code needs of an entry from C. */
+enum {
+    NEEDS_RUN = 1, /* it has sites, so it may be found on the stack, or be abandoned */
+    NEEDS_STANDARD_FLOATS = 2,
+    NEEDS_FAULT_SIGNALS = 4,
+    NEEDS_EVERYTHING = 7,
+};
+
+typedef struct code_entrance {
+    uintptr_t address;
+    uint32_t needs;
+} code_entrance;
+
+/* Calls compiled code, and returns NULL. It first stores an address in its own frame, with which
+ * target_abandon makes it return `error` at once. */
+weft_error *target_call(uintptr_t code, const weft_signature *signature, void *context,
+                        const weft_datum *arguments, weft_datum *results, uintptr_t *entry_frame);
+_Noreturn void target_abandon(uintptr_t entry_frame, weft_error *error);
+
+/* The argument of ROUTINE_C_ENTRY starts with this. The routine makes the call itself, and counts
+ * it in `direct_calls`, unless there is no code or the code has needs that are not met. */
+typedef struct direct_entry {
+    _Atomic(const code_entrance *) *code;
+    void *context;
+    intptr_t counter;  /* the offset of `direct_calls`, as for target_thread_offset */
+    uint64_t refusals; /* needs to assume of any code, if its arguments do not all fit registers */
+    uint64_t masks[8]; /* for the registers of integer arguments, in which C may leave garbage */
+} direct_entry;
+
+/* Fills in all but the code and the context. */
+void target_describe_direct_entry(direct_entry *call, const weft_signature *signature,
+                                  const thread_words *words);
 
 /* The bytes of arguments that a compiled function pops as it returns. */
 uint32_t target_popped_size(const weft_signature *signature);
@@ -165,6 +199,7 @@ _Noreturn void runtime_trap_hook(uintptr_t *return_address);
 uintptr_t runtime_compile_hook(uintptr_t *return_address, uintptr_t cell);
 uintptr_t runtime_tick_hook(uintptr_t *return_address, uintptr_t counter);
 void runtime_c_entry_hook(uintptr_t argument, c_call *call);
+void runtime_resume_hook(uintptr_t stack_pointer);
 
 /* The site of an instruction that may fault is this far into it, so it is no return address. */
 enum { FAULT_SITE_OFFSET = 1 };

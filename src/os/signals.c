@@ -96,12 +96,14 @@ static int give_signal_stack(void)
  * Only a system call can tell which signals a thread blocks, and that costs several times as much
  * as a short call into compiled code. But only a system call can change the mask, too. So a mask
  * that blocked nothing is not asked for again if the thread comes back in half the time of the
- * quickest such call that it has made. Times are in cycles. */
+ * quickest such call that it has made. Reading the clock is slow too, so it is not read on the way
+ * out as long as whole calls take less than that. Times are in cycles. */
 
-enum { TRIAL_CALLS = 4, LONGEST_TRUSTED_ABSENCE = 512 };
+enum { TRIAL_CALLS = 4, LONGEST_TRUSTED_ABSENCE = 512, NOTES_LEAVING = 1 << SIGNAL_COUNT };
 
 static _Thread_local struct {
-    uint64_t left_at; /* when it last left with nothing blocked, or 0 */
+    uint64_t entered_at; /* when it last entered with nothing blocked, or 0 */
+    uint64_t left_at;    /* when it last left with nothing blocked, or 0 */
     uint64_t trusted_absence;
 } mask_watch __attribute__((tls_model("initial-exec")));
 
@@ -135,16 +137,26 @@ static uint32_t change_mask(int how, uint32_t chosen)
 
 uint32_t os_unblock_faults(void)
 {
-    if (cycles() - mask_watch.left_at < mask_watch.trusted_absence)
+    uint64_t now = cycles();
+    bool is_quick = now - mask_watch.entered_at < mask_watch.trusted_absence;
+    mask_watch.entered_at = now;
+    if (is_quick)
         return 0;
-    return change_mask(SIG_UNBLOCK, (1U << SIGNAL_COUNT) - 1);
+    if (now - mask_watch.left_at < mask_watch.trusted_absence)
+        return NOTES_LEAVING;
+    uint32_t blocked = change_mask(SIG_UNBLOCK, (1U << SIGNAL_COUNT) - 1);
+    return blocked ? blocked : NOTES_LEAVING;
 }
 
-void os_reblock_faults(uint32_t blocked)
+void os_reblock_faults(uint32_t former)
 {
-    if (blocked)
-        change_mask(SIG_BLOCK, blocked);
-    mask_watch.left_at = blocked ? 0 : cycles();
+    if (former == NOTES_LEAVING) {
+        mask_watch.left_at = cycles();
+        return;
+    }
+    change_mask(SIG_BLOCK, former);
+    mask_watch.entered_at = 0;
+    mask_watch.left_at = 0;
 }
 
 /* ---- Setting up ---- */

@@ -13,7 +13,7 @@ typedef bool fault_callback(void *machine_context);
 int os_handle_faults(fault_callback *on_fault);
 
 /* The kernel kills a process whose thread faults while it blocks the signal. These two stand around
- * code that may fault: the first unblocks both signals, and the second takes its result and blocks
- * again what was blocked. The thread must have called os_handle_faults. */
+ * code that may fault: the first unblocks both signals, and the second takes its result, unless
+ * that is 0, and blocks again what was blocked. The thread must have called os_handle_faults. */
 uint32_t os_unblock_faults(void);
-void os_reblock_faults(uint32_t blocked);
+void os_reblock_faults(uint32_t former);

@@ -1,6 +1,8 @@
 #include "os/threads.h"
 
+#include <errno.h>
 #include <linux/membarrier.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -18,15 +20,35 @@ bool os_start_thread(pthread_t *thread, void *(*run)(void *), void *data)
     return is_started;
 }
 
+void os_yield(void)
+{
+    sched_yield();
+}
+
 static bool membarrier(int command)
 {
     return syscall(SYS_membarrier, command, 0) == 0;
 }
 
 /* Registering can take milliseconds, so it waits until the barrier is first needed. */
+static bool registered_membarrier(int command, int registration)
+{
+    return membarrier(command) || (membarrier(registration) && membarrier(command));
+}
+
+/* Where a sandbox forbids the call, time does its work: a store leaves its buffer in microseconds.
+ */
+void os_fence_threads(void)
+{
+    int former_errno = errno;
+    if (!registered_membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED,
+                               MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED))
+        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+    errno = former_errno;
+}
+
 void os_publish_code(void)
 {
-    if (!membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE) &&
-        membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE))
-        membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE);
+    registered_membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE,
+                          MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE);
 }

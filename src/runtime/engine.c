@@ -88,6 +88,10 @@ void weft_engine_free(weft_engine *engine)
     if (!engine)
         return;
     fork_forget(engine);
+    forget_runs_of_engine(engine);
+    engine_lock(engine);
+    engine->is_closing = true;
+    engine_unlock(engine);
     stop_workers(engine);
     for_each_member (record, &engine->functions, function_record, in_engine)
         weft_function_free(&record->declaration);

@@ -79,10 +79,7 @@ struct weft_engine {
     _Atomic bool has_assumptions;
     _Atomic uint64_t stress_count;
 
-    /* The runs in progress, in two groups; `group` is the one that new runs join. */
-    _Atomic uint32_t run_counts[2];
-    _Atomic uint32_t group;
-    _Atomic uint32_t retired_count;
+    _Atomic uint64_t epoch; /* advances whenever code is retired */
 
     /* Held, before `lock`, around each callback that is not thread-safe. */
     pthread_mutex_t callback_lock;
@@ -107,6 +104,8 @@ struct weft_engine {
     uint32_t spare_count;
 
     linked_list retired; /* code that nothing enters any more */
+    uint32_t retired_count;
+    bool is_closing;     /* so that none of its code is running */
     uint32_t reclaim_at; /* the `retired_count` at which it is worth looking for unused code */
     linked_list unused;  /* resources that only a job may still use */
 

@@ -17,17 +17,18 @@ static void before_fork(void)
         engine_lock(engine);
         space_before_fork(&engine->space);
     }
+    stacks_before_fork();
 }
 
 static void after_fork(bool is_child)
 {
+    stacks_after_fork(is_child);
     for_each_member (engine, &process.engines, weft_engine, in_process) {
         space_after_fork(&engine->space, is_child);
         engine_unlock(engine);
         if (is_child) {
             engine_initialize_locks(engine);
             forget_other_jobs(engine);
-            forget_other_runs(engine);
         }
     }
     pthread_mutex_unlock(&process.lock);

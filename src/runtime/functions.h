@@ -15,11 +15,10 @@ struct function_record {
     weft_function declaration;
     weft_engine *engine;
     uintptr_t stub; /* the entry while it has no code */
-    installed_code *code;
-    _Atomic uintptr_t faultless_entry; /* that of `code` if no fault can come of it, else 0 */
-    resource lifetime;                 /* on which depends all code that holds its body */
-    uint64_t discarded_at;             /* by the engine's clock */
-    uint32_t number;                   /* in the order of declaration */
+    _Atomic(installed_code *) code;
+    resource lifetime;     /* on which depends all code that holds its body */
+    uint64_t discarded_at; /* by the engine's clock */
+    uint32_t number;       /* in the order of declaration */
     bool is_hot;
     bool has_failed; /* to get code */
     uint8_t reoptimizations;

@@ -5,8 +5,6 @@
 #include "wasm/translate/translate.h"
 #include "weft/speculate.h"
 
-#include <stdlib.h>
-
 static bool are_public_types(const weft_wasm_type *types, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
@@ -92,7 +90,13 @@ static inline weft_error *admit(const weft_wasm_function *function, uint32_t ind
 {
     if (UNLIKELY(!is_plain_number(shown, value)))
         return admit_slowly(function, index, shown, value, datum);
-    memcpy(datum->v128, value->v128, sizeof datum->v128);
+    /* A load that is wider than the host's store would have to wait for it. */
+    if (shown == WEFT_WASM_I32 || shown == WEFT_WASM_F32)
+        datum->i32 = value->i32;
+    else if (shown != WEFT_WASM_V128)
+        datum->i64 = value->i64;
+    else
+        memcpy(datum->v128, value->v128, sizeof datum->v128);
     return NULL;
 }
 
@@ -122,7 +126,14 @@ static weft_error *call_host(const host_function *host, weft_wasm_value *values)
     weft_set_float_mode(WEFT_FLOATS_HOST);
     error = host->callback(host->data, host->caller, values, results);
     weft_set_float_mode(WEFT_FLOATS_STANDARD);
+    return error;
+}
 
+static weft_error *admit_results(const host_function *host, weft_wasm_value *values)
+{
+    const weft_wasm_signature *signature = host->function.signature;
+    weft_wasm_value *results = values + signature->parameter_count;
+    weft_error *error = NULL;
     for (uint32_t i = 0; i < signature->result_count && !error; i++) {
         if (is_plain_number(signature->results[i], &results[i]))
             continue;
@@ -139,7 +150,15 @@ void wasm_enter_host(const host_function *host, weft_wasm_value *values)
     weft_wasm_store *store = host->function.store;
     uint32_t outer_floor = store->loans.floor;
     uint32_t outer_count = store->loans.count;
-    weft_error *error = call_host(host, values);
+    wasm_leave_host(host, values, call_host(host, values), outer_floor, outer_count);
+}
+
+void wasm_leave_host(const host_function *host, weft_wasm_value *values, weft_error *error,
+                     uint32_t outer_floor, uint32_t outer_count)
+{
+    weft_wasm_store *store = host->function.store;
+    if (!error)
+        error = admit_results(host, values);
     weft_wasm_ref *thrown = error ? weft_wasm_thrown(store, error) : NULL;
     store->loans.floor = outer_count;
     end_loans(store);
@@ -157,47 +176,61 @@ void wasm_enter_host(const host_function *host, weft_wasm_value *values)
 
 /* ---- From the host into a guest ---- */
 
-/* A host function too is entered through compiled code, which checks the stack: a guest can export
- * an import, and so have the host call itself without end. */
-static weft_error *run(const weft_wasm_function *function, const weft_datum *arguments,
-                       weft_datum *results)
+static weft_error *conclude_failure(weft_wasm_store *store, weft_error *error)
 {
-    weft_wasm_store *store = function->store;
-    store->call_depth++;
-    weft_error *error =
-        weft_run(store->thread, function->code, function->context, arguments, results);
-    store->call_depth--;
-    end_loans(store);
-    if (!error)
-        return NULL;
-
     bool is_from_host = error == store->raised;
     store->raised = NULL;
     if (weft_error_status(error) == WEFT_EXCEPTION && !is_from_host)
         return wasm_report_uncaught(store, error);
 
     /* An interrupt ends every call of the store, and is over once it has ended the outermost. */
-    if (store->call_depth == 0 && weft_error_status(error) == WEFT_INTERRUPTED)
+    if (weft_error_status(error) == WEFT_INTERRUPTED && !weft_thread_is_running(store->thread))
         weft_wasm_resume(store);
     return error;
 }
 
-/* `data` has room for the arguments and the results. */
-static weft_error *call_with(const weft_wasm_function *function, const weft_wasm_value *arguments,
-                             weft_wasm_value *results, weft_datum *data)
+/* A host function that was left by longjmp or a foreign exception has not closed its scope. */
+static void end_loans_of_call(weft_wasm_store *store)
 {
-    const weft_wasm_signature *signature = function->signature;
-    weft_datum *returned = data + signature->parameter_count;
-    weft_error *error = NULL;
-    for (uint32_t i = 0; i < signature->parameter_count && !error; i++)
-        error = admit(function, i, signature->parameters[i], &arguments[i], &data[i]);
-    if (!error)
-        error = run(function, data, returned);
-    for (uint32_t i = 0; i < signature->result_count && !error; i++) {
-        results[i] = value_of_datum(signature->results[i], &returned[i]);
-        error = lend_value(function->store, &results[i]);
+    if (!weft_thread_is_running(store->thread))
+        store->loans.floor = 0;
+    end_loans(store);
+}
+
+/* `data` has room for the arguments and the results. A host function too is entered through
+ * compiled code, which checks the stack: a guest can export an import, and so have the host call
+ * itself without end. */
+static inline __attribute__((always_inline)) weft_error *
+call_with(const weft_wasm_function *function, const weft_wasm_value *arguments,
+          weft_wasm_value *results, weft_datum *data)
+{
+    const weft_wasm_signature signature = *function->signature;
+    weft_wasm_store *store = function->store;
+    for (uint32_t i = 0; i < signature.parameter_count; i++) {
+        weft_error *error = admit(function, i, signature.parameters[i], &arguments[i], &data[i]);
+        if (UNLIKELY(error))
+            return error;
+    }
+    weft_datum *returned = data + signature.parameter_count;
+    weft_error *error = weft_run(store->thread, function->code, function->context, data, returned);
+    if (UNLIKELY(store->loans.count))
+        end_loans_of_call(store);
+    if (UNLIKELY(error))
+        return conclude_failure(store, error);
+    for (uint32_t i = 0; i < signature.result_count && !error; i++) {
+        results[i] = value_of_datum(signature.results[i], &returned[i]);
+        error = lend_value(store, &results[i]);
     }
     return error;
+}
+
+static __attribute__((noinline)) weft_error *call_with_many(const weft_wasm_function *function,
+                                                            const weft_wasm_value *arguments,
+                                                            weft_wasm_value *results,
+                                                            uint32_t count)
+{
+    weft_datum data[count];
+    return call_with(function, arguments, results, data);
 }
 
 weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *arguments,
@@ -215,13 +248,8 @@ weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *
     if (error)
         return error;
 
-    weft_datum few[FEW] = {0};
-    uint32_t count = argument_count + result_count;
-    weft_datum *data = count <= FEW ? few : calloc(count, sizeof *data);
-    if (!data)
-        return error_out_of_memory();
-    error = call_with(function, arguments, results, data);
-    if (data != few)
-        free(data);
-    return error;
+    if (UNLIKELY(argument_count + result_count > FEW))
+        return call_with_many(function, arguments, results, argument_count + result_count);
+    weft_datum few[FEW];
+    return call_with(function, arguments, results, few);
 }

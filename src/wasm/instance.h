@@ -85,7 +85,6 @@ struct weft_wasm_store {
     arena memory;
     weft_engine *engine;
     weft_thread *thread;
-    uint32_t call_depth;
     atomic_uint wakings;             /* its thread sleeps on this while a guest waits */
     atomic_int interrupt_descriptor; /* -1 until it is asked for */
 
@@ -283,6 +282,12 @@ weft_error *wasm_give_entry(weft_wasm_function *function);
 
 /* Called by compiled code. `values` holds the arguments, and then has room for the results. */
 void wasm_enter_host(const host_function *host, weft_wasm_value *values);
+
+/* What follows the callback in that call. Compiled code calls a callback itself if it takes only
+ * numbers, and comes here only if something is left to do. The last two arguments are the floor
+ * and the count of the store's loans before the call. */
+void wasm_leave_host(const host_function *host, weft_wasm_value *values, weft_error *error,
+                     uint32_t outer_floor, uint32_t outer_count);
 
 /* ---- Tables ----
  *

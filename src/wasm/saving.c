@@ -17,6 +17,7 @@ weft_error *wasm_restore_code(weft_wasm_module *module, saved_code saved, arena 
         (uintptr_t)memmove,
         (uintptr_t)memset,
         (uintptr_t)wasm_enter_host,
+        (uintptr_t)wasm_leave_host,
         (uintptr_t)wasm_memory_grow,
         (uintptr_t)wasm_memory_init,
         (uintptr_t)wasm_memory_wait,

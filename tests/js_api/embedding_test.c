@@ -332,7 +332,6 @@ static weft_error *run_on_coroutine(weft_js *js, const char *source)
 
 static void a_coroutine_runs_scripts_once_its_stack_is_known(void **state)
 {
-    skip_without_coroutines();
     static const char refusal[] = "this stack needs weft_js_set_stack";
     weft_js_set_collecting_always(*state, false);
     fails(run_on_coroutine(*state, "1"), WEFT_INVALID, refusal);

@@ -207,7 +207,6 @@ static void endless_recursion_traps_on_a_small_stack(void **state)
 static void endless_recursion_traps_on_a_coroutines_stack(void **state)
 {
     (void)state;
-    skip_without_coroutines();
     static uint8_t stack[SMALL_STACK];
     reopen_engine(AUTO);
     recursive = declare("f", build_recursion, NULL);

@@ -170,7 +170,6 @@ static void recurse_without_end(void)
 
 static void a_coroutine_calls_once_its_stack_is_known(void **state)
 {
-    skip_without_coroutines();
     embedder *e = *state;
     coroutine.instance = guest_with(e, misbehave);
     run_on_stack(recurse_without_end, coroutine.stack, sizeof coroutine.stack);

@@ -51,6 +51,14 @@ static uint32_t list_stack_map(emitter *e, const safepoint *call)
 
 /* ---- The frame ---- */
 
+static bool has_floats(const function *fn)
+{
+    for (value_id value = 0; value < fn->code.count; value++)
+        if (registers_for_type(type_of(fn, value)) == target.vectors)
+            return true;
+    return false;
+}
+
 void lay_out_frame(emitter *e)
 {
     const machine_frame *frame = &e->fn->frame;
@@ -64,6 +72,7 @@ void lay_out_frame(emitter *e)
         code->frame_size = (uint32_t)align_up(code->frame_size + WORD, STACK_ALIGNMENT) - WORD;
     e->saved_offset = code->frame_size - saved_size;
     list_lasting_references(e);
+    code->uses_floats = has_floats(e->fn->source);
 }
 
 static void move_stack_pointer(emitter *e, x64_opcode opcode, uint32_t distance)
@@ -174,6 +183,21 @@ static void call_routine(emitter *e, runtime_routine routine)
     put_with_register(&e->as, X64_CALL, 4, 0, at_reference(REFERENCE_ROUTINE, routine));
 }
 
+static rm_target exit_frame(void)
+{
+    return at_reference(REFERENCE_THREAD, offsetof(thread_words, exit_frame));
+}
+
+/* The callee may have let another fiber run, or have caught a longjmp from an inner run. */
+static void resume_after_c(emitter *e)
+{
+    label unchanged = new_labels(&e->as, 1);
+    put_with_register(&e->as, X64_CMP, WORD, RSP, exit_frame());
+    put_jump(&e->as, IF_EQUAL, unchanged);
+    call_routine(e, ROUTINE_RESUME);
+    bind_label(&e->as, unchanged);
+}
+
 void emit_call(emitter *e, const machine_instruction *ins)
 {
     enum { MOVE_TO_AL = 0xb0 };
@@ -184,8 +208,7 @@ void emit_call(emitter *e, const machine_instruction *ins)
     if (calls_in_host_mode(e, ins))
         call_routine(e, ROUTINE_HOST_FLOATS);
     if (ins->flags & CALL_TO_C) {
-        put_with_register(as, X64_MOV_STORE, WORD, RSP,
-                          at_reference(REFERENCE_THREAD, offsetof(thread_words, exit_frame)));
+        put_with_register(as, X64_MOV_STORE, WORD, RSP, exit_frame());
         PUT(as, MOVE_TO_AL, ins->scale);
     }
     transfer(e, X64_CALL, ins);
@@ -195,6 +218,8 @@ void emit_call(emitter *e, const machine_instruction *ins)
     vector_last(&as->code.sites).popped = popped;
     vector_last(&as->code.sites).stack_map = list_stack_map(e, point);
     move_stack_pointer(e, X64_SUB_IMM, popped);
+    if (ins->flags & CALL_TO_C)
+        resume_after_c(e);
     if (calls_in_host_mode(e, ins))
         call_routine(e, ROUTINE_STANDARD_FLOATS);
     if (ins->flags & CALL_RESTORES_CONTEXT)

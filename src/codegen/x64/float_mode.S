@@ -4,8 +4,6 @@
  * mode is the standard one already. */
 #include "codegen/x64/routine.inc"
 
-#define STANDARD_MXCSR 0x1f80
-#define MXCSR_CONTROL 0xffc0
 #define STANDARD_X87 0x37f
 
 /* The fields of `float_mode`. */

@@ -1,6 +1,9 @@
 /* How the files of assembly open and close a routine that stays inside the library. */
     .intel_syntax noprefix
 
+#define STANDARD_MXCSR 0x1f80
+#define MXCSR_CONTROL 0xffc0
+
 .macro routine name
     .globl \name
     .hidden \name

@@ -17,12 +17,24 @@ struct c_call {
     uint8_t stack[];
 };
 
-_Static_assert(offsetof(passing_registers, vectors) == 80 && offsetof(c_call, stack) == 224,
-               "the routines know these offsets");
+/* The arguments are copied from the front of `stack`, and the results to just behind them. */
+typedef struct outgoing_call {
+    passing_registers registers;
+    uint8_t *stack; /* NULL if nothing travels there; then neither size is read */
+    size_t arguments_size;
+    size_t results_size;
+    bool has_vectors;
+} outgoing_call;
 
-/* Copies the arguments from the front of `stack`, and the results to just behind them. */
-void x64_enter(uintptr_t code, void *context, passing_registers *registers, uint8_t *stack,
-               size_t arguments_size, size_t results_size);
+_Static_assert(offsetof(passing_registers, vectors) == 80 && offsetof(c_call, stack) == 224 &&
+                   offsetof(outgoing_call, stack) == 208 && offsetof(direct_entry, masks) == 32 &&
+                   offsetof(code_entrance, needs) == 8 && NEEDS_STANDARD_FLOATS == 2,
+               "the routines know these numbers");
+
+static const uint8_t integer_arguments[] = {RDI, RSI, RDX, RCX, R8, R9};
+
+weft_error *x64_enter(uintptr_t code, outgoing_call *call, void *context, uintptr_t *entry_frame);
+void x64_resume_routine(void);
 void x64_trap_routine(void);
 void x64_compile_routine(void);
 void x64_tick_routine(void);
@@ -39,6 +51,7 @@ uintptr_t target_routine(runtime_routine routine)
         [ROUTINE_C_ENTRY] = x64_c_entry_routine,
         [ROUTINE_HOST_FLOATS] = x64_host_floats_routine,
         [ROUTINE_STANDARD_FLOATS] = x64_standard_floats_routine,
+        [ROUTINE_RESUME] = x64_resume_routine,
     };
     return (uintptr_t)routines[routine];
 }
@@ -82,28 +95,84 @@ static weft_datum get_datum(const passing_registers *registers, const uint8_t *s
     return datum;
 }
 
-void target_call(uintptr_t code, const weft_signature *signature, void *context,
-                 const weft_datum *arguments, weft_datum *results)
+static __attribute__((noinline)) weft_error *
+call_in_general(uintptr_t code, const weft_signature *signature, void *context,
+                const weft_datum *arguments, weft_datum *results, uintptr_t *entry_frame)
 {
-    passing_registers registers;
     uint8_t stack[((size_t)signature->parameter_count + signature->result_count + 1) *
                   sizeof(weft_datum)];
+    outgoing_call call;
     passing_cursor cursor = {0};
     for (uint32_t i = 0; i < signature->parameter_count; i++) {
         uint8_t type = signature->parameters[i];
-        put_datum(&registers, stack, place_argument(&cursor, type), type, &arguments[i]);
+        put_datum(&call.registers, stack, place_argument(&cursor, type), type, &arguments[i]);
     }
-
-    size_t arguments_size = align_up(cursor.stack_size, STACK_ALIGNMENT);
-    size_t results_size = signature->result_count > 1 ? stack_results_size(signature) : 0;
-    x64_enter(code, context, &registers, stack, arguments_size, results_size);
+    call.stack = stack;
+    call.arguments_size = align_up(cursor.stack_size, STACK_ALIGNMENT);
+    call.results_size = stack_results_size(signature);
+    call.has_vectors = cursor.vectors > 0;
+    weft_error *error = x64_enter(code, &call, context, entry_frame);
 
     cursor = (passing_cursor){0};
-    for (uint32_t i = 0; i < signature->result_count; i++) {
+    for (uint32_t i = 0; i < signature->result_count && !error; i++) {
         uint8_t type = signature->results[i];
-        results[i] =
-            get_datum(&registers, stack + arguments_size, place_result(&cursor, type), type);
+        results[i] = get_datum(&call.registers, stack + call.arguments_size,
+                               place_result(&cursor, type), type);
     }
+    return error;
+}
+
+static bool travels_as_vector(uint32_t type)
+{
+    return type >= WEFT_F32 && type <= WEFT_V128;
+}
+
+/* Each argument is read at its own width. A wider load would wait for the caller's store to reach
+ * the cache. */
+weft_error *target_call(uintptr_t code, const weft_signature *signature, void *context,
+                        const weft_datum *arguments, weft_datum *results, uintptr_t *entry_frame)
+{
+    if (UNLIKELY(signature->parameter_count > COUNT_OF(integer_arguments) ||
+                 signature->result_count > 1))
+        return call_in_general(code, signature, context, arguments, results, entry_frame);
+
+    outgoing_call call;
+    const uint8_t *next_integer = integer_arguments;
+    weft_datum *next_vector = call.registers.vectors;
+    for (uint32_t i = 0; i < signature->parameter_count; i++) {
+        uint8_t type = signature->parameters[i];
+        if (type == WEFT_I32)
+            call.registers.integers[*next_integer++] = (uint32_t)arguments[i].i32;
+        else if (!travels_as_vector(type))
+            call.registers.integers[*next_integer++] = (uint64_t)arguments[i].i64;
+        else if (type == WEFT_V128)
+            *next_vector++ = arguments[i];
+        else
+            next_vector++->i64 = type == WEFT_F32 ? (uint32_t)arguments[i].i32 : arguments[i].i64;
+    }
+    call.stack = NULL;
+    call.has_vectors = next_vector != call.registers.vectors;
+    weft_error *error = x64_enter(code, &call, context, entry_frame);
+    if (error || signature->result_count == 0)
+        return error;
+
+    uint8_t type = signature->results[0];
+    results[0] = get_datum(&call.registers, NULL,
+                           (passing_place){travels_as_vector(type) ? XMM0 : RAX, 0}, type);
+    return NULL;
+}
+
+void target_describe_direct_entry(direct_entry *call, const weft_signature *signature,
+                                  const thread_words *words)
+{
+    *call = (direct_entry){
+        .counter = target_thread_offset(words) + (intptr_t)offsetof(thread_words, direct_calls),
+        .refusals = stack_arguments_size(signature) ? NEEDS_RUN : 0,
+    };
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < signature->parameter_count && count < COUNT_OF(call->masks); i++)
+        if (!travels_as_vector(signature->parameters[i]))
+            call->masks[count++] = type_mask(signature->parameters[i]);
 }
 
 void target_read_c_arguments(const c_call *call, const weft_signature *signature,

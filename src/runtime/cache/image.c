@@ -206,6 +206,7 @@ weft_error *image_keep(compile_job *job)
     pack_number(fn->memory, &packed, code->prologue.end);
     pack_number(fn->memory, &packed, code->prologue.saved);
     pack_number(fn->memory, &packed, code->calls_compiled_code);
+    pack_number(fn->memory, &packed, code->uses_floats);
     if (is_counting(job))
         pack_profile(fn->memory, &packed, job->profile);
     add_entry(job, packed, code->bytes);
@@ -294,6 +295,7 @@ bool image_restore(compile_job *job)
     code->prologue.end = unpack_number(&next);
     code->prologue.saved = unpack_number(&next);
     code->calls_compiled_code = unpack_number(&next);
+    code->uses_floats = unpack_number(&next);
     if (is_counting(job))
         unpack_profile(job, &next);
     code->bytes.items = (uint8_t *)next;

@@ -37,7 +37,7 @@ static void invalidate(weft_assumption *assumption)
     assumption->holds = false;
     for_each_member (link, &assumption->lifetime.dependents, dependency, in_resource)
         code_patch(link->code, assumption);
-    if (assumption->lifetime.dependents.first && is_running_elsewhere(assumption->engine))
+    if (assumption->lifetime.dependents.first && has_other_threads())
         os_publish_code();
     retire_dependents(&assumption->lifetime);
 }

@@ -112,9 +112,25 @@ static void place_tables(table_space *room, installed_code *code, const compile_
     code->dependencies = place_table(room, NULL, most_dependencies * sizeof(dependency));
 }
 
+/* Code that counts may need anything, since a tick can replace it on the way in. */
+static uint32_t needs_of(const compile_job *job)
+{
+    const machine_code *code = &job->code;
+    if (code->calls_compiled_code || is_counting(job))
+        return NEEDS_EVERYTHING;
+    uint32_t needs = code->uses_floats ? NEEDS_STANDARD_FLOATS : 0;
+    for (uint32_t i = 0; i < code->sites.count; i++) {
+        uint32_t trap = code->sites.items[i].trap;
+        needs |= NEEDS_RUN | (trap ? 0 : NEEDS_STANDARD_FLOATS) |
+                 (is_fault_trap(trap) ? NEEDS_FAULT_SIGNALS : 0);
+    }
+    return needs;
+}
+
 static installed_code *describe(const compile_job *job)
 {
     installed_code described = {
+        .entrance.needs = needs_of(job),
         .owner = job->record,
         .profile =
             is_counting(job) || job->loop || job->watch.sentinels.count ? job->profile : NULL,
@@ -202,11 +218,11 @@ installed_code *code_install(const compile_job *job)
         return NULL;
     }
 
-    code->entry = code->start = room + prelude_size(code);
+    code->entrance.address = code->start = room + prelude_size(code);
     if (prelude_size(code))
-        code->entry = target_write_prelude(space_writable(space, room), room,
-                                           (uintptr_t)code->profile->counts.ticks,
-                                           (uintptr_t)&engine->routine_cells[ROUTINE_TICK]);
+        code->entrance.address = target_write_prelude(
+            space_writable(space, room), room, (uintptr_t)code->profile->counts.ticks,
+            (uintptr_t)&engine->routine_cells[ROUTINE_TICK]);
     uint8_t *bytes = memcpy(space_writable(space, code->start), job->code.bytes.items, code->size);
     for (uint32_t i = 0; i < job->code.relocations.count; i++)
         relocate(bytes, job, code, &job->code.relocations.items[i]);

@@ -9,9 +9,9 @@ typedef struct patch_point {
 } patch_point;
 
 struct installed_code {
+    code_entrance entrance; /* before `start` if it counts; also the cell of a loop entry */
     function_record *owner;
     uintptr_t start;
-    uintptr_t entry;  /* before `start` if it counts; also serves as the cell of a loop entry */
     profile *profile; /* that it counts in, or that its loop or its sentinels are from; or NULL */
     uint32_t loop;    /* the tick of that loop, or 0 */
     uint32_t popped_size;
@@ -42,8 +42,8 @@ struct installed_code {
     bool is_optimized;
     bool has_prelude;
     bool is_retired;
-    bool is_marked;         /* as being on the stack of the thread that has the lock */
-    uint8_t cleared_groups; /* of runs, seen not to be using it since it was retired */
+    bool is_marked;      /* as being on the stack of the thread that has the lock */
+    uint64_t retired_at; /* the engine's epoch */
     list_link in_retired;
 };
 

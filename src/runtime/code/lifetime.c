@@ -1,13 +1,14 @@
-/* No thread looks at another's stack. Runs are counted in two groups, and retired code is unused
- * once each group has been seen without a run that could be in it. New runs join the group that was
- * last seen empty, so the other drains however busy the engine is. A thread need not wait for its
- * own runs, whose frames it can walk. */
+/* Each retirement advances the engine's epoch, and each run notes the epoch in which it began. A
+ * run cannot enter code that was retired before that. So retired code is unused once all older runs
+ * have ended. No thread walks another's stack, but it need not wait for the runs of its own.
+ *
+ * A run that holds code back is marked, and looks for unused code again when it ends. */
 #include "runtime/code/lifetime.h"
 
 #include "runtime/profile/profiles.h"
 #include "runtime/stack/walk.h"
 
-enum { BOTH_GROUPS = 3, FRAMES_PER_RETIREMENT = 32 };
+enum { FRAMES_PER_RETIREMENT = 32 };
 
 static void queue_if_unused(weft_engine *engine, resource *self)
 {
@@ -41,6 +42,7 @@ void retire_code(installed_code *code)
         code->profile->loop_entries[code->loop] = NULL;
         code->profile->loop_count--;
     }
+    code->retired_at = ++owner->engine->epoch;
     list_add(&owner->engine->retired, &code->in_retired);
     owner->engine->retired_count++;
 }
@@ -51,25 +53,12 @@ void retire_dependents(const resource *self)
         retire_code(link->code);
 }
 
-static uint32_t own_runs(const weft_engine *engine, uint32_t group)
-{
-    uint32_t count = 0;
-    for (const activation *run = this_thread.innermost; run; run = run->outer)
-        count += run->engine == engine && run->group == group;
-    return count;
-}
-
-bool is_running_elsewhere(const weft_engine *engine)
-{
-    return engine->run_counts[0] != own_runs(engine, 0) ||
-           engine->run_counts[1] != own_runs(engine, 1);
-}
-
 /* Returns how many frames it has walked. */
 static uint32_t mark_own_frames(const weft_engine *engine)
 {
     uint32_t count = 0;
-    for_each_frame (frame, run) {
+    const activation *innermost = this_thread.innermost;
+    for_each_frame (frame, run, innermost, this_thread.words.exit_frame) {
         if (run->engine == engine && frame.code->is_retired)
             frame.code->is_marked = true;
         count++;
@@ -77,37 +66,67 @@ static uint32_t mark_own_frames(const weft_engine *engine)
     return count;
 }
 
-static void free_unused_code(weft_engine *engine)
+static void await_own_runs(const weft_engine *engine)
 {
-    uint32_t clear = 0; /* the groups without a run of another thread */
-    for (uint32_t group = 0; group < COUNT_OF(engine->run_counts); group++)
-        clear |= (uint32_t)(engine->run_counts[group] == own_runs(engine, group)) << group;
-    if (clear >> (engine->group ^ 1) & 1)
-        engine->group ^= 1;
-
-    uint32_t depth = mark_own_frames(engine);
-    for_each_member (code, &engine->retired, installed_code, in_retired) {
-        code->cleared_groups |= code->is_marked ? 0 : (uint8_t)clear;
-        code->is_marked = false;
-        if (code->cleared_groups == BOTH_GROUPS) {
-            list_remove(&code->in_retired);
-            engine->retired_count--;
-            code_free(code);
-        }
-    }
-    engine->reclaim_at =
-        engine->retired_count + engine->retired_count / 4 + depth / FRAMES_PER_RETIREMENT;
+    activation *outermost = NULL;
+    for (activation *run = this_thread.innermost; run; run = run->outer)
+        outermost = run->engine == engine ? run : outermost;
+    if (outermost)
+        outermost->is_awaited = true;
 }
 
-static bool is_idle(const weft_engine *engine)
+static bool is_unused(const installed_code *code, const run_survey *others)
 {
-    return engine->run_counts[0] == 0 && engine->run_counts[1] == 0;
+    return !code->is_marked && code->retired_at <= others->oldest_epoch &&
+           !(others->has_direct_calls && !(code->entrance.needs & NEEDS_RUN));
+}
+
+/* The fence is slow, so it waits until something seems to be unused. */
+static run_survey survey_surely(const weft_engine *engine)
+{
+    run_survey others = survey_other_runs(engine, engine->epoch);
+    if (!has_other_threads())
+        return others;
+    for_each_member (code, &engine->retired, installed_code, in_retired) {
+        if (is_unused(code, &others)) {
+            os_fence_threads();
+            return survey_other_runs(engine, engine->epoch);
+        }
+    }
+    return others;
+}
+
+static void free_retired(weft_engine *engine, installed_code *code)
+{
+    list_remove(&code->in_retired);
+    engine->retired_count--;
+    code_free(code);
+}
+
+static void free_unused_code(weft_engine *engine)
+{
+    uint32_t depth = current_run() ? mark_own_frames(engine) : 0;
+    run_survey others = survey_surely(engine);
+    for_each_member (code, &engine->retired, installed_code, in_retired) {
+        if (is_unused(code, &others))
+            free_retired(engine, code);
+        else
+            code->is_marked = false;
+    }
+    engine->reclaim_at = engine->retired_count + engine->retired_count / 4 +
+                         (depth + others.cost) / FRAMES_PER_RETIREMENT;
+    if (depth && engine->reclaim_at)
+        await_own_runs(engine);
 }
 
 void reclaim_when_due(weft_engine *engine)
 {
-    if (engine->retired_count > (is_idle(engine) ? 0 : engine->reclaim_at))
+    if (engine->is_closing) {
+        for_each_member (code, &engine->retired, installed_code, in_retired)
+            free_retired(engine, code);
+    } else if (engine->retired_count > engine->reclaim_at) {
         free_unused_code(engine);
+    }
     while (engine->unused.first && !engine->jobs.first) {
         resource *unused = list_member(engine->unused.first, resource, in_unused);
         list_remove(&unused->in_unused);
@@ -115,29 +134,10 @@ void reclaim_when_due(weft_engine *engine)
     }
 }
 
-void count_run(activation *run)
+void reclaim_after_run(weft_engine *engine)
 {
-    bool is_nested = run->outer && run->outer->engine == run->engine;
-    run->group = is_nested ? NO_INDEX : run->engine->group;
-    if (!is_nested)
-        run->engine->run_counts[run->group]++;
-}
-
-void uncount_run(const activation *run)
-{
-    weft_engine *engine = run->engine;
-    if (run->group == NO_INDEX)
-        return;
-    engine->run_counts[run->group]--;
-    if (engine->retired_count && is_idle(engine)) {
-        engine_lock(engine);
-        reclaim_when_due(engine);
-        engine_unlock(engine);
-    }
-}
-
-void forget_other_runs(weft_engine *engine)
-{
-    for (uint32_t group = 0; group < COUNT_OF(engine->run_counts); group++)
-        engine->run_counts[group] = own_runs(engine, group);
+    engine_lock(engine);
+    engine->reclaim_at = 0;
+    reclaim_when_due(engine);
+    engine_unlock(engine);
 }

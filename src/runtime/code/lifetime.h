@@ -1,12 +1,11 @@
-/* When code, and what it depends on, may be freed. All but the counting of runs requires the
- * engine's lock.
+/* When code, and what it depends on, may be freed. This requires the engine's lock.
  *
  * Code that nothing enters any more is retired, and freed once no frame can be using it. A resource
  * that its owner has released is destroyed once no code and no compile job can be. */
 #pragma once
 
 #include "runtime/engine.h"
-#include "runtime/stack/thread.h"
+#include "runtime/stack/stacks.h"
 
 typedef struct resource resource;
 
@@ -36,12 +35,5 @@ void retire_dependents(const resource *self);
 /* Frees what it can, if enough has gathered to pay for the search. */
 void reclaim_when_due(weft_engine *engine);
 
-/* Around the time in which a run may have frames. */
-void count_run(activation *run);
-void uncount_run(const activation *run);
-
-/* Whether another thread is in a run of this engine. */
-bool is_running_elsewhere(const weft_engine *engine);
-
-/* In the child of a fork. */
-void forget_other_runs(weft_engine *engine);
+/* For a run that was awaited, and has ended. Takes the lock itself. */
+void reclaim_after_run(weft_engine *engine);

@@ -136,6 +136,8 @@ uintptr_t space_allocate_code(code_space *space, size_t size, installed_code *ow
 void space_free_code(code_space *space, uintptr_t address, size_t size)
 {
     size_t header = address - (uintptr_t)space->executable - HEADER_SIZE;
+    size_t place = (header + HEADER_SIZE) / CODE_ALIGNMENT;
+    atomic_fetch_and(&space->starts[place / 64], ~(UINT64_C(1) << place % 64));
     if (!space->is_borrowed)
         region_free(&space->code, header, HEADER_SIZE + size, CODE_ALIGNMENT);
 }

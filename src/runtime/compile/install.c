@@ -58,23 +58,12 @@ static void account_for(const compile_job *job, const installed_code *code)
         report(job, &job->feedback.refusals.items[i]);
 }
 
-/* Whether the code can run an access that may fault, or go on to other compiled code. Code that
- * counts can, since a tick may replace it on the way in. */
-static bool may_fault(const compile_job *job)
-{
-    for (uint32_t i = 0; i < job->code.sites.count; i++)
-        if (is_fault_trap(job->code.sites.items[i].trap))
-            return true;
-    return job->code.calls_compiled_code || is_counting(job);
-}
-
 static void replace_code(compile_job *job, installed_code *code)
 {
     function_record *record = job->record;
     installed_code *former = record->code;
     record->code = code;
-    record->faultless_entry = may_fault(job) ? 0 : code->entry;
-    cell_of(record)->entry = code->entry;
+    cell_of(record)->entry = code->entrance.address;
     if (former)
         retire_code(former);
     if (!is_counting(job) || job->shares_profile)

@@ -1,11 +1,12 @@
-/* A pointer is a stub that gathers C's arguments and hands them to weft_run. */
+/* A pointer is a stub for ROUTINE_C_ENTRY. That calls the function's code directly if it needs no
+ * run. Otherwise it gathers C's arguments, and its hook hands them to weft_run. */
 #include "runtime/stack/c_entry.h"
 
 #include "base/error.h"
 
 typedef struct c_entry {
+    direct_entry direct;
     function_record *record;
-    void *context;
     weft_error_callback *on_error;
     uintptr_t stub;
     list_link in_function;
@@ -21,9 +22,9 @@ void runtime_c_entry_hook(uintptr_t argument, c_call *call)
     weft_datum result = {0};
     target_read_c_arguments(call, callee->signature, arguments);
 
-    weft_error *error = weft_run(NULL, callee, entry->context, arguments, &result);
+    weft_error *error = weft_run(NULL, callee, entry->direct.context, arguments, &result);
     if (error && entry->on_error)
-        entry->on_error(error, entry->context);
+        entry->on_error(error, entry->direct.context);
     else
         weft_error_free(error);
     target_write_c_result(call, result);
@@ -32,7 +33,7 @@ void runtime_c_entry_hook(uintptr_t argument, c_call *call)
 static uintptr_t add_entry(c_entry wanted)
 {
     for_each_member (known, &wanted.record->c_entries, c_entry, in_function)
-        if (known->context == wanted.context && known->on_error == wanted.on_error)
+        if (known->direct.context == wanted.direct.context && known->on_error == wanted.on_error)
             return known->stub;
 
     weft_engine *engine = wanted.record->engine;
@@ -64,8 +65,12 @@ weft_error *weft_function_pointer(weft_function *callee, void *context,
         return error;
 
     function_record *record = record_of(callee);
+    c_entry wanted = {.record = record, .on_error = on_error};
+    target_describe_direct_entry(&wanted.direct, callee->signature, &this_thread.words);
+    wanted.direct.code = (_Atomic(const code_entrance *) *)&record->code;
+    wanted.direct.context = context;
     engine_lock(record->engine);
-    uintptr_t stub = add_entry((c_entry){record, context, .on_error = on_error});
+    uintptr_t stub = add_entry(wanted);
     engine_unlock(record->engine);
     *pointer = (weft_c_function *)stub;
     return stub ? NULL : error_out_of_memory();

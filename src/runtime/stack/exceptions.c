@@ -3,10 +3,9 @@
  * By the time that an exception turns out to be uncaught, cleanups may have caught it and thrown it
  * again many times, and the frames where it began are gone. So the walk notes the frames that it
  * passes in a trail, which a rethrow goes on with. */
+#include "base/error.h"
 #include "ir/checked.h"
 #include "runtime/stack/walk.h"
-
-#include <inttypes.h>
 
 static void extend_trail(exception_trail *trail, stack_frame frame)
 {
@@ -25,19 +24,19 @@ static void extend_trail(exception_trail *trail, stack_frame frame)
 static _Noreturn void give_up(uint64_t exception, const exception_trail *trail, uint32_t inherited,
                               stack_frame thrower)
 {
-    weft_error *error = weft_error_new(WEFT_EXCEPTION, "uncaught exception 0x%" PRIx64, exception);
+    weft_error *error = error_uncaught(exception);
     for (uint32_t i = 0; i < inherited; i++)
         weft_error_add_frame(error, trail->frames[i].function->name, trail->frames[i].position);
     if (inherited)
         thrower = inherited < LONGEST_TRAIL ? frame_caller(&thrower) : (stack_frame){0};
-    abandon_run(weft_error_set_code(error, exception), thrower);
+    abandon_run(error, thrower);
 }
 
 static _Noreturn void unwind(uint64_t exception, bool is_rethrown)
 {
+    stack_frame thrower = calling_frame();
     weft_thread *handle = this_thread.innermost->handle;
     exception_trail *trail = handle ? &handle->trail : NULL;
-    stack_frame thrower = calling_frame();
     bool goes_on =
         is_rethrown && trail && trail->exception == exception && trail->catcher == thrower.base;
     uint32_t inherited = goes_on ? trail->count : 0;

@@ -5,10 +5,11 @@
 bool divert_fault(void *machine_context)
 {
     const activation *run = this_thread.innermost;
-    if (!run)
+    const weft_engine *engine = run ? run->engine : NULL;
+    if (!engine)
         return false;
     uintptr_t address = target_fault_address(machine_context);
-    const installed_code *code = space_owner(&run->engine->space, address);
+    const installed_code *code = space_owner(&engine->space, address);
     const code_site *site = code ? find_site(code, address + FAULT_SITE_OFFSET) : NULL;
     if (!site || !is_fault_trap(site->trap))
         return false;

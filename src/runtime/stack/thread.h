@@ -1,10 +1,16 @@
-/* What the runtime keeps for each system thread, and for each weft_run in progress on it. */
+/* What the runtime keeps for each system thread, for each stack, and for each weft_run on one. */
 #pragma once
 
+#include "base/list.h"
 #include "codegen/target.h"
 #include "os/stack.h"
+#include "os/threads.h"
 
-#include <setjmp.h>
+#include <stdatomic.h>
+
+/* The orders are the cheap ones; where more is needed, the rare side pays with os_fence_threads. */
+#define PEEK(place) atomic_load_explicit(&(place), memory_order_acquire)
+#define POST(place, value) atomic_store_explicit(&(place), value, memory_order_release)
 
 enum { LONGEST_TRAIL = 32 };
 
@@ -22,37 +28,87 @@ typedef struct exception_trail {
 struct weft_thread {
     stack_bounds stack; /* of size 0 for the system thread's own */
     _Atomic bool is_interrupted;
-    _Atomic(thread_words *) running_on;
-    _Atomic uint32_t interrupters; /* calls of weft_thread_interrupt in progress */
+    _Atomic(thread_words *) running_on; /* while a run on that thread's current stack holds it */
+    _Atomic uint32_t interrupters;      /* calls of weft_thread_interrupt in progress */
+    uint32_t run_count;                 /* of those that hold it, one to a stack */
     exception_trail trail;
 };
 
-/* One weft_run. */
+/* One weft_run. The record does not lie on the stack, where a longjmp would leave it to be
+ * overwritten. It serves each run at its depth in turn. */
 typedef struct activation {
     struct activation *outer;
-    weft_engine *engine;
-    weft_thread *handle; /* may be NULL */
-    stack_bounds stack;
+    _Atomic(struct activation *) inner;
+    _Atomic(weft_engine *) engine; /* NULL between runs */
+    _Atomic uint64_t epoch;        /* the engine's, when the run began */
+    _Atomic bool is_awaited;       /* by retired code, which can be freed when it ends */
+    weft_thread *handle;           /* NULL if it has none, or an outer run holds it */
+    uintptr_t entry_frame;         /* of target_call; all the run's frames lie below */
     uintptr_t outer_exit_frame;
     uint32_t exit_popped; /* what the callee pops, if the exit was on the way into a function */
-    uint32_t group; /* in which the engine counts it; NO_INDEX if an outer run stands for it */
-    weft_error *volatile error;
-    jmp_buf abandoned;
+    uint32_t signal_mask; /* for os_reblock_faults */
+    weft_float_mode former_mode;
 } activation;
 
-typedef struct system_thread {
+typedef struct system_thread system_thread;
+
+/* A thread's own stack, or a fiber's. stacks.c says how a thread goes from one to another. */
+typedef struct run_stack {
+    stack_bounds bounds;
+    system_thread *thread; /* that ran on it last; NULL once that has ended */
+    activation first;
+    activation *innermost; /* these two only while it is suspended */
+    uintptr_t exit_frame;
+    list_link in_thread; /* likewise */
+    list_link in_process;
+} run_stack;
+
+struct system_thread {
     thread_words words;
-    activation *innermost;
-    stack_bounds stack; /* of size 0 until the thread is prepared */
-} system_thread;
+    activation *innermost; /* on the current stack */
+    run_stack *current;
+    run_stack *own; /* NULL until the thread is prepared */
+
+    /* An address in this range is on the current stack. The size may be 0. */
+    uintptr_t surely_from;
+    _Atomic size_t surely_size;
+
+    linked_list suspended; /* the other stacks that have runs */
+    _Atomic uint32_t suspended_count;
+};
 
 /* Compiled code reaches it at one offset on every thread, which only this model promises. */
 extern _Thread_local system_thread this_thread __attribute__((tls_model("initial-exec")));
 
 #define INTERRUPTING_LIMIT UINTPTR_MAX
 
-/* Makes `run` the innermost, given its engine and handle. Unless this fails, leave it. */
-weft_error *activation_enter(activation *run);
-void activation_leave(activation *run);
+#define STACK_POINTER() ((uintptr_t)__builtin_frame_address(0))
+
+/* Gives the thread the limit of its current stack, unless one of its runs is interrupted. */
+void reset_stack_limit(void);
+
+/* Makes interrupts of the handle stop changing the limit of a thread. Returns whether one may have
+ * done so. */
+static inline bool let_go_of(weft_thread *handle)
+{
+    POST(handle->running_on, NULL);
+    atomic_signal_fence(memory_order_seq_cst);
+    while (UNLIKELY(PEEK(handle->interrupters)))
+        os_yield();
+    return PEEK(this_thread.words.stack_limit) == INTERRUPTING_LIMIT;
+}
+
+/* Takes the innermost run off the current stack. */
+static inline void end_run(activation *run)
+{
+    POST(run->engine, NULL);
+    this_thread.innermost = run->outer;
+    this_thread.words.exit_frame = run->outer_exit_frame;
+    if (run->handle) {
+        run->handle->run_count--;
+        if (UNLIKELY(let_go_of(run->handle)))
+            reset_stack_limit();
+    }
+}
 
 weft_error *interruption_error(void);

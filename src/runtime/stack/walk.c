@@ -5,10 +5,9 @@ static stack_frame frame_in(const code_space *space, const uintptr_t *return_add
                             uint32_t popped)
 {
     installed_code *code = space_owner(space, *return_address - 1);
-    if (!code)
+    const code_site *site = code ? find_site(code, *return_address) : NULL;
+    if (!site)
         return (stack_frame){0};
-    const code_site *site = find_site(code, *return_address);
-    assert(site);
     return (stack_frame){code, site, (uintptr_t)(return_address + 1) + popped - site->popped};
 }
 
@@ -20,8 +19,9 @@ stack_frame frame_returned_to(const activation *run, const uintptr_t *return_add
 
 stack_frame frame_at_exit(const activation *run, uintptr_t exit_frame)
 {
-    return exit_frame ? frame_returned_to(run, (const uintptr_t *)exit_frame - 1, run->exit_popped)
-                      : (stack_frame){0};
+    if (!exit_frame || !run->engine)
+        return (stack_frame){0};
+    return frame_returned_to(run, (const uintptr_t *)exit_frame - 1, run->exit_popped);
 }
 
 stack_frame frame_caller(const stack_frame *frame)
@@ -34,7 +34,9 @@ stack_frame frame_caller(const stack_frame *frame)
 
 stack_frame calling_frame(void)
 {
-    return frame_at_exit(this_thread.innermost, this_thread.words.exit_frame);
+    const activation *run = current_run();
+    assert(run);
+    return frame_at_exit(run, this_thread.words.exit_frame);
 }
 
 bool visit_source_frames(stack_frame frame, uint32_t run, weft_frame_callback *visit, void *data)
@@ -54,37 +56,57 @@ bool visit_source_frames(stack_frame frame, uint32_t run, weft_frame_callback *v
 
 void weft_walk_frames(weft_frame_callback *visit, void *data)
 {
+    const activation *run = current_run();
     uintptr_t exit_frame = this_thread.words.exit_frame;
     uint32_t depth = 0;
-    for (const activation *run = this_thread.innermost; run; run = run->outer) {
+    for (; run; run = run->outer) {
         if (!visit_source_frames(frame_at_exit(run, exit_frame), depth++, visit, data))
             return;
         exit_frame = run->outer_exit_frame;
     }
 }
 
-static void visit_references(const stack_frame *frame, uint32_t start,
-                             weft_reference_callback *visit, void *data)
+typedef struct reference_walk {
+    weft_reference_callback *visit;
+    void *data;
+} reference_walk;
+
+static void visit_list(const stack_frame *frame, uint32_t start, const reference_walk *walk)
 {
     const uint32_t *list = frame->code->references + start;
     for (uint32_t i = 1; i <= list[0]; i++)
-        visit((uint64_t *)(frame->base + list[i]), data);
+        walk->visit((uint64_t *)(frame->base + list[i]), walk->data);
+}
+
+static void visit_references(const activation *innermost, uintptr_t exit_frame,
+                             const reference_walk *walk)
+{
+    for_each_frame (frame, run, innermost, exit_frame) {
+        if (frame.code->reference_count)
+            visit_list(&frame, 0, walk);
+        if (frame.site->stack_map)
+            visit_list(&frame, frame.site->stack_map, walk);
+    }
+}
+
+static void visit_suspended(const run_stack *stack, void *walk)
+{
+    visit_references(stack->innermost, stack->exit_frame, walk);
 }
 
 void weft_walk_references(weft_reference_callback *visit, void *data)
 {
-    for_each_frame (frame, run) {
-        if (frame.code->reference_count)
-            visit_references(&frame, 0, visit, data);
-        if (frame.site->stack_map)
-            visit_references(&frame, frame.site->stack_map, visit, data);
-    }
+    reference_walk walk = {visit, data};
+    const activation *innermost = current_run();
+    visit_references(innermost, this_thread.words.exit_frame, &walk);
+    visit_suspended_stacks(visit_suspended, &walk);
 }
 
 void weft_walk_runs(weft_run_callback *visit, void *data)
 {
+    const activation *run = current_run();
     uintptr_t exit_frame = this_thread.words.exit_frame;
-    for (const activation *run = this_thread.innermost; run; run = run->outer) {
+    for (; run; run = run->outer) {
         if (exit_frame)
             visit((const void *)exit_frame, data);
         exit_frame = run->outer_exit_frame;

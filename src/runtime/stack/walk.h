@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/code/installed.h"
-#include "runtime/stack/thread.h"
+#include "runtime/stack/stacks.h"
 
 typedef struct stack_frame {
     installed_code *code; /* NULL past the outermost */
@@ -18,16 +18,16 @@ stack_frame frame_returned_to(const activation *run, const uintptr_t *return_add
 stack_frame frame_at_exit(const activation *run, uintptr_t exit_frame);
 stack_frame frame_caller(const stack_frame *frame);
 
-/* The same for this thread's innermost run, which there must be. */
+/* The same for the innermost run of the caller's stack, which there must be. */
 stack_frame calling_frame(void);
 
-/* Declares `frame` and `run`, and goes through all of this thread's frames. */
-#define for_each_frame(frame, run)                                                              \
-    for (uintptr_t frame##_exit = this_thread.words.exit_frame, frame##_once = 1; frame##_once; \
-         frame##_once = 0)                                                                      \
-        for (const activation *run = this_thread.innermost; run;                                \
-             frame##_exit = (run)->outer_exit_frame, (run) = (run)->outer)                      \
-            for (stack_frame frame = frame_at_exit(run, frame##_exit); (frame).code;            \
+/* Declares `frame` and `run`, and goes through all frames of a stack, given where it has left its
+ * innermost run. */
+#define for_each_frame(frame, run, innermost, exit_frame)                                         \
+    for (uintptr_t frame##_exit = (exit_frame), frame##_once = 1; frame##_once; frame##_once = 0) \
+        for (const activation *run = (innermost); run;                                            \
+             frame##_exit = (run)->outer_exit_frame, (run) = (run)->outer)                        \
+            for (stack_frame frame = frame_at_exit(run, frame##_exit); (frame).code;              \
                  (frame) = frame_caller(&(frame)))
 
 /* From `frame` outwards, with the inlined ones. Returns false if `visit` has. */

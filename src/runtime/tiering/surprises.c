@@ -50,7 +50,7 @@ void open_exit(code_exit *exit, installed_code *code)
 {
     code->is_retired = true; /* so that nothing else frees it */
     exit->code = code;
-    exit->target = (uintptr_t)&code->entry;
+    exit->target = (uintptr_t)&code->entrance.address;
 }
 
 static void compile_exit(const installed_code *code, code_exit *exit)

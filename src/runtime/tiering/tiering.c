@@ -162,7 +162,7 @@ uint64_t on_loop_tick(uint64_t index)
     engine_unlock(engine);
     if (fault)
         weft_raise(fault);
-    return code ? (uintptr_t)&code->entry : 0;
+    return code ? (uintptr_t)&code->entrance.address : 0;
 }
 
 /* Each entry that is not enough doubles the wait for the next. */
