@@ -1,3 +1,12 @@
+# Folders named after the other CPU are left out of every layer.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)")
+    set(weft_cpu arm64)
+    set(weft_other_cpu x64)
+else()
+    set(weft_cpu x64)
+    set(weft_other_cpu arm64)
+endif()
+
 # weft_layer(NAME [SEES LAYER...]) compiles src/NAME as the object library layer-NAME. Its include path
 # holds links to its own folder and to those that it may see, so any other #include fails to compile.
 # A folder within another, such as js/parse, gives layer-js-parse.
@@ -5,6 +14,7 @@ function(weft_layer name)
     cmake_parse_arguments(PARSE_ARGV 1 layer "" "" SEES)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS
          ${PROJECT_SOURCE_DIR}/src/${name}/*.c ${PROJECT_SOURCE_DIR}/src/${name}/*.S)
+    list(FILTER sources EXCLUDE REGEX "/${weft_other_cpu}/[^/]*$")
     string(REPLACE / - target ${name})
     set(view ${PROJECT_BINARY_DIR}/layers/${target})
     file(REMOVE_RECURSE ${view})

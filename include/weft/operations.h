@@ -68,7 +68,8 @@
     X(43, TICK, "tick", I32, NONE, NONE, NONE, EFFECT)
 
 /* Accesses to memory. The first operand is the address. With a vector, an access of 8 or 16 bits
- * has that many for each of the vector's 32-bit lanes, side by side in memory. */
+ * has that many for each of the vector's 32-bit lanes, side by side in memory. PEEK is an atomic
+ * load that orders no other access, for polling a flag that another thread or a signal sets. */
 #define WEFT_MEMORY_OPERATIONS(X) \
     X(50, LOAD, "load", GIVEN, ADDRESS, NONE, NONE, LOADS) \
     X(51, LOAD8_S, "load8_s", GIVEN, ADDRESS, NONE, NONE, LOADS) \
@@ -86,6 +87,7 @@
     X(63, ATOMIC_ADD, "atomic_add", GIVEN, ADDRESS, INT, NONE, ATOMIC) \
     X(64, ATOMIC_SWAP, "atomic_swap", GIVEN, ADDRESS, INT, NONE, ATOMIC) \
     X(65, ATOMIC_COMPARE_SWAP, "atomic_compare_swap", GIVEN, ADDRESS, INT, INT, ATOMIC) \
+    X(70, PEEK, "peek", GIVEN, ADDRESS, NONE, NONE, ATOMIC) \
     X(66, FENCE, "fence", NONE, NONE, NONE, NONE, ATOMIC)
 
 /* Accesses of 32-bit lanes under a mask, which is the last operand. weft.h describes them. */

@@ -124,7 +124,7 @@ static void check_move(checker *c, block_id id, uint32_t at)
     if (location_kind_of(move->def) == LOCATION_SLOT)
         check_slot(c, id, at, move->def, move->size);
     else
-        check_written_register(c, id, at, target.integers | target.vectors | 1U << target.scratch);
+        check_written_register(c, id, at, target.integers | target.vectors | only(target.scratch));
     note_write(c, move->def, at);
 }
 
@@ -157,7 +157,7 @@ static void check_operands(checker *c, block_id id, uint32_t at, const machine_i
         register_set allowed = registers_for_type(info_of(c, wanted->uses[i])->type);
         bool is_in_memory = i == USE_SECOND && ins->flags & SECOND_IN_MEMORY &&
                             location_kind_of(place) != LOCATION_REGISTER;
-        if (!is_in_memory && !is_register_in(place, allowed | 1U << target.context))
+        if (!is_in_memory && !is_register_in(place, allowed | only(target.context)))
             fail(c, id, at, "use %u cannot be in %s", i, location_name(c, place));
         if (place == ins->def && !may_share_with_use(ins))
             fail(c, id, at, "the result cannot share a register with use %u", i);

@@ -5,12 +5,27 @@
  * locations. Blocks are numbered in reverse postorder, and all are reachable. */
 #pragma once
 
+#include "codegen/cpu.h"
 #include "ir/function.h"
 
 typedef uint32_t virtual_register;
-typedef uint32_t register_set;
+typedef uint64_t register_set;
 
-enum { NO_OPERAND = 0, REGISTER_LIMIT = 32 };
+enum { NO_OPERAND = 0, NO_REGISTER = 0xff, REGISTER_LIMIT = 2 * LARGEST_CLASS };
+
+#define REGISTER_BIT(physical) ((register_set)1 << (physical))
+#define EVERY_REGISTER (~(register_set)0)
+
+/* The set of one register; it is empty for a number that no register has. */
+static inline register_set only(uint32_t physical)
+{
+    return (register_set)(physical < REGISTER_LIMIT) << physical % 64;
+}
+
+static inline uint32_t register_count(register_set registers)
+{
+    return (uint32_t)__builtin_popcountll(registers);
+}
 
 /* A kind in the low two bits, and a number above them. */
 typedef uint32_t location;
@@ -61,7 +76,7 @@ typedef enum reference_kind {
 
 typedef struct machine_constant {
     wide_datum bits;
-    bool is_wide;
+    uint8_t size;             /* as a literal behind the code */
     reference_kind reference; /* if not NONE, the constant is the address of `index` there */
     uint32_t index;
 } machine_constant;
@@ -97,17 +112,37 @@ typedef enum machine_flag {
     READS_FLAGS = 1 << 5,      /* the CPU's condition flags are live before it */
     MAY_FAULT = 1 << 6,
     TEARS_DOWN_FRAME = 1 << 7, /* of a return */
-    FIRST_TARGET_FLAG = 1 << 8,
+
+    /* Of a call or a tail call, whose `immediate` is how many bytes of arguments are on the stack.
+     * Without CALL_THROUGH_TARGET, the callee is the symbol that `displacement` names. */
+    CALL_THROUGH_TARGET = 1 << 8, /* the convention's `call_target` has the cell, or the C code */
+    CALL_SETS_CONTEXT = 1 << 9,   /* from the convention's `new_context` */
+    CALL_RESTORES_CONTEXT = 1 << 10,
+    CALL_TO_C = 1 << 11, /* `scale` is how many vector registers have arguments */
+
+    FIRST_TARGET_FLAG = 1 << 14,
 } machine_flag;
+
+/* What the `displacement` of an access is added to. */
+typedef enum machine_addressing {
+    ADDRESS_NONE,
+    ADDRESS_REGISTERS, /* base + (index << scale), as far as the CPU has that */
+    ADDRESS_OUTGOING,  /* an area of the frame, and perhaps the index */
+    ADDRESS_LOCALS,
+    ADDRESS_SPILLS,
+    ADDRESS_INCOMING,
+    ADDRESS_THREAD,   /* the thread_words */
+    ADDRESS_COUNTERS, /* the function's counters */
+} machine_addressing;
 
 enum { USE_FIRST, USE_SECOND, USE_BASE, USE_INDEX, USE_COUNT };
 
 typedef struct machine_instruction {
     uint16_t opcode;
     uint16_t flags;
-    uint8_t size;      /* of the operands, in bytes */
-    uint8_t condition; /* this and the next two are the target's */
-    uint8_t addressing;
+    uint8_t size;       /* of the operands, in bytes */
+    uint8_t condition;  /* the target's; flipping the low bit negates it */
+    uint8_t addressing; /* a machine_addressing */
     uint8_t scale;
     uint32_t def; /* operands are virtual registers, then locations; NO_OPERAND if absent */
     uint32_t uses[USE_COUNT];
@@ -164,6 +199,7 @@ typedef struct machine_frame {
     uint32_t spill_size;
     register_set used_registers;
     bool makes_calls;
+    bool has_floats; /* or vectors */
     bool has_wide_vectors;
     index_vector reference_locals; /* the offsets in each area that hold managed references */
     index_vector reference_spills;

@@ -48,16 +48,16 @@ typedef enum runtime_routine {
     ROUTINE_HOST_FLOATS,     /* called before a call of C; keeps the arguments */
     ROUTINE_STANDARD_FLOATS, /* called after it; keeps the results */
     ROUTINE_RESUME,          /* likewise, if the call has changed `exit_frame` */
-    ROUTINE_COUNT,
+    FIRST_TARGET_ROUTINE,
+    ROUTINE_COUNT = FIRST_TARGET_ROUTINE + TARGET_ROUTINE_COUNT,
 } runtime_routine;
 
 /* ---- Code ---- */
 
 typedef enum relocation_kind {
-    RELOCATE_RELATIVE32, /* adds the distance from the field to the address */
-    RELOCATE_ABSOLUTE32,
-    RELOCATE_ABSOLUTE64,
+    RELOCATE_ABSOLUTE64,  /* eight bytes of data */
     RELOCATE_PATCH_POINT, /* changes nothing yet; `index` is the `assume` in the IR */
+    FIRST_TARGET_RELOCATION,
 } relocation_kind;
 
 typedef struct relocation {
@@ -126,6 +126,12 @@ machine_function *select_instructions(const compilation *job, const function *fn
 /* Requires an allocated function with its layout and forwarding applied. */
 machine_code emit_code(const compilation *job, const machine_function *fn);
 
+/* Completes a field of one of the target's own kinds, which will lie at `place`. */
+void target_relocate(uint8_t *field, uint32_t kind, uintptr_t place, uintptr_t address);
+
+/* Makes code that has been written, perhaps over older code, fit for any thread to run. */
+void target_publish_code(uintptr_t start, size_t size);
+
 /* Writes the .eh_frame section for code at `start`, unless `section` is NULL. Returns its size. */
 size_t target_write_unwinding(uint8_t *section, const weft_function *declaration,
                               const machine_code *code, uintptr_t start);
@@ -170,18 +176,18 @@ void target_describe_direct_entry(direct_entry *call, const weft_signature *sign
 uint32_t target_popped_size(const weft_signature *signature);
 
 /* Code that jumps through `routine_cell`, and passes it `argument`, an address within reach. */
-enum { STUB_SIZE = 16 };
 void target_write_stub(uint8_t bytes[STUB_SIZE], uintptr_t address, uintptr_t argument,
                        uintptr_t routine_cell);
 
 /* Code to stand just before a function's. It takes one from the i64 at `counter`, and is a stub for
  * that if it passes zero. Returns its entry. */
-enum { PRELUDE_SIZE = CODE_ALIGNMENT };
 uintptr_t target_write_prelude(uint8_t bytes[PRELUDE_SIZE], uintptr_t address, uintptr_t counter,
                                uintptr_t routine_cell);
 
-/* Turns a patch point into a jump, while other threads may be running it. */
-void target_patch(uint8_t *point);
+/* The first readies a patch point in new code, and returns what the second needs to turn it into a
+ * jump while other threads may be running it. */
+uint32_t target_open_patch_point(uint8_t *point);
+void target_patch(uint8_t *point, uintptr_t address, uint32_t jump);
 
 /* Abandons the frames below `base`, and goes on at a site's handler. */
 _Noreturn void target_land(uintptr_t base, uintptr_t handler);
@@ -192,8 +198,10 @@ void target_read_c_arguments(const c_call *call, const weft_signature *signature
                              weft_datum *arguments);
 void target_write_c_result(c_call *call, weft_datum result);
 
-/* A routine's code. Each calls its hook, which the runtime defines; `return_address` is where the
- * stack has it. One whose hook returns an address then jumps there. */
+/* A routine's code. Each calls its hook, which the runtime defines. One whose hook returns an
+ * address then jumps there. `return_address` is the word just below the caller's frame: on a CPU
+ * whose calls leave that address in a register, the routine stores it there, as a function's
+ * prologue does. */
 uintptr_t target_routine(runtime_routine routine);
 _Noreturn void runtime_trap_hook(uintptr_t *return_address);
 uintptr_t runtime_compile_hook(uintptr_t *return_address, uintptr_t cell);
@@ -207,7 +215,7 @@ enum { FAULT_SITE_OFFSET = 1 };
 /* For a signal handler, whose third argument is `machine_context`: where the thread stopped, and a
  * way to resume as if that instruction were a call to ROUTINE_TRAP that returns to its site. */
 uintptr_t target_fault_address(const void *machine_context);
-void target_divert_to_trap(void *machine_context);
+void target_divert_to_trap(void *machine_context, uint32_t frame_size);
 
 /* The offset by which compiled code reaches a thread-local object. */
 intptr_t target_thread_offset(const thread_words *words);

@@ -315,7 +315,7 @@ static void append_guard(weft_builder *b, instruction guard)
 uint32_t classes_written(const instruction *ins)
 {
     if (op_is(ins->op, IS_CALL | IS_ATOMIC) && ins->op != WEFT_OP_CALL_C)
-        return UINT32_MAX;
+        return ins->op == WEFT_OP_PEEK ? 0 : UINT32_MAX;
     if (!op_is(ins->op, IS_STORE | IS_CALL) && ins->op != WEFT_OP_STORE_MASKED)
         return 0;
     uint32_t alias = ins->access & WEFT_ALIAS_MASK;

@@ -107,6 +107,7 @@ static bool given_type_fits(weft_op op, uint32_t result, const uint8_t operand_t
     case WEFT_OP_LOAD16_U:
         return is_integer_type(result) || is_vector_type(result);
     case WEFT_OP_ATOMIC_LOAD:
+    case WEFT_OP_PEEK:
         return is_integer_type(result);
     case WEFT_OP_LOAD32_S:
     case WEFT_OP_LOAD32_U:

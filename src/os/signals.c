@@ -107,9 +107,15 @@ static _Thread_local struct {
     uint64_t trusted_absence;
 } mask_watch __attribute__((tls_model("initial-exec")));
 
+/* AArch64 has no such counter that is fine enough, or that is sure to be cheap. There time stands
+ * still, a call seems to take none, and so the mask is always asked for. */
 static uint64_t cycles(void)
 {
+#ifdef __x86_64__
     return __builtin_ia32_rdtsc();
+#else
+    return 0;
+#endif
 }
 
 /* Changes the mask for the signals whose bits are in `chosen`. Returns the bits of those that were

@@ -12,9 +12,11 @@
 uintptr_t stub_new(weft_engine *engine, runtime_routine routine, uintptr_t argument)
 {
     uintptr_t stub = space_allocate_code(&engine->space, STUB_SIZE, NULL);
-    if (stub)
-        target_write_stub(space_writable(&engine->space, stub), stub, argument,
-                          (uintptr_t)&engine->routine_cells[routine]);
+    if (!stub)
+        return 0;
+    target_write_stub(space_writable(&engine->space, stub), stub, argument,
+                      (uintptr_t)&engine->routine_cells[routine]);
+    target_publish_code(stub, STUB_SIZE);
     return stub;
 }
 

@@ -1,50 +1,9 @@
 #include "tools/listing.h"
 
 #include "base/text.h"
+#include "tools/decoder.h"
 
-#include <Zydis/Zydis.h>
 #include <ctype.h>
-#include <dlfcn.h>
-
-/* ---- Zydis ---- */
-
-#define ZYDIS_FUNCTIONS(X) \
-    X(DecoderInit)         \
-    X(DecoderDecodeFull) X(FormatterInit) X(FormatterSetProperty) X(FormatterFormatInstruction)
-
-static struct {
-#define X(name) __typeof__(Zydis##name) *name;
-    ZYDIS_FUNCTIONS(X)
-#undef X
-    ZydisDecoder decoder;
-    ZydisFormatter formatter;
-} zydis;
-
-weft_error *listing_load_decoder(void)
-{
-    static const struct {
-        ZydisFormatterProperty property;
-        ZyanISize value;
-    } style[] = {
-        {ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, false},
-        {ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED},
-        {ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED},
-        {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
-        {ZYDIS_FORMATTER_PROP_IMM_SIGNEDNESS, ZYDIS_SIGNEDNESS_AUTO},
-    };
-    void *library = dlopen(ZYDIS_SONAME, RTLD_NOW);
-    if (!library)
-        return weft_error_new(WEFT_SYSTEM, "showing machine code needs Zydis: %s", dlerror());
-#define X(name) zydis.name = (__typeof__(zydis.name))dlsym(library, "Zydis" #name);
-    ZYDIS_FUNCTIONS(X)
-#undef X
-    zydis.DecoderInit(&zydis.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    zydis.FormatterInit(&zydis.formatter, ZYDIS_FORMATTER_STYLE_INTEL);
-    for (uint32_t i = 0; i < COUNT_OF(style); i++)
-        zydis.FormatterSetProperty(&zydis.formatter, style[i].property,
-                                   (ZyanUPointer)style[i].value);
-    return NULL;
-}
 
 /* ---- Names ---- */
 
@@ -191,32 +150,23 @@ static const char *with_name(const lister *l, const char *text, const char *name
 
 static uint32_t list_instruction(lister *l, uint32_t offset)
 {
-    ZydisDecodedInstruction decoded;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    char text[128] = "(bad)";
-    if (ZYAN_SUCCESS(zydis.DecoderDecodeFull(&zydis.decoder, l->code->bytes.items + offset,
-                                             l->code->bytes.count - offset, &decoded, operands)))
-        zydis.FormatterFormatInstruction(&zydis.formatter, &decoded, operands,
-                                         decoded.operand_count_visible, text, sizeof text, offset,
-                                         NULL);
-    else
-        decoded = (ZydisDecodedInstruction){.length = 1};
+    decoded_instruction decoded =
+        decode_instruction(l->code->bytes.items, l->code->bytes.count, offset);
+    const char *text = decoded.text;
     uint32_t end = offset + decoded.length;
 
     take_marks(l, offset);
     listing_line line = {offset, .label = l->labels[offset]};
     const relocation *field = take_relocation(l, end);
-    for (uint32_t i = 0; i < decoded.operand_count_visible && !field; i++)
-        if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
-            operands[i].mem.base == ZYDIS_REGISTER_RIP)
-            l->first_datum = MIN(l->first_datum, end + (uint32_t)operands[i].mem.disp.value);
+    if (!field)
+        l->first_datum = MIN(l->first_datum, decoded.datum);
     if (field && field->kind == RELOCATE_PATCH_POINT)
         line.text = text_format(l->memory, "%s (patch point)", text);
     else if (field)
         line.text = with_name(l, text, reference_name(l, field));
-    else if (decoded.raw.imm[0].is_relative)
-        line.text = text_format(l->memory, "%.*s %s", (int)strcspn(text, " "), text,
-                                place_name(l, end + (uint32_t)decoded.raw.imm[0].value.s));
+    else if (decoded.goal != NO_INDEX)
+        line.text = text_format(l->memory, "%.*s %s", (int)(strrchr(text, ' ') - text), text,
+                                place_name(l, decoded.goal));
     else
         line.text = arena_string(l->memory, text, strlen(text));
     take_site(l, &line, end);
@@ -233,7 +183,9 @@ static void list_data(lister *l)
     uint64_t word;
     for (uint32_t offset = l->first_datum; offset < l->code->bytes.count;
          offset += sizeof word, label = NULL) {
-        memcpy(&word, l->code->bytes.items + offset, sizeof word);
+        word = 0;
+        memcpy(&word, l->code->bytes.items + offset,
+               MIN(sizeof word, l->code->bytes.count - offset));
         const relocation *field = take_relocation(l, offset + sizeof word);
         const char *text = field ? text_format(l->memory, "dq %s", reference_name(l, field))
                                  : text_format(l->memory, "dq 0x%016jx", (uintmax_t)word);

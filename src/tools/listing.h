@@ -1,4 +1,4 @@
-/* Machine code as lines of text, by way of Zydis, with its blocks, callees and source positions. */
+/* Machine code as lines of text, with its blocks, callees and source positions. */
 #pragma once
 
 #include "codegen/target.h"
@@ -17,7 +17,7 @@ typedef VECTOR(listing_line) listing;
 
 enum { LISTING_WIDTH = 40 }; /* that the text of most lines fits */
 
-/* Zydis is loaded only when it is needed, so the command runs without it. */
+/* The disassembler is loaded only when it is needed, so the command runs without it. */
 weft_error *listing_load_decoder(void);
 
 listing list_code(arena *memory, const machine_code *code);

@@ -223,6 +223,7 @@ void draw_masked(generator *g)
 void draw_atomic(generator *g)
 {
     weft_op op = (weft_op)(WEFT_OP_ATOMIC_LOAD + below(g, WEFT_OP_FENCE - WEFT_OP_ATOMIC_LOAD + 1));
+    op = one_in(g, 6) ? WEFT_OP_PEEK : op;
     weft_type type = one_in(g, 2) ? WEFT_I32 : WEFT_I64;
     place where = draw_base(g);
     weft_value operands[3] = {address_of(g, where)};

@@ -83,7 +83,7 @@ typedef struct block_record {
 } block_record;
 
 /* By instruction: first the next use of each operand after it, and then the operand's location. A
- * call has only `def`: the registers whose values outlast it. */
+ * call has only `def`: the registers whose values outlast it, which are integer ones. */
 typedef struct operand_words {
     uint32_t uses[USE_COUNT];
     uint32_t def;
@@ -128,11 +128,6 @@ typedef struct allocator {
     bool has_slots;
     bool has_references;
 } allocator;
-
-static inline register_set only(uint32_t physical)
-{
-    return (register_set)(UINT64_C(1) << MIN(physical, REGISTER_LIMIT));
-}
 
 static inline location in_physical(uint32_t physical)
 {

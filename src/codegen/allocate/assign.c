@@ -160,7 +160,7 @@ static register_set prefer(register_set candidates, register_set better)
 
 static register_set affordable(const allocator *a)
 {
-    return frequency_of(a, a->block) >= WORTH_SAVING ? UINT32_MAX : a->paid;
+    return frequency_of(a, a->block) >= WORTH_SAVING ? EVERY_REGISTER : a->paid;
 }
 
 /* Frees the value's planned register, if its holder has neither a claim to it nor a use soon. */
@@ -343,7 +343,7 @@ static void assign_fixed(allocator *a, const machine_instruction *ins)
         pass_use(a, operands[i].value, next_uses[i]);
     vacate_clobbered(a, rule->clobbers, ins->opcode == MACHINE_CALL);
     sequence_moves(a, a->occupied | inputs);
-    a->operands[a->at].def = a->occupied;
+    a->operands[a->at].def = (uint32_t)a->occupied;
     for (uint32_t i = rule->input_count; i < rule->input_count + rule->output_count; i++)
         define(a, operands[i].value, operands[i].physical, next_uses[i]);
 }

@@ -301,7 +301,7 @@ register_set clobbered_between(const allocator *a, uint32_t first, uint32_t end,
     const machine_function *fn = a->fn;
     next_clobbers next = a->clobbers[first];
     if (next.call < end && type == WEFT_REF)
-        return UINT32_MAX;
+        return EVERY_REGISTER;
     uint32_t worst = next.call < end ? next.call : next.fixed;
     return worst < end ? fn->constraints.items[fn->code.items[worst].fixed].clobbers : 0;
 }

@@ -12,7 +12,7 @@
 #define TIE_BREAK 0.01F
 #define IDLE_WORTH 1e-25F
 
-enum { LONGEST_SCAN = 64, LARGEST_CLASS = 16 };
+enum { LONGEST_SCAN = 64 };
 
 /* The occurrences of one web in the blocks whose innermost loop is the same. */
 typedef struct piece {
@@ -80,7 +80,7 @@ static pressure *find_pressure_changes(const allocator *a)
 
 static uint8_t room_beside(register_set registers, int32_t local_count)
 {
-    return (uint8_t)MAX(__builtin_popcount(registers) - local_count, 0);
+    return (uint8_t)MAX((int32_t)register_count(registers) - local_count, 0);
 }
 
 static void measure_rooms(planner *p)
@@ -184,7 +184,7 @@ static register_set obstacles_within(const planner *p, const occurrence *here, u
 
 /* Of each register of one class, four to a vector. */
 typedef float four_costs __attribute__((vector_size(16)));
-typedef int32_t four_masks __attribute__((vector_size(16)));
+typedef uint32_t four_masks __attribute__((vector_size(16)));
 
 typedef struct bill {
     uint32_t lowest;
@@ -193,11 +193,12 @@ typedef struct bill {
 
 static inline void charge(bill *sum, register_set registers, float amount)
 {
-    four_masks set = (four_masks){0} + (int32_t)(registers >> sum->lowest);
+    four_masks set = (four_masks){0} + (uint32_t)(registers >> sum->lowest);
     four_masks amounts = (four_masks)((four_costs){0} + amount);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (uint32_t i = 0; i < COUNT_OF(sum->costs); i++)
-        sum->costs[i] += (four_costs)(amounts & ((set & (four_masks){1, 2, 4, 8} << 4 * i) != 0));
+        sum->costs[i] +=
+            (four_costs)(amounts & (four_masks)((set & (four_masks){1, 2, 4, 8} << 4 * i) != 0));
 }
 
 /* Among equals the highest wins, since local values start from the lowest. */

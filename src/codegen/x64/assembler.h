@@ -1,39 +1,15 @@
-/* Bytes with labels, short and long jumps, padding, and constants behind the code.
- *
- * A jump or a padding first takes the most room that it could need. When all labels are known each
- * shrinks to what it does need, and every offset that was recorded moves with the bytes. */
+/* Puts x86-64's instructions and jumps into an assembler. */
 #pragma once
 
-#include "codegen/target.h"
+#include "codegen/emit/assembler.h"
 #include "codegen/x64/encode.h"
 
-typedef uint32_t label;
+typedef enum x64_relocation {
+    RELOCATE_RELATIVE32 = FIRST_TARGET_RELOCATION, /* adds the distance from the field */
+    RELOCATE_ABSOLUTE32,
+} x64_relocation;
 
 enum { ALWAYS = 0xff }; /* as a condition */
-
-typedef struct assembler {
-    arena *memory;
-    machine_code code; /* a site's `handler` is one more than a label until the end */
-    VECTOR(struct gap) gaps;
-    VECTOR(struct label_place) labels;
-    VECTOR(struct label_use) label_uses;
-} assembler;
-
-/* Makes `count` labels with consecutive numbers. */
-label new_labels(assembler *as, uint32_t count);
-void bind_label(assembler *as, label name);
-
-static inline uint32_t code_offset(const assembler *as)
-{
-    return as->code.bytes.count;
-}
-
-void put_bytes(assembler *as, const uint8_t *bytes, uint32_t count);
-#define PUT(as, ...) \
-    put_bytes(as, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
-
-/* The low `size` bytes of a number. */
-void put_number(assembler *as, uint64_t number, uint32_t size);
 
 /* An r/m operand, and what must be added to its displacement if it is relative or thread-local. */
 typedef struct rm_target {
@@ -78,16 +54,5 @@ static inline void put_with_immediate(assembler *as, x64_opcode opcode, uint32_t
 void put_in_opcode(assembler *as, uint32_t escape, uint32_t opcode, uint32_t size,
                    uint32_t physical);
 
-/* Eight bytes that hold an address once the code is installed. */
-void put_address(assembler *as, reference_kind reference, uint32_t index);
-
 /* The condition is an x64_condition or ALWAYS. */
 void put_jump(assembler *as, uint32_t condition, label goal);
-
-/* Five bytes that go on, until target_patch makes them a jump. `assume` is the IR's instruction. */
-void put_patch_point(assembler *as, label goal, value_id assume);
-
-/* Pads with no-ops to a multiple of `alignment`, unless that takes more than `most` bytes. */
-void put_padding(assembler *as, uint32_t alignment, uint32_t most);
-
-machine_code finish_assembly(assembler *as);

@@ -12,47 +12,10 @@ const target_registers target = {
     .scratch = XMM15,
 };
 
-static passing_place place(passing_cursor *cursor, uint32_t type, const uint8_t *integers,
-                           uint32_t integer_count, uint32_t vector_count)
-{
-    bool is_vector = registers_for_type(type) == target.vectors;
-    if (is_vector && cursor->vectors < vector_count)
-        return (passing_place){XMM0 + cursor->vectors++, 0};
-    if (!is_vector && cursor->integers < integer_count)
-        return (passing_place){integers[cursor->integers++], 0};
-
-    uint32_t size = MAX(type_size(type), 8);
-    uint32_t offset = (uint32_t)align_up(cursor->stack_size, size);
-    cursor->stack_size = offset + size;
-    return (passing_place){NO_REGISTER, offset};
-}
-
-passing_place place_argument(passing_cursor *cursor, uint32_t type)
-{
-    static const uint8_t integers[] = {RDI, RSI, RDX, RCX, R8, R9};
-    return place(cursor, type, integers, COUNT_OF(integers),
-                 MOST_REGISTER_ARGUMENTS - COUNT_OF(integers));
-}
-
-passing_place place_result(passing_cursor *cursor, uint32_t type)
-{
-    static const uint8_t integers[] = {RAX, RDX};
-    return place(cursor, type, integers, COUNT_OF(integers),
-                 MOST_REGISTER_RESULTS - COUNT_OF(integers));
-}
-
-uint32_t stack_arguments_size(const weft_signature *signature)
-{
-    passing_cursor cursor = {0};
-    for (uint32_t i = 0; i < signature->parameter_count; i++)
-        place_argument(&cursor, signature->parameters[i]);
-    return (uint32_t)align_up(cursor.stack_size, STACK_ALIGNMENT);
-}
-
-uint32_t stack_results_size(const weft_signature *signature)
-{
-    passing_cursor cursor = {0};
-    for (uint32_t i = 0; i < signature->result_count; i++)
-        place_result(&cursor, signature->results[i]);
-    return (uint32_t)align_up(cursor.stack_size, STACK_ALIGNMENT);
-}
+const target_convention convention = {
+    .integer_arguments = {RDI, RSI, RDX, RCX, R8, R9},
+    .integer_results = {RAX, RDX},
+    .first_vector = XMM0,
+    .call_target = TARGET_REGISTER,
+    .new_context = NEW_CONTEXT_REGISTER,
+};

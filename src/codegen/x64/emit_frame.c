@@ -1,78 +1,21 @@
 /* Emits what builds and leaves a frame: the entry, calls and returns. */
-#include "codegen/stages.h"
 #include "codegen/x64/convention.h"
 #include "codegen/x64/emit.h"
 
 enum { WORD = 8, PUSH = 0x50, POP = 0x58, RETURN = 0xc3, RETURN_AND_POP = 0xc2 };
 
-/* The runtime leaves room below the stack limit for a frame of either size. */
-enum { LARGEST_UNCHECKED_LEAF = 256, LARGEST_UNCOUNTED_FRAME = 4096 };
-
-/* ---- References ---- */
-
-static void list_references(emitter *e, const uint32_t *offsets, uint32_t count, uint32_t area)
-{
-    for (uint32_t i = 0; i < count; i++)
-        vector_push(e->as.memory, &e->as.code.references, area + offsets[i]);
-}
-
-static uint32_t unmapped_spill_count(const machine_frame *frame)
-{
-    return frame->has_stack_maps || !frame->makes_calls ? 0 : frame->reference_spills.count;
-}
-
-static void list_lasting_references(emitter *e)
-{
-    const machine_frame *frame = &e->fn->frame;
-    const index_vector *locals = &frame->reference_locals;
-    if (locals->count + frame->reference_spills.count == 0)
-        return;
-    vector_push(e->as.memory, &e->as.code.references, locals->count + unmapped_spill_count(frame));
-    list_references(e, locals->items, locals->count, e->locals_offset);
-    list_references(e, frame->reference_spills.items, unmapped_spill_count(frame),
-                    e->spills_offset);
-    e->listed_maps = arena_zeroed(e->as.memory, uint32_t, frame->stack_maps.count);
-}
-
-/* Returns the site's `stack_map`. */
-static uint32_t list_stack_map(emitter *e, const safepoint *call)
-{
-    if (!call || !e->fn->frame.has_stack_maps || call->map.count == 0)
-        return 0;
-    uint32_t *listed = &e->listed_maps[call->map.start];
-    if (!*listed) {
-        *listed = e->as.code.references.count;
-        vector_push(e->as.memory, &e->as.code.references, call->map.count);
-        list_references(e, e->fn->frame.stack_maps.items + call->map.start, call->map.count,
-                        e->spills_offset);
-    }
-    return *listed;
-}
-
 /* ---- The frame ---- */
-
-static bool has_floats(const function *fn)
-{
-    for (value_id value = 0; value < fn->code.count; value++)
-        if (registers_for_type(type_of(fn, value)) == target.vectors)
-            return true;
-    return false;
-}
 
 void lay_out_frame(emitter *e)
 {
     const machine_frame *frame = &e->fn->frame;
     machine_code *code = &e->as.code;
-    e->saved = frame->used_registers & (target.preserved | 1U << CONTEXT_REGISTER);
-    uint32_t saved_size = WORD * (uint32_t)__builtin_popcount(e->saved);
-    e->locals_offset = frame->outgoing_size;
-    e->spills_offset = e->locals_offset + (uint32_t)align_up(frame->locals_size, WORD);
-    code->frame_size = e->spills_offset + frame->spill_size + saved_size;
+    uint32_t areas_size = lay_out_areas(e);
+    uint32_t saved_size = WORD * register_count(e->saved);
+    code->frame_size = areas_size + saved_size;
     if (frame->makes_calls || frame->locals_size > 0)
         code->frame_size = (uint32_t)align_up(code->frame_size + WORD, STACK_ALIGNMENT) - WORD;
     e->saved_offset = code->frame_size - saved_size;
-    list_lasting_references(e);
-    code->uses_floats = has_floats(e->fn->source);
 }
 
 static void move_stack_pointer(emitter *e, x64_opcode opcode, uint32_t distance)
@@ -84,8 +27,7 @@ static void move_stack_pointer(emitter *e, x64_opcode opcode, uint32_t distance)
 /* Registers are pushed in rising order. */
 static rm_target saved_place(const emitter *e, uint32_t physical)
 {
-    return at_stack(e->saved_offset +
-                    WORD * (uint32_t)__builtin_popcount(e->saved >> physical >> 1));
+    return at_stack(e->saved_offset + WORD * register_count(e->saved >> physical >> 1));
 }
 
 /* ---- The entry ---- */
@@ -99,7 +41,7 @@ void emit_poll(emitter *e, uint32_t physical)
 static void check_stack(emitter *e, value_id source)
 {
     uint32_t size = e->as.code.frame_size;
-    if (!e->fn->frame.makes_calls && size <= LARGEST_UNCHECKED_LEAF)
+    if (!checks_stack(e))
         return;
     if (size > LARGEST_UNCOUNTED_FRAME)
         put_with_register(&e->as, X64_LEA, WORD, RAX, at_stack(-size));
@@ -170,14 +112,6 @@ void emit_context_reload(emitter *e)
     put_with_register(&e->as, X64_MOV, WORD, CONTEXT_REGISTER, saved_place(e, CONTEXT_REGISTER));
 }
 
-static bool calls_in_host_mode(const emitter *e, const machine_instruction *ins)
-{
-    const function *fn = e->fn->source;
-    const weft_function *caller =
-        fn->inlined_frames.items[fn->positions.items[ins->source].frame].function;
-    return ins->flags & CALL_TO_C && !(caller->flags & WEFT_FUNCTION_STANDARD_FLOATS);
-}
-
 static void call_routine(emitter *e, runtime_routine routine)
 {
     put_with_register(&e->as, X64_CALL, 4, 0, at_reference(REFERENCE_ROUTINE, routine));
@@ -202,7 +136,7 @@ void emit_call(emitter *e, const machine_instruction *ins)
 {
     enum { MOVE_TO_AL = 0xb0 };
     assembler *as = &e->as;
-    const safepoint *point = safepoint_at(&e->fn->frame, (uint32_t)(ins - e->fn->code.items));
+    const safepoint *point = safepoint_of(e, ins);
     for_each_bit (physical, point ? point->stale : 0)
         put_with_register(as, X64_XOR, 4, (uint32_t)physical, at_register((uint32_t)physical));
     if (calls_in_host_mode(e, ins))
@@ -213,11 +147,7 @@ void emit_call(emitter *e, const machine_instruction *ins)
     }
     transfer(e, X64_CALL, ins);
 
-    uint32_t popped = ins->flags & CALL_TO_C ? 0 : (uint32_t)ins->immediate;
-    add_site(e, code_offset(as), 0, ins->source);
-    vector_last(&as->code.sites).popped = popped;
-    vector_last(&as->code.sites).stack_map = list_stack_map(e, point);
-    move_stack_pointer(e, X64_SUB_IMM, popped);
+    move_stack_pointer(e, X64_SUB_IMM, note_return(e, ins, point));
     if (ins->flags & CALL_TO_C)
         resume_after_c(e);
     if (calls_in_host_mode(e, ins))

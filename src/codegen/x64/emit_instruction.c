@@ -5,46 +5,13 @@ enum { WORD = 8 };
 
 /* ---- Operands ---- */
 
-static uint32_t constant_index(const emitter *e, location place)
-{
-    return e->fn->registers.items[location_number(place)].constant;
-}
-
 static rm_target at_location(emitter *e, location place)
 {
     if (location_kind_of(place) == LOCATION_SLOT)
         return at_stack(e->spills_offset + location_number(place));
     if (location_kind_of(place) != LOCATION_CONSTANT)
         return at_register(physical_of(place));
-    label *literal = &e->literal_labels[constant_index(e, place)];
-    if (*literal == NO_INDEX)
-        *literal = new_labels(&e->as, 1);
-    return at_reference(REFERENCE_CODE, *literal);
-}
-
-static void emit_literals_of_size(emitter *e, uint32_t size)
-{
-    bool is_aligned = false;
-    for (uint32_t i = 0; i < e->fn->constants.count; i++) {
-        const machine_constant *constant = &e->fn->constants.items[i];
-        if (e->literal_labels[i] == NO_INDEX || constant->is_wide != (size == sizeof(wide_datum)))
-            continue;
-        if (!is_aligned)
-            put_padding(&e->as, size, size - 1);
-        is_aligned = true;
-        bind_label(&e->as, e->literal_labels[i]);
-        uint32_t skipped = constant->reference == REFERENCE_NONE ? 0 : WORD;
-        if (skipped)
-            put_address(&e->as, constant->reference, constant->index);
-        put_bytes(&e->as, constant->bits.bytes + skipped, size - skipped);
-    }
-}
-
-void emit_literals(emitter *e)
-{
-    if (e->fn->frame.has_wide_vectors)
-        emit_literals_of_size(e, sizeof(wide_datum));
-    emit_literals_of_size(e, sizeof(weft_datum));
+    return at_reference(REFERENCE_CODE, literal_label(e, place));
 }
 
 static uint8_t address_register(location place)
@@ -56,7 +23,7 @@ static rm_target second_operand(emitter *e, const machine_instruction *ins)
 {
     uint32_t offset = (uint32_t)ins->displacement;
     rm_operand rm = {RM_MEMORY, RSP, address_register(ins->uses[USE_INDEX]), ins->scale, 0};
-    switch ((x64_addressing)ins->addressing) {
+    switch (ins->addressing) {
     case ADDRESS_NONE:
         return at_location(e, ins->uses[USE_SECOND]);
     case ADDRESS_THREAD:
@@ -66,17 +33,8 @@ static rm_target second_operand(emitter *e, const machine_instruction *ins)
     case ADDRESS_REGISTERS:
         rm.base = address_register(ins->uses[USE_BASE]);
         break;
-    case ADDRESS_OUTGOING:
-        break;
-    case ADDRESS_LOCALS:
-        offset += e->locals_offset;
-        break;
-    case ADDRESS_SPILLS:
-        offset += e->spills_offset;
-        break;
-    case ADDRESS_INCOMING:
-        offset += e->as.code.frame_size + WORD;
-        break;
+    default:
+        offset = offset_in_frame(e, ins->addressing, offset);
     }
     rm.displacement = (int32_t)offset;
     return (rm_target){.rm = rm};
@@ -127,7 +85,7 @@ static void load_integer(emitter *e, const machine_instruction *ins, uint32_t to
 /* Returns false if the constant must be read from memory. */
 static bool make_constant(emitter *e, const machine_instruction *ins)
 {
-    const machine_constant *constant = &e->fn->constants.items[constant_index(e, ins->uses[0])];
+    const machine_constant *constant = constant_at(e, ins->uses[0]);
     uint64_t halves[4];
     memcpy(halves, constant->bits.bytes, sizeof halves);
     if (constant->reference != REFERENCE_NONE || (halves[1] | halves[2] | halves[3]) != 0)
@@ -281,14 +239,6 @@ static void emit_gather(emitter *e, const machine_instruction *ins)
     put_encoded(&e->as, X64_VPGATHERDD, under_mask, second_operand(e, ins));
 }
 
-static void note_fault(emitter *e, const machine_instruction *ins)
-{
-    if (ins->flags & MAY_FAULT)
-        add_site(e, code_offset(&e->as) + FAULT_SITE_OFFSET,
-                 fault_trap(e->fn->source, instruction_at(e->fn->source, ins->source)),
-                 ins->source);
-}
-
 static void emit_on_rcx(emitter *e, const machine_instruction *ins)
 {
     x64_opcode opcode = (x64_opcode)ins->immediate;
@@ -359,12 +309,27 @@ static void emit_row(emitter *e, const machine_instruction *ins)
                 writes_rm ? at_register(def) : second_operand(e, ins));
 }
 
-void emit_instruction(emitter *e, const machine_instruction *ins)
+const machine_instruction *emit_instruction(emitter *e, const machine_instruction *ins)
 {
     enum { ESCAPE = 0x0f, BYTE_SWAP = 0xc8 };
     switch (ins->opcode) {
     case MACHINE_MOVE:
         emit_move(e, ins);
+        break;
+    case MACHINE_ENTER:
+        emit_enter(e, ins);
+        break;
+    case MACHINE_CALL:
+        clear_upper_halves(e);
+        emit_call(e, ins);
+        break;
+    case MACHINE_RETURN:
+        clear_upper_halves(e);
+        emit_return(e, ins);
+        break;
+    case MACHINE_TAIL_CALL:
+        clear_upper_halves(e);
+        emit_tail_call(e, ins);
         break;
     case X64_SUM:
         emit_sum(e, ins);
@@ -402,4 +367,5 @@ void emit_instruction(emitter *e, const machine_instruction *ins)
         else
             emit_row(e, ins);
     }
+    return ins;
 }

@@ -3,7 +3,7 @@
 
 #include "codegen/x64/instructions.h"
 
-enum { NO_REGISTER = 0xff, ENCODING_ROOM = 20 };
+enum { ENCODING_ROOM = 20 };
 
 typedef enum rm_kind {
     RM_REGISTER, /* in `base` */

@@ -27,7 +27,7 @@ standard_x87:
     .text
 
 /* Changes rax alone. An exception that the x87 has noted meanwhile must not reach the host. */
-routine x64_host_floats_routine
+routine host_floats_routine
     mov rax, [rip + float_mode@gottpoff]
     mov byte ptr fs:[rax + MODE], 0
     cmp byte ptr fs:[rax + IS_DISPLACED], 0
@@ -38,10 +38,10 @@ routine x64_host_floats_routine
     fnclex
     fldcw fs:[rax + HOST_X87]
     ret
-end x64_host_floats_routine
+end host_floats_routine
 
 /* Changes rcx and rsi alone. */
-routine x64_standard_floats_routine
+routine standard_floats_routine
     mov rcx, [rip + float_mode@gottpoff]
     cmp byte ptr fs:[rcx + MODE], 0
     jne 1f
@@ -60,7 +60,7 @@ routine x64_standard_floats_routine
     fnclex
     fldcw [rip + standard_x87]
     ret
-end x64_standard_floats_routine
+end standard_floats_routine
 
     .globl weft_set_float_mode
     .type weft_set_float_mode, @function
@@ -70,11 +70,11 @@ weft_set_float_mode:
     mov rcx, [rip + float_mode@gottpoff]
     movzx eax, byte ptr fs:[rcx + MODE]
     test edi, edi
-    jnz x64_standard_floats_routine
+    jnz standard_floats_routine
     mov byte ptr fs:[rcx + MODE], 0
     cmp byte ptr fs:[rcx + IS_DISPLACED], 0
     je 1f
-    call x64_host_floats_routine
+    call host_floats_routine
     mov eax, 1
 1:  ret
 end weft_set_float_mode

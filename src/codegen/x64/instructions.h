@@ -51,31 +51,8 @@ typedef enum x64_condition {
     IF_FLOAT_NOT_EQUAL,
 } x64_condition;
 
-/* What `displacement` is added to. */
-typedef enum x64_addressing {
-    ADDRESS_NONE,
-    ADDRESS_REGISTERS, /* base + (index << scale); either may be absent */
-    ADDRESS_OUTGOING,  /* an area of the frame, and the index */
-    ADDRESS_LOCALS,
-    ADDRESS_SPILLS,
-    ADDRESS_INCOMING,
-    ADDRESS_THREAD,   /* the thread_words */
-    ADDRESS_COUNTERS, /* the function's counters */
-} x64_addressing;
-
-/* Of MACHINE_CALL and MACHINE_TAIL_CALL. `immediate` is how many bytes of arguments are on the
- * stack. Without CALL_THROUGH_TARGET the callee is the symbol that `displacement` names. */
-typedef enum x64_call_flag {
-    CALL_THROUGH_TARGET = FIRST_TARGET_FLAG << 0, /* TARGET_REGISTER has the cell, or the C code */
-    CALL_SETS_CONTEXT = FIRST_TARGET_FLAG << 1,   /* from NEW_CONTEXT_REGISTER */
-    CALL_RESTORES_CONTEXT = FIRST_TARGET_FLAG << 2,
-    CALL_TO_C = FIRST_TARGET_FLAG << 3, /* `scale` is how many vector registers have arguments */
-} x64_call_flag;
-
 /* Of a row with a VEX prefix: its vectors have 256 bits. */
-enum { ON_YMM = FIRST_TARGET_FLAG << 7 };
-
-enum { CONTEXT_REGISTER = R14, TARGET_REGISTER = R11, NEW_CONTEXT_REGISTER = R10 };
+enum { ON_YMM = FIRST_TARGET_FLAG };
 
 /* Which operand goes in the ModRM reg field, in VEX.vvvv, and in r/m. A third use takes whichever
  * place is free: that of the index, or beside memory that of the second use. */

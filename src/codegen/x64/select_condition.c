@@ -162,3 +162,13 @@ void select_choice(selector *s, const instruction *ins)
     virtual_register if_false = use_low(s, ins->operands[1]);
     add_choice(s, select_condition(s, ins->operands[2]), if_true, if_false);
 }
+
+void select_test(selector *s, const instruction *ins)
+{
+    add_set(s, s->current, select_comparison(s, ins, true));
+}
+
+machine_instruction *add_conditional(selector *s, uint32_t opcode, value_id condition)
+{
+    return add_on_flags(s, opcode, select_condition(s, condition));
+}

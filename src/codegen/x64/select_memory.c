@@ -1,83 +1,6 @@
-/* Selects loads, stores and atomics, and keeps slots and unpromoted variables in the frame. */
-#include "base/bitset.h"
-#include "codegen/x64/convention.h"
+/* Selects loads, stores and atomics. */
 #include "codegen/x64/select.h"
 #include "weft/heap.h"
-
-/* ---- The frame's locals ---- */
-
-static uint32_t claim_local(selector *s, uint32_t size, uint32_t alignment)
-{
-    enum { LARGEST_LOCALS = 1 << 29 };
-    machine_frame *frame = &s->out->frame;
-    uint64_t offset = align_up(frame->locals_size, alignment);
-    if (offset + size > LARGEST_LOCALS)
-        arena_exhausted(s->out->memory);
-    frame->locals_size = (uint32_t)offset + size;
-    return (uint32_t)offset;
-}
-
-static bool is_traced(const selector *s, variable_id variable)
-{
-    uint32_t type = s->fn->variable_types.items[variable];
-    return type == WEFT_REF || (type == WEFT_I64 && boxes_references(s->fn));
-}
-
-static void claim_variable(selector *s, variable_id variable)
-{
-    uint32_t type = s->fn->variable_types.items[variable];
-    s->variable_offsets[variable] =
-        claim_local(s, type_size(type), MIN(type_size(type), STACK_ALIGNMENT));
-    if (is_traced(s, variable))
-        vector_push(s->out->memory, &s->out->frame.reference_locals, s->variable_offsets[variable]);
-}
-
-/* The variables that the entry block sets before it reads them need no zero to start with. */
-static bitset find_initialized(const selector *s)
-{
-    bitset seen = bitset_new(s->out->memory, s->fn->variable_types.count);
-    bitset initialized = bitset_new(s->out->memory, s->fn->variable_types.count);
-    for_each_instruction (value, s->fn, ENTRY_BLOCK) {
-        const instruction *ins = definition(s, value);
-        if ((ins->op == WEFT_OP_GET || ins->op == WEFT_OP_SET) &&
-            bitset_insert(seen, ins->immediate) && ins->op == WEFT_OP_SET &&
-            !is_traced(s, ins->immediate))
-            bitset_add(initialized, ins->immediate);
-    }
-    return initialized;
-}
-
-void lay_out_locals(selector *s)
-{
-    const function *fn = s->fn;
-    uint32_t variable_count = fn->variable_types.count;
-    s->variable_offsets = arena_unset(fn->memory, uint32_t, variable_count);
-    s->slot_offsets = arena_unset(fn->memory, uint32_t, fn->slot_sizes.count);
-    if (variable_count == 0 && fn->slot_sizes.count == 0)
-        return;
-
-    bitset initialized = find_initialized(s);
-    index_vector later = {0};
-    for (value_id value = 0; value < fn->code.count; value++) {
-        const instruction *ins = definition(s, value);
-        if ((ins->op != WEFT_OP_GET && ins->op != WEFT_OP_SLOT) || !s->values[value].use_count)
-            continue;
-        if (ins->op == WEFT_OP_SLOT || bitset_has(initialized, ins->immediate))
-            vector_push(fn->memory, &later, value);
-        else if (s->variable_offsets[ins->immediate] == NO_INDEX)
-            claim_variable(s, ins->immediate);
-    }
-    s->zeroed_size = claim_local(s, 0, STACK_ALIGNMENT);
-
-    for (uint32_t i = 0; i < later.count; i++) {
-        const instruction *ins = definition(s, later.items[i]);
-        if (ins->op == WEFT_OP_SLOT)
-            s->slot_offsets[ins->immediate] =
-                claim_local(s, fn->slot_sizes.items[ins->immediate], STACK_ALIGNMENT);
-        else if (s->variable_offsets[ins->immediate] == NO_INDEX)
-            claim_variable(s, ins->immediate);
-    }
-}
 
 /* ---- Loads and stores ---- */
 
@@ -89,7 +12,7 @@ void add_load(selector *s, weft_type type, virtual_register def, operand memory)
     add(s, opcode, type_size(type), def, NO_OPERAND, memory);
 }
 
-static void select_load(selector *s, const instruction *load)
+void select_load(selector *s, const instruction *load)
 {
     static const struct {
         uint16_t opcode;
@@ -168,7 +91,7 @@ static bool select_update(selector *s, const instruction *store, uint32_t size)
     return true;
 }
 
-static void select_store(selector *s, const instruction *store)
+void select_store(selector *s, const instruction *store)
 {
     value_id value = store->operands[1];
     uint32_t size = access_size(store->op, type_of(s->fn, value));
@@ -182,7 +105,7 @@ static void select_store(selector *s, const instruction *store)
         add_integer_store(s, address_of_access(s, s->current), value, size);
 }
 
-static void select_masked(selector *s, const instruction *ins)
+void select_masked(selector *s, const instruction *ins)
 {
     value_id mask = ins->operands[operations[ins->op].operand_count - 1];
     uint32_t size = type_size(type_of(s->fn, mask));
@@ -204,7 +127,7 @@ static void select_masked(selector *s, const instruction *ins)
 }
 
 /* Sets the card of the place, as weft_heap_note_store does. */
-static void select_barrier(selector *s, const instruction *barrier)
+void select_barrier(selector *s, const instruction *barrier)
 {
     operand place = {.addressing = ADDRESS_REGISTERS};
     place.base = use(s, strip_constants(s, barrier->operands[1], &place));
@@ -239,26 +162,14 @@ static void select_compare_swap(selector *s, const instruction *ins)
         swap->flags |= MAY_FAULT;
 }
 
-void select_memory(selector *s, const instruction *ins)
+void select_atomic(selector *s, const instruction *ins)
 {
-    if (ins->op == WEFT_OP_SET) {
-        if (s->variable_offsets[ins->immediate] != NO_INDEX)
-            add_store(s, address_of_access(s, s->current), ins->operands[0]);
-    } else if (ins->op == WEFT_OP_GET || ins->op == WEFT_OP_ATOMIC_LOAD ||
-               op_is(ins->op, IS_LOAD)) {
+    if (ins->op == WEFT_OP_ATOMIC_LOAD)
         select_load(s, ins);
-    } else if (op_is(ins->op, IS_STORE)) {
-        select_store(s, ins);
-    } else if (op_is(ins->op, IS_MASKED)) {
-        select_masked(s, ins);
-    } else if (ins->op == WEFT_OP_WRITE_BARRIER) {
-        select_barrier(s, ins);
-    } else if (ins->op == WEFT_OP_FENCE) {
-        add(s, X64_FENCE, 0, NO_OPERAND, NO_OPERAND, in_register(NO_OPERAND));
-    } else if (ins->op == WEFT_OP_ATOMIC_COMPARE_SWAP) {
+    else if (ins->op == WEFT_OP_FENCE)
+        add_bare(s, X64_FENCE);
+    else if (ins->op == WEFT_OP_ATOMIC_COMPARE_SWAP)
         select_compare_swap(s, ins);
-    } else {
-        assert(op_is(ins->op, IS_ATOMIC));
+    else
         select_exchange(s, ins);
-    }
 }

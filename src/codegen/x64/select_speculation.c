@@ -1,4 +1,4 @@
-/* Selects counters, patch points and the exception that a handler receives. */
+/* Selects counters, polls and the reading of assumptions. */
 #include "codegen/x64/select.h"
 #include "ir/counters.h"
 
@@ -12,7 +12,7 @@ static void add_to(selector *s, operand counter, uint32_t size, int32_t amount)
     add(s, X64_ADD_IMM, size, NO_OPERAND, NO_OPERAND, counter)->immediate = amount;
 }
 
-static void select_count_target(selector *s, const instruction *ins)
+void select_count_target(selector *s, const instruction *ins)
 {
     enum { ENTRY_SHIFT = 3 };
     _Static_assert(sizeof(struct target_count) == 1 << ENTRY_SHIFT, "an index is scaled");
@@ -31,58 +31,21 @@ static void select_count_target(selector *s, const instruction *ins)
     add_to(s, entry, 4, 1);
 }
 
-void select_speculation(selector *s, const instruction *ins)
+uint32_t add_count(selector *s, uint32_t offset, int32_t amount)
 {
-    switch (ins->op) {
-    case WEFT_OP_EXCEPTION:
-        add_load(s, ins->type, s->current,
-                 (operand){.addressing = ADDRESS_THREAD,
-                           .displacement = offsetof(thread_words, exception)});
-        break;
-    case WEFT_OP_ASSUME:
-        add(s, X64_MOVZX_8, 4, s->current, NO_OPERAND,
-            (operand){.addressing = ADDRESS_REGISTERS,
-                      .base = scalar_register(s, WEFT_I64, constant_bits(ins))});
-        break;
-    case WEFT_OP_COUNT:
-        add_to(s, counter_at(ins->immediate), 8, 1);
-        break;
-    case WEFT_OP_TICK:
-        add_to(s, counter_at(ins->immediate), 8, -1);
-        add_set(s, s->current, IF_SIGN);
-        break;
-    default:
-        select_count_target(s, ins);
-    }
+    add_to(s, counter_at(offset), 8, amount);
+    return IF_SIGN;
 }
 
-/* Nothing between the question and the branch can have changed the answer. */
-static bool is_patch_point(const selector *s, value_id assume)
+void select_assumption(selector *s, const instruction *ins)
 {
-    if (!is_nearby(s, assume))
-        return false;
-    for (value_id value = assume; value < s->current; value++)
-        if (op_is(definition(s, value)->op, IS_CALL | IS_ATOMIC))
-            return false;
-    return true;
+    operand byte = {.addressing = ADDRESS_REGISTERS,
+                    .base = scalar_register(s, WEFT_I64, constant_bits(ins))};
+    add(s, X64_MOVZX_8, 4, s->current, NO_OPERAND, byte);
 }
 
-bool select_speculative_branch(selector *s, const instruction *branch)
+void add_poll(selector *s)
 {
-    value_id condition = branch->operands[0];
-    const instruction *ins = definition(s, condition);
-    if (ins->op == WEFT_OP_ASSUME && is_patch_point(s, condition)) {
-        add(s, MACHINE_PATCH_POINT, 0, NO_OPERAND, NO_OPERAND, in_register(NO_OPERAND))->immediate =
-            (int32_t)condition;
-        return true;
-    }
-    if (ins->op != WEFT_OP_TICK || !is_exclusive(s, condition))
-        return false;
-    s->values[condition].is_covered = true;
-    add_to(s, counter_at(ins->immediate), 8, -1);
-    machine_instruction *jump =
-        add(s, MACHINE_BRANCH, 0, NO_OPERAND, NO_OPERAND, in_register(NO_OPERAND));
-    jump->condition = IF_SIGN;
-    jump->flags |= READS_FLAGS;
-    return true;
+    add_bare(s, X64_POLL);
+    add_trap_if(s, IF_BELOW, WEFT_TRAP_STACK_EXHAUSTED);
 }

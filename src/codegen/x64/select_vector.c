@@ -246,6 +246,10 @@ const vector_recipe *vector_recipe_of(uint32_t op)
 
 void select_vector(selector *s, const instruction *ins)
 {
+    if (class_of(ins->op) == CLASS_HALVES) {
+        select_halves(s, ins);
+        return;
+    }
     const vector_recipe *recipe = vector_recipe_of(ins->op);
     s->vector_type = type_of(s->fn, ins->operands[0]) == WEFT_V256 ? WEFT_V256 : WEFT_V128;
     recipe->method(s, ins, recipe);

@@ -67,6 +67,8 @@ vector_method vector_from_halves, vector_to_halves;
 /* select_vector_lanes.c */
 vector_method vector_splat, vector_extract_integer, vector_extract_float, vector_replace_lane;
 
+void select_halves(selector *s, const instruction *ins);
+
 /* select_vector_shuffle.c */
 vector_method vector_shuffle, vector_swizzle, vector_permute;
 

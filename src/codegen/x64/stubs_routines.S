@@ -1,4 +1,4 @@
-/* The routines that stubs.c declares. A stub leaves its argument in r11. */
+/* The routines that codegen/border.h declares. A stub leaves its argument in r11. */
 #include "codegen/x64/routine.inc"
 
     .text
@@ -58,7 +58,7 @@
     jae 1b
 .endm
 
-routine x64_enter
+routine enter_routine
     push rbp
     .cfi_def_cfa_offset 16
     .cfi_offset rbp, -16
@@ -131,7 +131,7 @@ routine x64_enter
     copy r12, rsp, r13
     xor eax, eax
     jmp .Lleave
-end x64_enter
+end enter_routine
 
 routine target_abandon
     mov rbp, rdi
@@ -139,12 +139,12 @@ routine target_abandon
     jmp .Lleave
 end target_abandon
 
-routine x64_trap_routine
+routine trap_routine
     .cfi_undefined rip
     mov rdi, rsp
     and rsp, -16
     call runtime_trap_hook@PLT
-end x64_trap_routine
+end trap_routine
 
 /* Stands between a call and its function, and goes on wherever the hook says. */
 .macro detour name, hook
@@ -163,15 +163,15 @@ routine \name
 end \name
 .endm
 
-detour x64_compile_routine, runtime_compile_hook
-detour x64_tick_routine, runtime_tick_hook
+detour compile_routine, runtime_compile_hook
+detour tick_routine, runtime_tick_hook
 
 routine target_land
     mov rsp, rdi
     jmp rsi
 end target_land
 
-routine x64_resume_routine
+routine resume_routine
     sub rsp, 56
     .cfi_adjust_cfa_offset 56
     vmovups [rsp], xmm0
@@ -187,7 +187,7 @@ routine x64_resume_routine
     add rsp, 56
     .cfi_adjust_cfa_offset -56
     ret
-end x64_resume_routine
+end resume_routine
 
 /* Undoes what the next routine does first. It changes r10, and the register that it is given. */
 .macro uncount_call whole, half
@@ -202,7 +202,7 @@ end x64_resume_routine
 .endm
 
 /* The call is counted before the code is looked up, so that the code cannot be freed under it. */
-routine x64_c_entry_routine
+routine c_entry_routine
     mov r10, [r11 + COUNTER]
     mov eax, fs:[r10]
     test eax, eax
@@ -259,6 +259,6 @@ routine x64_c_entry_routine
     add rsp, REGISTERS_AREA
     .cfi_adjust_cfa_offset -REGISTERS_AREA
     ret
-end x64_c_entry_routine
+end c_entry_routine
 
     .section .note.GNU-stack, "", @progbits

@@ -204,7 +204,7 @@ weft_error *image_keep(compile_job *job)
     pack_number(fn->memory, &packed, code->frame_size);
     pack_number(fn->memory, &packed, code->prologue.start);
     pack_number(fn->memory, &packed, code->prologue.end);
-    pack_number(fn->memory, &packed, code->prologue.saved);
+    pack_number(fn->memory, &packed, (uint32_t)code->prologue.saved);
     pack_number(fn->memory, &packed, code->calls_compiled_code);
     pack_number(fn->memory, &packed, code->uses_floats);
     if (is_counting(job))

@@ -52,23 +52,15 @@ static void relocate(uint8_t *bytes, const compile_job *job, installed_code *cod
 {
     if (field->kind == RELOCATE_PATCH_POINT) {
         code->patch_points[code->patch_point_count++] = (patch_point){
-            assumption_of(instruction_at(job->fn, field->index)), code->start + field->offset};
+            assumption_of(instruction_at(job->fn, field->index)), code->start + field->offset,
+            target_open_patch_point(bytes + field->offset)};
         return;
     }
-    uint64_t amount = referenced_address(job, code, field);
-    if (field->kind == RELOCATE_RELATIVE32)
-        amount -= code->start + field->offset;
-
-    if (field->kind == RELOCATE_ABSOLUTE64) {
-        uint64_t contents;
-        memcpy(&contents, bytes + field->offset, sizeof contents);
-        memcpy(bytes + field->offset, &(uint64_t){contents + amount}, sizeof contents);
-    } else {
-        assert((int64_t)amount == (int32_t)amount);
-        uint32_t contents;
-        memcpy(&contents, bytes + field->offset, sizeof contents);
-        memcpy(bytes + field->offset, &(uint32_t){contents + (uint32_t)amount}, sizeof contents);
-    }
+    uint64_t address = referenced_address(job, code, field);
+    if (field->kind == RELOCATE_ABSOLUTE64)
+        memcpy(bytes + field->offset, &address, sizeof address);
+    else
+        target_relocate(bytes + field->offset, field->kind, code->start + field->offset, address);
 }
 
 /* ---- The record, which is one allocation with its tables ---- */
@@ -226,6 +218,7 @@ installed_code *code_install(const compile_job *job)
     uint8_t *bytes = memcpy(space_writable(space, code->start), job->code.bytes.items, code->size);
     for (uint32_t i = 0; i < job->code.relocations.count; i++)
         relocate(bytes, job, code, &job->code.relocations.items[i]);
+    target_publish_code(room, prelude_size(code) + code->size);
     add_dependencies(code, job);
     code->debug = debugger_add(job->fn->declaration, &job->code, code->start);
     perf_map_add(engine, code->owner->name, code->start, code->size);
@@ -237,7 +230,8 @@ void code_patch(const installed_code *code, const weft_assumption *broken)
     const code_space *space = &code->owner->engine->space;
     for (uint32_t i = 0; i < code->patch_point_count; i++)
         if (code->patch_points[i].assumption == broken)
-            target_patch(space_writable(space, code->patch_points[i].address));
+            target_patch(space_writable(space, code->patch_points[i].address),
+                         code->patch_points[i].address, code->patch_points[i].jump);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the code of an exit has no exits */

@@ -6,6 +6,7 @@
 typedef struct patch_point {
     const weft_assumption *assumption;
     uintptr_t address;
+    uint32_t jump; /* for target_patch */
 } patch_point;
 
 struct installed_code {

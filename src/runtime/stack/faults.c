@@ -13,6 +13,6 @@ bool divert_fault(void *machine_context)
     const code_site *site = code ? find_site(code, address + FAULT_SITE_OFFSET) : NULL;
     if (!site || !is_fault_trap(site->trap))
         return false;
-    target_divert_to_trap(machine_context);
+    target_divert_to_trap(machine_context, code->frame_size);
     return true;
 }

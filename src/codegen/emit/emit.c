@@ -1,6 +1,6 @@
 /* Emits the blocks in their layout, and behind them the stubs, the constants and the jump tables.
  */
-#include "codegen/x64/emit.h"
+#include "codegen/emit/emitter.h"
 
 void add_site(emitter *e, uint32_t offset, uint32_t trap, value_id source)
 {
@@ -28,18 +28,17 @@ label trap_stub(emitter *e, uint32_t code, value_id source)
     return add_stub(e, (stub){.trap = code, .source = source});
 }
 
-/* C code without VEX prefixes crawls while the upper halves are in use. No register keeps a v256
- * across a call or a return, so they can be cleared wherever control leaves the function. */
-static void clear_upper_halves(emitter *e)
+label literal_label(emitter *e, location constant)
 {
-    if (e->fn->frame.has_wide_vectors)
-        PUT(&e->as, 0xc5, 0xf8, 0x77); /* vzeroupper */
+    label *literal = &e->literal_labels[constant_at(e, constant) - e->fn->constants.items];
+    if (*literal == NO_INDEX)
+        *literal = new_labels(&e->as, 1);
+    return *literal;
 }
 
 static void emit_trap(emitter *e, uint32_t code, value_id source)
 {
-    clear_upper_halves(e);
-    put_with_register(&e->as, X64_CALL, 4, 0, at_reference(REFERENCE_ROUTINE, ROUTINE_TRAP));
+    emit_trap_call(e, code);
     add_site(e, code_offset(&e->as), code, source);
 }
 
@@ -52,7 +51,7 @@ static block_id emit_branch(emitter *e, const machine_instruction *ins, const ed
         return edges[0].target;
     bool is_negated = edges[0].target == next ||
                       (edges[1].target != next && edges[1].probability > edges[0].probability);
-    put_jump(&e->as, ins->condition ^ is_negated, edges[is_negated].target);
+    emit_jump_if(e, ins, ins->condition ^ is_negated, edges[is_negated].target);
     return edges[!is_negated].target;
 }
 
@@ -71,13 +70,8 @@ static void emit_switch(emitter *e, const machine_instruction *ins, block_id id)
         vector_push(as->memory, &e->tables, (jump_table){e->table_labels[id], id});
     }
 
-    uint8_t index = (uint8_t)physical_of(ins->uses[USE_FIRST]);
-    uint8_t table = (uint8_t)physical_of(ins->def);
-    int32_t last = ins->immediate - 1;
-    put_with_immediate(as, X64_CMP_IMM, 4, at_register(index), last);
-    put_jump(as, IF_ABOVE_EQUAL, machine_edges(e->fn, id)[switch_places(e, ins)[last]].target);
-    put_with_register(as, X64_LEA, 8, table, at_reference(REFERENCE_CODE, e->table_labels[id]));
-    put_with_register(as, X64_JMP, 4, 0, (rm_target){.rm = {RM_MEMORY, table, index, 3, 0}});
+    emit_dispatch(e, ins, e->table_labels[id],
+                  machine_edges(e->fn, id)[switch_places(e, ins)[ins->immediate - 1]].target);
 }
 
 /* The call is the latest site that is no trap. */
@@ -103,15 +97,9 @@ static block_id emit_code_of(emitter *e, block_id id, block_id next)
         case MACHINE_NOP:
         case MACHINE_JUMP:
             break;
-        case MACHINE_ENTER:
-            emit_enter(e, ins);
-            break;
-        case MACHINE_CALL:
-            clear_upper_halves(e);
-            emit_call(e, ins);
-            break;
         case MACHINE_TRAP_IF:
-            put_jump(&e->as, ins->condition, trap_stub(e, (uint32_t)ins->immediate, ins->source));
+            emit_jump_if(e, ins, ins->condition,
+                         trap_stub(e, (uint32_t)ins->immediate, ins->source));
             break;
         case MACHINE_BRANCH:
             return emit_branch(e, ins, edges, next);
@@ -122,21 +110,13 @@ static block_id emit_code_of(emitter *e, block_id id, block_id next)
             attach_handler(e, edges[1].target);
             break;
         case MACHINE_PATCH_POINT:
-            put_patch_point(&e->as, edges[1].target, (value_id)ins->immediate);
-            break;
-        case MACHINE_RETURN:
-            clear_upper_halves(e);
-            emit_return(e, ins);
-            break;
-        case MACHINE_TAIL_CALL:
-            clear_upper_halves(e);
-            emit_tail_call(e, ins);
+            emit_patch_point(e, edges[1].target, (value_id)ins->immediate);
             break;
         case MACHINE_TRAP:
             emit_trap(e, (uint32_t)ins->immediate, ins->source);
             break;
         default:
-            emit_instruction(e, ins);
+            ins = emit_instruction(e, ins);
         }
     }
     return source->edge_count > 0 ? edges[0].target : NO_BLOCK;
@@ -177,7 +157,7 @@ static void emit_block(emitter *e, block_id id, block_id next)
         follower = emit_code_of(e, follower, next);
     }
     if (follower != NO_BLOCK && follower != next)
-        put_jump(&e->as, ALWAYS, follower);
+        emit_jump(e, follower);
 }
 
 /* By block: how often it is reached by a jump from further down. */
@@ -223,8 +203,26 @@ static void emit_stubs(emitter *e)
             emit_trap(e, next->trap, next->source);
         } else {
             emit_context_reload(e);
-            put_jump(&e->as, ALWAYS, next->handler);
+            emit_jump(e, next->handler);
         }
+    }
+}
+
+static void emit_literals(emitter *e, uint32_t size)
+{
+    bool is_aligned = false;
+    for (uint32_t i = 0; i < e->fn->constants.count; i++) {
+        const machine_constant *constant = &e->fn->constants.items[i];
+        if (e->literal_labels[i] == NO_INDEX || constant->size != size)
+            continue;
+        if (!is_aligned)
+            put_padding(&e->as, size, size - 1);
+        is_aligned = true;
+        bind_label(&e->as, e->literal_labels[i]);
+        uint32_t skipped = constant->reference == REFERENCE_NONE ? 0 : sizeof(uintptr_t);
+        if (skipped)
+            put_address(&e->as, constant->reference, constant->index);
+        put_bytes(&e->as, constant->bits.bytes + skipped, size - skipped);
     }
 }
 
@@ -235,9 +233,9 @@ static void emit_tables(emitter *e)
         const machine_instruction *ins = &e->fn->code.items[e->fn->blocks.items[id].end - 1];
         put_padding(&e->as, sizeof(uint64_t), sizeof(uint64_t) - 1);
         bind_label(&e->as, e->tables.items[i].name);
-        for (int32_t index = 0; index < ins->immediate - 1; index++)
-            put_address(&e->as, REFERENCE_CODE,
-                        machine_edges(e->fn, id)[switch_places(e, ins)[index]].target);
+        for (uint32_t index = 0; index < (uint32_t)ins->immediate - 1; index++)
+            emit_table_entry(e, index,
+                             machine_edges(e->fn, id)[switch_places(e, ins)[index]].target);
     }
 }
 
@@ -256,8 +254,10 @@ machine_code emit_code(const compilation *job, const machine_function *fn)
     emit_blocks(&e);
     mark(&e, (code_mark){.kind = MARK_STUBS});
     emit_stubs(&e);
+    emit_veneers(&e);
     mark(&e, (code_mark){.kind = MARK_DATA});
-    emit_literals(&e);
+    for (uint32_t size = WIDEST_VECTOR; size >= SMALLEST_LITERAL; size /= 2)
+        emit_literals(&e, size);
     emit_tables(&e);
     return finish_assembly(&e.as);
 }

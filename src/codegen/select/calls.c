@@ -1,7 +1,7 @@
 /* Selects the entry, calls and returns. What travels on the stack is moved by plain loads and
  * stores, so the allocator sees only the values in fixed registers. */
-#include "codegen/x64/convention.h"
-#include "codegen/x64/select.h"
+#include "codegen/convention.h"
+#include "codegen/select/selector.h"
 
 typedef passing_place placement(passing_cursor *cursor, uint32_t type);
 
@@ -14,7 +14,7 @@ typedef struct fixed_list {
 /* One direction of a call: its arguments or its results. */
 typedef struct passage {
     placement *place;
-    x64_addressing area;
+    machine_addressing area;
     uint32_t offset;
     bool is_from_c; /* which leaves anything above an i32 */
 } passage;
@@ -65,7 +65,7 @@ static void receive(selector *s, passage way, value_id first, uint32_t count,
         if (place.physical == NO_REGISTER)
             add_load(s, type, value, in_frame(way.area, way.offset + place.offset));
         else if (next++->value != value)
-            add(s, X64_MOV, 4, value, NO_OPERAND, in_register(next[-1].value));
+            add_wrap(s, value, next[-1].value);
     }
 }
 
@@ -93,7 +93,7 @@ void select_return(selector *s, const instruction *ins)
     made->immediate = (int32_t)way.offset;
 }
 
-/* Adds the target and the context to the inputs. Returns the x64_call_flags. */
+/* Adds the target and the context to the inputs. Returns the flags of the call. */
 static uint32_t send_callee(selector *s, const instruction *call, fixed_list *inputs)
 {
     const value_id *operands = pool_items(s->fn, call->list);
@@ -101,12 +101,12 @@ static uint32_t send_callee(selector *s, const instruction *call, fixed_list *in
     if (callee)
         return callee->flags & WEFT_FUNCTION_LEAVES_CONTEXT ? CALL_RESTORES_CONTEXT : 0;
 
-    inputs->items[inputs->count++] = (fixed_operand){use(s, operands[0]), TARGET_REGISTER};
+    inputs->items[inputs->count++] = (fixed_operand){use(s, operands[0]), convention.call_target};
     if (call->op == WEFT_OP_CALL_C)
         return CALL_THROUGH_TARGET | CALL_TO_C;
     if (definition(s, operands[1])->op == WEFT_OP_CONTEXT)
         return CALL_THROUGH_TARGET | CALL_RESTORES_CONTEXT;
-    inputs->items[inputs->count++] = (fixed_operand){use(s, operands[1]), NEW_CONTEXT_REGISTER};
+    inputs->items[inputs->count++] = (fixed_operand){use(s, operands[1]), convention.new_context};
     return CALL_THROUGH_TARGET | CALL_SETS_CONTEXT | CALL_RESTORES_CONTEXT;
 }
 
@@ -129,7 +129,7 @@ void select_call(selector *s, const instruction *call)
     register_set clobbers = all_registers() & ~(s->is_catching ? 0 : target.preserved);
     frame->used_registers |= clobbers;
     if (s->is_catching || (flags & CALL_RESTORES_CONTEXT && !is_tail))
-        frame->used_registers |= 1U << CONTEXT_REGISTER;
+        frame->used_registers |= only(target.context);
     frame->makes_calls = true;
     uint32_t results_size = (uint32_t)align_up(outputs.cursor.stack_size, STACK_ALIGNMENT);
     frame->outgoing_size = MAX(frame->outgoing_size, stack_size + results_size);

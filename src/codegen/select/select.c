@@ -1,5 +1,5 @@
 /* Instruction selection: the walk over a function, its blocks and edges, and its terminators. */
-#include "codegen/x64/select.h"
+#include "codegen/select/selector.h"
 
 /* ---- The survey of values ---- */
 
@@ -39,10 +39,13 @@ static void survey(selector *s)
 
     vector_reserve(fn->memory, &out->code, fn->code.count);
     vector_reserve(fn->memory, &out->registers, fn->code.count + fn->code.count / 4);
+    uint32_t types = 0;
     for (value_id value = 0; value < fn->code.count; value++) {
         out->registers.items[value] = (register_info){.type = type_of(fn, value)};
-        out->frame.has_wide_vectors |= type_of(fn, value) == WEFT_V256;
+        types |= 1U << type_of(fn, value);
     }
+    out->frame.has_floats = types & (RULE_FLOAT | RULE_VECTOR);
+    out->frame.has_wide_vectors = types & RULE_V256;
     out->registers.count = fn->code.count;
     s->context = temporary(s, WEFT_I64);
     out->registers.items[s->context].kind = VIRTUAL_CONTEXT;
@@ -143,11 +146,6 @@ static block_id *add_blocks(selector *s, bool splits_edges)
 
 /* ---- Instructions ---- */
 
-static machine_instruction *add_bare(selector *s, uint32_t opcode)
-{
-    return add(s, opcode, 0, NO_OPERAND, NO_OPERAND, in_register(NO_OPERAND));
-}
-
 static void select_jump(selector *s, const instruction *jump, machine_block *result)
 {
     machine_function *out = s->out;
@@ -159,20 +157,36 @@ static void select_jump(selector *s, const instruction *jump, machine_block *res
     add_bare(s, MACHINE_JUMP);
 }
 
+/* Nothing between the question and the branch can have changed the answer. */
+static bool is_patch_point(const selector *s, value_id assume)
+{
+    if (!is_nearby(s, assume))
+        return false;
+    for (value_id value = assume; value < s->current; value++)
+        if (op_is(definition(s, value)->op, IS_CALL | IS_ATOMIC))
+            return false;
+    return true;
+}
+
 static void select_branch(selector *s, const instruction *branch)
 {
-    x64_condition condition = select_condition(s, branch->operands[0]);
-    machine_instruction *ins = add_bare(s, MACHINE_BRANCH);
-    ins->condition = (uint8_t)condition;
-    ins->flags |= READS_FLAGS;
+    value_id condition = branch->operands[0];
+    const instruction *ins = definition(s, condition);
+    if (ins->op == WEFT_OP_ASSUME && is_patch_point(s, condition)) {
+        add_bare(s, MACHINE_PATCH_POINT)->immediate = (int32_t)condition;
+    } else if (ins->op == WEFT_OP_TICK && is_exclusive(s, condition)) {
+        s->values[condition].is_covered = true;
+        add_on_flags(s, MACHINE_BRANCH, add_count(s, ins->immediate, -1));
+    } else {
+        add_conditional(s, MACHINE_BRANCH, condition);
+    }
 }
 
 static void select_switch(selector *s, const instruction *choice)
 {
     virtual_register index = use(s, choice->operands[0]);
-    machine_instruction *ins =
-        add(s, MACHINE_SWITCH, 4, temporary(s, WEFT_I64), index, in_register(NO_OPERAND));
-    ins->flags |= EARLY_DEF;
+    machine_instruction *ins = add_with_flags(
+        s, MACHINE_SWITCH, EARLY_DEF, 4, temporary(s, WEFT_I64), index, in_register(NO_OPERAND));
     ins->displacement = (int32_t)choice->list.start;
     ins->immediate = (int32_t)choice->list.count;
 }
@@ -197,13 +211,32 @@ static void select_arithmetic(selector *s, const instruction *ins)
         select_conversion(s, ins);
         break;
     case CLASS_HALVES:
-        select_halves(s, ins);
-        break;
     case CLASS_VECTOR:
         select_vector(s, ins);
         break;
     default:
-        add_set(s, s->current, select_comparison(s, ins, true));
+        select_test(s, ins);
+    }
+}
+
+static void select_memory(selector *s, const instruction *ins)
+{
+    if (ins->op == WEFT_OP_SET) {
+        if (s->variable_offsets[ins->immediate] != NO_INDEX)
+            add_store(s, start_address(s, s->current), ins->operands[0]);
+    } else if (ins->op == WEFT_OP_GET || ins->op == WEFT_OP_PEEK) {
+        add_load(s, ins->type, s->current, address_of_access(s, s->current));
+    } else if (op_is(ins->op, IS_LOAD)) {
+        select_load(s, ins);
+    } else if (op_is(ins->op, IS_STORE)) {
+        select_store(s, ins);
+    } else if (op_is(ins->op, IS_MASKED)) {
+        select_masked(s, ins);
+    } else if (ins->op == WEFT_OP_WRITE_BARRIER) {
+        select_barrier(s, ins);
+    } else {
+        assert(op_is(ins->op, IS_ATOMIC));
+        select_atomic(s, ins);
     }
 }
 
@@ -214,8 +247,7 @@ static void select_instruction(selector *s, const instruction *ins, machine_bloc
         select_jump(s, ins, result);
         break;
     case WEFT_OP_BRANCH:
-        if (!select_speculative_branch(s, ins))
-            select_branch(s, ins);
+        select_branch(s, ins);
         break;
     case WEFT_OP_SWITCH:
         select_switch(s, ins);
@@ -227,18 +259,28 @@ static void select_instruction(selector *s, const instruction *ins, machine_bloc
         add_bare(s, MACHINE_TRAP)->immediate = (int32_t)ins->immediate;
         break;
     case WEFT_OP_TRAP_IF:
-        add_trap_if(s, select_condition(s, ins->operands[0]), ins->immediate);
+        add_conditional(s, MACHINE_TRAP_IF, ins->operands[0])->immediate = (int32_t)ins->immediate;
         break;
     case WEFT_OP_CATCH:
         add_bare(s, MACHINE_CATCH);
         s->is_catching = true;
         break;
     case WEFT_OP_EXCEPTION:
+        add_load(s, ins->type, s->current,
+                 (operand){.addressing = ADDRESS_THREAD,
+                           .displacement = offsetof(thread_words, exception)});
+        break;
     case WEFT_OP_ASSUME:
+        select_assumption(s, ins);
+        break;
     case WEFT_OP_COUNT:
+        add_count(s, ins->immediate, 1);
+        break;
     case WEFT_OP_COUNT_TARGET:
+        select_count_target(s, ins);
+        break;
     case WEFT_OP_TICK:
-        select_speculation(s, ins);
+        add_set(s, s->current, add_count(s, ins->immediate, -1));
         break;
     case WEFT_OP_RESULT:
         break;
@@ -281,8 +323,7 @@ static void select_block(selector *s, block_id id, machine_block *result, bool p
     if (id == ENTRY_BLOCK) {
         select_entry(s);
     } else if (polls && is_loop_header(&s->facts->loops, id)) {
-        add_bare(s, X64_POLL);
-        add_trap_if(s, IF_BELOW, WEFT_TRAP_STACK_EXHAUSTED);
+        add_poll(s);
     }
     reverse_from(s->out, first);
 }
@@ -305,6 +346,7 @@ machine_function *select_instructions(const compilation *job, const function *fn
     selector s = {.fn = fn, .facts = facts, .out = out};
     survey(&s);
     lay_out_locals(&s);
+    prepare_selection(&s, job);
     const block_id *numbers = add_blocks(&s, job->is_optimizing);
 
     uint32_t rank = facts->order.count;
