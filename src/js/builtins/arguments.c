@@ -94,7 +94,11 @@ uint64_t js_relative_index(js_vm *vm, js_value position, uint64_t length, uint64
 {
     if (js_is_undefined(position))
         return if_undefined;
-    double index = js_is_int32(position) ? js_as_int32(position) : js_to_integer(vm, position);
+    if (js_is_int32(position)) {
+        int64_t given = js_as_int32(position);
+        return given < 0 ? (uint64_t)MAX(given + (int64_t)length, 0) : MIN((uint64_t)given, length);
+    }
+    double index = js_to_integer(vm, position);
     if (index < 0)
         index += (double)length;
     return index <= 0 ? 0 : index >= (double)length ? length : (uint64_t)index;
@@ -131,11 +135,17 @@ js_value js_return_this(js_vm *vm, const js_arguments *arguments)
     return arguments->this_value;
 }
 
-js_value js_get_species(js_vm *vm, js_object *constructor)
+bool js_has_usual_species(const js_vm *vm, const js_object *constructor)
 {
     uint32_t slot = js_shape_find(constructor->shape, vm->symbols.species);
-    if (slot != NO_INDEX && js_shape_property(constructor->shape, slot)->attributes & JS_ACCESSOR &&
-        js_is_native(js_as_items(constructor->slots[slot])[JS_GETTER_ITEM], js_return_this))
+    return slot != NO_INDEX &&
+           js_shape_property(constructor->shape, slot)->attributes & JS_ACCESSOR &&
+           js_is_native(js_as_items(constructor->slots[slot])[JS_GETTER_ITEM], js_return_this);
+}
+
+js_value js_get_species(js_vm *vm, js_object *constructor)
+{
+    if (js_has_usual_species(vm, constructor))
         return js_object_value(constructor);
     js_value species = js_get(vm, constructor, vm->symbols.species);
     return js_is_null(species) ? JS_UNDEFINED : species;

@@ -55,9 +55,9 @@ js_object *js_array_construct(js_vm *vm, js_value constructor, uint64_t length)
 /* A constructor, or undefined. */
 static js_value species_of(js_vm *vm, js_object *original)
 {
-    if (!js_is_array(vm, js_object_value(original)))
+    if (js_kind_of(original) != JS_KIND_ARRAY && !js_is_array(vm, js_object_value(original)))
         return JS_UNDEFINED;
-    js_value species = js_get(vm, original, vm->names.constructor);
+    js_value species = js_get_of_array(vm, original, vm->names.constructor);
     if (vm->realms.count &&
         js_is_constructor(species)) { /* the Array of another realm stands for ours */
         uint32_t realm = js_realm_of_function(vm, js_as_object(species));
@@ -139,11 +139,12 @@ static void move_dense(const js_vm *vm, const js_object *array, uint32_t to, uin
     js_note_stores(vm, array->elements + to, count);
 }
 
+enum { SHORT_TAIL = 32 };
+
 /* Moves the shorter side. A short array moves its tail, which keeps its storage simple. */
 static void replace_dense_range(js_vm *vm, js_object *array, uint32_t start, uint32_t removed,
                                 const js_value *items, uint32_t added)
 {
-    enum { SHORT_TAIL = 32 };
     uint32_t tail = array->array_length - start - removed;
     uint32_t length = start + added + tail;
     bool moves_head = tail > start + SHORT_TAIL;
@@ -254,14 +255,26 @@ static bool is_spread(js_vm *vm, js_value item)
 {
     if (!js_is_object(item))
         return false;
-    js_value wish = js_get(vm, js_as_object(item), vm->symbols.isConcatSpreadable);
+    js_value wish = js_get_of_array(vm, js_as_object(item), vm->symbols.isConcatSpreadable);
     return js_is_undefined(wish) ? js_is_array(vm, item) : js_to_boolean(wish);
+}
+
+static uint32_t likely_length(const js_arguments *arguments)
+{
+    uint64_t length = 0;
+    for (uint32_t i = 0; i <= arguments->count; i++) {
+        js_value item = i == 0 ? arguments->this_value : arguments->values[i - 1];
+        length += js_has_kind(item, JS_KIND_ARRAY) ? js_as_object(item)->element_count : 1;
+    }
+    return length <= INT32_MAX ? (uint32_t)length : 0;
 }
 
 static js_value array_concat(js_vm *vm, const js_arguments *arguments)
 {
     js_object *first = js_to_object(vm, arguments->this_value);
     js_object *result = js_array_derive(vm, first, 0);
+    if (js_kind_of(result) == JS_KIND_ARRAY && !result->elements)
+        js_array_reserve(vm, result, likely_length(arguments));
     uint64_t length = 0;
     for (uint32_t i = 0; i <= arguments->count; i++) {
         js_value item = i == 0 ? js_object_value(first) : arguments->values[i - 1];
@@ -357,16 +370,27 @@ static js_value array_unshift(js_vm *vm, const js_arguments *arguments)
 
 enum { FIRST, LAST };
 
+static js_value take_from_dense(js_vm *vm, js_object *array, int32_t end)
+{
+    uint32_t rest = array->array_length - 1;
+    js_value taken = array->elements[end == FIRST ? 0 : rest];
+    if (end == FIRST && rest > SHORT_TAIL) {
+        js_array_resize_front(vm, array, rest);
+    } else {
+        for (uint32_t i = 0; end == FIRST && i < rest; i++)
+            js_store(vm, &array->elements[i], array->elements[i + 1]);
+        array->elements[rest] = JS_HOLE;
+        array->element_count = array->array_length = rest;
+    }
+    return js_is_hole(taken) ? JS_UNDEFINED : taken;
+}
+
 /* `shift` and `pop`. */
 static js_value array_take(js_vm *vm, const js_arguments *arguments)
 {
     js_object *object = js_as_object(arguments->this_value);
-    if (arguments->variant == LAST && js_is_object(arguments->this_value) && is_dense(object) &&
-        object->array_length > 0) {
-        js_value last = object->elements[--object->element_count];
-        object->elements[--object->array_length] = JS_HOLE;
-        return js_is_hole(last) ? JS_UNDEFINED : last;
-    }
+    if (js_is_object(arguments->this_value) && is_dense(object) && object->array_length > 0)
+        return take_from_dense(vm, object, arguments->variant);
     js_array_like array = this_array(vm, arguments);
     if (array.length == 0) {
         set_length(vm, array.object, 0);

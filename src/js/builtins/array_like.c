@@ -20,6 +20,8 @@ static int32_t variant_of(const js_arguments *arguments)
 
 js_array_like js_to_array_like(js_vm *vm, js_value value)
 {
+    if (js_has_kind(value, JS_KIND_ARRAY))
+        return (js_array_like){js_as_object(value), js_as_object(value)->array_length};
     js_object *object = js_to_object(vm, value);
     return (js_array_like){object, js_length_of(vm, object)};
 }

@@ -63,6 +63,7 @@ typedef struct js_library_state {
     js_instance instance;
     random_source random;
     uint32_t installed_parts;               /* a bit for each js_part */
+    zone_cache *zones;                      /* from js_allocate_bytes, once Date is there */
     js_string *descriptions[JS_KIND_COUNT]; /* such as "[object Array]", once they are made */
     const struct js_join *joining; /* the innermost array whose elements are being joined */
     js_split_time latest_split;
@@ -183,6 +184,7 @@ uint32_t js_radix_argument(js_vm *vm, const js_arguments *arguments);
 
 /* What the constructor has under Symbol.species; undefined if that is null. */
 js_value js_get_species(js_vm *vm, js_object *constructor);
+bool js_has_usual_species(const js_vm *vm, const js_object *constructor); /* which is itself */
 
 /* SpeciesConstructor, with undefined for the default. */
 js_value js_species_of(js_vm *vm, js_object *object);

@@ -12,6 +12,11 @@ const js_class js_date_class = {.name = "Date", .size = sizeof(js_date)};
 enum { FIELD_MASK = 0xf, IN_UTC = 0x10, SHORT_YEAR = 0x20 };
 enum { BASE_OF_SHORT_YEARS = 1900, LAST_SHORT_YEAR = 99, NANOSECONDS_PER_MILLISECOND = 1000000 };
 
+static zone_cache *zones(const js_vm *vm)
+{
+    return js_library(vm)->zones;
+}
+
 static double now(void)
 {
     struct timespec time;
@@ -64,9 +69,10 @@ static js_value date_construct(js_vm *vm, const js_arguments *arguments)
 {
     if (!arguments->new_target)
         return format(vm, now(), FORMAT_WHOLE);
-    double time = arguments->count == 0   ? now()
-                  : arguments->count == 1 ? time_from_value(vm, arguments->values[0])
-                                          : time_from_local(time_from_arguments(vm, arguments));
+    double time = arguments->count == 0 ? now()
+                  : arguments->count == 1
+                      ? time_from_value(vm, arguments->values[0])
+                      : time_from_local(zones(vm), time_from_arguments(vm, arguments));
     js_object *date =
         js_instance_new(vm, &js_date_class, js_new_prototype(vm, arguments, JS_DATE_PROTOTYPE));
     ((js_date *)date)->time = time_clip(time);
@@ -110,8 +116,8 @@ static js_value date_set_time(js_vm *vm, const js_arguments *arguments)
 static js_value date_get_timezone_offset(js_vm *vm, const js_arguments *arguments)
 {
     double time = this_date(vm, arguments)->time;
-    return js_number(isnan(time) ? time
-                                 : (0 - time_zone_offset(time, NULL)) / MILLISECONDS_PER_MINUTE);
+    return js_number(
+        isnan(time) ? time : (0 - cached_zone_offset(zones(vm), time)) / MILLISECONDS_PER_MINUTE);
 }
 
 /* Scripts ask one date for several fields in a row. */
@@ -122,7 +128,7 @@ static const double *split_time(js_vm *vm, double time, int32_t variant)
     if (latest->time != time || latest->is_utc != is_utc) {
         latest->time = time;
         latest->is_utc = is_utc;
-        time_to_fields(is_utc ? time : time + time_zone_offset(time, NULL), latest->fields);
+        time_to_fields(is_utc ? time : time + cached_zone_offset(zones(vm), time), latest->fields);
     }
     return latest->fields;
 }
@@ -153,7 +159,7 @@ static js_value date_set_fields(js_vm *vm, const js_arguments *arguments)
     if (arguments->variant & SHORT_YEAR)
         fields[DATE_YEAR] = widen_year(fields[DATE_YEAR]);
     double time = time_from_fields(fields);
-    date->time = time_clip(arguments->variant & IN_UTC ? time : time_from_local(time));
+    date->time = time_clip(arguments->variant & IN_UTC ? time : time_from_local(zones(vm), time));
     return js_number(date->time);
 }
 
@@ -229,6 +235,7 @@ static const js_native_entry methods[] = {
 
 void js_install_date(js_vm *vm)
 {
+    JS_STORE(vm, js_library(vm)->zones, js_allocate_bytes(vm, sizeof(zone_cache)));
     js_object *prototype = js_new_intrinsic(vm, JS_DATE_PROTOTYPE);
     js_object *constructor = js_define_constructor(vm, "Date", date_construct, 7, 0, prototype);
     js_library(vm)->latest_split.time = NAN;

@@ -30,9 +30,28 @@ static void append_escape(writer *w, uint16_t unit)
     js_append_ascii(w->vm, &w->text, escape);
 }
 
+/* Most strings need no escape, and fit as they are. */
+static bool write_plain_string(js_builder *text, text_span units)
+{
+    if (units.is_wide || text->wide || (size_t)units.length + 2 > text->capacity - text->length)
+        return false;
+    uint8_t *next = text->units + text->length;
+    *next++ = '"';
+    for (const uint8_t *unit = units.narrow; unit < units.narrow + units.length; unit++) {
+        if (*unit < ' ' || *unit == '"' || *unit == '\\')
+            return false;
+        *next++ = *unit;
+    }
+    *next = '"';
+    text->length += units.length + 2;
+    return true;
+}
+
 static void write_string(writer *w, js_string *string)
 {
     text_span units = js_span(js_flatten(w->vm, string));
+    if (write_plain_string(&w->text, units))
+        return;
     js_append_unit(w->vm, &w->text, '"');
     uint32_t copied = 0;
     for (uint32_t i = 0; i < units.length; i++) {
@@ -68,7 +87,10 @@ static js_value value_to_write(writer *w, js_object *holder, js_key key)
 {
     js_vm *vm = w->vm;
     js_poll(vm);
-    js_value value = js_get(vm, holder, key);
+    js_value value = js_key_is_index(key) ? js_get_index(vm, holder, js_key_index(key))
+                                          : js_get(vm, holder, key);
+    if (js_is_undefined(w->replacer) && (js_is_string(value) || js_is_number(value)))
+        return value;
     if (js_is_object(value) || js_is_bigint(value)) {
         js_value to_json = js_get_of_value(vm, value, vm->names.toJSON);
         if (js_is_callable(to_json))

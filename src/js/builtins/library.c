@@ -6,6 +6,7 @@
 static void mark_state(js_vm *vm, js_object *object)
 {
     js_library_state *state = (js_library_state *)object;
+    js_mark_allocation(vm, state->zones);
     for (uint32_t i = 0; i < COUNT_OF(state->descriptions); i++)
         js_mark_cell(vm, state->descriptions[i]);
 }

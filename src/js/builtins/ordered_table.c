@@ -5,40 +5,52 @@
 
 #include <math.h>
 
-enum { MIN_CAPACITY = 4, MAX_CAPACITY = 1 << 27, SPARSEST = 8 };
+enum { MIN_CAPACITY = 4, MAX_CAPACITY = 1 << 27, SPARSEST = 8, BUCKETS_PER_ENTRY = 2 };
 
 /* Gives equal numbers equal bits. */
-static js_value normalize(js_value key)
+static inline js_value normalize(js_value key)
 {
     if (!js_is_double(key))
         return key;
     return isnan(js_as_double(key)) ? js_double(NAN) : js_number(js_as_double(key) + 0.0);
 }
 
-/* No cell moves, so its address serves. */
-static uint32_t hash_of(js_vm *vm, js_value key)
+static bool is_compared_by_bits(js_value key)
 {
-    if (js_is_string(key))
-        return js_string_hash(vm, js_as_string(key));
-    if (js_is_bigint(key))
-        key.bits = hash_bytes(js_as_bigint(key)->digits,
-                              js_as_bigint(key)->cell.length * sizeof(uint64_t));
-    return (uint32_t)((key.bits ^ key.bits >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    return !js_is_string(key) && !js_is_bigint(key);
 }
 
-static uint32_t *bucket_of(const js_ordered_table *table, uint32_t hash)
+/* No cell moves, so its address serves. The high bits of this product spread keys that rise in
+ * steps, as integers and addresses do, almost without collisions. */
+static inline uint32_t hash_of(js_vm *vm, js_value key)
 {
-    return (uint32_t *)(table->links + table->capacity) + (hash & (table->capacity - 1));
+    if (js_is_string(key)) {
+        js_string *string = js_as_string(key);
+        key.bits = string->narrow && string->hash ? string->hash : js_string_hash(vm, string);
+    } else if (js_is_bigint(key)) {
+        key.bits = hash_bytes(js_as_bigint(key)->digits,
+                              js_as_bigint(key)->cell.length * sizeof(uint64_t));
+    } else if (js_is_double(key)) {
+        key.bits ^= key.bits >> 32;
+    }
+    return js_key_hash((js_key){key.bits});
+}
+
+static inline uint32_t *bucket_of(const js_ordered_table *table, uint32_t hash)
+{
+    return (uint32_t *)(table->links + table->capacity) +
+           ((uint64_t)hash * table->capacity * BUCKETS_PER_ENTRY >> 32);
 }
 
 /* The index, counted from 1, that leads to the key's entry; or the 0 that ends its chain. */
-static uint32_t *find_link(js_vm *vm, const js_ordered_table *table, js_value key, uint32_t hash)
+static inline __attribute__((always_inline)) uint32_t *
+find_link(js_vm *vm, const js_ordered_table *table, js_value key, uint32_t hash)
 {
     uint32_t *at = bucket_of(table, hash);
     for (; *at; at = &table->links[*at - 1].next) {
         js_value other = table->entries[*at - 1].key;
         if (js_identical(other, key) ||
-            ((js_is_string(key) || js_is_bigint(key)) && table->links[*at - 1].hash == hash &&
+            (!is_compared_by_bits(key) && table->links[*at - 1].hash == hash &&
              js_strictly_equal(vm, other, key)))
             break;
     }
@@ -63,7 +75,8 @@ static void rebuild(js_vm *vm, js_ordered_table *table)
         js_throw_range_error(vm, "a Map or Set cannot have more than %u entries", MAX_CAPACITY);
     js_ordered_table fresh = {.capacity = capacity, .last_serial = table->last_serial};
     fresh.entries = (js_entry *)js_allocate_values(vm, 2 * (size_t)capacity);
-    fresh.links = js_allocate_bytes(vm, capacity * (sizeof(js_entry_link) + sizeof(uint32_t)));
+    fresh.links = js_allocate_bytes(
+        vm, capacity * (sizeof(js_entry_link) + BUCKETS_PER_ENTRY * sizeof(uint32_t)));
     for (uint32_t i = 0; i < table->used; i++) {
         if (!js_is_hole(table->entries[i].key))
             append(&fresh, table->entries[i], table->links[i].serial, table->links[i].hash);
@@ -82,15 +95,16 @@ js_entry *js_ordered_find(js_vm *vm, const js_ordered_table *table, js_value key
 
 void js_ordered_put(js_vm *vm, js_ordered_table *table, js_value key, js_value value)
 {
-    js_entry *entry = js_ordered_find(vm, table, key);
-    if (entry) {
-        js_store(vm, &entry->value, value);
+    key = normalize(key);
+    uint32_t hash = hash_of(vm, key);
+    uint32_t at = table->size > 0 ? *find_link(vm, table, key, hash) : 0;
+    if (at) {
+        js_store(vm, &table->entries[at - 1].value, value);
         return;
     }
     if (table->used == table->capacity)
         rebuild(vm, table);
-    key = normalize(key);
-    append(table, (js_entry){key, value}, ++table->last_serial, hash_of(vm, key));
+    append(table, (js_entry){key, value}, ++table->last_serial, hash);
     js_note_stores(vm, &table->entries[table->used - 1].key, 2);
 }
 

@@ -17,7 +17,7 @@ typedef struct js_entry_link {
 /* All zeros is empty. */
 typedef struct js_ordered_table {
     js_entry *entries;    /* from js_allocate_values; a deleted key is JS_HOLE */
-    js_entry_link *links; /* one for each entry, and then as many buckets */
+    js_entry_link *links; /* one for each entry, and then the buckets */
     uint32_t capacity;
     uint32_t used;
     uint32_t size;  /* those of them that are not deleted */

@@ -2,6 +2,7 @@
 #include "js/objects/promise.h"
 
 #include "js/builtins/builtins.h"
+#include "js/objects/shape.h"
 
 typedef struct deferred_call {
     js_value function;
@@ -192,6 +193,19 @@ static js_value record_element(js_vm *vm, const js_arguments *arguments)
     return js_settle_capability(vm, &all->combined, JS_FULFILLED, all->results);
 }
 
+/* Whether no script could tell if `then` were called for its reactions alone. */
+static bool is_plain_promise(js_vm *vm, js_value promise, js_value then)
+{
+    const js_object *prototype = vm->intrinsics[JS_PROMISE_PROTOTYPE];
+    js_object *constructor = vm->intrinsics[JS_PROMISE_CONSTRUCTOR];
+    if (!js_is_native(then, promise_then) || !js_has_class(promise, &js_promise_class))
+        return false;
+    const js_shape *shape = js_as_object(promise)->shape;
+    return shape->prototype == prototype && js_shape_size(shape) == 0 &&
+           js_has_own_data(prototype, vm->names.constructor, constructor) &&
+           js_has_usual_species(vm, constructor);
+}
+
 static void add_element(js_vm *vm, js_value value, void *context)
 {
     combination *all = context;
@@ -211,7 +225,12 @@ static void add_element(js_vm *vm, js_value value, void *context)
             on_rejected = js_anonymous_native(vm, record_element, 1, JS_REJECTED, element);
         all->remaining = js_number(js_as_number(all->remaining) + 1);
     }
-    invoke_then(vm, promise, on_fulfilled, on_rejected, 2);
+    js_value then = js_get_of_value(vm, promise, vm->names.then);
+    if (js_as_object(all->constructor) == vm->intrinsics[JS_PROMISE_CONSTRUCTOR] &&
+        is_plain_promise(vm, promise, then))
+        js_promise_then(vm, js_as_promise(promise), on_fulfilled, on_rejected, NULL);
+    else
+        js_call(vm, then, promise, (const js_value[]){on_fulfilled, on_rejected}, 2);
 }
 
 typedef struct combining {

@@ -250,7 +250,8 @@ const js_match *js_regexp_search(js_vm *vm, const js_regexp *regexp, js_string *
         JS_STORE(vm, state->latest.bounds, js_allocate_bytes(vm, size));
         state->latest_capacity = group_count;
     }
-    memcpy(state->latest.bounds, state->matcher.registers, size);
+    for (uint32_t i = 0; i < 2 * group_count; i++) /* by words, as they have just been stored */
+        state->latest.bounds[i] = ((volatile const uint32_t *)state->matcher.registers)[i];
     JS_STORE(vm, state->latest.subject, subject);
     state->latest.group_count = group_count;
     if (state->latest.names != regexp->pattern->names)

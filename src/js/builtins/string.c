@@ -122,7 +122,9 @@ static uint32_t clamp(js_vm *vm, js_value position, uint32_t length, uint32_t if
 {
     if (js_is_undefined(position))
         return if_undefined;
-    double index = js_is_int32(position) ? js_as_int32(position) : js_to_integer(vm, position);
+    if (js_is_int32(position))
+        return MIN((uint32_t)MAX(js_as_int32(position), 0), length);
+    double index = js_to_integer(vm, position);
     return index <= 0 ? 0 : index >= length ? length : (uint32_t)index;
 }
 
@@ -155,7 +157,7 @@ enum { AT_START = 1, AT_END = 2, ANYWHERE };
 static js_value string_contains(js_vm *vm, const js_arguments *arguments)
 {
     js_string *string = js_this_string(vm, arguments);
-    if (js_is_regexp(vm, js_argument(arguments, 0)))
+    if (js_is_object(js_argument(arguments, 0)) && js_is_regexp(vm, arguments->values[0]))
         js_throw_type_error(vm, "%s needs a string, not a regular expression",
                             js_callee_name(vm, arguments));
     js_string *part = js_string_argument(vm, arguments, 0);

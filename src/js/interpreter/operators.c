@@ -113,6 +113,10 @@ static js_value calculate_any(js_vm *vm, js_opcode opcode, js_value left, js_val
 
 js_value js_add(js_vm *vm, js_value left, js_value right)
 {
+    if (js_is_bigint(left) && js_is_bigint(right))
+        return calculate_bigints(vm, OP_add, left, right);
+    if (js_is_string(left) && js_is_int32(right))
+        right = js_string_value(js_int32_to_string(vm, js_as_int32(right)));
     if (!js_is_string(left) || !js_is_string(right)) {
         left = js_to_primitive(vm, left, JS_HINT_DEFAULT);
         right = js_to_primitive(vm, right, JS_HINT_DEFAULT);
@@ -156,6 +160,10 @@ static inline __attribute__((always_inline)) js_value arithmetic(js_vm *vm, js_f
         frame->instruction->feedback |= JS_SAW_STRING;
         return js_string_value(js_concatenate(vm, js_as_string(left), js_as_string(right)));
     }
+    if (js_is_bigint(left) && js_is_bigint(right)) {
+        frame->instruction->feedback |= JS_SAW_OTHER;
+        return calculate_bigints(vm, opcode, left, right);
+    }
     return convert_and_calculate(vm, frame, opcode, right);
 }
 
@@ -184,6 +192,8 @@ static bool holds(js_opcode opcode, double left, double right)
 
 static bool is_ordered(js_vm *vm, js_opcode opcode, js_value left, js_value right)
 {
+    if (js_is_bigint(left) && js_is_bigint(right))
+        return holds(opcode, js_bigint_compare(js_as_bigint(left), js_as_bigint(right)), 0);
     left = js_to_primitive(vm, left, JS_HINT_NUMBER);
     right = js_to_primitive(vm, right, JS_HINT_NUMBER);
     if (js_is_string(left) && js_is_string(right))

@@ -8,6 +8,7 @@
 #include "js/objects/property.h"
 
 enum {
+    MIN_GROWTH = 4,
     MAX_ARRAY_GAP = 1024,
     MAX_OBJECT_GAP = 48,
     MAX_PREALLOCATED_LENGTH = 1 << 25,
@@ -60,15 +61,21 @@ static void reallocate_elements(js_vm *vm, js_object *object, uint32_t front, si
     js_note_store(vm, object);
 }
 
+void js_array_reserve(js_vm *vm, js_object *array, uint32_t count)
+{
+    uint32_t old = array->element_count;
+    if (count > js_element_capacity(array))
+        reallocate_elements(vm, array, MIN(room_in_front(array), old / 2),
+                            MAX(count, (size_t)old + old / 2 + MIN_GROWTH));
+}
+
 /* What is cut off becomes holes too, so that it keeps nothing alive. */
 static void resize_elements(js_vm *vm, js_object *object, uint32_t count)
 {
     uint32_t old = object->element_count;
     if (UNLIKELY(object->cell.flags & JS_OBJECT_ASSUMED))
         js_note_change(vm, object, js_index_key(0));
-    if (count > js_element_capacity(object))
-        reallocate_elements(vm, object, MIN(room_in_front(object), old / 2),
-                            MAX(count, (size_t)old + old / 2 + 4));
+    js_array_reserve(vm, object, count);
     for (uint32_t i = MIN(old, count); i < MAX(old, count); i++)
         object->elements[i] = JS_HOLE;
     object->element_count = count;
@@ -350,4 +357,24 @@ uint64_t js_length_of(js_vm *vm, js_object *array_like)
     if (js_kind_of(array_like) == JS_KIND_ARRAY)
         return array_like->array_length;
     return js_to_length(vm, js_get(vm, array_like, vm->names.length));
+}
+
+bool js_has_own_data(const js_object *object, js_key key, const js_object *expected)
+{
+    uint32_t slot = js_shape_find(object->shape, key);
+    return slot != NO_INDEX && js_identical(object->slots[slot], js_object_value(expected));
+}
+
+js_value js_get_of_array(js_vm *vm, js_object *object, js_key key)
+{
+    if (object->shape != vm->shapes[JS_SHAPE_ARRAY])
+        return js_get(vm, object, key);
+    const js_object *holder = vm->intrinsics[JS_ARRAY_PROTOTYPE];
+    uint32_t slot = js_shape_find(holder->shape, key);
+    if (slot != NO_INDEX && js_tag_of(holder->slots[slot]) != JS_TAG_INTERNAL)
+        return holder->slots[slot];
+    const js_object *last = vm->intrinsics[JS_OBJECT_PROTOTYPE];
+    bool is_absent = slot == NO_INDEX && holder->shape->prototype == last &&
+                     js_shape_find(last->shape, key) == NO_INDEX;
+    return is_absent ? JS_UNDEFINED : js_get(vm, object, key);
 }

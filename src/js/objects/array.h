@@ -9,6 +9,9 @@ js_object *js_array_from(js_vm *vm, const js_value *values, uint32_t count);
 /* All holes. */
 js_object *js_array_with_length(js_vm *vm, js_object *prototype, uint32_t length);
 
+/* Makes room for so many elements in all. It may move `elements`. */
+void js_array_reserve(js_vm *vm, js_object *array, uint32_t count);
+
 /* CreateDataProperty at the array's length. */
 void js_array_push(js_vm *vm, js_object *array, js_value value);
 
@@ -30,3 +33,10 @@ void js_set_index(js_vm *vm, js_object *object, uint64_t index, js_value value);
 void js_define_index(js_vm *vm, js_object *object, uint64_t index, js_value value);
 bool js_has_index(js_vm *vm, js_object *object, uint64_t index);
 uint64_t js_length_of(js_vm *vm, js_object *array_like);
+
+/* Whether a slot of the object holds just that. */
+bool js_has_own_data(const js_object *object, js_key key, const js_object *expected);
+
+/* js_get, for a key that is neither an index nor `length`. It is quicker for an array that inherits
+ * data, or nothing, from the usual prototypes. */
+js_value js_get_of_array(js_vm *vm, js_object *object, js_key key);

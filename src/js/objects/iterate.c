@@ -3,18 +3,12 @@
 #include "js/objects/coroutine.h"
 #include "js/objects/native_iterator.h"
 
-static bool has_own_data(const js_object *object, js_key key, const js_object *expected)
-{
-    uint32_t slot = js_shape_find(object->shape, key);
-    return slot != NO_INDEX && js_identical(object->slots[slot], js_object_value(expected));
-}
-
 bool js_iterates_by_index(const js_vm *vm, js_value iterable, js_value method)
 {
     return js_has_kind(iterable, JS_KIND_ARRAY) &&
            js_identical(method, js_object_value(vm->intrinsics[JS_ARRAY_VALUES])) &&
-           has_own_data(vm->intrinsics[JS_ARRAY_ITERATOR_PROTOTYPE], vm->names.next,
-                        vm->intrinsics[JS_ARRAY_ITERATOR_NEXT]);
+           js_has_own_data(vm->intrinsics[JS_ARRAY_ITERATOR_PROTOTYPE], vm->names.next,
+                           vm->intrinsics[JS_ARRAY_ITERATOR_NEXT]);
 }
 
 static js_iterator with_next(js_vm *vm, js_value iterator)
@@ -65,6 +59,8 @@ js_iterator js_iterator_open_with(js_vm *vm, js_value iterable, js_value method)
 
 js_value js_iterator_method(js_vm *vm, js_value iterable)
 {
+    if (js_is_object(iterable))
+        return js_get_of_array(vm, js_as_object(iterable), vm->symbols.iterator);
     return js_is_nullish(iterable) ? JS_UNDEFINED
                                    : js_get_of_value(vm, iterable, vm->symbols.iterator);
 }

@@ -133,20 +133,42 @@ void regexp_code_declare(regexp_code *code, weft_engine *engine, const regexp_pr
         weft_function_set_hot(code->function);
 }
 
-regexp_outcome regexp_code_run(regexp_code *code, regexp_matcher *matcher, text_span text,
-                               uint32_t start)
+static void note_failure(weft_error *error, void *code)
+{
+    assert(weft_error_status(error) != WEFT_INVALID);
+    weft_error_free(error);
+    ((regexp_code *)code)->has_failed = true;
+}
+
+/* For a stack of the embedder's, which weft knows only by the matcher's thread. */
+static int32_t run_on_thread(regexp_code *code, regexp_matcher *matcher, text_span text,
+                             uint32_t start)
 {
     weft_datum arguments[PARAMETER_COUNT];
     arguments[TEXT].i64 = (intptr_t)text.narrow;
     arguments[LENGTH].i64 = text.length;
     arguments[START].i64 = start;
     arguments[MATCHER].pointer = matcher;
-    weft_datum outcome;
+    weft_datum outcome = {0};
     weft_error *error = weft_run(matcher->thread, code->function, NULL, arguments, &outcome);
-    if (!error)
-        return (regexp_outcome)outcome.i32;
-    assert(weft_error_status(error) != WEFT_INVALID);
-    weft_error_free(error);
+    if (error)
+        note_failure(error, code);
+    return outcome.i32;
+}
+
+regexp_outcome regexp_code_run(regexp_code *code, regexp_matcher *matcher, text_span text,
+                               uint32_t start)
+{
+    typedef int32_t search_function(const uint8_t *text, uint64_t length, uint64_t start,
+                                    regexp_matcher *matcher);
+    if (!code->pointer && !matcher->thread)
+        weft_error_free(weft_function_pointer(code->function, code, note_failure, &code->pointer));
+    int32_t outcome =
+        code->pointer && !matcher->thread
+            ? ((search_function *)code->pointer)(text.narrow, text.length, start, matcher)
+            : run_on_thread(code, matcher, text, start);
+    if (!code->has_failed)
+        return (regexp_outcome)outcome;
     regexp_code_free(code);
     return REGEXP_UNDECIDED;
 }
@@ -156,5 +178,6 @@ void regexp_code_free(regexp_code *code)
     if (code->function)
         weft_function_free(code->function);
     code->function = NULL;
+    code->pointer = NULL;
     code->is_ready = false;
 }

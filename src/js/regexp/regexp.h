@@ -89,7 +89,9 @@ typedef struct regexp_code {
     bool is_wide;
     const weft_signature *class_signature;
     weft_function *function;
+    weft_c_function *pointer; /* to it, or NULL */
     bool is_ready;
+    bool has_failed;
 } regexp_code;
 
 /* A program, and what running it has made. It starts as zeros but for the program, and must stay in

@@ -60,12 +60,12 @@ void time_to_fields(double time, double fields[DATE_FIELD_COUNT])
 {
     int64_t day = floor_divide((int64_t)time, MILLISECONDS_PER_DAY);
     int64_t era = floor_divide(day + DAYS_BEFORE_1970, DAYS_PER_ERA);
-    int64_t day_of_era = day + DAYS_BEFORE_1970 - era * DAYS_PER_ERA;
-    int64_t year_of_era =
+    uint32_t day_of_era = (uint32_t)(day + DAYS_BEFORE_1970 - era * DAYS_PER_ERA);
+    uint32_t year_of_era =
         (day_of_era - day_of_era / 1460 + day_of_era / 36524 - day_of_era / 146096) / 365;
-    int64_t day_of_year = day_of_era - days_before_year_of_era(year_of_era);
-    int64_t months = (5 * day_of_year + 2) / 153;
-    int64_t within_day = (int64_t)time - day * MILLISECONDS_PER_DAY;
+    uint32_t day_of_year = day_of_era - (uint32_t)days_before_year_of_era(year_of_era);
+    uint32_t months = (5 * day_of_year + 2) / 153;
+    uint32_t within_day = (uint32_t)((int64_t)time - day * MILLISECONDS_PER_DAY);
     const int64_t integers[DATE_FIELD_COUNT] = {
         [DATE_YEAR] = era * YEARS_PER_ERA + year_of_era + (months + MARCH) / MONTHS_PER_YEAR,
         [DATE_MONTH] = (months + MARCH) % MONTHS_PER_YEAR,
@@ -95,12 +95,29 @@ double time_zone_offset(double time, const char **name)
     return (double)local.tm_gmtoff * MILLISECONDS_PER_SECOND;
 }
 
-double time_from_local(double local)
+/* No zone changes its offset and then changes it back within one period. */
+double cached_zone_offset(zone_cache *cache, double time)
+{
+    enum { PERIOD = 1 << 30, FIRST_NUMBER = 1 << 24, CHANGES = INT32_MIN };
+    if (!cache)
+        return time_zone_offset(time, NULL);
+    int64_t count = floor_divide((int64_t)time, PERIOD);
+    uint32_t number = (uint32_t)(count + FIRST_NUMBER);
+    struct zone_period *period = &cache->periods[number % ZONE_PERIODS];
+    if (period->number != number) {
+        double offset = time_zone_offset((double)(count * PERIOD), NULL);
+        bool stays = time_zone_offset((double)((count + 1) * PERIOD), NULL) == offset;
+        *period = (struct zone_period){number, stays ? (int32_t)offset : CHANGES};
+    }
+    return period->offset == CHANGES ? time_zone_offset(time, NULL) : period->offset;
+}
+
+double time_from_local(zone_cache *cache, double local)
 {
     if (!(fabs(local) <= max_time + MILLISECONDS_PER_DAY))
         return NAN;
-    double before = time_zone_offset(local - MILLISECONDS_PER_DAY, NULL);
-    double found = time_zone_offset(local - before, NULL);
-    bool has_changed = found != before && time_zone_offset(local - found, NULL) == found;
+    double before = cached_zone_offset(cache, local - MILLISECONDS_PER_DAY);
+    double found = cached_zone_offset(cache, local - before);
+    bool has_changed = found != before && cached_zone_offset(cache, local - found) == found;
     return local - (has_changed ? found : before);
 }

@@ -35,8 +35,22 @@ double time_clip(double time);
 /* What is to be added to a valid time to get the local one. `name` may be NULL. */
 double time_zone_offset(double time, const char **name);
 
+enum { ZONE_PERIODS = 512 };
+
+/* The offsets of periods of twelve days, since the C library is slow to tell. All zeros is empty.
+ */
+typedef struct zone_cache {
+    struct zone_period {
+        uint32_t number;
+        int32_t offset;
+    } periods[ZONE_PERIODS];
+} zone_cache;
+
+/* time_zone_offset. The cache may be NULL. */
+double cached_zone_offset(zone_cache *cache, double time);
+
 /* A local time that is repeated or skipped counts by the offset from before the change. */
-double time_from_local(double local);
+double time_from_local(zone_cache *cache, double local);
 
 typedef enum date_format {
     FORMAT_WHOLE,

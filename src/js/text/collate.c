@@ -92,11 +92,24 @@ static void start_reading(reader *r, text_span text, uint32_t index)
     r->next = r->count = 0;
 }
 
+/* The weight by letter of an ASCII character that begins no contraction; else 0. */
+static uint32_t letter_at(text_span text, uint32_t index)
+{
+    if (index == text.length || span_at(text, index) > MAX_ASCII ||
+        (index + 1 < text.length && span_at(text, index + 1) > MAX_ASCII))
+        return 0;
+    return unicode_ascii_elements[span_at(text, index)] >> PRIMARY_SHIFT;
+}
+
 int collate(text_span a, text_span b)
 {
     uint32_t common = 0;
     while (common < MIN(a.length, b.length) && span_at(a, common) == span_at(b, common))
         common++;
+    uint32_t first = letter_at(a, common);
+    uint32_t second = letter_at(b, common);
+    if (first && second && first != second)
+        return first < second ? -1 : 1;
     /* The last common character may begin a pair of surrogates or a contraction. */
     common -= common > 0;
     while (common > 0 && span_at(a, common) > MAX_ASCII)

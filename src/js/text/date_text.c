@@ -299,6 +299,6 @@ double time_parse(text_span text)
     if (!fields_are_in_range(r.fields))
         return NAN;
     double time = time_from_fields(r.fields);
-    return time_clip(isnan(r.offset) ? time_from_local(time)
+    return time_clip(isnan(r.offset) ? time_from_local(NULL, time)
                                      : time - r.offset * MILLISECONDS_PER_MINUTE);
 }

@@ -153,12 +153,31 @@ static uint32_t prefixed_radix(text_span text)
     return letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
 }
 
+/* Whether it is a few decimal digits and nothing else, as most numbers are. */
+static bool is_short_integer(text_span text, double *value)
+{
+    enum { MOST_DIGITS = 15 };
+    if (text.is_wide || text.length == 0 || text.length > MOST_DIGITS)
+        return false;
+    int64_t integer = 0;
+    for (uint32_t i = 0; i < text.length; i++) {
+        uint32_t digit = text.narrow[i] - (uint32_t)'0';
+        if (digit > 9)
+            return false;
+        integer = integer * 10 + digit;
+    }
+    *value = (double)integer;
+    return true;
+}
+
 double number_from_text(text_span text)
 {
+    double value = NAN;
+    if (is_short_integer(text, &value))
+        return value;
     text = span_trim_end(span_trim_start(text));
     if (text.length == 0)
         return 0;
-    double value = NAN;
     uint32_t radix = prefixed_radix(text);
     uint32_t length =
         radix == 10 ? scan_signed(text, &value)
@@ -183,11 +202,13 @@ static bool skip_prefix(text_span *text, const char *prefix)
 
 double integer_from_prefix(text_span text, uint32_t radix)
 {
+    double number;
+    if ((radix == 0 || radix == 10) && is_short_integer(text, &number))
+        return number;
     text = span_trim_start(text);
     bool is_negative = !skip_prefix(&text, "+") && skip_prefix(&text, "-");
     if ((radix == 0 || radix == 16) && (skip_prefix(&text, "0x") || skip_prefix(&text, "0X")))
         radix = 16;
-    double number;
     if (radix == 1 || radix > NOT_A_DIGIT ||
         number_scan_integer(text, radix ? radix : 10, &number) == 0)
         return NAN;

@@ -2,16 +2,18 @@
 
 #include "js/text/unicode.h"
 
-enum { SHORT_PART = 64 };
+enum { TINY_PART = 4, SHORT_TEXT = 16, SHORT_PART = 64 };
 
 bool span_matches_at(text_span text, uint32_t index, text_span part)
 {
     if (index > text.length || part.length > text.length - index)
         return false;
     text_span there = span_slice(text, index, index + part.length);
-    if (text.is_wide == part.is_wide)
+    if (part.length > 0 && span_at(there, 0) != span_at(part, 0))
+        return false;
+    if (text.is_wide == part.is_wide && part.length > TINY_PART)
         return memcmp(there.narrow, part.narrow, (size_t)part.length << part.is_wide) == 0;
-    for (uint32_t i = 0; i < part.length; i++) {
+    for (uint32_t i = 1; i < part.length; i++) {
         if (span_at(there, i) != span_at(part, i))
             return false;
     }
@@ -69,7 +71,7 @@ uint32_t span_find(text_span text, text_span part, uint32_t from)
 {
     if (from > text.length || part.length > text.length - from)
         return NO_INDEX;
-    if (part.length == 1 && (text.is_wide || part.is_wide))
+    if (part.length == 1 && (text.is_wide || part.is_wide || text.length - from <= SHORT_TEXT))
         return find_unit(text, span_at(part, 0), from);
     if (text.is_wide == part.is_wide)
         return find_bytes(text, part, from);
@@ -86,11 +88,18 @@ uint32_t span_find_last(text_span text, text_span part, uint32_t from)
 {
     if (part.length > text.length)
         return NO_INDEX;
-    return find_by_hash(text, part, MIN(from, text.length - part.length), true);
+    from = MIN(from, text.length - part.length);
+    if (part.length > TINY_PART)
+        return find_by_hash(text, part, from, true);
+    while (from != NO_INDEX && !span_matches_at(text, from, part))
+        from--;
+    return from;
 }
 
 static bool is_blank(uint16_t unit)
 {
+    if (unit > ' ' && unit <= MAX_ASCII)
+        return false;
     return is_white_space(unit) || is_line_terminator(unit);
 }
 

@@ -1,6 +1,8 @@
 /* Making integers, and turning them into the machine's numbers. */
 #include "js/values/bigint.h"
 
+#include "js/values/vm.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -17,8 +19,8 @@ js_bigint *js_bigint_new(js_vm *vm, uint64_t digit_count)
     enum { SPARE_DIGITS = 4 }; /* for an estimate that is too high */
     if (digit_count > SPARE_DIGITS)
         js_bigint_check_size(vm, (digit_count - SPARE_DIGITS) * JS_BIGINT_DIGIT_BITS);
-    js_bigint *integer = js_allocate_cell(
-        vm, JS_KIND_BIGINT, sizeof(js_bigint) + MAX(digit_count, 1) * sizeof(uint64_t));
+    js_bigint *integer = js_take_cell(vm, JS_KIND_BIGINT,
+                                      sizeof(js_bigint) + MAX(digit_count, 1) * sizeof(uint64_t));
     integer->cell.length = (uint32_t)digit_count;
     return integer;
 }
@@ -33,7 +35,8 @@ static void trim(js_bigint *integer, bool is_negative)
 js_bigint *js_bigint_finish(js_vm *vm, js_bigint *integer, bool is_negative)
 {
     trim(integer, is_negative);
-    js_bigint_check_size(vm, js_bigint_bit_count(integer));
+    if (integer->cell.length > JS_MAX_BIGINT_BITS / JS_BIGINT_DIGIT_BITS)
+        js_bigint_check_size(vm, js_bigint_bit_count(integer));
     return integer;
 }
 
@@ -110,17 +113,22 @@ double js_bigint_to_double(const js_bigint *integer)
     return js_bigint_is_negative(integer) ? -magnitude : magnitude;
 }
 
+int js_bigint_compare_magnitudes(const js_bigint *a, const js_bigint *b)
+{
+    if (a->cell.length != b->cell.length)
+        return a->cell.length < b->cell.length ? -1 : 1;
+    for (uint32_t i = a->cell.length; i-- > 0;)
+        if (a->digits[i] != b->digits[i])
+            return a->digits[i] < b->digits[i] ? -1 : 1;
+    return 0;
+}
+
 int js_bigint_compare(const js_bigint *a, const js_bigint *b)
 {
     int greater = js_bigint_is_negative(a) ? -1 : 1;
     if (js_bigint_is_negative(a) != js_bigint_is_negative(b))
         return greater;
-    if (a->cell.length != b->cell.length)
-        return a->cell.length > b->cell.length ? greater : -greater;
-    for (uint32_t i = a->cell.length; i-- > 0;)
-        if (a->digits[i] != b->digits[i])
-            return a->digits[i] > b->digits[i] ? greater : -greater;
-    return 0;
+    return greater * js_bigint_compare_magnitudes(a, b);
 }
 
 int js_bigint_compare_double(const js_bigint *integer, double number)

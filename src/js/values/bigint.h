@@ -43,6 +43,7 @@ double js_bigint_to_double(const js_bigint *integer);
 
 /* Negative, zero or positive. `number` is not NaN. */
 int js_bigint_compare(const js_bigint *a, const js_bigint *b);
+int js_bigint_compare_magnitudes(const js_bigint *a, const js_bigint *b);
 int js_bigint_compare_double(const js_bigint *integer, double number);
 
 /* ---- bigint_arithmetic.c ---- */

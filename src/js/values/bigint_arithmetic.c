@@ -1,9 +1,10 @@
-/* The operators on integers. libtommath does the work, but for what fits in 128 bits.
+/* The operators on integers. libtommath does the work, but for what fits in 128 bits, and for
+ * the commonest operators on short integers (bigint_short.c).
  *
  * A call of the library cannot be interrupted. So a large product or quotient is split, with a poll
  * at each step, until each call takes milliseconds. The parts live in the heap, which counts them
  * against the limit and frees them after an interrupt. */
-#include "js/values/bigint.h"
+#include "js/values/bigint_short.h"
 #include "js/values/vm.h"
 
 #include <tommath.h>
@@ -297,6 +298,11 @@ js_bigint *js_bigint_binary(js_vm *vm, js_bigint_operator operation, js_bigint *
     __int128 small;
     if (MAX(length_of(a), length_of(b)) <= SMALL_DIGITS && calculate_small(operation, a, b, &small))
         return js_bigint_from_integer(vm, small);
+    js_bigint *result = MAX(length_of(a), length_of(b)) <= JS_SHORT_DIGITS
+                            ? js_bigint_short_binary(vm, operation, a, b)
+                            : NULL;
+    if (result)
+        return result;
     if (divides)
         return divide(vm, a, b, operation == JS_BIGINT_REMAINDER);
     switch (operation) {

@@ -152,6 +152,7 @@ void js_append_substring(js_vm *vm, js_builder *builder, js_string *string, uint
 /* To use the builder again, set its length to 0. */
 js_string *js_builder_finish(js_vm *vm, js_builder *builder);
 
+js_string *js_int32_to_string(js_vm *vm, int32_t integer);
 js_string *js_number_to_string(js_vm *vm, double number);
 double js_string_to_number(js_vm *vm, js_string *string);
 

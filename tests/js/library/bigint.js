@@ -36,3 +36,22 @@ show(
   () => [new Set([2n ** 70n, 2n ** 70n, -(2n ** 70n), 1n, 1]).size, [1, 1n].indexOf(1n), [2n ** 70n].includes(2n ** 70n), Object.is(0n, -0n)],
   () => [outcome(() => JSON.stringify(1n)), outcome(() => Math.abs(1n)), ({ 5: "five" })[5n], Object.prototype.toString.call(1n), [10n, 9n].sort()]
 );
+
+// Short operands, with digits at their edges, against identities and a digest.
+{
+  let seed = 1, digest = 0n, wrong = 0;
+  const below = (count) => (seed = (seed * 48271) % 2147483647) % count;
+  const pieces = [0n, 1n, (1n << 60n) - 1n, 1n << 59n, (1n << 59n) + 1n, (1n << 60n) - 2n, 0x123456789abcdefn];
+  function any() {
+    let n = 0n;
+    for (let i = below(20) ? below(7) : 70 + below(5); i > 0; i--) n = (n << 60n) | pieces[below(pieces.length)];
+    return below(4) ? n : -n;
+  }
+  for (let i = 0; i < 3000; i++) {
+    const a = any(), b = any() || 3n;
+    wrong += (a / b) * b + (a % b) !== a || a - b + b !== a;
+    for (const n of [a + b, a - b, a * b, a / b, a % b, a & b, a >> BigInt(below(300))])
+      digest = (digest * 31n + n) % 1000000007n;
+  }
+  print(wrong, digest);
+}

@@ -16,3 +16,12 @@ show(
   () => [new Date(NaN).setFullYear(2000), new Date(NaN).setMonth(1), String(new Date(NaN)), JSON.stringify(new Date(NaN))],
   () => [typeof (new Date(0) + 1), new Date(5) - 1, typeof Date()]
 );
+
+{
+  let changes = "", last = 0;
+  for (let hour = 0; hour < 9000; hour++) {
+    const offset = new Date(Date.UTC(2021, 0, 1, hour)).getTimezoneOffset();
+    if (offset !== last) changes += ` ${hour}:${(last = offset)}`;
+  }
+  print(changes);
+}

@@ -16,3 +16,6 @@ show(
   () => [Math.hypot(), Math.hypot(3, 4), Math.hypot(NaN, Infinity), Math.clz32(0), Math.imul(-1, 8), Math.fround(0.1)],
   () => new Set(Array.from({ length: 100 }, Math.random).filter((x) => x >= 0 && x < 1)).size
 );
+
+print(spell([0, -0, 0.5, -0.5, 1e-6, 9e-7, -7.9, 2 ** 53, 1e21, NaN].map((n) => parseInt(n))), parseInt(11.5, 2), parseInt("011", 10));
+print([0, 9, 10, -1, -10, 2147483647, -2147483648].map((n) => "" + n).join(" "), +"007", +"999999999999999", +"9999999999999999");
