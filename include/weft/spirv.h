@@ -146,6 +146,16 @@ WEFT_API weft_error *weft_spirv_kernel_specialize(weft_spirv_kernel *kernel, uin
  * order, and all arithmetic gives the same NaN. */
 WEFT_API void weft_spirv_kernel_set_reproducible(weft_spirv_kernel *kernel, bool is_reproducible);
 
+typedef enum weft_spirv_lanes {
+    WEFT_SPIRV_LANES_AUTO = 0, /* whichever seems quicker */
+    WEFT_SPIRV_LANES_ALWAYS = 1,
+    WEFT_SPIRV_LANES_NEVER = 2,
+} weft_spirv_lanes;
+
+/* Whether eight invocations run at once, in the lanes of vectors. A shader with subgroup operations
+ * always runs so. */
+WEFT_API void weft_spirv_kernel_set_lanes(weft_spirv_kernel *kernel, weft_spirv_lanes lanes);
+
 /* Caps the bytes of one workgroup's variables, those of its invocations included. */
 WEFT_API void weft_spirv_kernel_set_memory_limit(weft_spirv_kernel *kernel, uint64_t bytes);
 
@@ -155,6 +165,17 @@ WEFT_API weft_error *weft_spirv_kernel_bind(weft_spirv_kernel *kernel, uint32_t 
                                             uint32_t binding, uint8_t *bytes, size_t size);
 WEFT_API weft_error *weft_spirv_kernel_push(weft_spirv_kernel *kernel, const uint8_t *bytes,
                                             size_t size);
+
+/* Makes what has just been bound there an image of so many texels, in the format that the shader
+ * declares. Its rows, and then its layers, follow each other without gaps. An axis that the image
+ * lacks has the extent 1. */
+WEFT_API weft_error *weft_spirv_kernel_set_extent(weft_spirv_kernel *kernel, uint32_t set,
+                                                  uint32_t binding, uint32_t width, uint32_t height,
+                                                  uint32_t depth);
+
+/* The address by which a shader reaches the buffer that is bound there, whether it declares that
+ * binding or not. Only sets below 8 and bindings below 64 have one; for others this is 0. */
+WEFT_API uint64_t weft_spirv_buffer_address(uint32_t set, uint32_t binding);
 
 /* Compiles now. An error is WEFT_UNSUPPORTED if it names something that the shader needs. */
 WEFT_API weft_error *weft_spirv_kernel_compile(weft_spirv_kernel *kernel);

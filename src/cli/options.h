@@ -29,10 +29,14 @@
       "a buffer's first contents; may be repeated")                                                \
     X(SAVE, "save", "SET:BINDING=FILE", "run compile", "spv spvasm",                               \
       "where a buffer goes afterwards; may be repeated")                                           \
+    X(IMAGE, "image", "SET:BINDING=X[,Y,Z]", "run compile", "spv spvasm",                          \
+      "that buffer is an image of this extent; may be repeated")                                   \
     X(PUSH, "push", "FILE", "run compile", "spv spvasm",                                           \
       "the push constants")                                                                        \
     X(SPEC, "spec", "ID=VALUE", "run compile", "spv spvasm",                                       \
       "set a specialization constant; may be repeated")                                            \
+    X(LANES, "lanes", "auto|always|never", "run compile", "spv spvasm",                            \
+      "whether eight invocations run at once, in vectors")                                         \
     X(REPRODUCIBLE, "reproducible", NULL, "run compile", "spv spvasm",                             \
       "run workgroups in order, and give only one NaN")                                            \
     X(MODULE, "module", NULL, "run compile check", "js",                                           \

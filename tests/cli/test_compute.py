@@ -164,7 +164,7 @@ class AgainstLavapipe(ShaderTest):
 
         agree = self.assert_close if source.name.startswith("float-") else self.assert_same
         for shader, *options in [("plain.spv",), ("optimized.spv",), ("fuzzed.spv", "--reproducible"),
-                                 ("debug.spv",), ("old.spv", "--tier", "quick")]:
+                                 ("debug.spv", "--lanes", "always"), ("old.spv", "--tier", "quick", "--lanes", "always")]:
             with self.subTest(shader):
                 agree(self.result(shader, contents, "--groups", GROUPS, *options), expected)
 
@@ -482,15 +482,12 @@ class Traps(ShaderTest):
 class Refusals(ShaderTest):
     def test_what_cannot_run_is_named(self):
         for declarations, body, needs in [
-                ("layout(binding = 1, r32ui) uniform uimage2D image;", "data[0] = imageLoad(image, ivec2(0)).x;",
-                 "images"),
+                ("layout(binding = 1) writeonly uniform uimage2D image;", "imageStore(image, ivec2(0), uvec4(1));",
+                 "images without a format"),
                 ("layout(binding = 1) uniform sampler2D map;", "data[0] = uint(textureLod(map, vec2(0), 0).x);",
                  "samplers"),
                 ("#extension GL_AMD_shader_trinary_minmax : require\n", "data[0] = mid3(data[0], data[1], data[2]);",
                  "another set of extended instructions (SPV_AMD_shader_trinary_minmax)"),
-                ("#extension GL_EXT_buffer_reference : require\n"
-                 "layout(buffer_reference) buffer Node; layout(buffer_reference) buffer Node { Node next; uint x; };"
-                 "layout(push_constant) uniform Push { Node head; };", "data[0] = head.next.x;", "buffer addresses"),
                 ("layout(binding = 1) buffer Part { uint x; } parts[2];", "data[0] = parts[1].x;", "arrays of buffers")]:
             with self.subTest(needs):
                 self.fails(self.main(body, declarations), status=1, saying="needs " + needs)
@@ -534,12 +531,12 @@ class Refusals(ShaderTest):
                 self.assertIn(result.returncode, (0, 1, 124, 134), f"{name}, word {at}: {result.err}")
 
     @needs_corpus("spirv/shaders")
-    def test_compute_shaders_of_the_corpus_compile_unless_they_use_images(self):
+    def test_compute_shaders_of_the_corpus_compile_unless_an_image_has_no_format(self):
         shaders = sorted((CORPUS / "spirv/shaders").glob("*.comp.spv"))
         self.assertTrue(shaders)
         for shader in shaders:
             with self.subTest(shader.name):
-                if "OpTypeImage" in self.weft("dis", shader).out:
-                    self.refuses("compile", shader, status=1, saying="needs images")
+                if re.search(r"OpTypeImage .* Unknown", self.weft("dis", shader).out):
+                    self.refuses("compile", shader, status=1, saying=" images")
                 else:
                     self.weft("compile", shader)

@@ -15,6 +15,7 @@ typedef struct buffer_file {
     const char *path;
     uint8_t *bytes;
     size_t size;
+    uint32_t extent[AXES]; /* zeros unless it is an image */
 } buffer_file;
 
 typedef struct shader_job {
@@ -41,21 +42,26 @@ static bool take_number(const command_line *line, const char **text, char separa
     return is_good && wide < UINT32_MAX && (!*end || end[1]);
 }
 
+/* Those that are left out are 1. */
+static bool parse_counts(const command_line *line, const char *text, uint32_t counts[AXES])
+{
+    bool is_good = true;
+    for (uint32_t axis = 0; axis < AXES; axis++) {
+        counts[axis] = 1;
+        if (axis == 0 || *text)
+            is_good &= take_number(line, &text, ',', &counts[axis]);
+    }
+    return is_good && !*text;
+}
+
 static void parse_groups(shader_job *job)
 {
     const char *given = option_text(job->line, OPTION_GROUPS, "1");
-    const char *rest = given;
-    bool is_good = true;
-    for (uint32_t axis = 0; axis < AXES; axis++) {
-        job->groups[axis] = 1;
-        if (axis == 0 || *rest)
-            is_good &= take_number(job->line, &rest, ',', &job->groups[axis]);
-    }
-    if (!is_good || *rest)
+    if (!parse_counts(job->line, given, job->groups))
         usage_error(job->line, "--groups takes up to three counts, as in 8,8,1, not '%s'", given);
 }
 
-static const buffer_file *find_buffer(const buffer_file *files, uint32_t count, buffer_file wanted)
+static buffer_file *find_buffer(buffer_file *files, uint32_t count, buffer_file wanted)
 {
     for (uint32_t i = 0; i < count; i++) {
         if (files[i].set == wanted.set && files[i].binding == wanted.binding)
@@ -89,6 +95,22 @@ static const buffer_file *saved_buffer(const shader_job *job, buffer_file save)
         usage_error(job->line, "--save %u:%u needs a --buffer %u:%u, which gives its size",
                     save.set, save.binding, save.set, save.binding);
     return found;
+}
+
+static void parse_image(const shader_job *job, const char *given)
+{
+    const command_line *line = job->line;
+    const char *rest = given;
+    buffer_file image;
+    if (!take_number(line, &rest, ':', &image.set) ||
+        !take_number(line, &rest, '=', &image.binding) || !parse_counts(line, rest, image.extent) ||
+        !image.extent[0] || !image.extent[1] || !image.extent[2])
+        usage_error(line, "--image takes SET:BINDING=X[,Y,Z], as in 0:1=640,480, not '%s'", given);
+    buffer_file *texels = find_buffer(job->buffers, line->values[OPTION_BUFFER].count, image);
+    if (!texels)
+        usage_error(line, "--image %u:%u needs a --buffer %u:%u, which gives its texels", image.set,
+                    image.binding, image.set, image.binding);
+    memcpy(texels->extent, image.extent, sizeof image.extent);
 }
 
 static weft_error *specialize(const shader_job *job, const char *given)
@@ -136,6 +158,9 @@ static weft_error *bind_files(shader_job *job)
         if (!error)
             error = weft_spirv_kernel_bind(job->kernel, file->set, file->binding, file->bytes,
                                            file->size);
+        if (!error && file->extent[0])
+            error = weft_spirv_kernel_set_extent(job->kernel, file->set, file->binding,
+                                                 file->extent[0], file->extent[1], file->extent[2]);
     }
     buffer_file push = {.path = option_text(job->line, OPTION_PUSH, NULL)};
     if (error || !push.path || (error = read_buffer(job, &push)) != NULL)
@@ -176,6 +201,7 @@ static weft_error *use_kernel(shader_job *job, bool runs)
         error = specialize(job, line->values[OPTION_SPEC].items[i]);
     if (error)
         return error;
+    weft_spirv_kernel_set_lanes(job->kernel, (weft_spirv_lanes)option_choice(line, OPTION_LANES));
     weft_spirv_kernel_set_reproducible(job->kernel, option_given(line, OPTION_REPRODUCIBLE));
 
     timeout_start(line, interrupt, job->kernel);
@@ -195,6 +221,8 @@ static weft_error *perform(const command_line *line, const input_file *input, bo
                       .saves = parse_files(line, OPTION_SAVE),
                       .memory_left = option_size(line, OPTION_MAX_MEMORY, UINT64_MAX)};
     parse_groups(&job);
+    for (uint32_t i = 0; i < line->values[OPTION_IMAGE].count; i++)
+        parse_image(&job, line->values[OPTION_IMAGE].items[i]);
     for (uint32_t i = 0; i < line->values[OPTION_SAVE].count; i++)
         saved_buffer(&job, job.saves[i]);
 

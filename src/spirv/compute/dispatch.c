@@ -1,16 +1,13 @@
-/* Runs workgroups on the engine's threads, in batches that are taken in order, and explains traps.
- */
+/* Runs workgroups on the engine's threads, in batches that are taken in order. */
 #include "spirv/compute/kernel.h"
 
 #include "base/error.h"
-#include "base/text.h"
-#include "spirv/failure.h"
 
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MOST_BATCHES = 1024 };
+enum { MOST_BATCHES = 1024, CACHE_LINE = 64 };
 
 typedef struct dispatch {
     weft_spirv_kernel *kernel;
@@ -20,136 +17,9 @@ typedef struct dispatch {
     _Atomic uint32_t failed_batch;
 } dispatch;
 
-/* ---- Messages ---- */
-
-typedef struct message {
-    arena memory;
-    spirv_module module; /* a view, whose names are composed in `memory` */
-    text_buffer text;
-    uint32_t place;
-} message;
-
-typedef void composer(message *m, const weft_spirv_kernel *kernel, const workspace *room,
-                      uint32_t subject);
-
-static weft_error *compose_safely(message *m, weft_status status, composer *write,
-                                  const weft_spirv_kernel *kernel, const workspace *room,
-                                  uint32_t subject)
-{
-    jmp_buf exhausted;
-    m->memory.on_exhausted = &exhausted;
-    if (setjmp(exhausted))
-        return error_out_of_memory();
-    write(m, kernel, room, subject);
-    spirv_failure failure;
-    if (SPIRV_FAILED(&failure, &m->module))
-        return failure.error;
-    spirv_fail_at(&failure, status, m->place, "%s", m->text.items);
-}
-
-static weft_error *compose(weft_status status, uint32_t place, composer *write,
-                           const weft_spirv_kernel *kernel, const workspace *room, uint32_t subject)
-{
-    message m = {.module = *kernel->source.module, .place = place};
-    m.module.memory = &m.memory;
-    weft_error *error = compose_safely(&m, status, write, kernel, room, subject);
-    arena_free(&m.memory);
-    return error;
-}
-
-/* A block's variable often has no name, and then its type has one. */
-static void write_buffer(message *m, buffer_use use)
-{
-    if (use.set == PUSH_CONSTANT_SET)
-        text_print(&m->memory, &m->text, "the push constants");
-    else
-        text_print(&m->memory, &m->text, "the buffer %u:%u", use.set, use.binding);
-    const char *name = spirv_id_name(&m->module, use.variable);
-    if (name[1] >= '0' && name[1] <= '9')
-        name = spirv_id_name(&m->module, spirv_type_of(&m->module, use.variable)->operands[1]);
-    text_print(&m->memory, &m->text, " (%s)", name);
-}
-
-static void write_missing(message *m, const weft_spirv_kernel *kernel, const workspace *room,
-                          uint32_t index)
-{
-    (void)room;
-    buffer_use use = kernel->interface.buffers.items[index];
-    m->place = spirv_definition(&m->module, use.variable)->place;
-    text_print(&m->memory, &m->text, "missing binding: nothing is given for ");
-    write_buffer(m, use);
-}
-
-static void write_invocation(message *m, const shader_interface *interface, const workspace *room,
-                             uint32_t index)
-{
-    uintmax_t id[AXES];
-    for (uint32_t axis = 0; axis < AXES; index /= interface->size[axis++])
-        id[axis] =
-            (uintmax_t)room->group[axis] * interface->size[axis] + index % interface->size[axis];
-    text_print(&m->memory, &m->text, "invocation (%ju, %ju, %ju)", id[0], id[1], id[2]);
-}
-
-static void write_divergence(message *m, const shader_interface *interface, const workspace *room)
-{
-    bool first_waits = room->stops[0] != 0;
-    m->place = interface->barrier_places.items[room->stops[!first_waits] - 1];
-    text_print(&m->memory, &m->text, "divergent barrier: ");
-    write_invocation(m, interface, room, first_waits ? 0 : room->invocation);
-    text_print(&m->memory, &m->text, " waits here, but ");
-    write_invocation(m, interface, room, first_waits ? room->invocation : 0);
-    text_print(&m->memory, &m->text, room->stops[first_waits] ? " waits at another" : " has ended");
-}
-
-static void write_variable(message *m, const shader_interface *interface, const workspace *room,
-                           spirv_id variable)
-{
-    for (uint32_t i = 0; i < interface->buffers.count; i++) {
-        if (interface->buffers.items[i].variable == variable) {
-            write_buffer(m, interface->buffers.items[i]);
-            text_print(&m->memory, &m->text, " of %ju bytes", (uintmax_t)room->buffers[i].size);
-            return;
-        }
-    }
-    text_print(&m->memory, &m->text, "the variable %s", spirv_id_name(&m->module, variable));
-}
-
-static void write_trap(message *m, const weft_spirv_kernel *kernel, const workspace *room,
-                       uint32_t code)
-{
-    const shader_interface *interface = &kernel->interface;
-    if (code == TRAP_DIVERGED) {
-        write_divergence(m, interface, room);
-    } else if (code == WEFT_TRAP_UNREACHABLE) {
-        text_print(&m->memory, &m->text, "unreachable executed by ");
-        write_invocation(m, interface, room, room->invocation);
-    } else {
-        text_print(&m->memory, &m->text, "out of bounds memory access: ");
-        write_invocation(m, interface, room, room->invocation);
-        text_print(&m->memory, &m->text, " reaches outside ");
-        write_variable(m, interface, room, code - TRAP_OUTSIDE);
-    }
-    text_print(&m->memory, &m->text, ", in workgroup (%u, %u, %u)", room->group[0], room->group[1],
-               room->group[2]);
-}
-
-static weft_error *explained(const weft_spirv_kernel *kernel, const workspace *room,
-                             weft_error *error)
-{
-    uint32_t code = (uint32_t)weft_error_code(error);
-    if (weft_error_status(error) != WEFT_TRAP || code == WEFT_TRAP_STACK_EXHAUSTED)
-        return error;
-    uint32_t place = weft_error_frame_count(error) ? weft_error_frame_position(error, 0) : 0;
-    weft_error_free(error);
-    error = compose(WEFT_TRAP, place, write_trap, kernel, room, code);
-    return weft_error_set_code(error, code >= TRAP_OUTSIDE ? WEFT_TRAP_MEMORY_BOUNDS : code);
-}
-
-/* ---- Running ---- */
-
 static size_t variables_size(const shader_interface *interface)
 {
-    return interface->variables_size + (size_t)interface->frame_size * interface->invocation_count;
+    return interface->variables_size + (size_t)interface->frames_size;
 }
 
 static weft_error *run_group(const dispatch *job, worker *self, uint64_t index)
@@ -163,16 +33,31 @@ static weft_error *run_group(const dispatch *job, worker *self, uint64_t index)
     return error ? explained(kernel, room, error) : NULL;
 }
 
-static weft_error *run_groups(const dispatch *job, worker *self, uint32_t batch)
+/* The code may use a lane of a cell that it has never saved, and trusts it to be a number that the
+ * cell could hold. */
+static workspace *workspace_new(const dispatch *job)
 {
     const shader_interface *interface = &job->kernel->interface;
-    if (!self->room) {
-        self->room = malloc(sizeof(workspace) + variables_size(interface));
-        if (!self->room)
-            return error_out_of_memory();
-        *self->room = *job->pattern;
-        self->room->frames = self->room->variables + interface->variables_size;
+    size_t size = align_up(sizeof(workspace) + variables_size(interface) + VECTOR_SIZE, CACHE_LINE);
+    workspace *room = aligned_alloc(CACHE_LINE, size);
+    if (!room)
+        return NULL;
+    *room = *job->pattern;
+    memset(room->variables, 0, size - offsetof(workspace, variables));
+    for (uint32_t i = 0; i < interface->buffers.count; i++) {
+        buffer_use use = interface->buffers.items[i];
+        if (use.set == WORKGROUP_SET)
+            room->views[use.view] = (buffer_view){room->variables + use.binding, use.least_size};
     }
+    return room;
+}
+
+static weft_error *run_groups(const dispatch *job, worker *self, uint32_t batch)
+{
+    if (!self->room)
+        self->room = workspace_new(job);
+    if (!self->room)
+        return error_out_of_memory();
     weft_error *error = NULL;
     uint64_t end = MIN((batch + 1) * job->batch_size, job->group_count);
     for (uint64_t i = batch * job->batch_size; i < end && !error && batch < job->failed_batch; i++)
@@ -210,19 +95,6 @@ static weft_error *run_batch(uint32_t batch, void *data)
     workers[index].batch = 0;
     workers[index].is_busy = job->failed_batch != NO_INDEX;
     return error;
-}
-
-static weft_error *gather_buffers(const weft_spirv_kernel *kernel, workspace *pattern)
-{
-    for (uint32_t i = 0; i < kernel->interface.buffers.count; i++) {
-        buffer_use use = kernel->interface.buffers.items[i];
-        uint32_t index = kernel_find_binding(kernel, use.set, use.binding);
-        if (index == kernel->bindings.count)
-            return compose(WEFT_INVALID, 0, write_missing, kernel, pattern, i);
-        pattern->buffers[i] = kernel->bindings.items[index].view;
-    }
-    pattern->constants = kernel->interface.constants.items;
-    return NULL;
 }
 
 static void interrupt_workers(weft_spirv_kernel *kernel)
@@ -267,8 +139,8 @@ weft_error *weft_spirv_kernel_dispatch(weft_spirv_kernel *kernel, uint32_t x, ui
 {
     workspace pattern = {.group_count = {x, y, z}};
     dispatch job = {kernel, &pattern, .failed_batch = NO_INDEX};
-    weft_error *error = weft_spirv_kernel_compile(kernel);
-    if (error || (error = gather_buffers(kernel, &pattern)) != NULL)
+    weft_error *error = prepare_workspace(kernel, &pattern);
+    if (error)
         return error;
     if (variables_size(&kernel->interface) > kernel->memory_limit)
         return weft_error_new(WEFT_LIMIT, "a workgroup's %zu bytes are past the memory limit",

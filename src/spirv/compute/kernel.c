@@ -112,7 +112,7 @@ weft_error *weft_spirv_kernel_new(weft_engine *engine, weft_spirv_module *module
     return NULL;
 }
 
-static void forget_code(weft_spirv_kernel *kernel)
+void kernel_forget_code(weft_spirv_kernel *kernel)
 {
     if (kernel->function)
         weft_function_free(kernel->function);
@@ -125,7 +125,7 @@ void weft_spirv_kernel_free(weft_spirv_kernel *kernel)
 {
     if (!kernel)
         return;
-    forget_code(kernel);
+    kernel_forget_code(kernel);
     for (uint32_t i = 0; i < MOST_WORKERS; i++)
         weft_thread_free(kernel->workers[i].thread);
     arena_free(&kernel->memory);
@@ -153,7 +153,7 @@ weft_type weft_spirv_kernel_constant_type(const weft_spirv_kernel *kernel, uint3
 weft_error *weft_spirv_kernel_specialize(weft_spirv_kernel *kernel, uint32_t id, weft_datum value)
 {
     RETURN_IF_EXHAUSTED(kernel);
-    forget_code(kernel);
+    kernel_forget_code(kernel);
     weft_type type = weft_spirv_kernel_constant_type(kernel, id);
     uint64_t bits =
         type == WEFT_I64 || type == WEFT_F64 ? (uint64_t)value.i64 : (uint32_t)value.i32;
@@ -170,46 +170,20 @@ weft_error *weft_spirv_kernel_specialize(weft_spirv_kernel *kernel, uint32_t id,
 void weft_spirv_kernel_set_reproducible(weft_spirv_kernel *kernel, bool is_reproducible)
 {
     if (kernel->source.is_reproducible != is_reproducible)
-        forget_code(kernel);
+        kernel_forget_code(kernel);
     kernel->source.is_reproducible = is_reproducible;
+}
+
+void weft_spirv_kernel_set_lanes(weft_spirv_kernel *kernel, weft_spirv_lanes lanes)
+{
+    if (kernel->source.lanes != lanes)
+        kernel_forget_code(kernel);
+    kernel->source.lanes = lanes;
 }
 
 void weft_spirv_kernel_set_memory_limit(weft_spirv_kernel *kernel, uint64_t bytes)
 {
     kernel->memory_limit = bytes;
-}
-
-uint32_t kernel_find_binding(const weft_spirv_kernel *kernel, uint32_t set, uint32_t binding)
-{
-    const bound_buffer *known = kernel->bindings.items;
-    uint32_t i = 0;
-    while (i < kernel->bindings.count && (known[i].set != set || known[i].binding != binding))
-        i++;
-    return i;
-}
-
-static weft_error *bind_buffer(weft_spirv_kernel *kernel, bound_buffer buffer)
-{
-    RETURN_IF_EXHAUSTED(kernel);
-    uint32_t index = kernel_find_binding(kernel, buffer.set, buffer.binding);
-    if (index == kernel->bindings.count)
-        vector_push(&kernel->memory, &kernel->bindings, buffer);
-    kernel->bindings.items[index] = buffer;
-    return NULL;
-}
-
-weft_error *weft_spirv_kernel_bind(weft_spirv_kernel *kernel, uint32_t set, uint32_t binding,
-                                   uint8_t *bytes, size_t size)
-{
-    if (set == PUSH_CONSTANT_SET)
-        return weft_error_new(WEFT_INVALID, "%u is not a descriptor set", set);
-    return bind_buffer(kernel, (bound_buffer){set, binding, {bytes, size}});
-}
-
-/* Translation refuses any store to push constants. */
-weft_error *weft_spirv_kernel_push(weft_spirv_kernel *kernel, const uint8_t *bytes, size_t size)
-{
-    return bind_buffer(kernel, (bound_buffer){PUSH_CONSTANT_SET, 0, {(uint8_t *)bytes, size}});
 }
 
 /* ---- Compiling ---- */
@@ -220,10 +194,10 @@ static void build(weft_builder *builder, void *data)
     weft_spirv_kernel *kernel = data;
     if (kernel->has_interface) {
         arena scratch = {0};
-        shader_translate(&scratch, builder, &kernel->source, &(shader_interface){0});
+        shader_compile(&scratch, builder, &kernel->source, &(shader_interface){0});
         arena_free(&scratch);
     } else {
-        shader_translate(&kernel->compiled, builder, &kernel->source, &kernel->interface);
+        shader_compile(&kernel->compiled, builder, &kernel->source, &kernel->interface);
         kernel->has_interface = true;
     }
 }
@@ -243,6 +217,6 @@ weft_error *weft_spirv_kernel_compile(weft_spirv_kernel *kernel)
     weft_function_set_hot(kernel->function);
     weft_error *error = weft_compile(&kernel->function, 1);
     if (error)
-        forget_code(kernel);
+        kernel_forget_code(kernel);
     return error;
 }

@@ -11,6 +11,7 @@ typedef struct bound_buffer {
     uint32_t set;
     uint32_t binding;
     buffer_view view;
+    uint32_t extent[AXES]; /* zeros unless it is an image */
 } bound_buffer;
 
 /* What one thread holds while it runs a batch of workgroups. */
@@ -37,5 +38,29 @@ struct weft_spirv_kernel {
     worker workers[MOST_WORKERS];
 };
 
-/* The index among the kernel's bindings, or their count. */
-uint32_t kernel_find_binding(const weft_spirv_kernel *kernel, uint32_t set, uint32_t binding);
+/* The next use compiles anew. */
+void kernel_forget_code(weft_spirv_kernel *kernel);
+
+/* bindings.c. Compiles the code that suits the buffers, and fills in their views. */
+weft_error *prepare_workspace(weft_spirv_kernel *kernel, workspace *pattern);
+
+typedef struct whereabouts {
+    uint32_t invocation;
+    uint32_t stop;
+} whereabouts;
+
+/* With TRAP_STOPPED, two invocations that should be at one barrier are not. */
+typedef struct fault {
+    uint32_t code;
+    uint32_t place;
+    whereabouts culprit;
+    whereabouts other;
+} fault;
+
+/* faults.c */
+fault first_fault(const workspace *room, uint32_t code, uint32_t place);
+
+/* messages.c. The first takes the error with which a workgroup has ended. */
+weft_error *explained(const weft_spirv_kernel *kernel, const workspace *room, weft_error *error);
+weft_error *binding_error(const weft_spirv_kernel *kernel, uint32_t index, weft_status status,
+                          const char *complaint);
