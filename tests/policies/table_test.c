@@ -193,7 +193,8 @@ static void try_case(js_vm *vm, void *data)
     const trial *job = data;
     const policy_case *chosen = job->chosen;
     weft_function *function = declare("trial", build_trial, data);
-    assert_null(weft_function_set_types(function, &js_types, engine));
+    js_lowering lowering = {engine, .has_any_nans = true};
+    assert_null(weft_function_set_types(function, &js_types, &lowering));
     weft_function_set_deoptimizer(function, give_hole);
     assert_text_can_be_optimized(function);
     weft_datum datum = {.i64 = unboxed_bits(evaluate(vm, chosen->operand), chosen->given)};

@@ -46,8 +46,7 @@ static void forget_dead(weft_heap *heap, bool is_major, void *data)
     if (!is_major)
         return;
     js_forget_frame_maps(vm);
-    if (vm->shared_cache->is_used)
-        memset(vm->shared_cache, 0, sizeof *vm->shared_cache);
+    js_empty_shared_cache(vm->shared_cache);
 }
 
 bool js_open_heap(js_vm *vm)

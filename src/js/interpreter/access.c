@@ -69,10 +69,19 @@ static inline js_key key_of(js_vm *vm, js_value value)
     return js_to_key(vm, value);
 }
 
+/* A dictionary has its own table, and would fill the shared one. */
+static bool is_worth_caching(const js_object *object, js_key key)
+{
+    return !js_key_is_index(key) && !js_shape_is_unique(object->shape) && !js_is_exotic(object);
+}
+
 js_value js_get_element(js_vm *vm, js_value base, js_value key)
 {
-    if (js_is_object(base))
-        return js_get(vm, js_as_object(base), key_of(vm, key));
+    if (js_is_object(base)) {
+        js_key name = key_of(vm, key);
+        return is_worth_caching(js_as_object(base), name) ? js_shared_get(vm, base, name)
+                                                          : js_get(vm, js_as_object(base), name);
+    }
     require_base(vm, base, key, "read");
     return js_get_of_value(vm, base, key_of(vm, key));
 }
@@ -109,7 +118,11 @@ void js_set_element(js_vm *vm, js_value base, js_value key, js_value value, js_r
     if (add_densely(vm, base, key, value))
         return;
     require_base(vm, base, key, "set");
-    js_set_of_value(vm, base, key_of(vm, key), value, refusal);
+    js_key name = key_of(vm, key);
+    if (js_is_object(base) && is_worth_caching(js_as_object(base), name))
+        js_shared_set(vm, base, name, value, refusal);
+    else
+        js_set_of_value(vm, base, name, value, refusal);
 }
 
 JS_OPERATION(set_element)

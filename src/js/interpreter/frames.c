@@ -115,7 +115,8 @@ static void trace_frame(js_vm *vm, const waiting_frame *w)
 {
     const js_frame *frame = w->frame;
     const js_code *code = frame->callee->code;
-    weft_trace_object(w->tracer, frame->callee);
+    bool is_stand_in = js_kind_of(&frame->callee->object) == JS_KIND_FREE;
+    weft_trace_object(w->tracer, is_stand_in ? (const void *)code : frame->callee);
     if (!(frame->flags & JS_FRAME_INLINED))
         trace_registers(w, JS_REGISTER_THIS, 1);
     if (frame->flags & JS_FRAME_CONSTRUCTS)
@@ -126,13 +127,15 @@ static void trace_frame(js_vm *vm, const waiting_frame *w)
         trace_registers(w, 0, MAX(code->frame_size, JS_REGISTER_ARGUMENTS + frame->argument_count));
         return;
     }
-    uint32_t offset = w->is_in_allocator ? 0 : js_frame_offset(frame);
+    if (w->is_in_allocator)
+        return;
+    uint32_t offset = js_frame_offset(frame);
     if (offset < facts->all_arguments_end)
         trace_registers(w, JS_REGISTER_ARGUMENTS, frame->argument_count);
     if (!w->is_optimized)
         trace_live_registers(w, facts, offset);
     bool has_operands = !w->is_optimized || frame->flags & JS_FRAME_PASSES_OPERANDS;
-    if (has_operands && !w->is_in_allocator && !has_entered_callee(w))
+    if (has_operands && !has_entered_callee(w))
         trace_operands(w);
 }
 

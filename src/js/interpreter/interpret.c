@@ -5,6 +5,7 @@
  * function with handlers is entered; from then on it serves all frames of this run. */
 
 #include "js/interpreter/operation.h"
+#include "js/objects/call_profile.h"
 #include "js/objects/coroutine.h"
 #include "js/objects/module.h"
 #include "js/objects/typed_array.h"
@@ -66,20 +67,6 @@ static inline js_value *outer_scope(const js_frame *frame, int32_t hops)
     while (hops--)
         items = js_as_items(items[0]);
     return items;
-}
-
-static __attribute__((noinline)) void note_callee(const js_vm *vm, js_instruction *at,
-                                                  js_value callee)
-{
-    js_value *last = js_constant_operand(at, 3);
-    if (js_is_hole(*last))
-        js_store(vm, last, callee);
-    else if (js_has_kind(*last, JS_KIND_CLOSURE) && js_has_kind(callee, JS_KIND_CLOSURE) &&
-             ((js_closure *)js_as_object(*last))->code ==
-                 ((js_closure *)js_as_object(callee))->code)
-        at->feedback |= JS_SAW_MANY_CLOSURES;
-    else
-        at->feedback |= JS_SAW_MANY_CALLEES;
 }
 
 static bool is_given_function(const js_arguments *arguments)
@@ -562,8 +549,7 @@ enter : {
     uint32_t count = (uint32_t)N(2);
     inner->argument_count = count;
     frame->instruction = at;
-    if (!js_identical(callee, *js_constant_operand(at, 3)) && !(at->feedback & JS_SAW_MANY_CALLEES))
-        note_callee(vm, at, callee);
+    js_note_call(vm, at, callee);
     if (!js_is_local_closure(vm, callee)) {
         returned = call_and_note(vm, at, callee, inner);
         GIVE(call, returned);
@@ -622,9 +608,9 @@ leave:
         if (frame->flags & JS_FRAME_RETURNS_TO_ACCESS) {
             frame = frame->caller;
             at = frame->instruction;
-            if (at->opcode == OP_set_property)
-                NEXT(set_property);
-            GIVE(get_property, returned);
+            if (js_opcode_formats[at->opcode][0] == 'w')
+                R(0) = returned;
+            JUMP((int32_t)js_instruction_size(at));
         }
     }
     frame = frame->caller;
@@ -643,10 +629,11 @@ static void unwind(js_vm *vm, const run *job)
 {
     for (js_frame *frame = vm->throwing_frame; !vm->termination && frame != job->outermost->caller;
          frame = frame->caller) {
-        const js_handler *handler = js_frame_handler(frame);
+        js_handler *handler = js_frame_handler(frame);
         if (handler) {
             js_registers(frame)[handler->exception_register] = vm->exception;
             vm->is_exception_caught = true;
+            handler->has_run = true;
             frame->instruction =
                 js_instruction_at(frame->callee->code->instructions, (int32_t)handler->target);
             vm->frame = frame;

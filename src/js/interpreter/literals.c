@@ -136,6 +136,7 @@ JS_OPERATION(new_arguments)
     bool is_strict = js_has_strict_arguments(code);
     js_shape *shape = vm->shapes[is_strict ? JS_SHAPE_STRICT_ARGUMENTS : JS_SHAPE_SLOPPY_ARGUMENTS];
     js_value *elements = js_allocate_values(vm, frame->argument_count);
+    js_note_argument_count(frame);
     for (uint32_t i = 0; i < frame->argument_count; i++)
         elements[i] = frame->arguments[i];
     js_object *object =

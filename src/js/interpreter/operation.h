@@ -52,6 +52,12 @@ static inline uint16_t js_typed_array_feedback(js_kind kind)
     return (uint16_t)(JS_SAW_INT8_ARRAY << (kind - JS_KIND_INT8_ARRAY));
 }
 
+static inline void js_note_argument_count(const js_frame *frame)
+{
+    uint32_t bit = MIN(frame->argument_count, lowest_bit(JS_SAW_MANY_ARGUMENTS));
+    frame->instruction->feedback |= (uint16_t)(1U << bit);
+}
+
 /* A number as an int32 if it equals one, so that -0 is 0. */
 static inline js_value js_table_subject(js_value value)
 {

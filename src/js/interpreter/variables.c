@@ -36,6 +36,7 @@ JS_OPERATION(copy_scope)
 {
     const js_values *old = js_as_cell(REGISTER(1));
     js_value *items = js_allocate_values(vm, old->cell.length);
+    frame->instruction->feedback |= (uint16_t)MIN(old->cell.length, JS_GUESS_FAILED_ONCE - 1);
     memcpy(items, old->items, old->cell.length * sizeof *items);
     return js_internal_value(js_values_of(items));
 }
@@ -118,8 +119,10 @@ JS_OPERATION(get_global)
 {
     js_cache *cache = CACHE(1);
     const js_value *value = find_global(vm, cache, false);
-    if (value)
+    if (value) {
+        js_note_namespace(vm, cache->entry.holder, cache->entry.slot);
         return *value;
+    }
     frame->instruction->feedback |= JS_SAW_OTHER;
     js_object *global = vm->intrinsics[JS_GLOBAL_OBJECT];
     if (!OPERAND(2) && !js_has_property(vm, global, cache->key))

@@ -7,6 +7,8 @@
 #include "js/jit/translator.h"
 #include "js/objects/property.h"
 
+enum { MAX_INLINE_SCOPE = 32, MAX_LEARNED_PROPERTIES = 12 };
+
 static bool note_place(weft_function *function, void *unit, uint32_t position, uint32_t run,
                        void *vm)
 {
@@ -28,25 +30,12 @@ weft_error *js_describe_exhaustion(weft_status cause, void *data)
     return error_out_of_memory();
 }
 
-/* An allocation may collect, and the collector finds the frames from vm->frame. Those of inlined
- * functions hold nothing, unless they keep arguments for later. */
-static void publish_frame(js_translator *t)
-{
-    weft_builder *b = t->b;
-    const js_activation *f = t->now;
-    while (f->caller && !f->facts.all_arguments_end)
-        f = f->caller;
-    if (f->caller)
-        js_publish_frames(t);
-    else
-        STORE(weft_context(b), FIELD(js_vm, frame), t->frame, OF_FRAMES);
-}
-
-/* The length is stored apart, so that weft knows it when it is loaded. */
+/* An allocation may collect, and the collector finds the frames from vm->frame; those of inlined
+ * functions hold nothing. The length is stored apart, so that weft knows it when it is loaded. */
 static weft_value allocate(js_translator *t, js_cell header, size_t size, uint32_t length_class)
 {
     weft_builder *b = t->b;
-    publish_frame(t);
+    STORE(weft_context(b), FIELD(js_vm, frame), t->frame, OF_FRAMES);
     weft_value cell = weft_allocate(b, WEFT_I64, ADDRESS(t->vm->heap),
                                     I64(header.kind | (uint32_t)header.flags << 16), I64(size));
     if (header.length)
@@ -58,10 +47,15 @@ void js_store_term(js_translator *t, weft_value address, int32_t offset, js_term
                    uint32_t access)
 {
     weft_builder *b = t->b;
-    STORE(address, offset, js_apply(t, NEED_BOX, value), access);
-    if (!value.constant.bits || js_tag_of(value.constant) <= JS_TAG_INTERNAL)
-        weft_write_barrier(b, ADDRESS(t->vm->heap), address, offset,
-                           js_apply(t, POSSIBLE_CELL, value));
+    STORE(address, offset, value.boxed, access);
+    bool is_cell = value.as == AS_OBJECT || value.as == AS_STRING;
+    if (value.constant.bits ? js_tag_of(value.constant) > JS_TAG_INTERNAL
+                            : value.as != AS_BOXED && !is_cell)
+        return;
+    weft_value cell = is_cell ? value.unboxed : value.boxed;
+    if (!is_cell && !value.made && !value.constant.bits)
+        cell = weft_apply(b, POSSIBLE_CELL, cell, cell, t->unused_state);
+    weft_write_barrier(b, ADDRESS(t->vm->heap), address, offset, cell);
 }
 
 static weft_value allocate_object(js_translator *t, const js_shape *shape, uint16_t flags,
@@ -82,11 +76,20 @@ static weft_value allocate_values(js_translator *t, uint32_t count)
                     sizeof(js_values) + count * sizeof(js_value), OF_THE_HEAP);
 }
 
-static js_term fresh_term(js_translator *t, weft_value object, js_fresh_object known)
+static js_term made_term(js_translator *t, js_term term, js_made_cell made)
 {
-    js_term term = js_term_as(t, AS_OBJECT, object);
-    known.effects = t->effects;
-    term.fresh = arena_copy(&t->memory, &known, sizeof known);
+    term.made = arena_copy(&t->memory, &made, sizeof made);
+    return term;
+}
+
+static js_term made_object(js_translator *t, weft_value object, const js_shape *shape,
+                           js_made_cell made)
+{
+    js_term term = made_term(t, js_term_as(t, AS_OBJECT, object), made);
+    js_learn(t, (js_fact){JS_FACT_SHAPES, term, .shapes = {{shape}, 1},
+                          .has_inner_slots = made.capacity > 0});
+    if (shape->object_kind == JS_KIND_ARRAY || shape->object_kind == JS_KIND_ARGUMENTS)
+        js_learn(t, (js_fact){JS_FACT_ELEMENTS, .subject = term});
     return term;
 }
 
@@ -108,18 +111,43 @@ static void give_elements(js_translator *t, weft_value object, weft_value cell, 
     STORE(object, FIELD(js_object, element_count), I32(count), OF_ARRAY_HEADERS);
 }
 
-bool js_build_scope(js_translator *t, js_instruction *at)
+/* `items` has the terms of all its slots. */
+static js_term new_scope(js_translator *t, const js_term *items, uint32_t count)
 {
     weft_builder *b = t->b;
+    weft_value cell = allocate_values(t, count);
+    for (uint32_t i = 0; i < count; i++)
+        STORE(cell, js_item_offset(i), items[i].boxed, i ? js_class_of_variable(i) : OF_THE_HEAP);
+    js_term scope = js_boxed_term(BINARY(ADD, cell, I64(JS_TAG_BITS(JS_TAG_INTERNAL))));
+    return made_term(t, scope, (js_made_cell){.outer = items[0]});
+}
+
+bool js_build_scope(js_translator *t, js_instruction *at)
+{
     uint32_t count = OPERAND_AT(2);
-    if (js_item_offset(count) > WEFT_MAX_INLINE_SIZE)
+    if (count > MAX_INLINE_SCOPE)
         return false;
-    weft_value scope = allocate_values(t, count);
-    STORE(scope, js_item_offset(0), READ(1).boxed, OF_THE_HEAP);
+    js_term items[MAX_INLINE_SCOPE] = {READ(1)};
     for (uint32_t i = 1; i < count; i++)
-        STORE(scope, js_item_offset(i), I64((i <= OPERAND_AT(3) ? JS_HOLE : JS_UNDEFINED).bits),
-              js_class_of_variable(i));
-    WRITE(0, js_boxed_term(BINARY(ADD, scope, I64(JS_TAG_BITS(JS_TAG_INTERNAL)))));
+        items[i] = js_boxed_term(
+            weft_i64(t->b, (int64_t)(i <= OPERAND_AT(3) ? JS_HOLE : JS_UNDEFINED).bits));
+    WRITE(0, new_scope(t, items, count));
+    return true;
+}
+
+/* The interpreter has left the scope's size as the feedback. */
+bool js_build_copy_scope(js_translator *t, js_instruction *at)
+{
+    uint32_t count = js_feedback(at);
+    if (count == 0 || count > MAX_INLINE_SCOPE)
+        return false;
+    js_term items[MAX_INLINE_SCOPE];
+    for (uint32_t i = 0; i < count; i++)
+        items[i] = js_load_variable(t, READ(1), i);
+    js_term copy = new_scope(t, items, count);
+    for (uint32_t i = 1; i < count; i++)
+        js_learn(t, (js_fact){JS_FACT_VARIABLE, copy, .key = i, items[i]});
+    WRITE(0, copy);
     return true;
 }
 
@@ -133,7 +161,8 @@ bool js_build_closure(js_translator *t, js_instruction *at)
                                          sizeof(js_closure), 0);
     STORE(closure, FIELD(js_closure, code), ADDRESS(code), OF_THE_HEAP);
     STORE(closure, FIELD(js_closure, scope), READ(2).boxed, OF_THE_HEAP);
-    WRITE(0, js_term_as(t, AS_OBJECT, closure));
+    WRITE(0, made_object(t, closure, js_closure_shape(t->vm, code),
+                         (js_made_cell){.code = code, .outer = READ(2)}));
     return true;
 }
 
@@ -147,7 +176,13 @@ bool js_build_literal(js_translator *t, js_instruction *at)
     for (uint32_t i = 0; i < OPERAND_AT(2); i++)
         STORE(slots, (int32_t)(i * sizeof(js_value)), js_read(t, OPERAND_AT(1) + i).boxed,
               js_class_of_key(js_shape_property(shape, i)->key));
-    WRITE(0, js_term_as(t, AS_OBJECT, object));
+    js_term literal = made_object(t, object, shape,
+                                  (js_made_cell){.capacity = js_literal_capacity(OPERAND_AT(2))});
+    for (uint32_t i = 0; i < MIN(OPERAND_AT(2), MAX_LEARNED_PROPERTIES); i++)
+        js_learn(t,
+                 (js_fact){JS_FACT_PROPERTY, literal, .key = js_shape_property(shape, i)->key.bits,
+                           js_read(t, OPERAND_AT(1) + i)});
+    WRITE(0, literal);
     return true;
 }
 
@@ -181,16 +216,38 @@ bool js_build_array(js_translator *t, js_instruction *at)
     js_term *elements = arena_array(&t->memory, js_term, count);
     for (uint32_t i = 0; i < count; i++)
         elements[i] = js_read(t, OPERAND_AT(1) + i);
-    WRITE(0, js_new_array(t, elements, count));
+    WRITE(0, made_object(t, js_new_array(t, elements, count).unboxed, t->vm->shapes[JS_SHAPE_ARRAY],
+                         (js_made_cell){.elements = elements, .element_count = count}));
     return true;
 }
 
-/* Only an inlined function knows how many it has. */
+bool js_know_arguments(js_translator *t, const js_instruction *at)
+{
+    weft_builder *b = t->b;
+    js_activation *f = t->now;
+    uint32_t counts = js_feedback(at);
+    if (f->caller || f->arguments)
+        return true;
+    if (!is_power_of_two(counts) || counts == JS_SAW_MANY_ARGUMENTS || !js_may_guess(at) ||
+        t->effects)
+        return false;
+    f->argument_count = lowest_bit(counts);
+    js_check(t, BINARY(EQ, LOAD(WEFT_I32, t->frame, FIELD(js_frame, argument_count), OF_FRAMES),
+                       I32(f->argument_count)));
+    js_term *arguments = arena_array(&t->memory, js_term, f->argument_count + 1);
+    for (uint32_t i = 0; i < f->argument_count; i++)
+        arguments[i] = js_boxed_term(
+            LOAD(WEFT_I64, t->frame, js_register_offset(t, JS_REGISTER_ARGUMENTS + i), OF_FRAMES));
+    f->arguments = arguments;
+    t->state = NO_STATE; /* the collector may not keep what the frame still holds */
+    return true;
+}
+
 bool js_build_arguments(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
     const js_activation *f = t->now;
-    if (!f->caller)
+    if (!js_know_arguments(t, at))
         return false;
     bool is_strict = js_has_strict_arguments(f->code);
     const js_shape *shape =
@@ -207,37 +264,55 @@ bool js_build_arguments(js_translator *t, js_instruction *at)
         STORE(BINARY(ADD, object, I64(sizeof(js_arguments_object))),
               (int32_t)(i * sizeof(js_value)), slots[i],
               js_class_of_key(js_shape_property(shape, i)->key));
-    WRITE(0, fresh_term(t, object, (js_fresh_object){0, shape, f->arguments, f->argument_count}));
+    js_term made =
+        made_object(t, object, shape,
+                    (js_made_cell){.elements = f->arguments, .element_count = f->argument_count});
+    js_learn(t, (js_fact){JS_FACT_PROPERTY, made, .key = t->vm->names.length.bits,
+                          js_constant_term(t, js_integer(f->argument_count))});
+    WRITE(0, made);
     return true;
+}
+
+js_term js_new_this(js_translator *t, js_term callee, js_term new_target, js_cache *cache)
+{
+    weft_builder *b = t->b;
+    const js_closure *closure = js_as_cell(callee.constant);
+    if (js_kind_of(&closure->object) != JS_KIND_CLOSURE)
+        return js_constant_term(t, JS_UNDEFINED);
+    if (closure->code->kind == JS_CODE_DERIVED_CONSTRUCTOR)
+        return js_constant_term(t, JS_HOLE);
+    js_closure *target = (js_closure *)js_known_object(new_target);
+    if (!target || js_kind_of(&target->object) != JS_KIND_CLOSURE || !target->instance_shape)
+        return NO_TERM;
+    js_term prototype = cache ? js_get_cached_data(t, cache, new_target)
+                              : js_get_of_known(t, &target->object, t->vm->names.prototype);
+    if (!prototype.boxed.id)
+        return NO_TERM;
+    const js_shape *shape = target->instance_shape;
+    js_check(t, BINARY(EQ, js_address_of(prototype), ADDRESS(shape->prototype)));
+    uint32_t capacity = js_instance_capacity(closure->code, target->code);
+    return made_object(t, allocate_object(t, shape, 0, sizeof(js_object), capacity), shape,
+                       (js_made_cell){.capacity = capacity});
 }
 
 /* The `construct` that follows knows which function is called. */
 bool js_build_this(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
-    js_instruction *construct = js_next_instruction(at);
-    js_value seen = *js_constant_operand(construct, 3);
-    if (js_feedback(construct) & (JS_SAW_MANY_CALLEES | JS_SAW_MANY_CLOSURES) ||
-        !js_may_guess(at) || !js_is_constructor(seen))
+    js_term callee = READ(1);
+    js_call_profile seen = js_read_call_profile(js_next_instruction(at));
+    bool is_single = seen.count == 1 && seen.is_complete && seen.targets[0].function;
+    js_value guess = callee.constant.bits || !is_single ? callee.constant
+                                                        : js_object_value(seen.targets[0].function);
+    if (!js_may_guess(at) || !guess.bits || !js_is_constructor(guess))
         return false;
-    js_term callee = js_constant_term(t, seen);
-    js_check(t, BINARY(EQ, READ(1).boxed, callee.boxed));
-    const js_closure *closure = js_has_kind(seen, JS_KIND_CLOSURE) ? js_as_cell(seen) : NULL;
-    if (!closure || closure->code->kind == JS_CODE_DERIVED_CONSTRUCTOR) {
-        WRITE(0, js_constant_term(t, closure ? JS_HOLE : JS_UNDEFINED));
-        return true;
+    if (!callee.constant.bits) {
+        callee = js_constant_term(t, guess);
+        js_check(t, BINARY(EQ, READ(1).boxed, callee.boxed));
+        WRITE(1, callee);
     }
-    js_term target = OPERAND_AT(2) == OPERAND_AT(1) ? callee : READ(2);
-    if (!js_has_kind(target.constant.bits ? target.constant : JS_NULL, JS_KIND_CLOSURE))
-        return false;
-    const js_closure *made = js_as_cell(target.constant);
-    js_term prototype =
-        made->instance_shape ? js_get_cached_data(t, js_cache_operand(at, 3), target) : NO_TERM;
-    if (!prototype.boxed.id)
-        return false;
-    js_check(t, BINARY(EQ, prototype.boxed, ADDRESS(made->instance_shape->prototype)));
-    weft_value object = allocate_object(t, made->instance_shape, 0, sizeof(js_object),
-                                        js_instance_capacity(closure->code, made->code));
-    WRITE(0, fresh_term(t, object, (js_fresh_object){.shape = made->instance_shape}));
-    return true;
+    js_term made = js_new_this(t, callee, READ(2), js_cache_operand(at, 3));
+    if (made.boxed.id)
+        WRITE(0, made);
+    return made.boxed.id;
 }

@@ -48,7 +48,11 @@ weft_value js_bits_of(js_translator *t, js_term term, js_dynamic_operation conve
 
 js_term js_wide_term(js_translator *t, weft_value wide, weft_value low, uint32_t magnitude)
 {
-    return (js_term){weft_box(t->b, AS_INTEGER, wide), .wide = wide, .low = low,
+    return (js_term){weft_box(t->b, AS_INTEGER, wide),
+                     AS_INTEGER,
+                     wide,
+                     .wide = wide,
+                     .low = low,
                      .magnitude = magnitude};
 }
 
@@ -271,7 +275,6 @@ bool js_build_to_string(js_translator *t, js_instruction *at)
 {
     if (at->feedback & (JS_GUESS_FAILED_ONCE | JS_GUESS_FAILED))
         return false;
-    js_publish_frames(t);
     js_publish_frames(t); /* for the conversion, which may allocate */
     WRITE(0, js_term_as(t, AS_STRING, js_apply(t, TO_STRING, READ(1))));
     return true;
@@ -468,7 +471,7 @@ bool js_build_test(js_translator *t, js_instruction *at)
         WRITE(0, js_term_as(t, AS_BOOLEAN, NOT(holds)));
     else
         js_branch(t, at, when ? holds : NOT(holds));
-    if (at->opcode == OP_jump_type && !when && OPERAND_AT(2) == JS_TYPE_STRING)
+    if (t->is_open && at->opcode == OP_jump_type && !when && OPERAND_AT(2) == JS_TYPE_STRING)
         WRITE(1, js_term_as(t, AS_STRING, js_apply(t, FILTER_STRING, value)));
     return true;
 }

@@ -41,8 +41,15 @@ static inline weft_value js_tag_in(weft_builder *b, weft_value boxed)
     return UNARY(WRAP, BINARY(SHR_U, boxed, I64(48)));
 }
 
+static inline weft_value js_has_tag_from(weft_builder *b, weft_value boxed, js_tag lowest)
+{
+    return BINARY(GE_U, boxed, I64(JS_TAG_BITS(lowest)));
+}
+
 static inline weft_value js_has_tag(weft_builder *b, weft_value boxed, js_tag tag)
 {
+    if (tag == JS_TAG_OBJECT)
+        return BINARY(LT_U, boxed, I64(JS_TAG_BITS(JS_TAG_OBJECT + 1)));
     return BINARY(EQ, js_tag_in(b, boxed), I32(tag));
 }
 

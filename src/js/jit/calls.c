@@ -1,70 +1,66 @@
-/* Calls, inlining and returns.
+/* Calls of what is known, and of anything.
  *
- * A site that has had one callee, or closures of one code, is guarded by that. A small callee is
- * then built into its caller; any other is entered through its code's `entry`. */
+ * A small closure is built into its caller, and any other is entered through its code's `entry`.
+ * `call`, `apply` and bound functions are looked through, to the function that they would call. */
 
 #include "js/jit/translator.h"
-
-enum {
-    /* In bytes of bytecode. */
-    TINY_SIZE = 160,
-    MAX_INLINED_SIZE = 900,
-    INLINING_BUDGET = 1800,
-    TINY_INLINING_BUDGET = 3600,
-    MAX_DEPTH = 5,
-    MAX_BOUND_ARGUMENTS = 8,
-};
+#include "js/objects/property.h"
 
 static bool constructs(const js_call_site *site)
 {
     return site->new_target.boxed.id;
 }
 
-/* The register at which the callee's frame starts. An accessor's lies behind its caller's. */
-static uint32_t callee_base(const js_translator *t, const js_call_site *site)
+uint32_t js_callee_base(const js_translator *t, const js_call_site *site)
 {
     return js_is_call(site->at) ? (uint32_t)site->at->operands[1] : t->now->code->frame_size;
 }
 
-/* What `new` gives, when its callee has returned this. */
-static js_term constructed(js_translator *t, js_term returned, js_term receiver)
+weft_value js_code_in(weft_builder *b, weft_value closure)
+{
+    return LOAD(WEFT_I64, closure, FIELD(js_closure, code), UNCHANGING);
+}
+
+js_term js_constructed(js_translator *t, js_term returned, js_term receiver)
 {
     weft_builder *b = t->b;
-    if (js_is_undefined(returned.constant))
-        return receiver;
+    if (returned.as != AS_BOXED)
+        return returned.as == AS_OBJECT ? returned : receiver;
     weft_value is_object = js_has_tag(b, returned.boxed, JS_TAG_OBJECT);
     return js_term_as(t, AS_OBJECT, SELECT(is_object, returned.boxed, receiver.boxed));
 }
 
-static void store_arguments(js_translator *t, const js_call_site *site)
+/* ---- Calls that stay calls ------------------------------------------------------------------- */
+
+static weft_value frame_for(js_translator *t, const js_call_site *site)
 {
-    for (uint32_t i = 0; i < site->count; i++)
-        js_store_register(t, callee_base(t, site) + JS_REGISTER_ARGUMENTS + i, site->arguments[i]);
+    return js_frame_address(t, t->now->base + js_callee_base(t, site));
 }
 
-static weft_value fill_frame(js_translator *t, const js_call_site *site)
+/* `count` is an i64. */
+static void fill_frame(js_translator *t, const js_call_site *site, weft_value count)
 {
     weft_builder *b = t->b;
-    uint32_t base = callee_base(t, site);
+    uint32_t base = js_callee_base(t, site);
     int32_t start = js_register_offset(t, base);
     uint64_t flags = JS_FRAME_RETURNS_TO_C | (constructs(site) ? JS_FRAME_CONSTRUCTS : 0);
-    store_arguments(t, site);
+    for (uint32_t i = 0; i < site->count; i++)
+        js_store_register(t, base + JS_REGISTER_ARGUMENTS + i, site->arguments[i]);
     js_store_register(t, base + JS_REGISTER_CALLEE, site->callee);
     js_store_register(t, base + JS_REGISTER_THIS, site->receiver);
     if (constructs(site))
         js_store_register(t, base + JS_REGISTER_NEW_TARGET, site->new_target);
     STORE(t->frame, start + FIELD(js_frame, caller), js_frame_address(t, t->now->base), OF_FRAMES);
-    STORE(t->frame, start + FIELD(js_frame, argument_count), I64(flags << 32 | site->count),
+    STORE(t->frame, start + FIELD(js_frame, argument_count), BINARY(OR, count, I64(flags << 32)),
           OF_FRAMES);
     js_describe_frames(t);
     js_prepare_to_throw(t);
     t->calls++;
-    return js_frame_address(t, t->now->base + base);
 }
 
 /* `code` is that of the callee, if it is a closure; `otherwise` is reached if it is not. */
-static js_term call_through_entry(js_translator *t, const js_call_site *site, weft_value frame,
-                                  weft_value code, weft_block otherwise)
+static js_term call_through_entry(js_translator *t, const js_call_site *site, weft_value code,
+                                  weft_block otherwise, bool is_as_written)
 {
     weft_builder *b = t->b;
     const js_jit *jit = t->vm->jit;
@@ -73,180 +69,142 @@ static js_term call_through_entry(js_translator *t, const js_call_site *site, we
     if (code.id) {
         weft_value entry = LOAD(WEFT_I64, code, FIELD(js_code, entry), OF_THE_ENGINE);
         js_split_to(t, BINARY(NE, entry, I64(0)), otherwise);
-        weft_call_indirect(b, jit->on_words[1], entry, weft_context(b), &frame, &result);
+        weft_call_indirect(b, jit->on_words[1], entry, weft_context(b), VALUES(frame_for(t, site)),
+                           &result);
         weft_jump(b, done, &result);
         weft_begin(b, otherwise);
     }
-    weft_call_c(b, jit->on_words[2], C_FUNCTION(js_finish_call), VALUES(weft_context(b), frame),
-                &result);
+    weft_call_c(b, jit->on_words[2],
+                is_as_written ? C_FUNCTION(js_finish_call) : C_FUNCTION(js_finish_other_call),
+                VALUES(weft_context(b), frame_for(t, site)), &result);
     weft_jump(b, done, &result);
     weft_begin(b, done);
     js_note_effect(t);
     t->is_assumption_checked = false;
     js_term returned = js_boxed_term(weft_block_parameter(b, done, 0));
-    return constructs(site) ? constructed(t, returned, site->receiver) : returned;
+    return constructs(site) ? js_constructed(t, returned, site->receiver) : returned;
 }
 
-static weft_value code_in(weft_builder *b, weft_value closure)
-{
-    return LOAD(WEFT_I64, closure, FIELD(js_closure, code), UNCHANGING);
-}
-
-js_term js_call_unknown(js_translator *t, const js_call_site *site)
+static js_term call_filled(js_translator *t, const js_call_site *site, bool is_as_written)
 {
     weft_builder *b = t->b;
     const js_object *known = js_known_object(site->callee);
     if (known && js_kind_of(known) != JS_KIND_CLOSURE)
-        return call_through_entry(t, site, fill_frame(t, site), NO_VALUE, (weft_block){0});
-    weft_value frame = fill_frame(t, site);
-    weft_block other = js_split(t, js_has_tag(b, site->callee.boxed, JS_TAG_OBJECT), false);
-    js_split_to(t, BINARY(EQ, js_kind_in(t, site->callee.boxed), I32(JS_KIND_CLOSURE)), other);
-    weft_value code = code_in(b, site->callee.boxed);
-    js_split_to(
-        t, BINARY(EQ, LOAD(WEFT_I32, code, FIELD(js_code, realm), UNCHANGING), I32(t->vm->realm)),
-        other);
-    return call_through_entry(t, site, frame, code, other);
+        return call_through_entry(t, site, NO_VALUE, (weft_block){0}, is_as_written);
+    weft_value callee = js_address_of(site->callee);
+    weft_block other = js_plain_block(t, false);
+    if (site->callee.as != AS_OBJECT)
+        js_split_to(t, js_has_tag(b, callee, JS_TAG_OBJECT), other);
+    js_split_to(t, BINARY(EQ, js_kind_in(t, callee), I32(JS_KIND_CLOSURE)), other);
+    weft_value code = js_code_in(b, callee);
+    weft_value realm = LOAD(WEFT_I32, code, FIELD(js_code, realm), UNCHANGING);
+    js_split_to(t, BINARY(EQ, realm, I32(t->vm->realm)), other);
+    return call_through_entry(t, site, code, other, is_as_written);
 }
 
-/* ---- Inlining -------------------------------------------------------------------------------- */
-
-static bool is_worth_inlining(const js_translator *t, const js_call_site *site, const js_code *code)
+/* Whether the collector finds the whole frame among the operands of the instruction. */
+static bool is_as_written(const js_call_site *site)
 {
-    if (!code->instructions || code->realm != t->vm->realm || js_body_of(code)->handler_count ||
-        code->cell.flags & JS_CODE_CONTAINS_EVAL)
-        return false;
-    uint32_t size = js_body_of(code)->size;
-    uint32_t end = t->now->base + callee_base(t, site) +
-                   MAX(code->frame_size, JS_REGISTER_ARGUMENTS + site->count);
-    for (const js_activation *f = t->now; f; f = f->caller)
-        if (f->code == code && (f != t->now || f->caller))
-            return false;
-    return size <= MAX_INLINED_SIZE && end <= t->frame_limit && t->now->depth < MAX_DEPTH &&
-           t->inlined_size + size <= (size <= TINY_SIZE ? TINY_INLINING_BUDGET : INLINING_BUDGET) &&
-           t->vm->jit->inlines;
+    return js_is_call(site->at) ? site->count <= (uint32_t)site->at->operands[2]
+                                : site->at->opcode == OP_iterator_next;
 }
 
-static const js_unit *unit_to_inline(const js_translator *t, const js_call_site *site,
-                                     js_code *code)
+js_term js_call_unknown(js_translator *t, const js_call_site *site)
 {
-    return is_worth_inlining(t, site, code) ? js_unit_of(t->vm, code, JS_INLINED) : NULL;
+    fill_frame(t, site, weft_i64(t->b, site->count));
+    return call_filled(t, site, is_as_written(site));
 }
 
-static void enter_inlined(js_translator *t, const js_call_site *site, js_code *code)
+js_term js_call_code(js_translator *t, const js_call_site *site, js_code *code, weft_guard guard)
 {
-    weft_builder *b = t->b;
-    js_activation *caller = t->now;
-    weft_state caller_state = js_state_during_call(t);
-    uint32_t base = caller->base + callee_base(t, site);
-    js_activation *f = js_open_activation(t, code);
-    f->caller_state = caller_state;
-    f->depth = caller->depth + 1;
-    f->base = base;
-    f->argument_count = site->count;
-    f->callee = site->callee;
-    f->receiver = site->receiver;
-    f->arguments = site->arguments;
-    f->new_target = site->new_target;
-    const js_closure *known = (const js_closure *)js_known_object(site->callee);
-    f->scope = known ? js_constant_term(t, known->scope)
-                     : js_boxed_term(LOAD(WEFT_I64, site->callee.boxed, FIELD(js_closure, scope),
-                                          UNCHANGING));
-    js_write(t, JS_REGISTER_THIS, site->receiver);
-    for (uint32_t i = 0; i < code->parameter_count; i++)
-        js_write(t, JS_REGISTER_ARGUMENTS + i,
-                 i < site->count ? site->arguments[i] : js_constant_term(t, JS_UNDEFINED));
-    for (uint32_t i = 0; f->facts.all_arguments_end && i < site->count; i++)
-        js_store_register(t, JS_REGISTER_ARGUMENTS + i, site->arguments[i]);
-}
-
-static js_term build_inlined(js_translator *t, const js_call_site *site, const js_unit *callee,
-                             weft_guard guard)
-{
-    weft_builder *b = t->b;
-    js_activation *caller = t->now;
-    weft_state state = js_state(t);
-    uint32_t effects = t->effects;
-    t->inlined_size += js_body_of(callee->code)->size;
-    js_cell_address(t, callee->code);
-    js_prepare_to_throw(t);
-    enter_inlined(t, site, callee->code);
-    const js_activation *f = t->now;
-    weft_inline_begin(b, callee->function, guard);
-    js_translate_body(t, 0);
-    weft_inline_end(b);
-    t->now = caller;
-    t->is_open = f->result.boxed.id || f->exit.id;
-    if (!f->exit.id)
-        return f->result;
-    weft_begin(b, f->exit);
-    t->state = t->effects == effects ? state : NO_STATE;
-    t->is_assumption_checked = false;
-    return js_boxed_term(weft_block_parameter(b, f->exit, 0));
-}
-
-bool js_build_return(js_translator *t, js_instruction *at)
-{
-    weft_builder *b = t->b;
-    js_activation *f = t->now;
-    js_term value = at->opcode == OP_return_value ? READ(0) : js_constant_term(t, JS_UNDEFINED);
-    if (f->new_target.boxed.id)
-        value = constructed(t, value, f->receiver);
-    t->is_open = false;
-    if (!f->caller) {
-        weft_return(b, &value.boxed);
-    } else if (!f->exit.id && !f->pending.count) {
-        f->result = value;
-    } else {
-        if (!f->exit.id)
-            f->exit = weft_block_new(b, (const weft_type[]){WEFT_I64}, 1);
-        weft_jump(b, f->exit, &value.boxed);
-    }
-    return true;
-}
-
-/* ---- Calls ----------------------------------------------------------------------------------- */
-
-static js_term call_closure(js_translator *t, const js_call_site *site, js_code *code,
-                            weft_guard guard)
-{
-    const js_unit *callee = unit_to_inline(t, site, code);
-    if (callee)
-        return build_inlined(t, site, callee, guard);
+    if (js_can_inline(t, site, code))
+        return js_call_inline(t, site, code, guard);
     if (code->realm != t->vm->realm)
         return js_call_unknown(t, site);
-    weft_value frame = fill_frame(t, site);
-    return call_through_entry(t, site, frame, js_cell_address(t, code), js_plain_block(t, false));
+    fill_frame(t, site, weft_i64(t->b, site->count));
+    return call_through_entry(t, site, js_cell_address(t, code), js_plain_block(t, true),
+                              is_as_written(site));
 }
 
-bool js_can_inline(const js_translator *t, const js_call_site *site)
+/* ---- `call`, `apply` and `bind` -------------------------------------------------------------- */
+
+static js_term argument_of(js_translator *t, const js_call_site *site, uint32_t index)
 {
-    const js_object *callee = js_known_object(site->callee);
-    return callee && js_kind_of(callee) == JS_KIND_CLOSURE &&
-           unit_to_inline(t, site, ((const js_closure *)callee)->code);
+    return index < site->count ? site->arguments[index] : js_constant_term(t, JS_UNDEFINED);
 }
 
-js_term js_call_inline(js_translator *t, const js_call_site *site, weft_guard guard)
+/* The call that `call` or `apply` makes, as yet without arguments. */
+static js_call_site forwarded(js_translator *t, const js_call_site *site)
 {
-    return call_closure(t, site, ((js_closure *)js_known_object(site->callee))->code, guard);
+    return (js_call_site){site->at, site->receiver, .receiver = argument_of(t, site, 0)};
 }
 
-/* `f.apply(x, arguments)`. Only a frame that is inlined may have more arguments than its site. */
-static js_term apply_inline(js_translator *t, const js_call_site *site, weft_guard guard)
+static js_term call_by_call(js_translator *t, const js_call_site *site, weft_guard guard)
 {
-    const js_fresh_object *list = site->count == 2 ? js_freshness(t, site->arguments[1]) : NULL;
-    if (!list || !list->elements)
-        return NO_TERM;
-    js_call_site direct = {site->at, site->receiver, site->arguments[0],
-                           NO_TERM,  list->elements, list->element_count};
-    return js_can_inline(t, &direct) ? js_call_inline(t, &direct, guard) : NO_TERM;
+    js_call_site direct = forwarded(t, site);
+    direct.arguments = site->count ? site->arguments + 1 : NULL;
+    direct.count = site->count - (site->count > 0);
+    return js_call_known(t, &direct, guard);
 }
 
-static js_term call_bound_inline(js_translator *t, const js_call_site *site, const js_bound *bound,
-                                 weft_guard guard)
+/* Puts the elements of a plain array or arguments object into the frame, and gives their number; or
+ * else more than there may be. */
+static uint64_t spread_into(const js_vm *vm, js_frame *frame, js_value list)
+{
+    if (!js_is_object(list))
+        return UINT64_MAX;
+    const js_object *object = js_as_object(list);
+    uint32_t count = object->element_count;
+    bool is_plain = object->shape == vm->shapes[JS_SHAPE_SLOPPY_ARGUMENTS] ||
+                            object->shape == vm->shapes[JS_SHAPE_STRICT_ARGUMENTS]
+                        ? js_identical(object->slots[0], js_integer(count))
+                        : js_kind_of(object) == JS_KIND_ARRAY && object->array_length == count;
+    if (!is_plain || count > JS_MAX_FORWARDED_ARGUMENTS)
+        return UINT64_MAX;
+    for (uint32_t i = 0; i < count; i++)
+        if (js_is_hole(object->elements[i]))
+            return UINT64_MAX;
+    for (uint32_t i = 0; i < count; i++)
+        frame->arguments[i] = object->elements[i];
+    return count;
+}
+
+static js_term apply_to_any_list(js_translator *t, const js_call_site *site)
+{
+    weft_builder *b = t->b;
+    js_call_site direct = forwarded(t, site);
+    js_choice choice = js_open_choice(t, WEFT_I64);
+    weft_value count;
+    weft_call_c_writing(b, OF_FRAMES, t->vm->jit->on_words[3], C_FUNCTION(spread_into),
+                        VALUES(weft_context(b), frame_for(t, site), site->arguments[1].boxed),
+                        &count);
+    weft_block other = js_split(t, BINARY(LE_U, count, I64(JS_MAX_FORWARDED_ARGUMENTS)), false);
+    fill_frame(t, &direct, count);
+    js_join_term(t, &choice, call_filled(t, &direct, false));
+    weft_begin(b, other);
+    return js_close_term_choice(t, &choice, js_call_unknown(t, site));
+}
+
+static js_term call_by_apply(js_translator *t, const js_call_site *site, weft_guard guard)
+{
+    js_call_site direct = forwarded(t, site);
+    js_term list = argument_of(t, site, 1);
+    if (js_is_undefined(list.constant) || js_is_null(list.constant))
+        return js_call_known(t, &direct, guard);
+    if (!js_recall(t, JS_FACT_ELEMENTS, list, 0) ||
+        list.made->element_count > JS_MAX_FORWARDED_ARGUMENTS)
+        return apply_to_any_list(t, site);
+    direct.arguments = list.made->elements;
+    direct.count = list.made->element_count;
+    return js_call_known(t, &direct, guard);
+}
+
+static js_term call_bound(js_translator *t, const js_call_site *site, const js_bound *bound,
+                          weft_guard guard)
 {
     uint32_t leading = js_values_of(bound->values)->cell.length;
-    if (leading > MAX_BOUND_ARGUMENTS)
-        return NO_TERM;
+    if (leading + site->count > JS_MAX_FORWARDED_ARGUMENTS)
+        return js_call_unknown(t, site);
     js_term *arguments = arena_array(&t->memory, js_term, leading + site->count);
     for (uint32_t i = 0; i < leading + site->count; i++)
         arguments[i] =
@@ -257,106 +215,42 @@ static js_term call_bound_inline(js_translator *t, const js_call_site *site, con
                            NO_TERM,
                            arguments,
                            leading + site->count};
-    return js_can_inline(t, &direct) ? js_call_inline(t, &direct, guard) : NO_TERM;
+    return js_call_known(t, &direct, guard);
 }
 
-static js_term call_known(js_translator *t, const js_call_site *site, weft_guard guard)
+/* NO_TERM, with the block still open, if it is none of those that are looked through. */
+static js_term call_forwarder(js_translator *t, const js_call_site *site, js_object *callee,
+                              weft_guard guard)
+{
+    enum { MAX_FORWARDINGS = 8 };
+    js_term result = NO_TERM;
+    if (t->forwardings++ < MAX_FORWARDINGS) {
+        if (callee == t->vm->intrinsics[JS_FUNCTION_CALL])
+            result = call_by_call(t, site, guard);
+        else if (callee == t->vm->intrinsics[JS_FUNCTION_APPLY])
+            result = call_by_apply(t, site, guard);
+        else if (js_kind_of(callee) == JS_KIND_BOUND)
+            result = call_bound(t, site, (const js_bound *)callee, guard);
+    }
+    t->forwardings--;
+    return result;
+}
+
+js_term js_call_known(js_translator *t, const js_call_site *site, weft_guard guard)
 {
     js_object *callee = js_known_object(site->callee);
-    if (!callee)
+    if (site->callee.made && site->callee.made->code)
+        return js_call_code(t, site, site->callee.made->code, guard);
+    if (callee && js_kind_of(callee) == JS_KIND_CLOSURE)
+        return js_call_code(t, site, ((js_closure *)callee)->code, guard);
+    if (!callee || constructs(site))
         return js_call_unknown(t, site);
-    if (js_kind_of(callee) == JS_KIND_CLOSURE)
-        return call_closure(t, site, ((js_closure *)callee)->code, guard);
-    if (callee == t->vm->intrinsics[JS_FUNCTION_CALL] && site->count > 0 && !constructs(site))
-        return call_known(t,
-                          &(js_call_site){site->at, site->receiver, site->arguments[0], NO_TERM,
-                                          site->arguments + 1, site->count - 1},
-                          guard);
-    js_term result = NO_TERM;
-    if (callee == t->vm->intrinsics[JS_FUNCTION_APPLY] && !constructs(site))
-        result = apply_inline(t, site, guard);
-    else if (js_kind_of(callee) == JS_KIND_BOUND && !constructs(site))
-        result = call_bound_inline(t, site, (const js_bound *)callee, guard);
-    else if (callee == t->vm->intrinsics[JS_GENERATOR_NEXT] && !constructs(site) &&
-             js_may_guess(site->at))
-        result = js_call_generator_next(t, site->at, site->receiver,
-                                        site->count ? site->arguments[0]
-                                                    : js_constant_term(t, JS_UNDEFINED));
-    else if (!constructs(site) && js_may_guess(site->at))
+    js_term result = call_forwarder(t, site, callee, guard);
+    if (result.boxed.id || !t->is_open)
+        return result;
+    if (callee == t->vm->intrinsics[JS_GENERATOR_NEXT] && js_may_guess(site->at))
+        result = js_call_generator_next(t, site->at, site->receiver, argument_of(t, site, 0));
+    else if (js_may_guess(site->at))
         result = js_build_intrinsic(t, site, callee);
     return result.boxed.id || !t->is_open ? result : js_call_unknown(t, site);
-}
-
-static js_term call_by_profile(js_translator *t, js_call_site *site)
-{
-    weft_builder *b = t->b;
-    js_value seen = *js_constant_operand(site->at, 3);
-    if (site->callee.constant.bits)
-        return call_known(t, site,
-                          t->is_assumption_checked ? WEFT_GUARD_PATCH_POINT : WEFT_GUARD_NONE);
-    if (site->at->feedback & (JS_SAW_MANY_CALLEES | JS_GUESS_FAILED) || !js_is_callable(seen))
-        return js_call_unknown(t, site);
-    if (!(site->at->feedback & JS_SAW_MANY_CLOSURES)) {
-        js_term callee = js_constant_term(t, seen);
-        js_check(t, BINARY(EQ, site->callee.boxed, callee.boxed));
-        if (site->new_target.boxed.id && site->at->operands[4] == site->at->operands[5])
-            site->new_target = callee;
-        site->callee = callee;
-        return call_known(t, site, WEFT_GUARD_METHOD);
-    }
-    js_code *code = ((js_closure *)js_as_object(seen))->code;
-    weft_value closure = js_apply(t, NEED_OBJECT, site->callee);
-    js_check(t, BINARY(EQ, js_kind_in(t, closure), I32(JS_KIND_CLOSURE)));
-    js_check(t, BINARY(EQ, code_in(b, closure), js_cell_address(t, code)));
-    return call_closure(t, site, code, WEFT_GUARD_CLASS);
-}
-
-bool js_build_call(js_translator *t, js_instruction *at)
-{
-    js_call_site site = {.at = at, .callee = READ(4), .count = OPERAND_AT(2)};
-    js_term *arguments = arena_array(&t->memory, js_term, site.count);
-    for (uint32_t i = 0; i < site.count; i++)
-        arguments[i] = js_read(t, OPERAND_AT(1) + JS_REGISTER_ARGUMENTS + i);
-    site.arguments = arguments;
-    if (at->opcode == OP_construct) {
-        site.receiver = js_read(t, OPERAND_AT(1) + JS_REGISTER_THIS);
-        site.new_target = READ(5);
-    } else {
-        site.receiver = at->opcode == OP_call ? READ(5) : js_constant_term(t, JS_UNDEFINED);
-    }
-    js_term result = call_by_profile(t, &site);
-    if (t->is_open)
-        WRITE(0, result);
-    return true;
-}
-
-static bool build_coerce_this(js_translator *t, js_instruction *at)
-{
-    js_term given = READ(0);
-    if (given.fresh || js_known_object(given))
-        return true;
-    if (js_is_undefined(given.constant)) {
-        WRITE(0, js_constant_term(t, js_object_value(t->vm->intrinsics[JS_GLOBAL_OBJECT])));
-    } else if (at->feedback & JS_GUESS_FAILED || (at->feedback & JS_SAW_OTHER && !t->now->caller)) {
-        return false;
-    } else {
-        if (at->feedback & JS_SAW_OTHER)
-            js_publish_frames(t);
-        WRITE(0, js_term_as(
-                     t, AS_OBJECT,
-                     js_apply(t, at->feedback & JS_SAW_OTHER ? TO_OBJECT : NEED_OBJECT, given)));
-    }
-    return true;
-}
-
-/* An inlined function has no frame whose flags could be asked. */
-bool js_build_frame_query(js_translator *t, js_instruction *at)
-{
-    const js_activation *f = t->now;
-    if (at->opcode == OP_coerce_this)
-        return build_coerce_this(t, at);
-    bool is_new = f->new_target.boxed.id;
-    if (at->opcode == OP_load_new_target && f->caller)
-        WRITE(0, is_new ? f->new_target : js_constant_term(t, JS_UNDEFINED));
-    return f->caller && (is_new || at->opcode == OP_load_new_target);
 }

@@ -6,8 +6,10 @@
 #include "js/interpreter/operation.h"
 #include "js/jit/types.h"
 #include "js/jit/unit.h"
+#include "js/objects/call_profile.h"
+#include "js/parse/liveness.h"
 
-enum { TOLERATED_FAILURES = 6 };
+enum { TOLERATED_FAILURES = 6, FORGIVEN_COMPILATIONS = 8 };
 
 static js_frame *rebuild(const js_unit *unit, const weft_frame *state, js_frame *outermost,
                          js_frame *caller)
@@ -28,28 +30,85 @@ static js_frame *rebuild(const js_unit *unit, const weft_frame *state, js_frame 
     return frame;
 }
 
-static void mark_range_failed(const js_code *code, uint32_t start, uint32_t end)
+typedef uint64_t instruction_visitor(js_instruction *instruction);
+
+static uint64_t visit_range(const js_code *code, uint32_t start, uint32_t end,
+                            instruction_visitor *visit)
 {
+    uint64_t digest = 0;
     for (uint32_t offset = start; offset < end;) {
         js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
-        if (!js_has_never_run(each))
-            each->feedback |=
-                each->feedback & JS_GUESS_FAILED_ONCE ? JS_GUESS_FAILED : JS_GUESS_FAILED_ONCE;
+        digest = digest * 31 + visit(each);
         offset += js_instruction_size(each);
     }
+    return digest;
 }
 
-/* Marks the instructions that have this position. */
-static void mark_failed(const js_code *code, uint32_t position)
+/* Visits the instructions that have this position, and gives a digest of the results. */
+static uint64_t visit_position(const js_code *code, uint32_t position, instruction_visitor *visit)
 {
     const js_body *body = js_body_of(code);
     const js_position *all = body->positions;
     uint32_t count = body->position_count;
+    uint64_t digest = 0;
     if (position == code->source_start)
-        mark_range_failed(code, 0, count ? all[0].offset : body->size);
+        digest = visit_range(code, 0, count ? all[0].offset : body->size, visit);
     for (uint32_t i = 0; i < count; i++)
         if (all[i].position == position)
-            mark_range_failed(code, all[i].offset, i + 1 < count ? all[i + 1].offset : body->size);
+            digest += visit_range(code, all[i].offset,
+                                  i + 1 < count ? all[i + 1].offset : body->size, visit);
+    return digest;
+}
+
+static uint64_t mark_failed(js_instruction *instruction)
+{
+    if (!js_has_never_run(instruction))
+        instruction->feedback |=
+            instruction->feedback & JS_GUESS_FAILED_ONCE ? JS_GUESS_FAILED : JS_GUESS_FAILED_ONCE;
+    return 0;
+}
+
+/* A number that changes when the instruction meets something new. */
+static uint64_t extent_of_profile(js_instruction *instruction)
+{
+    if (js_is_call(instruction)) {
+        js_call_profile seen = js_read_call_profile(instruction);
+        uint64_t extent = instruction->feedback & ~(uint32_t)JS_CALL_COUNT_BITS;
+        for (uint32_t i = 0; i < seen.count; i++)
+            extent += (seen.targets[i].function ? 1U : JS_PROFILED_TARGETS + 1U) << 16;
+        return extent;
+    }
+    const char *format = js_opcode_formats[instruction->opcode];
+    const char *cache = strchr(format, 'c');
+    uint64_t misses = cache ? js_cache_operand(instruction, (uint32_t)(cache - format))->misses : 0;
+    return misses << 16 | instruction->feedback;
+}
+
+/* A guess is blamed only if the interpreter has learned nothing from its failures. */
+static void count_failure(js_unit *unit, const weft_failed_check *failure, bool has_never_run)
+{
+    const js_code *code = ((const js_unit *)failure->data)->code;
+    bool is_repeated = code == unit->failed_code && failure->position == unit->failed_position;
+    bool is_last = ++unit->failures > TOLERATED_FAILURES;
+    if (!has_never_run && !is_repeated) {
+        unit->failed_code = code;
+        unit->failed_position = failure->position;
+        unit->failed_profile = visit_position(code, failure->position, extent_of_profile);
+    }
+    if (!is_last)
+        return;
+    if (!has_never_run &&
+        (unit->compilations > FORGIVEN_COMPILATIONS ||
+         unit->failed_profile == visit_position(code, failure->position, extent_of_profile)))
+        visit_position(code, failure->position, mark_failed);
+    js_discard_unit(unit);
+}
+
+static void note_handler(const js_frame *frame)
+{
+    const js_body *body = js_body_of(frame->callee->code);
+    for (uint32_t i = 0; i < body->handler_count; i++)
+        body->handlers[i].has_run |= body->handlers[i].target == js_frame_offset(frame);
 }
 
 void js_deoptimize(const weft_frame *frames, uint32_t count, void *context, weft_datum *results)
@@ -61,14 +120,15 @@ void js_deoptimize(const weft_frame *frames, uint32_t count, void *context, weft
     for (uint32_t i = count; i-- > 0;)
         frame = rebuild(unit, &frames[i], outermost, frame);
     vm->frame = frame;
+    note_handler(frame);
 
     const weft_failed_check *failure = frames[0].check;
     if (unit->assumption && js_is_cautious(unit) && unit->quiet_countdown <= 0) {
         js_recover(unit);
-    } else if (failure->is_real && unit->assumption && ++unit->failures > TOLERATED_FAILURES) {
-        if (!unit->resume_points.items[frames[0].tag].has_never_run)
-            mark_failed(((const js_unit *)failure->data)->code, failure->position);
+    } else if (unit->assumption && unit->surprise_countdown <= 0) {
         js_discard_unit(unit);
+    } else if (unit->assumption && failure->is_real) {
+        count_failure(unit, failure, unit->resume_points.items[frames[0].tag].has_never_run);
     }
     /* A loop was entered from the interpreter, which goes on by itself. */
     js_value result =

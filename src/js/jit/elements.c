@@ -43,6 +43,12 @@ static void require(js_translator *t, const access *a, weft_value holds)
         js_check(t, holds);
 }
 
+static void note_element_store(js_translator *t)
+{
+    js_note_own_effect(t);
+    js_forget_elements(t);
+}
+
 static weft_value header_field(weft_builder *b, weft_type type, weft_value object, int32_t offset)
 {
     return LOAD(type, object, offset, OF_ARRAY_HEADERS);
@@ -60,7 +66,7 @@ static js_term access_dense(js_translator *t, const access *a)
     if (!a->stored.boxed.id)
         return js_boxed_term(element);
     js_store_term(t, address, 0, a->stored, OF_ELEMENTS);
-    js_note_effect(t);
+    note_element_store(t);
     return a->stored;
 }
 
@@ -116,9 +122,11 @@ static js_term access_typed(js_translator *t, const access *a, js_kind kind)
     if (a->stored.boxed.id) {
         weft_store(b, typed_kinds[row].store, address, 0, as_element(t, a, kind),
                    OF_TYPED_ELEMENTS);
-        js_note_effect(t);
+        js_note_own_effect(t);
         return a->stored;
     }
+    if (kind >= JS_KIND_FLOAT32_ARRAY)
+        js_admit_any_nan(t);
     weft_value element =
         weft_load(b, typed_kinds[row].load, typed_kinds[row].type, address, 0, OF_TYPED_ELEMENTS);
     if (kind == JS_KIND_UINT32_ARRAY)
@@ -222,7 +230,7 @@ static void set_length(js_translator *t, weft_value array, weft_value length)
     weft_builder *b = t->b;
     STORE(array, FIELD(js_object, element_count), length, OF_ARRAY_HEADERS);
     STORE(array, FIELD(js_object, array_length), length, OF_ARRAY_HEADERS);
-    js_note_effect(t);
+    note_element_store(t);
 }
 
 weft_value js_append_in_place(js_translator *t, weft_value array, js_term value,
@@ -268,7 +276,7 @@ static void access_missing(js_translator *t, const access *a, js_choice *choice)
     weft_value elements = header_field(b, WEFT_I64, a->object, FIELD(js_object, elements));
     js_store_term(t, js_item_address(b, elements, a->index, sizeof(js_value)), 0, a->stored,
                   OF_ELEMENTS);
-    js_note_effect(t);
+    note_element_store(t);
     js_join(t, choice, a->stored.boxed);
     weft_begin(b, beyond);
     js_split_to(t, BINARY(EQ, a->index, count), a->miss);
@@ -279,6 +287,8 @@ static void access_missing(js_translator *t, const access *a, js_choice *choice)
 static weft_value access_by_runtime(js_translator *t, const access *a)
 {
     weft_builder *b = t->b;
+    if (!a->stored.boxed.id && a->at->feedback & JS_SAW_OTHER)
+        return js_get_by_table(t, a->base, a->key.boxed, C_FUNCTION(js_get_element)).boxed;
     if (!a->stored.boxed.id)
         return RUNTIME(js_get_element, a->base.boxed, a->key.boxed);
     RUNTIME(js_set_element, a->base.boxed, a->key.boxed, a->stored.boxed,
@@ -343,7 +353,7 @@ static js_term build_access(js_translator *t, access *a)
         return access_any(t, a, seen);
     if (seen == JS_SAW_STRING)
         return access_string(t, a, js_apply(t, NEED_STRING, a->base));
-    a->object = js_apply(t, NEED_OBJECT, a->base);
+    a->object = js_object_of(t, a->base).unboxed;
     if (seen == JS_SAW_DENSE)
         return access_dense(t, a);
     js_kind kind = JS_KIND_INT8_ARRAY + lowest_bit(typed_kinds_of(seen));

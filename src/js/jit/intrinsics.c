@@ -100,10 +100,12 @@ INTRINSIC(build_abs)
 INTRINSIC(build_extreme)
 {
     weft_builder *b = t->b;
-    if (!takes_int32(site))
+    if (!takes_int32(site)) {
+        js_admit_any_nan(t);
         return number_result(
             t, site,
             weft_binary(b, row->op, number_argument(t, site, 0), number_argument(t, site, 1)));
+    }
     weft_value x = js_int32_of(t, site->arguments[0]);
     weft_value y = js_int32_of(t, site->arguments[1]);
     weft_op order = row->op == WEFT_OP_FMIN ? WEFT_OP_LT_S : WEFT_OP_GT_S;

@@ -1,7 +1,7 @@
 /* Registers, constants and frame states.
  *
- * Within a run of blocks that nothing else enters, a register is just a value. It is written to a
- * variable of weft's only where that run is left, and only if it is live there. */
+ * A register is just a term. It is written to a variable of weft's only for a jump to where it is
+ * live, and read from there only if the ways into that label differ. */
 
 #include "base/bitset.h"
 #include "js/jit/translator.h"
@@ -20,34 +20,26 @@ js_term js_read(js_translator *t, uint32_t number)
     if (number == JS_REGISTER_CALLEE || number == JS_REGISTER_SCOPE)
         return number == JS_REGISTER_CALLEE ? f->callee : f->scope;
     js_register_state *state = &f->registers[number];
-    if (state->term.boxed.id)
-        return state->term;
+    if (state->term)
+        return *state->term;
     /* It is not remembered: this may be a block that does not dominate the next instruction. */
     return js_boxed_term(weft_get(t->b, variable_of(t, state)));
 }
 
 void js_write(js_translator *t, uint32_t number, js_term term)
 {
-    t->now->registers[number].term = term;
+    t->now->registers[number].term = arena_copy(&t->memory, &term, sizeof term);
     t->now->registers[number].is_dirty = true;
 }
-
-/* Declares `number`, and runs through the registers of a set but for the first fields. */
-#define for_each_register(number, facts, set)                                       \
-    for (uint32_t word_ = 0; word_ < (facts)->words; word_++)                       \
-        for_each_bit (bit_, (set)[word_] & (word_ ? UINT64_MAX : ~FIXED_REGISTERS)) \
-            for (uint32_t number = word_ * 64 + (uint32_t)bit_, once_ = 1; once_; once_ = 0)
-#define FIXED_REGISTERS (UINT64_C(1) << JS_REGISTER_CALLEE | UINT64_C(1) << JS_REGISTER_SCOPE)
 
 void js_save_registers(js_translator *t, uint32_t offset)
 {
     js_activation *f = t->now;
     const uint64_t *live = js_live_at(&f->facts, offset);
-    for_each_register(number, &f->facts, live)
-    {
+    for_each_register (number, &f->facts, live) {
         js_register_state *state = &f->registers[number];
         if (state->is_dirty)
-            weft_set(t->b, variable_of(t, state), state->term.boxed);
+            weft_set(t->b, variable_of(t, state), state->term->boxed);
     }
 }
 
@@ -55,11 +47,23 @@ void js_forget_registers(js_translator *t)
 {
     js_activation *f = t->now;
     for (uint32_t i = 0; i < f->code->frame_size; i++) {
-        f->registers[i].term = NO_TERM;
+        f->registers[i].term = NULL;
         f->registers[i].is_dirty = false;
     }
-    t->state = NO_STATE;
-    t->is_assumption_checked = false;
+}
+
+void js_restore_register(js_translator *t, uint32_t number, const js_term *term)
+{
+    js_register_state *state = &t->now->registers[number];
+    state->term = term;
+    if (!term)
+        js_write(t, number, js_read(t, number));
+    state->is_dirty = false;
+}
+
+bool js_is_rooted(const js_translator *t, js_value constant)
+{
+    return number_map_get(&t->rooted, constant.bits) != NO_INDEX;
 }
 
 static void keep_alive(js_translator *t, js_value value)
@@ -111,7 +115,7 @@ static weft_state state_of(js_translator *t, const uint64_t *live)
     bool constructs = f->new_target.boxed.id;
     uint32_t flags = constructs ? JS_FRAME_CONSTRUCTS : 0;
     if (f->caller && !js_is_call(f->caller->at))
-        flags = JS_FRAME_RETURNS_TO_ACCESS;
+        flags |= JS_FRAME_RETURNS_TO_ACCESS;
     js_resume_point point = {js_offset_of(f, f->at), f->base,
                              f->argument_count,      flags,
                              unit->registers.count,  .register_count = 0};
@@ -124,8 +128,9 @@ static weft_state state_of(js_translator *t, const uint64_t *live)
         record(t, &values, JS_REGISTER_NEW_TARGET, f->new_target);
         record(t, &values, JS_REGISTER_THIS, f->receiver);
     }
-    for_each_register(number, &f->facts, live)
-    {
+    for (uint32_t i = 0; js_needs_all_arguments(f) && i < f->argument_count; i++)
+        record(t, &values, JS_REGISTER_ARGUMENTS + i, f->arguments[i]);
+    for_each_register (number, &f->facts, live) {
         record(t, &values, number, js_read(t, number));
     }
     point.register_count = unit->registers.count - point.first_register;
@@ -156,9 +161,30 @@ void js_check(js_translator *t, weft_value holds)
     weft_check(t->b, holds, js_state(t));
 }
 
+js_term js_refined(const js_translator *t, js_term term)
+{
+    const js_fact *known = term.as == AS_BOXED ? js_recall(t, JS_FACT_OBJECT, term, 0) : NULL;
+    return known ? known->value : term;
+}
+
+/* False unless the term's representation is known, and is one that the policy takes as it is. */
+static bool keeps(const weft_policy *policy, js_term term, weft_operand *operand)
+{
+    *operand = (weft_operand){term.as == AS_BOXED ? term.boxed : term.unboxed, term.as};
+    return (term.as != AS_BOXED || term.constant.bits) &&
+           policy->rules[term.as].treatment == WEFT_KEEP;
+}
+
+/* What needs no conversion is lowered at once, so that a branch on it can be decided. */
 weft_value js_apply_to_two(js_translator *t, js_dynamic_operation operation, js_term x, js_term y)
 {
-    return weft_apply(t->b, operation, x.boxed, y.boxed, js_state(t));
+    const weft_dynamic_operation *row = &js_types.operations[operation];
+    weft_state state = js_state(t);
+    weft_operand operands[2];
+    if (!keeps(row->policies[0], js_refined(t, x), &operands[0]) ||
+        (row->policies[1] && !keeps(row->policies[1], js_refined(t, y), &operands[1])))
+        return weft_apply(t->b, operation, x.boxed, y.boxed, state);
+    return row->lower ? row->lower(t->b, operands, state, &t->unit->lowering) : operands[0].value;
 }
 
 weft_value js_apply(js_translator *t, js_dynamic_operation operation, js_term operand)
@@ -166,10 +192,28 @@ weft_value js_apply(js_translator *t, js_dynamic_operation operation, js_term op
     return js_apply_to_two(t, operation, operand, operand);
 }
 
-void js_note_effect(js_translator *t)
+js_term js_object_of(js_translator *t, js_term term)
+{
+    js_term object = js_refined(t, term);
+    if (object.as == AS_OBJECT)
+        return object;
+    object = js_boxed_term(term.boxed);
+    object.unboxed = js_apply(t, NEED_OBJECT, term);
+    object.as = AS_OBJECT;
+    js_learn(t, (js_fact){JS_FACT_OBJECT, term, .value = object});
+    return object;
+}
+
+void js_note_own_effect(js_translator *t)
 {
     t->effects++;
     t->state = NO_STATE;
+}
+
+void js_note_effect(js_translator *t)
+{
+    js_note_own_effect(t);
+    js_forget_facts(t);
 }
 
 void js_rely_on(js_translator *t, js_object *object, js_key key)

@@ -21,7 +21,17 @@ void js_store_register(js_translator *t, uint32_t number, js_term term)
     weft_store(t->b, WEFT_OP_STORE, t->frame, js_register_offset(t, number), term.boxed, OF_FRAMES);
 }
 
-void js_describe_frames(js_translator *t)
+/* Only an operation asks more of a frame's callee than its code. Naming a stand-in spares a closure
+ * that has been made in this unit from having to exist. */
+static weft_value described_callee(js_translator *t, const js_activation *f, bool is_needed)
+{
+    weft_builder *b = t->b;
+    if (is_needed || !f->callee.made)
+        return f->callee.boxed;
+    return ADDRESS(&js_unit_of(t->vm, f->code, JS_INLINED)->stand_in);
+}
+
+static void describe_frames(js_translator *t, bool is_for_operation)
 {
     weft_builder *b = t->b;
     for (const js_activation *f = t->now; f; f = f->caller) {
@@ -29,7 +39,8 @@ void js_describe_frames(js_translator *t)
         STORE(t->frame, start + FIELD(js_frame, instruction), ADDRESS(f->at), OF_FRAMES);
         if (!f->caller)
             break;
-        STORE(t->frame, start + FIELD(js_frame, callee), f->callee.boxed, OF_FRAMES);
+        STORE(t->frame, start + FIELD(js_frame, callee),
+              described_callee(t, f, is_for_operation && f == t->now), OF_FRAMES);
         STORE(t->frame, start + FIELD(js_frame, caller), js_frame_address(t, f->caller->base),
               OF_FRAMES);
         STORE(t->frame, start + FIELD(js_frame, argument_count),
@@ -37,14 +48,24 @@ void js_describe_frames(js_translator *t)
     }
 }
 
-void js_publish_frames(js_translator *t)
+void js_describe_frames(js_translator *t)
+{
+    describe_frames(t, false);
+}
+
+static void publish_frames(js_translator *t, bool is_for_operation)
 {
     weft_builder *b = t->b;
-    js_describe_frames(t);
+    describe_frames(t, is_for_operation);
     STORE(weft_context(b), FIELD(js_vm, frame), js_frame_address(t, t->now->base), OF_FRAMES);
 }
 
-/* An inlined function has no handlers, and its caller has prepared. */
+void js_publish_frames(js_translator *t)
+{
+    publish_frames(t, false);
+}
+
+/* The caller of an inlined function has prepared for its own handlers. */
 void js_prepare_to_throw(js_translator *t)
 {
     const js_activation *f = t->now;
@@ -68,7 +89,7 @@ weft_value js_call_runtime(js_translator *t, weft_value function, const weft_val
     weft_value all[JS_MAX_C_ARGUMENTS] = {weft_context(b)};
     memcpy(all + 1, arguments, count * sizeof *arguments);
     const weft_signature *signature = t->vm->jit->on_words[count + 1];
-    js_publish_frames(t);
+    publish_frames(t, kind == JS_CALL_OPERATION);
     js_prepare_to_throw(t);
     t->calls++;
     if (kind == JS_CALL_QUIETLY)
@@ -84,7 +105,7 @@ weft_value js_call_runtime(js_translator *t, weft_value function, const weft_val
     return result;
 }
 
-static js_register_range registers_of(const js_instruction *at, uint32_t operand)
+js_register_range js_registers_of(const js_instruction *at, uint32_t operand)
 {
     char letter = js_opcode_formats[at->opcode][operand];
     if (letter == 'f')
@@ -99,8 +120,10 @@ weft_value js_call_operation(js_translator *t, js_instruction *at)
     static const char *const names[JS_OPCODE_COUNT] = {JS_OPCODES(OPERATION_NAME)};
     weft_builder *b = t->b;
     const char *format = js_opcode_formats[at->opcode];
+    for (uint32_t i = 0; js_needs_all_arguments(t->now) && i < t->now->argument_count; i++)
+        js_store_register(t, JS_REGISTER_ARGUMENTS + i, t->now->arguments[i]);
     for (uint32_t i = 0; format[i]; i++) {
-        js_register_range range = registers_of(at, i);
+        js_register_range range = js_registers_of(at, i);
         for (uint32_t k = 0; range.is_read && k < range.count; k++)
             js_store_register(t, range.first + k, js_read(t, range.first + k));
     }
@@ -112,7 +135,7 @@ weft_value js_call_operation(js_translator *t, js_instruction *at)
     weft_value result = js_call_runtime(t, function, VALUES(js_frame_address(t, t->now->base)), 1,
                                         JS_CALL_OPERATION);
     for (uint32_t i = 0; format[i]; i++) {
-        js_register_range range = registers_of(at, i);
+        js_register_range range = js_registers_of(at, i);
         for (uint32_t k = 0; range.is_written && k < range.count; k++)
             js_write(t, range.first + k,
                      js_boxed_term(LOAD(WEFT_I64, t->frame, js_register_offset(t, range.first + k),
@@ -145,25 +168,44 @@ weft_block js_split(js_translator *t, weft_value holds, bool is_other_cold)
 
 js_choice js_open_choice(js_translator *t, weft_type type)
 {
-    return (js_choice){weft_block_new(t->b, &type, 1), js_state(t), t->effects,
-                       t->is_assumption_checked, t->is_assumption_checked};
+    js_choice choice = {weft_block_new(t->b, &type, 1), .effects = t->effects};
+    js_note_way(t, &choice.before, js_state(t));
+    return choice;
 }
 
 /* The next way starts as the first did. */
+void js_join_term(js_translator *t, js_choice *choice, js_term term)
+{
+    if (t->is_open) {
+        weft_jump(t->b, choice->join, &term.boxed);
+        bool agrees = choice->after.ways == 0 || choice->agreed.boxed.id == term.boxed.id;
+        choice->agreed = agrees ? term : NO_TERM;
+        js_note_way(t, &choice->after, choice->before.state);
+    }
+    js_meet(t, &choice->before);
+    t->is_open = true;
+}
+
+js_term js_close_term_choice(js_translator *t, js_choice *choice, js_term last)
+{
+    js_join_term(t, choice, last);
+    t->is_open = choice->after.ways > 0;
+    if (!t->is_open)
+        return NO_TERM;
+    weft_begin(t->b, choice->join);
+    js_meet(t, &choice->after);
+    if (t->effects != choice->effects)
+        t->state = NO_STATE;
+    return choice->agreed.boxed.id ? choice->agreed
+                                   : js_boxed_term(weft_block_parameter(t->b, choice->join, 0));
+}
+
 void js_join(js_translator *t, js_choice *choice, weft_value value)
 {
-    weft_jump(t->b, choice->join, &value);
-    choice->is_assumption_checked &= t->is_assumption_checked;
-    t->is_assumption_checked = choice->was_assumption_checked;
-    t->state = choice->state;
+    js_join_term(t, choice, js_boxed_term(value));
 }
 
 weft_value js_close_choice(js_translator *t, js_choice *choice, weft_value last)
 {
-    js_join(t, choice, last);
-    weft_begin(t->b, choice->join);
-    t->is_assumption_checked = choice->is_assumption_checked;
-    if (t->effects != choice->effects)
-        t->state = NO_STATE;
-    return weft_block_parameter(t->b, choice->join, 0);
+    return js_close_term_choice(t, choice, js_boxed_term(last)).boxed;
 }

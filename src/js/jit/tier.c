@@ -24,6 +24,8 @@ enum {
     MAX_DOUBLINGS = 16,
     FIRST_QUIET_PERIOD = 1 << 20,
     STRESSED_QUIET_PERIOD = 50,
+    SURPRISES = 20000,
+    STRESSED_SURPRISES = 4,
     MAX_UNENTERED_SIZE = 200,
     MAX_NAME_SIZE = 64,
     MAX_MESSAGE_SIZE = 256,
@@ -32,15 +34,10 @@ enum {
     FOOTPRINT_PER_BYTE = 24, /* of bytecode */
 };
 
-static bool is_eager(const js_vm *vm)
-{
-    return vm->options.stress || vm->options.tier == WEFT_TIER_OPTIMIZED;
-}
-
 static int32_t countdown(const js_vm *vm, uint32_t usual, uint32_t compilations)
 {
     uint32_t doublings = MIN(compilations / 2, MAX_DOUBLINGS);
-    if (is_eager(vm))
+    if (js_is_eager(vm))
         return (int32_t)(compilations ? STRESSED_COUNTDOWN << doublings
                                       : vm->options.stress * STRESSED_COUNTDOWN);
     return (int32_t)MIN((uint64_t)usual << doublings, INT32_MAX);
@@ -105,6 +102,8 @@ js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop)
     spell_name(code, name);
     *unit = (js_unit){
         vm, code, loop, .memory.is_frugal = true, .next_of_code = code->units, .next = jit->units};
+    unit->lowering.engine = jit->engine;
+    unit->stand_in.code = code;
     unit->function = weft_function_new(
         jit->engine, name, jit->on_words[1],
         WEFT_FUNCTION_KEEPS_FAILING_CODE | WEFT_FUNCTION_TRUSTED | WEFT_FUNCTION_STANDARD_FLOATS |
@@ -112,7 +111,7 @@ js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop)
             (loop < JS_INLINED ? WEFT_FUNCTION_ENTERS_LOOP : 0),
         js_translate, unit);
     weft_error *error =
-        unit->function ? weft_function_set_types(unit->function, &js_types, jit->engine) : NULL;
+        unit->function ? weft_function_set_types(unit->function, &js_types, &unit->lowering) : NULL;
     if (!unit->function || error) {
         weft_error_free(error);
         js_free_unit(unit);
@@ -165,6 +164,9 @@ static readiness optimize(js_vm *vm, js_unit *unit, js_closure *closure, const j
             return IS_REFUSED;
         unit->compilations++;
         unit->failures = 0;
+        unit->failed_code = NULL;
+        unit->surprise_countdown = (int64_t)(vm->options.stress ? STRESSED_SURPRISES : SURPRISES)
+                                   << MIN(unit->compilations, MAX_DOUBLINGS);
         js_forget_roots(unit);
     }
     unit->closure = closure;
@@ -230,7 +232,8 @@ static __attribute__((noinline)) js_value run(js_vm *vm, const js_unit *unit, js
 static bool is_worth_entering(const js_vm *vm, js_code *code)
 {
     uint32_t size = js_body_of(code)->size;
-    if (code->cell.flags & JS_CODE_IS_WORTH_ENTERING || size > MAX_UNENTERED_SIZE || is_eager(vm))
+    if (code->cell.flags & JS_CODE_IS_WORTH_ENTERING || size > MAX_UNENTERED_SIZE ||
+        js_is_eager(vm))
         return true;
     for (uint32_t offset = 0; offset < size;) {
         const js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
@@ -340,6 +343,25 @@ js_value js_finish_call(js_vm *vm, js_frame *frame)
     vm->frame = frame;
     return is_optimized ? js_run_optimized(vm, frame, JS_FROM_SCRIPT)
                         : js_interpret(vm, frame, JS_FROM_SCRIPT);
+}
+
+js_value js_finish_other_call(js_vm *vm, js_frame *frame)
+{
+    js_value kept[JS_REGISTER_ARGUMENTS + JS_MAX_FORWARDED_ARGUMENTS] = {
+        js_registers(frame)[JS_REGISTER_CALLEE], frame->this_value};
+    js_value *values = kept + JS_REGISTER_ARGUMENTS;
+    js_object *new_target = frame->flags & JS_FRAME_CONSTRUCTS ? frame->new_target : NULL;
+    kept[JS_REGISTER_NEW_TARGET] = js_object_value(new_target);
+    memcpy(values, frame->arguments, frame->argument_count * sizeof *values);
+    vm->frame = frame->caller;
+    js_value callee = kept[JS_REGISTER_CALLEE];
+    js_value result =
+        js_is_local_closure(vm, callee) ? js_finish_call(vm, frame)
+        : new_target
+            ? js_object_value(js_construct(vm, callee, values, frame->argument_count, new_target))
+            : js_call(vm, callee, frame->this_value, values, frame->argument_count);
+    __asm__ volatile("" : : "r"(kept) : "memory"); /* for the collector to find */
+    return result;
 }
 
 /* ---- The tier itself ------------------------------------------------------------------------- */

@@ -18,42 +18,19 @@ bool js_can_translate(const js_code *code)
 
 /* ---- Jumps ----------------------------------------------------------------------------------- */
 
-weft_block js_block_for(js_translator *t, uint32_t offset)
+static uint32_t offset_of_target(const js_translator *t, js_instruction *jump)
 {
-    js_activation *f = t->now;
-    js_label_state *label = &f->labels[js_number_at(&f->facts, offset)];
-    js_save_registers(t, offset);
-    if (!label->block.id) {
-        label->block = js_plain_block(t, false);
-        vector_push(&t->memory, &f->pending, offset);
-    }
-    if (!label->header.id || !f->at || offset > js_offset_of(f, f->at))
-        return label->block;
-    return label->calls == t->calls ? label->header : label->wiper;
+    return js_offset_of(t->now, js_instruction_at(jump, jump->operands[0]));
 }
 
 static weft_block target_of(js_translator *t, js_instruction *jump)
 {
-    return js_block_for(t, js_offset_of(t->now, js_instruction_at(jump, jump->operands[0])));
-}
-
-void js_branch(js_translator *t, js_instruction *at, weft_value is_taken)
-{
-    weft_block taken = target_of(t, at);
-    weft_block next = js_plain_block(t, false);
-    weft_branch(t->b, is_taken, taken, next);
-    weft_begin(t->b, next);
-}
-
-void js_jump(js_translator *t, js_instruction *at)
-{
-    weft_jump(t->b, target_of(t, at), NULL);
+    return js_block_for(t, offset_of_target(t, jump));
 }
 
 static bool build_jump(js_translator *t, js_instruction *at)
 {
-    js_jump(t, at);
-    t->is_open = false;
+    js_go_to(t, offset_of_target(t, at));
     return true;
 }
 
@@ -80,62 +57,41 @@ static bool build_jump_table(js_translator *t, js_instruction *at)
     return true;
 }
 
-static void count_quiet_time(js_translator *t)
+/* ---- Code that is not expected to run ----------------------------------------------------------
+ */
+
+static void count_down(js_translator *t, int64_t *countdown)
 {
     weft_builder *b = t->b;
-    if (!js_is_cautious(t->unit))
-        return;
-    weft_value counter = ADDRESS(&t->unit->quiet_countdown);
-    weft_value left = BINARY(SUB, LOAD(WEFT_I64, counter, 0, OF_THE_ENGINE), I64(1));
-    STORE(counter, 0, left, OF_THE_ENGINE);
+    weft_value left = BINARY(SUB, LOAD(WEFT_I64, ADDRESS(countdown), 0, OF_THE_ENGINE), I64(1));
+    STORE(ADDRESS(countdown), 0, left, OF_THE_ENGINE);
     js_check(t, BINARY(GT_S, left, I64(0)));
 }
 
-static uint64_t wipe_stack(js_vm *vm)
+void js_count_quiet_time(js_translator *t)
 {
-    js_wipe_for_loop(vm);
-    return 0;
+    if (js_is_cautious(t->unit))
+        count_down(t, &t->unit->quiet_countdown);
 }
 
-static void build_wiper(js_translator *t, js_label_state *label)
+void js_count_surprise(js_translator *t)
 {
-    weft_builder *b = t->b;
-    weft_block due = js_plain_block(t, true);
-    label->wiper = js_plain_block(t, false);
-    label->calls = t->calls;
-    weft_begin(b, label->wiper);
-    weft_value is_due = weft_load(b, WEFT_OP_LOAD8_U, WEFT_I32, weft_context(b),
-                                  FIELD(js_vm, is_wipe_due), OF_THE_HEAP);
-    weft_branch(b, is_due, due, label->header);
-    weft_begin(b, due);
-    js_call_quietly(b, t->vm->jit->on_words[1], C_FUNCTION(wipe_stack), VALUES(weft_context(b)));
-    weft_jump(b, label->header, NULL);
+    count_down(t, &t->unit->surprise_countdown);
 }
 
-/* The block that has been begun is for the ways into the loop; backward jumps go to another. */
-static bool build_loop(js_translator *t, js_instruction *at)
+/* Code that has never run is left to the interpreter. A unit that has had to be compiled again and
+ * again builds it, as cold code, so that a large function need not be compiled for each part. */
+static bool leaves_for_novelty(js_translator *t)
 {
-    js_activation *f = t->now;
-    js_label_state *label = &f->labels[js_number_at(&f->facts, js_offset_of(f, at))];
-    t->state = NO_STATE;
-    if (js_may_guess(at))
-        weft_guard_loop(t->b, js_state(t));
-    label->header = js_plain_block(t, false);
-    js_save_registers(t, js_offset_of(f, at));
-    weft_jump(t->b, label->header, NULL);
-    build_wiper(t, label);
-    weft_begin(t->b, label->header);
-    js_forget_registers(t);
-    js_note_effect(t);
-    count_quiet_time(t);
-    return true;
-}
-
-static bool leave_if_never_run(js_translator *t, js_instruction *at)
-{
-    if (!js_has_never_run(at) || t->unit->compilations > COMPILATIONS_THAT_PRUNE ||
-        t->vm->options.tier == WEFT_TIER_OPTIMIZED)
+    if (t->vm->options.tier == WEFT_TIER_OPTIMIZED)
         return false;
+    if (t->unit->compilations > COMPILATIONS_THAT_PRUNE) {
+        weft_block cold = js_plain_block(t, true);
+        weft_jump(t->b, cold, NULL);
+        weft_begin(t->b, cold);
+        js_count_surprise(t);
+        return false;
+    }
     t->state = NO_STATE;
     weft_deoptimize(t->b, js_state(t));
     vector_last(&t->unit->resume_points).has_never_run = true;
@@ -204,7 +160,7 @@ static js_instruction_builder *const builders[JS_OPCODE_COUNT] = {
     JS_COMPARISONS(COMPARISON_ROWS, )
     [OP_move] = build_move, [OP_move_two] = build_move, [OP_clear] = build_clear,
     [OP_load_int] = build_constant, [OP_load_constant] = build_constant,
-    [OP_jump] = build_jump, [OP_jump_table] = build_jump_table, [OP_loop] = build_loop,
+    [OP_jump] = build_jump, [OP_jump_table] = build_jump_table, [OP_loop] = js_build_loop,
     [OP_protect] = build_nothing, [OP_check_initialized] = build_check_initialized,
     [OP_logical_not] = js_build_test, [OP_jump_true] = js_build_test,
     [OP_jump_false] = js_build_test, [OP_jump_nullish] = js_build_test,
@@ -230,7 +186,8 @@ static js_instruction_builder *const builders[JS_OPCODE_COUNT] = {
     [OP_load_home] = js_build_home, [OP_get_prototype] = js_build_prototype,
     [OP_get_super] = js_build_get_super,
     [OP_check_unbound] = js_build_this_check, [OP_derived_result] = js_build_this_check,
-    [OP_new_scope] = js_build_scope, [OP_new_closure] = js_build_closure,
+    [OP_new_scope] = js_build_scope, [OP_copy_scope] = js_build_copy_scope,
+    [OP_new_closure] = js_build_closure,
     [OP_new_literal] = js_build_literal, [OP_new_array] = js_build_array,
     [OP_create_this] = js_build_this, [OP_new_arguments] = js_build_arguments,
     [OP_call] = js_build_call, [OP_call_function] = js_build_call, [OP_construct] = js_build_call,
@@ -258,37 +215,49 @@ static void build_without_guess(js_translator *t, js_instruction *at)
     }
 }
 
-static void set_handler(js_translator *t, uint32_t offset)
+weft_block js_catcher_of(js_translator *t, js_activation *f)
 {
-    js_activation *f = t->now;
-    const js_handler *handler = js_handler_at(f->code, offset);
-    if (!handler) {
+    const js_handler *handler = js_handler_at(f->code, js_offset_of(f, f->at));
+    if (!handler)
+        return f->outer_catcher;
+    uint32_t index = (uint32_t)(handler - js_body_of(f->code)->handlers);
+    if (!f->catchers[index].id) {
+        f->catchers[index] = js_plain_block(t, true);
+        vector_push(&t->memory, &f->pending_catchers, index);
+    }
+    return f->catchers[index];
+}
+
+void js_set_handler(js_translator *t)
+{
+    weft_block catcher = js_catcher_of(t, t->now);
+    if (catcher.id)
+        weft_set_handler(t->b, catcher);
+    else
         weft_clear_handler(t->b);
-        return;
-    }
-    weft_block *catcher = &f->catchers[handler - js_body_of(f->code)->handlers];
-    if (!catcher->id) {
-        *catcher = js_plain_block(t, true);
-        vector_push(&t->memory, &f->pending_catchers,
-                    (uint32_t)(handler - js_body_of(f->code)->handlers));
-    }
-    weft_set_handler(t->b, *catcher);
 }
 
 static void translate_run(js_translator *t, uint32_t start)
 {
     js_activation *f = t->now;
+    bool is_novel = false;
     t->is_open = true;
-    for (uint32_t offset = start; t->is_open && !f->result.boxed.id;) {
+    for (uint32_t offset = start; t->is_open;) {
         if (offset != start && f->facts.is_target[js_number_at(&f->facts, offset)]) {
-            weft_jump(t->b, js_block_for(t, offset), NULL);
+            js_go_to(t, offset);
             break;
         }
         js_instruction *at = f->at = js_instruction_at(f->code->instructions, (int32_t)offset);
         weft_set_position(t->b, js_position_at(f->code, offset));
         if (js_body_of(f->code)->handler_count)
-            set_handler(t, offset);
-        if (!leave_if_never_run(t, at) && !(builders[at->opcode] && builders[at->opcode](t, at)))
+            js_set_handler(t);
+        if (!is_novel && js_has_never_run(at)) {
+            is_novel = true;
+            if (leaves_for_novelty(t))
+                break;
+        }
+        t->inlined_size += f->caller ? js_instruction_size(at) : 0;
+        if (!(builders[at->opcode] && builders[at->opcode](t, at)))
             build_without_guess(t, at);
         offset += js_instruction_size(at);
     }
@@ -310,43 +279,31 @@ static void translate_catcher(js_translator *t, uint32_t index)
     weft_value exception;
     weft_begin(b, f->catchers[index]);
     js_forget_registers(t);
+    js_meet(t, &(js_meeting){0});
     weft_clear_handler(b);
     weft_call_c(b, t->vm->jit->on_words[1], C_FUNCTION(take_exception), VALUES(weft_context(b)),
                 &exception);
     js_write(t, handler->exception_register, js_boxed_term(exception));
+    f->at = js_instruction_at(f->code->instructions, (int32_t)handler->target);
+    if (!handler->has_run && leaves_for_novelty(t))
+        return;
     f->at = NULL;
-    weft_jump(b, js_block_for(t, handler->target), NULL);
-}
-
-/* Takes the earliest, which keeps the blocks in about the order of the source. */
-static uint32_t take_pending(js_activation *f)
-{
-    enum { LOOKED_AT = 16 };
-    uint32_t *offsets = f->pending.items;
-    uint32_t last = f->pending.count - 1;
-    for (uint32_t i = last - MIN(last, LOOKED_AT); i < last; i++)
-        if (offsets[i] < offsets[last])
-            SWAP(offsets[i], offsets[last]);
-    return vector_pop(&f->pending);
+    js_go_to(t, handler->target);
 }
 
 void js_translate_body(js_translator *t, uint32_t start)
 {
     js_activation *f = t->now;
     if (f->facts.is_target[js_number_at(&f->facts, start)])
-        weft_jump(t->b, js_block_for(t, start), NULL);
+        js_go_to(t, start);
     else
         translate_run(t, start);
     /* A builder that has failed makes no blocks, so a loop's header would be pending for ever. */
-    while ((f->pending.count || f->pending_catchers.count) && !weft_failed(t->b)) {
-        if (!f->pending.count) {
+    while ((f->pending_count || f->pending_catchers.count) && !weft_failed(t->b)) {
+        if (f->pending_catchers.count)
             translate_catcher(t, vector_pop(&f->pending_catchers));
-            continue;
-        }
-        uint32_t offset = take_pending(f);
-        weft_begin(t->b, f->labels[js_number_at(&f->facts, offset)].block);
-        js_forget_registers(t);
-        translate_run(t, offset);
+        else
+            translate_run(t, js_begin_label(t));
     }
 }
 
@@ -359,7 +316,9 @@ js_activation *js_open_activation(js_translator *t, js_code *code)
     f->labels = arena_zeroed(&t->memory, js_label_state, f->facts.count);
     f->catchers = arena_zeroed(&t->memory, weft_block, js_body_of(code)->handler_count);
     f->caller = t->now;
-    return t->now = f;
+    t->now = f;
+    js_find_loops(t);
+    return f;
 }
 
 /* ---- The entry ------------------------------------------------------------------------------- */
@@ -375,7 +334,7 @@ static void check_stacks(js_translator *t)
 {
     weft_builder *b = t->b;
     const js_activation *f = t->now;
-    if (!f->facts.makes_calls && f->code->frame_size <= JS_STACK_SLACK / 2)
+    if (!t->can_call && f->code->frame_size <= JS_STACK_SLACK / 2)
         return;
     weft_block full = js_plain_block(t, true);
     weft_block fits = js_plain_block(t, false);
@@ -442,6 +401,8 @@ static void translate_unit(js_translator *t)
     weft_set_position(b, js_position_at(f->code, start));
     t->frame = weft_parameter(b, 0);
     t->frame_limit = f->code->frame_size + JS_STACK_SLACK / 2;
+    t->can_call = f->facts.makes_calls;
+    t->unused_state = weft_frame_state(b, NO_STATE, NO_INDEX, NULL, 0);
     if (unit->loop == NO_INDEX) {
         check_stacks(t);
         pad_arguments(t);
@@ -459,7 +420,7 @@ static void translate_unit(js_translator *t)
     if (js_is_cautious(unit)) {
         js_start_quiet_period(t->unit);
         js_depend_on(t->unit, unit->culprit.object, unit->culprit.key);
-        count_quiet_time(t);
+        js_count_quiet_time(t);
     }
     if (unit->loop != NO_INDEX)
         f->at = NULL;

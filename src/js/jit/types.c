@@ -10,16 +10,16 @@
 #define UNUSED __attribute__((unused))
 #define CONVERSION(name)                                                                         \
     static weft_value name(weft_builder *b UNUSED, weft_value x UNUSED, weft_state state UNUSED, \
-                           void *engine UNUSED)
+                           void *data UNUSED)
 #define LOWERING(name)                                                                             \
     static weft_value name(weft_builder *b, const weft_operand *operands, weft_state state UNUSED, \
-                           void *engine UNUSED)
-#define CONVERT(name, x) name(b, x, state, engine)
+                           void *data UNUSED)
+#define CONVERT(name, x) name(b, x, state, data)
 #define TAGGED(x, tag) BINARY(OR, x, I64(JS_TAG_BITS(tag)))
 
-static const weft_signature *signature_of_two(weft_engine *engine, weft_type type)
+static const weft_signature *signature_of_two(const js_lowering *data, weft_type type)
 {
-    return weft_signature_new(engine, (const weft_type[]){type, type}, 2, &type, 1);
+    return weft_signature_new(data->engine, (const weft_type[]){type, type}, 2, &type, 1);
 }
 
 /* ---- Representations ------------------------------------------------------------------------- */
@@ -49,10 +49,11 @@ CONVERSION(box_undefined)
     return I64(JS_UNDEFINED.bits);
 }
 
-/* A NaN may come from a typed array, with any bits. */
 CONVERSION(box_double)
 {
     weft_value bits = BINARY(ADD, UNARY(F64_BITS, x), I64(JS_TAG_BITS(JS_TAG_DOUBLE)));
+    if (data && !((const js_lowering *)data)->has_any_nans)
+        return bits;
     return SELECT(BINARY(FEQ, x, x), bits, I64(js_double(NAN).bits));
 }
 
@@ -124,7 +125,7 @@ CONVERSION(unbox_object)
 
 static weft_value is_boxed_double(weft_builder *b, weft_value x)
 {
-    return BINARY(GE_U, js_tag_in(b, x), I32(JS_TAG_DOUBLE));
+    return js_has_tag_from(b, x, JS_TAG_DOUBLE);
 }
 
 static weft_value double_in(weft_builder *b, weft_value x)
@@ -140,7 +141,7 @@ static weft_value number_in(weft_builder *b, weft_value x)
 
 static void require_tag_from(weft_builder *b, weft_value x, js_tag lowest, weft_state state)
 {
-    weft_check(b, BINARY(GE_U, js_tag_in(b, x), I32(lowest)), state);
+    weft_check(b, js_has_tag_from(b, x, lowest), state);
 }
 
 CONVERSION(unbox_double)
@@ -275,29 +276,29 @@ CONVERSION(primitive_to_string)
 {
     weft_value tag = js_tag_in(b, x);
     weft_check(b, BINARY(NE, BINARY(AND, tag, I32(~JS_TAG_SYMBOL)), I32(0)), state);
-    return js_call_quietly(b, signature_of_two(engine, WEFT_I64), C_FUNCTION(primitive_text),
+    return js_call_quietly(b, signature_of_two(data, WEFT_I64), C_FUNCTION(primitive_text),
                            VALUES(weft_context(b), x));
 }
 
-static weft_value wrap_primitive(weft_builder *b, weft_engine *engine, weft_value boxed)
+static weft_value wrap_primitive(weft_builder *b, const js_lowering *data, weft_value boxed)
 {
-    return js_call_quietly(b, signature_of_two(engine, WEFT_I64), C_FUNCTION(js_to_object),
+    return js_call_quietly(b, signature_of_two(data, WEFT_I64), C_FUNCTION(js_to_object),
                            VALUES(weft_context(b), boxed));
 }
 
 CONVERSION(double_to_object)
 {
-    return wrap_primitive(b, engine, CONVERT(box_double, x));
+    return wrap_primitive(b, data, CONVERT(box_double, x));
 }
 
 CONVERSION(boolean_to_object)
 {
-    return wrap_primitive(b, engine, CONVERT(box_boolean, x));
+    return wrap_primitive(b, data, CONVERT(box_boolean, x));
 }
 
 CONVERSION(string_to_object)
 {
-    return wrap_primitive(b, engine, CONVERT(box_string, x));
+    return wrap_primitive(b, data, CONVERT(box_string, x));
 }
 
 /* ---- Policies -------------------------------------------------------------------------------- */
@@ -392,7 +393,7 @@ LOWERING(truth)
 LOWERING(truth_of_object)
 {
     if (operands[0].representation != AS_BOXED)
-        return truth(b, operands, state, engine);
+        return truth(b, operands, state, data);
     weft_value is_object = js_has_tag(b, operands[0].value, JS_TAG_OBJECT);
     weft_check(b, BINARY(OR, is_object, js_has_tag(b, operands[0].value, JS_TAG_SPECIAL)), state);
     return is_object;
@@ -440,7 +441,7 @@ LOWERING(is_number)
 {
     if (operands[0].representation != AS_BOXED)
         return I32(operands[0].representation <= AS_DOUBLE);
-    return BINARY(GE_U, js_tag_in(b, operands[0].value), I32(JS_TAG_INT32));
+    return js_has_tag_from(b, operands[0].value, JS_TAG_INT32);
 }
 
 static weft_value boxed(weft_builder *b, weft_operand x)
@@ -477,8 +478,8 @@ LOWERING(identity_decides)
 {
     if (has_one_spelling(operands[0]) || has_one_spelling(operands[1]))
         return I32(true);
-    weft_value are_strings = BINARY(AND, is_string(b, operands, state, engine),
-                                    is_string(b, operands + 1, state, engine));
+    weft_value are_strings =
+        BINARY(AND, is_string(b, operands, state, data), is_string(b, operands + 1, state, data));
     weft_value has_double = BINARY(OR, is_boxed_double(b, boxed(b, operands[0])),
                                    is_boxed_double(b, boxed(b, operands[1])));
     weft_value are_bigints = I32(false);
@@ -509,7 +510,7 @@ LOWERING(power)
             return BINARY(FMUL, base, base);
         times = UNARY(TO_F64_S, times);
     }
-    return js_call_quietly(b, signature_of_two(engine, WEFT_F64), C_FUNCTION(js_power),
+    return js_call_quietly(b, signature_of_two(data, WEFT_F64), C_FUNCTION(js_power),
                            VALUES(base, times));
 }
 

@@ -65,6 +65,12 @@ typedef enum js_dynamic_operation {
     DYNAMIC_OPERATION_COUNT,
 } js_dynamic_operation;
 
+/* The data of the callbacks. */
+typedef struct js_lowering {
+    weft_engine *engine;
+    _Atomic bool has_any_nans; /* see js_admit_any_nan */
+} js_lowering;
+
 extern const weft_type_system js_types;
 
 js_value js_value_of_datum(weft_datum datum, js_representation representation);

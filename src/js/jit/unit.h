@@ -3,8 +3,8 @@
 
 #include "base/map.h"
 #include "base/vector.h"
+#include "js/jit/types.h"
 #include "js/objects/code.h"
-#include "weft/policy.h"
 
 /* How to rebuild a frame from a frame state, whose tag is the index of this. The outermost state
  * starts with the frame's address; the other values are those of the listed registers. */
@@ -44,6 +44,16 @@ typedef struct js_unit {
     uint32_t recoveries;
     js_dependency culprit;
     int64_t quiet_countdown;
+
+    int64_t surprise_countdown; /* of the runs of its cold ways, until it is compiled again */
+
+    /* Where its last guess has failed, and a digest of the profile there before it did. */
+    const js_code *failed_code;
+    uint32_t failed_position;
+    uint64_t failed_profile;
+
+    js_lowering lowering;
+    js_closure stand_in; /* not in the heap, and only with `code`: see js_describe_frames */
 
     size_t footprint; /* roughly how many bytes it and its machine code hold */
 
@@ -105,6 +115,17 @@ void js_recover(js_unit *unit);
 /* For optimized code: makes the call whose frame is filled in but for the scope and the missing
  * arguments. The callee may be anything. */
 js_value js_finish_call(js_vm *vm, js_frame *frame);
+
+/* The same for a frame that its instruction does not describe, as that of a getter or of `apply`.
+ */
+enum { JS_MAX_FORWARDED_ARGUMENTS = 24 };
+js_value js_finish_other_call(js_vm *vm, js_frame *frame);
+
+/* Whether code is optimized before it has a profile to speak of. */
+static inline bool js_is_eager(const js_vm *vm)
+{
+    return vm->options.stress || vm->options.tier == WEFT_TIER_OPTIMIZED;
+}
 
 /* roots.c. Before a unit without code is compiled: drops what its earlier code had built in. */
 void js_forget_roots(js_unit *unit);

@@ -186,10 +186,15 @@ enum {
     JS_SAW_INT8_ARRAY = 32, /* and so on, in the order of js_kind */
 
     /* Calls. */
-    JS_SAW_MANY_CLOSURES = 1, /* of one code */
-    JS_SAW_MANY_CALLEES = 2,
+    JS_SAW_OTHER_CALLEES = 1,   /* than its profile has */
     JS_SAW_DOUBLE_ARGUMENT = 4, /* of a native, among its first two */
     JS_SAW_DOUBLE_RESULT = 8,
+    JS_ONE_CALL = 16, /* the rest is a count, which stops at: */
+    JS_MANY_CALLS = 1 << 13,
+    JS_CALL_COUNT_BITS = 2 * JS_MANY_CALLS - JS_ONE_CALL,
+
+    /* What collects a frame's arguments has a bit for each number of them, up to: */
+    JS_SAW_MANY_ARGUMENTS = 1 << 13,
 
     JS_SAW_HOT_LOOP = 1,
 

@@ -40,21 +40,42 @@ typedef struct js_cache {
     bool is_irregular; /* it has met what no entry can describe */
 } js_cache;
 
-enum { JS_SHARED_ENTRIES = 1024 };
-
+/* Optimized code reads the entries for loads itself, so that those of data all work alike. */
 typedef struct js_shared_entry {
-    js_key key;
-    js_cache_entry entry;
+    const js_shape *shape;
+    js_key key;          /* with JS_SHARED_ACCESSOR, if that is what it leads to */
+    uint64_t last_epoch; /* in which it holds */
+    union {
+        const js_object *holder; /* NULL for the receiver; an absent property has a stand-in */
+        js_shape *next_shape;    /* of a store of data; NULL unless it adds */
+    };
+    uint32_t slot;
 } js_shared_entry;
+
+enum { JS_SHARED_GET_BITS = 12, JS_SHARED_SET_BITS = 11, JS_SHARED_ACCESSOR = 1 };
+#define JS_SHARED_MULTIPLIER UINT32_C(0x9e3779b1)
 
 /* Emptied by each major collection, and a root of the others. */
 typedef struct js_shared_cache {
-    js_shared_entry gets[JS_SHARED_ENTRIES];
-    js_shared_entry sets[JS_SHARED_ENTRIES / 2];
-    bool is_used;
+    js_shared_entry gets[1 << JS_SHARED_GET_BITS];
+    js_shared_entry sets[1 << JS_SHARED_SET_BITS];
+
+    /* A bit for each group of 64 entries, those of `gets` first. */
+    uint64_t used[2];
+    uint64_t changed[2]; /* since the last collection */
 } js_shared_cache;
 
-void js_trace_shared_cache(weft_tracer *tracer, const js_shared_cache *shared);
+void js_trace_shared_cache(weft_tracer *tracer, js_shared_cache *shared);
+void js_empty_shared_cache(js_shared_cache *shared);
+
+/* These go by the shared table alone. The key is no index. */
+js_value js_shared_get(js_vm *vm, js_value base, js_key key);
+void js_shared_set(js_vm *vm, js_value base, js_key key, js_value value, js_refusal refusal);
+
+/* For a load of that slot of an object with a unique shape. If the slot has kept one function or
+ * plain object, that is likely to be a class or a namespace. It gets a unique shape too, so that
+ * optimized code can take its properties for constants. */
+void js_note_namespace(js_vm *vm, const js_object *holder, uint32_t slot);
 
 static inline js_cache *js_cache_operand(js_instruction *instruction, uint32_t operand)
 {

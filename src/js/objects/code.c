@@ -123,7 +123,7 @@ js_place js_frame_place(const js_frame *frame)
     return (js_place){code->script, js_position_at(code, js_frame_offset(frame))};
 }
 
-const js_handler *js_handler_at(const js_code *code, uint32_t offset)
+js_handler *js_handler_at(const js_code *code, uint32_t offset)
 {
     const js_body *body = js_body_of(code);
     for (uint32_t i = 0; i < body->handler_count; i++)
@@ -132,7 +132,7 @@ const js_handler *js_handler_at(const js_code *code, uint32_t offset)
     return NULL;
 }
 
-const js_handler *js_frame_handler(const js_frame *frame)
+js_handler *js_frame_handler(const js_frame *frame)
 {
     return js_handler_at(frame->callee->code, js_frame_offset(frame));
 }
@@ -144,7 +144,8 @@ static bool is_unused(const js_cache *cache)
 
 bool js_has_never_run(js_instruction *instruction)
 {
-    if (instruction->feedback)
+    bool is_call = instruction->opcode >= OP_call && instruction->opcode <= OP_construct;
+    if (instruction->feedback & (is_call ? ~(uint32_t)JS_CALL_COUNT_BITS : UINT32_MAX))
         return false;
     switch (instruction->opcode) {
     case OP_get_property:

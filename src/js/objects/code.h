@@ -98,6 +98,7 @@ typedef struct js_handler {
     uint32_t end;
     uint32_t target;
     uint32_t exception_register;
+    bool has_run;
 } js_handler;
 
 /* Holds from its offset to that of the next. */
@@ -168,7 +169,7 @@ enum { JS_STACK_SLACK = 1024 };
 enum {
     JS_FRAME_CONSTRUCTS = 1,
     JS_FRAME_RETURNS_TO_C = 2,
-    JS_FRAME_RETURNS_TO_ACCESS = 4, /* a getter or setter that was inlined, and then deoptimized */
+    JS_FRAME_RETURNS_TO_ACCESS = 4, /* it was inlined at what is no call, and then deoptimized */
     JS_FRAME_INLINED = 8,           /* only the fields that js_describe_frames writes are valid */
 
     /* Optimized code has put the operands of its instruction into its registers, for C to read.
@@ -275,9 +276,9 @@ _Noreturn void js_throw_syntax_error_at(js_vm *vm, js_place place, js_string *me
 uint32_t js_frame_offset(const js_frame *frame); /* of its instruction */
 js_place js_frame_place(const js_frame *frame);
 js_string *js_frame_callee_name(const js_frame *frame); /* of what it is calling; or NULL */
-const js_handler *js_frame_handler(const js_frame *frame);
+js_handler *js_frame_handler(const js_frame *frame);
 uint32_t js_position_at(const js_code *code, uint32_t offset);
-const js_handler *js_handler_at(const js_code *code, uint32_t offset);
+js_handler *js_handler_at(const js_code *code, uint32_t offset);
 
 /* Whether an instruction that keeps a profile has none yet. */
 bool js_has_never_run(js_instruction *instruction);

@@ -62,11 +62,16 @@ js_shape *js_root_shape(js_vm *vm, js_kind object_kind, js_object *prototype)
     return root;
 }
 
-js_shape *js_shape_with(js_vm *vm, js_shape *shape, js_key key, uint32_t attributes)
+static uint32_t hash_of_addition(const js_shape *shape, js_key key, uint32_t attributes)
 {
-    assert(!js_shape_is_unique(shape));
+    return (uint32_t)hash_number((uintptr_t)shape * 31 + key.bits + attributes);
+}
+
+js_shape *js_find_shape_with(const js_vm *vm, const js_shape *shape, js_key key,
+                             uint32_t attributes)
+{
     uint32_t slot = js_shape_size(shape);
-    uint32_t hash = (uint32_t)hash_number((uintptr_t)shape * 31 + key.bits + attributes);
+    uint32_t hash = hash_of_addition(shape, key, attributes);
     const js_weak_entry *entry;
     for (uint32_t i = 0; (entry = js_weak_set_probe(&vm->transitions, hash, i))->cell; i++) {
         js_shape *child = (js_shape *)entry->cell;
@@ -75,7 +80,17 @@ js_shape *js_shape_with(js_vm *vm, js_shape *shape, js_key key, uint32_t attribu
             js_shape_property(child, slot)->attributes == attributes)
             return child;
     }
+    return NULL;
+}
 
+js_shape *js_shape_with(js_vm *vm, js_shape *shape, js_key key, uint32_t attributes)
+{
+    assert(!js_shape_is_unique(shape));
+    js_shape *known = js_find_shape_with(vm, shape, key, attributes);
+    if (known)
+        return known;
+
+    uint32_t slot = js_shape_size(shape);
     js_table *table = shape->table;
     if (!table || table->count != slot || slot == table->cell.length)
         table = copy_table(vm, shape, 1);
@@ -84,7 +99,7 @@ js_shape *js_shape_with(js_vm *vm, js_shape *shape, js_key key, uint32_t attribu
     child->cell.length = slot + 1;
     child->parent = shape;
     child->table = table;
-    js_weak_set_add(vm, &vm->transitions, &child->cell, hash);
+    js_weak_set_add(vm, &vm->transitions, &child->cell, hash_of_addition(shape, key, attributes));
     return child;
 }
 

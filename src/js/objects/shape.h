@@ -80,6 +80,8 @@ js_shape *js_root_shape(js_vm *vm, js_kind object_kind, js_object *prototype);
 
 /* The shared shape that has one more property, which `shape` lacks. */
 js_shape *js_shape_with(js_vm *vm, js_shape *shape, js_key key, uint32_t attributes);
+js_shape *js_find_shape_with(const js_vm *vm, const js_shape *shape, js_key key,
+                             uint32_t attributes); /* NULL if there is none yet */
 
 /* An object whose structure has `size` bytes, followed by room for `capacity` slots. The caller
  * fills those that `shape` names. */

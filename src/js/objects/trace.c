@@ -203,23 +203,3 @@ weft_error *js_declare_layouts(weft_heap *heap)
         error = weft_heap_declare(heap, kind, &layouts[MIN(kind, JS_KIND_OBJECT)]);
     return error;
 }
-
-/* ---- The table that all caches share ---- */
-
-static void trace_shared_entries(weft_tracer *t, const js_shared_entry *entries, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        if (entries[i].key.bits) {
-            weft_trace_words(t, &entries[i].key.bits, 1);
-            trace_entry(t, &entries[i].entry);
-        }
-    }
-}
-
-void js_trace_shared_cache(weft_tracer *t, const js_shared_cache *shared)
-{
-    if (shared->is_used && !weft_tracer_is_major(t)) {
-        trace_shared_entries(t, shared->gets, COUNT_OF(shared->gets));
-        trace_shared_entries(t, shared->sets, COUNT_OF(shared->sets));
-    }
-}

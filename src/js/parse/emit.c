@@ -113,7 +113,8 @@ uint32_t js_add_cache(js_emitter *e, js_key key)
 
 void js_catch_here(js_emitter *e, js_label start, js_label end, js_register exception)
 {
-    js_handler handler = {e->labels.items[start], e->labels.items[end], offset_here(e), exception};
+    js_handler handler = {e->labels.items[start], e->labels.items[end], offset_here(e), exception,
+                          false};
     vector_push(e->memory, &e->handlers, handler);
     e->last_instruction = NO_INDEX;
 }

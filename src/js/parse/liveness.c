@@ -105,7 +105,7 @@ static uint32_t *survey(arena *memory, js_liveness *facts, const js_code *code)
     for (uint32_t offset = 0; offset < body->size;) {
         js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
         facts->makes_calls |=
-            js_is_call(each) || js_uses_accessor(each) ||
+            js_is_call(each) || js_uses_accessor(each) || each->opcode == OP_get_super ||
             ((each->opcode == OP_iterator_next || each->opcode == OP_iterator_take) &&
              each->feedback & JS_SAW_GENERATOR);
         if (each->opcode == OP_new_arguments || each->opcode == OP_new_rest)
