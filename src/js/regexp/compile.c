@@ -15,6 +15,7 @@ typedef struct outlook {
 typedef struct node_plan {
     outlook first;
     outlook follow;
+    regexp_literal literal;
     uint32_t size;
     uint32_t address;
     bool may_be_empty;
@@ -114,6 +115,8 @@ static node_plan measure_leaf(const compiler *c, const regexp_node *node)
     if (node->kind == NODE_UNIT) {
         filter_add(filter, MIN(node->value, (uint32_t)AHEAD_WIDE));
         filter_add(filter, MIN(other_case(node), AHEAD_WIDE));
+        if (node->value <= MAX_LATIN1 && other_case(node) == node->value)
+            plan.literal = (regexp_literal){0, 1, {(char)node->value}};
     } else if (node->kind == NODE_CLASS || node->kind == NODE_RUN) {
         const regexp_class *class = &c->tree->classes.items[node->value];
         *filter = node->is_backward ? filter_of(ANYTHING) : class->filter;
@@ -136,9 +139,30 @@ static node_plan measure_leaf(const compiler *c, const regexp_node *node)
     return plan;
 }
 
+/* The longest among its children's, and among the rows of its units. */
+static regexp_literal literal_of_sequence(const compiler *c, const regexp_node *node)
+{
+    regexp_literal best = {0};
+    regexp_literal row = {0};
+    for (uint32_t i = node->last_child; i != NO_INDEX; i = c->tree->nodes.items[i].previous) {
+        regexp_literal own = c->plans[i].literal;
+        bool is_unit = c->tree->nodes.items[i].kind == NODE_UNIT && own.length > 0;
+        if (is_unit) {
+            own.length = (uint8_t)MIN(row.length + 1, MAX_LITERAL_LENGTH);
+            memcpy(own.units + 1, row.units, own.length - 1U);
+        }
+        row = is_unit ? own : (regexp_literal){0};
+        best.farthest = saturate((uint64_t)best.farthest + c->plans[i].max_length);
+        if (own.length >= best.length)
+            best = own;
+    }
+    return best;
+}
+
 static node_plan measure_sequence(const compiler *c, const regexp_node *node)
 {
-    node_plan plan = {.first = ANYTHING, .may_be_empty = true};
+    node_plan plan = {
+        .first = ANYTHING, .literal = literal_of_sequence(c, node), .may_be_empty = true};
     for (uint32_t i = node->last_child; i != NO_INDEX; i = c->tree->nodes.items[i].previous) {
         plan.first = followed_by(c->plans[i].first, plan.first);
         plan.size += c->plans[i].size;
@@ -177,6 +201,7 @@ static node_plan measure_wrapper(const compiler *c, const regexp_node *node)
         plan.may_be_empty |= node->min == 0;
         plan.is_anchored &= node->min > 0;
         plan.ends_text &= node->min > 0;
+        plan.literal.length = node->min > 0 ? plan.literal.length : 0;
         plan.max_length = saturate((uint64_t)plan.max_length * node->max);
     } else {
         bool is_positive = node->kind == NODE_LOOK;
@@ -388,6 +413,8 @@ static const regexp_program *assemble(const compiler *c, const node_plan *root)
     regexp_program header = {
         .start = filter_of(root->first),
         .only_start = only_latin1_member(filter_of(root->first)),
+        .literal = root->literal,
+        .is_literal = root->literal.length > 0 && root->literal.length == root->size,
         .is_anchored = root->is_anchored || tree->flags & REGEXP_STICKY,
         .is_by_code_point = tree->flags & REGEXP_BY_CODE_POINT,
         .farthest_start = root->ends_text ? root->max_length : REGEXP_UNBOUNDED,

@@ -102,11 +102,22 @@ typedef struct stored_name {
     uint32_t length;
 } stored_name;
 
+enum { MAX_LITERAL_LENGTH = 11 };
+
+/* Latin-1 units that every match holds in a row, beginning at most `farthest` units into it. */
+typedef struct regexp_literal {
+    uint32_t farthest; /* or REGEXP_UNBOUNDED */
+    uint8_t length;
+    char units[MAX_LITERAL_LENGTH];
+} regexp_literal;
+
 /* Followed by the instructions, and by the four tables at their offsets. */
 struct regexp_program {
     regexp_filter start; /* holds where a match begins */
     uint32_t only_start; /* the one Latin-1 unit that passes it, or NO_INDEX */
-    bool is_anchored;    /* can match only where the search begins */
+    regexp_literal literal;
+    bool is_literal;  /* it is nothing but that */
+    bool is_anchored; /* can match only where the search begins */
     bool is_by_code_point;
     /* No match begins farther from the end of the text than this. */
     uint32_t farthest_start;

@@ -2,7 +2,12 @@
 
 #include "js/text/unicode.h"
 
-enum { TINY_PART = 4, SHORT_TEXT = 16, SHORT_PART = 64 };
+enum { TINY_PART = 4, SHORT_PART = 32 };
+
+enum { VECTOR_SIZE = 16 };
+typedef uint8_t narrow_vector __attribute__((vector_size(VECTOR_SIZE)));
+typedef uint16_t wide_vector __attribute__((vector_size(VECTOR_SIZE)));
+typedef uint64_t word_pair __attribute__((vector_size(VECTOR_SIZE)));
 
 bool span_matches_at(text_span text, uint32_t index, text_span part)
 {
@@ -20,11 +25,41 @@ bool span_matches_at(text_span text, uint32_t index, text_span part)
     return true;
 }
 
-static uint32_t find_unit(text_span text, uint16_t unit, uint32_t from)
+/* All ones where the text has the unit, among as many as fill a vector. */
+static inline word_pair compare_units(text_span text, uint32_t index, uint16_t unit, bool is_wide)
 {
-    while (from < text.length && span_at(text, from) != unit)
-        from++;
-    return from < text.length ? from : NO_INDEX;
+    narrow_vector units;
+    memcpy(&units, text.narrow + ((size_t)index << is_wide), sizeof units);
+    return is_wide ? (word_pair)((wide_vector)units == unit) : (word_pair)(units == (uint8_t)unit);
+}
+
+/* Compares the whole part only where its first and last units are in place. */
+static inline __attribute__((always_inline)) uint32_t find_short(text_span text, text_span part,
+                                                                 uint32_t from, bool is_wide)
+{
+    uint32_t step = VECTOR_SIZE >> is_wide;
+    uint32_t last = part.length - 1;
+    uint16_t first_unit = span_at(part, 0);
+    uint16_t last_unit = span_at(part, last);
+    for (; from + last + step <= text.length; from += step) {
+        word_pair hits = compare_units(text, from, first_unit, is_wide) &
+                         compare_units(text, from + last, last_unit, is_wide);
+        if (!(hits[0] | hits[1]))
+            continue;
+        for (uint32_t half = 0; half < 2; half++) {
+            uint64_t each_unit = is_wide ? 0x0001000100010001 : 0x0101010101010101;
+            for_each_bit (bit, hits[half] & each_unit) {
+                uint32_t at = from + ((8 * half + (uint32_t)bit / 8) >> is_wide);
+                if (span_matches_at(text, at, part))
+                    return at;
+            }
+        }
+    }
+    for (; from + last < text.length; from++)
+        if ((is_wide ? text.wide[from] : text.narrow[from]) == first_unit &&
+            span_matches_at(text, from, part))
+            return from;
+    return NO_INDEX;
 }
 
 /* The C library searches in linear time. In wide text it may find bytes that straddle units. */
@@ -71,17 +106,13 @@ uint32_t span_find(text_span text, text_span part, uint32_t from)
 {
     if (from > text.length || part.length > text.length - from)
         return NO_INDEX;
-    if (part.length == 1 && (text.is_wide || part.is_wide || text.length - from <= SHORT_TEXT))
-        return find_unit(text, span_at(part, 0), from);
-    if (text.is_wide == part.is_wide)
-        return find_bytes(text, part, from);
-    uint16_t widened[SHORT_PART];
-    if (text.is_wide && part.length <= SHORT_PART) {
-        for (uint32_t i = 0; i < part.length; i++)
-            widened[i] = part.narrow[i];
-        return find_bytes(text, span_of_units(widened, part.length), from);
-    }
-    return find_by_hash(text, part, from, false);
+    if (part.length == 0)
+        return from;
+    if (part.length <= SHORT_PART)
+        return text.is_wide ? find_short(text, part, from, true)
+                            : find_short(text, part, from, false);
+    return text.is_wide == part.is_wide ? find_bytes(text, part, from)
+                                        : find_by_hash(text, part, from, false);
 }
 
 uint32_t span_find_last(text_span text, text_span part, uint32_t from)
@@ -126,11 +157,6 @@ uint32_t span_code_point_at(text_span text, uint32_t index)
         return join_surrogates(unit, span_at(text, index + 1));
     return unit;
 }
-
-enum { VECTOR_SIZE = 16 };
-typedef uint8_t narrow_vector __attribute__((vector_size(VECTOR_SIZE)));
-typedef uint16_t wide_vector __attribute__((vector_size(VECTOR_SIZE)));
-typedef uint64_t word_pair __attribute__((vector_size(VECTOR_SIZE)));
 
 static inline word_pair find_stops(const uint8_t *bytes, bool is_wide, uint8_t first,
                                    uint8_t second)

@@ -47,3 +47,20 @@ show(
   () => ["/a/".startsWith(Object.assign(/a/, { [Symbol.match]: false })), RegExp({ source: "b", flags: "y", [Symbol.match]: true }), /a/dgimsvy.flags],
   () => [RegExp.escape("1a.b-c d\n\u2028\ud800\u{1f600}"), outcome(() => RegExp.escape(1))]
 );
+
+// Patterns whose matches must hold a row of letters, on texts of both widths and of many lengths.
+{
+  let seed = 1, digest = 0;
+  const below = (count) => (seed = (seed * 48271) % 2147483647) % count;
+  const patterns = [/abc/g, /a/g, /b?ab/g, /(^|[^a])ca(b|c)/g, /[ab]*cca/g, /(?:ab)+c/g, /(?:ab)*c/g, /a(?=bc)/g, /(?<=ab)c/g,
+    /.ab/gu, /..c/gu, /aBc/gi, /ab|ca/g, /(a)b\1c/g, /abcabcabcabcab?/g, /ab/y, /ab$/gm, /(?!ab)..cb/g, /(?:){2}a/g];
+  for (let i = 0; i < 400; i++) {
+    const letters = ["a", "b", "c", "abc", "\n", ...(i & 1 ? ["\ud83d\ude00", "\u0161"] : [])];
+    const text = Array.from({ length: below(50) }, () => letters[below(letters.length)]).join("");
+    const part = text.substr(below(20), 1 + below(i % 8 ? 4 : 40));
+    const all = patterns.map((pattern) => text.replace(pattern, "<$&>")) + text.indexOf(part, below(9)) +
+      text.lastIndexOf(part) + "abcabcabcabcabcabca".indexOf(part) + text.split(part).length;
+    for (let k = 0; k < all.length; k++) digest = (digest * 31 + all.charCodeAt(k)) | 0;
+  }
+  print(digest);
+}
