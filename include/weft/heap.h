@@ -243,6 +243,23 @@ WEFT_API bool weft_tracer_is_major(const weft_tracer *tracer);
 /* Keeps an object, given the address of its start or NULL. */
 WEFT_API void weft_trace_object(weft_tracer *tracer, const void *object);
 
+/* The start of a tracer: room for references whose objects it has yet to look at. */
+typedef struct weft_tracer_front {
+    const void **next;
+    const void **end;
+} weft_tracer_front;
+
+/* As weft_trace_object, for an address that is not NULL. The object is read only once the processor
+ * has fetched it, so this is faster unless the object is one that many others refer to. */
+static inline void weft_trace_later(weft_tracer *tracer, const void *object)
+{
+    weft_tracer_front *front = (weft_tracer_front *)tracer;
+    if (front->next < front->end)
+        *front->next++ = object;
+    else
+        weft_trace_object(tracer, object);
+}
+
 /* Keeps what those words refer to. */
 WEFT_API void weft_trace_words(weft_tracer *tracer, const uint64_t *words, size_t count);
 WEFT_API void weft_trace_fields(weft_tracer *tracer, const void *object, const uint32_t *offsets,

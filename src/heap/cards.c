@@ -81,7 +81,6 @@ static void check_block(weft_heap *heap, block *owner)
         if (needs_tracing(heap, each) && !is_dirty(heap, each, owner->cell_size)) {
             t->holder = each;
             trace_object(t, each);
-            flush_mark_queue(t);
         }
     }
 }
@@ -120,8 +119,6 @@ static void trace_large(weft_heap *heap, const region *large, card_choice choice
     else if (large->is_dirty == (choice == DIRTY_CARDS))
         trace_fixed_part(t, each);
     trace_items_by_card(heap, items, choice);
-    if (choice == CLEAN_CARDS)
-        flush_mark_queue(t);
 }
 
 /* ---- The whole heap ---- */
@@ -130,6 +127,8 @@ void trace_cards(weft_heap *heap, card_choice choice)
 {
     region *all = heap->space.regions.items;
     size_t count = heap->space.regions.count;
+    if (choice == CLEAN_CARDS) /* the checker must see each target while it knows the holder */
+        heap->tracer.front.end = heap->tracer.pending;
     for (size_t i = 0; i < count; i++) {
         heap->tracer.work += 2 + all[i].size / CARD_SIZE / 64;
         all[i].is_dirty = is_dirty(heap, all[i].start, all[i].size);
@@ -144,6 +143,7 @@ void trace_cards(weft_heap *heap, card_choice choice)
                 (choice == DIRTY_CARDS ? trace_dirty_block : check_block)(heap, each);
     }
     heap->tracer.holder = NULL;
+    heap->tracer.front.end = heap->tracer.pending + MAX_PENDING;
     for (size_t i = 0; i < count && choice == DIRTY_CARDS; i++)
         if (all[i].is_dirty)
             visit_cards(heap, all[i].start, all[i].size, true);
@@ -154,7 +154,6 @@ static void retrace(weft_tracer *t, object *each)
     if (!is_marked(t, each))
         return;
     trace_object(t, each);
-    flush_mark_queue(t);
     while (t->gray.count)
         trace_object(t, t->gray.items[--t->gray.count]);
 }

@@ -116,10 +116,21 @@ static void adapt_young_size(weft_heap *heap, uint64_t work)
         heap->extra_young_size -= MIN(heap->extra_young_size, (size_t)STEP);
 }
 
+/* In a cache or a queue, objects outlive a minor collection but not the next major one. Marking
+ * them twice frees no memory sooner, so such a program goes without minor collections until then.
+ */
+static void skip_futile_collections(weft_heap *heap, size_t survived)
+{
+    heap->skips_minor = heap->old_objects_churn && survived > heap->allocated / 3 * 2;
+    if (heap->skips_minor && heap->promoted < heap->old_allowance)
+        heap->allowance = MAX(heap->allowance, heap->old_allowance - heap->promoted);
+}
+
 static void collect_young(weft_heap *heap)
 {
     weft_tracer *t = &heap->tracer;
     uint64_t start = t->work;
+    size_t promoted = heap->promoted;
     trace_from_roots(heap);
     size_t dirty_cards = t->gray_ranges.count + t->weak_ranges.count;
     size_t root_words = t->work - start + t->gray.count + dirty_cards * (CARD_SIZE / 8);
@@ -129,6 +140,7 @@ static void collect_young(weft_heap *heap)
     adapt_young_size(heap, t->work - start);
     heap->statistics.minor_collections++;
     heap->allowance = MAX(young_allowance(heap), root_words * BYTES_PER_ROOT_WORD);
+    skip_futile_collections(heap, heap->promoted - promoted);
 }
 
 static void start_major(weft_heap *heap)
@@ -145,8 +157,12 @@ static void start_major(weft_heap *heap)
 
 static void finish_major(weft_heap *heap, bool is_thorough)
 {
+    size_t earlier_size = heap->statistics.live_size - heap->promoted;
     finish_marking(heap);
     sweep_all(heap, is_thorough);
+    heap->old_objects_churn =
+        !is_thorough && heap->statistics.live_size < earlier_size + heap->old_allowance / 4;
+    heap->skips_minor = false;
     schedule_collections(heap, heap->tracer.work - heap->work_before_major);
     release_spare_blocks(&heap->space, heap->allowance + (is_thorough ? 0 : heap->old_allowance));
     heap->tracer.is_major = false;
@@ -207,7 +223,7 @@ static weft_collection next_collection(const weft_heap *heap)
     size_t growth = MAX(heap->promoted, heap->space.size - MIN(heap->space.size, settled_size));
     if (is_marking(heap))
         return WEFT_COLLECT_STEP;
-    if (growth < heap->old_allowance)
+    if (growth < heap->old_allowance && !heap->skips_minor)
         return WEFT_COLLECT_MINOR;
     return heap->size_when_full > LARGEST_UNBROKEN_SIZE ? WEFT_COLLECT_STEP : WEFT_COLLECT_MAJOR;
 }

@@ -32,7 +32,11 @@ weft_error *weft_heap_new(const weft_heap_options *options, weft_heap **result)
         return error_out_of_memory();
     heap->front.allocate_or_raise = allocate_or_raise;
     heap->options = *options;
-    heap->tracer = (weft_tracer){.heap = heap, .words = words, .epoch = 1};
+    heap->tracer.heap = heap;
+    heap->tracer.words = words;
+    heap->tracer.epoch = 1;
+    heap->tracer.front =
+        (weft_tracer_front){heap->tracer.pending, heap->tracer.pending + MAX_PENDING};
     heap->earlier_epoch = heap->tracer.epoch;
     heap->limit = SIZE_MAX;
     schedule_collections(heap, 0);
@@ -165,6 +169,7 @@ weft_error *weft_heap_declare(weft_heap *heap, uint32_t number, const weft_objec
     made.described.fields = size ? memcpy(fields, described->fields, size) : NULL;
     made.is_leaf = !size && described->items == WEFT_NO_ITEMS && !described->trace;
     made.has_only_callback = !size && described->items == WEFT_NO_ITEMS && described->trace;
+    made.has_only_items = !size && described->items == WEFT_STRONG_ITEMS && !described->trace;
     heap->layouts[number] = made;
     heap->last_layout = MAX(heap->last_layout, number);
     return NULL;

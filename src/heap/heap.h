@@ -24,7 +24,8 @@ typedef struct layout {
     weft_object_layout described;
     uint32_t least_size; /* 0 unless it has been declared */
     bool has_only_callback;
-    bool is_leaf; /* it has no references */
+    bool has_only_items; /* which are strong */
+    bool is_leaf;        /* it has no references */
 } layout;
 
 /* ---- Lists that report a lack of memory, since the collector must go on without it ---- */
@@ -122,9 +123,10 @@ typedef struct waiter {
 } waiter;
 
 /* Longer arrays are traced a slice at a time, which bounds both the gray list and a step. */
-enum { SLICE_WORDS = 512, MARK_QUEUE_LENGTH = 16 };
+enum { SLICE_WORDS = 512, MAX_PENDING = 2 * SLICE_WORDS };
 
 struct weft_tracer {
+    weft_tracer_front front; /* in `pending`; it offers no room to the checker */
     weft_heap *heap;
     weft_word_format words; /* with the true limit in place of 0 */
     uint8_t epoch;
@@ -133,9 +135,8 @@ struct weft_tracer {
     const object *holder; /* only while the checker is tracing it */
     uint64_t work;        /* in words */
 
-    object *queue[MARK_QUEUE_LENGTH]; /* on their way into the processor's cache */
-    uint32_t queue_end;
-    LIST(object *) gray; /* marked, and yet to be traced */
+    const void *pending[MAX_PENDING]; /* a stack of references, whose objects may be unmarked */
+    LIST(object *) gray;              /* marked, and yet to be traced */
     LIST(word_range) gray_ranges;
     LIST(word_range) weak_ranges;
     size_t previewed_ranges;  /* how far drain_with_ephemerons has come: whole ranges, */
@@ -164,9 +165,11 @@ struct weft_heap {
     size_t allocated; /* bytes, since the last collection or step */
     size_t allowance; /* how many of those start the next */
     size_t extra_young_size;
-    size_t promoted;       /* bytes that have become old since the last major collection */
-    size_t old_allowance;  /* how many of those start the next */
-    size_t size_when_full; /* of the space, after the last major collection */
+    size_t promoted;        /* bytes that have become old since the last major collection */
+    size_t old_allowance;   /* how many of those start the next */
+    size_t size_when_full;  /* of the space, after the last major collection */
+    bool old_objects_churn; /* the last major collection freed most of what had been added */
+    bool skips_minor;       /* the next collection is a major one */
     uint64_t step_work;
     uint64_t work_before_major;
     uint32_t root_scans;
@@ -233,7 +236,7 @@ static inline bool is_old(const weft_heap *heap, const object *each)
 /* What a word refers to, or NULL. */
 static inline object *referent(const weft_word_format *format, uint64_t word)
 {
-    bool refers = !(word & format->immediate_bits) && word < format->limit;
+    bool refers = word < format->limit && !(word & format->immediate_bits);
     return refers ? (object *)(uintptr_t)(word & ~format->tag_bits) : NULL;
 }
 
@@ -280,9 +283,9 @@ void trace_object(weft_tracer *t, object *each);
 void trace_fixed_part(weft_tracer *t, object *each);
 word_range items_of(const weft_heap *heap, object *each);
 void trace_range(weft_tracer *t, word_range range);
-void flush_mark_queue(weft_tracer *t);
 
-/* Traces until nothing is gray, which it reports, or until so many words have been read. */
+/* Traces until nothing is gray or pending, which it reports, or until so many words have been read.
+ */
 bool drain(weft_tracer *t, uint64_t budget);
 void trace_compiled_frames(weft_tracer *t);
 

@@ -1,4 +1,9 @@
-/* Marking: finds what objects and roots refer to, with no recursion. */
+/* Marking: finds what objects and roots refer to, with no recursion.
+ *
+ * It mostly waits for memory. So the references of an object are only put on a stack. Each one from
+ * there is fetched, and a few objects later it is marked and traced in one visit (Garner, Blackburn
+ * and Frampton, 2007). What finds no room on that stack is marked at once, and waits as a gray
+ * object. */
 #include "heap/heap.h"
 #include "weft/speculate.h"
 
@@ -7,7 +12,7 @@
 #endif
 
 /* What an object counts for in the tracer's work, besides its words. */
-enum { WORDS_PER_OBJECT = 4 };
+enum { WORDS_PER_OBJECT = 6 };
 
 static inline void count_in_block(const object *found)
 {
@@ -20,44 +25,33 @@ static __attribute__((noinline)) void mark_unusual(weft_tracer *t, object *found
 {
     if (!(found->state & STATE_LARGE))
         count_in_block(found);
-    if (t->holder)
-        t->heap->report_missing_barrier(t->holder, found, t->heap->options.data);
     found->state = (uint8_t)(found->state & ~STATE_EPOCH) | t->epoch;
     t->has_overflowed |= !list_push(&t->gray, found);
+}
+
+/* True if the caller is to trace it. False if it was marked before, or is gray now. */
+static inline bool mark_plainly(weft_tracer *t, object *found)
+{
+    if (is_marked(t, found))
+        return false;
+    assert(found->layout && ((found->state & STATE_EPOCH) == 0 || is_old(t->heap, found)));
+    if (UNLIKELY(found->state > STATE_EPOCH)) {
+        mark_unusual(t, found);
+        return false;
+    }
+    count_in_block(found);
+    found->state = t->epoch;
+    return true;
 }
 
 static inline void mark(weft_tracer *t, object *found)
 {
     if (!found || is_marked(t, found))
         return;
-    assert(found->layout && ((found->state & STATE_EPOCH) == 0 || is_old(t->heap, found)));
-    if (UNLIKELY(found->state > STATE_EPOCH || t->holder || t->gray.count == t->gray.capacity)) {
-        mark_unusual(t, found);
-        return;
-    }
-    count_in_block(found);
-    found->state = t->epoch;
-    t->gray.items[t->gray.count] = found;
-    t->gray.count += !t->heap->layouts[found->layout].is_leaf;
-}
-
-/* Marking mostly waits for memory. So an object is fetched now, and marked a few objects later. */
-static inline void mark_soon(weft_tracer *t, object *found)
-{
-    object **place = &t->queue[t->queue_end++ % MARK_QUEUE_LENGTH];
-    object *oldest = *place;
-    *place = found;
-    __builtin_prefetch(found, 1);
-    __builtin_prefetch(block_of(found), 1);
-    mark(t, oldest);
-}
-
-void flush_mark_queue(weft_tracer *t)
-{
-    for (uint32_t i = 0; i < MARK_QUEUE_LENGTH; i++) {
-        mark(t, t->queue[i]);
-        t->queue[i] = NULL;
-    }
+    if (UNLIKELY(t->holder))
+        t->heap->report_missing_barrier(t->holder, found, t->heap->options.data);
+    if (mark_plainly(t, found) && !t->heap->layouts[found->layout].is_leaf)
+        t->has_overflowed |= !list_push(&t->gray, found);
 }
 
 /* ---- References that are known as such ---- */
@@ -73,26 +67,39 @@ void weft_trace_object(weft_tracer *t, const void *start)
     mark(t, (object *)start);
 }
 
-static inline void trace_word(weft_tracer *t, const weft_word_format *format, uint64_t word)
+static __attribute__((noinline)) void mark_words(weft_tracer *t, const uint64_t *words,
+                                                 size_t count)
 {
-    object *found = referent(format, word);
-    if (found)
-        mark_soon(t, found);
+    for (size_t i = 0; i < count; i++)
+        mark(t, referent(&t->words, words[i]));
+}
+
+static inline void trace_words(weft_tracer *t, const uint64_t *words, size_t count)
+{
+    const void **next = t->front.next;
+    t->work += count;
+    if (UNLIKELY((ptrdiff_t)count > t->front.end - next)) {
+        mark_words(t, words, count);
+        return;
+    }
+    const weft_word_format format = t->words;
+    for (const uint64_t *end = words + count; words < end; words++) {
+        const object *found = referent(&format, *words);
+        if (found)
+            *next++ = found;
+    }
+    t->front.next = next;
 }
 
 void weft_trace_words(weft_tracer *t, const uint64_t *words, size_t count)
 {
-    const weft_word_format format = t->words;
-    t->work += count;
-    for (size_t i = 0; i < count; i++)
-        trace_word(t, &format, words[i]);
+    trace_words(t, words, count);
 }
 
 void weft_trace_fields(weft_tracer *t, const void *start, const uint32_t *offsets, uint32_t count)
 {
-    t->work += count;
     for (uint32_t i = 0; i < count; i++)
-        trace_word(t, &t->words, *(const uint64_t *)((const uint8_t *)start + offsets[i]));
+        trace_words(t, (const uint64_t *)((const uint8_t *)start + offsets[i]), 1);
 }
 
 /* ---- Objects ---- */
@@ -137,15 +144,58 @@ void trace_object(weft_tracer *t, object *each)
         trace_range(t, items);
 }
 
-static inline void trace_gray(weft_tracer *t, object *each)
+/* The same as trace_object, with the two commonest kinds of layout first. */
+static inline void trace_marked(weft_tracer *t, const layout *shape, object *each)
 {
-    const layout *shape = &t->heap->layouts[each->layout];
-    if (!shape->has_only_callback || each->state & STATE_AWAITED) {
-        trace_object(t, each);
+    const weft_object_layout *described = &shape->described;
+    if (shape->has_only_callback) {
+        described->trace(t, each, t->heap->options.data);
         return;
     }
-    t->work += WORDS_PER_OBJECT;
-    shape->described.trace(t, each, t->heap->options.data);
+    if (shape->has_only_items) {
+        uint32_t count = *(const uint32_t *)((uint8_t *)each + described->count_offset);
+        if (count <= SLICE_WORDS) {
+            trace_words(t, (const uint64_t *)((uint8_t *)each + described->items_offset), count);
+            return;
+        }
+    }
+    if (!shape->is_leaf)
+        trace_object(t, each);
+}
+
+/* Visits what is pending, and what that leads to, until nothing is left or the work has reached
+ * `end`. A ring holds the objects that the processor is fetching. */
+static void visit_pending(weft_tracer *t, uint64_t end)
+{
+    enum { DISTANCE = 16, TYPICAL_SIZE = 56 };
+    const layout *layouts = t->heap->layouts;
+    object *ring[DISTANCE];
+    for (size_t entered = 0, left = 0;;) {
+        if (t->front.next > t->pending && t->work < end) {
+            object *found = (object *)*--t->front.next;
+            ring[entered++ % DISTANCE] = found;
+            __builtin_prefetch(found, 1);
+            __builtin_prefetch((const void *)((uintptr_t)found + TYPICAL_SIZE));
+            __builtin_prefetch(block_of(found), 1);
+            if (entered - left < DISTANCE)
+                continue;
+        } else if (entered == left) {
+            return;
+        }
+        object *each = ring[left++ % DISTANCE];
+        if (mark_plainly(t, each)) {
+            t->work += WORDS_PER_OBJECT;
+            trace_marked(t, &layouts[each->layout], each);
+        }
+    }
+}
+
+/* Several at a time, which gives the processor enough to fetch. */
+static void trace_gray(weft_tracer *t)
+{
+    enum { BATCH = 32 };
+    for (uint32_t i = 0; i < BATCH && t->gray.count; i++)
+        trace_object(t, t->gray.items[--t->gray.count]);
 }
 
 static void trace_slice(weft_tracer *t)
@@ -161,22 +211,20 @@ static void trace_slice(weft_tracer *t)
 
 bool drain(weft_tracer *t, uint64_t budget)
 {
-    for (uint64_t start = t->work; t->work - start < budget;) {
-        if (t->gray.count) {
-            trace_gray(t, t->gray.items[--t->gray.count]);
+    for (uint64_t end = t->work + MIN(budget, UINT64_MAX - t->work); t->work < end;) {
+        if (t->front.next > t->pending) {
+            visit_pending(t, end);
+        } else if (t->gray.count) {
+            trace_gray(t);
         } else if (t->gray_ranges.count) {
             trace_slice(t);
-        } else {
-            flush_mark_queue(t);
-            if (t->gray.count)
-                continue;
-            if (!t->has_overflowed)
-                return true;
+        } else if (t->has_overflowed) {
             t->has_overflowed = false;
             retrace_marked(t->heap);
+        } else {
+            return true;
         }
     }
-    flush_mark_queue(t);
     return false;
 }
 

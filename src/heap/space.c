@@ -23,9 +23,9 @@ static void *fail(weft_heap *heap, weft_status cause)
 }
 
 /* Leaves room to merge the regions that are not sorted yet, so that a collection needs none. */
-static bool reserve_region(space *s)
+static bool reserve_regions(space *s, size_t count)
 {
-    return list_reserve(&s->regions, 2 * (s->regions.count + 1) - s->sorted_count);
+    return list_reserve(&s->regions, 2 * (s->regions.count + count) - s->sorted_count);
 }
 
 static void add_region(space *s, region added)
@@ -58,18 +58,27 @@ void make_spare(space *s, block *empty)
     s->size -= BLOCK_SIZE;
 }
 
-static bool add_chunk(space *s)
+static void add_chunk(space *s, uint8_t *start)
 {
-    region chunk = {.size = CHUNK_SIZE, .is_chunk = true};
-    if (!reserve_region(s) || !(chunk.start = os_map_aligned(CHUNK_SIZE, BLOCK_SIZE)))
-        return false;
-    add_region(s, chunk);
+    add_region(s, (region){.start = start, .size = CHUNK_SIZE, .is_chunk = true});
     for (size_t end = CHUNK_SIZE; end > 0; end -= BLOCK_SIZE) {
-        block *fresh = (block *)(chunk.start + end - BLOCK_SIZE);
+        block *fresh = (block *)(start + end - BLOCK_SIZE);
         fresh->is_zeroed = true;
         list_as_spare(s, fresh);
     }
-    return true;
+}
+
+/* A small heap takes one chunk at a time, and a large one a huge page of them. */
+static bool add_chunks(space *s)
+{
+    bool is_large = s->size >= (size_t)8 * OS_HUGE_PAGE_SIZE;
+    size_t count = is_large ? OS_HUGE_PAGE_SIZE / CHUNK_SIZE : 1;
+    if (!reserve_regions(s, count))
+        return false;
+    uint8_t *start = is_large ? os_map_huge() : os_map_aligned(CHUNK_SIZE, BLOCK_SIZE);
+    while (start && count > 0)
+        add_chunk(s, start + --count * CHUNK_SIZE);
+    return start;
 }
 
 block *take_block(weft_heap *heap)
@@ -77,7 +86,7 @@ block *take_block(weft_heap *heap)
     space *s = &heap->space;
     if (!may_grow(heap, BLOCK_SIZE))
         return fail(heap, WEFT_LIMIT);
-    if (!s->spare && !add_chunk(s))
+    if (!s->spare && !add_chunks(s))
         return fail(heap, WEFT_OUT_OF_MEMORY);
     block *taken = s->spare;
     s->spare = taken->next;
@@ -156,7 +165,7 @@ object *take_large(weft_heap *heap, size_t size)
     space *s = &heap->space;
     if (!may_grow(heap, size))
         return fail(heap, WEFT_LIMIT);
-    object *made = size <= PTRDIFF_MAX && reserve_region(s) ? calloc(1, size) : NULL;
+    object *made = size <= PTRDIFF_MAX && reserve_regions(s, 1) ? calloc(1, size) : NULL;
     if (!made)
         return fail(heap, WEFT_OUT_OF_MEMORY);
     made->state = STATE_LARGE;

@@ -140,7 +140,6 @@ bool drain_with_ephemerons(weft_tracer *t, uint64_t budget)
             return true;
         preview_slice(t);
     }
-    flush_mark_queue(t);
     return false;
 }
 

@@ -39,14 +39,14 @@ static uint8_t *map_writable(uint8_t *start, size_t size, int flags)
     return mapped == MAP_FAILED ? NULL : mapped;
 }
 
-uint8_t *os_map_aligned(size_t size, size_t alignment)
+static uint8_t *map_aligned(size_t size, size_t alignment, int flags)
 {
     uint8_t *room = map_writable(NULL, size + alignment, MAP_NORESERVE);
     if (!room)
         return NULL;
     /* The system hands out addresses downwards, so the highest start leaves no gap. */
     size_t lead = alignment - (uintptr_t)room % alignment;
-    if (!map_writable(room + lead, size, MAP_POPULATE)) {
+    if (!map_writable(room + lead, size, flags)) {
         munmap(room, size + alignment);
         return NULL;
     }
@@ -54,6 +54,23 @@ uint8_t *os_map_aligned(size_t size, size_t alignment)
     if (lead < alignment)
         munmap(room + lead + size, alignment - lead);
     return room + lead;
+}
+
+uint8_t *os_map_aligned(size_t size, size_t alignment)
+{
+    return map_aligned(size, alignment, MAP_POPULATE);
+}
+
+uint8_t *os_map_huge(void)
+{
+    uint8_t *start = map_aligned(OS_HUGE_PAGE_SIZE, OS_HUGE_PAGE_SIZE, 0);
+    if (start) {
+        madvise(start, OS_HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+        *(volatile uint8_t *)start = 0;
+        /* The page stays whole, but Linux will not fill it up again after a part is discarded. */
+        madvise(start, OS_HUGE_PAGE_SIZE, MADV_NOHUGEPAGE);
+    }
+    return start;
 }
 
 uint8_t *os_map_sparse(size_t size)

@@ -22,6 +22,11 @@ void os_set_dumped(uint8_t *start, size_t size, bool is_dumped);
  * less than a fault for each. Returns NULL on failure. */
 uint8_t *os_map_aligned(size_t size, size_t alignment);
 
+/* The same, aligned to their size, which is OS_HUGE_PAGE_SIZE. Where the system allows it they are
+ * one page, which the processor finds faster. */
+enum { OS_HUGE_PAGE_SIZE = 2 << 20 };
+uint8_t *os_map_huge(void);
+
 /* Zeroed pages of which few will be touched. They are left out of core dumps, and never made huge.
  * Returns NULL on failure. */
 uint8_t *os_map_sparse(size_t size);

@@ -49,6 +49,31 @@ static void minor_collection_reads_little_of_an_old_heap(void **state)
     assert_in_range(work() - before, 1, 2000);
 }
 
+/* Keeps the latest `length` objects of `count` alive. Returns the number of minor collections. */
+static uint64_t fill_queue(uint32_t length, uint32_t count)
+{
+    uint64_t before = weft_heap_measure(the.heap).minor_collections;
+    for (uint32_t i = 0; i < count; i++)
+        put(root(0), i % length, (uintptr_t)make(BYTES, 120));
+    return weft_heap_measure(the.heap).minor_collections - before;
+}
+
+static void minor_collections_pause_while_they_free_nothing(void **state)
+{
+    (void)state;
+    enum { LENGTH = 40000 }; /* of objects that take 1 KB each */
+    make_root(0, ARRAY, LENGTH);
+    fill_queue(LENGTH, 4 * LENGTH);
+    uint64_t majors = weft_heap_measure(the.heap).major_collections;
+    uint64_t minors = fill_queue(LENGTH, 4 * LENGTH);
+    assert_in_range(minors, 1, weft_heap_measure(the.heap).major_collections - majors + 1);
+
+    fill_queue(1, 2 * LENGTH);
+    majors = weft_heap_measure(the.heap).major_collections;
+    assert_true(fill_queue(1, 2 * LENGTH) > 8);
+    assert_int_equal(weft_heap_measure(the.heap).major_collections, majors);
+}
+
 static void checker_finds_a_store_that_was_not_reported(void **state)
 {
     (void)state;
@@ -224,6 +249,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORLD_TEST(minor_collection_frees_only_the_young),
         WORLD_TEST(minor_collection_reads_little_of_an_old_heap),
+        WORLD_TEST(minor_collections_pause_while_they_free_nothing),
         WORLD_TEST(checker_finds_a_store_that_was_not_reported),
         WORLD_TEST(chain_of_ephemerons_takes_linear_work),
         WORLD_TEST(heap_works_after_its_limit),

@@ -3,16 +3,11 @@
 #include "js/objects/code.h"
 #include "js/objects/property.h"
 
-static void trace_values(weft_tracer *t, const js_value *values, uint32_t count)
+static inline void trace_values(weft_tracer *t, const js_value *values, uint32_t count)
 {
-    weft_trace_words(t, (const uint64_t *)values, count);
-}
-
-/* A plain pointer is a value too: that of an object. This traces it a little later, once it has
- * been fetched into the cache. */
-static void trace_soon(weft_tracer *t, const void *cell)
-{
-    weft_trace_words(t, &(uint64_t){(uintptr_t)cell}, 1);
+    for (const js_value *end = values + count; values < end; values++)
+        if (js_tag_of(*values) <= JS_TAG_INTERNAL && values->bits & JS_ADDRESS_MASK)
+            weft_trace_later(t, (const void *)(uintptr_t)(values->bits & JS_ADDRESS_MASK));
 }
 
 static void trace_payload(js_vm *vm, js_object *object)
@@ -54,13 +49,13 @@ static void trace_object(weft_tracer *t, void *cell, void *data)
     js_object *object = cell;
     weft_trace_object(t, object->shape);
     if (object->cell.flags & JS_OBJECT_OUTER_SLOTS)
-        trace_soon(t, js_values_of(object->slots));
+        weft_trace_later(t, js_values_of(object->slots));
     else if (object->cell.length)
         trace_values(t, object->slots, js_shape_size(object->shape));
     if (object->cell.flags & JS_OBJECT_SHIFTED)
-        trace_soon(t, js_values_of(object->elements - js_as_int32(object->elements[-1])));
+        weft_trace_later(t, js_values_of(object->elements - js_as_int32(object->elements[-1])));
     else if (object->elements)
-        trace_soon(t, js_values_of(object->elements));
+        weft_trace_later(t, js_values_of(object->elements));
     if (js_kind_of(object) > JS_KIND_ARRAY)
         trace_payload(js_begin_marking(data, t), object);
 }
@@ -70,9 +65,9 @@ static void trace_string(weft_tracer *t, void *cell, void *data)
     (void)data;
     const js_string *string = cell;
     if (string->left)
-        trace_soon(t, string->left);
-    if (!string->narrow)
-        trace_soon(t, string->right);
+        weft_trace_later(t, string->left);
+    if (!string->narrow && string->right)
+        weft_trace_later(t, string->right);
 }
 
 static void trace_shape(weft_tracer *t, void *cell, void *data)
