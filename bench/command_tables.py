@@ -50,6 +50,18 @@ def cliffs(setting: Setting) -> None:
     setting.bench.tabulate([job for job in jobs if setting.wants(job.name)], ["control"])
 
 
+def calls(setting: Setting) -> None:
+    """Calls from C into compiled code, in processor time; the least of many rounds"""
+    host = setting.scratch / "calls"
+    libraries = [setting.weft.with_name(name) for name in ("libweft-wasm.a", "libweft.a")]
+    build: Command = ["cc", "-O2", "-I", HERE.parent / "include", HERE / "calls/host.c", *libraries, "-o", host]
+    subprocess.run(build, check=True)
+    print_heading(["weft"])
+    for line in subprocess.check_output([host], text=True).splitlines():
+        measure, figure = line.split("\t")
+        print_row(measure, [figure])
+
+
 def size(setting: Setting) -> None:
     """Size on disk, stripped; the command's counts every library that it links but libc and libm"""
     def stripped(file: Path) -> int:

@@ -13,7 +13,7 @@ import time
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from command_tables import cliffs, size, startup
+from command_tables import calls, cliffs, size, startup
 from js_tables import js, js_long, pauses, specialize
 from measure import Bench
 from page import replace_tables
@@ -24,7 +24,7 @@ from wasm_tables import (changing, optimizing, passes, plugins, quick, restless,
 
 TABLES = {table.__name__: table
           for table in (wasm, wasm_long, wasm3, wasm3_long, tiers, passes, restless, changing, optimizing, quick, threads,
-                        startup, shapes, plugins, js, js_long, specialize, pauses, cliffs, spirv, spirv_shapes, spirv_reduce,
+                        startup, shapes, plugins, calls, js, js_long, specialize, pauses, cliffs, spirv, spirv_shapes, spirv_reduce,
                         shaders, size)}
 
 

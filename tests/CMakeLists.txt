@@ -55,7 +55,7 @@ add_subdirectory(fuzzers)
 # Programs that are linked elsewhere are compiled here too, for the warnings and for clang-tidy.
 file(GLOB embeddings CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/embedding/*.c)
 add_library(outside-programs OBJECT ${embeddings} ${PROJECT_SOURCE_DIR}/bench/plugin/host.c
-            ${PROJECT_SOURCE_DIR}/bench/run-compute.c)
+            ${PROJECT_SOURCE_DIR}/bench/calls/host.c ${PROJECT_SOURCE_DIR}/bench/run-compute.c)
 target_link_libraries(outside-programs PRIVATE weft)
 
 # The tutorial's language sees the public API alone.

@@ -8,7 +8,7 @@
 #include <weft/wasm.h>
 #include <weft/wasm_text.h>
 
-enum { CALLS = 1000000, ROUNDS = 7 };
+enum { CALLS = 200000, ROUNDS = 35 };
 
 typedef int32_t integer_function(int32_t a, int32_t b);
 typedef double float_function(double a, double b);

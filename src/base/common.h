@@ -21,6 +21,8 @@
     } while (0)
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
 #define UNREACHABLE() (assert(false), __builtin_unreachable())
 
 /* `alignment` is a power of two. */

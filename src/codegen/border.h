@@ -12,6 +12,7 @@ typedef struct passing_registers {
 
 struct c_call {
     passing_registers registers;
+    weft_datum result;
     uint64_t padding;
     uintptr_t return_address;
     uint8_t stack[];
@@ -20,15 +21,18 @@ struct c_call {
 /* The arguments are copied from the front of `stack`, and the results to just behind them. */
 typedef struct outgoing_call {
     passing_registers registers;
-    uint8_t *stack; /* NULL if nothing travels there; then neither size is read */
+    uint8_t *stack;
     size_t arguments_size;
     size_t results_size;
-    bool has_vectors;
 } outgoing_call;
 
-_Static_assert(offsetof(passing_registers, vectors) == 80 && offsetof(c_call, stack) == 224 &&
-                   offsetof(outgoing_call, stack) == 208 && offsetof(direct_entry, masks) == 32 &&
-                   offsetof(code_entrance, needs) == 8 && NEEDS_STANDARD_FLOATS == 2,
+_Static_assert(offsetof(passing_registers, vectors) == 80 && offsetof(c_call, stack) == 240 &&
+                   offsetof(outgoing_call, stack) == 208 &&
+                   offsetof(entry_method, result_type) == 8 &&
+                   offsetof(code_entrance, needs) == 8 &&
+                   offsetof(thread_words, direct_call) == 24 &&
+                   offsetof(thread_words, float_mode) == 28 && NEEDS_STANDARD_FLOATS == 2 &&
+                   DIRECT_CALL_IN_PROGRESS == 2,
                "the routines know these numbers");
 
 weft_error *enter_routine(uintptr_t code, outgoing_call *call, void *context,
@@ -38,6 +42,8 @@ void trap_routine(void);
 void compile_routine(void);
 void tick_routine(void);
 void c_entry_routine(void);
+void direct_entry_routine(void);
+void c_call_loader(void);
 void host_floats_routine(void);
 void standard_floats_routine(void);
 

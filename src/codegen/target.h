@@ -30,21 +30,27 @@ uint64_t target_cpu_features(void);
 
 /* ---- What compiled code expects of the runtime ---- */
 
-/* Thread-local words that compiled code reads and writes. */
+/* Thread-local words that compiled code reads and writes. The runtime's `this_thread` starts with
+ * them, and the target's routines may reach them by that name. */
 typedef struct thread_words {
     _Atomic uintptr_t stack_limit; /* UINTPTR_MAX to interrupt */
     uintptr_t exit_frame;          /* the stack pointer at the latest call to C */
     uint64_t exception;
-    _Atomic uint32_t direct_calls; /* one of the following, and one more for each in progress */
+    _Atomic uint32_t direct_call; /* one of the following */
+    uint8_t float_mode;           /* the weft_float_mode that is in force */
+    bool is_host_mode_displaced;  /* it differs from the standard, and waits in the next field */
+    uint8_t host_mode[8];         /* in the target's own form */
 } thread_words;
 
-enum { NO_DIRECT_CALLS_YET /* since the runtime does not know the thread */, NO_DIRECT_CALLS_NOW };
+/* See direct_entry. No such call is allowed until the runtime knows the thread. */
+enum { DIRECT_CALL_FORBIDDEN, DIRECT_CALL_ALLOWED, DIRECT_CALL_IN_PROGRESS };
 
 typedef enum runtime_routine {
     ROUTINE_TRAP,            /* called from a trap site; does not return */
     ROUTINE_COMPILE,         /* jumped to from the stub of a function that has no code */
     ROUTINE_TICK,            /* likewise from the counter in front of quick code */
     ROUTINE_C_ENTRY,         /* jumped to from a stub that C has called */
+    ROUTINE_DIRECT_ENTRY,    /* likewise; see direct_entry */
     ROUTINE_HOST_FLOATS,     /* called before a call of C; keeps the arguments */
     ROUTINE_STANDARD_FLOATS, /* called after it; keeps the results */
     ROUTINE_RESUME,          /* likewise, if the call has changed `exit_frame` */
@@ -144,7 +150,7 @@ enum {
     NEEDS_RUN = 1, /* it has sites, so it may be found on the stack, or be abandoned */
     NEEDS_STANDARD_FLOATS = 2,
     NEEDS_FAULT_SIGNALS = 4,
-    NEEDS_EVERYTHING = 7,
+    NEEDS_STATISTIC = 8, /* its function has WEFT_FUNCTION_ENTERS_LOOP */
 };
 
 typedef struct code_entrance {
@@ -152,25 +158,43 @@ typedef struct code_entrance {
     uint32_t needs;
 } code_entrance;
 
-/* Calls compiled code, and returns NULL. It first stores an address in its own frame, with which
- * target_abandon makes it return `error` at once. */
-weft_error *target_call(uintptr_t code, const weft_signature *signature, void *context,
+/* How C hands over the arguments of one signature. A loader is code without a frame, which puts
+ * them into their registers and jumps to the callee. */
+typedef struct entry_method {
+    uintptr_t loader;     /* 0 where arguments need the stack, or there are several results */
+    uint32_t result_type; /* or TYPE_NONE */
+    const weft_signature *signature;
+} entry_method;
+
+/* Writes a loader that reads an array of weft_datum. Returns its size, or 0 if there can be none.
+ */
+enum { LARGEST_LOADER = 128 };
+size_t target_write_loader(uint8_t bytes[LARGEST_LOADER], const weft_signature *signature);
+
+/* Both call compiled code, and then return what runtime_return_hook gives; the first is for a
+ * method with a loader. Before the call they store an address in their own frame, with which
+ * target_abandon makes them return `error` at once, without the hook. */
+weft_error *target_call_with_loader(const entry_method *method, uintptr_t code, void *context,
+                                    const void *arguments, weft_datum *result,
+                                    uintptr_t *entry_frame);
+weft_error *target_call(const weft_signature *signature, uintptr_t code, void *context,
                         const weft_datum *arguments, weft_datum *results, uintptr_t *entry_frame);
+weft_error *runtime_return_hook(uintptr_t *entry_frame);
 _Noreturn void target_abandon(uintptr_t entry_frame, weft_error *error);
 
-/* The argument of ROUTINE_C_ENTRY starts with this. The routine makes the call itself, and counts
- * it in `direct_calls`, unless there is no code or the code has needs that are not met. */
+/* The argument of ROUTINE_DIRECT_ENTRY starts with this. The routine makes the call itself, and
+ * says so in `direct_call`. If there is no code, or the code has needs that are not met, it goes on
+ * to ROUTINE_C_ENTRY. No argument may travel on the stack. */
 typedef struct direct_entry {
     _Atomic(const code_entrance *) *code;
     void *context;
-    intptr_t counter;  /* the offset of `direct_calls`, as for target_thread_offset */
-    uint64_t refusals; /* needs to assume of any code, if its arguments do not all fit registers */
-    uint64_t masks[8]; /* for the registers of integer arguments, in which C may leave garbage */
 } direct_entry;
 
-/* Fills in all but the code and the context. */
-void target_describe_direct_entry(direct_entry *call, const weft_signature *signature,
-                                  const thread_words *words);
+/* A stub that C calls. It first clears what C may have left above the i32s in registers. */
+enum { C_STUB_SIZE = 56 };
+void target_write_c_stub(uint8_t bytes[C_STUB_SIZE], uintptr_t address,
+                         const weft_signature *signature, uintptr_t argument,
+                         uintptr_t routine_cell);
 
 /* The bytes of arguments that a compiled function pops as it returns. */
 uint32_t target_popped_size(const weft_signature *signature);
@@ -196,7 +220,9 @@ _Noreturn void target_land(uintptr_t base, uintptr_t handler);
 typedef struct c_call c_call;
 void target_read_c_arguments(const c_call *call, const weft_signature *signature,
                              weft_datum *arguments);
-void target_write_c_result(c_call *call, weft_datum result);
+
+/* A loader that reads a c_call, for a signature that has no arguments on the stack. */
+uintptr_t target_c_call_loader(void);
 
 /* A routine's code. Each calls its hook, which the runtime defines. One whose hook returns an
  * address then jumps there. `return_address` is the word just below the caller's frame: on a CPU
@@ -206,7 +232,7 @@ uintptr_t target_routine(runtime_routine routine);
 _Noreturn void runtime_trap_hook(uintptr_t *return_address);
 uintptr_t runtime_compile_hook(uintptr_t *return_address, uintptr_t cell);
 uintptr_t runtime_tick_hook(uintptr_t *return_address, uintptr_t counter);
-void runtime_c_entry_hook(uintptr_t argument, c_call *call);
+void runtime_c_entry_hook(uintptr_t argument, const c_call *call, weft_datum *result);
 void runtime_resume_hook(uintptr_t stack_pointer);
 
 /* The site of an instruction that may fault is this far into it, so it is no return address. */

@@ -3,14 +3,28 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-uint8_t *os_reserve(size_t size)
+/* The system takes another place if the wanted one is 0, or in use. */
+static uint8_t *reserve_at(uintptr_t wanted, size_t size)
 {
     uint8_t *start =
-        mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap((void *)wanted, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
     os_set_dumped(start, size, false);
     return start;
+}
+
+uint8_t *os_reserve(size_t size)
+{
+    return reserve_at(0, size);
+}
+
+uint8_t *os_reserve_near_code(size_t size)
+{
+    /* The linker's name for the start of the program or library that this is part of. */
+    extern const uint8_t own_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+    uintptr_t end = (uintptr_t)own_start;
+    return reserve_at(end > size ? end - size : 0, size);
 }
 
 bool os_commit(uint8_t *start, size_t size)

@@ -9,6 +9,10 @@
 /* Reserves addresses that cannot be accessed yet. Returns NULL on failure. */
 uint8_t *os_reserve(size_t size);
 
+/* The same, next to weft's own code if there is room. Processors predict a jump more quickly if its
+ * target is within a few gigabytes, which is not so between a program and its usual mappings. */
+uint8_t *os_reserve_near_code(size_t size);
+
 /* Makes reserved pages readable and writable. They start as zeros. */
 bool os_commit(uint8_t *start, size_t size);
 

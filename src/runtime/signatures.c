@@ -1,5 +1,5 @@
 /* Interns signatures. The key is the parameter types, a zero, and the result types. */
-#include "runtime/engine.h"
+#include "runtime/signatures.h"
 
 #include <stdlib.h>
 
@@ -18,7 +18,7 @@ static const weft_signature *add_signature(weft_engine *engine, const uint8_t *k
 {
     arena *memory = &engine->memory;
     const uint8_t *types = arena_copy(memory, key, length);
-    weft_signature *signature = arena_array(memory, weft_signature, 1);
+    weft_signature *signature = &arena_zeroed(memory, signature_record, 1)->signature;
     *signature = (weft_signature){parameter_count, (uint32_t)(length - 1 - parameter_count), types,
                                   types + parameter_count + 1};
     vector_push(memory, &engine->signatures, signature);
@@ -56,4 +56,24 @@ const weft_signature *weft_signature_new(weft_engine *engine, const weft_type *p
     }
     free(key);
     return signature;
+}
+
+/* The loader lasts as long as the engine. Without room for it, the slower way serves. */
+void choose_entry_method(weft_engine *engine, signature_record *record)
+{
+    const weft_signature *signature = &record->signature;
+    uint8_t bytes[LARGEST_LOADER];
+    size_t size = target_write_loader(bytes, signature);
+    engine_lock(engine);
+    if (!record->has_method) {
+        uintptr_t loader = size ? space_allocate_code(&engine->space, size, NULL) : 0;
+        if (loader) {
+            memcpy(space_writable(&engine->space, loader), bytes, size);
+            target_publish_code(loader, size);
+        }
+        record->method = (entry_method){
+            loader, signature->result_count ? signature->results[0] : TYPE_NONE, signature};
+        record->has_method = true;
+    }
+    engine_unlock(engine);
 }

@@ -90,13 +90,7 @@ static inline weft_error *admit(const weft_wasm_function *function, uint32_t ind
 {
     if (UNLIKELY(!is_plain_number(shown, value)))
         return admit_slowly(function, index, shown, value, datum);
-    /* A load that is wider than the host's store would have to wait for it. */
-    if (shown == WEFT_WASM_I32 || shown == WEFT_WASM_F32)
-        datum->i32 = value->i32;
-    else if (shown != WEFT_WASM_V128)
-        datum->i64 = value->i64;
-    else
-        memcpy(datum->v128, value->v128, sizeof datum->v128);
+    memcpy(datum->v128, value->v128, sizeof datum->v128);
     return NULL;
 }
 
@@ -197,46 +191,24 @@ static void end_loans_of_call(weft_wasm_store *store)
     end_loans(store);
 }
 
-/* `data` has room for the arguments and the results. A host function too is entered through
- * compiled code, which checks the stack: a guest can export an import, and so have the host call
- * itself without end. */
-static inline __attribute__((always_inline)) weft_error *
-call_with(const weft_wasm_function *function, const weft_wasm_value *arguments,
-          weft_wasm_value *results, weft_datum *data)
+/* A host function too is entered through compiled code, which checks the stack: a guest can export
+ * an import, and so have the host call itself without end. */
+static inline weft_error *run(const weft_wasm_function *function, const weft_datum *arguments,
+                              weft_datum *results)
 {
-    const weft_wasm_signature signature = *function->signature;
     weft_wasm_store *store = function->store;
-    for (uint32_t i = 0; i < signature.parameter_count; i++) {
-        weft_error *error = admit(function, i, signature.parameters[i], &arguments[i], &data[i]);
-        if (UNLIKELY(error))
-            return error;
-    }
-    weft_datum *returned = data + signature.parameter_count;
-    weft_error *error = weft_run(store->thread, function->code, function->context, data, returned);
+    weft_error *error =
+        weft_run(store->thread, function->code, function->context, arguments, results);
     if (UNLIKELY(store->loans.count))
         end_loans_of_call(store);
-    if (UNLIKELY(error))
-        return conclude_failure(store, error);
-    for (uint32_t i = 0; i < signature.result_count && !error; i++) {
-        results[i] = value_of_datum(signature.results[i], &returned[i]);
-        error = lend_value(store, &results[i]);
-    }
-    return error;
+    return UNLIKELY(error) ? conclude_failure(store, error) : NULL;
 }
 
-static __attribute__((noinline)) weft_error *call_with_many(const weft_wasm_function *function,
-                                                            const weft_wasm_value *arguments,
-                                                            weft_wasm_value *results,
-                                                            uint32_t count)
+static NEVER_INLINE weft_error *call_in_general(weft_wasm_function *function,
+                                                const weft_wasm_value *arguments,
+                                                uint32_t argument_count, weft_wasm_value *results,
+                                                uint32_t result_count)
 {
-    weft_datum data[count];
-    return call_with(function, arguments, results, data);
-}
-
-weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *arguments,
-                           uint32_t argument_count, weft_wasm_value *results, uint32_t result_count)
-{
-    enum { FEW = 8 };
     if (!function)
         return weft_error_new(WEFT_INVALID, "there is no function to call");
     const weft_wasm_signature *signature = function->signature;
@@ -245,11 +217,55 @@ weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *
             WEFT_INVALID, "the function has %u parameters and %u results, not %u and %u",
             signature->parameter_count, signature->result_count, argument_count, result_count);
     weft_error *error = function->code ? NULL : wasm_give_entry(function);
-    if (error)
-        return error;
 
-    if (UNLIKELY(argument_count + result_count > FEW))
-        return call_with_many(function, arguments, results, argument_count + result_count);
-    weft_datum few[FEW];
-    return call_with(function, arguments, results, few);
+    weft_datum data[argument_count + result_count + 1];
+    weft_datum *returned = data + argument_count;
+    for (uint32_t i = 0; i < argument_count && !error; i++)
+        error = admit(function, i, signature->parameters[i], &arguments[i], &data[i]);
+    if (!error)
+        error = run(function, data, returned);
+    for (uint32_t i = 0; i < result_count && !error; i++) {
+        results[i] = value_of_datum(signature->results[i], &returned[i]);
+        error = lend_value(function->store, &results[i]);
+    }
+    return error;
+}
+
+static inline bool is_scalar(weft_wasm_type type)
+{
+    return type >= WEFT_WASM_F64;
+}
+
+/* Reads each at its own width, since a wider load would have to wait for the host's store. */
+static inline bool admit_scalars(const weft_wasm_type *types, const weft_wasm_value *values,
+                                 uint32_t count, weft_datum *data)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        weft_wasm_type type = types[i];
+        if (UNLIKELY(values[i].type != type || !is_scalar(type)))
+            return false;
+        data[i].i64 =
+            type == WEFT_WASM_I32 || type == WEFT_WASM_F32 ? values[i].i32 : values[i].i64;
+    }
+    return true;
+}
+
+/* Most calls pass a few scalars, and take back at most one. */
+weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *arguments,
+                           uint32_t argument_count, weft_wasm_value *results, uint32_t result_count)
+{
+    enum { FEW = 8 };
+    weft_datum data[FEW];
+    const weft_wasm_signature *signature = function ? function->signature : NULL;
+    if (UNLIKELY(!signature || !function->code || argument_count != signature->parameter_count ||
+                 result_count != signature->result_count || argument_count > FEW ||
+                 result_count > 1 || (result_count && !is_scalar(signature->results[0])) ||
+                 !admit_scalars(signature->parameters, arguments, argument_count, data)))
+        return call_in_general(function, arguments, argument_count, results, result_count);
+    if (result_count == 0)
+        return run(function, data, NULL);
+    weft_error *error = run(function, data, (weft_datum *)results->v128);
+    if (!error)
+        results->type = signature->results[0];
+    return error;
 }

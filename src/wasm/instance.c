@@ -365,6 +365,7 @@ static weft_error *instantiate(instance_plan *plan, weft_wasm_instance **instanc
         return error;
     }
     join_store(plan, *instance);
+    plan->store->uses_floats |= plan->module->uses_floats;
     wasm_bind_imports(*instance, plan->keys, plan->imports);
     create_types(plan, *instance);
     create_functions(plan, *instance);

@@ -85,6 +85,7 @@ struct weft_wasm_store {
     arena memory;
     weft_engine *engine;
     weft_thread *thread;
+    bool uses_floats;                /* in any of its instances */
     atomic_uint wakings;             /* its thread sleeps on this while a guest waits */
     atomic_int interrupt_descriptor; /* -1 until it is asked for */
 

@@ -64,6 +64,8 @@ static body_notes blank_notes(weft_wasm_module *module)
 
 static void apply_notes(weft_wasm_module *module)
 {
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        module->uses_floats |= (module->notes.functions[i] & NOTE_USES_FLOATS) != 0;
     for (uint32_t i = 0; i < module->tables.count; i++) {
         module_table *table = &module->tables.items[i];
         uint8_t notes = module->notes.tables[i];

@@ -97,6 +97,7 @@ enum {
     NOTE_WRITTEN = 2,         /* a table */
     NOTE_GROWN = 4,           /* a table */
     NOTE_MADE = 8,            /* a type of struct */
+    NOTE_USES_FLOATS = 16,    /* a function that computes with floats or vectors */
 };
 
 /* One array of `count`, in three parts. */
@@ -137,6 +138,7 @@ struct weft_wasm_module {
     uint32_t constant_depth; /* the most values that a constant expression holds at once */
 
     body_notes notes;
+    bool uses_floats;
     bool has_data_count;
     bool has_shared_memory;
     bool may_call_foreign; /* a function of another instance, or of the host, can become a value */

@@ -18,6 +18,7 @@ weft_error *wasm_restore_code(weft_wasm_module *module, saved_code saved, arena 
         (uintptr_t)memset,
         (uintptr_t)wasm_enter_host,
         (uintptr_t)wasm_leave_host,
+        (uintptr_t)weft_set_float_mode,
         (uintptr_t)wasm_memory_grow,
         (uintptr_t)wasm_memory_init,
         (uintptr_t)wasm_memory_wait,

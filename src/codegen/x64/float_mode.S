@@ -6,16 +6,11 @@
 
 #define STANDARD_X87 0x37f
 
-/* The fields of `float_mode`. */
-#define HOST_MXCSR 0
-#define HOST_X87 4
-#define IS_DISPLACED 6 /* the host's mode differs, and waits in the two fields above */
-#define MODE 7         /* the weft_float_mode that is in force */
-
-    .section .tbss, "awT", @nobits
-    .p2align 3
-float_mode:
-    .zero 8
+/* The fields of thread_words, with which the runtime's `this_thread` starts. */
+#define MODE 28
+#define IS_DISPLACED 29
+#define HOST_X87 30
+#define HOST_MXCSR 32
 
     .section .rodata
     .p2align 2
@@ -28,7 +23,7 @@ standard_x87:
 
 /* Changes rax alone. An exception that the x87 has noted meanwhile must not reach the host. */
 routine host_floats_routine
-    mov rax, [rip + float_mode@gottpoff]
+    mov rax, [rip + this_thread@gottpoff]
     mov byte ptr fs:[rax + MODE], 0
     cmp byte ptr fs:[rax + IS_DISPLACED], 0
     jne 1f
@@ -42,7 +37,7 @@ end host_floats_routine
 
 /* Changes rcx and rsi alone. */
 routine standard_floats_routine
-    mov rcx, [rip + float_mode@gottpoff]
+    mov rcx, [rip + this_thread@gottpoff]
     cmp byte ptr fs:[rcx + MODE], 0
     jne 1f
     mov byte ptr fs:[rcx + MODE], 1
@@ -67,7 +62,7 @@ end standard_floats_routine
     .p2align 4
 weft_set_float_mode:
     .cfi_startproc
-    mov rcx, [rip + float_mode@gottpoff]
+    mov rcx, [rip + this_thread@gottpoff]
     movzx eax, byte ptr fs:[rcx + MODE]
     test edi, edi
     jnz standard_floats_routine

@@ -27,6 +27,57 @@ void target_write_stub(uint8_t bytes[STUB_SIZE], uintptr_t address, uintptr_t ar
     memcpy(bytes + JUMP_END - sizeof to_routine, &to_routine, sizeof to_routine);
 }
 
+#define WRITE(next, ...) \
+    (uint8_t *)mempcpy(next, (const uint8_t[]){__VA_ARGS__}, sizeof(const uint8_t[]){__VA_ARGS__})
+
+enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_B = 1, MOVE = 0x8b };
+
+/* Loads from [r10 + offset] at the type's own width. A wider load would have to wait until the
+ * caller's store has reached the cache. */
+static uint8_t *put_load(uint8_t *next, uint32_t physical, uint32_t type, uint32_t offset)
+{
+    enum { VEX = 0xc4, VEX_WITH_R10 = 0xc1, LOAD_VECTOR = 0x10, FROM_R10 = 0x82 };
+    static const uint8_t widths[] = {[WEFT_V128] = 0x78, [WEFT_F32] = 0x7a, [WEFT_F64] = 0x7b};
+    if (physical >= XMM0)
+        next = WRITE(next, VEX, VEX_WITH_R10, widths[type], LOAD_VECTOR);
+    else
+        next =
+            WRITE(next, REX | REX_B | (type == WEFT_I32 ? 0 : REX_W) | (physical >= R8 ? REX_R : 0),
+                  MOVE);
+    return WRITE(next, (uint8_t)(FROM_R10 | physical % 8 << 3), (uint8_t)offset, 0, 0, 0);
+}
+
+/* A loader has the arguments in r10, and the callee in rax. */
+size_t target_write_loader(uint8_t bytes[LARGEST_LOADER], const weft_signature *signature)
+{
+    if (signature->result_count > 1 || stack_arguments_size(signature) > 0)
+        return 0;
+    uint8_t *next = bytes;
+    passing_cursor cursor = {0};
+    for (uint32_t i = 0; i < signature->parameter_count; i++) {
+        uint8_t type = signature->parameters[i];
+        next = put_load(next, place_argument(&cursor, type).physical, type,
+                        i * (uint32_t)sizeof(weft_datum));
+    }
+    return (size_t)(WRITE(next, 0xff, 0xe0) - bytes); /* jmp rax */
+}
+
+void target_write_c_stub(uint8_t bytes[C_STUB_SIZE], uintptr_t address,
+                         const weft_signature *signature, uintptr_t argument,
+                         uintptr_t routine_cell)
+{
+    enum { TO_ITSELF = 0xc0, BOTH_FIELDS = 1 << 3 | 1 };
+    uint8_t *next = bytes;
+    passing_cursor cursor = {0};
+    for (uint32_t i = 0; i < signature->parameter_count; i++) {
+        uint32_t physical = place_argument(&cursor, signature->parameters[i]).physical;
+        if (signature->parameters[i] == WEFT_I32 && physical != NO_REGISTER)
+            next = WRITE(next, physical >= R8 ? REX | REX_R | REX_B : REX, MOVE,
+                         (uint8_t)(TO_ITSELF | physical % 8 * BOTH_FIELDS));
+    }
+    target_write_stub(next, address + (size_t)(next - bytes), argument, routine_cell);
+}
+
 uintptr_t target_write_prelude(uint8_t bytes[PRELUDE_SIZE], uintptr_t address, uintptr_t counter,
                                uintptr_t routine_cell)
 {

@@ -6,18 +6,30 @@
 #define VECTORS 80         /* offsetof(passing_registers, vectors) */
 #define REGISTERS_AREA 216 /* their size, and a word that aligns the stack */
 
+/* A field of thread_words, and two of its values. */
+#define DIRECT_CALL 24
+#define ALLOWED 1
+#define IN_PROGRESS 2
+
+/* The fields of a c_call. */
+#define C_RESULT 208
+#define C_CALL_AREA 232
+
+/* The fields of an entry_method, and the types that it may name. */
+#define LOADER 0
+#define RESULT_TYPE 8
+#define F32 3
+#define F64 4
+#define V128 5
+
 /* The fields of an outgoing_call. */
 #define STACK 208
 #define ARGUMENTS_SIZE 216
 #define RESULTS_SIZE 224
-#define HAS_VECTORS 232
 
 /* The fields of a direct_entry, and of a code_entrance. */
 #define CODE 0
 #define CONTEXT 8
-#define COUNTER 16
-#define REFUSALS 24
-#define MASKS 32
 #define NEEDS 8
 #define NEEDS_STANDARD_FLOATS 2
 
@@ -44,8 +56,7 @@
 
 .macro load_vectors base
     .irp n, 0, 1, 2, 3, 4, 5, 6, 7
-    vmovq xmm\n, qword ptr [\base + VECTORS + 16 * \n]
-    vmovhps xmm\n, xmm\n, qword ptr [\base + VECTORS + 16 * \n + 8]
+    vmovups xmm\n, [\base + VECTORS + 16 * \n]
     .endr
 .endm
 
@@ -58,7 +69,9 @@
     jae 1b
 .endm
 
-routine enter_routine
+/* Both entries have this frame, with the callee's saved registers below rbp. Those are cleared, so
+ * that no stale reference of the caller is saved in a later frame of C. */
+.macro open_entry
     push rbp
     .cfi_def_cfa_offset 16
     .cfi_offset rbp, -16
@@ -69,52 +82,74 @@ routine enter_routine
     push r13
     push r14
     push r15
-    push r15
+    push r9
     .cfi_offset rbx, -24
     .cfi_offset r12, -32
     .cfi_offset r13, -40
     .cfi_offset r14, -48
     .cfi_offset r15, -56
-    mov [rcx], rbp
-    mov rax, rdi
-    mov rbx, rsi
     mov r14, rdx
-
-    /* So that no stale reference of the caller is saved in a later frame of C. */
-    xor r12d, r12d
     xor r13d, r13d
     xor r15d, r15d
+.endm
 
-    cmp byte ptr [rbx + HAS_VECTORS], 0
-    jne .Lload_vectors
-.Lloaded_vectors:
-    cmp qword ptr [rbx + STACK], 0
-    jne .Lwith_stack
-    load_integers rbx
-    call rax
-    mov [rbx + 8 * 0], rax
-    vmovups [rbx + VECTORS], xmm0
-    xor eax, eax
-.Lleave:
+.macro close_entry last:vararg
     mov rbx, [rbp - 8]
     mov r12, [rbp - 16]
     mov r13, [rbp - 24]
     mov r14, [rbp - 32]
     mov r15, [rbp - 40]
-    leave
     .cfi_remember_state
+    leave
     .cfi_def_cfa rsp, 8
     .irp saved, rbp, rbx, r12, r13, r14, r15
     .cfi_restore \saved
     .endr
-    ret
+    \last
     .cfi_restore_state
+.endm
 
-.Lload_vectors:
-    load_vectors rbx
-    jmp .Lloaded_vectors
+/* The result is stored whole, so that the caller may read it at any width without waiting. */
+routine target_call_with_loader
+    open_entry
+    mov [r9], rbp
+    mov rax, rsi
+    mov r10, rcx
+    mov rbx, r8
+    mov r12d, [rdi + RESULT_TYPE]
+    call [rdi + LOADER]
+    lea ecx, [r12 - F32]
+    cmp ecx, V128 - F32
+    jbe .Lvector_result
+    test r12d, r12d
+    jz .Lno_result
+    vmovq xmm0, rax
+.Lstore_result:
+    vmovups [rbx], xmm0
+.Lno_result:
+    mov rdi, [rbp - 48]
+    close_entry jmp runtime_return_hook@PLT
 
-.Lwith_stack:
+.Lvector_result:
+    je .Lstore_result
+    vmovq xmm0, xmm0
+    cmp r12d, F64
+    je .Lstore_result
+    vinsertps xmm0, xmm0, xmm0, 0x0e /* zeros above the first lane */
+    jmp .Lstore_result
+end target_call_with_loader
+
+routine c_call_loader
+    load_integers r10
+    load_vectors r10
+    jmp rax
+end c_call_loader
+
+routine enter_routine
+    open_entry
+    mov [rcx], rbp
+    mov rax, rdi
+    mov rbx, rsi
     mov rsi, [rbx + STACK]
     mov rcx, [rbx + ARGUMENTS_SIZE]
     lea r12, [rsi + rcx]
@@ -123,17 +158,21 @@ routine enter_routine
     sub rsp, rcx
     copy rsp, rsi, rcx
     load_integers rbx
+    load_vectors rbx
     call rax
+
     mov [rbx + 8 * 0], rax
     mov [rbx + 8 * 2], rdx
     vmovups [rbx + VECTORS], xmm0
     vmovups [rbx + VECTORS + 16], xmm1
     copy r12, rsp, r13
     xor eax, eax
-    jmp .Lleave
+.Lleave:
+    close_entry ret
 end enter_routine
 
 routine target_abandon
+    .cfi_undefined rip
     mov rbp, rdi
     mov rax, rsi
     jmp .Lleave
@@ -189,75 +228,55 @@ routine resume_routine
     ret
 end resume_routine
 
-/* Undoes what the next routine does first. It changes r10, and the register that it is given. */
-.macro uncount_call whole, half
-    pop \whole
-    .cfi_adjust_cfa_offset -8
-    pop r10
-    .cfi_adjust_cfa_offset -8
-    mov fs:[r10], \half
-    pop r14
-    .cfi_adjust_cfa_offset -8
-    .cfi_restore r14
-.endm
-
-/* The call is counted before the code is looked up, so that the code cannot be freed under it. */
-routine c_entry_routine
-    mov r10, [r11 + COUNTER]
-    mov eax, fs:[r10]
-    test eax, eax
-    jz .Lthrough_a_run
+/* The call is announced before the code is looked up, so that the code cannot be freed under it. */
+routine direct_entry_routine
+    mov r10, [rip + this_thread@gottpoff]
+    cmp dword ptr fs:[r10 + DIRECT_CALL], ALLOWED
+    jne c_entry_routine
+    mov dword ptr fs:[r10 + DIRECT_CALL], IN_PROGRESS
+    mov rax, [r11 + CODE]
+    mov rax, [rax]
+    test rax, rax
+    jz .Lrefused
+    cmp dword ptr [rax + NEEDS], 0
+    jne .Lhas_needs
+.Ldirect:
     push r14
     .cfi_adjust_cfa_offset 8
     .cfi_offset r14, -16
-    push r10
-    .cfi_adjust_cfa_offset 8
-    push rax
-    .cfi_adjust_cfa_offset 8
-    inc eax
-    mov fs:[r10], eax
-    mov r10, [r11 + CODE]
-    mov r10, [r10]
-    test r10, r10
-    jz .Lrefused
-    mov eax, [r10 + NEEDS]
-    or eax, [r11 + REFUSALS]
-    jnz .Lhas_needs
-.Ldirect:
     mov r14, [r11 + CONTEXT]
-    and rdi, [r11 + MASKS + 8 * 0]
-    and rsi, [r11 + MASKS + 8 * 1]
-    and rdx, [r11 + MASKS + 8 * 2]
-    and rcx, [r11 + MASKS + 8 * 3]
-    and r8, [r11 + MASKS + 8 * 4]
-    and r9, [r11 + MASKS + 8 * 5]
-    call [r10]
-    .cfi_remember_state
-    uncount_call rcx, ecx
+    call [rax]
+    pop r14
+    .cfi_adjust_cfa_offset -8
+    .cfi_restore r14
+    mov r10, [rip + this_thread@gottpoff]
+    mov dword ptr fs:[r10 + DIRECT_CALL], ALLOWED
     ret
-    .cfi_restore_state
 
 .Lhas_needs:
-    cmp eax, NEEDS_STANDARD_FLOATS
+    cmp dword ptr [rax + NEEDS], NEEDS_STANDARD_FLOATS
     jne .Lrefused
-    stmxcsr [rsp + 4]
-    mov eax, [rsp + 4]
-    and eax, MXCSR_CONTROL
-    cmp eax, STANDARD_MXCSR
+    stmxcsr [rsp - 4]
+    and dword ptr [rsp - 4], MXCSR_CONTROL
+    cmp dword ptr [rsp - 4], STANDARD_MXCSR
     je .Ldirect
 .Lrefused:
-    uncount_call rax, eax
-.Lthrough_a_run:
-    sub rsp, REGISTERS_AREA
-    .cfi_adjust_cfa_offset REGISTERS_AREA
+    mov dword ptr fs:[r10 + DIRECT_CALL], ALLOWED
+    jmp c_entry_routine
+end direct_entry_routine
+
+routine c_entry_routine
+    sub rsp, C_CALL_AREA
+    .cfi_adjust_cfa_offset C_CALL_AREA
     save_arguments rsp
     mov rdi, r11
     mov rsi, rsp
+    lea rdx, [rsp + C_RESULT]
     call runtime_c_entry_hook@PLT
-    mov rax, [rsp]
-    vmovups xmm0, [rsp + VECTORS]
-    add rsp, REGISTERS_AREA
-    .cfi_adjust_cfa_offset -REGISTERS_AREA
+    mov rax, [rsp + C_RESULT]
+    vmovups xmm0, [rsp + C_RESULT]
+    add rsp, C_CALL_AREA
+    .cfi_adjust_cfa_offset -C_CALL_AREA
     ret
 end c_entry_routine
 

@@ -96,6 +96,8 @@ static void place_tables(table_space *room, installed_code *code, const compile_
     code->sites = place_vector(room, job->code.sites);
     code->references = place_vector(room, job->code.references);
     code->exits = place_vector(room, job->feedback.exits);
+    code->exit_sites =
+        place_table(room, NULL, job->feedback.exits.count * sizeof *code->exit_sites);
     code->exit_states = place_vector(room, job->feedback.exit_states);
     code->exit_constants = place_vector(room, job->feedback.exit_constants);
     code->exit_types = place_vector(room, job->feedback.exit_types);
@@ -104,19 +106,27 @@ static void place_tables(table_space *room, installed_code *code, const compile_
     code->dependencies = place_table(room, NULL, most_dependencies * sizeof(dependency));
 }
 
+uint32_t most_needs(const weft_function *declaration)
+{
+    return NEEDS_RUN | NEEDS_STANDARD_FLOATS |
+           (declaration->flags & WEFT_FUNCTION_NEVER_FAULTS ? 0 : NEEDS_FAULT_SIGNALS) |
+           (declaration->flags & WEFT_FUNCTION_ENTERS_LOOP ? NEEDS_STATISTIC : 0);
+}
+
 /* Code that counts may need anything, since a tick can replace it on the way in. */
 static uint32_t needs_of(const compile_job *job)
 {
     const machine_code *code = &job->code;
+    uint32_t most = most_needs(&job->record->declaration);
     if (code->calls_compiled_code || is_counting(job))
-        return NEEDS_EVERYTHING;
-    uint32_t needs = code->uses_floats ? NEEDS_STANDARD_FLOATS : 0;
+        return most;
+    uint32_t needs = NEEDS_STATISTIC | (code->uses_floats ? NEEDS_STANDARD_FLOATS : 0);
     for (uint32_t i = 0; i < code->sites.count; i++) {
         uint32_t trap = code->sites.items[i].trap;
         needs |= NEEDS_RUN | (trap ? 0 : NEEDS_STANDARD_FLOATS) |
                  (is_fault_trap(trap) ? NEEDS_FAULT_SIGNALS : 0);
     }
-    return needs;
+    return needs & most;
 }
 
 static installed_code *describe(const compile_job *job)
@@ -140,7 +150,7 @@ static installed_code *describe(const compile_job *job)
     };
     table_space room = {NULL, sizeof described};
     place_tables(&room, &described, job);
-    installed_code *code = malloc(room.used);
+    installed_code *code = calloc(1, room.used);
     if (code) {
         *code = described;
         place_tables(&(table_space){(uint8_t *)code, sizeof *code}, code, job);

@@ -27,6 +27,7 @@ struct installed_code {
     struct debug_record *debug; /* NULL if there was no memory for it */
 
     check_exit *exits;
+    _Atomic(struct failure_site *) *exit_sites; /* of each exit, or NULL until it is taken */
     exit_state *exit_states;
     exit_constant *exit_constants;
     uint8_t *exit_types;
@@ -53,6 +54,9 @@ struct installed_code {
 installed_code *code_install(const compile_job *job);
 void code_patch(const installed_code *code, const weft_assumption *broken);
 void code_free(installed_code *code);
+
+/* What any code of the function may need of an entry from C. */
+uint32_t most_needs(const weft_function *declaration);
 
 /* NULL if there is none at that address. */
 const code_site *find_site(const installed_code *code, uintptr_t address);

@@ -5,6 +5,7 @@
  * A run that holds code back is marked, and looks for unused code again when it ends. */
 #include "runtime/code/lifetime.h"
 
+#include "os/threads.h"
 #include "runtime/profile/profiles.h"
 #include "runtime/stack/walk.h"
 

@@ -71,7 +71,7 @@ static weft_error *cannot(const char *what)
 
 static weft_error *map_all(code_space *space)
 {
-    uint8_t *start = space->executable = os_reserve(RESERVATION_SIZE);
+    uint8_t *start = space->executable = os_reserve_near_code(RESERVATION_SIZE);
     if (!start || !os_commit(start + CODE_LIMIT, STARTS_SIZE + DATA_STEP))
         return cannot("map memory for code");
     os_set_dumped(start + CODE_LIMIT, STARTS_SIZE, false);

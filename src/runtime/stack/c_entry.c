@@ -1,11 +1,13 @@
-/* A pointer is a stub for ROUTINE_C_ENTRY. That calls the function's code directly if it needs no
- * run. Otherwise it gathers C's arguments, and its hook hands them to weft_run. */
+/* A pointer is a stub for a routine of the target. That calls the function's code directly if it
+ * needs no run. Otherwise it gathers C's arguments, and its hook begins a run. */
 #include "runtime/stack/c_entry.h"
 
 #include "base/error.h"
+#include "runtime/stack/run.h"
 
 typedef struct c_entry {
     direct_entry direct;
+    entry_method method;
     function_record *record;
     weft_error_callback *on_error;
     uintptr_t stub;
@@ -14,20 +16,41 @@ typedef struct c_entry {
 
 enum { MOST_C_PARAMETERS = 127 }; /* as many as every C compiler admits */
 
-void runtime_c_entry_hook(uintptr_t argument, c_call *call)
+static NEVER_INLINE weft_error *run_with_stack_arguments(const c_entry *entry, const c_call *call,
+                                                         weft_datum *result)
+{
+    weft_datum arguments[MOST_C_PARAMETERS];
+    target_read_c_arguments(call, entry->method.signature, arguments);
+    return run_by_method(NULL, entry->record, entry->direct.context, arguments, result,
+                         &entry->method);
+}
+
+void runtime_c_entry_hook(uintptr_t argument, const c_call *call, weft_datum *result)
 {
     const c_entry *entry = (const c_entry *)argument;
-    weft_function *callee = &entry->record->declaration;
-    weft_datum arguments[MOST_C_PARAMETERS];
-    weft_datum result = {0};
-    target_read_c_arguments(call, callee->signature, arguments);
-
-    weft_error *error = weft_run(NULL, callee, entry->direct.context, arguments, &result);
-    if (error && entry->on_error)
+    weft_error *error = entry->method.loader
+                            ? run_by_method(NULL, entry->record, entry->direct.context, call,
+                                            result, &entry->method)
+                            : run_with_stack_arguments(entry, call, result);
+    if (!error)
+        return;
+    *result = (weft_datum){0};
+    if (entry->on_error)
         entry->on_error(error, entry->direct.context);
     else
         weft_error_free(error);
-    target_write_c_result(call, result);
+}
+
+static uintptr_t write_stub(weft_engine *engine, const c_entry *entry)
+{
+    runtime_routine routine = entry->method.loader ? ROUTINE_DIRECT_ENTRY : ROUTINE_C_ENTRY;
+    uintptr_t stub = space_allocate_code(&engine->space, C_STUB_SIZE, NULL);
+    if (!stub)
+        return 0;
+    target_write_c_stub(space_writable(&engine->space, stub), stub, entry->method.signature,
+                        (uintptr_t)entry, (uintptr_t)&engine->routine_cells[routine]);
+    target_publish_code(stub, C_STUB_SIZE);
+    return stub;
 }
 
 static uintptr_t add_entry(c_entry wanted)
@@ -40,8 +63,8 @@ static uintptr_t add_entry(c_entry wanted)
     c_entry *entry = allocate_data(&engine->space.data, sizeof *entry);
     if (!entry)
         return 0;
-    wanted.stub = stub_new(engine, ROUTINE_C_ENTRY, (uintptr_t)entry);
     *entry = wanted;
+    entry->stub = wanted.stub = write_stub(engine, entry);
     if (wanted.stub)
         list_add(&wanted.record->c_entries, &entry->in_function);
     else
@@ -65,10 +88,14 @@ weft_error *weft_function_pointer(weft_function *callee, void *context,
         return error;
 
     function_record *record = record_of(callee);
-    c_entry wanted = {.record = record, .on_error = on_error};
-    target_describe_direct_entry(&wanted.direct, callee->signature, &this_thread.words);
-    wanted.direct.code = (_Atomic(const code_entrance *) *)&record->code;
-    wanted.direct.context = context;
+    const weft_signature *signature = callee->signature;
+    c_entry wanted = {
+        .direct = {(_Atomic(const code_entrance *) *)&record->code, context},
+        .method = {target_popped_size(signature) ? 0 : target_c_call_loader(),
+                   signature->result_count ? signature->results[0] : TYPE_NONE, signature},
+        .record = record,
+        .on_error = on_error,
+    };
     engine_lock(record->engine);
     uintptr_t stub = add_entry(wanted);
     engine_unlock(record->engine);
@@ -79,7 +106,7 @@ weft_error *weft_function_pointer(weft_function *callee, void *context,
 void free_c_entries(function_record *record)
 {
     for_each_member (entry, &record->c_entries, c_entry, in_function) {
-        stub_free(record->engine, entry->stub);
+        space_free_code(&record->engine->space, entry->stub, C_STUB_SIZE);
         free_data(&record->engine->space.data, entry, sizeof *entry);
     }
 }

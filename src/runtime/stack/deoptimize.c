@@ -11,23 +11,37 @@ static uint32_t most_failures(const weft_engine *engine)
     return engine->options.is_stressed ? 1 : MOST_FAILURES;
 }
 
-/* Code that has been retired says nothing of what its successor would do. */
-static void count_failure(const installed_code *code, source_position position)
+static void count_against_guess(const installed_code *code, failure_site *site)
 {
     weft_engine *engine = code->owner->engine;
-    function_record *guessing = record_of(code->frames[position.frame].function);
     engine_lock(engine);
-    failure_site *site = failure_site_at(guessing, position.offset);
-    if (site) {
-        site->failed_checks++;
-        if (!(code->owner->declaration.flags & WEFT_FUNCTION_KEEPS_FAILING_CODE) &&
-            !code->is_retired && site->counted_failures < most_failures(engine) &&
-            ++site->counted_failures == most_failures(engine)) {
-            discard_function(guessing);
-            reclaim_when_due(engine);
-        }
+    /* Code that has been retired says nothing of what its successor would do. */
+    if (!code->is_retired && site->counted_failures < most_failures(engine) &&
+        ++site->counted_failures == most_failures(engine)) {
+        discard_function(site->owner);
+        reclaim_when_due(engine);
     }
     engine_unlock(engine);
+}
+
+/* Some front ends leave through the same check all the time, so the site is looked up only once. */
+static void count_failure(const installed_code *code, uint32_t exit)
+{
+    weft_engine *engine = code->owner->engine;
+    failure_site *site = PEEK(code->exit_sites[exit]);
+    if (!site) {
+        source_position position = code->exits[exit].position;
+        engine_lock(engine);
+        site = failure_site_at(record_of(code->frames[position.frame].function), position.offset);
+        engine_unlock(engine);
+        if (!site)
+            return;
+        code->exit_sites[exit] = site;
+    }
+    site->failed_checks++;
+    if (!(code->owner->declaration.flags & WEFT_FUNCTION_KEEPS_FAILING_CODE) &&
+        site->counted_failures < most_failures(engine))
+        count_against_guess(code, site);
 }
 
 bool weft_has_failed_here(const weft_builder *builder)
@@ -65,7 +79,7 @@ uint64_t on_failed_check(uint64_t exit_number, weft_datum *buffer, void *context
     const check_exit *exit = &code->exits[exit_number % EXIT_UNDER_STRESS];
     code->owner->engine->statistics[STATISTIC_DEOPT_COUNT]++;
     if (exit_number < EXIT_UNDER_STRESS)
-        count_failure(code, exit->position);
+        count_failure(code, (uint32_t)exit_number);
 
     uint32_t count = 1;
     for (uint32_t at = exit->state; (at = code->exit_states[at].parent) != NO_INDEX;)

@@ -2,9 +2,12 @@
  *
  * An entry takes no lock and makes no atomic write. The floating-point mode and the mask of signals
  * are slow to read, so it looks at them only for code that they matter to. */
+#include "runtime/stack/run.h"
+
 #include "base/error.h"
 #include "os/signals.h"
 #include "runtime/compile/compile.h"
+#include "runtime/signatures.h"
 #include "runtime/stack/walk.h"
 #include "runtime/tiering/tiering.h"
 
@@ -12,89 +15,138 @@
 
 enum { LONGEST_BACKTRACE = 100 };
 
-static bool is_on_right_stack(const weft_thread *handle, uintptr_t here)
+/* ---- Beginning ---- */
+
+static inline bool is_on_right_stack(const weft_thread *handle, uintptr_t here)
 {
     if (!is_up_to_date(here))
         return false;
-    if (handle && handle->stack.size)
+    if (UNLIKELY(handle && handle->stack.size))
         return handle->stack.lowest == this_thread.surely_from &&
                handle->stack.size == PEEK(this_thread.surely_size);
     return this_thread.innermost || this_thread.current == this_thread.own;
 }
 
-static activation *add_record(activation *outer)
+/* The record for the next run of the current stack, or NULL if there has never been one so deep. */
+static inline activation *vacant_record(void)
 {
-    activation *run = calloc(1, sizeof *run);
-    if (run) {
-        run->outer = outer;
-        outer->inner = run;
+    const activation *outer = this_thread.innermost;
+    return outer ? PEEK(outer->inner) : &this_thread.current->first;
+}
+
+static weft_error *make_room_for_run(const weft_thread *handle, uintptr_t here)
+{
+    if (!is_on_right_stack(handle, here)) {
+        weft_error *error = enter_stack(here, handle ? handle->stack : (stack_bounds){0});
+        if (error)
+            return error;
     }
-    return run;
+    if (vacant_record())
+        return NULL;
+    activation *run = calloc(1, sizeof *run);
+    if (!run)
+        return error_out_of_memory();
+    run->outer = this_thread.innermost;
+    run->outer->inner = run;
+    return NULL;
 }
 
-/* The record for the next run of the current stack, or NULL without memory. */
-static activation *vacant_record(void)
+/* Returns whether the code may be entered: a function that calls nothing may not check the limit of
+ * the stack itself. */
+static ALWAYS_INLINE bool begin_run(activation *run, weft_engine *engine, weft_thread *handle,
+                                    uintptr_t here)
 {
-    activation *outer = this_thread.innermost;
-    activation *run = outer ? PEEK(outer->inner) : &this_thread.current->first;
-    return UNLIKELY(!run) ? add_record(outer) : run;
-}
-
-static void begin_run(activation *run, weft_engine *engine, weft_thread *handle, uintptr_t here)
-{
-    if (handle && PEEK(handle->running_on) == &this_thread.words)
-        handle = NULL;
-    run->handle = handle;
     run->entry_frame = here;
     run->outer_exit_frame = this_thread.words.exit_frame;
-    run->exit_popped = 0;
+    run->handle = NULL;
     POST(run->epoch, PEEK(engine->epoch));
     POST(run->engine, engine);
     this_thread.words.exit_frame = 0;
     this_thread.innermost = run;
-    if (handle) {
+    if (handle && PEEK(handle->running_on) != &this_thread.words) {
+        run->handle = handle;
         handle->run_count++;
         handle->trail.catcher = 0;
         POST(handle->running_on, &this_thread.words);
+        atomic_signal_fence(memory_order_seq_cst);
+        if (UNLIKELY(PEEK(handle->is_interrupted)))
+            POST(this_thread.words.stack_limit, INTERRUPTING_LIMIT);
     }
     atomic_signal_fence(memory_order_seq_cst);
-    if (UNLIKELY(handle && PEEK(handle->is_interrupted)))
-        this_thread.words.stack_limit = INTERRUPTING_LIMIT;
+    return here >= PEEK(this_thread.words.stack_limit);
 }
 
-/* Returns the entry. Code that is yet to be compiled may need anything. */
-static uintptr_t prepare_host(activation *run, const function_record *record)
+static NEVER_INLINE weft_error *refuse_run(activation *run)
 {
-    const installed_code *code = PEEK(record->code);
-    uint32_t needs = code ? code->entrance.needs : NEEDS_EVERYTHING;
-    bool may_fault =
-        needs & NEEDS_FAULT_SIGNALS && !(record->declaration.flags & WEFT_FUNCTION_NEVER_FAULTS);
-    run->signal_mask = may_fault ? os_unblock_faults() : 0;
-    run->former_mode = needs & NEEDS_STANDARD_FLOATS ? weft_set_float_mode(WEFT_FLOATS_STANDARD)
-                                                     : WEFT_FLOATS_STANDARD;
-    return code ? code->entrance.address : cell_of(record)->entry;
-}
-
-static inline void restore_host(const activation *run)
-{
-    if (run->former_mode == WEFT_FLOATS_HOST)
-        weft_set_float_mode(WEFT_FLOATS_HOST);
-    if (run->signal_mask)
-        os_reblock_faults(run->signal_mask);
-}
-
-/* Out of line, so that `this_thread` is found anew: a fiber may have moved to another thread. */
-static __attribute__((noinline)) weft_error *finish_run(activation *run, weft_error *error)
-{
-    weft_engine *engine = PEEK(run->engine);
-    restore_host(run);
+    bool is_interrupted = this_thread.words.stack_limit == INTERRUPTING_LIMIT;
     end_run(run);
-    if (UNLIKELY(PEEK(run->is_awaited))) {
-        run->is_awaited = false;
-        if (engine)
-            reclaim_after_run(engine);
+    return is_interrupted ? interruption_error() : weft_trap_error(WEFT_TRAP_STACK_EXHAUSTED);
+}
+
+static inline uint32_t unmet_needs(uint32_t needs)
+{
+    bool is_standard = this_thread.words.float_mode == WEFT_FLOATS_STANDARD;
+    return needs & ~(NEEDS_RUN | (is_standard ? NEEDS_STANDARD_FLOATS : 0U));
+}
+
+static NEVER_INLINE weft_error *prepare_and_call(activation *run, function_record *callee,
+                                                 void *context, const void *arguments,
+                                                 weft_datum *results, const entry_method *method)
+{
+    const installed_code *code = PEEK(callee->code);
+    uint32_t needs = unmet_needs(code ? code->entrance.needs : most_needs(&callee->declaration));
+    if (UNLIKELY(needs & NEEDS_STATISTIC))
+        callee->engine->statistics[STATISTIC_OSR_ENTRIES]++;
+    if (needs & NEEDS_FAULT_SIGNALS)
+        run->signal_mask = os_unblock_faults();
+    if (needs & NEEDS_STANDARD_FLOATS) {
+        run->leaves_host_mode = true;
+        weft_set_float_mode(WEFT_FLOATS_STANDARD);
     }
-    return error;
+    uintptr_t entry = code ? code->entrance.address : cell_of(callee)->entry;
+    if (UNLIKELY(!method->loader))
+        return target_call(method->signature, entry, context, arguments, results,
+                           &run->entry_frame);
+    return target_call_with_loader(method, entry, context, arguments, results, &run->entry_frame);
+}
+
+static NEVER_INLINE weft_error *run_slowly(weft_thread *thread, function_record *callee,
+                                           void *context, const void *arguments,
+                                           weft_datum *results, const entry_method *method)
+{
+    weft_error *error = make_room_for_run(thread, STACK_POINTER());
+    if (error)
+        return error;
+    activation *run = vacant_record();
+    if (!begin_run(run, callee->engine, thread, STACK_POINTER()))
+        return refuse_run(run);
+    return prepare_and_call(run, callee, context, arguments, results, method);
+}
+
+/* Every way out of here is a tail call, so the usual run saves no register twice. */
+weft_error *run_by_method(weft_thread *thread, function_record *callee, void *context,
+                          const void *arguments, weft_datum *results, const entry_method *method)
+{
+    activation *run = is_on_right_stack(thread, STACK_POINTER()) ? vacant_record() : NULL;
+    if (UNLIKELY(!run))
+        return run_slowly(thread, callee, context, arguments, results, method);
+    if (UNLIKELY(!begin_run(run, callee->engine, thread, STACK_POINTER())))
+        return refuse_run(run);
+
+    const installed_code *code = PEEK(callee->code);
+    if (UNLIKELY(!code || unmet_needs(code->entrance.needs) || !method->loader))
+        return prepare_and_call(run, callee, context, arguments, results, method);
+    return target_call_with_loader(method, code->entrance.address, context, arguments, results,
+                                   &run->entry_frame);
+}
+
+static NEVER_INLINE weft_error *run_first_of_signature(weft_thread *thread, weft_function *callee,
+                                                       void *context, const weft_datum *arguments,
+                                                       weft_datum *results)
+{
+    signature_record *known = record_of_signature(callee->signature);
+    choose_entry_method(record_of(callee)->engine, known);
+    return run_by_method(thread, record_of(callee), context, arguments, results, &known->method);
 }
 
 weft_error *weft_run(weft_thread *thread, weft_function *callee, void *context,
@@ -102,30 +154,39 @@ weft_error *weft_run(weft_thread *thread, weft_function *callee, void *context,
 {
     if (UNLIKELY(!callee))
         return missing_function_error();
-    uintptr_t here = STACK_POINTER();
-    if (UNLIKELY(!is_on_right_stack(thread, here))) {
-        weft_error *error = enter_stack(here, thread ? thread->stack : (stack_bounds){0});
-        if (error)
-            return error;
-    }
-    activation *run = vacant_record();
-    if (UNLIKELY(!run))
-        return error_out_of_memory();
-    const function_record *record = record_of(callee);
-    begin_run(run, record->engine, thread, here);
-    if (UNLIKELY(callee->flags & WEFT_FUNCTION_ENTERS_LOOP))
-        record->engine->statistics[STATISTIC_OSR_ENTRIES]++;
+    const signature_record *known = record_of_signature(callee->signature);
+    if (UNLIKELY(!PEEK(known->has_method)))
+        return run_first_of_signature(thread, callee, context, arguments, results);
+    return run_by_method(thread, record_of(callee), context, arguments, results, &known->method);
+}
 
-    /* A function that calls nothing may not check the limit itself. */
-    uintptr_t limit = PEEK(this_thread.words.stack_limit);
-    if (UNLIKELY(here < limit)) {
-        end_run(run);
-        return limit == INTERRUPTING_LIMIT ? interruption_error()
-                                           : weft_trap_error(WEFT_TRAP_STACK_EXHAUSTED);
+/* ---- Ending ---- */
+
+/* Returns NULL, so that the hook can end with it. */
+static NEVER_INLINE weft_error *finish_run(activation *run)
+{
+    weft_engine *engine = PEEK(run->engine);
+    if (run->leaves_host_mode)
+        weft_set_float_mode(WEFT_FLOATS_HOST);
+    if (run->signal_mask)
+        os_reblock_faults(run->signal_mask);
+    clear_run(run);
+    end_run(run);
+    if (UNLIKELY(PEEK(run->is_awaited))) {
+        run->is_awaited = false;
+        if (engine)
+            reclaim_after_run(engine);
     }
-    uintptr_t entry = prepare_host(run, record);
-    return finish_run(
-        run, target_call(entry, callee->signature, context, arguments, results, &run->entry_frame));
+    return NULL;
+}
+
+weft_error *runtime_return_hook(uintptr_t *entry_frame)
+{
+    activation *run = (activation *)entry_frame;
+    if (UNLIKELY(run->leaves_host_mode | run->signal_mask | PEEK(run->is_awaited)))
+        return finish_run(run);
+    end_run(run);
+    return NULL;
 }
 
 /* ---- Runs that do not return ---- */
@@ -136,7 +197,7 @@ void weft_end_abandoned_runs(void)
     if (is_up_to_date(here) || !move_to_stack_at(here))
         return;
     while (this_thread.innermost && this_thread.innermost->entry_frame <= here)
-        finish_run(this_thread.innermost, NULL);
+        finish_run(this_thread.innermost);
 }
 
 void runtime_resume_hook(uintptr_t stack_pointer)
@@ -158,7 +219,9 @@ void abandon_run(weft_error *error, stack_frame innermost)
 {
     if (weft_error_frame_count(error) < LONGEST_BACKTRACE)
         visit_source_frames(innermost, 0, add_frame, error);
-    target_abandon(this_thread.innermost->entry_frame, error);
+    uintptr_t entry_frame = this_thread.innermost->entry_frame;
+    finish_run(this_thread.innermost);
+    target_abandon(entry_frame, error);
 }
 
 void weft_raise(weft_error *error)

@@ -19,6 +19,7 @@
 #include "runtime/stack/faults.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 
@@ -109,8 +110,8 @@ static void detach(run_stack *stack)
     SWAP(stack->innermost, thread->innermost);
     SWAP(stack->exit_frame, thread->words.exit_frame);
     for (const activation *run = stack->innermost; run; run = run->outer)
-        if (run->handle)
-            let_go_of(run->handle);
+        if (run->handle && !let_go_of(run->handle))
+            await_interrupters(run->handle);
 }
 
 static void set_aside(run_stack *stack)
@@ -152,6 +153,7 @@ static void end_runs_elsewhere(run_stack *stack, const activation *last)
     for (activation *run = stack->innermost; run != last->outer; run = run->outer) {
         if (run->handle)
             run->handle->run_count--;
+        clear_run(run);
         run->engine = NULL;
     }
     stack->innermost = last->outer;
@@ -193,8 +195,10 @@ static run_stack *stack_at(uintptr_t here)
 
 static void end_runs_below(uintptr_t here)
 {
-    while (this_thread.innermost && this_thread.innermost->entry_frame <= here)
+    while (this_thread.innermost && this_thread.innermost->entry_frame <= here) {
+        clear_run(this_thread.innermost);
         end_run(this_thread.innermost);
+    }
 }
 
 /* ---- Threads ---- */
@@ -204,7 +208,7 @@ static void forget_thread(system_thread *thread)
 {
     destroy(thread->own);
     thread->own = NULL;
-    thread->words.direct_calls = NO_DIRECT_CALLS_YET;
+    thread->words.direct_call = DIRECT_CALL_FORBIDDEN;
     if (thread->current)
         set_aside(thread->current);
     for_each_member (stack, &thread->suspended, run_stack, in_thread) {
@@ -243,7 +247,7 @@ static int add_this_thread(stack_bounds bounds)
     }
     own->thread = &this_thread;
     this_thread.own = own;
-    this_thread.words.direct_calls = NO_DIRECT_CALLS_NOW;
+    this_thread.words.direct_call = DIRECT_CALL_ALLOWED;
     process.thread_count++;
     return 0;
 }
@@ -372,7 +376,7 @@ run_survey survey_other_runs(const weft_engine *engine, uint64_t epoch)
     pthread_mutex_lock(&process.lock);
     for_each_member (stack, &process.stacks, run_stack, in_process) {
         survey.has_direct_calls |=
-            is_own(stack) && stack->thread->words.direct_calls > NO_DIRECT_CALLS_NOW;
+            is_own(stack) && stack->thread->words.direct_call == DIRECT_CALL_IN_PROGRESS;
         if (stack == this_thread.current)
             continue;
         for (activation *run = &stack->first; run; run = run->inner, survey.cost++) {

@@ -5,6 +5,8 @@
  * reordered. The interrupt sees to that for both, and a run needs no fence. */
 #include "runtime/stack/stacks.h"
 
+#include "os/threads.h"
+
 #include <stdlib.h>
 
 /* Below the limit lies room for C callees, among them the compiler at a first call. */
@@ -68,4 +70,16 @@ void reset_stack_limit(void)
     for (const activation *run = this_thread.innermost; run; run = run->outer)
         if (run->handle && run->handle->is_interrupted)
             this_thread.words.stack_limit = INTERRUPTING_LIMIT;
+}
+
+void await_interrupters(const weft_thread *handle)
+{
+    while (handle->interrupters)
+        os_yield();
+}
+
+void recover_from_interrupt(const weft_thread *handle)
+{
+    await_interrupters(handle);
+    reset_stack_limit();
 }

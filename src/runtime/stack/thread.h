@@ -4,7 +4,6 @@
 #include "base/list.h"
 #include "codegen/target.h"
 #include "os/stack.h"
-#include "os/threads.h"
 
 #include <stdatomic.h>
 
@@ -37,17 +36,17 @@ struct weft_thread {
 /* One weft_run. The record does not lie on the stack, where a longjmp would leave it to be
  * overwritten. It serves each run at its depth in turn. */
 typedef struct activation {
+    uintptr_t entry_frame; /* of target_call; all the run's frames lie below */
     struct activation *outer;
     _Atomic(struct activation *) inner;
     _Atomic(weft_engine *) engine; /* NULL between runs */
     _Atomic uint64_t epoch;        /* the engine's, when the run began */
     _Atomic bool is_awaited;       /* by retired code, which can be freed when it ends */
     weft_thread *handle;           /* NULL if it has none, or an outer run holds it */
-    uintptr_t entry_frame;         /* of target_call; all the run's frames lie below */
     uintptr_t outer_exit_frame;
-    uint32_t exit_popped; /* what the callee pops, if the exit was on the way into a function */
-    uint32_t signal_mask; /* for os_reblock_faults */
-    weft_float_mode former_mode;
+    uint32_t exit_popped;  /* what the callee pops, if the exit was on the way into a function */
+    uint32_t signal_mask;  /* for os_reblock_faults */
+    bool leaves_host_mode; /* of floating point, and must return to it */
 } activation;
 
 typedef struct system_thread system_thread;
@@ -82,20 +81,32 @@ extern _Thread_local system_thread this_thread __attribute__((tls_model("initial
 
 #define INTERRUPTING_LIMIT UINTPTR_MAX
 
-#define STACK_POINTER() ((uintptr_t)__builtin_frame_address(0))
+/* Where it stood before the call of the function that asks. */
+#define STACK_POINTER() ((uintptr_t)__builtin_dwarf_cfa())
 
 /* Gives the thread the limit of its current stack, unless one of its runs is interrupted. */
 void reset_stack_limit(void);
 
-/* Makes interrupts of the handle stop changing the limit of a thread. Returns whether one may have
- * done so. */
+/* Makes interrupts of the handle stop changing the limit of a thread. Returns false if one is in
+ * progress, which must then be awaited. */
 static inline bool let_go_of(weft_thread *handle)
 {
     POST(handle->running_on, NULL);
     atomic_signal_fence(memory_order_seq_cst);
-    while (UNLIKELY(PEEK(handle->interrupters)))
-        os_yield();
-    return PEEK(this_thread.words.stack_limit) == INTERRUPTING_LIMIT;
+    return PEEK(handle->interrupters) == 0;
+}
+
+void await_interrupters(const weft_thread *handle);
+
+/* Undoes what the interrupts of a handle that has been let go may have done to this thread. */
+void recover_from_interrupt(const weft_thread *handle);
+
+/* These fields are zero between runs, since few runs have a use for them. */
+static inline void clear_run(activation *run)
+{
+    run->exit_popped = 0;
+    run->signal_mask = 0;
+    run->leaves_host_mode = false;
 }
 
 /* Takes the innermost run off the current stack. */
@@ -104,11 +115,12 @@ static inline void end_run(activation *run)
     POST(run->engine, NULL);
     this_thread.innermost = run->outer;
     this_thread.words.exit_frame = run->outer_exit_frame;
-    if (run->handle) {
-        run->handle->run_count--;
-        if (UNLIKELY(let_go_of(run->handle)))
-            reset_stack_limit();
-    }
+    weft_thread *handle = run->handle;
+    if (!handle)
+        return;
+    handle->run_count--;
+    if (UNLIKELY(!let_go_of(handle) || PEEK(this_thread.words.stack_limit) == INTERRUPTING_LIMIT))
+        recover_from_interrupt(handle);
 }
 
 weft_error *interruption_error(void);

@@ -9,8 +9,8 @@ typedef struct failure_site {
     failure_counters counters;
     function_record *owner;
     uint32_t position;
-    uint32_t counted_failures; /* the failed checks that count against the guess */
-    uint64_t failed_checks;
+    _Atomic uint32_t counted_failures; /* the failed checks that count against the guess */
+    _Atomic uint64_t failed_checks;
     uint64_t ticked_at;              /* in nanoseconds */
     uint32_t learned[LONGEST_CHAIN]; /* targets that were missed, the latest first; or 0 */
     list_link in_engine;

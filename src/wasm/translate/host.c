@@ -52,6 +52,29 @@ static void require_equal(weft_builder *builder, weft_value a, weft_value b, wef
     weft_begin(builder, next);
 }
 
+static void set_float_mode(weft_builder *builder, const host_entry *entry, weft_float_mode mode)
+{
+    weft_call_c(builder, weft_signature_new(entry->engine, &(weft_type){WEFT_I32}, 1, NULL, 0),
+                weft_symbol(builder, "weft_set_float_mode", (uintptr_t)weft_set_float_mode),
+                (weft_value[]){weft_i32(builder, (int32_t)mode)}, NULL);
+}
+
+/* Finding out which mode the host has left costs more than all the rest of the call. So guests that
+ * do not compute with floats go on in the host's mode. */
+static void leave_host_mode(weft_builder *builder, const host_entry *entry, weft_value owner)
+{
+    weft_block needed = weft_block_new(builder, NULL, 0);
+    weft_block done = weft_block_new(builder, NULL, 0);
+    weft_branch(builder,
+                weft_load(builder, WEFT_OP_LOAD8_U, WEFT_I32, owner,
+                          offsetof(weft_wasm_store, uses_floats), WEFT_ALIAS_ANY),
+                needed, done);
+    weft_begin(builder, needed);
+    set_float_mode(builder, entry, WEFT_FLOATS_STANDARD);
+    weft_jump(builder, done, NULL);
+    weft_begin(builder, done);
+}
+
 static weft_value call_callback(weft_builder *builder, const host_entry *entry, weft_value values)
 {
     static const weft_type words[] = {WEFT_I64, WEFT_I64, WEFT_I64, WEFT_I64};
@@ -88,7 +111,9 @@ static void call_with_numbers(weft_builder *builder, const host_entry *entry, we
     weft_value outer_floor = load(builder, WEFT_I32, owner, floor);
     weft_value outer_count = load(builder, WEFT_I32, owner, count);
     store(builder, owner, floor, outer_count);
+    set_float_mode(builder, entry, WEFT_FLOATS_HOST);
     weft_value error = call_callback(builder, entry, values);
+    leave_host_mode(builder, entry, owner);
 
     weft_block unusual = weft_block_new(builder, NULL, 0);
     weft_block done = weft_block_new(builder, NULL, 0);
@@ -145,8 +170,8 @@ weft_function *wasm_declare_host_entry(weft_engine *engine, const char *name,
 {
     host_entry *entry = arena_array(memory, host_entry, 1);
     *entry = (host_entry){engine, signature};
-    uint32_t flags = WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED |
-                     (takes_only_numbers(signature) ? 0 : WEFT_FUNCTION_STANDARD_FLOATS);
+    uint32_t flags =
+        WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED | WEFT_FUNCTION_STANDARD_FLOATS;
     weft_function *function = weft_function_new(engine, name, wasm_ir_signature(engine, *signature),
                                                 flags, build_host_entry, entry);
     if (!function)

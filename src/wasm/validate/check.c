@@ -175,6 +175,13 @@ static void check_lane_operation(validator *v, const wasm_opcode *opcode)
 
 /* ---- Instructions ---- */
 
+static inline void push_computed(validator *v, const wasm_opcode *opcode)
+{
+    if (UNLIKELY(MIN(opcode->first, opcode->result) < WEFT_WASM_I64))
+        note(v->module->notes.functions, v->function, NOTE_USES_FLOATS);
+    push(v, opcode->result);
+}
+
 static inline void check_instruction(validator *v, const wasm_opcode *opcode)
 {
     wasm_form form = opcode->form;
@@ -272,7 +279,7 @@ static inline void check_instruction(validator *v, const wasm_opcode *opcode)
     case FORM_EXTEND32:
     case FORM_TRUNCATE:
         pop(v, opcode->first);
-        push(v, opcode->result);
+        push_computed(v, opcode);
         break;
     case FORM_TERNARY:
         pop(v, opcode->second);
@@ -280,7 +287,7 @@ static inline void check_instruction(validator *v, const wasm_opcode *opcode)
     case FORM_BINARY:
         pop(v, opcode->second);
         pop(v, opcode->first);
-        push(v, opcode->result);
+        push_computed(v, opcode);
         break;
     case FORM_SHUFFLE:
     case FORM_EXTRACT_LANE:
@@ -290,7 +297,7 @@ static inline void check_instruction(validator *v, const wasm_opcode *opcode)
     case FORM_RELAXED:
         for (uint32_t i = 0; i < opcode->size; i++)
             pop(v, opcode->first);
-        push(v, opcode->result);
+        push_computed(v, opcode);
         break;
     case FORM_LOAD:
     case FORM_LOAD_EXTEND:
