@@ -13,7 +13,7 @@ TEST_NEEDS = build wasi test package spirv-tools
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $1 --parallel $$(nproc) $(if $3,--target $3) $(if $(CI),-- -k 0)
 
-.PHONY: all demo package bench differ test spec test262 fresh old-glibc sanitize clang race lint fuzz clean
+.PHONY: all aarch64 test-aarch64 demo package bench differ test spec test262 fresh old-glibc sanitize clang race lint fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -53,6 +53,18 @@ spec: all
 
 test262: all
 	@for mode in "" --stress; do tests/test262/run.py -- build/weft run $$mode || exit; done
+
+# On another CPU, these two build for AArch64 and run the tests under QEMU. SUITES chooses some.
+FOR_AARCH64 = --toolchain cmake/aarch64.cmake
+QEMU = $(CURDIR)/.tools-aarch64/qemu/bin/qemu-execve-aarch64 -L /usr/aarch64-linux-gnu
+aarch64:
+	@scripts/setup build aarch64
+	@$(call build,build-aarch64,$(FOR_AARCH64) -DWEFT_TESTS=OFF,weft-command)
+
+test-aarch64:
+	@scripts/setup $(TEST_NEEDS) aarch64
+	@$(call build,build-aarch64,$(FOR_AARCH64) -DWEFT_TESTS=ON)
+	@tests/run.py --build build-aarch64 --emulator "$(QEMU)" $(SUITES)
 
 fresh:
 	@scripts/fresh CMAKE_FLAGS="$(CMAKE_FLAGS)"

@@ -31,7 +31,7 @@ function(weft_install_project)
             DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
     add_custom_command(OUTPUT weft.1 DEPENDS weft-command scripts/man-page.py
-        COMMAND ${PROJECT_SOURCE_DIR}/scripts/man-page.py $<TARGET_FILE:weft-command> weft.1)
+        COMMAND ${PROJECT_SOURCE_DIR}/scripts/man-page.py ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:weft-command> weft.1)
     add_custom_target(man-page ALL DEPENDS weft.1)
     install(FILES ${PROJECT_BINARY_DIR}/weft.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 

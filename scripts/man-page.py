@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def ask(*words: str) -> str:
-    return subprocess.check_output([sys.argv[1], *words], text=True)
+    return subprocess.check_output([*sys.argv[1:-1], *words], text=True)
 
 
 def escape(text: str) -> str:
@@ -48,7 +48,7 @@ def main() -> None:
         *definitions(section(overview, "exit status")),
         ".SH SEE ALSO", "The manual, which is installed in share/doc/weft.",
     ]
-    Path(sys.argv[2]).write_text("\n".join(lines) + "\n")
+    Path(sys.argv[-1]).write_text("\n".join(lines) + "\n")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -56,11 +57,22 @@ def run_python_module(name: str) -> int:
     return 0 if result.wasSuccessful() else 1
 
 
-def find_suites(build: Path) -> list[Suite]:
+def emulated(program: Path, emulator: list[str]) -> Path:
+    """Gives a script that runs the program under the emulator, if there is one."""
+    if not emulator:
+        return program
+    script = program.parent / "emulated" / program.name
+    script.parent.mkdir(exist_ok=True)
+    script.write_text(f'#!/bin/sh\nexec {shlex.join([*emulator, str(program)])} "$@"\n')
+    script.chmod(0o755)
+    return script
+
+
+def find_suites(build: Path, emulator: list[str]) -> list[Suite]:
     programs = [f"{source.parent.name}-{source.stem}" for source in sorted(TESTS.glob("*/*_test.c"))]
     modules = [source.stem for source in sorted(TESTS.glob("cli/test_*.py"))]
     return [Suite(f"cli-{name}", [sys.executable, __file__, "--module", name]) for name in modules] + [
-        Suite(name, [str(build / "tests" / name)]) for name in programs
+        Suite(name, [*emulator, str(build / "tests" / name)]) for name in programs
     ]
 
 
@@ -105,16 +117,20 @@ def main() -> int:
     parser.add_argument("words", metavar="WORD", nargs="*", help="only suites with this in their name")
     parser.add_argument("--build", type=Path, default=TESTS.parent / "build", help="the binary folder")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--emulator", type=shlex.split, default=[], help="the command that runs a build for another CPU")
     parser.add_argument("--module", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.module:
         return run_python_module(options.module)
 
     build = options.build.resolve()
-    os.environ.update(WEFT=str(build / "weft"), CMOCKA_MESSAGE_OUTPUT="TAP")
+    os.environ.update(WEFT=str(emulated(build / "weft", options.emulator)), CMOCKA_MESSAGE_OUTPUT="TAP")
+    if options.emulator:
+        os.environ["WEFT_EMULATOR"] = shlex.join(options.emulator)
     os.environ.setdefault("WEFT_CORPUS", str(TESTS.parents[1] / "shared/corpus"))
     os.environ["PATH"] = f"{TESTS.parent / '.tools/bin'}:{os.environ['PATH']}"
-    suites = [suite for suite in find_suites(build) if any(word in suite.name for word in options.words or [""])]
+    suites = [suite for suite in find_suites(build, options.emulator)
+              if any(word in suite.name for word in options.words or [""])]
     passed = failed = skipped = 0
     with ThreadPoolExecutor(options.jobs) as pool:
         for suite, outcome in zip(suites, pool.map(run_suite, suites)):

@@ -21,6 +21,15 @@ static inline wide_datum widened_datum(weft_datum low)
     return (wide_datum){.halves = {low}};
 }
 
+/* A v128 with the low bytes of `bits` in each lane. */
+static inline weft_datum repeated_datum(uint32_t lane_size, uint64_t bits)
+{
+    weft_datum vector;
+    for (uint32_t i = 0; i < sizeof vector.v128; i++)
+        vector.v128[i] = (uint8_t)(bits >> i % lane_size * 8);
+    return vector;
+}
+
 /* What a row allows for a result or an operand: a set of types, or a rule. */
 typedef enum type_rule {
     RULE_NONE = 0,

@@ -13,6 +13,7 @@ function *tell_offsets_apart(function *fn);
 function *remove_dead_stores(function *fn);
 function *apply_ranges(function *fn);
 function *lower_objects(function *fn);
+function *halve_vectors(function *fn);
 
 /* Both lower the operations of type policies. The second leaves every value boxed, and so has work
  * only where the first has been disabled. If a callback fails, the result has an `error`. */

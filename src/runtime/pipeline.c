@@ -16,6 +16,7 @@ enum {
     OPTIMIZING = SPECULATING | CODE_OPTIMIZED_COUNTING,
     ALL_CODE = CODE_QUICK | COUNTING | SPECULATING,
     FIRST_CODE = ALL_CODE & ~ENTRIES,
+    HALVING = WIDEST_VECTOR < sizeof(wide_datum) ? ALL_CODE : 0,
 };
 
 #define OPTIONAL .is_optional = true
@@ -45,6 +46,7 @@ const step pipeline[] = {
     {"hoist",      PHASE_GENERATE, OPTIMIZING,  MAKES_IR, hoist_invariants, .after = "simplify", OPTIONAL},
     {"ranges",     PHASE_GENERATE, OPTIMIZING,  MAKES_IR, apply_ranges, .after = "hoist", OPTIONAL},
     {"stores",     PHASE_GENERATE, OPTIMIZING,  MAKES_IR, remove_dead_stores, .after = "ranges", OPTIONAL},
+    {"halve",      PHASE_GENERATE, HALVING,     MAKES_IR, halve_vectors, .after = "box"},
     {"objects",    PHASE_GENERATE, ALL_CODE,    MAKES_IR, lower_objects, .after = "hoist"},
     {"lower",      PHASE_GENERATE, ALL_CODE,    MAKES_IR, .run = lower_checks, "objects"},
 

@@ -89,6 +89,7 @@ static block_id emit_code_of(emitter *e, block_id id, block_id next)
 {
     const machine_block *source = &e->fn->blocks.items[id];
     const edge *edges = machine_edges(e->fn, id);
+    e->is_hot = e->job->is_optimizing && !source->is_cold;
     e->block_end = e->fn->code.items + source->end;
     for (const machine_instruction *ins = e->fn->code.items + source->first; ins < e->block_end;
          ins++) {

@@ -24,11 +24,13 @@ typedef struct emitter {
     const compilation *job;
     const machine_function *fn;
     const machine_instruction *block_end;
+    bool is_hot; /* the block is worth longer code that is faster */
 
     uint32_t locals_offset;
     uint32_t spills_offset;
     uint32_t *listed_maps; /* by the start of a stack map: where the code has it, or 0 */
     uint32_t saved_offset;
+    uint32_t incoming_offset;
     register_set saved; /* the context too, if a call may change it */
 
     VECTOR(stub) stubs;
@@ -69,11 +71,10 @@ label literal_label(emitter *e, location constant);
 /* The offset from the stack pointer of a place in an area of the frame. */
 static inline uint32_t offset_in_frame(const emitter *e, machine_addressing area, uint32_t offset)
 {
-    return offset + (area == ADDRESS_LOCALS   ? e->locals_offset
-                     : area == ADDRESS_SPILLS ? e->spills_offset
-                     : area == ADDRESS_INCOMING
-                         ? e->as.code.frame_size + (uint32_t)sizeof(uintptr_t)
-                         : 0);
+    return offset + (area == ADDRESS_LOCALS     ? e->locals_offset
+                     : area == ADDRESS_SPILLS   ? e->spills_offset
+                     : area == ADDRESS_INCOMING ? e->incoming_offset
+                                                : 0);
 }
 
 /* ---- Frames and calls ---- */

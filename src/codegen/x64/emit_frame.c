@@ -16,6 +16,7 @@ void lay_out_frame(emitter *e)
     if (frame->makes_calls || frame->locals_size > 0)
         code->frame_size = (uint32_t)align_up(code->frame_size + WORD, STACK_ALIGNMENT) - WORD;
     e->saved_offset = code->frame_size - saved_size;
+    e->incoming_offset = code->frame_size + WORD;
 }
 
 static void move_stack_pointer(emitter *e, x64_opcode opcode, uint32_t distance)

@@ -108,10 +108,7 @@ static inline virtual_register close_up_halves(selector *s, virtual_register vec
 
 static inline virtual_register every_lane(selector *s, uint32_t lane_size, uint64_t bits)
 {
-    weft_datum vector;
-    for (uint32_t i = 0; i < VECTOR_SIZE; i++)
-        vector.v128[i] = (uint8_t)(bits >> i % lane_size * 8);
-    return constant_register(s, s->vector_type, vector);
+    return constant_register(s, s->vector_type, repeated_datum(lane_size, bits));
 }
 
 static inline virtual_register zero_vector(selector *s)

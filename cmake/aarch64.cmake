@@ -1,0 +1,16 @@
+# Builds for AArch64 on another CPU, with what `scripts/setup aarch64` installs.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+
+get_filename_component(tools ${CMAKE_CURRENT_LIST_DIR}/../.tools-aarch64 ABSOLUTE)
+set(libraries ${tools}/debian/usr/lib/aarch64-linux-gnu)
+set(CMAKE_LIBRARY_PATH ${libraries})
+set(CMAKE_C_FLAGS_INIT "-isystem ${tools}/debian/usr/include -isystem ${tools}/debian/usr/include/aarch64-linux-gnu")
+foreach(kind EXE SHARED MODULE)
+    set(CMAKE_${kind}_LINKER_FLAGS_INIT -L${libraries})
+endforeach()
+set(CMAKE_BUILD_RPATH ${libraries})
+set(CMAKE_CROSSCOMPILING_EMULATOR ${tools}/qemu/bin/qemu-execve-aarch64 -L /usr/aarch64-linux-gnu)
+set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
