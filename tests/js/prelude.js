@@ -1,5 +1,8 @@
 // Goes in front of each script of kinds/ and library/. A script's .out is what node prints for the two.
 
+// For sizes and counts of turns. A run that collects at every allocation defines SHRINK, to end in time.
+const many = (count) => Math.ceil(count / (globalThis.SHRINK ?? 1));
+
 function spell(value) {
   if (Object.is(value, -0)) return "-0";
   if (typeof value === "string") return '"' + value.replace(/[^ -~]/g, escape) + '"';
@@ -28,7 +31,7 @@ function show(...actions) {
 function surprise(body, usual, rare) {
   const results = rare.map((pair) => {
     const subject = new Function("a", "b", body);
-    for (let i = 0; i < 1500; i++) subject(usual[0], usual[1]);
+    for (let i = 0; i < many(1500); i++) subject(usual[0], usual[1]);
     return outcome(() => subject(pair[0], pair[1]));
   });
   print(body, "gives", results.join(" "));

@@ -25,10 +25,10 @@ report(
   async () => { for await (const x of pair()) return x; }, async () => { for await (const x of pair()) throw x; },
   () => { const g = pair(); return Promise.allSettled([g.next(), g.return(thenable(7)), g.throw(8), g.next()]); },
   () => pair().return(Promise.reject(3)), () => pair().next.call({}),
-  async () => { let sum = 0; for (let i = 0; i < 5000; i++) sum += await (i % 2 ? i : Promise.resolve(i / 4)); return sum; },
+  async () => { let sum = 0; for (let i = 0; i < many(5000); i++) sum += await (i % 2 ? i : Promise.resolve(i / 4)); return sum; },
   async () => { let caught = 0; const f = async (i) => { if (await i % 1000 === 999) throw i; };
-    for (let i = 0; i < 4000; i++) try { await f(i); } catch (e) { caught += e; } return caught; },
-  async () => (await collect((async function* () { for (let i = 0; i < 3000; i++) yield i; })())).length,
+    for (let i = 0; i < many(4000); i++) try { await f(i); } catch (e) { caught += e; } return caught; },
+  async () => (await collect((async function* () { for (let i = 0; i < many(3000); i++) yield i; })())).length,
   async () => ["async function f(a = await 1) {}", "async (await) => 0", "async\n() => 0", "for (async of []);", "async function f() { await: ; }"]
     .map((text) => outcome(() => eval(text))),
 );

@@ -6,7 +6,7 @@ for (const [name, action] of [
   ["html", () => m.html`<p>`], ["f", () => f`<p>`], ["a-b", () => m["a-b"]()], ["größe", () => m.größe()],
 ]) {
   let named = 0;
-  for (let i = 0; i < 1000; i++)
+  for (let i = 0; i < many(1000); i++)
     try { action(); } catch (error) { named += error instanceof TypeError && error.message.includes(name); }
   print(String(action), named);
 }

@@ -1,6 +1,6 @@
 // What compiled code may have taken for granted changes under it: in the middle of a loop, behind a
 // call, or through another name. In each case `late` turns true once the code is hot.
-const TURNS = 6000;
+const TURNS = many(6000);
 function watch(setup, step) {
   const source = `${setup}; var seen = [];
     for (var i = 0; i < ${TURNS}; i++) { var late = i >= ${TURNS - 3}, r = ${step}; if (i >= ${TURNS - 4}) seen.push(r) }

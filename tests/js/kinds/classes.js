@@ -41,7 +41,7 @@ show(
 );
 const hot = new Counter();
 let sum = 0;
-for (let i = 0; i < 3000; i++) sum += new Counter().bump() + hot.bump() + Counter.read(i % 2 ? hot : new Counter());
+for (let i = 0; i < many(3000); i++) sum += new Counter().bump() + hot.bump() + Counter.read(i % 2 ? hot : new Counter());
 print(sum);
 const [A, B] = [factory(), factory()];
 surprise("return a.read(b)", [A, new A()], [[A, new B()], [B, new B()], [A, 1], [A, Object.assign(new A(), { y: 1 })]]);

@@ -18,16 +18,16 @@ const scripts = [[next, next, next, next], [thrown, next], [returned, next], [ne
 for (const body of bodies) {
   const results = () => scripts.map((steps) => drive(body(), ...steps).join(" ")).join("\n");
   const cold = results();
-  for (let i = 0; i < 400; i++) drive(body(), ...scripts[0]);
+  for (let i = 0; i < many(400); i++) drive(body(), ...scripts[0]);
   print(cold, results() === cold);
 }
 function* count(n) { for (let i = 0; i < n; i++) yield i % 1000 === 999 ? 0.5 : i; }
 function* nested(n) { yield* n ? nested(n - 1) : [1, 2]; }
 show(
-  () => { let sum = 0; for (const x of count(5000)) sum += x; return sum; },
-  () => { let n = 0; for (let i = 0; i < 2000; i++) for (const x of i % 500 ? nested(1) : new Set([7])) n += x; return n; },
+  () => { let sum = 0; for (const x of count(many(5000))) sum += x; return sum; },
+  () => { let n = 0; for (let i = 0; i < many(2000); i++) for (const x of i % 500 ? nested(1) : new Set([7])) n += x; return n; },
   () => { const g = (function* () { g.next(); })(); return [outcome(() => g.next()), g.next()]; },
-  () => [...nested(100)], () => [...nested(1e6)], () => new count(),
+  () => [...nested(100)], () => [...nested(many(1000) ** 2)], () => new count(),
   () => (function* () { "use strict"; yield typeof this; }).call(1n).next(),
   () => [String(count(1)), count.constructor.name, count.constructor("a", "yield a")(4).next(), Reflect.ownKeys(count.prototype)],
   () => ["function* f(a = yield) {}", "function* f() { var yield }", "if (1) function* f() {}", "function* f() { (a = yield) => 1 }"]

@@ -15,7 +15,7 @@ for (const alphabet of ["abcdefg", "abcdefghijklmnopqrstuvwxyz\u00e9\u20ac"]) {
     (s) => (({ [s]: 1 })[s], s),
   ];
   const versions = [""];
-  for (let i = 0; i < 1500; i++) {
+  for (let i = 0; i < many(1500); i++) {
     const text = edits[random(edits.length)](versions[Math.max(0, versions.length - 1 - (random(4) ? 0 : random(5)))]);
     if (random(3)) text.charAt(0);
     versions.push(text.length > 5000 ? piece() : text);
@@ -31,7 +31,7 @@ const edits = [
   () => array.length > 300 && array.splice(random(9), random(300)).length,
 ];
 let sum = 0;
-for (let i = 0; i < 20000; i++) {
+for (let i = 0; i < many(20000); i++) {
   const result = edits[random(edits.length)](i);
   sum = digest([sum, result, array.indexOf(i - 9), array.includes(undefined), i % 50 || Object.keys(array) + array].join());
 }
@@ -46,7 +46,7 @@ const changes = [
   () => Object.defineProperty(dictionary, "hidden" + serial++, { configurable: true }),
 ];
 const change = (times) => Array(times).fill().forEach(() => changes[random(changes.length)]());
-for (let round = 0; round < 60; round++) {
+for (let round = 0; round < many(60); round++) {
   const seen = [], last = random(400);
   change(60);
   for (const key in dictionary) {

@@ -1,6 +1,6 @@
 // What optimized code has inlined or taken for a constant behaves as before when that turns out wrong.
 function hot(step) {
-  for (let i = 0; i < 3000; i++) step(i);
+  for (let i = 0; i < many(3000); i++) step(i);
 }
 
 // The lines of the innermost frames, counted from that of the first.

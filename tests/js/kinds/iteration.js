@@ -28,10 +28,10 @@ const bodies = [
 for (const body of bodies) {
   const expected = Object.values(makers).map((make) => outcome(() => new Function("a", "b", body)(make(), 0)));
   print(body, expected.join(" "));
-  for (const usual of ["array", "short", "entries", "string", "bytes", "map", "set", "generator", "range"]) {
+  for (const usual of ["array", "short", "entries", "string", "bytes", "map", "set", "generator", "range"].slice(0, many(9))) {
     const subject = new Function("a", "b", body);
-    for (let i = 0; i < 800; i++) subject(makers[usual](), 0);
-    for (let round = 0; round < 3; round++)
+    for (let i = 0; i < many(800); i++) subject(makers[usual](), 0);
+    for (let round = 0; round < many(3); round++)
       Object.entries(makers).forEach(([name, make], i) => {
         if (outcome(() => subject(make(), 0)) !== expected[i]) print("wrong after", usual, "on", name);
       });
@@ -43,7 +43,7 @@ print("closed", closed);
 function midway(make, change) {
   const loop = new Function("a", "change", `const all = [];
     for (const v of a) { if (all.push(v) === 2) change(a); if (all.length === 7) break; } return all;`);
-  for (let i = 0; i < 1500; i++) loop(make(), () => {});
+  for (let i = 0; i < many(1500); i++) loop(make(), () => {});
   return loop(make(), change);
 }
 const digits = () => [0, 1, 2, 3, 4, 5, 6, 7, 8], { next } = arrayIterators;
@@ -80,7 +80,7 @@ function keys(object, change) {
   return all;
 }
 const parent = {}, child = () => Object.assign(Object.create(parent), { a: 1, b: 2, c: 3 });
-for (let i = 0; i < 1500; i++) keys(child(), () => {});
+for (let i = 0; i < many(1500); i++) keys(child(), () => {});
 show(
   () => keys(child(), (o) => delete o.b),
   () => ((parent.d = 4), keys(child(), () => {})),

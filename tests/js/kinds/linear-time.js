@@ -1,5 +1,5 @@
 // Each of these takes a moment if its time is linear, and minutes if it is quadratic.
-const N = 200000;
+const N = many(200000);
 function repeat(state, step) {
   for (let i = 0; i < N; i++) state = step(state, i);
   return state;

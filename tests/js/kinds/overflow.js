@@ -16,7 +16,7 @@ for (const operator of ["+", "-", "*", "/", "%", "<<", ">>", ">>>"]) {
 ].forEach((body) => surprise(body, [12, 4], edges));
 
 let rising = 0, product = 1;
-for (let i = 0; i < 30000; i++) {
+for (let i = 0; i < many(30000); i++) {
   rising += 100000;
   product = (product * (i < 29990 ? 1 : 65599)) % 4294967291;
 }

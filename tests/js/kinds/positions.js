@@ -22,7 +22,7 @@ function verdict(stack, name) {
 }
 
 function check(subject, usual, rare, names) {
-  for (const rounds of [0, 5000]) {
+  for (const rounds of [0, many(5000)]) {
     for (let i = 0; i < rounds; i++) subject(usual);
     try {
       subject(rare);

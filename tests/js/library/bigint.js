@@ -15,9 +15,9 @@ function digest(values) {
 }
 
 // Sizes on both sides of a machine word, of two digits, and of each point at which work is split.
-for (const [digits, count] of [[15, 200], [17, 200], [32, 200], [100, 60], [1000, 20], [70000, 1]]) {
+for (const [digits, count] of [[15, 200], [17, 200], [32, 200], [100, 60], [1000, 20], [many(70000), 1]]) {
   const results = [];
-  for (let i = 0; i < count; i++) {
+  for (let i = 0; i < many(count); i++) {
     const a = random(digits + below(digits)), b = random(1 + below(digits) + (count > 1 ? 0 : digits)) || 1n, n = BigInt(below(300));
     const exact = [a + b, a - b, a * b, a / b, a % b, a & b, a | b, a ^ b, ~a, a << n, a >> n, a >> -n];
     results.push(...exact.map((x) => x.toString(16)), a < b, BigInt.asIntN(Number(n), a), BigInt.asUintN(Number(n), a), Number(a));
@@ -47,7 +47,7 @@ show(
     for (let i = below(20) ? below(7) : 70 + below(5); i > 0; i--) n = (n << 60n) | pieces[below(pieces.length)];
     return below(4) ? n : -n;
   }
-  for (let i = 0; i < 3000; i++) {
+  for (let i = 0; i < many(3000); i++) {
     const a = any(), b = any() || 3n;
     wrong += (a / b) * b + (a % b) !== a || a - b + b !== a;
     for (const n of [a + b, a - b, a * b, a / b, a % b, a & b, a >> BigInt(below(300))])

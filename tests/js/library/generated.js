@@ -8,7 +8,7 @@ const several = (most, make, between) => Array.from({ length: 1 + below(most) },
 function batches(name, count, make) {
   for (let batch = 0; batch < count; batch++) {
     let sum = 0;
-    for (let i = 0; i < 100; i++) {
+    for (let i = 0; i < many(100); i++) {
       const text = spell(make());
       if (verbose) print(text);
       for (let at = 0; at < text.length; at++) sum = (sum * 31 + text.charCodeAt(at)) | 0;

@@ -27,7 +27,7 @@ function choice(depth, flags) {
   return some(3, () => term(depth, flags)) + (below(4) ? "" : "|" + some(2, () => term(depth, flags)));
 }
 
-const count = typeof scriptArgs === "object" && scriptArgs[1] ? +scriptArgs[1] : 300;
+const count = typeof scriptArgs === "object" && scriptArgs[1] ? +scriptArgs[1] : many(300);
 for (let i = 0; i < count; i++) {
   const flags = pick(["", "u", "v"]) + pick(["", "i"]) + pick(["", "", "m", "s"]);
   const source = choice(2, flags);

@@ -13,7 +13,7 @@ show(
   () => new WeakMap().set("text", 1), () => new WeakSet([1]), () => new WeakMap([1]), () => WeakMap(),
   () => WeakMap.prototype.has.call(new WeakSet(), key), () => Map.prototype.has.call(new WeakMap(), key),
   () => [String(new WeakMap()), String(new WeakSet()), new (class extends WeakMap {})().set(key, 4).get(key)],
-  () => chain(100000),
+  () => chain(many(100000)),
   () => [0, -1, 2, 3, -3, -4, NaN, 1.9, -Infinity].map((i) => [[5, 6, 7].at(i), "abc".at(i), Int8Array.of(1, 2, 3).at(i)]),
   () => [[1, 2, 3, 4].findLast((x) => x % 2), [1, , 3].findLastIndex((x) => !x), Int8Array.of(1).findLastIndex(isNaN)],
   () => [undefined, 0, 2, Infinity, -1].map((depth) => [1, , [2, , [3, [4]]], "ab", { length: 1 }].flat(depth)),

@@ -1,7 +1,7 @@
 // Sums over every code point, so that each row of the tables counts.
 function sum(step, text) {
   let hash = 0;
-  for (let point = 0; point < 0x20000; point += 512) {
+  for (let point = 0; point < many(0x20000); point += 512) {
     const points = [];
     for (let i = point; i < point + 512; i += step) points.push(i);
     const mapped = text(String.fromCodePoint(...points));
@@ -29,7 +29,7 @@ show(
   () => sorted("Stra\u00dfe Strasse Strast c\u00f4te cot\u00e9 cote c\u00f4t\u00e9 Cote \u014ba nz oa \u0259a ez fa \ufb01n fim fio"),
   () => sorted("b \u03b1 \u0391\u03b2 \u0439 \u0438\u044f \u0451\u0436 \u0435\u044f 10 9 _ \u20ac ~ \u4e00 \ud83d\ude00 a-b ab a\u2014b"),
   () => ["\u00e9".localeCompare("e\u0301"), "a".localeCompare("A"), "".localeCompare("a"), "a\u200b".localeCompare("a")],
-  () => inexact(20000, (n) => Math.cbrt(n * n * n) === n && Math.cbrt((-n * n * n) / 8) === -n / 2),
+  () => inexact(many(20000), (n) => Math.cbrt(n * n * n) === n && Math.cbrt((-n * n * n) / 8) === -n / 2),
   () => [5e-324, 1e300, -0, Infinity, NaN, 2].map(Math.cbrt),
   () => [Math.hypot(1, 2, 2), Math.hypot(2, 3, 6), Math.hypot(NaN, -Infinity), Math.hypot(0, NaN), Math.hypot(), Math.hypot(-0)]
 );
