@@ -24,9 +24,13 @@ static size_t room_before(size_t prefix)
     return align_up(MAX(prefix, sizeof(memory_sharing)), (size_t)getpagesize());
 }
 
+/* The system often puts a reservation just below an aligned one. A round size then keeps the prefix
+ * on the same side of a large power of two as the guest's stack. With that boundary between them,
+ * the two get the same tag in the first cache of AMD's processors, and keep evicting each other. */
 static size_t reserved_size(size_t prefix, bool is_64)
 {
-    return room_before(prefix) + memory_span(is_64) + MEMORY_GUARD;
+    enum { ROUND_SIZE = 2 << 20 };
+    return align_up(room_before(prefix) + memory_span(is_64) + MEMORY_GUARD, ROUND_SIZE);
 }
 
 /* A program that asks for much at once usually wants one large table or buffer, where huge pages
