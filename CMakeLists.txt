@@ -64,9 +64,10 @@ weft_library(weft LAYERS os base graph ir opt codegen runtime heap SYSTEM -Wl,-z
 weft_layer(wasm SEES os base)
 weft_library(weft-wasm LAYERS os base wasm NEEDS weft)
 
-# These layers are where compile time goes, and -O3 takes 2% off it.
+# These layers are where compile time goes, and -O3 takes 2% off it. Joining the halves of a small struct into
+# a vector makes the processor wait for their stores, which costs as much again.
 foreach(layer base graph ir opt codegen wasm)
-    target_compile_options(layer-${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
+    target_compile_options(layer-${layer} PRIVATE $<$<CONFIG:Release>:-O3 -fno-tree-slp-vectorize>)
 endforeach()
 
 # Each layer of JavaScript sees those before it.

@@ -6,7 +6,6 @@
 #define EXPECTED_TURNS 8.0F
 #define COLD_WEIGHT 0.001F
 #define HIGHEST_FREQUENCY 1e12F
-#define LOWEST_FREQUENCY 1e-9F
 
 analysis analyze_order(function *fn)
 {
@@ -142,12 +141,26 @@ analysis analyze_frequencies(function *fn)
 {
     analysis facts = analyze_order(fn);
     facts.loops = graph_loops(fn->memory, &facts.flow, &facts.order);
+    bool is_known = fn->has_frequencies && fn->is_numbered;
+    fn->has_frequencies = false;
+    if (is_known)
+        return facts;
 
     spread_coldness(fn, &facts);
     for (uint32_t i = 0; i < facts.order.count; i++)
         estimate_probabilities(fn, &facts, facts.order.reverse_postorder[i]);
     estimate_frequencies(fn, &facts);
     return facts;
+}
+
+float work_of(const function *fn)
+{
+    float work = 0;
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        const block *each = block_at(fn, id);
+        work += each->frequency * (float)(each->end - each->first);
+    }
+    return work;
 }
 
 const analysis *known_facts(function *fn)

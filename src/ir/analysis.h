@@ -5,6 +5,8 @@
 #include "graph/loops.h"
 #include "ir/function.h"
 
+#define LOWEST_FREQUENCY 1e-9F
+
 typedef struct analysis {
     graph flow; /* without the edges of unreachable blocks */
     graph_order order;
@@ -21,6 +23,9 @@ analysis analyze_frequencies(function *fn);
 
 /* The same with the dominators, found only once for a function whose graph stays as it is. */
 const analysis *known_facts(function *fn);
+
+/* About how many instructions run for each run of a function whose frequencies are known. */
+float work_of(const function *fn);
 
 static inline uint32_t predecessor_count(const analysis *facts, block_id id)
 {

@@ -199,6 +199,7 @@ typedef struct function {
     uint64_t entry_count;         /* as the front end has counted, or 0; likewise */
     const struct analysis *facts; /* kept by known_facts; clear it on changing the graph */
     bool is_numbered;             /* it comes from the copier, which numbers values across blocks */
+    bool has_frequencies;         /* that copy has kept them, so its first analysis need not */
     bool tells_offsets_apart;     /* so its builder looks for a load beyond stores to other bytes */
     bool needs_specializing;      /* it has a type system, whose operations are not yet lowered */
     weft_error *error;            /* set by a pass in which a callback of the embedder has failed */

@@ -149,7 +149,7 @@ typedef struct request {
     bool names_lane;
 } request;
 
-static const operation *checked_row(weft_builder *b, const request *wanted)
+__attribute__((always_inline)) static inline const operation *checked_row(weft_builder *b, const request *wanted)
 {
     bool converts_reference = wanted->op == WEFT_OP_REF_BITS || wanted->op == WEFT_OP_REF_FROM_BITS;
     if ((uint32_t)wanted->op >= OPERATION_LIMIT || !operations[wanted->op].name[0])
@@ -169,9 +169,8 @@ static const operation *checked_row(weft_builder *b, const request *wanted)
     return row;
 }
 
-static weft_value add(weft_builder *b, const request *wanted)
+__attribute__((always_inline)) static inline weft_value add_checked(weft_builder *b, const request *wanted)
 {
-    BUILDER_CALL(b, FAILED_VALUE);
     const operation *row = checked_row(b, wanted);
 
     uint32_t words[3] = {0, 0, (uint32_t)wanted->offset};
@@ -199,14 +198,23 @@ static weft_value add(weft_builder *b, const request *wanted)
     return (weft_value){build_instruction(b, ins)};
 }
 
+static weft_value add(weft_builder *b, const request *wanted)
+{
+    BUILDER_CALL(b, FAILED_VALUE);
+    return add_checked(b, wanted);
+}
+
+/* The two most frequent calls have their own copies of the tests, of which most then fold away. */
 weft_value weft_unary(weft_builder *builder, weft_op op, weft_value a)
 {
-    return add(builder, &(request){op, IS_ARITHMETIC, 1, .operands = {a}});
+    BUILDER_CALL(builder, FAILED_VALUE);
+    return add_checked(builder, &(request){op, IS_ARITHMETIC, 1, .operands = {a}});
 }
 
 weft_value weft_binary(weft_builder *builder, weft_op op, weft_value a, weft_value b)
 {
-    return add(builder, &(request){op, IS_ARITHMETIC, 2, .operands = {a, b}});
+    BUILDER_CALL(builder, FAILED_VALUE);
+    return add_checked(builder, &(request){op, IS_ARITHMETIC, 2, .operands = {a, b}});
 }
 
 weft_value weft_ternary(weft_builder *builder, weft_op op, weft_value a, weft_value b, weft_value c)

@@ -12,6 +12,9 @@
  * agree on it. At a loop's header, every class that the loop writes gets a new one. */
 #include "opt/copy.h"
 
+#define LEAST_FORESEEN 0.2F /* so that no frequency is more than five times too low */
+#define LEAST_SAVING 0.01F
+
 typedef struct copied_block {
     block_id copy;          /* 0 until an edge needs it */
     uint32_t entry_count;   /* of the edges that have been copied */
@@ -69,6 +72,7 @@ copier copier_new(function *fn)
         .values = arena_zeroed(fn->memory, value_id, fn->code.count),
         .blocks = arena_zeroed(fn->memory, copied_block, fn->blocks.count),
         .order = arena_array(fn->memory, block_id, facts->order.count),
+        .foreseen = 1,
         .loop_writes = find_loop_writes(fn, facts),
     };
     c.b->is_literal = false;
@@ -79,6 +83,17 @@ copier copier_new(function *fn)
         c.order[facts->dominators.enter[id]] = id;
     }
     return c;
+}
+
+function *finish_copy(const copier *c)
+{
+    c->b->fn->has_frequencies = c->foreseen >= LEAST_FORESEEN;
+    return c->b->fn;
+}
+
+bool is_worth_a_copy(const function *fn, float saving)
+{
+    return saving > LEAST_SAVING * work_of(fn);
 }
 
 /* ---- Values ---- */
@@ -133,7 +148,9 @@ static block_id copy_of_block(copier *c, block_id id)
         vector_push(c->b->memory, &c->types,
                     c->from->variable_types.items[adjacency_list(c->added, id)[i]]);
     c->blocks[id].copy = build_block(c->b, c->types.items, c->types.count);
-    block_at(c->b->fn, c->blocks[id].copy)->is_cold = block_at(c->from, id)->is_cold;
+    block *made = block_at(c->b->fn, c->blocks[id].copy);
+    made->is_cold = block_at(c->from, id)->is_cold;
+    made->frequency = block_at(c->from, id)->frequency;
     return c->blocks[id].copy;
 }
 
@@ -184,14 +201,23 @@ static void jump_to(copier *c, block_id to, const value_id *arguments)
     build_jump(c->b, target, c->list.items);
 }
 
+static block_id add_edge_block(const copier *c, edge out)
+{
+    const block *source = block_at(c->from, c->block);
+    block_id id = build_block(c->b, NULL, 0);
+    block_at(c->b->fn, id)->is_cold = source->is_cold || block_at(c->from, out.target)->is_cold;
+    block_at(c->b->fn, id)->frequency = MAX(source->frequency * out.probability, LOWEST_FREQUENCY);
+    return id;
+}
+
 /* Only a jump passes arguments, so an edge to a block that has gained parameters gets a block. */
 static block_id *open_edges(copier *c)
 {
     const block *source = block_at(c->from, c->block);
     block_id *targets = arena_array(c->b->memory, block_id, source->edge_count);
     for (uint32_t i = 0; i < source->edge_count; i++) {
-        block_id to = block_edges(c->from, c->block)[i].target;
-        targets[i] = added_count(c, to) ? build_block(c->b, NULL, 0) : copy_of_block(c, to);
+        edge out = block_edges(c->from, c->block)[i];
+        targets[i] = added_count(c, out.target) ? add_edge_block(c, out) : copy_of_block(c, out.target);
     }
     return targets;
 }
@@ -205,6 +231,8 @@ static void close_edges(copier *c, block_id source, const block_id *targets)
         block_id to = block_edges(c->from, c->block)[i].target;
         if (is_decided && block_edges(out, source)[0].target != targets[i])
             continue;
+        if (is_decided)
+            c->foreseen *= block_edges(c->from, c->block)[i].probability;
         if (added_count(c, to)) {
             build_begin_alongside(c->b, targets[i]);
             jump_to(c, to, NULL);

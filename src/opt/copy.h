@@ -5,7 +5,7 @@
  *     while (copy_next_block(&c))
  *         for_each_instruction (value, fn, c.block)
  *             copy_instruction(&c, value);
- *     return c.b->fn;
+ *     return finish_copy(&c);
  *
  * A pass changes what it likes in between. Blocks come in a preorder of the dominator tree, each
  * after all that reach it by forward edges; those that turn out to be unreachable are left out. */
@@ -32,6 +32,7 @@ typedef struct copier {
     struct copied_block *blocks;
     block_id *order;
     uint32_t copied_count;
+    float foreseen; /* the probability that was given to all the edges that decided forks take */
     uint32_t *loop_writes;
     const memory_versions *saved_versions;
     index_vector list;
@@ -41,6 +42,13 @@ typedef struct copier {
 copier copier_new(function *fn);
 bool copy_next_block(copier *c);
 void copy_instruction(copier *c, value_id value);
+
+/* Gives the copy, with the frequencies of the original if they still hold. A pass that has made
+ * blocks of its own takes `b->fn` in place of this. */
+function *finish_copy(const copier *c);
+
+/* Whether a copy would pay for itself, if it can save so many instructions for each run. */
+bool is_worth_a_copy(const function *fn, float saving);
 
 /* Of a floating value, or of one that was copied already. */
 value_id copy_of(copier *c, value_id value);

@@ -1,4 +1,7 @@
-/* Removes what no effect depends on, cycles of parameters included. */
+/* Removes what no effect depends on, cycles of parameters included.
+ *
+ * A walk from the last instruction to the first meets each value after its users, and so needs no
+ * list of work. Only a loop's parameter can make live what the walk has already passed. */
 #include "opt/passes.h"
 
 typedef struct marker {
@@ -16,6 +19,11 @@ static void mark(marker *m, value_id value)
     vector_push(m->fn->memory, &m->work, value);
 }
 
+static value_id argument_for(const function *fn, const instruction *parameter, block_id source)
+{
+    return pool_items(fn, block_terminator(fn, source)->list)[parameter->immediate];
+}
+
 static void mark_sources(marker *m, value_id value)
 {
     const function *fn = m->fn;
@@ -26,18 +34,35 @@ static void mark_sources(marker *m, value_id value)
         return;
     }
     for_each_neighbour (predecessor, m->facts->flow.predecessors, ins->block)
-        mark(m, pool_items(fn, block_terminator(fn, predecessor)->list)[ins->immediate]);
+        mark(m, argument_for(fn, ins, predecessor));
 }
 
-static void mark_effects(marker *m, block_id id)
+static void mark_block(marker *m, block_id id)
 {
-    for_each_instruction (value, m->fn, id) {
-        const instruction *ins = instruction_at(m->fn, value);
-        if (!has_effect(ins) && ins->op != WEFT_OP_RESULT)
+    const function *fn = m->fn;
+    bool *is_live = m->is_live;
+    for (value_id value = block_at(fn, id)->end, first = block_at(fn, id)->first; value-- > first;) {
+        const instruction *ins = instruction_at(fn, value);
+        bool is_needed = is_live[value] | has_effect(ins) | (ins->op == WEFT_OP_RESULT);
+        is_live[value] = is_needed;
+        if (op_is(ins->op, HAS_LIST) & is_needed & (ins->op != WEFT_OP_JUMP))
+            for_each_operand (operand, fn, ins)
+                is_live[operand] = true;
+        for (uint32_t i = 0; i < COUNT_OF(ins->operands); i++)
+            is_live[fixed_operand_or_none(ins, i) * is_needed] = true;
+    }
+
+    for (uint32_t i = 0; i < block_at(fn, id)->parameters.count; i++) {
+        value_id parameter = block_parameters(fn, id)[i];
+        if (!is_live[parameter])
             continue;
-        m->is_live[value] = true;
-        if (ins->op != WEFT_OP_JUMP)
-            mark_sources(m, value);
+        for_each_neighbour (predecessor, m->facts->flow.predecessors, id) {
+            value_id argument = argument_for(fn, instruction_at(fn, parameter), predecessor);
+            if (is_retreating(&m->facts->order, predecessor, id))
+                mark(m, argument);
+            else
+                is_live[argument] = true;
+        }
     }
     while (m->work.count > 0)
         mark_sources(m, vector_pop(&m->work));
@@ -77,14 +102,11 @@ void remove_dead_code(function *fn)
 {
     marker m = {fn, known_facts(fn), .is_live = arena_zeroed(fn->memory, bool, fn->code.count)};
     const graph_order *order = &m.facts->order;
-    for (uint32_t i = 0; i < order->count; i++)
-        mark_effects(&m, order->reverse_postorder[i]);
-    for (uint32_t i = 0; i < order->count; i++) {
-        block_id id = order->reverse_postorder[i];
-        for_each_instruction (value, fn, id)
-            if (!m.is_live[value])
-                *instruction_at(fn, value) = (instruction){.op = WEFT_OP_NOP};
-        if (id != ENTRY_BLOCK)
-            sweep_parameters(&m, id);
-    }
+    for (uint32_t i = order->count; i-- > 0;)
+        mark_block(&m, order->reverse_postorder[i]);
+    for (value_id value = 0; value < fn->code.count; value++)
+        if (!(m.is_live[value] | op_is(fn->code.items[value].op, IS_FLOATING)))
+            fn->code.items[value] = (instruction){.op = WEFT_OP_NOP};
+    for (uint32_t i = 1; i < order->count; i++)
+        sweep_parameters(&m, order->reverse_postorder[i]);
 }

@@ -20,6 +20,8 @@
 #include "opt/copy.h"
 #include "opt/passes.h"
 
+#include <math.h>
+
 enum { MOST_LEVELS = 4 }; /* of loops that one value leaves */
 #define LEAST_GAIN 1.5F
 
@@ -33,6 +35,7 @@ typedef struct hoister {
     bool *holds_checks;   /* by block: from here on, checks stay in the loop */
     bool *holds_loads;    /* by block: something that stays has been passed, so loads stay too */
     bool *moves;
+    float saving;           /* in instructions, for each run of the function */
     pair_vector candidates; /* of a new home and a value, each after its operands */
 } hoister;
 
@@ -80,6 +83,12 @@ static bool is_nearly_free(const function *fn, const instruction *ins)
             return true;
     }
     return false;
+}
+
+/* Beside the average instruction, many of which make no code. */
+static float cost_of(const instruction *ins)
+{
+    return class_of(ins->op) == CLASS_INTEGER || class_of(ins->op) == CLASS_SHIFT ? 1 : 8;
 }
 
 /* A check behind an invariant branch would fail for the runs that never take that branch. */
@@ -181,6 +190,7 @@ static void consider_guarded(hoister *h, block_id id, value_id value)
     }
     h->homes[value] = above;
     h->moves[value] = true;
+    h->saving = INFINITY;
     vector_push(h->fn->memory, &h->candidates, (index_pair){above, value});
 }
 
@@ -205,6 +215,7 @@ static void consider(hoister *h, block_id id, value_id value)
     if (h->homes[value] != id) {
         vector_push(h->fn->memory, &h->candidates, (index_pair){h->homes[value], value});
         h->moves[value] = !is_nearly_free(h->fn, ins);
+        h->saving += h->moves[value] ? block_at(h->fn, id)->frequency * cost_of(ins) : 0;
     }
 }
 
@@ -262,7 +273,7 @@ function *hoist_invariants(function *fn)
         .moves = arena_zeroed(fn->memory, bool, fn->code.count),
     };
     pair_vector movers = choose_movers(&h);
-    if (movers.count == 0)
+    if (!is_worth_a_copy(fn, h.saving))
         return fn;
 
     adjacency arrivals = adjacency_from_pairs(fn->memory, fn->blocks.count, &movers);
@@ -276,5 +287,5 @@ function *hoist_invariants(function *fn)
                 copy_instruction(&c, value);
         }
     }
-    return c.b->fn;
+    return finish_copy(&c);
 }

@@ -3,9 +3,11 @@
 
 #include "ir/analysis.h"
 
+/* Each of the two has a set of variables for each block. */
 typedef struct live_variables {
-    uint64_t *words; /* a set for each block; NULL if the function is past the budget */
-    uint32_t width;  /* of a set, in words */
+    uint64_t *words;   /* NULL if the function is past the budget */
+    uint64_t *written; /* those that the block sets */
+    uint32_t width;    /* of a set, in words */
 } live_variables;
 
 /* Needs only the order among the facts. */

@@ -70,9 +70,21 @@ static void sweep_block(function *fn, block_id id)
     }
 }
 
+/* A quick test, without branches, that rules out most blocks. */
+static bool has_two_sure_stores(const function *fn, block_id id)
+{
+    uint32_t count = 0;
+    for (value_id value = block_at(fn, id)->first; value < block_at(fn, id)->end; value++) {
+        const instruction *ins = instruction_at(fn, value);
+        count += op_is(ins->op, IS_STORE) & !(ins->access & WEFT_MAY_FAULT);
+    }
+    return count >= 2;
+}
+
 function *remove_dead_stores(function *fn)
 {
     for (block_id id = 0; id < fn->blocks.count; id++)
-        sweep_block(fn, id);
+        if (has_two_sure_stores(fn, id))
+            sweep_block(fn, id);
     return fn;
 }

@@ -184,6 +184,14 @@ static void walk(range_walk *w)
 
 /* ---- The pass ---- */
 
+/* Nothing is known of such a value but what other tests of it say. */
+static bool is_opaque(const function *fn, value_id value)
+{
+    const instruction *ins = instruction_at(fn, value);
+    return ins->op == WEFT_OP_LOAD || ins->op == WEFT_OP_CONST || ins->op == WEFT_OP_RESULT ||
+           (ins->op == WEFT_OP_PARAMETER && ins->block == ENTRY_BLOCK);
+}
+
 /* Without such a guard there is little to gain: compilers that emit branches have done this work.
  */
 static bool guards_an_order(const function *fn)
@@ -194,8 +202,10 @@ static bool guards_an_order(const function *fn)
             continue;
         value_id condition = ins->operands[0];
         fold_condition(fn, &condition);
-        uint32_t op = instruction_at(fn, condition)->op;
-        if (class_of(op) == CLASS_OVERFLOW || (is_integer_comparison(op) && !is_equality(op)))
+        const instruction *test = instruction_at(fn, condition);
+        bool is_order = class_of(test->op) == CLASS_OVERFLOW ||
+                        (is_integer_comparison(test->op) && !is_equality(test->op));
+        if (is_order && !(is_opaque(fn, test->operands[0]) && is_opaque(fn, test->operands[1])))
             return true;
     }
     return false;

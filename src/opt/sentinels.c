@@ -303,16 +303,6 @@ static const bool *find_worthy_blocks(const watch_plan *watch, const function *f
     return is_worthy;
 }
 
-static float work_of(const function *fn)
-{
-    float work = 0;
-    for (block_id id = 0; id < fn->blocks.count; id++) {
-        const block *each = block_at(fn, id);
-        work += each->frequency * (float)(each->end - each->first);
-    }
-    return work;
-}
-
 static void drop_shared_exit(const watch_plan *watch, function *fn)
 {
     block_id id = watch->exits.items[watch->shared_exit].block;

@@ -1,7 +1,10 @@
-/* Replaces the parameters that only ever get one value, and removes dead code. A copy, which does
- * the rest, is made unless the function is fresh from one and has nothing to replace. */
+/* Replaces the parameters that only ever get one value, and removes dead code. A copy does the rest.
+ * If the function is fresh from one, another can only find what the replacements bring about, and
+ * is made only where those are used often. */
 #include "opt/copy.h"
 #include "opt/passes.h"
+
+#include <math.h>
 
 /* Shortens the path on the way. */
 static value_id resolve(value_id *substitutes, value_id value)
@@ -49,6 +52,32 @@ static uint32_t find_substitutes(function *fn, value_id *substitutes)
     return found;
 }
 
+/* Returns how often the replaced parameters are used. A constant may bring about anything. */
+static float substitute(function *fn, value_id *substitutes)
+{
+    float uses = 0;
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        const block *each = block_at(fn, id);
+        for (value_id value = each->first; value < each->end; value++) {
+            instruction *ins = instruction_at(fn, value);
+            if (!(op_is(ins->op, HAS_LIST) | substitutes[fixed_operand_or_none(ins, 0)] |
+                  substitutes[fixed_operand_or_none(ins, 1)] |
+                  substitutes[fixed_operand_or_none(ins, 2)]))
+                continue;
+            value_id *operands = op_is(ins->op, HAS_LIST) ? pool_items(fn, ins->list) : ins->operands;
+            for (uint32_t i = 0; i < operands_of(fn, ins).count; i++) {
+                if (!substitutes[operands[i]])
+                    continue;
+                operands[i] = resolve(substitutes, operands[i]);
+                if (!op_is(ins->op, HAS_LIST))
+                    uses += instruction_at(fn, operands[i])->op == WEFT_OP_CONST ? INFINITY
+                                                                                 : each->frequency;
+            }
+        }
+    }
+    return uses;
+}
+
 function *simplify(function *fn)
 {
     enum { MOST_COPIES = 2, MOST_ROUNDS = 4 };
@@ -57,7 +86,7 @@ function *simplify(function *fn)
         uint32_t rounds = 0;
         while (rounds < MOST_ROUNDS && find_substitutes(fn, substitutes) > 0)
             rounds++;
-        if (rounds == 0 && fn->is_numbered)
+        if (fn->is_numbered && (rounds == 0 || !is_worth_a_copy(fn, substitute(fn, substitutes))))
             break;
 
         copier c = copier_new(fn);
@@ -65,7 +94,7 @@ function *simplify(function *fn)
         while (copy_next_block(&c))
             for_each_instruction (value, fn, c.block)
                 copy_instruction(&c, value);
-        fn = c.b->fn;
+        fn = finish_copy(&c);
     }
     remove_dead_code(fn);
     return fn;
