@@ -149,7 +149,8 @@ typedef struct request {
     bool names_lane;
 } request;
 
-__attribute__((always_inline)) static inline const operation *checked_row(weft_builder *b, const request *wanted)
+__attribute__((always_inline)) static inline const operation *checked_row(weft_builder *b,
+                                                                          const request *wanted)
 {
     bool converts_reference = wanted->op == WEFT_OP_REF_BITS || wanted->op == WEFT_OP_REF_FROM_BITS;
     if ((uint32_t)wanted->op >= OPERATION_LIMIT || !operations[wanted->op].name[0])
@@ -169,7 +170,8 @@ __attribute__((always_inline)) static inline const operation *checked_row(weft_b
     return row;
 }
 
-__attribute__((always_inline)) static inline weft_value add_checked(weft_builder *b, const request *wanted)
+__attribute__((always_inline)) static inline weft_value add_checked(weft_builder *b,
+                                                                    const request *wanted)
 {
     const operation *row = checked_row(b, wanted);
 

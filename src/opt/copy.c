@@ -217,7 +217,8 @@ static block_id *open_edges(copier *c)
     block_id *targets = arena_array(c->b->memory, block_id, source->edge_count);
     for (uint32_t i = 0; i < source->edge_count; i++) {
         edge out = block_edges(c->from, c->block)[i];
-        targets[i] = added_count(c, out.target) ? add_edge_block(c, out) : copy_of_block(c, out.target);
+        targets[i] =
+            added_count(c, out.target) ? add_edge_block(c, out) : copy_of_block(c, out.target);
     }
     return targets;
 }

@@ -41,7 +41,8 @@ static void mark_block(marker *m, block_id id)
 {
     const function *fn = m->fn;
     bool *is_live = m->is_live;
-    for (value_id value = block_at(fn, id)->end, first = block_at(fn, id)->first; value-- > first;) {
+    for (value_id value = block_at(fn, id)->end, first = block_at(fn, id)->first;
+         value-- > first;) {
         const instruction *ins = instruction_at(fn, value);
         bool is_needed = is_live[value] | has_effect(ins) | (ins->op == WEFT_OP_RESULT);
         is_live[value] = is_needed;

@@ -6,13 +6,15 @@ enum { WORDS_PER_INSTRUCTION = 4, MOST_ROUNDS = 16 };
 /* It goes backwards and has no branches: any other instruction changes no bit of the first word. */
 static void survey_block(const function *fn, block_id id, uint64_t *read, uint64_t *written)
 {
-    for (value_id value = block_at(fn, id)->end, first = block_at(fn, id)->first; value-- > first;) {
+    for (value_id value = block_at(fn, id)->end, first = block_at(fn, id)->first;
+         value-- > first;) {
         const instruction *ins = instruction_at(fn, value);
         uint64_t gets = ins->op == WEFT_OP_GET;
         uint64_t sets = ins->op == WEFT_OP_SET;
         variable_id variable = ins->immediate * (uint32_t)(gets | sets);
         written[variable / 64] |= sets << variable % 64;
-        read[variable / 64] = (read[variable / 64] & ~(sets << variable % 64)) | gets << variable % 64;
+        read[variable / 64] =
+            (read[variable / 64] & ~(sets << variable % 64)) | gets << variable % 64;
     }
 }
 

@@ -23,7 +23,8 @@ static uint64_t defined_on_the_way(const analysis *facts, const uint64_t *define
     const block_id *dominator = facts->dominators.parent;
     uint64_t found = 0;
     for_each_neighbour (predecessor, facts->flow.predecessors, id)
-        for (block_id at = predecessor; (at != dominator[id]) & (--*budget >= 0); at = dominator[at])
+        for (block_id at = predecessor; (at != dominator[id]) & (--*budget >= 0);
+             at = dominator[at])
             found |= defined[at];
     return found;
 }
@@ -50,7 +51,8 @@ static bool place_word(const function *fn, live_variables live, uint32_t k, inde
     }
     for (uint32_t i = 0; i < merges.count; i++)
         for_each_bit (bit, placed[i])
-            vector_push(fn->memory, parameters, (index_pair){merges.items[i], 64 * k + (uint32_t)bit});
+            vector_push(fn->memory, parameters,
+                        (index_pair){merges.items[i], 64 * k + (uint32_t)bit});
     return *budget >= 0;
 }
 

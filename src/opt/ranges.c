@@ -188,8 +188,7 @@ static void walk(range_walk *w)
 static bool is_opaque(const function *fn, value_id value)
 {
     const instruction *ins = instruction_at(fn, value);
-    return ins->op == WEFT_OP_LOAD || ins->op == WEFT_OP_CONST || ins->op == WEFT_OP_RESULT ||
-           (ins->op == WEFT_OP_PARAMETER && ins->block == ENTRY_BLOCK);
+    return ins->op == WEFT_OP_LOAD || ins->op == WEFT_OP_CONST || ins->op == WEFT_OP_RESULT;
 }
 
 /* Without such a guard there is little to gain: compilers that emit branches have done this work.

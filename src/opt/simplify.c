@@ -1,6 +1,6 @@
-/* Replaces the parameters that only ever get one value, and removes dead code. A copy does the rest.
- * If the function is fresh from one, another can only find what the replacements bring about, and
- * is made only where those are used often. */
+/* Replaces the parameters that only ever get one value, and removes dead code. A copy does the
+ * rest. If the function is fresh from one, another can only find what the replacements bring about,
+ * and is made only where those are used often. */
 #include "opt/copy.h"
 #include "opt/passes.h"
 
@@ -64,7 +64,8 @@ static float substitute(function *fn, value_id *substitutes)
                   substitutes[fixed_operand_or_none(ins, 1)] |
                   substitutes[fixed_operand_or_none(ins, 2)]))
                 continue;
-            value_id *operands = op_is(ins->op, HAS_LIST) ? pool_items(fn, ins->list) : ins->operands;
+            value_id *operands =
+                op_is(ins->op, HAS_LIST) ? pool_items(fn, ins->list) : ins->operands;
             for (uint32_t i = 0; i < operands_of(fn, ins).count; i++) {
                 if (!substitutes[operands[i]])
                     continue;

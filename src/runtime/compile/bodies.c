@@ -133,13 +133,14 @@ static bool share_profile(compile_job *job, uint64_t body_hash)
 {
     engine_lock(job->record->engine);
     profile *old = job->exit ? job->profile : job->record->profile;
-    job->shares_profile = old && (job->exit || old->is_aged) && !old->has_failed &&
-                          old->body_hash == body_hash &&
-                          is_same_shape(old->counts.shape, job->plan.shape);
+    bool fits = old && (job->exit || old->is_aged) && !old->has_failed &&
+                old->body_hash == body_hash && is_same_shape(old->counts.shape, job->plan.shape);
     engine_unlock(job->record->engine);
-    if (job->shares_profile)
+    if (fits) {
         job->profile = old;
-    return job->shares_profile;
+        job->shares_profile = true;
+    }
+    return fits;
 }
 
 static bool make_profile(compile_job *job, const handover *loops, uint64_t body_hash)
