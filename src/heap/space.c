@@ -68,16 +68,17 @@ static void add_chunk(space *s, uint8_t *start)
     }
 }
 
-/* A small heap takes one chunk at a time, and a large one a huge page of them. */
+/* Each size of object starts a block of its own, and most of those stay nearly empty. So the first
+ * chunks get their pages as they are touched, whereas later ones get them at once. */
 static bool add_chunks(space *s)
 {
-    bool is_large = s->size >= (size_t)8 * OS_HUGE_PAGE_SIZE;
-    size_t count = is_large ? OS_HUGE_PAGE_SIZE / CHUNK_SIZE : 1;
-    if (!reserve_regions(s, count))
+    enum { FIRST_SIZE = 4 * CHUNK_SIZE, LARGE_HEAP_SIZE = 8 * OS_HUGE_PAGE_SIZE };
+    size_t size = s->size == 0 ? FIRST_SIZE : s->size < LARGE_HEAP_SIZE ? CHUNK_SIZE : OS_HUGE_PAGE_SIZE;
+    if (!reserve_regions(s, size / CHUNK_SIZE))
         return false;
-    uint8_t *start = is_large ? os_map_huge() : os_map_aligned(CHUNK_SIZE, BLOCK_SIZE);
-    while (start && count > 0)
-        add_chunk(s, start + --count * CHUNK_SIZE);
+    uint8_t *start = size == OS_HUGE_PAGE_SIZE ? os_map_huge() : os_map_aligned(size, BLOCK_SIZE, size != FIRST_SIZE);
+    for (size_t end = start ? size : 0; end > 0; end -= CHUNK_SIZE)
+        add_chunk(s, start + end - CHUNK_SIZE);
     return start;
 }
 

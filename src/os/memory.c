@@ -53,14 +53,14 @@ static uint8_t *map_writable(uint8_t *start, size_t size, int flags)
     return mapped == MAP_FAILED ? NULL : mapped;
 }
 
-static uint8_t *map_aligned(size_t size, size_t alignment, int flags)
+uint8_t *os_map_aligned(size_t size, size_t alignment, bool is_resident)
 {
     uint8_t *room = map_writable(NULL, size + alignment, MAP_NORESERVE);
     if (!room)
         return NULL;
     /* The system hands out addresses downwards, so the highest start leaves no gap. */
     size_t lead = alignment - (uintptr_t)room % alignment;
-    if (!map_writable(room + lead, size, flags)) {
+    if (!map_writable(room + lead, size, is_resident ? MAP_POPULATE : 0)) {
         munmap(room, size + alignment);
         return NULL;
     }
@@ -70,14 +70,9 @@ static uint8_t *map_aligned(size_t size, size_t alignment, int flags)
     return room + lead;
 }
 
-uint8_t *os_map_aligned(size_t size, size_t alignment)
-{
-    return map_aligned(size, alignment, MAP_POPULATE);
-}
-
 uint8_t *os_map_huge(void)
 {
-    uint8_t *start = map_aligned(OS_HUGE_PAGE_SIZE, OS_HUGE_PAGE_SIZE, 0);
+    uint8_t *start = os_map_aligned(OS_HUGE_PAGE_SIZE, OS_HUGE_PAGE_SIZE, false);
     if (start) {
         madvise(start, OS_HUGE_PAGE_SIZE, MADV_HUGEPAGE);
         *(volatile uint8_t *)start = 0;

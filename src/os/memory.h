@@ -22,11 +22,11 @@ void os_release(uint8_t *start, size_t size);
 /* Says whether these pages belong in a core dump. */
 void os_set_dumped(uint8_t *start, size_t size, bool is_dumped);
 
-/* Zeroed pages that start at a multiple of `alignment`, and are all resident at once, which costs
- * less than a fault for each. Returns NULL on failure. */
-uint8_t *os_map_aligned(size_t size, size_t alignment);
+/* Zeroed pages that start at a multiple of `alignment`. To have all resident at once costs less than
+ * a fault for each. Returns NULL on failure. */
+uint8_t *os_map_aligned(size_t size, size_t alignment, bool is_resident);
 
-/* The same, aligned to their size, which is OS_HUGE_PAGE_SIZE. Where the system allows it they are
+/* The same for OS_HUGE_PAGE_SIZE bytes, aligned to that size. Where the system allows it they are
  * one page, which the processor finds faster. */
 enum { OS_HUGE_PAGE_SIZE = 2 << 20 };
 uint8_t *os_map_huge(void);
