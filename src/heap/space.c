@@ -73,10 +73,14 @@ static void add_chunk(space *s, uint8_t *start)
 static bool add_chunks(space *s)
 {
     enum { FIRST_SIZE = 4 * CHUNK_SIZE, LARGE_HEAP_SIZE = 8 * OS_HUGE_PAGE_SIZE };
-    size_t size = s->size == 0 ? FIRST_SIZE : s->size < LARGE_HEAP_SIZE ? CHUNK_SIZE : OS_HUGE_PAGE_SIZE;
+    size_t size = s->size == 0                ? FIRST_SIZE
+                  : s->size < LARGE_HEAP_SIZE ? CHUNK_SIZE
+                                              : OS_HUGE_PAGE_SIZE;
     if (!reserve_regions(s, size / CHUNK_SIZE))
         return false;
-    uint8_t *start = size == OS_HUGE_PAGE_SIZE ? os_map_huge() : os_map_aligned(size, BLOCK_SIZE, size != FIRST_SIZE);
+    uint8_t *start = size == OS_HUGE_PAGE_SIZE
+                         ? os_map_huge()
+                         : os_map_aligned(size, BLOCK_SIZE, size != FIRST_SIZE);
     for (size_t end = start ? size : 0; end > 0; end -= CHUNK_SIZE)
         add_chunk(s, start + end - CHUNK_SIZE);
     return start;

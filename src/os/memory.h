@@ -22,8 +22,8 @@ void os_release(uint8_t *start, size_t size);
 /* Says whether these pages belong in a core dump. */
 void os_set_dumped(uint8_t *start, size_t size, bool is_dumped);
 
-/* Zeroed pages that start at a multiple of `alignment`. To have all resident at once costs less than
- * a fault for each. Returns NULL on failure. */
+/* Zeroed pages that start at a multiple of `alignment`. To have all resident at once costs less
+ * than a fault for each. Returns NULL on failure. */
 uint8_t *os_map_aligned(size_t size, size_t alignment, bool is_resident);
 
 /* The same for OS_HUGE_PAGE_SIZE bytes, aligned to that size. Where the system allows it they are

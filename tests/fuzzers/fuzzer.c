@@ -35,6 +35,14 @@ weft_engine *checking_engine(weft_tier tier)
     return engine;
 }
 
+weft_engine *lasting_engine(void)
+{
+    static weft_engine *engine;
+    if (!engine)
+        engine = checking_engine(WEFT_TIER_AUTO);
+    return engine;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     static jmp_buf exhausted;

@@ -19,3 +19,6 @@ void require(bool holds, const char *claim);
 
 /* One that checks the IR after each pass, and each register allocation. */
 weft_engine *checking_engine(weft_tier tier);
+
+/* One such engine for all inputs, which must free their functions. */
+weft_engine *lasting_engine(void);

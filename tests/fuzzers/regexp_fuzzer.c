@@ -52,12 +52,10 @@ static void match(arena *memory, const regexp_program *program, text_span text)
     const uint32_t *interpreted = groups_of(memory, NULL, program, text);
     if (!interpreted)
         return;
-    weft_engine *engine = checking_engine(WEFT_TIER_AUTO);
-    const uint32_t *compiled = groups_of(memory, engine, program, text);
+    const uint32_t *compiled = groups_of(memory, lasting_engine(), program, text);
     require(!compiled || memcmp(interpreted, compiled,
                                 sizeof *compiled * 2 * regexp_group_count(program)) == 0,
             "machine code finds what the interpreter does");
-    weft_engine_free(engine);
 }
 
 void try_input(arena *memory, const uint8_t *bytes, size_t size)
