@@ -86,10 +86,15 @@ def spirv_reduce(setting: Setting) -> None:
         print_row(f"{source.stem}: {', '.join(opcodes)}", cells)
 
 
+def build_lavapipe_runner(setting: Setting) -> Path:
+    runner = setting.scratch / "run-compute"
+    subprocess.run(["cc", "-O2", "-o", runner, HERE / "run-compute.c", "-lvulkan"], check=True)
+    return runner
+
+
 def shaders(setting: Setting) -> None:
     """Compute shaders, compilation included: one workgroup, and then many"""
-    lavapipe = setting.scratch / "run-compute"
-    subprocess.run(["cc", "-O2", "-o", lavapipe, HERE / "run-compute.c", "-lvulkan"], check=True)
+    lavapipe = build_lavapipe_runner(setting)
     numbers = random.Random(1)
     page = struct.pack("<65536f", *(numbers.uniform(-4, 4) for _ in range(65536)))
 

@@ -41,7 +41,8 @@ class Program:
         index = self.choice([self.uniform(), self.stepped(), "hash", "a", *self.counters])
         return self.choice([f"data[{index} % 4u * {total}u + id]", f"data[{5 * total - 1}u - id]",
                             f"data[{5 * total}u + id * 3u + {index} % 3u]", f"quads[{2 * total}u + id][{index} % 4u]",
-                            f"own[{index} % 5u]", f"pair[{index} % 2u]", f"mine[me * 2u + {index} % 2u]"])
+                            f"own[{index} % 5u]", f"few[{self.choice(['1u', *self.counters])} % 3u]",
+                            f"pair[{index} % 2u]", f"mine[me * 2u + {index} % 2u]"])
 
     def value(self, depth=2):
         if depth == 0:
@@ -89,12 +90,12 @@ class Program:
     def loop(self, depth, exits, together):
         counter, is_together = self.name(), together and self.random.random() < 0.5
         start = "0u" if is_together else self.choice(["0u", "0u", "me % 4u", "me"])
-        bound = self.choice(["gl_WorkGroupID.x + 1u", "3u"] + ([] if is_together else ["hash % 4u", "me % 3u", "16u"]))
+        bound = self.choice(["gl_WorkGroupID.x + 1u", "3u", "2u"] + ([] if is_together else ["hash % 4u", "me % 3u", "16u"]))
         step = 8 if start == "me" or bound == "16u" else 1
         self.counters.append(counter)
         body = self.block(depth, [] if is_together else [*exits, "break;", "continue;"], is_together)
         self.counters.pop()
-        loop = self.choice([f"for (; {counter} < {bound}; {counter} += {step}u) {body}",
+        loop = self.choice([f"{self.choice(['', '[[unroll]]'])} for (; {counter} < {bound}; {counter} += {step}u) {body}",
                             f"do {body} while (({counter} += {step}u) < {bound});"])
         return f"{{ uint {counter} = {start}; {loop} {self.choice(['', f'b += {counter};'])} }}"
 
@@ -137,10 +138,11 @@ class Program:
         return f"uint {name}(uint a, inout uint b) {{ {body} return a + b; }}\n"
 
     def text(self):
-        extensions = ["GL_ARB_gpu_shader_int64"]
+        extensions = ["GL_ARB_gpu_shader_int64", "GL_EXT_control_flow_attributes"]
         views = ["uint data", "uvec4 quads", "uint64_t wides"]
         if self.has_subgroups:
             extensions += [f"GL_KHR_shader_subgroup_{each}" for each in "arithmetic ballot vote shuffle clustered quad".split()]
+            extensions.append("GL_EXT_shader_subgroup_extended_types_int64")
         if self.has_narrow_types:
             extensions.append("GL_EXT_shader_explicit_arithmetic_types")
             views += ["uint8_t bytes", "uint16_t shorts", "u16vec4 shortQuads"]
@@ -151,12 +153,14 @@ class Program:
             f"layout(local_size_x = {self.size[0]}, local_size_y = {self.size[1]}) in;",
             *(f"layout(binding = 0) buffer View{i} {{ {view}[]; }};" for i, view in enumerate(views)),
             f"shared uint ring[{self.count}], mine[{2 * self.count}];",
-            "uint me, id, hash, own[5]; uvec2 pair; uint64_t wide; bool flag;", functions,
+            "uint me, id, hash, own[5], few[3]; uvec2 pair; uint64_t wide; bool flag;", functions,
             f"void main() {{ me = gl_LocalInvocationIndex; id = gl_WorkGroupID.x * {self.count}u + me; hash = data[id];",
-            "own = uint[](1u, me, 3u, hash, 5u); pair = uvec2(6u); wide = 7ul; flag = me > 2u;",
+            "own = uint[](1u, me, 3u, hash, 5u); few = uint[](4u, id, 2u); pair = uvec2(6u);",
+            "wide = 7ul; flag = me > 2u;",
             f"mine[me * 2u] = 8u; mine[me * 2u + 1u] = 9u; uint a = {self.uniform()}, b = {self.stepped()};",
-            self.block(3, [] if together else ["{ data[id] = hash; return; }"], together, most=8),
-            f"data[id] = hash + a * 3u + b * 5u + own[hash % 5u] + pair.x + mine[me * 2u] + uint(flag) + uint(wide); }}"])
+            self.block(3, [] if together else ["{ data[id] = ~hash; return; }"], together, most=8),
+            "data[id] = hash + a * 3u + b * 5u + own[hash % 5u] + pair.x + few[0] * few[1] - few[2]",
+            "+ mine[me * 2u] + uint(flag) + uint(wide); }"])
 
 
 def random_lanes_program(random, has_subgroups=False, has_narrow_types=False):

@@ -362,6 +362,7 @@ class Instructions(ShaderTest):
         source = random.Random(1)
         wide = [2**source.uniform(-140, 127) for _ in range(500)] + [source.uniform(0.5, 2) for _ in range(500)]
         angles = [source.uniform(-1, 1) * 2**source.randrange(-20, 12) for _ in range(1000)]
+        angles += [turns * math.pi / 2 for turns in range(1300)]
         powers = [source.uniform(-100, 88) for _ in range(1000)]
         for call, exact, numbers, edges in [
                 ("sin(x)", math.sin, angles, {0: 0, math.inf: math.nan}),
@@ -379,6 +380,29 @@ class Instructions(ShaderTest):
             self.assertEqual(str(results[:len(edges)]), str(array("f", edges.values())), call)
             for x, result in list(zip(given, results))[len(edges):]:
                 self.assertTrue(math.isclose(result, exact(x), rel_tol=2**-23, abs_tol=2**-149), f"{call} of {x}")
+
+    def test_the_other_functions_are_within_two_units_and_alike_in_lanes(self):
+        source = random.Random(1)
+        edges = [0, -0.0, 1, -1, 88.7, 1e30, 1e-40, math.inf, -math.inf, math.nan]
+        given = array("f", edges + [source.uniform(-1, 1) * 2**source.randrange(-12, 7) for _ in range(1014)])
+        for call, exact in [*((f"{name}(x)", getattr(math, name)) for name in
+                              "tan asin acos atan sinh tanh asinh acosh".split()), ("cosh(x)", math.cosh),
+                            ("atanh(x * 0.5)", lambda x: math.atanh(x / 2)), ("atan(x, -x)", lambda x: math.atan2(x, -x)),
+                            ("atan(-0.25, x)", lambda x: math.atan2(-0.25, x)), ("ldexp(x, -130)", lambda x: x * 2**-130)]:
+            shader = self.main(f"uint i = gl_GlobalInvocationID.x; float x = uintBitsToFloat(data[i]);"
+                               f"data[i] = floatBitsToUint({call});", size=8)
+            results = [self.result(shader, given.tobytes(), "--groups", 128, "--reproducible", "--lanes", lanes)
+                       for lanes in ("always", "never")]
+            self.assertEqual(*results)
+            for x, result in zip(given, array("f", results[0])):
+                try:
+                    expected = exact(x)
+                except ValueError:
+                    expected = math.nan
+                except OverflowError:
+                    expected = math.inf
+                self.assertTrue(math.isnan(result) if math.isnan(expected) else
+                                math.isclose(result, expected, rel_tol=2**-22, abs_tol=2**-149), f"{call} of {x}: {result}")
 
     def test_wide_switch_and_swapping_phis(self):
         self.gives("""%v = OpCompositeConstruct %uvec2 %x %y

@@ -2,18 +2,30 @@
 #include "base/error.h"
 #include "spirv/compute/emit/emitter.h"
 
-static weft_error *compile(program *p, const spirv_module *module)
+/* The second finds the loops whose lengths the first has made known. */
+enum { UNROLLINGS = 2 };
+
+static void run_passes(program *p)
 {
-    if (SPIRV_FAILED(&p->failure, module))
-        return p->failure.error;
     translate_shader(p);
-    arrange_blocks(p);
-    build_ssa(p);
-    prune_program(p);
+    uint32_t round = 0;
+    do {
+        arrange_blocks(p);
+        promote_arrays(p);
+        build_ssa(p);
+        prune_program(p);
+    } while (++round <= UNROLLINGS && unroll_loops(p));
     plan how = choose_plan(p);
     emit_workgroup(p, &how);
     if (p->interface->constants.count) /* a vector may be read from any place in them */
         vector_append(p->memory, &p->interface->constants, (uint8_t[VECTOR_SIZE]){0}, VECTOR_SIZE);
+}
+
+static weft_error *compile(program *p, const spirv_module *module)
+{
+    if (SPIRV_FAILED(&p->failure, module))
+        return p->failure.error;
+    run_passes(p);
     return NULL;
 }
 

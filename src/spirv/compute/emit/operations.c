@@ -59,8 +59,6 @@ static const uint16_t counterparts[][WEFT_F64 + 1] = {
     [WEFT_OP_FMUL] = FLOAT(MUL),
     [WEFT_OP_FDIV] = FLOAT(DIV),
     [WEFT_OP_FMA] = FLOAT(FMA),
-    [WEFT_OP_FMIN] = FLOAT(MIN),
-    [WEFT_OP_FMAX] = FLOAT(MAX),
     [WEFT_OP_FABS] = FLOAT(ABS),
     [WEFT_OP_FNEG] = FLOAT(NEG),
     [WEFT_OP_SQRT] = FLOAT(SQRT),
@@ -366,6 +364,8 @@ held apply_in_lanes(emitter *e, scalar_id x)
     for (uint32_t k = 0; k < n->operand_count; k++)
         r.x[k] =
             is_comparison(n->op) ? vector_of(e, n->operands[k]) : held_like(e, n->operands[k], x);
-    weft_op op = counterpart(n->op, r.type);
+    bool has_no_sign =
+        n->op == WEFT_OP_TO_F32_U && shape_of(e->how, n->operands[0]).most <= INT32_MAX;
+    weft_op op = counterpart(has_no_sign ? WEFT_OP_TO_F32_S : n->op, r.type);
     return op ? apply_counterpart(e, op, &r) : expansion_of(n->op, r.type)(e, &r);
 }

@@ -1,24 +1,45 @@
-/* Numbers the reachable blocks in their structured order, and drops the rest. Then finds their
- * predecessors, loops and dominators. */
+/* Numbers the reachable blocks in their structured order, drops the rest, and joins those that only
+ * jump to the next. Then finds their predecessors, loops and dominators. */
 #include "spirv/compute/program/program.h"
 
 /* Every edge but a back edge leads on in the order, so one walk finds all that is reachable. */
+static uint32_t *count_ways_in(const program *p)
+{
+    uint32_t *counts = arena_zeroed(p->memory, uint32_t, p->blocks.count);
+    counts[0] = 1;
+    for (block_id id = 0; id != NO_INDEX; id = p->blocks.items[id].next) {
+        const block *self = &p->blocks.items[id];
+        for (uint32_t i = 0; counts[id] && i < self->edges.count; i++)
+            counts[self->edges.items[i].target]++;
+    }
+    return counts;
+}
+
+static void join_blocks(program *p, block *first, const block *second)
+{
+    block joined = *second;
+    joined.nodes = first->nodes;
+    joined.asks_to_unroll = first->asks_to_unroll;
+    vector_append(p->memory, &joined.nodes, second->nodes.items, second->nodes.count);
+    *first = joined;
+}
+
 static void renumber(program *p)
 {
-    block *old = p->blocks.items;
+    const block *old = p->blocks.items;
+    const uint32_t *ways_in = count_ways_in(p);
     uint32_t *numbers = arena_unset(p->memory, uint32_t, p->blocks.count);
-    bool *is_reached = arena_zeroed(p->memory, bool, p->blocks.count);
     p->blocks.items = arena_array(p->memory, block, p->blocks.count);
     p->blocks.capacity = p->blocks.count;
     p->blocks.count = 0;
-    is_reached[0] = true;
     for (block_id id = 0; id != NO_INDEX; id = old[id].next) {
-        if (!is_reached[id])
-            continue;
         numbers[id] = p->blocks.count;
-        vector_push(p->memory, &p->blocks, old[id]);
-        for (uint32_t i = 0; i < old[id].edges.count; i++)
-            is_reached[old[id].edges.items[i].target] = true;
+        block *last = id > 0 ? &vector_last(&p->blocks) : NULL;
+        if (ways_in[id] == 1 && last && last->ending == END_JUMP &&
+            last->edges.items[0].target == id)
+            join_blocks(p, last, &old[id]);
+        else if (ways_in[id])
+            vector_push(p->memory, &p->blocks, old[id]);
     }
     for (block_id id = 0; id < p->blocks.count; id++) {
         block *self = &p->blocks.items[id];

@@ -4,6 +4,8 @@
 /* Instructions and scalars, after inlining. */
 enum { MOST_WORK = 1 << 22 };
 
+enum { FRACTION_BITS = 23, EXPONENT_OF_ONE = 127 }; /* of an f32 */
+
 void program_past_limit(program *p, const char *what, uint32_t limit)
 {
     spirv_fail_at(&p->failure, WEFT_LIMIT, p->place, "%s is past the limit of %u", what, limit);
@@ -14,6 +16,15 @@ void program_spend(program *p, uint64_t work)
     p->work += work;
     if (p->work > MOST_WORK)
         program_past_limit(p, "the number of operations, with every call inlined,", MOST_WORK);
+}
+
+void program_clear(program *p)
+{
+    memset(&p->nodes, 0, sizeof p->nodes);
+    memset(&p->blocks, 0, sizeof p->blocks);
+    memset(&p->cells, 0, sizeof p->cells);
+    memset(p->constants, 0, sizeof p->constants);
+    p->work = 0;
 }
 
 /* ---- Nodes ---- */
@@ -91,6 +102,14 @@ static scalar_id fold_with_constant(program *p, node *n, uint64_t bits)
     if (is_power_of_two(bits) && (scales || n->op == WEFT_OP_REM_U)) {
         n->operands[1] = program_constant(p, n->type, scales ? lowest_bit(bits) : bits - 1);
         n->op = n->op == WEFT_OP_MUL ? WEFT_OP_SHL : scales ? WEFT_OP_SHR_U : WEFT_OP_AND;
+    }
+    /* A power of two has an exact reciprocal, whose exponent is its own reflected in that of 1. */
+    uint32_t exponent = (uint32_t)(bits >> FRACTION_BITS) & UINT8_MAX;
+    if (n->op == WEFT_OP_FDIV && n->type == WEFT_F32 && bits % (1U << FRACTION_BITS) == 0 &&
+        exponent > 0 && exponent < 2 * EXPONENT_OF_ONE) {
+        n->operands[1] = program_constant(
+            p, WEFT_F32, bits + ((uint64_t)(EXPONENT_OF_ONE - exponent) << (FRACTION_BITS + 1)));
+        n->op = WEFT_OP_FMUL;
     }
     return NO_SCALAR;
 }
@@ -193,6 +212,17 @@ void program_branch(program *p, scalar_id condition, block_id if_true, block_id 
     program_end(p, END_BRANCH, if_false);
     p->blocks.items[p->block].selector = condition;
     p->blocks.items[p->block].probability = probability;
+}
+
+uint32_t program_known_edge(const program *p, const block *self, scalar_id selector)
+{
+    uint64_t bits;
+    if (!selector.id || !program_is_constant(p, selector, &bits))
+        return NO_INDEX;
+    for (uint32_t i = 0; i < self->cases.count; i++)
+        if (self->cases.items[i].key == bits)
+            return self->cases.items[i].choice;
+    return self->ending == END_BRANCH && bits == 0;
 }
 
 /* Of several cases with one key, the first counts. */

@@ -122,7 +122,8 @@ typedef struct block {
     float probability;  /* that a branch's selector is true; negative if it is not known */
     VECTOR(edge) edges; /* whose targets differ */
     VECTOR(switch_case) cases;
-    block_id next; /* in the structured order, until the blocks are arranged */
+    bool asks_to_unroll; /* its loop */
+    block_id next;       /* in the structured order, until the blocks are arranged */
 
     /* Once they are. A loop is named by its header, and is all from there to its latch. */
     index_vector predecessors;
@@ -218,7 +219,7 @@ scalar_id program_get(program *p, uint32_t index);
 void program_set(program *p, uint32_t index, scalar_id x);
 
 /* The structured order is a topological order but for back edges, in which a construct comes
- * before its merge block. A loop has one back edge, from a block that does nothing else; its header
+ * before its merge block. A loop has one back edge, which is a plain jump; its header
  * is entered only from the block before. `previous` is NO_INDEX for a block that is placed later.
  */
 block_id program_block(program *p, block_id previous);
@@ -229,9 +230,17 @@ void program_branch(program *p, scalar_id condition, block_id if_true, block_id 
 void program_switch(program *p, scalar_id selector, const switch_case *cases, uint32_t count,
                     block_id otherwise);
 
+/* The edge that such a block would always take with this selector, or NO_INDEX. */
+uint32_t program_known_edge(const program *p, const block *self, scalar_id selector);
+
+/* Forgets the nodes, blocks and cells, which stay in the arena. */
+void program_clear(program *p);
+
 /* ---- The passes, in their order ---- */
 
 void translate_shader(program *p);
 void arrange_blocks(program *p);
+void promote_arrays(program *p);
 void build_ssa(program *p);
 void prune_program(program *p);
+bool unroll_loops(program *p); /* says whether it has; then the four before must run again */

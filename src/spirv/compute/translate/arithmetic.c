@@ -31,10 +31,26 @@ scalar_id keep_if(translator *t, application of)
     return choose(t, op2(t, of.op, of.x, of.y), of.x, of.y);
 }
 
+/* Whether it is a constant that settles a tie: one that is no zero, or else the zero that wins. */
+static bool settles_ties(const translator *t, scalar_id x, weft_op op, bool wins_ties)
+{
+    uint64_t bits;
+    uint64_t sign = UINT64_C(1) << (type_of(t, x) == WEFT_F64 ? 63 : 31);
+    return program_is_constant(t->p, x, &bits) &&
+           (bits & ~sign || (wins_ties && bits == (op == WEFT_OP_FMIN ? sign : 0)));
+}
+
 /* `op` is FMIN or FMAX, which put -0 below +0. If either operand is a NaN, the second is taken. */
 scalar_id float_extreme(translator *t, application of)
 {
-    return choose(t, op2(t, WEFT_OP_FNE, of.x, of.x), of.y, op2(t, of.op, of.x, of.y));
+    bool is_least = of.op == WEFT_OP_FMIN;
+    scalar_id winner =
+        keep_if(t, (application){is_least ? WEFT_OP_FLT : WEFT_OP_FGT, .x = of.x, of.y});
+    if (settles_ties(t, of.x, of.op, false) || settles_ties(t, of.y, of.op, true))
+        return winner;
+    scalar_id bits = bits_of(t, of.x);
+    bits = op2(t, is_least ? WEFT_OP_OR : WEFT_OP_AND, bits, bits_of(t, of.y));
+    return choose(t, op2(t, WEFT_OP_FEQ, of.x, of.y), from_bits(t, bits, type_of(t, of.x)), winner);
 }
 
 /* The same, but a NaN loses to any number. */

@@ -187,6 +187,7 @@ static void translate_block(translator *t, uint32_t index)
         block_id header = t->activation->headers[index] = program_block(t->p, t->p->block);
         program_end(t->p, END_JUMP, header);
         t->p->block = header;
+        t->p->blocks.items[header].asks_to_unroll = merge->operands[2] & SpvLoopControlUnrollMask;
     }
     for_each_in_list (instruction, &source->body) {
         if (instruction == spirv_terminator(source))

@@ -1,5 +1,5 @@
-/* The instructions of GLSL.std.450 that work on each component by itself. Transcendental functions
- * are those of the C library, but for the ones in elementary.c. */
+/* The instructions of GLSL.std.450 that work on each component by itself. The transcendental
+ * functions of 32-bit floats are in elementary.c, and the C library serves for the rest. */
 #include "spirv/compute/translate/translator.h"
 
 #include <math.h>
@@ -64,15 +64,10 @@ c_callee library_callee(const translator *t, weft_type type)
     return callee_for(&library[t->opcode], type);
 }
 
-scalar_id call_library(translator *t, application of)
-{
-    return call_out(t, library_callee(t, of.result), of.x, of.y);
-}
-
 static scalar_id scale_by_power(translator *t, application of)
 {
     of.y = resized(t, of.y, WEFT_I32, true);
-    return call_library(t, of);
+    return elementary(t, of);
 }
 
 static scalar_id absolute(translator *t, application of)
@@ -196,14 +191,6 @@ static const formula formulas[] = {
     [GLSLstd450Fract] = {1, 0, fraction},
     [GLSLstd450Radians] = {1, 0, radians},
     [GLSLstd450Degrees] = {1, 0, degrees},
-    [GLSLstd450Atan2] = {2, 0, call_library},
-    [GLSLstd450Sin] = {1, 0, elementary},
-    [GLSLstd450Cos] = {1, 0, elementary},
-    [GLSLstd450Pow] = {2, 0, logarithmic},
-    [GLSLstd450Exp] = {1, 0, elementary},
-    [GLSLstd450Log] = {1, 0, logarithmic},
-    [GLSLstd450Exp2] = {1, 0, elementary},
-    [GLSLstd450Log2] = {1, 0, logarithmic},
     [GLSLstd450Sqrt] = {1, WEFT_OP_SQRT, NULL},
     [GLSLstd450InverseSqrt] = {1, 0, inverse_root},
     [GLSLstd450FMin] = {2, WEFT_OP_FMIN, float_extreme},
@@ -271,8 +258,9 @@ bool translate_glsl(translator *t)
     uint32_t which = t->opcode;
     if (which < COUNT_OF(formulas) && formulas[which].operand_count)
         apply_formula(t, &formulas[which]);
-    else if (which >= GLSLstd450Tan && which <= GLSLstd450Atanh)
-        apply_formula(t, &(formula){1, 0, call_library});
+    else if (which >= GLSLstd450Sin && which <= GLSLstd450Log2)
+        apply_formula(t, &(formula){which == GLSLstd450Atan2 || which == GLSLstd450Pow ? 2 : 1, 0,
+                                    elementary});
     else if (which == GLSLstd450Modf || which == GLSLstd450ModfStruct)
         translate_split(t, true, which == GLSLstd450Modf);
     else if (which == GLSLstd450Frexp || which == GLSLstd450FrexpStruct)

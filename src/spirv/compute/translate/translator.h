@@ -420,12 +420,10 @@ scalar_id float_from_fixed(translator *t, scalar_id fixed, uint32_t one, bool is
 void translate_bitcast(translator *t);
 bool translate_packing(translator *t);
 
-/* elementary.c: sin, cos, exp and exp2; and log, log2 and pow. */
+/* elementary.c. The function is that of the instruction at hand. */
 scalar_id elementary(translator *t, application of);
-scalar_id logarithmic(translator *t, application of);
 
 /* glsl.c */
 c_callee library_callee(const translator *t, weft_type type);
-scalar_id call_library(translator *t, application of);
 scalar_id clamp_float(translator *t, scalar_id x, double least, double most);
 bool translate_glsl(translator *t);
