@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(weft VERSION 0.1.0 DESCRIPTION "A small, embeddable optimizing JIT compiler" LANGUAGES C ASM)
 
 option(WEFT_TESTS "Build the tests" OFF)
+option(WEFT_LUA "Build weft-lua, for which Lua's source is downloaded" OFF)
 option(WEFT_FUZZERS "With the tests and clang, build the libFuzzer targets" OFF)
 option(WEFT_WERROR "Treat warnings as errors" OFF)
 set(WEFT_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
@@ -98,6 +99,9 @@ target_link_libraries(weft-command PRIVATE -Wl,--as-needed weft-wasm weft-spirv 
 
 if(PROJECT_IS_TOP_LEVEL)
     weft_install_project()
+endif()
+if(WEFT_LUA)
+    add_subdirectory(examples/lua)
 endif()
 if(WEFT_TESTS)
     add_subdirectory(tests)

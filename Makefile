@@ -7,13 +7,13 @@ export CMAKE_GENERATOR ?= Ninja
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 MAKEFLAGS += --no-print-directory
 
-TEST_NEEDS = build wasi test package spirv-tools
+TEST_NEEDS = build wasi test package spirv-tools lua lua-peers
 
 # $(call build,FOLDER,CMAKE-OPTIONS[,TARGET])
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $1 --parallel $$(nproc) $(if $3,--target $3) $(if $(CI),-- -k 0)
 
-.PHONY: all aarch64 test-aarch64 demo package bench differ test spec test262 fresh old-glibc sanitize clang race lint fuzz clean
+.PHONY: all aarch64 test-aarch64 demo lua package bench differ test spec test262 fresh old-glibc sanitize clang race lint fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -26,13 +26,17 @@ demo: all
 	build/weft run --dir-ro /usr/share/fonts/truetype/dejavu::/fonts --dir build \
 	    build/banner.wasm /fonts/DejaVuSans-Bold.ttf weft build/banner.png
 
+lua:
+	@scripts/setup build lua
+	@$(call build,build,-DWEFT_LUA=ON,weft-lua)
+
 package: all
 	@scripts/setup package
 	@cmake --build build --target package
 
 # TABLES names some of those that `bench/run.py --help` lists.
-bench: all
-	@scripts/setup wasi bench peers spirv-tools
+bench: all lua
+	@scripts/setup wasi bench lua-peers peers spirv-tools
 	@bench/wasm-programs.sh build-bench/wasm
 	@bench/wasm3-programs.sh build-bench/wasm3 build-bench/wasm
 	@bench/js-programs.sh build-bench/js >&2
@@ -45,7 +49,7 @@ differ: all
 
 test:
 	@scripts/setup $(TEST_NEEDS)
-	@$(call build,build,-DWEFT_TESTS=ON)
+	@$(call build,build,-DWEFT_TESTS=ON -DWEFT_LUA=ON)
 	@tests/run.py --build build
 
 spec: all
@@ -78,13 +82,13 @@ old-glibc:
 SANITIZE = -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" -DWEFT_SANITIZE=address,undefined
 sanitize:
 	@scripts/setup $(TEST_NEEDS) clang
-	@$(call build,build-sanitize,-DWEFT_TESTS=ON $(SANITIZE))
+	@$(call build,build-sanitize,-DWEFT_TESTS=ON -DWEFT_LUA=ON $(SANITIZE))
 	@tests/run.py --build build-sanitize
 
 # One build with clang serves its warnings, ThreadSanitizer and clang-tidy.
 clang:
-	@scripts/setup build test clang
-	@$(call build,build-clang,-DWEFT_TESTS=ON -DWEFT_WERROR=ON -DCMAKE_C_COMPILER=clang \
+	@scripts/setup build test clang lua
+	@$(call build,build-clang,-DWEFT_TESTS=ON -DWEFT_LUA=ON -DWEFT_WERROR=ON -DCMAKE_C_COMPILER=clang \
 	    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O0 -g1" -DWEFT_SANITIZE=thread)
 
 # The suites that start threads. This ThreadSanitizer needs addresses that are not randomized.

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures weft beside whichever peers are on PATH (node, wasmer), and prints Markdown tables.
+"""Measures weft beside whichever peers are on PATH (node, wasmer, Lua), and prints Markdown tables.
 
 Every figure is of a whole process, the median of runs that take turns, and every output is checked.
 `make bench` builds the programs, installs the peers and prints all tables.
@@ -15,6 +15,7 @@ from pathlib import Path
 
 from command_tables import calls, cliffs, size, startup
 from js_tables import js, js_long, pauses, specialize
+from lua_tables import lua
 from measure import Bench
 from page import replace_tables
 from setting import HERE, Setting
@@ -24,7 +25,7 @@ from wasm_tables import (changing, optimizing, passes, plugins, quick, restless,
 
 TABLES = {table.__name__: table
           for table in (wasm, wasm_long, wasm3, wasm3_long, tiers, passes, restless, changing, optimizing, quick, threads,
-                        startup, shapes, plugins, calls, js, js_long, specialize, pauses, cliffs, spirv, spirv_shapes, spirv_reduce,
+                        startup, shapes, plugins, calls, js, js_long, specialize, pauses, lua, cliffs, spirv, spirv_shapes, spirv_reduce,
                         shaders, size)}
 
 

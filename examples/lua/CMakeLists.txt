@@ -1,0 +1,17 @@
+# weft-lua: Debian's Lua, which prepare.py fetches into the binary folder, and the compiler in this one.
+set(lua_folder ${CMAKE_CURRENT_BINARY_DIR}/lua)
+execute_process(COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/prepare.py ${lua_folder} COMMAND_ERROR_IS_FATAL ANY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS prepare.py)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+set(lua_sources ${lua_folder}/src/whole.c ${lua_folder}/src/lua.c)
+set_source_files_properties(${lua_sources} PROPERTIES COMPILE_OPTIONS "-w;-fvisibility=default")
+
+add_executable(weft-lua ${sources} ${lua_sources})
+target_include_directories(weft-lua PRIVATE .)
+target_include_directories(weft-lua SYSTEM PRIVATE ${lua_folder}/src)
+target_compile_definitions(weft-lua PRIVATE LUA_USE_LINUX LUA_COMPAT_5_3)
+target_link_libraries(weft-lua PRIVATE weft::weft m dl)
+
+# C modules find Lua's API in the program.
+target_link_options(weft-lua PRIVATE -Wl,--export-dynamic,--version-script=${lua_folder}/src/version-script)

@@ -1,0 +1,335 @@
+/* Decides when a function is observed, compiled and compiled again, and enters its code.
+ *
+ * A function is cold until its heat runs out. After that the interpreter asks here at each arrival:
+ * a call, a turn of a loop, or a return into the function. Each of those places counts its own
+ * arrivals, the last few of which are observed, and then gets code of its own. While another thread
+ * compiles, the interpreter goes on at full speed. */
+#include "flow.h"
+#include "jit.h"
+#include "runtime/runtime.h"
+#include "translate/translate.h"
+
+#include <stdio.h>
+
+enum {
+    LARGEST_FUNCTION = 20000, /* instructions */
+    SAMPLE = 16,              /* arrivals that are counted at once, while nothing is observed */
+    MOST_VERSIONS = 24,
+    FEWEST_FAILURES = 4, /* for which a unit is retired; this grows with its version */
+};
+
+/* In arrivals. */
+typedef struct thresholds {
+    int32_t cold, call, turn, resumption, observed;
+} thresholds;
+
+static const thresholds *thresholds_of(const jit *self)
+{
+    static const thresholds usual = {500, 1200, 1000, 2000, 60};
+    static const thresholds stressed = {0, 2, 2, 4, 4};
+    return self->is_stressed ? &stressed : &usual;
+}
+
+/* ---- The life of a function ---- */
+
+void jit_proto_init(lua_State *L, jit_proto *proto)
+{
+    const jit *self = G(L)->jit;
+    *proto = (jit_proto){.heat = self ? thresholds_of(self)->cold : INT32_MAX,
+                         .entry = self ? weft_function_address(self->to_interpreter) : 0};
+}
+
+jit_function *jit_function_of(jit *self, Proto *proto)
+{
+    if (proto->jit.function || proto->sizecode > LARGEST_FUNCTION || self->serial == INT32_MAX)
+        return proto->jit.function;
+    jit_function *function = malloc(sizeof *function);
+    if (!function)
+        return NULL;
+    *function = (jit_function){.jit = self, .proto = proto, .references = 1};
+    function->entries = calloc((size_t)proto->sizecode, sizeof(entry));
+    proto->jit.function = function;
+    proto->jit.serial = ++self->serial;
+    if (!function->entries || !profile_prepare(function))
+        jit_proto_free(&proto->jit);
+    return proto->jit.function;
+}
+
+jit_function *jit_function_hold(jit_function *function)
+{
+    function->references++;
+    return function;
+}
+
+void jit_function_release(jit_function *function)
+{
+    if (function && --function->references == 0)
+        free(function);
+}
+
+static void unit_free(unit *dead)
+{
+    weft_function_free(dead->code);
+    for (uint32_t i = 0; i < dead->inlined_count; i++)
+        jit_function_release(dead->inlined[i]);
+    for (uint32_t i = 0; i < dead->snapshot_count; i++)
+        free(dead->snapshots[i]);
+    free(dead->inlined);
+    free(dead->snapshots);
+    free(dead);
+}
+
+/* No frame of the function can be running, since its closure would keep the Proto. Code into which
+ * it was inlined may live on, but its guard of the serial number never holds again. */
+void jit_proto_free(jit_proto *proto)
+{
+    jit_function *function = proto->function;
+    if (!function)
+        return;
+    while (function->units) {
+        unit *dead = function->units;
+        function->units = dead->older;
+        unit_free(dead);
+    }
+    profile_free(function);
+    free(function->entries);
+    free(function->flow);
+    function->proto = NULL;
+    proto->function = NULL;
+    jit_function_release(function);
+}
+
+void jit_watch(jit_function *function, uint32_t arrivals)
+{
+    if (function->watch < arrivals)
+        function->watch = arrivals;
+    function->proto->jit.heat = 0;
+}
+
+/* ---- Compiling ---- */
+
+static void dump(const unit *compiled)
+{
+    char *text = NULL;
+    weft_error_free(weft_function_text(compiled->code, &text));
+    fputs(text ? text : "", stderr);
+    free(text);
+}
+
+static void start_unit(jit_function *function, entry *from, uint32_t pc)
+{
+    unit *started = malloc(sizeof *started);
+    if (!started)
+        return;
+    *started =
+        (unit){function->units, function, from, .pc = pc, .is_call = from == &function->call};
+    function->units = started;
+    from->version++;
+    if (!declare_unit(started))
+        return;
+    from->current = started;
+    jit_log(function, pc, "compiling version %u", from->version);
+    if (function->jit->is_dumping)
+        dump(started);
+}
+
+static void direct_calls(const jit_function *function, weft_function *code)
+{
+    function->proto->jit.code = code;
+    function->proto->jit.entry = weft_function_address(code ? code : function->jit->to_interpreter);
+}
+
+/* A function that cannot be compiled is interpreted. But a fault that the checkers find is shown.
+ */
+static void poll_unit(unit *started)
+{
+    if (!weft_compile_soon(started->code))
+        return;
+    const jit *self = started->function->jit;
+    weft_error *error = weft_compile((weft_function *[]){started->code, self->to_interpreter}, 2);
+    if (error) {
+        if (self->is_checking && weft_error_status(error) == WEFT_INVALID)
+            jit_abort(error);
+        jit_log(started->function, started->pc, "not compiled: %s", weft_error_message(error));
+        weft_error_free(error);
+        *started->entry = (entry){.version = MOST_VERSIONS};
+        return;
+    }
+    started->is_ready = true;
+    if (started->is_call)
+        direct_calls(started->function, started->code);
+}
+
+static void retire(unit *failed)
+{
+    const jit *self = failed->function->jit;
+    if (failed->is_call)
+        direct_calls(failed->function, NULL);
+    weft_function_discard(failed->code);
+    failed->entry->current = NULL;
+    failed->entry->arrivals -= thresholds_of(self)->observed;
+}
+
+void jit_count_failure(unit *failed, jit_function *guessing, uint32_t pc)
+{
+    if (failed->entry->current != failed)
+        return;
+    jit_log(guessing, pc, "a check failed");
+    if (guessing->proto && guessing->sites[pc].changed_at <= failed->built_at)
+        guessing->sites[pc].surprises++;
+    if (++failed->failures >= (uint32_t)FEWEST_FAILURES << failed->entry->version / 2)
+        retire(failed);
+}
+
+/* ---- Entering ---- */
+
+/* Near the limit of Lua's stack the interpreter goes on, so that it overflows where it always did.
+ */
+static bool make_room(lua_State *L, int32_t extent)
+{
+    StkId start = L->top > L->ci->top ? L->top : L->ci->top;
+    if (L->stack_last - start > extent)
+        return true;
+    int size = (int)(start - L->stack) + extent;
+    return size < LUAI_MAXSTACK / 2 && luaD_reallocstack(L, 2 * size, false);
+}
+
+/* Returns whether the frame has ended. */
+static inline bool enter(lua_State *L, weft_function *code, StkId home, int count, int32_t mode)
+{
+    ptrdiff_t offset = savestack(L, home);
+    weft_datum arguments[3];
+    arguments[0].pointer = home;
+    arguments[1].i64 = count;
+    arguments[2].i64 = mode;
+    weft_datum is_unfinished;
+    weft_error *error = weft_run(NULL, code, L, arguments, &is_unfinished);
+    if (error)
+        jit_abort(error);
+    if (is_unfinished.i32 || L->status == LUA_YIELD)
+        return false;
+    if ((int16_t)mode != LUA_MULTRET)
+        L->top = restorestack(L, offset) + (int16_t)mode;
+    return true;
+}
+
+static jit_order run(lua_State *L, const unit *ready)
+{
+    CallInfo *ci = L->ci;
+    const Proto *proto = ready->function->proto;
+    bool is_fresh = ci->callstatus & CIST_FRESH;
+    int wanted = ci->nresults;
+    StkId home = ci->func;
+    int count = (int)(L->top - home) - 1;
+    uint32_t status = ci->callstatus;
+    if (ready->is_call) {
+        L->ci = ci->previous;
+        status |= CIST_FRESH;
+    } else {
+        count = proto->numparams + (proto->is_vararg ? ci->u.l.nextraargs : 0);
+        home -= proto->is_vararg ? count + 1 : 0;
+        ci->u.l.trap = 0;
+    }
+
+    if (!enter(L, ready->code, home, count, call_mode(wanted, status)))
+        return L->status == LUA_YIELD ? JIT_RETURN : JIT_RELOAD;
+    return is_fresh ? JIT_RETURN : JIT_RELOAD;
+}
+
+static jit_order interpret(jit_function *function, int32_t arrivals)
+{
+    function->is_observed = false;
+    function->proto->jit.heat = arrivals;
+    return JIT_INTERPRET;
+}
+
+static jit_order observe(jit_function *function)
+{
+    function->watch -= function->watch > 0;
+    function->is_observed = true;
+    return JIT_OBSERVE;
+}
+
+static jit_order warm_up(jit_function *function, entry *here, uint32_t pc, bool has_turned)
+{
+    const thresholds *limits = thresholds_of(function->jit);
+    int32_t limit = has_turned ? limits->turn : pc == 0 ? limits->call : limits->resumption;
+    if (!here->current && here->version < MOST_VERSIONS) {
+        if (here->arrivals >= limit) {
+            here->arrivals = limit;
+            start_unit(function, here, pc);
+        } else if (++here->arrivals + limits->observed > limit) {
+            return observe(function);
+        }
+    }
+    if (here->current)
+        poll_unit(here->current);
+    if (here->current && here->current->is_ready)
+        return JIT_RELOAD;
+    if (function->is_observed && !has_turned && pc > 0 && !here->current)
+        return JIT_OBSERVE; /* the rest of this call or turn */
+    if (function->watch > 0)
+        return observe(function);
+    if (function->units && !here->current)
+        return interpret(function, 0); /* no arrival at code must be missed */
+    here->arrivals += function->units ? 0 : SAMPLE;
+    return interpret(function, SAMPLE);
+}
+
+/* A finalizer may run on a thread that is suspended, which must not be taken for a yield. */
+static bool may_run(const lua_State *L)
+{
+    const jit *self = G(L)->jit;
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    return !L->hookmask && L->status == LUA_OK && here > self->stack_limit &&
+           here < self->stack_start;
+}
+
+bool jit_call(lua_State *L, StkId function, int wanted)
+{
+    if (!may_run(L))
+        return false;
+    enter(L, getproto(s2v(function))->jit.code, function, (int)(L->top - function) - 1,
+          call_mode(wanted, CIST_FRESH));
+    return true;
+}
+
+jit_order jit_arrive(lua_State *L, bool has_turned)
+{
+    jit *self = G(L)->jit;
+    Proto *proto = ci_func(L->ci)->p;
+    jit_function *function = proto->jit.function;
+    if (!function && !(self && (function = jit_function_of(self, proto)))) {
+        proto->jit.heat = INT32_MAX;
+        return JIT_INTERPRET;
+    }
+    bool must_interpret = self->must_interpret;
+    self->must_interpret = false;
+    proto->jit.heat = 0;
+    if (!may_run(L))
+        return interpret(function, SAMPLE * SAMPLE);
+    if (must_interpret)
+        return observe(function);
+
+    uint32_t pc = (uint32_t)(L->ci->u.l.savedpc - proto->code);
+    entry *here = pc == 0 && !has_turned ? &function->call : &function->entries[pc];
+    if (has_turned && function->is_observed)
+        profile_turn(L, function, pc);
+    if (!here->current || !here->current->is_ready) {
+        jit_order order = warm_up(function, here, pc, has_turned);
+        if (order != JIT_RELOAD)
+            return order;
+    }
+    function->is_observed = false;
+    return make_room(L, here->current->extent) ? run(L, here->current) : JIT_INTERPRET;
+}
+
+int jit_step(lua_State *L, const Instruction *pc)
+{
+    const Proto *proto = ci_func(L->ci)->p;
+    jit_function *function = proto->jit.function;
+    if (!function || !function->is_observed)
+        return luaG_traceexec(L, pc);
+    profile_instruction(L, function, (uint32_t)(pc - proto->code));
+    return true;
+}
