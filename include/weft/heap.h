@@ -117,6 +117,10 @@ WEFT_API weft_error *weft_heap_declare(weft_heap *heap, uint32_t number,
  * or does not fit in `size`; weft_heap_failure then says which. The heap stays usable. */
 WEFT_API void *weft_heap_allocate(weft_heap *heap, uint64_t header, size_t size);
 
+/* The same, but it never collects, and so may take the heap past its limit. This is for the few
+ * small objects that a weft_object_maker is asked for. */
+WEFT_API void *weft_heap_allocate_now(weft_heap *heap, uint64_t header, size_t size);
+
 /* Why the last allocation failed: WEFT_LIMIT, WEFT_OUT_OF_MEMORY or WEFT_INVALID. */
 WEFT_API weft_status weft_heap_failure(const weft_heap *heap);
 
@@ -177,8 +181,8 @@ WEFT_API bool weft_heap_add_finalizer(weft_heap *heap, void *object, weft_finali
  * be declared and fit. A size up to WEFT_MAX_INLINE_SIZE mostly needs no call. If there
  * is no room, the run ends with an error.
  *
- * A WEFT_REF object that never leaves its function may not be made at all. Its fields are then
- * values, so a reference in one must have the type WEFT_REF too. */
+ * An object that never leaves its function may not be made at all. Its fields are then values, so
+ * a reference in one must have the type WEFT_REF too, unless the function boxes references. */
 WEFT_API weft_value weft_allocate(weft_builder *builder, weft_type type, weft_value heap,
                                   weft_value header, weft_value size);
 

@@ -220,6 +220,22 @@ typedef void weft_deoptimize_callback(const weft_frame *frames, uint32_t count, 
 WEFT_API void weft_function_set_deoptimizer(weft_function *function,
                                             weft_deoptimize_callback *finish);
 
+/* How to make an object of weft/heap.h that optimized code has done without. Both callbacks run
+ * just before the deoptimizer, and must not collect. They may raise. */
+typedef struct weft_object_maker {
+    /* Gives what weft_allocate would have, as weft_heap_allocate_now can. */
+    void *(*allocate)(uint64_t header, size_t size, void *context);
+
+    /* Boxes a value as its representation's `box` would. Only a function with types needs it. */
+    uint64_t (*box)(weft_datum value, uint32_t representation, void *context);
+} weft_object_maker;
+
+/* Without a maker, an object that is in a frame state is always allocated. With one, it may be made
+ * only when a check fails; the deoptimizer cannot tell. `maker` must outlive the function, and no
+ * frame state of the function, or of one that is inlined into it, may have the tag UINT32_MAX. */
+WEFT_API void weft_function_set_object_maker(weft_function *function,
+                                             const weft_object_maker *maker);
+
 /* ---- Exceptions -------------------------------------------------------------------------------
  *
  * An exception is one word. If no compiled frame catches it, the nearest weft_run returns a

@@ -149,6 +149,17 @@ void *weft_heap_allocate(weft_heap *heap, uint64_t header, size_t size)
     return made;
 }
 
+void *weft_heap_allocate_now(weft_heap *heap, uint64_t header, size_t size)
+{
+    size_t limit = heap->limit;
+    heap->limit = SIZE_MAX;
+    heap->pauses++;
+    void *made = weft_heap_allocate(heap, header, size);
+    heap->pauses--;
+    heap->limit = limit;
+    return made;
+}
+
 weft_status weft_heap_failure(const weft_heap *heap)
 {
     return heap->failure;

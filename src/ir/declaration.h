@@ -21,6 +21,7 @@ struct weft_function {
     uint64_t address;                     /* of the cell that holds its current entry */
     const struct weft_type_system *types; /* or NULL */
     void *types_data;
+    const struct weft_object_maker *object_maker; /* or NULL */
 
     /* The one field that changes while other threads read, so it is last and never copied. */
     _Atomic uint32_t size; /* in instructions, roughly; 0 if unknown */

@@ -8,6 +8,7 @@ function *lower_switches(function *fn);
 function *promote_variables(function *fn);
 function *simplify(function *fn);
 function *scalarize(function *fn);
+function *thread_branches(function *fn);
 function *hoist_invariants(function *fn);
 function *tell_offsets_apart(function *fn);
 function *remove_dead_stores(function *fn);

@@ -1,142 +1,77 @@
-/* Replaces an object that never leaves its function with a variable for each field.
+/* Replaces an object that never leaves its function with a value for each field.
  *
- *     %box = allocate %heap, %header, 16           set $field, 0
- *     store %box+8, %x                       =>    set $field, %x
- *     ...                                          ...
- *     %y = load %box+8                             %y = get $field
+ *     %box = allocate %heap, %header, 16
+ *     store %box+8, %x                       =>
+ *     check %c, frame_state(%box)                  check %c, how to make %box of %x
+ *     %y = load %box+8                             %y is %x
  *
- * Inlining makes such objects of boxed numbers, ranges and pairs. An object stays if it is anything
- * but the address of a load, a store or a barrier: an argument, a stored value, a part of a frame
- * state, or what a jump passes. So each use sees the latest run of its allocation, even in a loop,
- * and one set of variables serves them all.
+ * Inlining makes such objects of boxed numbers, pairs, closures and their scopes. escape.c finds
+ * them, and unmade_objects.h says how they are described to deoptimization. This comes before
+ * `specialize`, so that a number which passes through a field is never boxed.
  *
- * Requires promoted variables, and promotes its own. That may free an object that was stored only
- * in one that has gone, so there is a second round. */
+ * Requires promoted variables. A field that varies becomes a variable, which is promoted here. That
+ * may free an object that was stored only in such a field, so there is a second round. */
 #include "opt/copy.h"
+#include "opt/escape.h"
 #include "opt/passes.h"
-#include "weft/heap.h"
+#include "opt/unmade_objects.h"
+#include "weft/policy.h"
 
 enum { MOST_ROUNDS = 2, HEADER_SIZE = 8 };
 
-/* What each byte of an object belongs to. A `size` of 0 means no field. */
-typedef struct field {
-    variable_id variable;
-    uint8_t offset;
-    uint8_t size;
-    uint8_t type;
-} field;
-
-typedef struct candidate {
-    field *bytes;
-    uint32_t size;
-    bool escapes;
-} candidate;
-
 typedef struct scalarizer {
-    function *fn;
-    candidate **owners; /* by value: for an allocation, and for the address of a barrier in it */
-    uint32_t remaining; /* candidates that do not escape */
+    escape_facts e;
+    copier c;
+    bool has_variables;
+    index_vector steps;
+
+    /* The latest description, while no field has been stored to since. */
+    value_id described_state;
+    value_id description;
+    block_id description_block;
+    bool reads_variables;
 } scalarizer;
 
-/* ---- Finding the objects ---- */
+/* ---- Fields ---- */
 
-static bool is_candidate(const function *fn, const instruction *ins)
+static value_id header_of(scalarizer *s, const local_object *object)
 {
-    if (ins->op != WEFT_OP_ALLOCATE || ins->type != WEFT_REF)
-        return false;
-    const instruction *size = instruction_at(fn, ins->operands[2]);
-    return is_scalar_constant(size) && constant_bits(size) >= HEADER_SIZE &&
-           constant_bits(size) <= WEFT_MAX_INLINE_SIZE;
+    return copy_of(&s->c, instruction_at(s->e.fn, object->allocation)->operands[1]);
 }
 
-/* False unless all accesses to those bytes agree. */
-static bool claim_field(candidate *object, int32_t offset, uint32_t size, uint8_t type)
+static value_id first_value(scalarizer *s, const local_object *object, const local_field *field)
 {
-    if (offset < 0 || (uint32_t)offset + size > object->size)
-        return false;
-    field *first = &object->bytes[offset];
-    if (first->size)
-        return first->offset == offset && first->size == size && first->type == type;
-    for (uint32_t i = 0; i < size; i++) {
-        if (first[i].size)
-            return false;
-        first[i] = (field){.offset = (uint8_t)offset, (uint8_t)size, type};
-    }
-    return true;
+    weft_builder *b = s->c.b;
+    if (field->offset >= HEADER_SIZE)
+        return build_constant(b, field->type, 0);
+    value_id count = build_constant(b, WEFT_I64, UINT64_C(8) * field->offset);
+    value_id bits = build_binary(b, WEFT_OP_SHR_U, header_of(s, object), count);
+    return field->type == WEFT_I32 ? build_unary(b, WEFT_OP_WRAP, bits) : bits;
 }
 
-static candidate *add_candidate(scalarizer *s, const instruction *allocation)
+static void begin_object(scalarizer *s, local_object *object)
 {
-    candidate *object = arena_zeroed(s->fn->memory, candidate, 1);
-    object->size = (uint32_t)constant_bits(instruction_at(s->fn, allocation->operands[2]));
-    object->bytes = arena_zeroed(s->fn->memory, field, object->size);
-    claim_field(object, 0, HEADER_SIZE, WEFT_I64);
-    s->remaining++;
-    return object;
-}
-
-/* Whether the object can do without this use, which is of its own address or of one within it. */
-static bool admits_use(scalarizer *s, value_id user, uint32_t place, value_id used)
-{
-    const function *fn = s->fn;
-    const instruction *ins = instruction_at(fn, user);
-    if (ins->op == WEFT_OP_WRITE_BARRIER)
-        return place > 0 && type_of(fn, ins->operands[2]) == WEFT_REF;
-    if (place > 0)
-        return false;
-    if (ins->op == WEFT_OP_REF_BITS ||
-        (ins->op == WEFT_OP_ADD && is_scalar_constant(instruction_at(fn, ins->operands[1])))) {
-        s->owners[user] = s->owners[used];
-        return true;
-    }
-    if (!op_is(ins->op, IS_LOAD | IS_STORE) || instruction_at(fn, used)->op != WEFT_OP_ALLOCATE)
-        return false;
-    uint8_t type = op_is(ins->op, IS_LOAD) ? ins->type : type_of(fn, ins->operands[1]);
-    if (is_vector_type(type) && access_size(ins->op, type) != type_size(type))
-        return false;
-    return claim_field(s->owners[used], ins->offset, access_size(ins->op, type), type);
-}
-
-static void survey(scalarizer *s, value_id value)
-{
-    const instruction *ins = instruction_at(s->fn, value);
-    value_span operands = operands_of(s->fn, ins);
-    for (uint32_t place = 0; place < operands.count; place++) {
-        candidate *object = s->owners[operands.items[place]];
-        if (object && !object->escapes && !admits_use(s, value, place, operands.items[place])) {
-            object->escapes = true;
-            s->remaining--;
+    for (uint32_t i = 0; i < object->fields.count; i++) {
+        local_field *each = &object->fields.items[i];
+        each->stored = NO_VALUE;
+        if (each->varies) {
+            each->variable = build_variable(s->c.b, each->type);
+            build_set(s->c.b, each->variable, first_value(s, object, each));
+            s->has_variables = true;
         }
     }
-    if (is_candidate(s->fn, ins))
-        s->owners[value] = add_candidate(s, ins);
 }
 
-/* ---- Replacing them ---- */
-
-/* NULL unless the value lies in an object that goes. */
-static candidate *owner_of(const scalarizer *s, value_id value)
+/* Of a narrow field, this has all the bits that were stored. */
+static value_id present_value(scalarizer *s, const local_object *object, const local_field *field)
 {
-    candidate *object = s->owners[value];
-    return object && !object->escapes ? object : NULL;
+    if (field->varies)
+        return build_get(s->c.b, field->variable);
+    return field->stored ? copy_of(&s->c, field->stored) : first_value(s, object, field);
 }
 
-static void begin_object(copier *c, candidate *object, value_id header)
+static value_id extended(weft_builder *b, value_id value, const local_field *source, weft_op load)
 {
-    for (uint32_t offset = 0; offset < object->size;
-         offset += MAX(object->bytes[offset].size, 1U)) {
-        field *each = &object->bytes[offset];
-        if (!each->size)
-            continue;
-        each->variable = build_variable(c->b, each->type);
-        build_set(c->b, each->variable, offset ? build_constant(c->b, each->type, 0) : header);
-    }
-}
-
-/* A narrow field's variable has all the bits that were stored. */
-static value_id read_field(weft_builder *b, const field *source, weft_op load)
-{
-    value_id value = build_get(b, source->variable);
     uint32_t spare_bits = 8 * (type_size(source->type) - source->size);
     if (spare_bits == 0)
         return value;
@@ -147,48 +82,147 @@ static value_id read_field(weft_builder *b, const field *source, weft_op load)
                         build_binary(b, WEFT_OP_SHL, value, count), count);
 }
 
-static void replace(const scalarizer *s, copier *c, value_id value)
+static void replace_access(scalarizer *s, value_id value, local_field *field)
 {
-    const instruction *ins = instruction_at(s->fn, value);
-    candidate *accessed = op_is(ins->op, IS_LOAD | IS_STORE) ? owner_of(s, ins->operands[0]) : NULL;
-    c->b->position = s->fn->positions.items[value];
-    if (owner_of(s, value)) {
+    const instruction *access = instruction_at(s->e.fn, value);
+    if (op_is(access->op, IS_LOAD)) {
+        const local_object *object = s->e.addresses[access->operands[0]]->object;
+        s->c.values[value] = extended(s->c.b, present_value(s, object, field), field, access->op);
+        return;
+    }
+    s->described_state = NO_VALUE;
+    field->stored = access->operands[1];
+    if (field->varies)
+        build_set(s->c.b, field->variable, copy_of(&s->c, field->stored));
+}
+
+/* ---- Describing objects to deoptimization ---- */
+
+static void add_step(scalarizer *s, making_step step, value_id operand)
+{
+    value_id constant = build_constant(s->c.b, WEFT_I64, step.bits);
+    vector_push(s->c.b->memory, &s->steps, constant);
+    vector_push(s->c.b->memory, &s->steps, operand);
+}
+
+static making_step step_at(making_kind kind, uint32_t owner, uint32_t place)
+{
+    return (making_step){.kind = kind & 3, .owner = owner & UINT16_MAX, .place = place & 0xfffffff};
+}
+
+static void add_address(scalarizer *s, making_step step, const local_address *address)
+{
+    step.target = address->object->number % MOST_UNMADE_OBJECTS;
+    step.representation = address->representation & (WEFT_MAX_REPRESENTATIONS - 1U);
+    add_step(s, step, build_constant(s->c.b, WEFT_I64, address->offset));
+}
+
+static void describe_field(scalarizer *s, const local_object *object, const local_field *field)
+{
+    const local_address *inner = local_address_of(&s->e, field->stored);
+    making_step step = step_at(inner ? MAKE_LINK : MAKE_FIELD, object->number, field->offset);
+    step.size = field->size & 31U;
+    s->reads_variables |= field->varies;
+    if (inner)
+        add_address(s, step, inner);
+    else if (field->stored || field->varies)
+        add_step(s, step, present_value(s, object, field));
+}
+
+static void describe_slots(scalarizer *s, value_id state)
+{
+    const function *fn = s->e.fn;
+    for (uint32_t depth = 0; state; depth++) {
+        value_span values = values_of_state(fn, instruction_at(fn, state));
+        for (uint32_t i = 0; i < values.count; i++)
+            if (local_address_of(&s->e, values.items[i]))
+                add_address(s, step_at(MAKE_SLOT, depth, i), s->e.addresses[values.items[i]]);
+        state = parent_of_state(fn, instruction_at(fn, state));
+    }
+}
+
+static value_id describe(scalarizer *s, value_id state)
+{
+    weft_builder *b = s->c.b;
+    list_reachable(&s->e, state);
+    local_object *const *objects = s->e.reachable.items;
+    if (s->e.reachable.count == 0)
+        return copy_of(&s->c, state);
+    s->steps.count = 0;
+    vector_push(b->memory, &s->steps, NO_VALUE);
+    for (uint32_t i = 0; i < s->e.reachable.count; i++)
+        add_step(s, step_at(MAKE_NEW, i, objects[i]->size), header_of(s, objects[i]));
+    for (uint32_t i = 0; i < s->e.reachable.count; i++)
+        for (uint32_t k = 0; k < objects[i]->fields.count; k++)
+            describe_field(s, objects[i], &objects[i]->fields.items[k]);
+    describe_slots(s, state);
+    s->steps.items[0] = build_constant(b, WEFT_I64, s->steps.count / 2);
+    return build_frame_state(b, OBJECTS_TAG, copy_of(&s->c, state),
+                             (value_span){s->steps.items, s->steps.count});
+}
+
+static void copy_exit(scalarizer *s, value_id value, value_id state)
+{
+    copier *c = &s->c;
+    bool is_described =
+        state == s->described_state &&
+        (s->reads_variables ? s->description_block == c->block
+                            : dominates(&c->facts->dominators, s->description_block, c->block));
+    if (!is_described) {
+        s->reads_variables = false;
+        s->description = describe(s, state);
+        s->described_state = state;
+        s->description_block = c->block;
+    }
+    value_id plain = c->values[state];
+    c->values[state] = s->description;
+    copy_instruction(c, value);
+    c->values[state] = plain;
+}
+
+/* ---- The pass ---- */
+
+static void replace(scalarizer *s, value_id value)
+{
+    copier *c = &s->c;
+    const instruction *ins = instruction_at(s->e.fn, value);
+    const local_address *address = local_address_of(&s->e, value);
+    local_field *field = op_is(ins->op, IS_LOAD | IS_STORE) ? field_of_access(&s->e, ins) : NULL;
+    c->b->position = s->e.fn->positions.items[value];
+    if (address) {
+        c->values[value] = build_constant(c->b, ins->type, 0);
         if (ins->op == WEFT_OP_ALLOCATE)
-            begin_object(c, s->owners[value], copy_of(c, ins->operands[1]));
-    } else if (accessed && op_is(ins->op, IS_LOAD)) {
-        c->values[value] = read_field(c->b, &accessed->bytes[ins->offset], ins->op);
-    } else if (accessed) {
-        build_set(c->b, accessed->bytes[ins->offset].variable, copy_of(c, ins->operands[1]));
-    } else if (ins->op != WEFT_OP_WRITE_BARRIER ||
-               !(owner_of(s, ins->operands[1]) || owner_of(s, ins->operands[2]))) {
+            begin_object(s, address->object);
+    } else if (field) {
+        replace_access(s, value, field);
+    } else if (s->e.holds_objects[state_of_exit(ins)]) {
+        copy_exit(s, value, state_of_exit(ins));
+    } else if (ins->op != WEFT_OP_WRITE_BARRIER || !(local_address_of(&s->e, ins->operands[1]) ||
+                                                     local_address_of(&s->e, ins->operands[2]))) {
         copy_instruction(c, value);
     }
 }
 
-static bool has_candidates(const function *fn)
-{
-    for (value_id value = 0; value < fn->code.count; value++)
-        if (is_candidate(fn, instruction_at(fn, value)))
-            return true;
-    return false;
-}
-
 function *scalarize(function *fn)
 {
-    for (uint32_t round = 0; round < MOST_ROUNDS && has_candidates(fn); round++) {
-        scalarizer s = {fn, .owners = arena_zeroed(fn->memory, candidate *, fn->code.count)};
-        const graph_order *order = &known_facts(fn)->order;
-        for (uint32_t i = 0; i < order->count; i++)
-            for_each_instruction (value, fn, order->reverse_postorder[i])
-                survey(&s, value);
-        if (s.remaining == 0)
+    if (!has_small_allocations(fn))
+        return fn;
+    if (fn->needs_specializing) /* its front end will have left few parameters to remove */
+        remove_dead_code(fn);
+    else
+        fn = simplify(fn);
+    for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
+        scalarizer s = {.e = find_local_objects(fn)};
+        if (s.e.remaining == 0)
             break;
-
-        copier c = copier_new(fn);
-        while (copy_next_block(&c))
-            for_each_instruction (value, fn, c.block)
-                replace(&s, &c, value);
-        fn = simplify(promote_variables(c.b->fn));
+        s.c = copier_new(fn);
+        while (copy_next_block(&s.c))
+            for_each_instruction (value, fn, s.c.block)
+                replace(&s, value);
+        fn = s.c.b->fn;
+        if (!s.has_variables)
+            break;
+        fn = simplify(promote_variables(fn));
     }
     return fn;
 }

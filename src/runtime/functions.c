@@ -150,6 +150,11 @@ void weft_function_set_deoptimizer(weft_function *declaration, weft_deoptimize_c
     record_of(declaration)->finish = finish;
 }
 
+void weft_function_set_object_maker(weft_function *declaration, const weft_object_maker *maker)
+{
+    declaration->object_maker = maker;
+}
+
 uint64_t weft_function_address(const weft_function *declaration)
 {
     return declaration->address;

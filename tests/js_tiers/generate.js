@@ -22,11 +22,12 @@ const BIGINTS = ["0n", "1n", "-3n", "5n", "2n ** 64n"];
 const ODDBALLS = ["true", "false", "null", "undefined"];
 const OBJECTS = ["new Point(1, 2)", "{ x: 1.5, y: 2 }", "{ y: 1, x: 7 }", "Object.create(shared)", "new Child(3)",
   "{ get x() { return ++total; }, y: 0 }", "Object.freeze({ x: 4, y: 5 })", "{ valueOf() { return ++total; } }",
-  "new Account(2)", "new Savings(0.5)", "new Proxy({ x: 3, y: 1 }, {})"];
+  "new Account(2)", "new Savings(0.5)", "new Proxy({ x: 3, y: 1 }, {})", "new Heir(4, 5)", "new Twin(1, 2)",
+  "Object.seal({ x: 4, y: 5 })", "Object.freeze(new Point(1, 2))", "space", "figures[1]"];
 const ARRAYS = ["[1, 2, 3, 4]", "[0.5, 1, -0, 4e9]", "[1, , 3]", '["a", null, 2]', "[]", '"abcd"',
   "Object.freeze([5, 6, 7, 8])", ...TYPED.map((kind) => `new ${kind}Array([1, -2, 300.5, 4e9])`)];
 const FUNCTIONS = ["helper", "(v) => v + 1", "(v) => v * 0.5", "Math.abs", "adder(2)", "adder(0.5)",
-  "(v) => { if (v > 2) throw v; return v; }", "helper.bind(null, 1)"];
+  "(v) => { if (v > 2) throw v; return v; }", "helper.bind(null, 1)", "guarded", "tally(1)", "count", "rest"];
 const SCALARS = [INTEGERS, INTEGERS, INTEGERS, EDGES, DOUBLES, DOUBLES, STRINGS, ODDBALLS, BIGINTS];
 const CHANGES = ["Point.prototype.sum = function () { return this.x - this.y; }", "helper = (v) => v ^ 5",
   "shared.x = 0.25", "delete shared.y", "limit = 2.5", "Array.prototype[5] = 9", "Object.prototype[-1] = 4",
@@ -40,6 +41,9 @@ const CHANGES = ["Point.prototype.sum = function () { return this.x - this.y; }"
   "Array.prototype[Symbol.iterator] = function* () { yield this[1]; yield 2; }",
   "generators.next = function () { return next.call(this, 4); }",
   "Object.defineProperty(module, 'value', { get: () => limit })", "delete Gauge.prototype.level",
+  "Twin.prototype.sum = function (k) { this.z = k; return 2; }", "figures.reverse()[0] = new Child(2)", "table[1] = table[5]",
+  "Object.setPrototypeOf(Heir, Twin)", "Object.setPrototypeOf(Twin.prototype, Child.prototype)", "Object.freeze(space)",
+  "space.inner = { depth: 0.5 }", "figures[2].sum = Math.abs",
   "Object.defineProperty(gauge, 'level', { value: 3, writable: true, configurable: true })"];
 
 const variable = () => pick(["a", "b", "c", "u", "v", "w", "u", "v"]);
@@ -80,6 +84,13 @@ const FORMS = [
   (e) => pick([`${variable()}?.x`, `o.z?.x`, `${variable()}?.[${e()}]`, `o.sum?.(${e()})`, `o?.worth?.()`]),
   (e) => pick([`new ${pick(["Account", "Savings"])}(${e()}).worth()`, `Account.add(${pick(["o", "account"])}, ${e()})`, "Account.has(o)"]),
   (e) => `steps(${e()}).${pick(["next().value", "return(1).value", "next().done"])}`,
+  (e) => `figures[${pick(["i & 1", "i & 3", "total & 3", "total & 7", "0"])}].${pick([`sum(${e()})`, "x", "both"])}`,
+  (e) => `table[${pick(["i & 1", "total & 3", "total & 7"])}](${e()})`,
+  (e) => `${pick(["guarded", "tally(u)", "shifted", "forward.call", "space.inner.depth + guarded"])}(${e()}, ${e()})`,
+  (e) => `(p = ${pick(["o", "figures[i & 3]", `new Point(${e()}, v)`, `new Heir(u, ${e()})`, `{ x: ${e()}, y: [v] }`, `${test(e)} ? p : q`])}).x`,
+  (e) => `(${pick(["p", "q", "o"])}.${pick(["x", "y", "z"])} = ${e()}, ${pick(["p", "q", "o"])}.${pick(["x", "y", "z"])})`,
+  (e) => `((r) => (r.y ${pick(["=", "+="])} ${e()}, r.x + ${e()} + r.y))(${pick(["new Point(u, v)", "new Heir(w, 1)", "{ x: u, y: 0.5 }", "q"])})`.replace(/\((await|yield\*?) /g, "("),
+  () => pick(["p.x", "q.y", "p === q", "p == o", "o != w", "p instanceof Twin", "q.sum()", "p[key]", "doubles[i & 1] * 2"]),
   (e) => (pauses.length ? `(${pick(pauses)} ${e()})` : e()),
   () => (pauses.includes("yield") ? `(yield* ${pick(["steps(u)", "[v, w]"])})` : variable()),
 ];
@@ -117,6 +128,10 @@ const STATEMENTS = [
   (e) => `[u, v = 3] = [${e()}, ${e()}];`,
   (e, body) => `for ${pauses.includes("await") && below(2) ? "await " : ""}(w of steps(${e()})) { ${body()} if (${test(e)}) break; }`,
   (e) => `[u, v = ${e()}] = ${pick(["steps(w)", "s"])};`,
+  (e, body) => `{ let r = { x: ${e()}, y: new Point(u, v) }, get = () => r.y.x; ${body()} r.y.x = ${e()}; ${body()} w = get() + r.x; }`,
+  (e, body) => `{ const r = new Heir(u, 0); for (let i = 0; i < 3; i++) { r.y += ${e()}; ${body()} } v = r.both; }`,
+  (e) => `for (let i = 0; i < 3; i++) w = ((n) => n + i++)(${e()});`,
+  (e) => pick([`q = p;`, `delete p.z;`, `p[key] = ${e()};`, `q = new Twin(${e()}, 1);`]),
   (e) => `({ x: u = ${e()}, y: v } = ${pick(["o", "a"])});`,
 ];
 
@@ -154,14 +169,22 @@ function program() {
     function Point(x, y) { this.x = x; this.y = y; }
     Point.prototype.sum = function () { return this.x + this.y; };
     class Child extends Point { constructor(x) { super(x, 1); this.z = x; } }
+    class Twin { constructor(x, y) { this.y = y; this.x = x; } sum(k) { return this.x - k; } get both() { return this.x * this.y; } }
+    class Heir extends ${pick(["Point", "Twin"])} { ${pick(["", "z = 1;"])} get both() { return super.both + this.y; } }
+    var figures = [new Point(1, 2), new Twin(3, 4), new Heir(5, 0.5), new Child(6), { x: 1, sum: Math.abs }, new Twin(0, 1), { y: 0, x: 2, sum() { throw 1; } }, { w: 0, x: 3 }];
+    var doubles = new Float64Array(new Int32Array([-1, -1, 5, -6 << 16]).buffer);
+    function guarded(a, b) { try { if (a > 2) throw a; return a.x.y; } catch (error) { return typeof error + b; } finally { total++; } }
+    function tally(n) { return (k) => n += k; }
+    function shifted() { ${pick(["", "arguments[0] = 1;", "arguments.length = 1;", "total++;"])} return ${pick(["mixed", "count", "table[total & 1]"])}.apply(this, arguments); }
     function Wrapper() { this.start.apply(this, arguments); }
     Wrapper.prototype = { start(x, y) { this.x = x; this.y = y; }, sum() { return 1; } };
-    var shared = { x: 2, y: 3 }, space = { scale: 2, twice: (v) => v + v }, adder = (n) => (v) => v + n;
+    var shared = { x: 2, y: 3 }, space = { scale: 2, twice: (v) => v + v, inner: { depth: 1, of: shared } }, adder = (n) => (v) => v + n;
+    var p = new Point(0, 1), q = new Twin(1, 0), table = [adder(1), adder(0.5), guarded, (v) => -v, Math.abs, count, tally(0), (v) => v.x];
     var singles = new Float32Array(4), words = new ${pick(TYPED)}Array(4), bytes = new Uint8ClampedArray(4);
     function helper(a, b = 2) { var c = 1, u = a, v = 0, w = 0, i = 1, o = shared, s = words, f = Math.abs;
-      var local = f, helper = f, gauge = {}, bound = f, forward = f; return ${expression(2)}; }
+      var local = f, helper = f, gauge = {}, bound = f, forward = f, shifted = f; return ${expression(2)}; }
     function mixed(a, b) { var c = 2, u = b, v = 1, w = 0, i = 0, o = shared, s = singles, f = helper, local = f;
-      var gauge = {}, module = {}, bound = f, forward = f; return ${expression(2)}; }
+      var gauge = {}, module = {}, bound = f, forward = f, shifted = f; return ${expression(2)}; }
     class Gauge { get level() { return this.raw + limit; } set level(a) { this.raw = mixed(a, total) % 999; } }
     var gauge = Object.assign(new Gauge(), { raw: 0 }), module = { get value() { return total * limit; } };
     var bound = ${pick(["mixed", "count", "rest"])}.bind(${pick(["shared", "1, 2", "null, 0.5, 3"])}), key = "y";
@@ -180,9 +203,9 @@ function program() {
     var account = new Account(0);
     function* steps(a) { try { for (let n = 0; n < 3; n++) a = (yield a) ?? a + n; } finally { total++; } }
     ${kind} subject(a, b, c, o, s, f) { ${strict}
-      var u = ${pick(["a", "0", "1"])}, v = ${pick(["b", "0.5", "1"])}, w, i = 2, list = [], local = ${pick(["(x) => x + u", "f", "helper"])};
+      var u = ${pick(["a", "0", "1"])}, v = ${pick(["b", "0.5", "1"])}, w, i = 2, list = [], p = o, q = new Point(a, b), local = ${pick(["(x) => x + u", "f", "helper"])};
       ${subject(kind)}
-      return [u, v, w].concat(list);
+      return [u, v, w, p.x, q.y].concat(list);
     }
     for (const { 0: change, 1: kinds } of new Set([${phases.join(",\n")}])) {
       change();

@@ -45,7 +45,7 @@ static void forget_dead(weft_heap *heap, bool is_major, void *data)
     memset(vm->number_texts, 0, sizeof vm->number_texts);
     if (!is_major)
         return;
-    js_forget_frame_maps(vm);
+    js_sweep_frame_maps(vm);
     js_empty_shared_cache(vm->shared_cache);
 }
 

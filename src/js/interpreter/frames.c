@@ -17,12 +17,15 @@
 
 /* In words of bits. A frame of a larger function is scanned whole. */
 enum { LARGEST_LIVENESS = 1 << 20 };
+enum { MOST_KEPT_BYTECODE = 256 << 10 };
 
-/* The liveness of the code that has been on the stack since the last major collection. */
+/* The liveness of the code that has been on the stack of late. */
 typedef struct js_frame_maps {
     arena memory;
     number_map places; /* by the address of the code */
     VECTOR(js_liveness) all;
+    VECTOR(const js_code *) codes;
+    size_t size; /* of their bytecode */
 } js_frame_maps;
 
 void js_forget_frame_maps(js_vm *vm)
@@ -33,6 +36,16 @@ void js_forget_frame_maps(js_vm *vm)
     vm->frame_maps = NULL;
 }
 
+void js_sweep_frame_maps(js_vm *vm)
+{
+    const js_frame_maps *maps = vm->frame_maps;
+    bool is_stale = maps && maps->size > MOST_KEPT_BYTECODE;
+    for (uint32_t i = 0; maps && i < maps->codes.count; i++)
+        is_stale |= !weft_heap_is_live(vm->heap, maps->codes.items[i]);
+    if (is_stale)
+        js_forget_frame_maps(vm);
+}
+
 /* NULL if there is no memory for it. */
 static const js_liveness *analyze(js_frame_maps *maps, const js_code *code)
 {
@@ -41,7 +54,9 @@ static const js_liveness *analyze(js_frame_maps *maps, const js_code *code)
     if (setjmp(exhausted))
         return NULL;
     js_liveness found = js_find_liveness(&maps->memory, code);
+    vector_push(&maps->memory, &maps->codes, code);
     vector_push(&maps->memory, &maps->all, found);
+    maps->size += js_body_of(code)->size;
     *number_map_at(&maps->memory, &maps->places, (uintptr_t)code) = maps->all.count - 1;
     return &vector_last(&maps->all);
 }

@@ -7,3 +7,4 @@ void js_trace_stacks(js_vm *vm, weft_tracer *tracer);
 
 /* Frees what that has learned of bytecode, which may be about to die. */
 void js_forget_frame_maps(js_vm *vm);
+void js_sweep_frame_maps(js_vm *vm); /* in a major collection */

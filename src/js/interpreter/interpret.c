@@ -44,7 +44,7 @@ static inline bool note_identity(js_instruction *at, js_value left, js_value rig
     if (is_strict ? js_is_bigint(left) && js_is_bigint(right)
                   : !(js_is_object(left) && js_is_object(right)))
         return false;
-    at->feedback |= JS_SAW_IDENTITY;
+    at->feedback |= js_feedback_of_identity(left, right);
     return true;
 }
 

@@ -47,6 +47,12 @@ static inline uint16_t js_feedback_of_numbers(js_value left, js_value right)
                       js_is_double(right) * JS_SAW_RIGHT_DOUBLE);
 }
 
+static inline uint16_t js_feedback_of_identity(js_value left, js_value right)
+{
+    return (uint16_t)(JS_SAW_IDENTITY | !js_is_object(left) * JS_SAW_LEFT_PRIMITIVE |
+                      !js_is_object(right) * JS_SAW_RIGHT_PRIMITIVE);
+}
+
 static inline uint16_t js_typed_array_feedback(js_kind kind)
 {
     return (uint16_t)(JS_SAW_INT8_ARRAY << (kind - JS_KIND_INT8_ARRAY));

@@ -204,16 +204,26 @@ static bool is_ordered(js_vm *vm, js_opcode opcode, js_value left, js_value righ
     return holds(opcode, first, js_to_number(vm, right));
 }
 
+/* For operands that are neither both numbers nor both strings. */
+static uint16_t feedback_of_equality(js_opcode opcode, js_value left, js_value right,
+                                     uint16_t as_numbers)
+{
+    if (opcode == OP_strict_equal)
+        return js_is_bigint(left) && js_is_bigint(right) ? JS_SAW_OTHER
+                                                         : js_feedback_of_identity(left, right);
+    if ((js_is_object(left) || js_is_nullish(left)) &&
+        (js_is_object(right) || js_is_nullish(right)))
+        return js_feedback_of_identity(left, right);
+    return js_is_nullish(left) || js_is_nullish(right) ? JS_SAW_OTHER : as_numbers;
+}
+
 static inline bool compare(js_vm *vm, js_frame *frame, js_opcode opcode, js_value right)
 {
     js_value left = REGISTER(1);
     uint16_t feedback = feedback_of(left, right);
     bool is_equality = opcode == OP_equal || opcode == OP_strict_equal;
     if (is_equality && feedback & (JS_SAW_OTHER | JS_SAW_ODDBALL))
-        feedback = (opcode == OP_strict_equal && !(js_is_bigint(left) && js_is_bigint(right))) ||
-                           (js_is_object(left) && js_is_object(right))
-                       ? JS_SAW_IDENTITY
-                       : JS_SAW_OTHER;
+        feedback = feedback_of_equality(opcode, left, right, feedback);
     frame->instruction->feedback |= feedback;
     if (!is_equality)
         return is_ordered(vm, opcode, left, right);

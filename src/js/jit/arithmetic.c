@@ -87,10 +87,33 @@ static js_term widened(js_translator *t, js_term term)
     return js_wide_term(t, UNARY(EXTEND_S, low), low, 31);
 }
 
+/* What is read from an object is seldom an int32 where doubles have been seen, and a branch is
+ * cheaper than converting it both ways. */
+static weft_value likely_double(js_translator *t, js_term term)
+{
+    weft_builder *b = t->b;
+    const js_fact *known = js_recall(t, JS_FACT_NUMBER, term, 0);
+    if (known)
+        return known->value.unboxed;
+    js_choice choice = js_open_choice(t, WEFT_F64);
+    weft_block is_double = js_plain_block(t, false);
+    weft_block other = js_plain_block(t, false);
+    weft_branch_likely(b, js_has_tag_from(b, term.boxed, JS_TAG_DOUBLE), is_double, other, 0.95F);
+    weft_begin(b, is_double);
+    js_join(t, &choice, js_double_in(b, term.boxed));
+    weft_begin(b, other);
+    js_term number = {.unboxed =
+                          js_close_choice(t, &choice, js_apply(t, NEED_DOUBLE_OF_INT32, term))};
+    js_learn(t, (js_fact){JS_FACT_NUMBER, term, .value = number});
+    return number.unboxed;
+}
+
 static weft_value double_of(js_translator *t, const operands *both, operand x)
 {
     if (both->feedback & JS_SAW_ODDBALL)
         return js_apply(t, TO_DOUBLE, x.term);
+    if (x.was_double && x.term.is_loaded)
+        return likely_double(t, x.term);
     if (x.was_double || x.term.wide.id || t->now->at->feedback & JS_GUESS_FAILED_ONCE)
         return js_apply(t, NEED_DOUBLE, x.term);
     return js_apply(t, NEED_DOUBLE_OF_INT32, x.term);
@@ -306,18 +329,6 @@ static int64_t order_of_strings(js_vm *vm, js_string *left, js_string *right)
     return js_string_compare(vm, left, right);
 }
 
-static weft_value equal_if(js_translator *t, const operands *both, weft_value identity_decides)
-{
-    weft_builder *b = t->b;
-    js_choice choice = js_open_choice(t, WEFT_I32);
-    weft_block other = js_split(t, identity_decides, false);
-    js_join(t, &choice, js_apply_to_two(t, IS_IDENTICAL, both->left.term, both->right.term));
-    weft_begin(b, other);
-    weft_value are_equal =
-        QUIET_RUNTIME(are_strictly_equal, both->left.term.boxed, both->right.term.boxed);
-    return js_close_choice(t, &choice, UNARY(WRAP, are_equal));
-}
-
 static weft_value string_flags(js_translator *t, js_term term, weft_value string)
 {
     weft_builder *b = t->b;
@@ -326,30 +337,117 @@ static weft_value string_flags(js_translator *t, js_term term, weft_value string
     return weft_load(b, WEFT_OP_LOAD16_U, WEFT_I32, string, FIELD(js_cell, flags), OF_THE_HEAP);
 }
 
-/* Interned strings, and those of different lengths, are equal only if they are the same. */
-static weft_value equal_strings(js_translator *t, const operands *both)
+static weft_value string_length(js_translator *t, js_term term, weft_value string)
 {
-    weft_builder *b = t->b;
-    weft_value x = js_apply(t, NEED_STRING, both->left.term);
-    weft_value y = js_apply(t, NEED_STRING, both->right.term);
-    weft_value flags =
-        BINARY(AND, string_flags(t, both->left.term, x), string_flags(t, both->right.term, y));
-    js_choice choice = js_open_choice(t, WEFT_I32);
-    weft_block plain = js_plain_block(t, false);
-    js_split_to(t, NOT(BINARY(AND, flags, I32(JS_STRING_INTERNED))), plain);
-    js_split_to(t, BINARY(EQ, js_length_in(b, x), js_length_in(b, y)), plain);
-    js_join(t, &choice, BINARY(EQ, QUIET_RUNTIME(order_of_strings, x, y), I64(0)));
-    weft_begin(b, plain);
-    return js_close_choice(t, &choice, BINARY(EQ, x, y));
+    return js_is_string(term.constant)
+               ? weft_i32(t->b, (int32_t)js_string_length(js_as_string(term.constant)))
+               : js_length_in(t->b, string);
 }
 
+/* Interned strings, and those of different lengths, are equal only if they are the same. Goes to
+ * `by_identity` for those. */
+static weft_value equal_units(js_translator *t, const operands *both, js_dynamic_operation unbox,
+                              weft_block by_identity)
+{
+    weft_builder *b = t->b;
+    js_term left = both->left.term;
+    js_term right = both->right.term;
+    weft_value x = js_apply(t, unbox, left);
+    weft_value y = js_apply(t, unbox, right);
+    weft_value flags = BINARY(AND, string_flags(t, left, x), string_flags(t, right, y));
+    weft_block unshared = js_plain_block(t, false);
+    weft_branch_likely(b, BINARY(AND, flags, I32(JS_STRING_INTERNED)), by_identity, unshared, 0.8F);
+    weft_begin(b, unshared);
+    js_split_to(t, BINARY(EQ, string_length(t, left, x), string_length(t, right, y)), by_identity);
+    return BINARY(EQ, QUIET_RUNTIME(order_of_strings, x, y), I64(0));
+}
+
+static weft_value are_identical(js_translator *t, const operands *both)
+{
+    return js_apply_to_two(t, IS_IDENTICAL, both->left.term, both->right.term);
+}
+
+static weft_value equal_strings(js_translator *t, const operands *both)
+{
+    js_choice choice = js_open_choice(t, WEFT_I32);
+    weft_block by_identity = js_plain_block(t, false);
+    js_join(t, &choice, equal_units(t, both, NEED_STRING, by_identity));
+    weft_begin(t->b, by_identity);
+    return js_close_choice(t, &choice, are_identical(t, both));
+}
+
+/* For operands of any types. */
+static weft_value equal_values(js_translator *t, const operands *both)
+{
+    weft_builder *b = t->b;
+    js_term left = both->left.term;
+    js_term right = both->right.term;
+    bool has_string = left.as == AS_STRING || right.as == AS_STRING;
+    js_choice choice = js_open_choice(t, WEFT_I32);
+    weft_block by_identity = js_plain_block(t, false);
+    if (has_string || both->feedback & JS_SAW_STRING) {
+        weft_block other = has_string ? by_identity : js_plain_block(t, false);
+        js_split_to(t, js_apply(t, IS_STRING, left), other);
+        js_split_to(t, js_apply(t, IS_STRING, right), by_identity);
+        js_join(t, &choice, equal_units(t, both, FILTER_STRING, by_identity));
+        if (!has_string)
+            weft_begin(b, other);
+    }
+    if (!has_string) {
+        js_split_to(t, NOT(js_apply_to_two(t, IDENTITY_DECIDES, left, right)), by_identity);
+        js_join(t, &choice,
+                UNARY(WRAP, QUIET_RUNTIME(are_strictly_equal, left.boxed, right.boxed)));
+    }
+    weft_begin(b, by_identity);
+    return js_close_choice(t, &choice, are_identical(t, both));
+}
+
+static bool has_only_identities(const operands *both)
+{
+    return (both->feedback & ~(uint32_t)(JS_SAW_LEFT_PRIMITIVE | JS_SAW_RIGHT_PRIMITIVE)) ==
+           JS_SAW_IDENTITY;
+}
+
+/* An object on one side is enough for identity to decide. */
 static weft_value strictly_equal(js_translator *t, js_instruction *at, const operands *both)
 {
-    weft_value decides = js_apply_to_two(t, IDENTITY_DECIDES, both->left.term, both->right.term);
-    if (both->feedback != JS_SAW_IDENTITY || !js_may_guess(at))
-        return equal_if(t, both, decides);
-    js_check(t, decides);
-    return js_apply_to_two(t, IS_IDENTICAL, both->left.term, both->right.term);
+    js_term left = js_refined(t, both->left.term);
+    js_term right = js_refined(t, both->right.term);
+    if (left.as == AS_OBJECT || right.as == AS_OBJECT)
+        return are_identical(t, both);
+    if (!has_only_identities(both) || !js_may_guess(at))
+        return equal_values(t, both);
+    if (!(both->feedback & JS_SAW_LEFT_PRIMITIVE))
+        js_object_of(t, left);
+    else if (!(both->feedback & JS_SAW_RIGHT_PRIMITIVE))
+        js_object_of(t, right);
+    else
+        js_check(t, js_apply_to_two(t, IDENTITY_DECIDES, left, right));
+    return are_identical(t, both);
+}
+
+/* Checks that it is an object, or if it has been something else, null or undefined. Gives whether
+ * it is one of those. */
+static weft_value is_nullish_or_object(js_translator *t, js_term term, bool was_primitive)
+{
+    weft_builder *b = t->b;
+    if (!was_primitive) {
+        js_object_of(t, term);
+        return I32(false);
+    }
+    weft_value is_nullish = js_apply(t, IS_NULLISH, term);
+    js_check(t, BINARY(OR, is_nullish, js_apply(t, IS_OBJECT, term)));
+    return is_nullish;
+}
+
+static weft_value loosely_identical(js_translator *t, const operands *both)
+{
+    weft_builder *b = t->b;
+    weft_value left =
+        is_nullish_or_object(t, both->left.term, both->feedback & JS_SAW_LEFT_PRIMITIVE);
+    weft_value right =
+        is_nullish_or_object(t, both->right.term, both->feedback & JS_SAW_RIGHT_PRIMITIVE);
+    return BINARY(OR, are_identical(t, both), BINARY(AND, left, right));
 }
 
 static weft_value compare(js_translator *t, js_instruction *at, js_opcode opcode)
@@ -365,6 +463,9 @@ static weft_value compare(js_translator *t, js_instruction *at, js_opcode opcode
     js_term right = both.right.term;
     if (may_specialize(t, at) &&
         !(both.feedback & (JS_SAW_STRING | JS_SAW_OTHER | JS_SAW_IDENTITY))) {
+        if (opcode == OP_equal && both.feedback & JS_SAW_ODDBALL)
+            js_check(
+                t, NOT(BINARY(OR, js_apply(t, IS_NULLISH, left), js_apply(t, IS_NULLISH, right))));
         if (are_int32(&both))
             return weft_binary(b, on_integers[row], js_int32_of(t, left), js_int32_of(t, right));
         if (are_integers(&both))
@@ -381,9 +482,7 @@ static weft_value compare(js_translator *t, js_instruction *at, js_opcode opcode
     }
     if (opcode == OP_strict_equal)
         return strictly_equal(t, at, &both);
-    if (js_may_guess(at) && both.feedback == JS_SAW_IDENTITY)
-        return BINARY(EQ, js_apply(t, NEED_OBJECT, left), js_apply(t, NEED_OBJECT, right));
-    return NO_VALUE;
+    return js_may_guess(at) && has_only_identities(&both) ? loosely_identical(t, &both) : NO_VALUE;
 }
 
 bool js_build_comparison(js_translator *t, js_instruction *at)
@@ -400,17 +499,58 @@ bool js_build_comparison(js_translator *t, js_instruction *at)
 
 /* ---- Tests ----------------------------------------------------------------------------------- */
 
+/* The types that a test of truth tells apart by branching, in the order in which it asks. */
+static const struct {
+    js_tag tag;
+    js_dynamic_operation test;
+} truth_cases[] = {
+    {JS_TAG_OBJECT, IS_OBJECT}, {JS_TAG_SPECIAL, IS_NULLISH}, {JS_TAG_BOOLEAN, IS_BOOLEAN},
+    {JS_TAG_STRING, IS_STRING}, {JS_TAG_INT32, IS_INT32},
+};
+
+static weft_value truth_with_tag(js_translator *t, js_term value, js_tag tag)
+{
+    weft_builder *b = t->b;
+    if (tag == JS_TAG_BOOLEAN)
+        return js_apply_to_two(t, IS_IDENTICAL, value, js_constant_term(t, JS_TRUE));
+    if (tag == JS_TAG_STRING)
+        return BINARY(NE, js_length_in(b, js_apply(t, FILTER_STRING, value)), I32(0));
+    return tag == JS_TAG_INT32 ? BINARY(NE, js_apply(t, FILTER_INT32, value), I32(0))
+                               : I32(tag == JS_TAG_OBJECT);
+}
+
+static weft_value truth_by_cases(js_translator *t, js_term value, uint32_t tags)
+{
+    js_choice choice = js_open_choice(t, WEFT_I32);
+    for (uint32_t i = 0;; i++) {
+        js_tag tag = truth_cases[i].tag;
+        if (!(tags >> tag & 1))
+            continue;
+        weft_value has_tag = js_apply(t, truth_cases[i].test, value);
+        if (!(tags ^= 1U << tag)) {
+            js_check(t, has_tag);
+            return js_close_choice(t, &choice, truth_with_tag(t, value, tag));
+        }
+        weft_block next = js_split(t, has_tag, false);
+        js_join(t, &choice, truth_with_tag(t, value, tag));
+        weft_begin(t->b, next);
+    }
+}
+
 static weft_value truth_of(js_translator *t, js_instruction *at)
 {
-    uint32_t tags = js_may_guess(at) ? js_feedback(at) : UINT32_MAX;
-    js_dynamic_operation test = TRUTH;
-    if (tags == 1 << JS_TAG_BOOLEAN)
-        test = TRUTH_OF_BOOLEAN;
-    else if (tags == 1 << JS_TAG_INT32)
-        test = TRUTH_OF_INT32;
-    else if (tags && !(tags & ~(1U << JS_TAG_OBJECT | 1U << JS_TAG_SPECIAL)))
-        test = TRUTH_OF_OBJECT;
-    return js_apply(t, test, READ(1));
+    const uint32_t rare_tags = 1 << JS_TAG_SYMBOL | 1 << JS_TAG_BIGINT | 1 << JS_TAG_DOUBLE;
+    uint32_t tags = js_may_guess(at) ? js_feedback(at) : 0;
+    js_term value = js_refined(t, READ(1));
+    if (tags == 0 || tags & rare_tags || value.as != AS_BOXED)
+        return js_apply(t, TRUTH, value);
+    if (tags == 1 << JS_TAG_BOOLEAN || tags == 1 << JS_TAG_INT32)
+        return js_apply(t, tags == 1 << JS_TAG_INT32 ? TRUTH_OF_INT32 : TRUTH_OF_BOOLEAN, value);
+    bool is_value = at->opcode == OP_logical_not;
+    if (is_value && !(tags & ~(1U << JS_TAG_OBJECT | 1U << JS_TAG_SPECIAL)))
+        return js_apply(t, TRUTH_OF_OBJECT, value);
+    return at->feedback & JS_GUESS_FAILED_ONCE ? js_apply(t, TRUTH, value)
+                                               : truth_by_cases(t, value, tags);
 }
 
 static weft_value is_callable_or_not(js_translator *t, js_term value, bool wants_function)
@@ -452,6 +592,7 @@ bool js_build_test(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
     js_term value = READ(1);
+    weft_state earlier = t->state;
     bool when = at->opcode == OP_jump_true;
     weft_value holds;
     if (at->opcode == OP_jump_nullish) {
@@ -467,11 +608,14 @@ bool js_build_test(js_translator *t, js_instruction *at)
     } else {
         holds = value.constant.bits ? I32(js_to_boolean(value.constant)) : truth_of(t, at);
     }
+    t->state = earlier; /* a new one would keep the value alive past its test */
     if (at->opcode == OP_logical_not)
         WRITE(0, js_term_as(t, AS_BOOLEAN, NOT(holds)));
     else
         js_branch(t, at, when ? holds : NOT(holds));
     if (t->is_open && at->opcode == OP_jump_type && !when && OPERAND_AT(2) == JS_TYPE_STRING)
-        WRITE(1, js_term_as(t, AS_STRING, js_apply(t, FILTER_STRING, value)));
+        WRITE(1,
+              js_term_as(t, AS_STRING,
+                         weft_apply(b, FILTER_STRING, value.boxed, value.boxed, t->unused_state)));
     return true;
 }

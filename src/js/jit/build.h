@@ -53,6 +53,11 @@ static inline weft_value js_has_tag(weft_builder *b, weft_value boxed, js_tag ta
     return BINARY(EQ, js_tag_in(b, boxed), I32(tag));
 }
 
+static inline weft_value js_double_in(weft_builder *b, weft_value boxed)
+{
+    return UNARY(F64_FROM_BITS, BINARY(SUB, boxed, I64(JS_TAG_BITS(JS_TAG_DOUBLE))));
+}
+
 static inline weft_value js_length_in(weft_builder *b, weft_value string)
 {
     return LOAD(WEFT_I32, string, FIELD(js_cell, length), UNCHANGING);

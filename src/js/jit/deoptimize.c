@@ -4,12 +4,30 @@
  * after a few failures, and compiled again later. Where that has not helped, no more is guessed. */
 
 #include "js/interpreter/operation.h"
+#include "js/jit/tier.h"
 #include "js/jit/types.h"
 #include "js/jit/unit.h"
 #include "js/objects/call_profile.h"
 #include "js/parse/liveness.h"
 
 enum { TOLERATED_FAILURES = 6, FORGIVEN_COMPILATIONS = 8 };
+
+static void *allocate_now(uint64_t header, size_t size, void *context)
+{
+    js_vm *vm = context;
+    void *cell = weft_heap_allocate_now(vm->heap, header, size);
+    if (!cell)
+        weft_raise(js_describe_exhaustion(weft_heap_failure(vm->heap), vm));
+    return cell;
+}
+
+static uint64_t box_now(weft_datum value, uint32_t representation, void *context)
+{
+    (void)context;
+    return js_value_of_datum(value, representation).bits;
+}
+
+const weft_object_maker js_object_maker = {allocate_now, box_now};
 
 static js_frame *rebuild(const js_unit *unit, const weft_frame *state, js_frame *outermost,
                          js_frame *caller)
@@ -125,8 +143,6 @@ void js_deoptimize(const weft_frame *frames, uint32_t count, void *context, weft
     const weft_failed_check *failure = frames[0].check;
     if (unit->assumption && js_is_cautious(unit) && unit->quiet_countdown <= 0) {
         js_recover(unit);
-    } else if (unit->assumption && unit->surprise_countdown <= 0) {
-        js_discard_unit(unit);
     } else if (unit->assumption && failure->is_real) {
         count_failure(unit, failure, unit->resume_points.items[frames[0].tag].has_never_run);
     }

@@ -6,7 +6,7 @@
 #include "js/jit/translator.h"
 #include "js/objects/property.h"
 
-enum { TYPED_KIND_COUNT = JS_KIND_FLOAT64_ARRAY - JS_KIND_INT8_ARRAY + 1, MAX_TYPED_KINDS = 3 };
+enum { TYPED_KIND_COUNT = JS_KIND_FLOAT64_ARRAY - JS_KIND_INT8_ARRAY + 1, MAX_TYPED_KINDS = 5 };
 
 static const struct {
     weft_op load;
@@ -64,7 +64,7 @@ static js_term access_dense(js_translator *t, const access *a)
     weft_value element = LOAD(WEFT_I64, address, 0, OF_ELEMENTS);
     require(t, a, BINARY(NE, element, I64(JS_HOLE.bits)));
     if (!a->stored.boxed.id)
-        return js_boxed_term(element);
+        return js_loaded_term(element);
     js_store_term(t, address, 0, a->stored, OF_ELEMENTS);
     note_element_store(t);
     return a->stored;
@@ -306,7 +306,11 @@ static js_term access_any(js_translator *t, access *a, uint32_t seen)
     weft_builder *b = t->b;
     bool is_plain = seen & JS_SAW_DENSE && seen & JS_SAW_MISSING && js_rely_on_plain_arrays(t);
     js_choice choice = js_open_choice(t, WEFT_I64);
-    a->miss = js_plain_block(t, !(seen & JS_SAW_OTHER) && js_may_guess(a->at));
+    bool tries_typed = __builtin_popcount(typed_kinds_of(seen)) <= MAX_TYPED_KINDS &&
+                       (js_may_guess(a->at) || !a->stored.boxed.id);
+    bool is_miss_cold = !(seen & JS_SAW_OTHER) && js_may_guess(a->at) && tries_typed &&
+                        !(seen & JS_SAW_STRING && a->stored.boxed.id);
+    a->miss = js_plain_block(t, is_miss_cold);
     if (!a->index.id) {
         js_split_to(t, js_apply(t, IS_INT32, a->key), a->miss);
         a->index = js_apply(t, FILTER_INT32, a->key);
@@ -318,8 +322,6 @@ static js_term access_any(js_translator *t, access *a, uint32_t seen)
     }
     js_split_to(t, js_apply(t, IS_OBJECT, a->base), a->miss);
     a->object = js_apply(t, FILTER_OBJECT, a->base);
-    bool tries_typed = __builtin_popcount(typed_kinds_of(seen)) <= MAX_TYPED_KINDS &&
-                       (js_may_guess(a->at) || !a->stored.boxed.id);
     for_each_bit (row, tries_typed ? typed_kinds_of(seen) : 0) {
         js_kind kind = JS_KIND_INT8_ARRAY + (uint32_t)row;
         weft_block next = js_split(t, has_kind(t, a, kind), false);
@@ -338,6 +340,13 @@ static js_term access_any(js_translator *t, access *a, uint32_t seen)
         weft_jump(b, a->miss, NULL);
     }
     weft_begin(b, a->miss);
+    if (is_miss_cold && !(seen & JS_SAW_MISSING)) {
+        weft_deoptimize(b, js_state(t));
+        t->is_open = false;
+        return js_close_term_choice(t, &choice, NO_TERM);
+    }
+    if (is_miss_cold && typed_kinds_of(seen))
+        js_count_surprise(t);
     return js_boxed_term(js_close_choice(t, &choice, access_by_runtime(t, a)));
 }
 

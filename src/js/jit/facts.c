@@ -114,7 +114,7 @@ void js_forget_elements(js_translator *t)
 static bool can_change(const js_fact *fact, const js_fact *cause)
 {
     (void)cause;
-    return fact->kind != JS_FACT_OBJECT;
+    return fact->kind > JS_FACT_NUMBER;
 }
 
 void js_forget_facts(js_translator *t)

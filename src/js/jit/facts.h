@@ -16,6 +16,7 @@ typedef struct js_translator js_translator;
 
 typedef enum js_fact_kind {
     JS_FACT_OBJECT,   /* it is an object, whose address is `value.unboxed`; nothing undoes this */
+    JS_FACT_NUMBER,   /* it is the double `value.unboxed`; likewise */
     JS_FACT_SHAPES,   /* it has one of `shapes` */
     JS_FACT_PROPERTY, /* its own data property `key` is `value` */
     JS_FACT_VARIABLE, /* it is a scope, whose slot `key` is `value` */

@@ -27,10 +27,11 @@ weft_value js_kind_in(js_translator *t, weft_value object)
 weft_value js_is_one_of(js_translator *t, weft_value shape, const js_shapes *shapes)
 {
     weft_builder *b = t->b;
-    weft_value is_any = I32(false);
-    for (uint32_t i = 0; i < shapes->count; i++)
-        is_any = BINARY(OR, is_any, BINARY(EQ, shape, js_cell_address(t, shapes->items[i])));
-    return is_any;
+    weft_value first = js_cell_address(t, shapes->items[0]);
+    weft_value folded = shape;
+    for (uint32_t i = 1; i < shapes->count; i++)
+        folded = SELECT(BINARY(EQ, shape, js_cell_address(t, shapes->items[i])), first, folded);
+    return BINARY(EQ, folded, first);
 }
 
 /* ---- Slots ----------------------------------------------------------------------------------- */
@@ -52,8 +53,8 @@ static weft_value slots_in(js_translator *t, js_term object)
 js_term js_load_slot(js_translator *t, js_term object, uint32_t slot, js_key key)
 {
     weft_builder *b = t->b;
-    return js_boxed_term(LOAD(WEFT_I64, slots_in(t, object), (int32_t)(slot * sizeof(js_value)),
-                              js_class_of_key(key)));
+    return js_loaded_term(LOAD(WEFT_I64, slots_in(t, object), (int32_t)(slot * sizeof(js_value)),
+                               js_class_of_key(key)));
 }
 
 void js_store_slot(js_translator *t, js_term object, uint32_t slot, js_key key, js_term value)

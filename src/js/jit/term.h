@@ -7,6 +7,7 @@ typedef struct js_term {
     weft_value boxed;
     js_representation as; /* AS_BOXED unless the translator has seen it made from: */
     weft_value unboxed;
+    bool is_loaded;    /* from memory, so that no pass will find it unboxed */
     js_value constant; /* zero bits unless it is one */
 
     /* Of a sum that was taken without a check: all of it as an i64, and its low half. */
@@ -47,6 +48,11 @@ typedef struct js_method_table {
 static inline js_term js_boxed_term(weft_value boxed)
 {
     return (js_term){.boxed = boxed};
+}
+
+static inline js_term js_loaded_term(weft_value boxed)
+{
+    return (js_term){.boxed = boxed, .is_loaded = true};
 }
 
 /* The object that it is known to be, or NULL. */

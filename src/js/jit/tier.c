@@ -119,6 +119,7 @@ js_unit *js_unit_of(js_vm *vm, js_code *code, uint32_t loop)
     }
     weft_function_set_hot(unit->function);
     weft_function_set_deoptimizer(unit->function, js_deoptimize);
+    weft_function_set_object_maker(unit->function, &js_object_maker);
     return code->units = jit->units = unit;
 }
 

@@ -402,7 +402,7 @@ static void translate_unit(js_translator *t)
     t->frame = weft_parameter(b, 0);
     t->frame_limit = f->code->frame_size + JS_STACK_SLACK / 2;
     t->can_call = f->facts.makes_calls;
-    t->unused_state = weft_frame_state(b, NO_STATE, NO_INDEX, NULL, 0);
+    t->unused_state = weft_frame_state(b, NO_STATE, 0, NULL, 0);
     if (unit->loop == NO_INDEX) {
         check_stacks(t);
         pad_arguments(t);

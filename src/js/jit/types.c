@@ -128,15 +128,10 @@ static weft_value is_boxed_double(weft_builder *b, weft_value x)
     return js_has_tag_from(b, x, JS_TAG_DOUBLE);
 }
 
-static weft_value double_in(weft_builder *b, weft_value x)
-{
-    return UNARY(F64_FROM_BITS, BINARY(SUB, x, I64(JS_TAG_BITS(JS_TAG_DOUBLE))));
-}
-
 /* Unless it is a double, its low half is taken for an int32. */
 static weft_value number_in(weft_builder *b, weft_value x)
 {
-    return SELECT(is_boxed_double(b, x), double_in(b, x), UNARY(TO_F64_S, UNARY(WRAP, x)));
+    return SELECT(is_boxed_double(b, x), js_double_in(b, x), UNARY(TO_F64_S, UNARY(WRAP, x)));
 }
 
 static void require_tag_from(weft_builder *b, weft_value x, js_tag lowest, weft_state state)
@@ -365,7 +360,7 @@ static weft_value truth_of_boxed(weft_builder *b, weft_value x)
     weft_value word =
         SELECT(BINARY(LT_U, tag, I32(JS_TAG_BOOLEAN)), js_length_in(b, cell), UNARY(WRAP, x));
     word = SELECT(js_has_tag(b, x, JS_TAG_SPECIAL), I32(0), word);
-    return BINARY(NE, SELECT(is_boxed_double(b, x), truth_of_double(b, double_in(b, x)), word),
+    return BINARY(NE, SELECT(is_boxed_double(b, x), truth_of_double(b, js_double_in(b, x)), word),
                   I32(0));
 }
 
@@ -478,15 +473,14 @@ LOWERING(identity_decides)
 {
     if (has_one_spelling(operands[0]) || has_one_spelling(operands[1]))
         return I32(true);
-    weft_value are_strings =
-        BINARY(AND, is_string(b, operands, state, data), is_string(b, operands + 1, state, data));
-    weft_value has_double = BINARY(OR, is_boxed_double(b, boxed(b, operands[0])),
-                                   is_boxed_double(b, boxed(b, operands[1])));
-    weft_value are_bigints = I32(false);
-    if (operands[0].representation == AS_BOXED && operands[1].representation == AS_BOXED)
-        are_bigints = BINARY(AND, js_has_tag(b, operands[0].value, JS_TAG_BIGINT),
-                             js_has_tag(b, operands[1].value, JS_TAG_BIGINT));
-    return NOT(BINARY(OR, BINARY(OR, are_strings, are_bigints), has_double));
+    weft_value x = boxed(b, operands[0]);
+    weft_value y = boxed(b, operands[1]);
+    weft_value has_double = js_has_tag_from(b, SELECT(BINARY(GT_U, x, y), x, y), JS_TAG_DOUBLE);
+    /* Of the tags below that of doubles, only those of strings and BigInts are odd and less than 4.
+     */
+    weft_value lacks_four = BINARY(XOR, BINARY(SHR_U, BINARY(OR, x, y), I64(2)), I64(-1));
+    weft_value both = BINARY(AND, BINARY(AND, x, y), lacks_four);
+    return NOT(BINARY(OR, BINARY(AND, js_tag_in(b, both), I32(1)), has_double));
 }
 
 LOWERING(clamp)

@@ -132,6 +132,7 @@ void js_forget_roots(js_unit *unit);
 
 /* deoptimize.c */
 weft_deoptimize_callback js_deoptimize;
+extern const weft_object_maker js_object_maker;
 
 /* assume.c. Growing the unit's vectors unwinds to the jump buffer of its arena. */
 void js_depend_on(js_unit *unit, js_object *object, js_key key);

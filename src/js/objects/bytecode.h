@@ -178,7 +178,9 @@ enum {
     JS_SAW_STRING = 8,   /* two strings; the base of an access */
     JS_SAW_OTHER = 16,
     JS_SAW_ODDBALL = 32,  /* a boolean, null or undefined, with another or with a number */
-    JS_SAW_IDENTITY = 64, /* operands that are equal only if their bits are */
+    JS_SAW_IDENTITY = 64, /* operands that are equal only if their bits are, or both nullish */
+    JS_SAW_LEFT_PRIMITIVE = 128, /* with that */
+    JS_SAW_RIGHT_PRIMITIVE = 256,
 
     /* Elements and lengths, besides the above. */
     JS_SAW_DENSE = 2,

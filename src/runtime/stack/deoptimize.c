@@ -1,6 +1,8 @@
 #include "runtime/stack/deoptimize.h"
 
 #include "ir/builder.h"
+#include "opt/unmade_objects.h"
+#include "runtime/stack/make_objects.h"
 #include "runtime/stack/walk.h"
 #include "runtime/tiering/failures.h"
 
@@ -89,7 +91,11 @@ uint64_t on_failed_check(uint64_t exit_number, weft_datum *buffer, void *context
     weft_frame frames[count];
     for (uint32_t i = 0, at = exit->state; i < count; i++, at = code->exit_states[at].parent)
         frames[i] = rebuild_frame(code, &code->exit_states[at], buffer, &check);
-    code->owner->finish(frames, count, context, buffer);
+    const weft_function *owner = &code->owner->declaration;
+    uint32_t first = 0;
+    for (; owner->object_maker && frames[first].tag == OBJECTS_TAG; first++)
+        make_objects(owner, &frames[first], context);
+    code->owner->finish(frames + first, count - first, context, buffer);
     return 0;
 }
 
