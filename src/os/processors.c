@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 /* The number that is the file's first or second word. Anything else, such as "max", gives 0. */
 static int64_t read_number(const char *folder, const char *name, bool is_second)
@@ -96,4 +97,9 @@ uint32_t os_processor_count(void)
     bool fits = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
     uint32_t count = fits ? (uint32_t)CPU_COUNT(&allowed) : CPU_SETSIZE;
     return count == 1 ? 1 : lesser(count, os_processor_quota(""));
+}
+
+uint64_t os_processor_features(void)
+{
+    return getauxval(AT_HWCAP);
 }

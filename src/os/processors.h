@@ -11,3 +11,6 @@ uint32_t os_processor_count(void);
  * rounded up; UINT32_MAX if there is none. `root` stands before /proc and /sys, and is usually "".
  */
 uint32_t os_processor_quota(const char *root);
+
+/* What the kernel says that the processors can do, in the bits of AT_HWCAP. */
+uint64_t os_processor_features(void);

@@ -86,6 +86,16 @@ enum { TYPE_BITS = 3, VARIADIC_LIMIT = 64 / TYPE_BITS };
 /* Records an argument and the stack's alignment, and spoils every register that C may. */
 __attribute__((noinline)) static uint64_t trace(const void *bytes, size_t size)
 {
+#ifdef __aarch64__
+    __asm__ volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18\n"
+                     "    mov x\\n, #0x5555555555555555\n"
+                     "    movi v\\n\\().16b, #0x5e\n"
+                     ".endr" ::
+                         : "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11",
+                           "x12", "x13", "x14", "x15", "x16", "x17", "x18", "v0", "v1", "v2", "v3",
+                           "v4", "v5", "v6", "v7", "v8", "v9", "v10", "v11", "v12", "v13", "v14",
+                           "v15", "v16", "v17", "v18");
+#else
     __asm__ volatile(".irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11\n"
                      "    mov $0x5eadbeef5eadbeef, %%\\r\n"
                      ".endr\n"
@@ -95,6 +105,7 @@ __attribute__((noinline)) static uint64_t trace(const void *bytes, size_t size)
                          : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0",
                            "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
                            "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
+#endif
     uint64_t *hash = &the_universe()->trace;
     *hash += hash_bytes(bytes, size) + (uintptr_t)__builtin_frame_address(0) % 16;
     return *hash = hash_number(*hash);

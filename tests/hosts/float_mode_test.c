@@ -6,6 +6,29 @@
 
 #include <fpu_control.h>
 #include <stdlib.h>
+
+#ifdef __aarch64__
+/* The contents of FPCR. */
+#define STANDARD 0U
+static const uint32_t modes[] = {
+    1 << 24, /* flushes subnormal numbers, as -ffast-math does */
+    1 << 22, /* rounds upward */
+    3 << 22, /* rounds toward zero */
+    3 << 25, /* has only one NaN, and another format for half floats */
+};
+
+static uint32_t current_mode(void)
+{
+    fpu_control_t word;
+    _FPU_GETCW(word);
+    return word;
+}
+
+static void set_mode(uint32_t mode)
+{
+    _FPU_SETCW(mode);
+}
+#else
 #include <xmmintrin.h>
 
 /* MXCSR's control bits, and above them the x87's control word. */
@@ -17,8 +40,6 @@ static const uint32_t modes[] = {
     0x007f1f80,            /* gives the x87 the precision of a float */
     0x03400000,            /* traps on every exception */
 };
-static uint32_t host_mode;
-static uint32_t wrong_modes; /* that callbacks have seen */
 
 static uint32_t current_mode(void)
 {
@@ -34,6 +55,10 @@ static void set_mode(uint32_t mode)
     _FPU_SETCW(word);
     _mm_setcsr(mode & 0xffff);
 }
+#endif
+
+static uint32_t host_mode;
+static uint32_t wrong_modes; /* that callbacks have seen */
 
 static void note_mode(void)
 {

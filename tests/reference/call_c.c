@@ -1,18 +1,26 @@
-/* Every call is made as one variadic call that fills all argument registers of the System V
- * convention, and passes the rest as a structure, which lands where stack arguments belong. The
+/* Every call is made as one variadic call that fills all argument registers of the CPU's
+ * convention, and passes the rest as words, which land where stack arguments belong. The
  * callee takes what it expects. This shares nothing with the back end, which it is used to check.
  */
 #include "reference/call_c.h"
 
 #include "ir/operation.h"
 
-enum { WORD_REGISTERS = 6, VECTOR_REGISTERS = 8, STACK_BYTES = 2048 };
+#ifdef __x86_64__
+#define WORD_REGISTERS 6
+#define ALL_WORDS(w) w[0], w[1], w[2], w[3], w[4], w[5]
+#else
+#define WORD_REGISTERS 8
+#define ALL_WORDS(w) EIGHT(w, 0)
+#endif
+
+#define EIGHT(w, i) \
+    w[i], w[(i) + 1], w[(i) + 2], w[(i) + 3], w[(i) + 4], w[(i) + 5], w[(i) + 6], w[(i) + 7]
+#define THIRTY_TWO(w, i) EIGHT(w, i), EIGHT(w, (i) + 8), EIGHT(w, (i) + 16), EIGHT(w, (i) + 24)
+
+enum { VECTOR_REGISTERS = 8, STACK_WORDS = 96 };
 
 typedef uint64_t vector_register __attribute__((vector_size(16)));
-
-typedef struct stack_arguments {
-    _Alignas(16) uint8_t bytes[STACK_BYTES];
-} stack_arguments;
 
 typedef uint64_t gives_word(uint64_t, ...);
 typedef vector_register gives_vector(uint64_t, ...);
@@ -27,7 +35,7 @@ weft_error *call_c(uintptr_t address, const weft_signature *signature, const wef
 {
     uint64_t words[WORD_REGISTERS] = {0};
     vector_register vectors[VECTOR_REGISTERS] = {0};
-    stack_arguments stack = {0};
+    uint64_t stack[STACK_WORDS] = {0};
     uint32_t word_count = 0;
     uint32_t vector_count = 0;
     size_t stack_size = 0;
@@ -41,16 +49,15 @@ weft_error *call_c(uintptr_t address, const weft_signature *signature, const wef
             memcpy(&vectors[vector_count++], &arguments[i], size);
         } else {
             stack_size = align_up(stack_size, size) + size;
-            if (stack_size > STACK_BYTES)
+            if (stack_size > sizeof stack)
                 return weft_error_new(WEFT_LIMIT, "a call to C has too many arguments");
-            memcpy(stack.bytes + stack_size - size, &arguments[i], size);
+            memcpy((uint8_t *)stack + stack_size - size, &arguments[i], size);
         }
     }
 
-#define CALL_AS(type)                                                                         \
-    ((type *)address)(words[0], words[1], words[2], words[3], words[4], words[5], vectors[0], \
-                      vectors[1], vectors[2], vectors[3], vectors[4], vectors[5], vectors[6], \
-                      vectors[7], stack)
+#define CALL_AS(type)                                                            \
+    ((type *)address)(ALL_WORDS(words), EIGHT(vectors, 0), THIRTY_TWO(stack, 0), \
+                      THIRTY_TWO(stack, 32), THIRTY_TWO(stack, 64))
     uint8_t type = signature->result_count ? signature->results[0] : WEFT_I64;
     vector_register value =
         is_word(type) ? (vector_register){CALL_AS(gives_word)} : CALL_AS(gives_vector);

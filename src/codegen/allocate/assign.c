@@ -45,7 +45,7 @@ static void evict(allocator *a, uint32_t physical)
 static inline void pass_use(allocator *a, virtual_register value, uint32_t next_use)
 {
     value_record *record = &a->values[value];
-    uint32_t all_if_dead = -(uint32_t)((next_use == 0) & (record->kind != VALUE_CONTEXT));
+    register_set all_if_dead = -(register_set)((next_use == 0) & (record->kind != VALUE_CONTEXT));
     register_set freed = only(record->physical) & all_if_dead;
     record->next_use = next_use;
     record->physical |= (uint8_t)(NO_PHYSICAL & all_if_dead);
