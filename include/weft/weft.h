@@ -115,6 +115,11 @@ WEFT_API void weft_engine_set_interruptible(weft_engine *engine, bool is_interru
  * slow. It is the default only in a build with assertions, and there only for small functions. */
 WEFT_API void weft_engine_set_checking(weft_engine *engine, bool is_checking);
 
+/* By default an engine describes its frames to the process's unwinder, for C++ exceptions, Rust's
+ * panics, backtrace() and profilers. That loads libgcc_s if the system has it. A program that has
+ * no use for them can save the time. */
+WEFT_API void weft_engine_set_unwinding(weft_engine *engine, bool is_unwinding);
+
 /* Names each function that is compiled from now on in /tmp/perf-PID.map, where perf looks. (gdb
  * needs no option.) */
 WEFT_API weft_error *weft_engine_write_perf_map(weft_engine *engine);
@@ -201,7 +206,9 @@ WEFT_API weft_error *weft_compile(weft_function *const *functions, uint32_t coun
  *
  * C code that compiled code has called may switch to another stack, and so suspend its fiber in the
  * middle of a run. Any number of fibers may wait like that, and be resumed in any order. weft need
- * not be told of a switch. Such code may also leave by longjmp; see weft_end_abandoned_runs. */
+ * not be told of a switch. Such code may also throw a C++ exception or a Rust panic, which passes
+ * through the compiled frames and ends their runs; compiled handlers do not see it. Or it may leave
+ * by longjmp; see weft_end_abandoned_runs. */
 
 /* Returns NULL if memory ran out. */
 WEFT_API weft_thread *weft_thread_new(void);

@@ -48,6 +48,7 @@ weft_error *engine_open(const command_line *line, const input_file *input, weft_
     weft_engine_set_tier(*engine, tier == WEFT_TIER_AUTO && !will_run ? WEFT_TIER_OPTIMIZED : tier);
     weft_engine_set_layout(*engine, (weft_layout)option_choice(line, OPTION_LAYOUT));
     weft_engine_set_threads(*engine, (uint32_t)threads);
+    weft_engine_set_unwinding(*engine, false);
     weft_engine_set_interruptible(*engine, has_timeout);
     if (option_given(line, OPTION_VERIFY))
         weft_engine_set_checking(*engine, true);

@@ -86,12 +86,18 @@ typedef struct code_site {
 /* The trap code of a function's check of the stack, made before its frame is built. */
 #define TRAP_ON_ENTRY UINT32_MAX
 
-/* For a debugger: the code that builds the frame, and the registers that it saves. */
-typedef struct prologue {
-    uint32_t start;
-    uint32_t end;
-    register_set saved;
-} prologue;
+/* For an unwinder: what the frame is like from `offset` on. The state is the distance from the
+ * stack pointer up to where the caller will have it after the return, joined with these flags. */
+typedef struct frame_row {
+    uint32_t offset;
+    uint32_t state;
+} frame_row;
+
+enum {
+    FRAME_SAVED = 1,   /* the saved registers are in the frame, and may have been changed */
+    FRAME_UNKNOWN = 2, /* the frame is being moved, so that no caller can be found */
+    FRAME_FLAGS = 3,
+};
 
 /* For an observer: what the code from `offset` on is. */
 typedef struct code_mark {
@@ -115,7 +121,8 @@ typedef struct machine_code {
     /* Lists of the places, from the stack pointer, where the frame has references; each starts with
      * its length. The first holds at every call, and the others at the calls that name them. */
     index_vector references;
-    prologue prologue;
+    VECTOR(frame_row) frame_rows; /* by rising offset, from 0 */
+    register_set saved;
     bool calls_compiled_code;
     bool uses_floats;
 
@@ -138,9 +145,6 @@ void target_relocate(uint8_t *field, uint32_t kind, uintptr_t place, uintptr_t a
 /* Makes code that has been written, perhaps over older code, fit for any thread to run. */
 void target_publish_code(uintptr_t start, size_t size);
 
-/* Writes the .eh_frame section for code at `start`, unless `section` is NULL. Returns its size. */
-size_t target_write_unwinding(uint8_t *section, const weft_function *declaration,
-                              const machine_code *code, uintptr_t start);
 extern const uint16_t target_elf_machine;
 
 /* ---- The border with C ---- */
@@ -227,13 +231,19 @@ uintptr_t target_c_call_loader(void);
 /* A routine's code. Each calls its hook, which the runtime defines. One whose hook returns an
  * address then jumps there. `return_address` is the word just below the caller's frame: on a CPU
  * whose calls leave that address in a register, the routine stores it there, as a function's
- * prologue does. */
+ * prologue does. The routines before a function leave the word below that to their hooks, which
+ * store there how many bytes the function pops, for the routine's rules of unwinding. */
 uintptr_t target_routine(runtime_routine routine);
 _Noreturn void runtime_trap_hook(uintptr_t *return_address);
 uintptr_t runtime_compile_hook(uintptr_t *return_address, uintptr_t cell);
 uintptr_t runtime_tick_hook(uintptr_t *return_address, uintptr_t counter);
 void runtime_c_entry_hook(uintptr_t argument, const c_call *call, weft_datum *result);
 void runtime_resume_hook(uintptr_t stack_pointer);
+
+/* Personalities, as the unwinder of C++ calls them: that of the routines which enter compiled code,
+ * and that of those which stand before a function. */
+int runtime_entry_personality(int version, int actions);
+int runtime_detour_personality(int version, int actions);
 
 /* The site of an instruction that may fault is this far into it, so it is no return address. */
 enum { FAULT_SITE_OFFSET = 1 };

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "runtime/code/assumptions.h"
+#include "runtime/code/foreign_unwinding.h"
 #include "runtime/code/perf_map.h"
 #include "runtime/fork.h"
 #include "runtime/stack/deoptimize.h"
@@ -98,6 +99,7 @@ void weft_engine_free(weft_engine *engine)
     free_assumptions(engine);
     free_workspaces(engine);
     arena_free(&engine->memory);
+    withdraw_unwinding(engine);
     space_close(&engine->space);
     perf_map_close(engine);
     free(engine);

@@ -42,6 +42,7 @@ typedef struct engine_options {
     bool is_interruptible;
     bool is_stressed;
     bool is_profiling;
+    bool hides_frames; /* from foreign unwinders */
     weft_inlining_callback *report;
     void *report_data;
     enum { CHECK_NOTHING, CHECK_SMALL_FUNCTIONS, CHECK_EVERYTHING } checking;
@@ -77,6 +78,7 @@ struct weft_engine {
     uintptr_t *routine_cells; /* by runtime_routine */
     runtime_hook hooks[HOOK_COUNT];
     _Atomic bool has_assumptions;
+    _Atomic(struct unwinding_offer *) unwinding;
     _Atomic uint64_t stress_count;
 
     _Atomic uint64_t epoch; /* advances whenever code is retired */

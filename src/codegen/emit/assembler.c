@@ -158,8 +158,9 @@ static void move_records(assembler *as)
     }
     for (uint32_t i = 0, cursor = 0; i < code->marks.count; i++)
         code->marks.items[i].offset = moved_offset(as, code->marks.items[i].offset, &cursor);
-    code->prologue.start = moved_offset(as, code->prologue.start, &(uint32_t){0});
-    code->prologue.end = moved_offset(as, code->prologue.end, &(uint32_t){0});
+    for (uint32_t i = 0, cursor = 0; i < code->frame_rows.count; i++)
+        code->frame_rows.items[i].offset =
+            moved_offset(as, code->frame_rows.items[i].offset, &cursor);
     for (uint32_t i = 0; i < as->label_uses.count; i++) {
         uint32_t field = final_offset(as, as->label_uses.items[i].field);
         uint32_t distance;

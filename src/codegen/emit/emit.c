@@ -200,6 +200,7 @@ static void emit_stubs(emitter *e)
     for (uint32_t i = 0; i < e->stubs.count; i++) {
         const stub *next = &e->stubs.items[i];
         bind_label(&e->as, next->name);
+        (next->trap == TRAP_ON_ENTRY ? note_no_frame : note_whole_frame)(e);
         if (next->trap) {
             emit_trap(e, next->trap, next->source);
         } else {

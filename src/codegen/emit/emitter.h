@@ -31,7 +31,8 @@ typedef struct emitter {
     uint32_t *listed_maps; /* by the start of a stack map: where the code has it, or 0 */
     uint32_t saved_offset;
     uint32_t incoming_offset;
-    register_set saved; /* the context too, if a call may change it */
+    uint32_t popped_size; /* of its own arguments */
+    register_set saved;   /* the context too, if a call may change it */
 
     VECTOR(stub) stubs;
     VECTOR(jump_table) tables;
@@ -86,13 +87,23 @@ enum { LARGEST_UNCHECKED_LEAF = 256, LARGEST_UNCOUNTED_FRAME = 4096 };
 uint32_t lay_out_areas(emitter *e);
 bool checks_stack(const emitter *e);
 
+/* Says that from `offset` on the function has `size` bytes on the stack, with any return address
+ * and without its arguments. `flags` are those of a frame_row. Each change needs such a note. */
+void note_frame_at(emitter *e, uint32_t offset, uint32_t size, uint32_t flags);
+void note_frame(emitter *e, uint32_t size, uint32_t flags);
+
+/* The same for the usual states: before the prologue, and between that and an epilogue. */
+void note_no_frame(emitter *e);
+void note_whole_frame(emitter *e);
+
 /* How many of the frame's `reference_spills` the entry must clear. */
 uint32_t unmapped_spill_count(const machine_frame *frame);
 
 /* NULL if the function has no references. */
 const safepoint *safepoint_of(const emitter *e, const machine_instruction *call);
 
-/* Adds the site of a call that has just been emitted. Returns how many bytes the callee pops. */
+/* Adds the site of a call that has just been emitted. Returns how many bytes the callee pops; once
+ * the stack pointer is back, that needs note_whole_frame. */
 uint32_t note_return(emitter *e, const machine_instruction *call, const safepoint *point);
 
 /* Whether the callee is C code that wants the host's floating-point mode. */

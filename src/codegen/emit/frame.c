@@ -1,7 +1,9 @@
 /* What frames and calls have in common on every CPU: their areas, and where their references are.
  */
+#include "codegen/convention.h"
 #include "codegen/emit/emitter.h"
 #include "codegen/stages.h"
+#include "codegen/unwinding.h"
 
 static void list_references(emitter *e, const uint32_t *offsets, uint32_t count, uint32_t area)
 {
@@ -42,6 +44,35 @@ static uint32_t list_stack_map(emitter *e, const safepoint *call)
     return *listed;
 }
 
+void note_frame_at(emitter *e, uint32_t offset, uint32_t size, uint32_t flags)
+{
+    machine_code *code = &e->as.code;
+    frame_row row = {offset, (e->popped_size + size) | flags};
+    if (code->frame_rows.count && vector_last(&code->frame_rows).offset == offset)
+        code->frame_rows.count--;
+    if (!code->frame_rows.count || vector_last(&code->frame_rows).state != row.state)
+        vector_push(e->as.memory, &code->frame_rows, row);
+}
+
+void note_frame(emitter *e, uint32_t size, uint32_t flags)
+{
+    note_frame_at(e, code_offset(&e->as), size, flags);
+}
+
+void note_no_frame(emitter *e)
+{
+    note_frame(e, target_dwarf.has_link_register ? 0 : sizeof(uintptr_t), 0);
+}
+
+void note_whole_frame(emitter *e)
+{
+    uint32_t size = e->as.code.frame_size;
+    if (size == 0)
+        note_no_frame(e);
+    else
+        note_frame(e, size + (uint32_t)sizeof(uintptr_t), FRAME_SAVED);
+}
+
 uint32_t lay_out_areas(emitter *e)
 {
     const machine_frame *frame = &e->fn->frame;
@@ -50,6 +81,9 @@ uint32_t lay_out_areas(emitter *e)
     e->locals_offset = frame->outgoing_size;
     e->spills_offset = e->locals_offset + (uint32_t)align_up(frame->locals_size, alignment);
     e->as.code.uses_floats = frame->has_floats;
+    e->as.code.saved = e->saved;
+    e->popped_size = stack_arguments_size(e->fn->source->declaration->signature);
+    note_no_frame(e);
     list_lasting_references(e);
     return e->spills_offset + frame->spill_size;
 }
@@ -70,6 +104,10 @@ uint32_t note_return(emitter *e, const machine_instruction *call, const safepoin
     add_site(e, code_offset(&e->as), 0, call->source);
     vector_last(&e->as.code.sites).popped = popped;
     vector_last(&e->as.code.sites).stack_map = list_stack_map(e, point);
+    /* An unwinder looks a caller up one byte before the return address. */
+    if (popped)
+        note_frame_at(e, code_offset(&e->as) - 1,
+                      e->as.code.frame_size + (uint32_t)sizeof(uintptr_t) - popped, FRAME_SAVED);
     return popped;
 }
 

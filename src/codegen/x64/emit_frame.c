@@ -74,11 +74,13 @@ static void clear_locals(emitter *e, uint32_t size)
 void emit_enter(emitter *e, const machine_instruction *ins)
 {
     check_stack(e, ins->source);
-    uint32_t start = code_offset(&e->as);
-    for_each_bit (physical, e->saved)
+    uint32_t size = WORD;
+    for_each_bit (physical, e->saved) {
         put_in_opcode(&e->as, 0, PUSH, 4, (uint32_t)physical);
+        note_frame(e, size += WORD, 0);
+    }
     move_stack_pointer(e, X64_SUB_IMM, e->saved_offset);
-    e->as.code.prologue = (prologue){start, code_offset(&e->as), e->saved};
+    note_whole_frame(e);
     if (ins->immediate > 0)
         clear_locals(e, (uint32_t)ins->immediate);
     const index_vector *references = &e->fn->frame.reference_spills;
@@ -149,6 +151,7 @@ void emit_call(emitter *e, const machine_instruction *ins)
     transfer(e, X64_CALL, ins);
 
     move_stack_pointer(e, X64_SUB_IMM, note_return(e, ins, point));
+    note_whole_frame(e);
     if (ins->flags & CALL_TO_C)
         resume_after_c(e);
     if (calls_in_host_mode(e, ins))
@@ -159,12 +162,19 @@ void emit_call(emitter *e, const machine_instruction *ins)
 
 /* ---- Leaving ---- */
 
+/* A register that has been popped is still in its place too, where no signal overwrites it. */
 static void tear_down(emitter *e)
 {
+    uint32_t size = WORD + e->as.code.frame_size - e->saved_offset;
     move_stack_pointer(e, X64_ADD_IMM, e->saved_offset);
-    for (uint32_t physical = R15 + 1; physical-- > 0;)
-        if (e->saved >> physical & 1)
+    for (uint32_t physical = R15 + 1; physical-- > 0;) {
+        if (e->saved >> physical & 1) {
+            note_frame(e, size, FRAME_SAVED);
             put_in_opcode(&e->as, 0, POP, 4, physical);
+            size -= WORD;
+        }
+    }
+    note_no_frame(e);
 }
 
 void emit_return(emitter *e, const machine_instruction *ins)
@@ -172,6 +182,7 @@ void emit_return(emitter *e, const machine_instruction *ins)
     tear_down(e);
     uint32_t popped = (uint32_t)ins->immediate;
     if (popped > UINT16_MAX) {
+        note_frame(e, WORD, FRAME_UNKNOWN);
         put_in_opcode(&e->as, 0, POP, 4, RCX);
         move_stack_pointer(e, X64_ADD_IMM, popped);
         put_in_opcode(&e->as, 0, PUSH, 4, RCX);
@@ -179,6 +190,7 @@ void emit_return(emitter *e, const machine_instruction *ins)
     }
     PUT(&e->as, popped ? RETURN_AND_POP : RETURN);
     put_number(&e->as, popped, popped ? sizeof(uint16_t) : 0);
+    note_whole_frame(e);
 }
 
 /* The new arguments end where the old ones did. They may cover the frame, so what is wanted of that
@@ -187,6 +199,7 @@ static void replace_arguments(emitter *e, uint32_t old_size, uint32_t new_size)
 {
     assembler *as = &e->as;
     uint32_t new_top = as->code.frame_size + old_size - new_size;
+    note_frame(e, WORD, FRAME_UNKNOWN);
     for_each_bit (physical, e->saved)
         put_with_register(as, X64_MOV, WORD, (uint32_t)physical,
                           saved_place(e, (uint32_t)physical));
@@ -201,10 +214,10 @@ static void replace_arguments(emitter *e, uint32_t old_size, uint32_t new_size)
 
 void emit_tail_call(emitter *e, const machine_instruction *ins)
 {
-    uint32_t own_size = stack_arguments_size(e->fn->source->declaration->signature);
-    if (own_size > 0 || ins->immediate > 0)
-        replace_arguments(e, own_size, (uint32_t)ins->immediate);
+    if (e->popped_size > 0 || ins->immediate > 0)
+        replace_arguments(e, e->popped_size, (uint32_t)ins->immediate);
     else
         tear_down(e);
     transfer(e, X64_JMP, ins);
+    note_whole_frame(e);
 }

@@ -33,6 +33,15 @@
 #define NEEDS 8
 #define NEEDS_STANDARD_FLOATS 2
 
+/* DWARF's numbers: for a pointer that is a distance, for rules, and within their expressions. */
+#define RELATIVE 0x1b
+#define CFA_BY_EXPRESSION 0x0f
+#define SAVED_AT_EXPRESSION 0x10
+#define RIP 16
+#define RSP_PLUS(offset) 0x77, (((offset) & 0x7f) | 0x80), ((offset) >> 7)
+#define LOAD 0x06
+#define PLUS 0x22
+
 .macro save_arguments base
     mov [\base + 8 * 1], rcx
     mov [\base + 8 * 2], rdx
@@ -72,6 +81,7 @@
 /* Both entries have this frame, with the callee's saved registers below rbp. Those are cleared, so
  * that no stale reference of the caller is saved in a later frame of C. */
 .macro open_entry
+    .cfi_personality RELATIVE, runtime_entry_personality
     push rbp
     .cfi_def_cfa_offset 16
     .cfi_offset rbp, -16
@@ -185,19 +195,26 @@ routine trap_routine
     call runtime_trap_hook@PLT
 end trap_routine
 
-/* Stands between a call and its function, and goes on wherever the hook says. */
+/* Stands between a call and its function, and goes on wherever the hook says. An unwinder expects
+ * the frame to end above the function's arguments, whose size the hook stores. */
+#define POPPED (REGISTERS_AREA - 8)
+
 .macro detour name, hook
 routine \name
+    .cfi_personality RELATIVE, runtime_detour_personality
+    .cfi_undefined rip
     sub rsp, REGISTERS_AREA
-    .cfi_adjust_cfa_offset REGISTERS_AREA
     save_arguments rsp
+    mov qword ptr [rsp + POPPED], 0
     lea rdi, [rsp + REGISTERS_AREA]
     mov rsi, r11
+    .cfi_escape CFA_BY_EXPRESSION, 8, RSP_PLUS(POPPED), LOAD, RSP_PLUS(REGISTERS_AREA + 8), PLUS
+    .cfi_escape SAVED_AT_EXPRESSION, RIP, 3, RSP_PLUS(REGISTERS_AREA)
     call \hook@PLT
+    .cfi_undefined rip
     load_integers rsp
     load_vectors rsp
     add rsp, REGISTERS_AREA
-    .cfi_adjust_cfa_offset -REGISTERS_AREA
     jmp rax
 end \name
 .endm
@@ -206,6 +223,7 @@ detour compile_routine, runtime_compile_hook
 detour tick_routine, runtime_tick_hook
 
 routine target_land
+    .cfi_undefined rip
     mov rsp, rdi
     jmp rsi
 end target_land

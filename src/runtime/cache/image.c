@@ -202,9 +202,8 @@ weft_error *image_keep(compile_job *job)
     pack_vector(fn->memory, &packed, &job->feedback.failure_sites);
     pack_vector(fn->memory, &packed, &code->references);
     pack_number(fn->memory, &packed, code->frame_size);
-    pack_number(fn->memory, &packed, code->prologue.start);
-    pack_number(fn->memory, &packed, code->prologue.end);
-    pack_number(fn->memory, &packed, (uint32_t)code->prologue.saved);
+    pack_vector(fn->memory, &packed, &code->frame_rows);
+    pack_number(fn->memory, &packed, (uint32_t)code->saved);
     pack_number(fn->memory, &packed, code->calls_compiled_code);
     pack_number(fn->memory, &packed, code->uses_floats);
     if (is_counting(job))
@@ -291,9 +290,8 @@ bool image_restore(compile_job *job)
     unpack_vector(memory, &next, &job->feedback.failure_sites);
     unpack_vector(memory, &next, &code->references);
     code->frame_size = unpack_number(&next);
-    code->prologue.start = unpack_number(&next);
-    code->prologue.end = unpack_number(&next);
-    code->prologue.saved = unpack_number(&next);
+    unpack_vector(memory, &next, &code->frame_rows);
+    code->saved = unpack_number(&next);
     code->calls_compiled_code = unpack_number(&next);
     code->uses_floats = unpack_number(&next);
     if (is_counting(job))

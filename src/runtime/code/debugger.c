@@ -4,6 +4,8 @@
  */
 #include "runtime/code/debugger.h"
 
+#include "codegen/unwinding.h"
+
 #include <elf.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -117,7 +119,7 @@ static debug_record *record_new(const weft_function *declaration, const machine_
                                 uintptr_t start)
 {
     static const section_names names = {"", ".text", ".eh_frame", ".symtab", ".strtab"};
-    size_t rules_size = target_write_unwinding(NULL, declaration, made, start);
+    size_t rules_size = write_function_unwinding(NULL, declaration, made, start);
     size_t name_size = strlen(declaration->name) + 1;
     size_t strings_size = sizeof names + name_size;
     debug_record *record = malloc(sizeof *record + rules_size + strings_size);
@@ -127,7 +129,7 @@ static debug_record *record_new(const weft_function *declaration, const machine_
     record->entry = (jit_code_entry){.file = &record->file,
                                      .file_size = sizeof record->file + rules_size + strings_size};
     describe_file(&record->file, start, made->bytes.count, rules_size, strings_size);
-    target_write_unwinding(record->tail, declaration, made, start);
+    write_function_unwinding(record->tail, declaration, made, start);
     memcpy(record->tail + rules_size, &names, sizeof names);
     memcpy(record->tail + rules_size + sizeof names, declaration->name, name_size);
     return record;

@@ -94,6 +94,7 @@ static void place_tables(table_space *room, installed_code *code, const compile_
     size_t most_dependencies = (size_t)job->fn->inlined_frames.count + job->assumptions.count + 1;
     code->frames = place_vector(room, job->fn->inlined_frames);
     code->sites = place_vector(room, job->code.sites);
+    code->unwinding.rows = place_vector(room, job->code.frame_rows);
     code->references = place_vector(room, job->code.references);
     code->exits = place_vector(room, job->feedback.exits);
     code->exit_sites =
@@ -139,6 +140,7 @@ static installed_code *describe(const compile_job *job)
         .loop = job->loop,
         .popped_size = target_popped_size(job->fn->declaration->signature),
         .size = job->code.bytes.count,
+        .unwinding = describe_frames(job->fn->declaration, &job->code),
         .frame_size = job->code.frame_size,
         .site_count = job->code.sites.count,
         .reference_count = job->code.references.count,
@@ -221,6 +223,7 @@ installed_code *code_install(const compile_job *job)
     }
 
     code->entrance.address = code->start = room + prelude_size(code);
+    code->unwinding.start = code->start;
     if (prelude_size(code))
         code->entrance.address = target_write_prelude(
             space_writable(space, room), room, (uintptr_t)code->profile->counts.ticks,

@@ -1,6 +1,7 @@
 /* Machine code in place, with what a stack walk needs to know of it. */
 #pragma once
 
+#include "codegen/unwinding.h"
 #include "runtime/compile/jobs.h"
 
 typedef struct patch_point {
@@ -24,6 +25,7 @@ struct installed_code {
     inlined_frame *frames;
     code_site *sites;
     uint32_t *references;
+    frame_table unwinding;
     struct debug_record *debug; /* NULL if there was no memory for it */
 
     check_exit *exits;

@@ -1,5 +1,5 @@
-/* The reservation holds the code, then the bits that mark its blocks, then the cells and the data.
- * The word before each block of code names its owner. */
+/* The reservation holds the code, then the steps that lead to the starts of its blocks, then the
+ * cells and the data. The word before each block of code names its owner. */
 #include "runtime/code/space.h"
 
 #include "base/error.h"
@@ -7,14 +7,13 @@
 #include "os/memory.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 
 enum {
     CODE_LIMIT = 1 << 30,
-    STARTS_SIZE = CODE_LIMIT / CODE_ALIGNMENT / 8,
+    STEPS_SIZE = CODE_LIMIT / CODE_ALIGNMENT,
     CELLS_LIMIT = 128 << 20,
     DATA_LIMIT = 384 << 20,
-    RESERVATION_SIZE = CODE_LIMIT + STARTS_SIZE + CELLS_LIMIT + DATA_LIMIT,
+    RESERVATION_SIZE = CODE_LIMIT + STEPS_SIZE + CELLS_LIMIT + DATA_LIMIT,
     DATA_STEP = 256 << 10,
     DATA_ALIGNMENT = 16,
     HEADER_SIZE = sizeof(installed_code *),
@@ -61,6 +60,15 @@ static void region_free(region *to, size_t offset, size_t size, size_t unit)
     *first_free = (uint32_t)offset;
 }
 
+static bool map_region(region *growing, size_t size)
+{
+    size_t wanted = align_up(size, DATA_STEP);
+    if (size > growing->mapped && !os_commit(growing->bytes, wanted))
+        return false;
+    growing->mapped = MAX(growing->mapped, wanted);
+    return true;
+}
+
 /* ---- Mappings ---- */
 
 static weft_error *cannot(const char *what)
@@ -72,11 +80,10 @@ static weft_error *cannot(const char *what)
 static weft_error *map_all(code_space *space)
 {
     uint8_t *start = space->executable = os_reserve_near_code(RESERVATION_SIZE);
-    if (!start || !os_commit(start + CODE_LIMIT, STARTS_SIZE + DATA_STEP))
+    if (!start || !os_commit(start + CODE_LIMIT + STEPS_SIZE, DATA_STEP))
         return cannot("map memory for code");
-    os_set_dumped(start + CODE_LIMIT, STARTS_SIZE, false);
-    space->starts = (_Atomic uint64_t *)(start + CODE_LIMIT);
-    space->cells.bytes = start + CODE_LIMIT + STARTS_SIZE;
+    space->steps.bytes = start + CODE_LIMIT;
+    space->cells.bytes = start + CODE_LIMIT + STEPS_SIZE;
     space->data.bytes = space->cells.bytes + CELLS_LIMIT;
 
     const char *failed = os_map_code(&space->views, start, CODE_LIMIT);
@@ -126,37 +133,40 @@ uintptr_t space_allocate_code(code_space *space, size_t size, installed_code *ow
         space->is_borrowed ? 0 : region_allocate(&space->code, HEADER_SIZE + size, CODE_ALIGNMENT);
     if (!header)
         return 0;
+    if (!map_region(&space->steps, space->code.used / CODE_ALIGNMENT + 1)) {
+        region_free(&space->code, header, HEADER_SIZE + size, CODE_ALIGNMENT);
+        return 0;
+    }
     os_note_code_used(&space->views, space->code.used);
     *(installed_code **)(space->code.bytes + header) = owner;
-    size_t place = (header + HEADER_SIZE) / CODE_ALIGNMENT;
-    atomic_fetch_or(&space->starts[place / 64], UINT64_C(1) << place % 64);
+    uint8_t *steps = space->steps.bytes + (header + HEADER_SIZE) / CODE_ALIGNMENT;
+    for (size_t i = 0; i < (HEADER_SIZE + size + CODE_ALIGNMENT - 1) / CODE_ALIGNMENT; i++)
+        steps[i] = (uint8_t)MIN(i, UINT8_MAX);
+    space->indexed_size = space->code.used;
     return (uintptr_t)space->executable + header + HEADER_SIZE;
 }
 
+/* The list of free blocks takes the low half of the header, and the high half then marks it. */
 void space_free_code(code_space *space, uintptr_t address, size_t size)
 {
     size_t header = address - (uintptr_t)space->executable - HEADER_SIZE;
-    size_t place = (header + HEADER_SIZE) / CODE_ALIGNMENT;
-    atomic_fetch_and(&space->starts[place / 64], ~(UINT64_C(1) << place % 64));
-    if (!space->is_borrowed)
-        region_free(&space->code, header, HEADER_SIZE + size, CODE_ALIGNMENT);
+    if (space->is_borrowed)
+        return;
+    memset(space->code.bytes + header, UINT8_MAX, HEADER_SIZE);
+    region_free(&space->code, header, HEADER_SIZE + size, CODE_ALIGNMENT);
 }
 
 installed_code *space_owner(const code_space *space, uintptr_t address)
 {
     size_t offset = address - (uintptr_t)space->executable;
-    if (offset < CODE_ALIGNMENT || offset >= space->code.size)
+    if (offset < CODE_ALIGNMENT || offset >= space->indexed_size)
         return NULL;
-
     size_t place = offset / CODE_ALIGNMENT;
-    size_t word = place / 64;
-    uint64_t bits = space->starts[word] & UINT64_MAX >> (63 - place % 64);
-    while (!bits && word > 0)
-        bits = space->starts[--word];
-    if (!bits)
-        return NULL;
-    size_t start = (word * 64 + 63 - (size_t)__builtin_clzll(bits)) * CODE_ALIGNMENT;
-    return *(installed_code **)(space->executable + start - HEADER_SIZE);
+    while (space->steps.bytes[place])
+        place -= space->steps.bytes[place];
+    installed_code *owner =
+        *(installed_code **)(space->executable + place * CODE_ALIGNMENT - HEADER_SIZE);
+    return (uintptr_t)owner >> 32 == UINT32_MAX ? NULL : owner;
 }
 
 /* ---- Data ---- */
@@ -170,13 +180,9 @@ void *allocate_data(region *from, size_t size)
     if (offset != fresh)
         return memset(from->bytes + offset, 0, size);
 
-    if (from->used > from->mapped) {
-        size_t wanted = align_up(from->used, DATA_STEP);
-        if (!os_commit(from->bytes, wanted)) {
-            from->used = fresh;
-            return NULL;
-        }
-        from->mapped = wanted;
+    if (!map_region(from, from->used)) {
+        from->used = fresh;
+        return NULL;
     }
     return from->bytes + offset;
 }

@@ -24,7 +24,8 @@ typedef struct code_space {
     region code;
     region data;
     region cells; /* apart from the data, so that an address there is known to be a cell's */
-    _Atomic uint64_t *starts; /* a bit for each aligned place at which a block of code starts */
+    region steps; /* as a code_index has them; only `bytes` and `mapped` are used */
+    _Atomic size_t indexed_size; /* of the code that has steps */
     code_views views;
     bool is_borrowed; /* by a child that could not get a copy, and must not write */
 } code_space;

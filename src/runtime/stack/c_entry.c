@@ -3,6 +3,7 @@
 #include "runtime/stack/c_entry.h"
 
 #include "base/error.h"
+#include "runtime/code/foreign_unwinding.h"
 #include "runtime/stack/run.h"
 
 typedef struct c_entry {
@@ -88,6 +89,8 @@ weft_error *weft_function_pointer(weft_function *callee, void *context,
         return error;
 
     function_record *record = record_of(callee);
+    if (!offer_unwinding(record->engine))
+        return error_out_of_memory();
     const weft_signature *signature = callee->signature;
     c_entry wanted = {
         .direct = {(_Atomic(const code_entrance *) *)&record->code, context},

@@ -6,12 +6,14 @@
 
 #include "base/error.h"
 #include "os/signals.h"
+#include "runtime/code/foreign_unwinding.h"
 #include "runtime/compile/compile.h"
 #include "runtime/signatures.h"
 #include "runtime/stack/walk.h"
 #include "runtime/tiering/tiering.h"
 
 #include <stdlib.h>
+#include <unwind.h>
 
 enum { LONGEST_BACKTRACE = 100 };
 
@@ -145,6 +147,8 @@ static NEVER_INLINE weft_error *run_first_of_signature(weft_thread *thread, weft
                                                        weft_datum *results)
 {
     signature_record *known = record_of_signature(callee->signature);
+    if (!offer_unwinding(record_of(callee)->engine))
+        return error_out_of_memory();
     choose_entry_method(record_of(callee)->engine, known);
     return run_by_method(thread, record_of(callee), context, arguments, results, &known->method);
 }
@@ -200,6 +204,23 @@ void weft_end_abandoned_runs(void)
         finish_run(this_thread.innermost);
 }
 
+/* The unwinder first searches for a handler, and then comes again to clean up. */
+int runtime_entry_personality(int version, int actions)
+{
+    (void)version;
+    activation *run = actions & _UA_CLEANUP_PHASE ? current_run() : NULL;
+    if (run)
+        finish_run(run);
+    return _URC_CONTINUE_UNWIND;
+}
+
+/* A build callback has thrown, and weft holds locks. The exception is treated as uncaught. */
+int runtime_detour_personality(int version, int actions)
+{
+    (void)version;
+    return actions & _UA_SEARCH_PHASE ? _URC_FATAL_PHASE1_ERROR : _URC_FATAL_PHASE2_ERROR;
+}
+
 void runtime_resume_hook(uintptr_t stack_pointer)
 {
     catch_up(stack_pointer);
@@ -240,10 +261,11 @@ void runtime_trap_hook(uintptr_t *return_address)
 }
 
 /* Lets the stack be walked from a routine that has been reached in place of a function. */
-static void exit_before(const function_record *record, const uintptr_t *return_address)
+static void exit_before(const function_record *record, uintptr_t *return_address)
 {
     this_thread.words.exit_frame = (uintptr_t)(return_address + 1);
     this_thread.innermost->exit_popped = target_popped_size(record->declaration.signature);
+    return_address[-1] = this_thread.innermost->exit_popped;
 }
 
 static uintptr_t resume_at(const function_record *record, weft_error *error)
