@@ -55,8 +55,7 @@ class Debugger(CommandTest):
 
     def test_a_backtrace_holds_at_each_step_of_a_prologue(self):
         self.wat(CALLS)
-        commands = ["break runtime_compile_hook", "run", "continue 3", "delete", "up", "tbreak *$pc", "continue",
-                    *["stepi", "bt"] * 50]
+        commands = ["break runtime_compile_hook", "run", "continue 3", "delete", "finish", *["stepi", "bt"] * 50]
         traces = [trace for trace in self.backtraces(commands, "--tier=optimized", "--disable=inline")
                   if trace[0] == "innermost"]
         self.assertGreater(len(traces), 3)

@@ -211,10 +211,10 @@ routine \name
     .cfi_escape CFA_BY_EXPRESSION, 8, RSP_PLUS(POPPED), LOAD, RSP_PLUS(REGISTERS_AREA + 8), PLUS
     .cfi_escape SAVED_AT_EXPRESSION, RIP, 3, RSP_PLUS(REGISTERS_AREA)
     call \hook@PLT
-    .cfi_undefined rip
     load_integers rsp
     load_vectors rsp
     add rsp, REGISTERS_AREA
+    .cfi_undefined rip
     jmp rax
 end \name
 .endm
