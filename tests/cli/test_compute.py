@@ -518,6 +518,12 @@ class Refusals(ShaderTest):
         self.fails(self.glsl("void main() {}", name="shader.frag"), status=1, saying="Fragment stage")
         self.result(self.main("data[0] = 1u;", "layout(binding = 1) uniform sampler2D unused;"), bytes(4))
 
+    def test_the_constants_that_make_an_array_empty_are_named(self):
+        shader = self.main("tile[0] = 1u;", "layout(constant_id = 3) const uint ROWS = 8u; layout(constant_id = 5) const uint PARTS = 2u;"
+                                            "shared uint tile[ROWS / PARTS];")
+        self.fails(shader, "--spec", "5=16", status=1, saying="is 0, and so cannot be the length of an array; it comes from "
+                   "specialization constant 3 (%ROWS), specialization constant 5 (%PARTS)")
+
     def test_ill_typed_modules_are_errors(self):
         for line in ["%r = OpIAdd %uint %x %half", "%r = OpFAdd %uint %x %y", "%r = OpIAdd %uvec2 %pair %x",
                      "%r = OpIAdd %ulong %x %y", "%r = OpIAdd %uint %x %first", "%r = OpIEqual %uint %x %y",

@@ -133,6 +133,7 @@ weft_error *prepare_workspace(weft_spirv_kernel *kernel, workspace *pattern)
                               "a buffer is past this shader's limit of %ju bytes, which it has "
                               "because it uses subgroup operations",
                               (uintmax_t)interface->largest_buffer);
+    pattern->invocation_count = interface->invocation_count;
     pattern->sites = interface->sites.items;
     pattern->constants = interface->constants.items;
     return NULL;

@@ -20,7 +20,7 @@ void retire_lanes(workspace *room, uint32_t site_index, uint32_t lanes)
     for_each_bit (lane, lanes)
         room->retirements[lane] = (retirement){site_index, lanes};
     room->retired |= lanes;
-    if (room->retired == ALL_LANES)
+    if (lowest_bit(~room->retired) >= MIN(room->invocation_count - room->invocation, LANES))
         weft_raise(weft_trap_error(TRAP_STOPPED));
 }
 

@@ -90,7 +90,7 @@ weft_error *weft_spirv_kernel_new(weft_engine *engine, weft_spirv_module *module
     if (!engine)
         return weft_error_new(WEFT_INVALID, "a kernel needs an engine");
     entry_search search = {entry, NULL};
-    weft_error *error = weft_spirv_check(module, NULL);
+    weft_error *error = module->is_known_valid ? NULL : weft_spirv_check(module, NULL);
     if (!error)
         error = spirv_guarded(module, find_entry_point, &search);
     if (error)

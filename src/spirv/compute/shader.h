@@ -91,6 +91,7 @@ typedef struct workspace {
 
     uint32_t group[AXES];
     uint32_t group_count[AXES];
+    uint32_t invocation_count;
     uint32_t invocation; /* the local index of the first one that runs */
     uint32_t goal;       /* the stop that the workgroup's first invocation has reached */
     uint32_t stop;       /* after TRAP_STOPPED, that of the lanes that have not retired */

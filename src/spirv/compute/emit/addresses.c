@@ -8,6 +8,12 @@ destination destination_of(emitter *e, const node *n)
 {
     destination at = {n, .what = n->access};
     at.spread = spread_of_access(e->how, n, at.offsets);
+    if (is_uniform(e->how, n->operands[0])) {
+        at.view = scalar_of(e, n->operands[0]);
+    } else {
+        weft_value views = from_last_active(e, vector_of(e, n->operands[0]).low);
+        at.view = lane_of(e, (held){.low = views}, WEFT_I32, 0);
+    }
     return at;
 }
 
@@ -51,13 +57,13 @@ weft_value variable_address(emitter *e, const destination *at)
             load_field(e, WEFT_I64, FIELD(constants), FIXED_CLASS | WEFT_INVARIANT | WEFT_MOVABLE),
             start);
     default:
-        return view_field(e, scalar_of(e, at->n->operands[0]), offsetof(buffer_view, bytes));
+        return view_field(e, at->view, offsetof(buffer_view, bytes));
     }
 }
 
 static weft_value buffer_size(emitter *e, const destination *at)
 {
-    return view_field(e, scalar_of(e, at->n->operands[0]), offsetof(buffer_view, size));
+    return view_field(e, at->view, offsetof(buffer_view, size));
 }
 
 bool is_always_inside(const emitter *e, const destination *at)
@@ -162,7 +168,14 @@ weft_value any_is_outside(emitter *e, const destination *at, weft_value shifts, 
         limit = with_constant(e, WEFT_OP_SUB, unary(e, WEFT_OP_WRAP, buffer_size(e, at)),
                               MAX(where->end, where->offset + reach));
     }
-    return lane_set(e, binary(e, WEFT_OP_I32X4_GT_S, shifts, splat(e, limit).low));
+    weft_value is_outside = binary(e, WEFT_OP_I32X4_GT_S, shifts, splat(e, limit).low);
+    if (!is_uniform(e->how, at->n->operands[0])) {
+        weft_value views = vector_of(e, at->n->operands[0]).low;
+        weft_value differs = binary(e, WEFT_OP_I32X4_NE, views, splat(e, at->view).low);
+        is_outside =
+            binary(e, WEFT_OP_V128_OR, is_outside, binary(e, WEFT_OP_V128_AND, differs, e->mask));
+    }
+    return lane_set(e, is_outside);
 }
 
 weft_value private_shifts(emitter *e, weft_value shifts)

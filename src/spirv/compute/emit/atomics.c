@@ -102,13 +102,9 @@ static scalar_id operand_at(const destination *at, uint32_t row)
 static held update_in_turn(emitter *e, const destination *at)
 {
     const access *what = at->what;
-    bool has_one_view = is_uniform(e->how, at->n->operands[0]);
     weft_value shifts = lane_shifts(e, at);
     guard usual = guard_begin(
-        e,
-        has_one_view ? any_is_outside(e, at, binary(e, WEFT_OP_V128_AND, shifts, e->mask), 0)
-                     : weft_i32(e->b, 1),
-        WEFT_V256, 0);
+        e, any_is_outside(e, at, binary(e, WEFT_OP_V128_AND, shifts, e->mask), 0), WEFT_V256, 0);
     if (guard_otherwise(e, &usual, NULL)) {
         access_lane_by_lane(e, at, 0);
         guard_end(e, &usual, NULL);
@@ -118,13 +114,16 @@ static held update_in_turn(emitter *e, const destination *at)
     if (what->update == WEFT_OP_ATOMIC_COMPARE_SWAP)
         write_row(e, EXPECTED_ROW, vector_of(e, operand_at(at, EXPECTED_ROW)));
 
+    bool has_one_view = is_uniform(e->how, at->n->operands[0]);
+    if (!has_one_view)
+        store_field(e, FIELD(lane_views), vector_of(e, at->n->operands[0]).low, LANES_CLASS);
+
     lane_loop loop = begin_lanes(e, live_lanes(e));
-    weft_value start = has_one_view
-                           ? variable_address(e, at)
-                           : view_field(e,
-                                        weft_load(e->b, WEFT_OP_LOAD, WEFT_I32, loop.address,
-                                                  FIELD(lane_views), LANES_CLASS),
-                                        offsetof(buffer_view, bytes));
+    destination own = *at;
+    if (!has_one_view)
+        own.view =
+            weft_load(e->b, WEFT_OP_LOAD, WEFT_I32, loop.address, FIELD(lane_views), LANES_CLASS);
+    weft_value start = variable_address(e, &own);
     weft_value shift =
         weft_load(e->b, WEFT_OP_LOAD32_U, WEFT_I64, loop.address, FIELD(offsets), LANES_CLASS);
     request r = {what,

@@ -316,6 +316,7 @@ void emit_blocks(emitter *e)
     uint32_t count = e->p->blocks.count;
     e->values = arena_array(e->memory, held, e->p->nodes.count);
     e->value_cells = arena_unset(e->memory, uint32_t, e->p->nodes.count);
+    e->staying_cells = arena_unset(e->memory, uint32_t, e->p->cells.count);
     walk w = {e, arena_array(e->memory, uint32_t, e->p->nodes.count),
               arena_unset(e->memory, uint32_t, count), cell_new(e, WEFT_V256),
               .is_full = arena_array(e->memory, bool, count)};

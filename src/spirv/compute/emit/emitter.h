@@ -33,8 +33,9 @@ typedef struct emitter {
     const plan *how;
     shader_interface *interface;
 
-    held *values;          /* by node, within its block */
-    uint32_t *value_cells; /* by node: the first of those by which other blocks reach it */
+    held *values;            /* by node, within its block */
+    uint32_t *value_cells;   /* by node: the first of those by which other blocks reach it */
+    uint32_t *staying_cells; /* by cell of the program: the first of those that hold it */
 
     block_id block;
     weft_value mask; /* all ones in each active lane */
@@ -130,6 +131,7 @@ weft_value lane_numbers_times(emitter *e, uint32_t factor);
 held splat(emitter *e, weft_value scalar);
 held blended(emitter *e, weft_value mask, held if_set, held if_clear);
 weft_value lane_set(emitter *e, weft_value mask);
+weft_value from_last_active(emitter *e, weft_value words); /* in every lane */
 
 /* In each half, takes the words 0 to 3 from `x`, and 4 to 7 from `y`. The digits of `order` name
  * them, the first word's first. */
@@ -196,6 +198,7 @@ typedef struct destination {
     const access *what;
     spread spread;
     uint32_t offsets[LANES]; /* if it is stepped */
+    weft_value view;         /* that of the last active lane, and usually of all */
 } destination;
 
 destination destination_of(emitter *e, const node *n);
@@ -207,7 +210,8 @@ weft_value variable_address(emitter *e, const destination *at);
 weft_value scalar_address(emitter *e, const destination *at);
 weft_value scalar_is_outside(emitter *e, const destination *at, uint32_t reach);
 
-/* For any destination: what each lane's indices add, and whether one of such shifts leads outside.
+/* For any destination: what each lane's indices add, and whether one of such shifts leads
+ * outside, or an active lane into another view.
  */
 weft_value lane_shifts(emitter *e, const destination *at);
 weft_value any_is_outside(emitter *e, const destination *at, weft_value shifts, uint32_t reach);

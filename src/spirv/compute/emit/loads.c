@@ -188,16 +188,12 @@ void emit_load(emitter *e, scalar_id x)
         return;
     }
     weft_value words[MOST_WORDS] = {0};
-    if (!is_uniform(e->how, at.n->operands[0])) {
+    guard usual = at.spread == SPREAD_UNIFORM   ? load_own(e, &at, words)
+                  : at.spread == SPREAD_STEPPED ? load_stepped(e, &at, words)
+                                                : load_scattered(e, &at, words);
+    if (guard_otherwise(e, &usual, words)) {
         load_lane_by_lane(e, &at, words);
-    } else {
-        guard usual = at.spread == SPREAD_UNIFORM   ? load_own(e, &at, words)
-                      : at.spread == SPREAD_STEPPED ? load_stepped(e, &at, words)
-                                                    : load_scattered(e, &at, words);
-        if (guard_otherwise(e, &usual, words)) {
-            load_lane_by_lane(e, &at, words);
-            guard_end(e, &usual, words);
-        }
+        guard_end(e, &usual, words);
     }
     for (uint32_t i = 0; i < part_count(at.what); i++)
         if (node_of(e->p, part_of(x, i))->is_used)

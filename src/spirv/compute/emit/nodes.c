@@ -142,6 +142,27 @@ static held kept_value(emitter *e, scalar_id x)
     return blended(e, e->mask, latest, cells_get(e, e->value_cells[x.id], x));
 }
 
+static held staying_contents(emitter *e, uint64_t index)
+{
+    weft_type type = e->p->cells.items[index].type;
+    bool has_two = e->how->width > 1 && is_wide(type);
+    if (e->staying_cells[index] == NO_INDEX) {
+        e->staying_cells[index] = cell_new(e, e->how->width > 1 ? WEFT_V256 : type);
+        if (has_two)
+            cell_new(e, WEFT_V256);
+    }
+    weft_value low = cell_get(e, e->staying_cells[index]);
+    return (held){low, has_two ? cell_get(e, e->staying_cells[index] + 1) : (weft_value){0}};
+}
+
+static void set_staying(emitter *e, const node *n)
+{
+    held old = staying_contents(e, n->bits);
+    cells_set(e, e->staying_cells[n->bits],
+              e->how->width > 1 ? blended(e, e->mask, vector_of(e, n->operands[0]), old)
+                                : contents_of(e, n->operands[0]));
+}
+
 static held shuffled_lanes(emitter *e, scalar_id x)
 {
     const node *n = node_of(e->p, x);
@@ -164,6 +185,8 @@ static held value_of(emitter *e, scalar_id x)
 {
     const node *n = node_of(e->p, x);
     switch (n->op) {
+    case NODE_GET:
+        return staying_contents(e, n->bits);
     case NODE_KEPT:
         return kept_value(e, x);
     case NODE_CALL:
@@ -188,6 +211,9 @@ void emit_node(emitter *e, scalar_id x)
     weft_set_position(e->b, n->place);
     switch (n->op) {
     case NODE_PART: /* its load has defined it */
+        break;
+    case NODE_SET:
+        set_staying(e, n);
         break;
     case NODE_LOAD:
         emit_load(e, x);

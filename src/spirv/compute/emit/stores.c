@@ -53,13 +53,6 @@ static weft_value lacks_lanes(emitter *e)
     return with_constant(e, WEFT_OP_XOR, lane_set(e, e->mask), ALL_LANES);
 }
 
-/* In each lane, the number of the last that is active. */
-static weft_value last_active(emitter *e)
-{
-    weft_value zeros = unary(e, WEFT_OP_CLZ, lane_set(e, e->mask));
-    return splat(e, with_constant(e, WEFT_OP_XOR, zeros, 31)).low;
-}
-
 /* ---- To one place ---- */
 
 static void store_parts(emitter *e, const destination *at)
@@ -94,8 +87,7 @@ static guard store_last(emitter *e, const destination *at, const weft_value *wor
     }
     weft_value address = scalar_address(e, at);
     for (uint32_t i = 0; i < word_count(at->what); i++)
-        store_word(e, at->what, address, binary(e, WEFT_OP_I32X4_PERMUTE, words[i], last_active(e)),
-                   i, 0);
+        store_word(e, at->what, address, from_last_active(e, words[i]), i, 0);
     return usual;
 }
 
@@ -196,8 +188,9 @@ static guard store_scattered(emitter *e, const destination *at, const weft_value
     weft_value words[MOST_WORDS];
     memcpy(words, given, sizeof words);
     if (!has_all_lanes(e)) {
-        weft_value order = weft_ternary(e->b, WEFT_OP_I32X4_BLEND, lane_numbers_times(e, 1),
-                                        last_active(e), e->mask);
+        weft_value own = lane_numbers_times(e, 1);
+        weft_value order =
+            weft_ternary(e->b, WEFT_OP_I32X4_BLEND, own, from_last_active(e, own), e->mask);
         shifts = binary(e, WEFT_OP_I32X4_PERMUTE, shifts, order);
         for (uint32_t i = 0; i < word_count(what); i++)
             words[i] = binary(e, WEFT_OP_I32X4_PERMUTE, words[i], order);
@@ -232,10 +225,6 @@ void emit_store(emitter *e, const node *n)
     }
     weft_value words[MOST_WORDS] = {0};
     put_words_together(e, &at, words);
-    if (!is_uniform(e->how, n->operands[0])) {
-        store_lane_by_lane(e, &at, words);
-        return;
-    }
     guard usual = at.spread == SPREAD_VARYING   ? store_scattered(e, &at, words)
                   : at.spread == SPREAD_STEPPED ? store_stepped(e, &at, words)
                   : is_own                      ? store_own(e, &at, words)

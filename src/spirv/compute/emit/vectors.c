@@ -48,6 +48,13 @@ weft_value lane_set(emitter *e, weft_value mask)
     return unary(e, WEFT_OP_I32X4_BITMASK, mask);
 }
 
+weft_value from_last_active(emitter *e, weft_value words)
+{
+    weft_value zeros = unary(e, WEFT_OP_CLZ, lane_set(e, e->mask));
+    weft_value last = splat(e, with_constant(e, WEFT_OP_XOR, zeros, 31)).low;
+    return binary(e, WEFT_OP_I32X4_PERMUTE, words, last);
+}
+
 weft_value shuffled(emitter *e, weft_value x, weft_value y, uint16_t order)
 {
     uint32_t bytes[LANES];

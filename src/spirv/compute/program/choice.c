@@ -8,6 +8,7 @@
 
 enum {
     TURNS_OF_A_LOOP = 8,
+    DEEPEST_EXPRESSION = 6,
     MISPREDICTION = 6,             /* the mean cost of a branch on which neighbours differ */
     LARGEST_PRIVATE_SIZE = 1 << 16 /* beyond which a copy for each lane would flood the cache */
 };
@@ -24,8 +25,6 @@ static cost cost_of_access(const plan *how, const node *n)
     double parts = part_count(n->access);
     if (n->op == NODE_ATOMIC)
         return (cost){8, found == SPREAD_UNIFORM && n->access->update == WEFT_OP_ADD ? 20 : 80};
-    if (!is_uniform(how, n->operands[0]))
-        return (cost){6 + parts, 80};
     if (found == SPREAD_UNIFORM || (found == SPREAD_STEPPED && offsets[LANES - 1] < VECTOR_SIZE))
         return (cost){2 + parts, 3 + parts};
     return (cost){2 + parts, (found == SPREAD_STEPPED ? 8 : 20) + 4 * parts};
@@ -108,22 +107,43 @@ static bool lanes_pay(const plan *how)
     return total.in_lanes < total.alone;
 }
 
+static bool is_invariant(const program *p, scalar_id x, block_id loop, uint32_t depth)
+{
+    const node *n = node_of(p, x);
+    if (is_floating(n) || !loop_holds(p, loop, n->block))
+        return true;
+    bool may_be = n->op < NODE_CONSTANT && depth > 0;
+    for (uint32_t k = 0; may_be && k < n->operand_count; k++)
+        may_be = is_invariant(p, n->operands[k], loop, depth - 1);
+    return may_be;
+}
+
+/* Whether it asks the same of the same place in every turn, as the taking of a lock does. A counter
+ * does not, nor a retried update, which expects something else each time. */
+static bool polls(const program *p, const node *n, block_id loop)
+{
+    if (n->op != NODE_ATOMIC || !n->is_used)
+        return n->op == NODE_FENCE;
+    uint64_t addend = 1;
+    program_is_constant(p, n->operands[n->operand_count - 1], &addend);
+    bool may_poll = n->access->update != WEFT_OP_ADD || addend == 0;
+    for (uint32_t k = 0; may_poll && k < n->operand_count; k++)
+        may_poll = is_invariant(p, n->operands[k], loop, DEEPEST_EXPRESSION);
+    return may_poll;
+}
+
 /* A lock that one invocation spins on while another of its subgroup holds it would never be freed
  * in lanes, for the holder waits at the end of the loop. */
 static bool may_spin(const plan *how)
 {
     const program *p = how->p;
-    bool *is_in_divergent_loop = arena_zeroed(p->memory, bool, p->blocks.count);
     for (block_id id = 0; id < p->blocks.count; id++) {
         const block *self = &p->blocks.items[id];
-        block_id around = self->loop == id ? self->outer : self->loop;
-        is_in_divergent_loop[id] = how->blocks[id].is_divergent_loop ||
-                                   (around != NO_INDEX && is_in_divergent_loop[around]);
-        for (uint32_t i = 0; is_in_divergent_loop[id] && i < self->nodes.count; i++) {
-            const node *n = &p->nodes.items[self->nodes.items[i]];
-            if (n->op == NODE_FENCE || (n->op == NODE_ATOMIC && n->is_used))
+        if (self->loop == NO_INDEX || !how->blocks[self->loop].is_divergent_loop)
+            continue;
+        for (uint32_t i = 0; i < self->nodes.count; i++)
+            if (polls(p, &p->nodes.items[self->nodes.items[i]], self->loop))
                 return true;
-        }
     }
     return false;
 }
@@ -136,7 +156,7 @@ plan choose_plan(program *p)
         return plan_for(p, LANES);
     if (source->lanes == WEFT_SPIRV_LANES_NEVER || source->is_reproducible ||
         source->has_huge_buffer || p->interface->invocation_count == 1 ||
-        p->private_size > LARGEST_PRIVATE_SIZE)
+        p->private_size > LARGEST_PRIVATE_SIZE || p->has_staying_cells)
         return plan_for(p, 1);
     plan in_lanes = plan_for(p, LANES);
     return lanes_pay(&in_lanes) && !may_spin(&in_lanes) ? in_lanes : plan_for(p, 1);

@@ -24,7 +24,6 @@ void program_clear(program *p)
     memset(&p->blocks, 0, sizeof p->blocks);
     memset(&p->cells, 0, sizeof p->cells);
     memset(p->constants, 0, sizeof p->constants);
-    p->work = 0;
 }
 
 /* ---- Nodes ---- */

@@ -37,7 +37,7 @@ typedef enum node_op {
     NODE_FIXED_LOAD, /* one part, at a known place in a read-only buffer */
 
     /* Without effects. */
-    NODE_GET,     /* the cell `bits`; only before SSA */
+    NODE_GET,     /* the cell `bits` */
     NODE_PHI,     /* (one for each predecessor) */
     NODE_KEPT,    /* (x) what x last was in each lane, for uses after the loop `bits` */
     NODE_PART,    /* (load) the part `bits` */
@@ -46,7 +46,7 @@ typedef enum node_op {
     NODE_BALLOT,  /* (truth) the set of the active lanes in which it holds */
     NODE_SHUFFLE, /* (x, lane) x in another lane, whether that is active or not */
 
-    NODE_SET,     /* (x) the cell `bits`; only before SSA */
+    NODE_SET,     /* (x) the cell `bits` */
     NODE_LOAD,    /* (view, indices...) a NODE_PART for each part follows */
     NODE_STORE,   /* (view, indices..., parts...) */
     NODE_ATOMIC,  /* (view, indices..., given, expected) gives the old contents */
@@ -137,6 +137,7 @@ typedef struct cell {
     weft_type type;
     scalar_id contents;
     block_id known_in;
+    bool stays; /* even in SSA form, which else has no NODE_GET or NODE_SET */
 } cell;
 
 typedef struct program {
@@ -155,6 +156,7 @@ typedef struct program {
     uint32_t private_size; /* of one invocation's variables in memory */
     bool has_barriers;
     bool has_meetings;
+    bool has_staying_cells;
 
     block_id block; /* that is being filled */
     uint32_t place;

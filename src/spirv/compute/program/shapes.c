@@ -245,6 +245,7 @@ shape shape_of_node(const plan *how, const node *n)
                    : shape_by_operands(how, n, most_of_part(n->access));
     case NODE_PART:
         return shape_of(how, n->operands[0]);
+    case NODE_GET:
     case NODE_ATOMIC:
         return varying_shape(UINT32_MAX);
     case NODE_ACTIVE:

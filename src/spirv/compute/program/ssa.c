@@ -5,8 +5,9 @@
  * lanes depends on which of its values is meant. */
 #include "spirv/compute/program/program.h"
 
-/* An operand of a phi costs this share of an operation. */
-enum { INPUTS_PER_OPERATION = 16 };
+/* Many cells that meet at a block with many predecessors would need the product for inputs. Past
+ * this budget a cell stays one, and is taken to vary. */
+enum { INPUTS_PER_NODE = 4, SPARE_INPUTS = 20000 };
 
 typedef struct overwritten {
     uint32_t cell;
@@ -20,7 +21,7 @@ typedef struct construction {
     adjacency sets;       /* by cell: the blocks */
     block_id *last_reads; /* by cell: one more than the last block that gets it; or 0 */
     block_id *horizons;   /* by block: the first block that can be reached from it */
-    uint64_t input_count;
+    uint64_t inputs_left;
 
     scalar_id *contents; /* by cell, where the walk has come to */
     VECTOR(overwritten) log;
@@ -71,9 +72,6 @@ static void add_phi(construction *c, uint32_t index, block_id join)
 {
     program *p = c->p;
     uint32_t count = p->blocks.items[join].predecessors.count;
-    c->input_count += count;
-    program_spend(p, c->input_count / INPUTS_PER_OPERATION);
-    c->input_count %= INPUTS_PER_OPERATION;
     p->block = join;
     node *phi = node_of(
         p, program_add(p, (node){NODE_PHI, (uint8_t)p->cells.items[index].type, .bits = index}));
@@ -81,25 +79,43 @@ static void add_phi(construction *c, uint32_t index, block_id join)
     phi->operands = arena_array(p->memory, scalar_id, count);
 }
 
+/* Adds the blocks that need a phi for the cell to `joins`. Gives the number of inputs that those
+ * have, or stops at one that is past the budget. */
+static uint64_t find_joins(const construction *c, uint32_t index, uint32_t *last_cells,
+                           index_vector *joins)
+{
+    uint32_t set_count = adjacency_count(c->sets, index);
+    uint64_t inputs = 0;
+    for (uint32_t i = 0; i < set_count + joins->count && inputs <= c->inputs_left; i++) {
+        block_id id =
+            i < set_count ? adjacency_list(c->sets, index)[i] : joins->items[i - set_count];
+        for_each_neighbour (join, c->frontiers, id) {
+            if (last_cells[join] == index || c->horizons[join] >= c->last_reads[index])
+                continue;
+            last_cells[join] = index;
+            inputs += c->p->blocks.items[join].predecessors.count;
+            vector_push(c->p->memory, joins, join);
+        }
+    }
+    return inputs;
+}
+
 static void place_phis(construction *c)
 {
-    const program *p = c->p;
+    program *p = c->p;
     uint32_t *last_cells = arena_unset(p->memory, uint32_t, p->blocks.count);
-    index_vector stack = {0};
+    index_vector joins = {0};
     for (uint32_t index = 0; index < p->cells.count; index++) {
-        if (c->last_reads[index])
-            vector_append(p->memory, &stack, adjacency_list(c->sets, index),
-                          adjacency_count(c->sets, index));
-        while (stack.count) {
-            block_id id = vector_pop(&stack);
-            for_each_neighbour (join, c->frontiers, id) {
-                if (last_cells[join] == index || c->horizons[join] >= c->last_reads[index])
-                    continue;
-                last_cells[join] = index;
-                add_phi(c, index, join);
-                vector_push(p->memory, &stack, join);
-            }
+        joins.count = 0;
+        uint64_t inputs = c->last_reads[index] ? find_joins(c, index, last_cells, &joins) : 0;
+        if (inputs > c->inputs_left) {
+            p->has_staying_cells = p->cells.items[index].stays = true;
+            c->inputs_left = 0;
+            continue;
         }
+        c->inputs_left -= inputs;
+        for (uint32_t i = 0; i < joins.count; i++)
+            add_phi(c, index, joins.items[i]);
     }
 }
 
@@ -128,6 +144,8 @@ static bool rename_node(construction *c, uint32_t index)
     node n = c->p->nodes.items[index];
     for (uint32_t k = 0; k < n.operand_count; k++)
         n.operands[k] = replaced(c, n.operands[k]);
+    if ((n.op == NODE_GET || n.op == NODE_SET) && c->p->cells.items[n.bits].stays)
+        return true;
     if (n.op == NODE_SET) {
         overwrite(c, n.bits, n.operands[0], n.block);
         return false;
@@ -168,6 +186,7 @@ static void rename_block(construction *c, block_id id)
 void build_ssa(program *p)
 {
     construction c = {p, .frontiers = find_frontiers(p)};
+    c.inputs_left = (uint64_t)p->nodes.count * INPUTS_PER_NODE + SPARE_INPUTS;
     survey_cells(&c);
     place_phis(&c);
 

@@ -242,7 +242,7 @@ static void copy_program(copier *c)
 bool unroll_loops(program *p)
 {
     loop_facts *loops = arena_zeroed(p->memory, loop_facts, p->blocks.count);
-    if (p->nodes.count > LARGEST_PROGRAM || !choose_loops(p, loops))
+    if (p->nodes.count > LARGEST_PROGRAM || p->has_staying_cells || !choose_loops(p, loops))
         return false;
     program old = *p;
     program_clear(p);

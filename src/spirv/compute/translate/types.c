@@ -1,6 +1,9 @@
 /* Types. One that weft cannot run is refused only when the shader uses it. */
 #include "spirv/compute/translate/translator.h"
 
+#include "base/text.h"
+#include "spirv/operands.h"
+
 /* The universal limit on nested structures, here applied to arrays too. It bounds recursion. */
 enum { DEEPEST = 255 };
 
@@ -122,13 +125,35 @@ static void make_vector(translator *t, data_type *type, type_form form)
         type->needs = "vectors of more than four components";
 }
 
+/* Names the specialization constants from which the length is computed. */
+static _Noreturn void refuse_empty_array(translator *t, spirv_id length)
+{
+    enum { MOST_NAMED = 8 };
+    text_buffer causes = {0};
+    uint32_t count = 0;
+    bitset is_seen = bitset_new(t->memory, t->module->definitions.count);
+    index_vector found = {0};
+    vector_push(t->memory, &found, length);
+    for (uint32_t i = 0; i < found.count && count < MOST_NAMED; i++) {
+        uint32_t spec_id = decoration(t, found.items[i], SpvDecorationSpecId);
+        if (spec_id != NO_INDEX)
+            text_print(t->memory, &causes, "%s specialization constant %u (%s)",
+                       count++ ? "," : "; it comes from", spec_id,
+                       spirv_id_name(t->module, found.items[i]));
+        for_each_id (id, t->module, spirv_definition(t->module, found.items[i]))
+            if (spirv_is_constant(&t->facts, *id) && bitset_insert(is_seen, *id))
+                vector_push(t->memory, &found, *id);
+    }
+    spirv_fail(&t->p->failure, t->at, "%s is 0, and so cannot be the length of an array%s",
+               spirv_id_name(t->module, length), count ? causes.items : "");
+}
+
 static void make_array(translator *t, data_type *type)
 {
     type->needs = t->ids[literal(t, 1)].needs;
     uint64_t length = type->needs ? 1 : constant_named(t, literal(t, 1));
     if (length == 0)
-        spirv_fail(&t->p->failure, t->at, "%s is 0, and so cannot be the length of an array",
-                   spirv_id_name(t->module, literal(t, 1)));
+        refuse_empty_array(t, literal(t, 1));
     make_sequence(t, type, FORM_ARRAY, length);
 }
 
