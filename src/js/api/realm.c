@@ -27,6 +27,7 @@ static const js_hooks hooks = {
     .install_intrinsic = js_install_intrinsic,
     .import_dynamically = js_import_dynamically,
     .regexp_compile = js_regexp_compile,
+    .host_method = js_host_method,
     .regexp_instantiate = js_regexp_instantiate,
     .prepare_call = js_prepare_call,
     .run_optimized = js_run_optimized,

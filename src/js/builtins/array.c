@@ -459,7 +459,7 @@ static js_value array_sort(js_vm *vm, const js_arguments *arguments)
 {
     js_value comparator = js_optional_function_argument(vm, arguments, 0);
     js_array_like array = this_array(vm, arguments);
-    js_list defined = {0};
+    js_list defined = {js_allocate_values(vm, array.object->element_count), 0};
     uint64_t present = 0;
     for (uint64_t i = 0; i < array.length; i++) {
         js_value element = js_element_or_hole(vm, array.object, i);
@@ -468,6 +468,10 @@ static js_value array_sort(js_vm *vm, const js_arguments *arguments)
             js_list_push(vm, &defined, element);
     }
     const js_value *sorted = js_sort(vm, defined.items, defined.count, comparator);
+    if (defined.count == array.length && is_whole_and_dense(array)) {
+        replace_dense_range(vm, array.object, 0, defined.count, sorted, defined.count);
+        return js_object_value(array.object);
+    }
     for (uint64_t i = 0; i < array.length; i++) {
         js_poll(vm);
         set_or_delete(vm, array.object, i,

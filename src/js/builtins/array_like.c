@@ -147,6 +147,12 @@ static js_value array_filter(js_vm *vm, const js_arguments *arguments)
     return js_object_value(result);
 }
 
+void js_throw_nothing_to_reduce(js_vm *vm, const js_arguments *arguments)
+{
+    js_throw_type_error(vm, "%s of an empty array needs an initial value",
+                        js_callee_name(vm, arguments));
+}
+
 static js_value array_reduce(js_vm *vm, const js_arguments *arguments)
 {
     visit v = begin_visit(vm, arguments);
@@ -162,8 +168,7 @@ static js_value array_reduce(js_vm *vm, const js_arguments *arguments)
                                   : js_call(vm, v.callback, JS_UNDEFINED, values, COUNT_OF(values));
     }
     if (js_is_hole(total))
-        js_throw_type_error(vm, "%s of an empty array needs an initial value",
-                            js_callee_name(vm, arguments));
+        js_throw_nothing_to_reduce(vm, arguments);
     return total;
 }
 
@@ -333,6 +338,14 @@ static const js_native_entry methods[] = {
     VARIANT("toLocaleString", array_join, 0, FOR_LOCALE),
     VARIANT("values", array_iterate, 0, JS_ITERATE_VALUES),
 };
+
+bool js_is_array_like_method(const js_native *native, bool is_typed)
+{
+    for (uint32_t i = 0; i < COUNT_OF(methods); i++)
+        if (native->function == methods[i].function)
+            return !(native->variant & ON_TYPED_ARRAY) == !is_typed;
+    return false;
+}
 
 void js_define_array_like_methods(js_vm *vm, js_object *prototype, bool is_typed)
 {

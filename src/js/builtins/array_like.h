@@ -48,6 +48,8 @@ js_splice js_splice_arguments(js_vm *vm, const js_arguments *arguments, uint64_t
 
 /* Defines the methods of array_like.c on the prototype of arrays or of all typed arrays. */
 void js_define_array_like_methods(js_vm *vm, js_object *prototype, bool is_typed);
+bool js_is_array_like_method(const js_native *native, bool is_typed);
+_Noreturn void js_throw_nothing_to_reduce(js_vm *vm, const js_arguments *arguments);
 
 /* An ordinary array, unless `constructor` is another constructor. */
 js_object *js_array_construct(js_vm *vm, js_value constructor, uint64_t length);

@@ -59,6 +59,15 @@ typedef struct js_split_time {
     double fields[DATE_FIELD_COUNT];
 } js_split_time;
 
+/* A sort that is self-hosted for the comparators of one code. */
+typedef struct js_sorter {
+    uintptr_t code; /* only an address: it may have died, and another will then do no harm */
+    int64_t countdown;
+    js_value closure;
+} js_sorter;
+
+enum { JS_SORTERS = 64 };
+
 typedef struct js_library_state {
     js_instance instance;
     random_source random;
@@ -67,6 +76,7 @@ typedef struct js_library_state {
     js_string *descriptions[JS_KIND_COUNT]; /* such as "[object Array]", once they are made */
     const struct js_join *joining; /* the innermost array whose elements are being joined */
     js_split_time latest_split;
+    js_sorter sorters[JS_SORTERS];
 } js_library_state;
 
 static inline js_library_state *js_library(const js_vm *vm)

@@ -96,20 +96,20 @@ static js_value collection_construct(js_vm *vm, const js_arguments *arguments)
     return f.target;
 }
 
-static js_value collection_get(js_vm *vm, const js_arguments *arguments)
+js_value js_collection_get(js_vm *vm, const js_arguments *arguments)
 {
     const js_entry *entry =
         js_ordered_find(vm, &this_collection(vm, arguments)->table, js_argument(arguments, 0));
     return entry ? entry->value : JS_UNDEFINED;
 }
 
-static js_value collection_has(js_vm *vm, const js_arguments *arguments)
+js_value js_collection_has(js_vm *vm, const js_arguments *arguments)
 {
     return js_boolean(js_ordered_find(vm, &this_collection(vm, arguments)->table,
                                       js_argument(arguments, 0)) != NULL);
 }
 
-static js_value collection_put(js_vm *vm, const js_arguments *arguments)
+js_value js_collection_put(js_vm *vm, const js_arguments *arguments)
 {
     js_value value = family_of(arguments) == JS_MAP ? js_argument(arguments, 1) : JS_UNDEFINED;
     js_ordered_put(vm, &this_collection(vm, arguments)->table, js_argument(arguments, 0), value);
@@ -128,12 +128,12 @@ static js_value collection_clear(js_vm *vm, const js_arguments *arguments)
     return JS_UNDEFINED;
 }
 
-static js_value collection_size(js_vm *vm, const js_arguments *arguments)
+js_value js_collection_size(js_vm *vm, const js_arguments *arguments)
 {
     return js_integer(this_collection(vm, arguments)->table.size);
 }
 
-static js_value collection_for_each(js_vm *vm, const js_arguments *arguments)
+js_value js_collection_for_each(js_vm *vm, const js_arguments *arguments)
 {
     const js_ordered_table *table = &this_collection(vm, arguments)->table;
     js_value callback = js_function_argument(vm, arguments, 0);
@@ -155,13 +155,19 @@ static js_value step_through(js_vm *vm, js_native_iterator *iterator)
                  : JS_HOLE;
 }
 
+js_value js_collection_iterator_new(js_vm *vm, const js_arguments *arguments, js_object *prototype,
+                                    js_iteration iteration)
+{
+    return js_native_iterator_new(vm, JS_OVER_MAP + family_of(arguments), prototype,
+                                  js_object_value(&this_collection(vm, arguments)->instance.object),
+                                  iteration, step_through);
+}
+
 static js_value collection_iterate(js_vm *vm, const js_arguments *arguments)
 {
-    uint32_t family = family_of(arguments);
-    return js_native_iterator_new(
-        vm, JS_OVER_MAP + family, vm->intrinsics[JS_MAP_ITERATOR_PROTOTYPE + family],
-        js_object_value(&this_collection(vm, arguments)->instance.object),
-        (js_iteration)(arguments->variant / JS_FAMILY_COUNT), step_through);
+    return js_collection_iterator_new(vm, arguments,
+                                      vm->intrinsics[JS_MAP_ITERATOR_PROTOTYPE + family_of(arguments)],
+                                      (js_iteration)(arguments->variant / JS_FAMILY_COUNT));
 }
 
 /* ---- The weak ones ---- */
@@ -230,9 +236,9 @@ static js_object *install_family(js_vm *vm, int32_t family)
         VARIANT("clear", collection_clear, 0, family),
         VARIANT("delete", collection_delete, 1, family),
         VARIANT("entries", collection_iterate, 0, ITERATING(family, JS_ITERATE_ENTRIES)),
-        VARIANT("forEach", collection_for_each, 1, family),
-        VARIANT("has", collection_has, 1, family),
-        GETTER("size", collection_size, family),
+        VARIANT("forEach", js_collection_for_each, 1, family),
+        VARIANT("has", js_collection_has, 1, family),
+        GETTER("size", js_collection_size, family),
         VARIANT("values", collection_iterate, 0, ITERATING(family, JS_ITERATE_VALUES)),
     };
     js_object *prototype = install_constructor(vm, family);
@@ -243,12 +249,12 @@ static js_object *install_family(js_vm *vm, int32_t family)
 }
 
 static const js_native_entry map_methods[] = {
-    VARIANT("get", collection_get, 1, JS_MAP),
+    VARIANT("get", js_collection_get, 1, JS_MAP),
     VARIANT("keys", collection_iterate, 0, ITERATING(JS_MAP, JS_ITERATE_KEYS)),
-    VARIANT("set", collection_put, 2, JS_MAP),
+    VARIANT("set", js_collection_put, 2, JS_MAP),
 };
 
-static const js_native_entry set_methods[] = {VARIANT("add", collection_put, 1, JS_SET)};
+static const js_native_entry set_methods[] = {VARIANT("add", js_collection_put, 1, JS_SET)};
 
 static const js_native_entry weak_map_methods[] = {
     VARIANT("delete", weak_delete, 1, JS_WEAK_MAP),

@@ -25,5 +25,13 @@ static inline js_family js_family_of(js_value value)
 
 js_collection *js_collection_new(js_vm *vm, js_family family);
 
+/* Methods of Map and Set that other code knows. The variant of each is the family. */
+js_native_function js_collection_get, js_collection_has, js_collection_put, js_collection_size,
+    js_collection_for_each;
+
+/* Over the `this` of a call of such a method. */
+js_value js_collection_iterator_new(js_vm *vm, const js_arguments *arguments, js_object *prototype,
+                                    js_iteration iteration);
+
 /* In set_operations.c. */
 void js_define_set_operations(js_vm *vm, js_object *prototype);

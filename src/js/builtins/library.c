@@ -9,6 +9,8 @@ static void mark_state(js_vm *vm, js_object *object)
     js_mark_allocation(vm, state->zones);
     for (uint32_t i = 0; i < COUNT_OF(state->descriptions); i++)
         js_mark_cell(vm, state->descriptions[i]);
+    for (uint32_t i = 0; i < JS_SORTERS; i++)
+        js_mark_value(vm, state->sorters[i].closure);
 }
 
 static const js_class state_class = {"library state", sizeof(js_library_state), mark_state, NULL};

@@ -20,3 +20,7 @@ js_object *js_regexp_compile(js_vm *vm, js_string *pattern, js_string *flags);
 
 /* A new RegExp object, for one evaluation of the literal. */
 js_object *js_regexp_instantiate(js_vm *vm, js_object *compiled);
+
+/* For a native that has a self-hosted form for so many arguments: a new record as
+ * objects/hosting.h describes it. Otherwise undefined. */
+js_value js_host_method(js_vm *vm, js_value method, uint32_t argument_count);

@@ -5,6 +5,7 @@
 #include "js/builtins/iterator.h"
 #include "js/builtins/proxy.h"
 #include "js/builtins/regexp.h"
+#include "js/objects/copy.h"
 
 static js_object *coerced_argument(js_vm *vm, const js_arguments *arguments)
 {
@@ -49,14 +50,6 @@ static js_value object_define_property(js_vm *vm, const js_arguments *arguments)
     return js_object_value(object);
 }
 
-/* To be asked just before each use of a listed key, since a getter may have changed the rest. */
-static bool is_enumerable(js_vm *vm, js_object *object, js_key key)
-{
-    js_descriptor descriptor;
-    return js_get_own_property(vm, object, key, &descriptor) &&
-           descriptor.attributes & JS_ENUMERABLE;
-}
-
 /* Reads all descriptors before it defines any. They wait as values, where the collector sees them.
  */
 static js_value define_properties(js_vm *vm, js_object *object, js_value properties)
@@ -66,7 +59,7 @@ static js_value define_properties(js_vm *vm, js_object *object, js_value propert
     js_key_list keys = js_own_keys(vm, source, JS_STRING_KEYS | JS_SYMBOL_KEYS);
     js_list pending = {0};
     for (uint32_t i = 0; i < keys.count; i++) {
-        if (!is_enumerable(vm, source, keys.items[i]))
+        if (!js_is_enumerable(vm, source, keys.items[i]))
             continue;
         js_descriptor read = js_to_descriptor(vm, js_get(vm, source, keys.items[i]));
         js_value row[PENDING_FIELDS] = {js_integer(i),
@@ -104,16 +97,8 @@ static js_value object_create(js_vm *vm, const js_arguments *arguments)
 static js_value object_assign(js_vm *vm, const js_arguments *arguments)
 {
     js_object *target = coerced_argument(vm, arguments);
-    for (uint32_t i = 1; i < arguments->count; i++) {
-        if (js_is_nullish(arguments->values[i]))
-            continue;
-        js_object *source = js_to_object(vm, arguments->values[i]);
-        js_key_list keys = js_own_keys(vm, source, JS_STRING_KEYS | JS_SYMBOL_KEYS);
-        for (uint32_t k = 0; k < keys.count; k++) {
-            if (is_enumerable(vm, source, keys.items[k]))
-                js_set(vm, target, keys.items[k], js_get(vm, source, keys.items[k]));
-        }
-    }
+    for (uint32_t i = 1; i < arguments->count; i++)
+        js_assign_properties(vm, target, arguments->values[i]);
     return js_object_value(target);
 }
 
@@ -126,19 +111,8 @@ static js_value object_keys(js_vm *vm, const js_arguments *arguments)
 
 static js_value object_entries(js_vm *vm, const js_arguments *arguments)
 {
-    js_object *object = coerced_argument(vm, arguments);
-    js_key_list keys = js_own_keys(vm, object, JS_STRING_KEYS);
-    js_object *array = js_array_new(vm);
-    for (uint32_t i = 0; i < keys.count; i++) {
-        js_poll(vm);
-        if (!is_enumerable(vm, object, keys.items[i]))
-            continue;
-        js_value value = js_get(vm, object, keys.items[i]);
-        js_value key = js_key_to_value(vm, keys.items[i]);
-        js_array_push(vm, array,
-                      js_iteration_item(vm, (js_iteration)arguments->variant, key, value));
-    }
-    return js_object_value(array);
+    return js_object_value(
+        js_list_properties(vm, coerced_argument(vm, arguments), (js_iteration)arguments->variant));
 }
 
 static void define_entry(js_vm *vm, js_value pair, void *object)
@@ -267,7 +241,7 @@ static js_value object_has_own_property(js_vm *vm, const js_arguments *arguments
 static js_value object_property_is_enumerable(js_vm *vm, const js_arguments *arguments)
 {
     js_key key = js_to_key(vm, js_argument(arguments, 0));
-    return js_boolean(is_enumerable(vm, js_to_object(vm, arguments->this_value), key));
+    return js_boolean(js_is_enumerable(vm, js_to_object(vm, arguments->this_value), key));
 }
 
 static js_value object_is_prototype_of(js_vm *vm, const js_arguments *arguments)
@@ -392,7 +366,7 @@ static const js_native_entry functions[] = {
     METHOD("isExtensible", object_is_extensible, 1),
     VARIANT("isFrozen", object_is_restricted, 1, FROZEN),
     VARIANT("isSealed", object_is_restricted, 1, SEALED),
-    VARIANT("keys", object_keys, 1, JS_STRING_KEYS | JS_ONLY_ENUMERABLE),
+    VARIANT("keys", object_entries, 1, JS_ITERATE_KEYS),
     VARIANT("preventExtensions", object_restrict, 1, INEXTENSIBLE),
     VARIANT("seal", object_restrict, 1, SEALED),
     METHOD("setPrototypeOf", object_set_prototype_of, 2),

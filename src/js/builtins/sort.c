@@ -1,11 +1,15 @@
 /* Sorting: by merging for any values, and by radix for plain numbers. */
 #include "js/builtins/array_like.h"
+#include "js/builtins/self_hosted.h"
 #include "js/builtins/typed_array.h"
+#include "js/objects/code.h"
+#include "js/objects/hosting.h"
 
 /* ---- Any values ----
  *
- * The merge stays within bounds whatever a comparator answers. It orders indices, so that the text
- * of a value is made once and not for each comparison. */
+ * Runs are merged as a binary counter carries, so each merge finds its values still in the cache.
+ * It stays within bounds whatever a comparator answers. It orders indices, so that the text of a
+ * value is made once and not for each comparison. */
 
 typedef struct ordering {
     js_vm *vm;
@@ -53,43 +57,89 @@ static inline bool precedes(const ordering *order, uint32_t a, uint32_t b)
 }
 
 /* Merges the first `middle` of `count` indices with the rest. */
-static void merge(const ordering *order, const uint32_t *from, uint32_t *to, size_t middle,
+static void merge(const ordering *order, uint32_t *run, uint32_t *spare, size_t middle,
                   size_t count)
 {
+    js_poll(order->vm);
+    if (middle > 2 && !precedes(order, run[middle], run[middle - 1]))
+        return;
     size_t left = 0;
     size_t right = middle;
-    js_poll(order->vm);
-    bool is_in_order =
-        middle > 2 && middle < count && !precedes(order, from[middle], from[middle - 1]);
-    while (!is_in_order && left < middle && right < count)
-        *to++ = precedes(order, from[right], from[left]) ? from[right++] : from[left++];
+    uint32_t *to = run;
+    memcpy(spare, run, middle * sizeof *run);
+    while (left < middle && right < count)
+        *to++ = precedes(order, run[right], spare[left]) ? run[right++] : spare[left++];
     while (left < middle)
-        *to++ = from[left++];
-    while (right < count)
-        *to++ = from[right++];
+        *to++ = spare[left++];
 }
 
-js_value *js_sort(js_vm *vm, const js_value *values, uint32_t count, js_value comparator)
+static js_value *sort_natively(js_vm *vm, const js_value *values, uint32_t count,
+                               js_value comparator)
 {
     ordering order = {vm, values, comparator, NULL};
     if (js_is_undefined(comparator) && count > 1)
         order_by_text(&order, count);
 
-    uint32_t *from = js_allocate_bytes(vm, 2 * sizeof *from * count);
-    uint32_t *to = from + count;
-    for (uint32_t i = 0; i < count; i++)
-        from[i] = i;
-    for (size_t width = 1; width < count; width *= 2) {
-        for (size_t start = 0; start < count; start += 2 * width)
-            merge(&order, from + start, to + start, MIN(width, count - start),
-                  MIN(2 * width, count - start));
-        SWAP(from, to);
+    uint32_t *indices = js_allocate_bytes(vm, 2 * sizeof *indices * count);
+    for (size_t end = 1; end <= count; end++) {
+        indices[end - 1] = (uint32_t)end - 1;
+        for (size_t width = 1; width < count && (end == count || !(end & width)); width *= 2) {
+            size_t start = (end - 1) & ~(2 * width - 1);
+            if (start + width < end)
+                merge(&order, indices + start, indices + count, width, end - start);
+        }
     }
 
     js_value *sorted = js_allocate_values(vm, count);
     for (uint32_t i = 0; i < count; i++)
-        sorted[i] = values[from[i]];
+        sorted[i] = values[indices[i]];
     return sorted;
+}
+
+/* The same, with the same comparisons, for a comparator to be inlined into: see self_hosted.c. */
+static const char hosted_sort[] =
+    "(run, spare, count, compare) {"
+    "  for (let end = 1; end <= count; end++)"
+    "    for (let width = 1; width < count && (end === count || !(end & width)); width *= 2) {"
+    "      const start = (end - 1) & ~(2 * width - 1), middle = start + width;"
+    "      if (middle >= end || (width > 2 && !(+compare(run[middle], run[middle - 1]) < 0)))"
+    "        continue;"
+    "      for (let i = 0; i < width; i++) spare[i] = run[start + i];"
+    "      let left = 0, right = middle, to = start;"
+    "      while (left < width && right < end) {"
+    "        const a = spare[left], b = run[right];"
+    "        if (+compare(b, a) < 0) { run[to++] = b; right++; } else { run[to++] = a; left++; }"
+    "      }"
+    "      while (left < width) run[to++] = spare[left++];"
+    "    }"
+    "}";
+
+/* A comparator's code gets a sort of its own once it has ordered enough. Else undefined. */
+static js_value hosted_sort_for(js_vm *vm, js_value comparator, uint32_t count)
+{
+    if (!js_has_kind(comparator, JS_KIND_CLOSURE) || count < 2 || count > INT32_MAX / 4)
+        return JS_UNDEFINED;
+    uintptr_t code = (uintptr_t)((const js_closure *)js_as_object(comparator))->code;
+    js_sorter *sorter = &js_library(vm)->sorters[js_key_hash((js_key){code}) % JS_SORTERS];
+    if (sorter->code != code)
+        *sorter = (js_sorter){code, js_hosting_countdown(vm), JS_UNDEFINED};
+    if (js_is_undefined(sorter->closure) && (sorter->countdown -= count) < 0) {
+        js_value made = js_self_host(vm, js_string_from_text(vm, "sort"), hosted_sort, NULL);
+        js_store(vm, &sorter->closure, made);
+    }
+    return sorter->closure;
+}
+
+js_value *js_sort(js_vm *vm, const js_value *values, uint32_t count, js_value comparator)
+{
+    js_value hosted = hosted_sort_for(vm, comparator, count);
+    if (js_is_undefined(hosted))
+        return sort_natively(vm, values, count, comparator);
+    js_object *run = js_array_from(vm, values, count);
+    js_value spare = js_object_value(js_array_from(vm, values, count - 1));
+    js_call(vm, hosted, JS_UNDEFINED,
+            (js_value[]){js_object_value(run), spare, js_integer(count), comparator}, 4);
+    return run->elements;
 }
 
 /* ---- Numbers ---- */

@@ -147,6 +147,8 @@ JS_OPERATION(to_element_key)
 
 JS_OPERATION(has_property)
 {
+    bool is_dense = feedback_of_element(REGISTER(2), REGISTER(1)) == JS_SAW_DENSE;
+    frame->instruction->feedback |= is_dense ? JS_SAW_DENSE : JS_SAW_OTHER;
     if (!js_is_object(REGISTER(2)))
         js_throw_type_error(vm, "the right side of 'in' is not an object");
     return js_boolean(js_has_property(vm, OBJECT(2), key_of(vm, REGISTER(1))));

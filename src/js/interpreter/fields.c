@@ -72,6 +72,13 @@ JS_OPERATION(define_field)
                                       .slot = js_shape_size(before),
                                       .access = JS_ACCESS_DEFINE,
                                       .next_shape = object->shape});
+    else if (object->shape == before && !js_shape_is_unique(before) && !js_key_is_index(key) &&
+             js_kind_of(object) == JS_KIND_OBJECT)
+        js_cache_own(vm, CACHE(3), key,
+                     (js_cache_entry){.shape = before,
+                                      .slot = js_shape_find(before, key),
+                                      .access = JS_ACCESS_OWN,
+                                      .next_shape = before});
     else
         CACHE(3)->is_irregular = true;
     return JS_UNDEFINED;

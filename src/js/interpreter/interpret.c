@@ -99,7 +99,9 @@ static __attribute__((noinline)) js_value call_and_note(js_vm *vm, js_instructio
                                                         js_value callee, js_frame *inner)
 {
     for (uint32_t i = 0; i < MIN(inner->argument_count, 2); i++)
-        at->feedback |= js_is_double(inner->arguments[i]) ? JS_SAW_DOUBLE_ARGUMENT : 0;
+        at->feedback |= js_is_double(inner->arguments[i])     ? JS_SAW_DOUBLE_ARGUMENT
+                        : js_is_callable(inner->arguments[i]) ? JS_SAW_CALLBACK
+                                                              : 0;
     js_value result = js_call_other(vm, callee, inner);
     at->feedback |= js_is_double(result) ? JS_SAW_DOUBLE_RESULT : 0;
     return result;

@@ -25,6 +25,8 @@ JS_OPERATION(iterator_open)
     js_value iterable = REGISTER(1);
     if (OPERAND(2) == JS_ITERATE_ASYNC) {
         *ITERATOR(0) = js_async_iterator_open(vm, iterable);
+    } else if (OPERAND(2) == JS_ITERATE_NATIVELY) {
+        *ITERATOR(0) = (js_iterator){iterable, JS_HOLE, JS_FALSE};
     } else {
         js_value method =
             js_is_nullish(iterable) ? JS_UNDEFINED : js_cached_get(vm, CACHE(3), iterable);

@@ -1,6 +1,7 @@
 /* The operations that make objects, arrays, functions and classes, and those that serve a call. */
 
 #include "js/interpreter/operation.h"
+#include "js/objects/copy.h"
 #include "js/objects/property.h"
 
 JS_OPERATION(new_object)
@@ -46,27 +47,39 @@ JS_OPERATION(define_property)
     return JS_UNDEFINED;
 }
 
-static bool is_listed(js_vm *vm, js_value list, js_key key)
-{
-    for (uint32_t i = 0; js_is_object(list) && i < js_as_object(list)->element_count; i++)
-        if (js_key_equals(js_to_key(vm, js_as_object(list)->elements[i]), key))
-            return true;
-    return false;
-}
-
 JS_OPERATION(copy_properties)
 {
-    if (js_is_nullish(REGISTER(1)))
-        return JS_UNDEFINED;
-    js_object *source = js_to_object(vm, REGISTER(1));
-    js_key_list keys = js_own_keys(vm, source, JS_STRING_KEYS | JS_SYMBOL_KEYS);
-    for (uint32_t i = 0; i < keys.count; i++) {
-        js_descriptor own;
-        if (!is_listed(vm, REGISTER(2), keys.items[i]) &&
-            js_get_own_property(vm, source, keys.items[i], &own) && own.attributes & JS_ENUMERABLE)
-            js_define(vm, OBJECT(0), keys.items[i], js_get(vm, source, keys.items[i]), JS_PLAIN);
-    }
+    js_copy_properties(vm, OBJECT(0), REGISTER(1), REGISTER(2));
     return JS_UNDEFINED;
+}
+
+/* Its cache has the shapes that are cloned whole. */
+JS_OPERATION(clone_object)
+{
+    js_cache *cache = CACHE(3);
+    const js_object *source = js_is_object(REGISTER(1)) ? OBJECT(1) : NULL;
+    bool is_known = source && source->shape == cache->entry.shape && !source->element_count;
+    if (!is_known && source && js_is_cloned_whole(vm, source)) {
+        js_cache_own(vm, cache, cache->key, (js_cache_entry){.shape = source->shape});
+        is_known = true;
+    }
+    uint32_t count = source ? MIN(js_shape_size(source->shape), JS_MAX_SHARED_PROPERTIES) : 0;
+    js_object *object =
+        js_object_allocate(vm, is_known ? source->shape : vm->shapes[JS_SHAPE_OBJECT],
+                           sizeof *object, js_literal_capacity(count + (uint32_t)OPERAND(2)));
+    for (uint32_t slot = 0; is_known && slot < count; slot++)
+        object->slots[slot] = source->slots[slot];
+    if (!is_known) {
+        cache->is_irregular = true;
+        js_copy_properties(vm, object, REGISTER(1), JS_UNDEFINED);
+    }
+    return js_object_value(object);
+}
+
+JS_OPERATION(concatenate)
+{
+    return js_string_value(js_concatenate_four(vm, js_as_string(REGISTER(1)), js_as_string(REGISTER(2)),
+                                               js_as_string(REGISTER(3)), js_as_string(REGISTER(4))));
 }
 
 JS_OPERATION(set_prototype)
@@ -170,6 +183,7 @@ JS_OPERATION(new_rest)
 {
     const js_value *all = OPERAND(1) == JS_REGISTER_CALLEE ? frame->arguments : OBJECT(1)->elements;
     uint32_t skipped = (uint32_t)OPERAND(2);
+    js_note_argument_count(frame);
     if (skipped >= frame->argument_count)
         return js_object_value(js_array_new(vm));
     return js_object_value(js_array_from(vm, all + skipped, frame->argument_count - skipped));

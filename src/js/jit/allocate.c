@@ -17,7 +17,7 @@ static bool note_place(weft_function *function, void *unit, uint32_t position, u
     js_script *script = ((const js_unit *)unit)->code->script;
     if (script->cell.flags & JS_SCRIPT_FROM_EMBEDDER)
         ((js_vm *)vm)->throw_place = (js_place){script, position};
-    return false;
+    return script->cell.flags & JS_SCRIPT_IS_SELF_HOSTED;
 }
 
 weft_error *js_describe_exhaustion(weft_status cause, void *data)
@@ -166,23 +166,34 @@ bool js_build_closure(js_translator *t, js_instruction *at)
     return true;
 }
 
-bool js_build_literal(js_translator *t, js_instruction *at)
+js_term js_new_literal(js_translator *t, const js_shape *shape, const js_term *slots,
+                       uint32_t capacity)
 {
     weft_builder *b = t->b;
-    const js_shape *shape = js_as_cell(*js_constant_operand(at, 3));
-    weft_value object =
-        allocate_object(t, shape, 0, sizeof(js_object), js_literal_capacity(OPERAND_AT(2)));
-    weft_value slots = BINARY(ADD, object, I64(sizeof(js_object)));
+    weft_value object = allocate_object(t, shape, 0, sizeof(js_object), capacity);
+    js_term literal = made_object(t, object, shape, (js_made_cell){.capacity = capacity});
+    for (uint32_t i = 0; i < js_shape_size(shape); i++) {
+        js_key key = js_shape_property(shape, i)->key;
+        STORE(BINARY(ADD, object, I64(sizeof(js_object))), (int32_t)(i * sizeof(js_value)),
+              slots[i].boxed, js_class_of_key(key));
+        if (i < MAX_LEARNED_PROPERTIES)
+            js_learn(t, (js_fact){JS_FACT_PROPERTY, literal, .key = key.bits, slots[i]});
+    }
+    return literal;
+}
+
+static js_term *read_run(js_translator *t, const js_instruction *at)
+{
+    js_term *terms = arena_array(&t->memory, js_term, OPERAND_AT(2));
     for (uint32_t i = 0; i < OPERAND_AT(2); i++)
-        STORE(slots, (int32_t)(i * sizeof(js_value)), js_read(t, OPERAND_AT(1) + i).boxed,
-              js_class_of_key(js_shape_property(shape, i)->key));
-    js_term literal = made_object(t, object, shape,
-                                  (js_made_cell){.capacity = js_literal_capacity(OPERAND_AT(2))});
-    for (uint32_t i = 0; i < MIN(OPERAND_AT(2), MAX_LEARNED_PROPERTIES); i++)
-        js_learn(t,
-                 (js_fact){JS_FACT_PROPERTY, literal, .key = js_shape_property(shape, i)->key.bits,
-                           js_read(t, OPERAND_AT(1) + i)});
-    WRITE(0, literal);
+        terms[i] = js_read(t, OPERAND_AT(1) + i);
+    return terms;
+}
+
+bool js_build_literal(js_translator *t, js_instruction *at)
+{
+    WRITE(0, js_new_literal(t, js_as_cell(*js_constant_operand(at, 3)), read_run(t, at),
+                            js_literal_capacity(OPERAND_AT(2))));
     return true;
 }
 
@@ -206,18 +217,15 @@ js_term js_new_array(js_translator *t, const js_term *elements, uint32_t count)
     if (count) {
         give_elements(t, array, cell, count);
         STORE(array, FIELD(js_object, array_length), I32(count), OF_ARRAY_HEADERS);
+        elements = arena_copy(&t->memory, elements, count * sizeof *elements);
     }
-    return js_term_as(t, AS_OBJECT, array);
+    return made_object(t, array, t->vm->shapes[JS_SHAPE_ARRAY],
+                       (js_made_cell){.elements = elements, .element_count = count});
 }
 
 bool js_build_array(js_translator *t, js_instruction *at)
 {
-    uint32_t count = OPERAND_AT(2);
-    js_term *elements = arena_array(&t->memory, js_term, count);
-    for (uint32_t i = 0; i < count; i++)
-        elements[i] = js_read(t, OPERAND_AT(1) + i);
-    WRITE(0, made_object(t, js_new_array(t, elements, count).unboxed, t->vm->shapes[JS_SHAPE_ARRAY],
-                         (js_made_cell){.elements = elements, .element_count = count}));
+    WRITE(0, js_new_array(t, read_run(t, at), OPERAND_AT(2)));
     return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include "js/jit/translator.h"
 
+enum { MAX_APPENDED = 8 };
+
 js_term js_dense_element(js_translator *t, weft_value object, weft_value index)
 {
     weft_builder *b = t->b;
@@ -12,4 +14,90 @@ js_term js_dense_element(js_translator *t, weft_value object, weft_value index)
         LOAD(WEFT_I64, js_item_address(b, elements, index, sizeof(js_value)), 0, OF_ELEMENTS);
     js_check(t, BINARY(NE, element, I64(JS_HOLE.bits)));
     return js_boxed_term(element);
+}
+
+bool js_build_in(js_translator *t, js_instruction *at)
+{
+    if (js_feedback(at) != JS_SAW_DENSE || !js_may_guess(at))
+        return false;
+    js_dense_element(t, js_apply(t, NEED_OBJECT, READ(2)), js_int32_of(t, READ(1)));
+    WRITE(0, js_constant_term(t, JS_TRUE));
+    return true;
+}
+
+/* ---- Growing ---- */
+
+static js_value *grown_elements(js_vm *vm, js_object *array, uint64_t count)
+{
+    js_array_reserve(vm, array, (uint32_t)count);
+    return array->elements;
+}
+
+/* Gives its elements, with room for so many. The store tells weft that they may have moved. */
+static weft_value make_room(js_translator *t, weft_value array, weft_value count)
+{
+    weft_builder *b = t->b;
+    js_choice choice = js_open_choice(t, WEFT_I64);
+    weft_value elements = LOAD(WEFT_I64, array, FIELD(js_object, elements), OF_ARRAY_HEADERS);
+    weft_block full = js_split(t, BINARY(NE, elements, I64(0)), true);
+    weft_value capacity = LOAD(WEFT_I32, elements, FIELD(js_cell, length) - FIELD(js_values, items),
+                               OF_ARRAY_HEADERS);
+    js_split_to(t, BINARY(LE_U, count, capacity), full);
+    js_join(t, &choice, elements);
+    weft_begin(b, full);
+    weft_value grown = QUIET_RUNTIME(grown_elements, array, UNARY(EXTEND_U, count));
+    STORE(array, FIELD(js_object, elements), grown, OF_ARRAY_HEADERS);
+    return js_close_choice(t, &choice, grown);
+}
+
+weft_value js_plain_array_length(js_translator *t, weft_value array)
+{
+    weft_builder *b = t->b;
+    js_check(t, BINARY(EQ, js_shape_in(t, array), ADDRESS(t->vm->shapes[JS_SHAPE_ARRAY])));
+    weft_value flags =
+        weft_load(b, WEFT_OP_LOAD16_U, WEFT_I32, array, FIELD(js_cell, flags), OF_ARRAY_HEADERS);
+    weft_value count = LOAD(WEFT_I32, array, FIELD(js_object, element_count), OF_ARRAY_HEADERS);
+    weft_value length = LOAD(WEFT_I32, array, FIELD(js_object, array_length), OF_ARRAY_HEADERS);
+    js_check(t, NOT(BINARY(OR, flags, BINARY(XOR, count, length))));
+    return count;
+}
+
+weft_value js_push(js_translator *t, js_term array, const js_term *values, uint32_t count)
+{
+    weft_builder *b = t->b;
+    weft_value object = js_apply(t, NEED_OBJECT, array);
+    weft_value old = js_plain_array_length(t, object);
+    js_check(t, BINARY(LT_U, old, I32(INT32_MAX - count)));
+    weft_value length = BINARY(ADD, old, I32(count));
+    weft_value end = js_item_address(b, make_room(t, object, length), old, sizeof(js_value));
+    for (uint32_t i = 0; i < count; i++)
+        js_store_term(t, end, (int32_t)(i * sizeof(js_value)), values[i], OF_ELEMENTS);
+    STORE(object, FIELD(js_object, element_count), length, OF_ARRAY_HEADERS);
+    STORE(object, FIELD(js_object, array_length), length, OF_ARRAY_HEADERS);
+    js_note_own_effect(t);
+    js_forget_elements(t);
+    return length;
+}
+
+bool js_build_append(js_translator *t, js_instruction *at)
+{
+    js_term values[MAX_APPENDED];
+    uint32_t count = OPERAND_AT(2);
+    if (count > MAX_APPENDED || !js_may_guess(at))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = js_read(t, OPERAND_AT(1) + i);
+    js_push(t, READ(0), values, count);
+    return true;
+}
+
+bool js_build_rest(js_translator *t, js_instruction *at)
+{
+    const js_activation *f = t->now;
+    if (!js_know_arguments(t, at))
+        return false;
+    uint32_t skipped = MIN(OPERAND_AT(2), f->argument_count);
+    WRITE(0, js_new_array(t, skipped ? f->arguments + skipped : f->arguments,
+                          f->argument_count - skipped));
+    return true;
 }

@@ -243,14 +243,14 @@ js_term js_call_known(js_translator *t, const js_call_site *site, weft_guard gua
         return js_call_code(t, site, site->callee.made->code, guard);
     if (callee && js_kind_of(callee) == JS_KIND_CLOSURE)
         return js_call_code(t, site, ((js_closure *)callee)->code, guard);
-    if (!callee || constructs(site))
+    if (!callee)
         return js_call_unknown(t, site);
-    js_term result = call_forwarder(t, site, callee, guard);
+    js_term result = constructs(site) ? NO_TERM : call_forwarder(t, site, callee, guard);
     if (result.boxed.id || !t->is_open)
         return result;
-    if (callee == t->vm->intrinsics[JS_GENERATOR_NEXT] && js_may_guess(site->at))
+    if (callee == t->vm->intrinsics[JS_GENERATOR_NEXT] && !constructs(site) && js_may_guess(site->at))
         result = js_call_generator_next(t, site->at, site->receiver, argument_of(t, site, 0));
-    else if (js_may_guess(site->at))
+    else
         result = js_build_intrinsic(t, site, callee);
     return result.boxed.id || !t->is_open ? result : js_call_unknown(t, site);
 }

@@ -182,6 +182,10 @@ INTRINSIC(build_push)
     weft_builder *b = t->b;
     if (!js_rely_on_plain_arrays(t))
         return NO_TERM;
+    if (!has_seen(site, JS_GUESS_FAILED_ONCE))
+        return js_term_as(t, AS_INT32, js_push(t, site->receiver, site->arguments, site->count));
+    if (site->count > 1)
+        return NO_TERM;
     weft_value array = js_apply(t, NEED_OBJECT, site->receiver);
     js_choice choice = js_open_choice(t, WEFT_I64);
     weft_block other = js_plain_block(t, true);
@@ -233,16 +237,34 @@ static const intrinsic intrinsics[] = {
     {IN_STRING_PROTOTYPE, "charCodeAt", 1, build_character, WEFT_OP_LOAD, NULL},
     {IN_ARRAY, "isArray", 1, build_is_array, WEFT_OP_NOP, NULL},
     {IN_ARRAY_PROTOTYPE, "push", 1, build_push, WEFT_OP_NOP, NULL},
+    {IN_ARRAY_PROTOTYPE, "push", 2, build_push, WEFT_OP_NOP, NULL},
     {IN_ARRAY_PROTOTYPE, "pop", 0, build_pop, WEFT_OP_NOP, NULL},
 };
 _Static_assert(COUNT_OF(intrinsics) <= JS_MAX_INTRINSICS, "each has a place in js_jit");
 
-js_term js_build_intrinsic(js_translator *t, const js_call_site *site, const js_object *native)
+static js_term build_listed(js_translator *t, const js_call_site *site, const js_native *native)
 {
     for (uint32_t i = 0; i < COUNT_OF(intrinsics); i++)
-        if (t->vm->jit->intrinsics[i] == native && site->count == intrinsics[i].argument_count)
+        if (t->vm->jit->intrinsics[i] == &native->object &&
+            site->count == intrinsics[i].argument_count)
             return intrinsics[i].build(t, site, &intrinsics[i]);
     return NO_TERM;
+}
+
+js_term js_build_intrinsic(js_translator *t, const js_call_site *site, const js_object *callee)
+{
+    static js_native_builder *const guesses[] = {build_listed, js_build_hosted_helper,
+                                                 js_build_collection_call};
+    const js_native *native = (const js_native *)callee;
+    if (js_kind_of(callee) != JS_KIND_NATIVE || native->realm != t->vm->realm)
+        return NO_TERM;
+    bool may_guess = !site->new_target.boxed.id && js_may_guess(site->at);
+    for (uint32_t i = 0; may_guess && i < COUNT_OF(guesses); i++) {
+        js_term result = guesses[i](t, site, native);
+        if (result.boxed.id)
+            return result;
+    }
+    return js_call_native_directly(t, site, native);
 }
 
 static js_object *kept(js_vm *vm, js_value value)

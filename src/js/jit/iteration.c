@@ -43,6 +43,11 @@ bool js_build_iterator_open(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
     const js_vm *vm = t->vm;
+    if (OPERAND_AT(2) == JS_ITERATE_NATIVELY) {
+        write_iterator(t, &(iterator){OPERAND_AT(0), .source = READ(1)},
+                       js_constant_term(t, JS_HOLE), js_constant_term(t, JS_FALSE));
+        return true;
+    }
     if (js_feedback(at) != JS_SAW_DENSE || !js_may_guess(at) ||
         !array_iterators_have(t, vm->names.next,
                               js_object_value(vm->intrinsics[JS_ARRAY_ITERATOR_NEXT])))

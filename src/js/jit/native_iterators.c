@@ -157,6 +157,6 @@ js_term js_step_natively(js_translator *t, js_term iterator, js_step_profile sor
     weft_jump(b, ended, NULL);
 
     weft_begin(b, goes_on);
-    js_note_effect(t);
+    js_note_own_effect(t);
     return value;
 }

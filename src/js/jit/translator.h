@@ -317,6 +317,8 @@ bool js_know_arguments(js_translator *t, const js_instruction *at);
 
 /* What `new` passes to a constructor that is a constant, or NO_TERM. `cache` may be NULL. */
 js_term js_new_this(js_translator *t, js_term callee, js_term new_target, js_cache *cache);
+js_term js_new_literal(js_translator *t, const js_shape *shape, const js_term *slots,
+                       uint32_t capacity);
 js_term js_new_array(js_translator *t, const js_term *elements, uint32_t count);
 js_term js_build_result(js_translator *t, js_term value); /* {value, done: false} */
 
@@ -347,6 +349,18 @@ js_term js_step_natively(js_translator *t, js_term iterator, js_step_profile sor
 
 /* arrays.c. An element that must be there, of any object. */
 js_term js_dense_element(js_translator *t, weft_value object, weft_value index);
+
+/* These deoptimize unless the array is dense, of the usual shape and without flags. The second
+ * appends, whatever its prototypes have, and gives the new length. */
+weft_value js_plain_array_length(js_translator *t, weft_value array);
+weft_value js_push(js_translator *t, js_term array, const js_term *values, uint32_t count);
+js_instruction_builder js_build_append, js_build_rest, js_build_in;
+
+/* hosting.c */
+js_instruction_builder js_build_hosting;
+
+/* literals.c */
+js_instruction_builder js_build_clone, js_build_concatenation;
 
 /* classes.c */
 js_instruction_builder js_build_home, js_build_prototype, js_build_get_super, js_build_this_check,
@@ -383,5 +397,10 @@ js_instruction_builder js_build_return, js_build_frame_query;
 bool js_can_inline(const js_translator *t, const js_call_site *site, js_code *code);
 js_term js_call_inline(js_translator *t, const js_call_site *site, js_code *code, weft_guard guard);
 
-/* intrinsics.c. NO_TERM unless the native is one that can be built inline here. */
-js_term js_build_intrinsic(js_translator *t, const js_call_site *site, const js_object *native);
+/* intrinsics.c. NO_TERM unless the callee is a native that has a better way than any function. */
+js_term js_build_intrinsic(js_translator *t, const js_call_site *site, const js_object *callee);
+
+/* Those ways, in hosting.c and natives.c. */
+typedef js_term js_native_builder(js_translator *t, const js_call_site *site,
+                                  const js_native *native);
+js_native_builder js_build_hosted_helper, js_build_collection_call, js_call_native_directly;

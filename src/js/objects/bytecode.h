@@ -97,6 +97,7 @@
     X(new_private_name, "wk")                                                                      \
     X(delete_property, "wrr")                                                                      \
     X(to_string, "wr")                                                                             \
+    X(concatenate, "wrrrr")          /* strings */                                                 \
     X(to_key, "wr")                                                                                \
     X(to_object, "wr")                                                                             \
     X(require_coercible, "r")                                                                      \
@@ -112,6 +113,7 @@
     X(delete_global, "wk")                                                                         \
     X(new_object, "wn")              /* whether it has no prototype */                             \
     X(new_literal, "wfnk")           /* the values of a shape's slots */                           \
+    X(clone_object, "wrnc")          /* a source; how many properties are to follow */             \
     X(new_array, "wfn")                                                                            \
     X(append, "rfn")                                                                               \
     X(append_spread, "rr")                                                                         \
@@ -135,6 +137,7 @@
     X(require_new, "")                                                                             \
     X(check_unbound, "r")                                                                          \
     X(derived_result, "wrr")                                                                       \
+    X(select_hosted, "mrrnk")        /* method, `this`, callback, countdown, js_hosting */         \
     X(call_spread, "wrrr")           /* callee, this, an array */                                  \
     X(construct_spread, "wrrr")                                                                    \
     X(jump_unless_eval, "jr")                                                                      \
@@ -189,7 +192,8 @@ enum {
 
     /* Calls. */
     JS_SAW_OTHER_CALLEES = 1,   /* than its profile has */
-    JS_SAW_DOUBLE_ARGUMENT = 4, /* of a native, among its first two */
+    JS_SAW_CALLBACK = 2,        /* among the first two arguments of a native */
+    JS_SAW_DOUBLE_ARGUMENT = 4, /* likewise */
     JS_SAW_DOUBLE_RESULT = 8,
     JS_ONE_CALL = 16, /* the rest is a count, which stops at: */
     JS_MANY_CALLS = 1 << 13,
@@ -228,6 +232,7 @@ typedef enum js_protocol {
     JS_ITERATE_QUICKLY, /* an array may be iterated by index */
     JS_ITERATE_BY_CALLS,
     JS_ITERATE_ASYNC,
+    JS_ITERATE_NATIVELY, /* self-hosted code has made a native iterator */
 } js_protocol;
 
 typedef struct js_instruction {

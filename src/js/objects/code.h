@@ -11,6 +11,7 @@ typedef struct js_code js_code;
 enum {
     JS_SCRIPT_FROM_EMBEDDER = 1, /* and not from eval or the Function constructor */
     JS_SCRIPT_IS_MODULE = 2,
+    JS_SCRIPT_IS_SELF_HOSTED = 4, /* a part of the library, whose frames no trace shows */
 };
 
 struct js_script {

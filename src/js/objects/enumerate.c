@@ -5,6 +5,7 @@
  * takes no time for the keys that it does not reach. */
 
 #include "js/objects/code.h"
+#include "js/objects/copy.h"
 #include "js/objects/exotic.h"
 #include "js/objects/property.h"
 
@@ -73,20 +74,13 @@ static bool has_no_indices(const js_object *object)
     return !object->element_count && js_has_only_dense_indices(object);
 }
 
-static bool is_enumerable(js_vm *vm, js_object *object, js_key key)
-{
-    js_descriptor descriptor;
-    return js_get_own_property(vm, object, key, &descriptor) &&
-           descriptor.attributes & JS_ENUMERABLE;
-}
-
 static js_key_list exotic_keys(js_vm *vm, js_object *object, uint32_t which)
 {
     js_key_list all = js_exotic_class_of(object)->own_keys(vm, object);
     js_list keys = {js_allocate_values(vm, (size_t)all.count + 1), 0};
     for (uint32_t i = 0; i < all.count; i++)
         if (which & (js_key_is_symbol(all.items[i]) ? JS_SYMBOL_KEYS : JS_STRING_KEYS) &&
-            (!(which & JS_ONLY_ENUMERABLE) || is_enumerable(vm, object, all.items[i])))
+            (!(which & JS_ONLY_ENUMERABLE) || js_is_enumerable(vm, object, all.items[i])))
             push_key(vm, &keys, all.items[i]);
     return (js_key_list){(js_key *)keys.items, keys.count};
 }

@@ -69,8 +69,12 @@ void js_append_error_heading(js_vm *vm, js_builder *text, js_object *named, js_s
 
 static void append_frames(js_vm *vm, js_builder *stack, const js_frame *frame)
 {
-    for (uint32_t lines = 0; frame && lines < MAX_STACK_LINES; lines++, frame = frame->caller)
+    for (uint32_t lines = 0; frame && lines < MAX_STACK_LINES; frame = frame->caller) {
+        if (frame->callee->code->script->cell.flags & JS_SCRIPT_IS_SELF_HOSTED)
+            continue;
         append_stack_line(vm, stack, frame->callee->code->name, js_frame_place(frame));
+        lines++;
+    }
 }
 
 js_string *js_stack_text(js_vm *vm, js_object *object, js_value skipped)

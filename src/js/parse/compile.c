@@ -122,6 +122,14 @@ js_code *js_compile_dynamic_function(js_vm *vm, js_function_kind kind, js_string
     return compile(vm, code, body_start, NULL);
 }
 
+js_code *js_declare_self_hosted(js_vm *vm, js_string *text)
+{
+    js_code *code = code_for_text(vm, JS_CODE_FUNCTION, js_string_from_text(vm, "<library>"), text);
+    code->script->cell.flags = JS_SCRIPT_IS_SELF_HOSTED;
+    code->cell.flags = JS_CODE_STRICT;
+    return code;
+}
+
 void js_compile_function(js_vm *vm, js_code *code)
 {
     compile(vm, code, 0, NULL);

@@ -16,5 +16,8 @@ js_code *js_compile_eval(js_vm *vm, js_string *source, uint32_t flags, js_layout
 js_code *js_compile_dynamic_function(js_vm *vm, js_function_kind kind, js_string *parameters,
                                      js_string *body);
 
+/* For a strict function of the library. The text starts at its parameters, and is not read yet. */
+js_code *js_declare_self_hosted(js_vm *vm, js_string *text);
+
 /* Gives a function its instructions, before its first call. */
 void js_compile_function(js_vm *vm, js_code *code);

@@ -1,6 +1,7 @@
 /* Code for calls. The callee's frame begins among the temporaries, so that the arguments are
  * computed right into their places. */
 
+#include "js/objects/hosting.h"
 #include "js/parse/emit.h"
 
 typedef struct argument_list {
@@ -87,6 +88,23 @@ static void emit_direct_eval(js_emitter *e, js_register result, js_register call
     js_place_label(e, other);
 }
 
+/* Whether the callee is spelled like a method that has a self-hosted form. */
+static bool may_be_hosted(const js_emitter *e, const js_node *callee, uint32_t argument_count)
+{
+    const js_vm *vm = e->vm;
+    if (callee->kind != NODE_MEMBER || callee->second->kind != NODE_CONSTANT ||
+        argument_count == 0 || argument_count > 2)
+        return false;
+    const js_key names[] = {vm->names.every,    vm->names.filter,        vm->names.find,
+                            vm->names.findIndex, vm->names.findLast,     vm->names.findLastIndex,
+                            vm->names.forEach,  vm->names.map,           vm->names.reduce,
+                            vm->names.reduceRight, vm->names.some};
+    for (uint32_t i = 0; i < COUNT_OF(names); i++)
+        if (names[i].bits == callee->second->value.bits)
+            return true;
+    return false;
+}
+
 js_register js_emit_call(js_emitter *e, const js_node *node, js_register hint)
 {
     js_register mark = e->top;
@@ -111,6 +129,9 @@ js_register js_emit_call(js_emitter *e, const js_node *node, js_register hint)
     js_set_call_position(e, node->position, callee_name(e, node->first));
     if (may_be_eval)
         emit_direct_eval(e, result, callee, source, done);
+    if (!arguments.spreads && may_be_hosted(e, node->first, arguments.count))
+        EMIT(e, select_hosted, callee, receiver, source, (uint32_t)js_hosting_countdown(e->vm),
+             js_add_constant(e, JS_UNDEFINED));
     if (arguments.spreads)
         EMIT(e, call_spread, result, callee, receiver, values);
     else if (receiver == ANY_REGISTER)

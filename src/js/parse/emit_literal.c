@@ -116,7 +116,10 @@ void js_emit_property(js_emitter *e, const js_node *property, js_register object
     js_register value = js_emit_named_value(e, property, key);
     if (needs_home(property->second))
         EMIT(e, set_home, value, object);
-    EMIT(e, define_property, object, key, value, definition_of(property) | flags);
+    if (definition_of(property) | flags)
+        EMIT(e, define_property, object, key, value, definition_of(property) | flags);
+    else
+        EMIT(e, define_field, object, key, value, js_add_cache(e, (js_key){0}));
     e->top = mark;
 }
 
@@ -140,15 +143,40 @@ static js_shape *push_plain_properties(js_emitter *e, const js_node **next)
     return shape;
 }
 
-js_register js_emit_object(js_emitter *e, const js_node *node, js_register hint)
+/* A guess at how many slots the properties from `next` on will need. */
+static uint32_t room_for(const js_node *next)
+{
+    enum { SPREAD_SIZE = 4, MOST_ROOM = 16 };
+    uint32_t room = 0;
+    for (; next && room < MOST_ROOM; next = next->next)
+        room += next->kind == NODE_SPREAD ? SPREAD_SIZE : 1;
+    return room;
+}
+
+/* Makes the object with as many of its properties as one instruction can give it. */
+static js_register open_object(js_emitter *e, const js_node **next, js_register hint)
 {
     js_register mark = e->top;
-    const js_node *next = node->first;
-    js_shape *shape = push_plain_properties(e, &next);
-    js_register object = js_result(e, mark, next ? ANY_REGISTER : hint);
+    if (*next && (*next)->kind == NODE_SPREAD) {
+        js_register source = js_emit_expression(e, (*next)->first, ANY_REGISTER);
+        js_set_position(e, (*next)->position);
+        *next = (*next)->next;
+        js_register clone = js_result(e, mark, *next ? ANY_REGISTER : hint);
+        EMIT(e, clone_object, clone, source, room_for(*next), js_add_cache(e, e->vm->names.object));
+        return clone;
+    }
+    js_shape *shape = push_plain_properties(e, next);
+    js_register object = js_result(e, mark, *next ? ANY_REGISTER : hint);
     EMIT(e, new_literal, object, mark, js_shape_size(shape),
          js_share_constant(e, js_internal_value(shape)));
-    for (mark = e->top; next; next = next->next, e->top = mark) {
+    return object;
+}
+
+js_register js_emit_object(js_emitter *e, const js_node *node, js_register hint)
+{
+    const js_node *next = node->first;
+    js_register object = open_object(e, &next, hint);
+    for (js_register mark = e->top; next; next = next->next, e->top = mark) {
         if (next->kind == NODE_SPREAD) {
             js_register source = js_emit_expression(e, next->first, ANY_REGISTER);
             js_register none = js_emit_constant(e, JS_UNDEFINED, ANY_REGISTER);
@@ -171,20 +199,38 @@ js_register js_emit_regexp(js_emitter *e, const js_node *node, js_register hint)
     return result;
 }
 
+/* Joins the strings from `first` to the top, into `first`. */
+static void join_pieces(js_emitter *e, js_register first)
+{
+    uint32_t count = e->top - first;
+    if (count % 4 == 3 || count == 0)
+        js_emit_constant(e, js_string_value(e->vm->empty_string), js_reserve(e, 1));
+    if (count == 2)
+        EMIT(e, add, first, first, first + 1);
+    else if (count > 2)
+        EMIT(e, concatenate, first, first, first + 1, first + 2, first + 3);
+    e->top = first + 1;
+}
+
 js_register js_emit_template(js_emitter *e, const js_node *node, js_register hint)
 {
-    js_register result = js_emit_constant(e, node->first->value, js_scratch(e, hint));
-    js_register piece = js_reserve(e, 1);
-    for (const js_node *each = node->first->next; each; each = each->next, e->top = piece + 1) {
+    (void)hint;
+    js_register first = e->top;
+    for (const js_node *each = node->first; each; each = each->next) {
+        bool is_text = each->kind == NODE_CONSTANT && js_is_string(each->value);
+        if (is_text && js_string_length(js_as_string(each->value)) == 0)
+            continue;
+        js_register piece = js_reserve(e, 1);
         js_register value = js_emit_expression(e, each, piece);
         js_set_position(e, each->position);
-        if (each->kind != NODE_CONSTANT || !js_is_string(each->value))
+        if (!is_text)
             EMIT(e, to_string, piece, value);
-        else if (js_string_length(js_as_string(each->value)) == 0)
-            continue;
-        EMIT(e, add, result, result, piece);
+        e->top = piece + 1;
+        if (e->top - first == 4)
+            join_pieces(e, first);
     }
-    return result;
+    join_pieces(e, first);
+    return first;
 }
 
 static void freeze_array(js_vm *vm, js_object *array)

@@ -107,6 +107,13 @@ static void emit_loop(js_emitter *e, const js_node *node)
     js_leave_scope(e, mark);
 }
 
+static js_protocol protocol_of(const js_emitter *e, const js_node *loop)
+{
+    if (e->tree->code->script->cell.flags & JS_SCRIPT_IS_SELF_HOSTED)
+        return JS_ITERATE_NATIVELY;
+    return loop->is_async ? JS_ITERATE_ASYNC : JS_ITERATE_QUICKLY;
+}
+
 /* The loop's own variables are there, but not initialized, while its subject is computed. */
 static js_register open_iteration(js_emitter *e, const js_node *node)
 {
@@ -119,8 +126,7 @@ static js_register open_iteration(js_emitter *e, const js_node *node)
     if (node->kind == NODE_FOR_IN)
         EMIT(e, for_in_open, state, subject);
     else
-        js_emit_iterator_open(e, state, subject,
-                              node->is_async ? JS_ITERATE_ASYNC : JS_ITERATE_QUICKLY);
+        js_emit_iterator_open(e, state, subject, protocol_of(e, node));
     js_leave_scope(e, mark);
     return state;
 }

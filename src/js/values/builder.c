@@ -66,7 +66,7 @@ void js_append_latin1(js_vm *vm, js_builder *builder, const uint8_t *units, size
         for (size_t i = 0; i < length; i++)
             ((uint16_t *)builder->units)[builder->length + i] = units[i];
     else
-        memcpy(builder->units + builder->length, units, length);
+        js_copy_bytes(builder->units + builder->length, units, length);
     builder->length += (uint32_t)length;
 }
 

@@ -20,6 +20,7 @@ typedef struct js_hooks {
     void (*install_global)(js_vm *vm, js_key name);
     void (*install_intrinsic)(js_vm *vm, uint32_t intrinsic);
     js_object *(*regexp_compile)(js_vm *vm, js_string *pattern, js_string *flags);
+    js_value (*host_method)(js_vm *vm, js_value method, uint32_t argument_count);
     js_object *(*regexp_instantiate)(js_vm *vm, js_object *compiled);
 
     /* modules */

@@ -13,6 +13,8 @@
     X(getPrototypeOf) X(has) X(isExtensible) X(ownKeys) X(preventExtensions) X(setPrototypeOf) \
     X(bigint) X(errors) X(indices) X(keys) X(size)                                             \
     X(then) X(resolve) X(type) X(url)                                                          \
+    X(every) X(filter) X(find) X(findIndex) X(findLast) X(findLastIndex) X(forEach) X(map)     \
+    X(reduce) X(reduceRight) X(some)                                                           \
     X(undefined) X(null) X(object) X(boolean) X(number) X(string) X(symbol) X(function)
 
 /* Those that C cannot spell. */

@@ -14,6 +14,7 @@
 
 enum {
     MIN_ROPE_LENGTH = 24, /* below this, a copy is no larger than a reference */
+    MAX_JOINED_LENGTH = 96, /* the same for several pieces, which would take several nodes */
     MAX_PIECE_LENGTH = 48,
     MAX_PIECES = 63, /* which is also the mask of a count */
 };
@@ -26,7 +27,7 @@ static inline void copy_units(const js_string *target, uint32_t offset, const js
     bool wide = js_string_is_wide(target);
     uint32_t length = js_string_length(source);
     if (wide == js_string_is_wide(source))
-        memcpy((uint8_t *)target->narrow + ((size_t)offset << wide), source->narrow,
+        js_copy_bytes((uint8_t *)target->narrow + ((size_t)offset << wide), source->narrow,
                (size_t)length << wide);
     else
         for (uint32_t i = 0; i < length; i++)
@@ -211,4 +212,27 @@ js_string *js_concatenate(js_vm *vm, js_string *left, js_string *right)
     else if (js_string_length(left) <= MAX_PIECE_LENGTH)
         count_piece(vm, rope, right, LEFT_EDGE);
     return rope;
+}
+
+js_string *js_concatenate_four(js_vm *vm, js_string *a, js_string *b, js_string *c, js_string *d)
+{
+    js_string *const pieces[] = {a, b, c, d};
+    size_t length = 0;
+    bool wide = false;
+    for (uint32_t i = 0; i < COUNT_OF(pieces); i++) {
+        length += js_string_length(pieces[i]);
+        wide |= js_string_is_wide(pieces[i]);
+    }
+    if (length > MAX_JOINED_LENGTH && js_string_length(a) >= length - MAX_JOINED_LENGTH &&
+        js_string_length(a) > 0)
+        return js_concatenate(vm, a, js_concatenate_four(vm, vm->empty_string, b, c, d));
+    if (length > MAX_JOINED_LENGTH || length < 2)
+        return js_concatenate(vm, js_concatenate(vm, a, b), js_concatenate(vm, c, d));
+    js_string *flat = js_flat_new(vm, length, wide);
+    for (uint32_t i = 0, offset = 0; i < COUNT_OF(pieces); offset += js_string_length(pieces[i++]))
+        if (pieces[i]->narrow)
+            copy_units(flat, offset, pieces[i]);
+        else
+            copy_rope(flat, offset, pieces[i], NULL);
+    return flat;
 }

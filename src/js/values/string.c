@@ -54,7 +54,7 @@ js_string *js_string_from_latin1(js_vm *vm, const uint8_t *units, size_t length)
     if (length <= 1)
         return length ? js_string_from_unit(vm, units[0]) : vm->empty_string;
     js_string *string = js_flat_new(vm, length, false);
-    memcpy((uint8_t *)string->narrow, units, length);
+    js_copy_bytes((uint8_t *)string->narrow, units, length);
     return string;
 }
 

@@ -82,6 +82,24 @@ static inline bool js_may_be_equal(const js_string *a, const js_string *b)
                       !(a->cell.flags & b->cell.flags & JS_STRING_INTERNED));
 }
 
+/* memcpy, which is not worth calling for the few bytes that most strings have. */
+static inline void js_copy_bytes(uint8_t *restrict to, const uint8_t *restrict from, size_t size)
+{
+    if (size > 16) {
+        memcpy(to, from, size);
+    } else if (size >= 8) {
+        memcpy(to, from, 8);
+        memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+        memcpy(to, from, 4);
+        memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size > 0) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
+    }
+}
+
 void js_flatten_rope(js_vm *vm, js_string *rope);
 
 /* Flattens in place, and returns its argument. */
@@ -114,6 +132,7 @@ js_string *js_string_new_narrow(js_vm *vm, size_t length, uint8_t **units);
 const char *js_string_to_utf8(js_vm *vm, js_string *string, size_t *size);
 
 js_string *js_concatenate(js_vm *vm, js_string *left, js_string *right);
+js_string *js_concatenate_four(js_vm *vm, js_string *a, js_string *b, js_string *c, js_string *d);
 js_string *js_substring(js_vm *vm, js_string *string, uint32_t start, uint32_t end);
 js_string *js_copy_substring(js_vm *vm, js_string *flat, uint32_t start,
                              uint32_t end); /* never a slice */
