@@ -98,9 +98,19 @@ JS_OPERATION(iterator_rest)
     return js_object_value(array);
 }
 
+static uint16_t feedback_of_spread(const js_vm *vm, const js_iterator *iterator)
+{
+    const js_object *array = js_as_object(iterator->source);
+    return js_is_int32(iterator->next) && array->shape == vm->shapes[JS_SHAPE_ARRAY] &&
+                   array->array_length < lowest_bit(JS_SAW_MANY_ARGUMENTS)
+               ? (uint16_t)(1 << array->array_length)
+               : JS_SAW_MANY_ARGUMENTS;
+}
+
 JS_OPERATION(append_spread)
 {
     js_iterator iterator = js_iterator_open(vm, REGISTER(1));
+    frame->instruction->feedback |= feedback_of_spread(vm, &iterator);
     js_iterator_drain(vm, &iterator, OBJECT(0));
     return JS_UNDEFINED;
 }

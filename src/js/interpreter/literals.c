@@ -1,6 +1,7 @@
 /* The operations that make objects, arrays, functions and classes, and those that serve a call. */
 
 #include "js/interpreter/operation.h"
+#include "js/objects/call_profile.h"
 #include "js/objects/copy.h"
 #include "js/objects/property.h"
 
@@ -260,7 +261,8 @@ JS_OPERATION(call_spread)
 {
     if (!js_is_callable(REGISTER(1)))
         js_throw_not_callable(vm, REGISTER(1), "function");
-    return js_call(vm, REGISTER(1), REGISTER(2), OBJECT(3)->elements, spread_count(vm, OBJECT(3)));
+    js_note_call(vm, frame->instruction, REGISTER(1));
+    return js_call(vm, REGISTER(1), REGISTER(2), OBJECT(4)->elements, spread_count(vm, OBJECT(4)));
 }
 
 JS_OPERATION(construct_spread)

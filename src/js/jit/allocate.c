@@ -182,7 +182,7 @@ js_term js_new_literal(js_translator *t, const js_shape *shape, const js_term *s
     return literal;
 }
 
-static js_term *read_run(js_translator *t, const js_instruction *at)
+const js_term *js_read_run(js_translator *t, const js_instruction *at)
 {
     js_term *terms = arena_array(&t->memory, js_term, OPERAND_AT(2));
     for (uint32_t i = 0; i < OPERAND_AT(2); i++)
@@ -192,7 +192,7 @@ static js_term *read_run(js_translator *t, const js_instruction *at)
 
 bool js_build_literal(js_translator *t, js_instruction *at)
 {
-    WRITE(0, js_new_literal(t, js_as_cell(*js_constant_operand(at, 3)), read_run(t, at),
+    WRITE(0, js_new_literal(t, js_as_cell(*js_constant_operand(at, 3)), js_read_run(t, at),
                             js_literal_capacity(OPERAND_AT(2))));
     return true;
 }
@@ -225,7 +225,7 @@ js_term js_new_array(js_translator *t, const js_term *elements, uint32_t count)
 
 bool js_build_array(js_translator *t, js_instruction *at)
 {
-    WRITE(0, js_new_array(t, read_run(t, at), OPERAND_AT(2)));
+    WRITE(0, js_new_array(t, js_read_run(t, at), OPERAND_AT(2)));
     return true;
 }
 

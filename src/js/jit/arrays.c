@@ -2,7 +2,13 @@
 
 #include "js/jit/translator.h"
 
-enum { MAX_APPENDED = 8 };
+const js_made_cell *js_made_array(const js_translator *t, js_term term)
+{
+    const js_fact *known = js_recall(t, JS_FACT_SHAPES, term, 0);
+    bool is_usual = known && known->shapes.count == 1 &&
+                    known->shapes.items[0] == t->vm->shapes[JS_SHAPE_ARRAY];
+    return is_usual && js_recall(t, JS_FACT_ELEMENTS, term, 0) ? term.made : NULL;
+}
 
 js_term js_dense_element(js_translator *t, weft_value object, weft_value index)
 {
@@ -77,27 +83,4 @@ weft_value js_push(js_translator *t, js_term array, const js_term *values, uint3
     js_note_own_effect(t);
     js_forget_elements(t);
     return length;
-}
-
-bool js_build_append(js_translator *t, js_instruction *at)
-{
-    js_term values[MAX_APPENDED];
-    uint32_t count = OPERAND_AT(2);
-    if (count > MAX_APPENDED || !js_may_guess(at))
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        values[i] = js_read(t, OPERAND_AT(1) + i);
-    js_push(t, READ(0), values, count);
-    return true;
-}
-
-bool js_build_rest(js_translator *t, js_instruction *at)
-{
-    const js_activation *f = t->now;
-    if (!js_know_arguments(t, at))
-        return false;
-    uint32_t skipped = MIN(OPERAND_AT(2), f->argument_count);
-    WRITE(0, js_new_array(t, skipped ? f->arguments + skipped : f->arguments,
-                          f->argument_count - skipped));
-    return true;
 }

@@ -169,18 +169,25 @@ static uint64_t spread_into(const js_vm *vm, js_frame *frame, js_value list)
     return count;
 }
 
+js_term js_call_with_list(js_translator *t, const js_call_site *site, js_term list,
+                          weft_block otherwise)
+{
+    weft_builder *b = t->b;
+    weft_value count;
+    weft_call_c_writing(b, OF_FRAMES, t->vm->jit->on_words[3], C_FUNCTION(spread_into),
+                        VALUES(weft_context(b), frame_for(t, site), list.boxed), &count);
+    js_split_to(t, BINARY(LE_U, count, I64(JS_MAX_FORWARDED_ARGUMENTS)), otherwise);
+    fill_frame(t, site, count);
+    return call_filled(t, site, false);
+}
+
 static js_term apply_to_any_list(js_translator *t, const js_call_site *site)
 {
     weft_builder *b = t->b;
     js_call_site direct = forwarded(t, site);
     js_choice choice = js_open_choice(t, WEFT_I64);
-    weft_value count;
-    weft_call_c_writing(b, OF_FRAMES, t->vm->jit->on_words[3], C_FUNCTION(spread_into),
-                        VALUES(weft_context(b), frame_for(t, site), site->arguments[1].boxed),
-                        &count);
-    weft_block other = js_split(t, BINARY(LE_U, count, I64(JS_MAX_FORWARDED_ARGUMENTS)), false);
-    fill_frame(t, &direct, count);
-    js_join_term(t, &choice, call_filled(t, &direct, false));
+    weft_block other = js_plain_block(t, false);
+    js_join_term(t, &choice, js_call_with_list(t, &direct, site->arguments[1], other));
     weft_begin(b, other);
     return js_close_term_choice(t, &choice, js_call_unknown(t, site));
 }

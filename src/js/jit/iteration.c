@@ -34,36 +34,50 @@ static bool array_iterators_have(js_translator *t, js_key key, js_value expected
     return js_identical(js_get_of_known(t, prototype, key).constant, expected);
 }
 
+static bool has_library_next(js_translator *t)
+{
+    return array_iterators_have(t, t->vm->names.next,
+                                js_object_value(t->vm->intrinsics[JS_ARRAY_ITERATOR_NEXT]));
+}
+
+bool js_rely_on_array_iteration(js_translator *t)
+{
+    const js_vm *vm = t->vm;
+    js_term method = js_get_of_known(t, vm->intrinsics[JS_ARRAY_PROTOTYPE], vm->symbols.iterator);
+    return js_known_object(method) == vm->intrinsics[JS_ARRAY_VALUES] && has_library_next(t);
+}
+
 static weft_value array_length(weft_builder *b, weft_value array)
 {
     return LOAD(WEFT_I32, array, FIELD(js_object, array_length), OF_ARRAY_HEADERS);
 }
 
-bool js_build_iterator_open(js_translator *t, js_instruction *at)
+static bool expect_array(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
-    const js_vm *vm = t->vm;
-    if (OPERAND_AT(2) == JS_ITERATE_NATIVELY) {
-        write_iterator(t, &(iterator){OPERAND_AT(0), .source = READ(1)},
-                       js_constant_term(t, JS_HOLE), js_constant_term(t, JS_FALSE));
-        return true;
-    }
-    if (js_feedback(at) != JS_SAW_DENSE || !js_may_guess(at) ||
-        !array_iterators_have(t, vm->names.next,
-                              js_object_value(vm->intrinsics[JS_ARRAY_ITERATOR_NEXT])))
+    if (js_feedback(at) != JS_SAW_DENSE || !js_may_guess(at) || !has_library_next(t))
         return false;
-    js_term method = js_get_cached_data(t, js_cache_operand(at, 3), READ(1));
+    js_cache *cache = js_cache_operand(at, 3);
+    js_term method = js_get_cached_data(t, cache, READ(1));
     if (!method.boxed.id)
         return false;
-    js_check(t, BINARY(EQ, method.boxed, ADDRESS(vm->intrinsics[JS_ARRAY_VALUES])));
-    weft_value array = js_apply(t, NEED_OBJECT, READ(1));
-    const js_cache *cache = js_cache_operand(at, 3);
-    bool shape_tells = !js_known_object(READ(1)) && !cache->older &&
-                       cache->entry.shape->object_kind == JS_KIND_ARRAY;
-    if (!shape_tells)
-        js_check(t, BINARY(EQ, js_kind_in(t, array), I32(JS_KIND_ARRAY)));
-    iterator it = {OPERAND_AT(0), .source = js_term_as(t, AS_OBJECT, array)};
-    write_iterator(t, &it, js_constant_term(t, js_int32(0)), js_constant_term(t, JS_FALSE));
+    js_check(t, BINARY(EQ, method.boxed, ADDRESS(t->vm->intrinsics[JS_ARRAY_VALUES])));
+    js_term array = js_object_of(t, READ(1));
+    const js_fact *known = js_recall(t, JS_FACT_SHAPES, array, 0);
+    if (!known || known->shapes.count > 1 || known->shapes.items[0]->object_kind != JS_KIND_ARRAY)
+        js_check(t, BINARY(EQ, js_kind_in(t, array.unboxed), I32(JS_KIND_ARRAY)));
+    return true;
+}
+
+bool js_build_iterator_open(js_translator *t, js_instruction *at)
+{
+    bool is_native = OPERAND_AT(2) == JS_ITERATE_NATIVELY;
+    bool is_made = OPERAND_AT(2) == JS_ITERATE_QUICKLY && js_made_array(t, READ(1));
+    if (!is_native && !(is_made && js_rely_on_array_iteration(t)) && !expect_array(t, at))
+        return false;
+    write_iterator(t, &(iterator){OPERAND_AT(0), .source = js_refined(t, READ(1))},
+                   js_constant_term(t, is_native ? JS_HOLE : js_int32(0)),
+                   js_constant_term(t, JS_FALSE));
     return true;
 }
 
@@ -189,10 +203,25 @@ static void take_by_index(js_translator *t, js_instruction *at, const iterator *
     write_iterator(t, it, next, js_term_as(t, AS_BOOLEAN, ends));
 }
 
+static bool take_from_made(js_translator *t, js_instruction *at, const iterator *it)
+{
+    const js_made_cell *made = js_made_array(t, it->source);
+    if (!made || !js_is_int32(it->next.constant) || !js_is_boolean(it->done.constant))
+        return false;
+    uint32_t index = (uint32_t)js_as_int32(it->next.constant);
+    bool ends = js_as_boolean(it->done.constant) || index >= made->element_count;
+    WRITE(0, ends ? js_constant_term(t, JS_UNDEFINED) : made->elements[index]);
+    write_iterator(t, it, js_constant_term(t, js_integer(index + 1)),
+                   js_constant_term(t, js_boolean(ends)));
+    return true;
+}
+
 bool js_build_iterator_take(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
     iterator it = read_iterator(t, OPERAND_AT(2));
+    if (take_from_made(t, at, &it))
+        return true;
     if (seen_by(at) == JS_SAW_DENSE) {
         take_by_index(t, at, &it);
         return true;

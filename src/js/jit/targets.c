@@ -169,7 +169,7 @@ static js_term call_by_profile(js_translator *t, const js_call_site *site)
     return js_close_term_choice(t, &chain, js_call_unknown(t, site));
 }
 
-static js_term call_any(js_translator *t, const js_call_site *site)
+js_term js_call_any(js_translator *t, const js_call_site *site)
 {
     js_term callee = site->callee;
     if (callee.constant.bits || callee.made)
@@ -191,7 +191,7 @@ bool js_build_call(js_translator *t, js_instruction *at)
     } else {
         site.receiver = at->opcode == OP_call ? READ(5) : js_constant_term(t, JS_UNDEFINED);
     }
-    js_term result = call_any(t, &site);
+    js_term result = js_call_any(t, &site);
     if (t->is_open)
         WRITE(0, result);
     return true;

@@ -177,7 +177,7 @@ static js_instruction_builder *const builders[JS_OPCODE_COUNT] = {
     [OP_set_element] = js_build_set_element, [OP_to_element_key] = js_build_element_key,
     [OP_iterator_next] = js_build_iterator_next, [OP_iterator_take] = js_build_iterator_take,
     [OP_select_hosted] = js_build_hosting, [OP_has_property] = js_build_in,
-    [OP_append] = js_build_append, [OP_new_rest] = js_build_rest,
+    [OP_append] = js_build_append, [OP_new_rest] = js_build_rest, [OP_append_spread] = js_build_append_spread, [OP_call_spread] = js_build_call_spread, [OP_construct_spread] = js_build_construct_spread,
     [OP_clone_object] = js_build_clone, [OP_concatenate] = js_build_concatenation,
     [OP_jump_if_method] = js_build_method_test, [OP_for_in_next] = js_build_for_in_next,
     [OP_get_private] = js_build_own_access, [OP_set_private] = js_build_own_access,

@@ -319,6 +319,7 @@ bool js_know_arguments(js_translator *t, const js_instruction *at);
 js_term js_new_this(js_translator *t, js_term callee, js_term new_target, js_cache *cache);
 js_term js_new_literal(js_translator *t, const js_shape *shape, const js_term *slots,
                        uint32_t capacity);
+const js_term *js_read_run(js_translator *t, const js_instruction *at); /* of operands 1 and 2 */
 js_term js_new_array(js_translator *t, const js_term *elements, uint32_t count);
 js_term js_build_result(js_translator *t, js_term value); /* {value, done: false} */
 
@@ -341,6 +342,7 @@ js_term js_call_generator_next(js_translator *t, js_instruction *at, js_term gen
 /* iteration.c */
 js_instruction_builder js_build_iterator_open, js_build_method_test, js_build_iterator_next,
     js_build_iterator_take, js_build_iterator_close, js_build_for_in_next;
+bool js_rely_on_array_iteration(js_translator *t); /* for arrays of the usual shape */
 
 /* native_iterators.c. Steps one of that sort, or goes to `ended`. It may deoptimize only before it
  * has had its effect. */
@@ -354,7 +356,14 @@ js_term js_dense_element(js_translator *t, weft_value object, weft_value index);
  * appends, whatever its prototypes have, and gives the new length. */
 weft_value js_plain_array_length(js_translator *t, weft_value array);
 weft_value js_push(js_translator *t, js_term array, const js_term *values, uint32_t count);
-js_instruction_builder js_build_append, js_build_rest, js_build_in;
+js_instruction_builder js_build_in;
+
+/* NULL unless it is an array of the usual shape, with just the elements that this code gave it. */
+const js_made_cell *js_made_array(const js_translator *t, js_term term);
+
+/* spread.c */
+js_instruction_builder js_build_append, js_build_append_spread, js_build_call_spread,
+    js_build_construct_spread, js_build_rest;
 
 /* hosting.c */
 js_instruction_builder js_build_hosting;
@@ -384,6 +393,10 @@ weft_value js_code_in(weft_builder *b, weft_value closure);
 js_term js_constructed(js_translator *t, js_term returned, js_term receiver);
 js_term js_call_unknown(js_translator *t, const js_call_site *site);
 
+/* With the elements of a short and plain list as its arguments. */
+js_term js_call_with_list(js_translator *t, const js_call_site *site, js_term list,
+                          weft_block otherwise);
+
 /* The first makes use of what the callee's term says. The second is for a closure of that code.
  * They may inline, and leave the block closed if the callee never returns. */
 js_term js_call_known(js_translator *t, const js_call_site *site, weft_guard guard);
@@ -391,6 +404,7 @@ js_term js_call_code(js_translator *t, const js_call_site *site, js_code *code, 
 
 /* targets.c */
 js_instruction_builder js_build_call;
+js_term js_call_any(js_translator *t, const js_call_site *site);
 
 /* inline.c */
 js_instruction_builder js_build_return, js_build_frame_query;

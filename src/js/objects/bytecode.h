@@ -115,8 +115,8 @@
     X(new_literal, "wfnk")           /* the values of a shape's slots */                           \
     X(clone_object, "wrnc")          /* a source; how many properties are to follow */             \
     X(new_array, "wfn")                                                                            \
-    X(append, "rfn")                                                                               \
-    X(append_spread, "rr")                                                                         \
+    X(append, "mfn")                                                                               \
+    X(append_spread, "mr")                                                                         \
     X(define_property, "rrrn")       /* object, key, value, js_definition */                       \
     X(copy_properties, "rrr")        /* target, source, an array of keys to leave out */           \
     X(set_prototype, "rr")                                                                         \
@@ -138,7 +138,7 @@
     X(check_unbound, "r")                                                                          \
     X(derived_result, "wrr")                                                                       \
     X(select_hosted, "mrrnk")        /* method, `this`, callback, countdown, js_hosting */         \
-    X(call_spread, "wrrr")           /* callee, this, an array */                                  \
+    X(call_spread, "wrrkr")          /* callee, this, profile, an array */                         \
     X(construct_spread, "wrrr")                                                                    \
     X(jump_unless_eval, "jr")                                                                      \
     X(direct_eval, "wrrk")           /* source, scope, its layout */                               \
@@ -199,7 +199,7 @@ enum {
     JS_MANY_CALLS = 1 << 13,
     JS_CALL_COUNT_BITS = 2 * JS_MANY_CALLS - JS_ONE_CALL,
 
-    /* What collects a frame's arguments has a bit for each number of them, up to: */
+    /* What collects or spreads arguments has a bit for each number of them, up to: */
     JS_SAW_MANY_ARGUMENTS = 1 << 13,
 
     JS_SAW_HOT_LOOP = 1,

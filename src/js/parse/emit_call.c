@@ -133,7 +133,7 @@ js_register js_emit_call(js_emitter *e, const js_node *node, js_register hint)
         EMIT(e, select_hosted, callee, receiver, source, (uint32_t)js_hosting_countdown(e->vm),
              js_add_constant(e, JS_UNDEFINED));
     if (arguments.spreads)
-        EMIT(e, call_spread, result, callee, receiver, values);
+        EMIT(e, call_spread, result, callee, receiver, new_profile(e), values);
     else if (receiver == ANY_REGISTER)
         EMIT(e, call_function, result, values, arguments.count, new_profile(e), callee, 0);
     else

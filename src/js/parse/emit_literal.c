@@ -36,11 +36,19 @@ js_register js_emit_closure(js_emitter *e, const js_node *node, js_register hint
     return result;
 }
 
-/* Computes the nodes from `*next` into consecutive registers, up to a spread or the limit. */
-static uint32_t push_elements(js_emitter *e, const js_node **next)
+static bool is_elision(const js_node *node)
+{
+    return node && node->kind == NODE_CONSTANT && js_is_hole(node->value);
+}
+
+/* Computes the nodes from `*next` into consecutive registers, up to a spread or the limit. They are
+ * all elisions or none, so that optimized code can tell whether an array has holes. */
+static uint32_t push_elements(js_emitter *e, const js_node **next, bool are_elisions)
 {
     uint32_t count = 0;
-    for (; *next && (*next)->kind != NODE_SPREAD && count < MAX_VALUES_AT_ONCE; count++) {
+    for (; *next && (*next)->kind != NODE_SPREAD && is_elision(*next) == are_elisions &&
+           count < MAX_VALUES_AT_ONCE;
+         count++) {
         js_emit_pushed(e, *next);
         *next = (*next)->next;
     }
@@ -50,7 +58,7 @@ static uint32_t push_elements(js_emitter *e, const js_node **next)
 js_register js_emit_list(js_emitter *e, const js_node *first, js_register hint)
 {
     js_register mark = e->top;
-    uint32_t count = push_elements(e, &first);
+    uint32_t count = push_elements(e, &first, false);
     js_register array = js_result(e, mark, first ? ANY_REGISTER : hint);
     EMIT(e, new_array, array, mark, count);
     for (mark = e->top; first; e->top = mark) {
@@ -60,7 +68,7 @@ js_register js_emit_list(js_emitter *e, const js_node *first, js_register hint)
             EMIT(e, append_spread, array, iterable);
             first = first->next;
         } else {
-            count = push_elements(e, &first);
+            count = push_elements(e, &first, is_elision(first));
             EMIT(e, append, array, mark, count);
         }
     }

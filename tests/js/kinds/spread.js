@@ -19,8 +19,20 @@ for (const list of ["keys", "values", "entries"]) surprise(`return Object.${list
 
 const lists = [[], [1, , 3], "ab", new Set([1]), Object.freeze([4]), 7].map((value) => [value, 6]);
 for (const made of ["[...a, b]", "[b, ...a, , b]", "((x, ...rest) => [x, rest])(...a)", "((...all) => all)(b, ...a)",
-  "Math.max(...a)", "new Array(b, ...a)", "((x, y, ...rest) => rest)(a)", "((...all) => all).apply(null, a)"])
+  "Math.max(...a)", "new Array(b, ...a)", "((x, y, ...rest) => rest)(a)", "((...all) => all).apply(null, a)",
+  "((x, y) => x + y)(...a)", "((...all) => Math.min(...all, ...all))(...a)", "((x, y) => [y, x]).apply(null, [, b])",
+  "new (class extends Array {})(...a).length", "((x, y) => [y, x])(...[, b], ...a)"])
   surprise(`return ${made}`, [[1, 2], 5], lists);
+surprise("try { return a(...[b]); } catch (e) { return e.message.slice(0, 19); }", [(x) => x, 1], [[5, 1], [{}, 1]]);
+class Base { constructor(x, y) { this.sum = x + y; if (y === null) return [x]; } }
+class Derived extends Base { z = 1; }
+globalThis.Derived = Derived;
+surprise("const d = new Derived(...a); return [d.sum, d.z, d.length]", [[1, 2], 0], [[[1.5, 1]], [["a", null]], [[]], [[1n, 1]]]);
+for (const [holder, key] of [["Array.prototype", "Symbol.iterator"], ["Object.getPrototypeOf([].keys())", "'next'"]])
+  surprise(`const old = ${holder}[${key}];
+    if (b) ${holder}[${key}] = ${key === "'next'" ? "() => ({ done: true })" : "function* () { yield 9; }"};
+    const [x] = [1, 2], r = ((...all) => all.length)(...a, ...[1, 2]); if (b) ${holder}[${key}] = old; return [x, r]`,
+    [[1, 2], 0], [[[1, 2], 1]]);
 
 const pieces = ["", "\u03c0", "x".repeat(95), "y".repeat(200), null, -0, 1n, symbol, { toString: () => "t", valueOf: () => "v" }];
 for (const made of ["`${a}`", "`${a}${b}`", "`${a}-${b}`", "`<${a}|${b}>`", "`${b}${a}${b = 'c'}${a}${b}.${a}!`"])
