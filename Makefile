@@ -40,6 +40,7 @@ bench: all lua
 	@bench/wasm-programs.sh build-bench/wasm
 	@bench/wasm3-programs.sh build-bench/wasm3 build-bench/wasm
 	@bench/js-programs.sh build-bench/js >&2
+	@bench/js-packages.sh build-bench/js/packages >&2
 	@bench/run.py $(TABLES)
 
 # DIFFER holds options of tests/differential/differ.py.

@@ -26,6 +26,16 @@ def js_long(setting: Setting) -> None:
     whole_programs(setting, setting.js / "long")
 
 
+def js_packages(setting: Setting) -> None:
+    """Packages from npm as they are published, in today's JavaScript"""
+    whole_programs(setting, setting.js / "packages")
+
+
+def js_idioms(setting: Setting) -> None:
+    """Small loops over JavaScript's everyday idioms"""
+    whole_programs(setting, HERE / "js-idioms")
+
+
 def specialize(setting: Setting) -> None:
     """Numeric JavaScript programs, with and without type specialization"""
     scripts = [setting.js / f"{name}.js" for name in NUMERIC_SCRIPTS if setting.wants(name)]

@@ -14,7 +14,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from command_tables import calls, cliffs, size, startup
-from js_tables import js, js_long, pauses, specialize
+from js_tables import js, js_idioms, js_long, js_packages, pauses, specialize
 from lua_tables import lua
 from measure import Bench
 from page import replace_tables
@@ -25,7 +25,8 @@ from wasm_tables import (changing, optimizing, passes, plugins, quick, restless,
 
 TABLES = {table.__name__: table
           for table in (wasm, wasm_long, wasm3, wasm3_long, tiers, passes, restless, changing, optimizing, quick, threads,
-                        startup, shapes, plugins, calls, js, js_long, specialize, pauses, lua, cliffs, spirv, spirv_shapes, spirv_reduce,
+                        startup, shapes, plugins, calls, js, js_long, js_packages, js_idioms,
+                        specialize, pauses, lua, cliffs, spirv, spirv_shapes, spirv_reduce,
                         shaders, size)}
 
 

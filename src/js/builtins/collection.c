@@ -165,9 +165,9 @@ js_value js_collection_iterator_new(js_vm *vm, const js_arguments *arguments, js
 
 static js_value collection_iterate(js_vm *vm, const js_arguments *arguments)
 {
-    return js_collection_iterator_new(vm, arguments,
-                                      vm->intrinsics[JS_MAP_ITERATOR_PROTOTYPE + family_of(arguments)],
-                                      (js_iteration)(arguments->variant / JS_FAMILY_COUNT));
+    return js_collection_iterator_new(
+        vm, arguments, vm->intrinsics[JS_MAP_ITERATOR_PROTOTYPE + family_of(arguments)],
+        (js_iteration)(arguments->variant / JS_FAMILY_COUNT));
 }
 
 /* ---- The weak ones ---- */

@@ -38,7 +38,8 @@ js_value js_hosted_derive(js_vm *vm, const js_arguments *arguments)
 static js_value hosted_derive_typed(js_vm *vm, const js_arguments *arguments)
 {
     js_typed_array *typed = js_as_typed_array(arguments->values[0]);
-    return js_object_value(&js_typed_array_derive(vm, typed, integer_argument(arguments, 1))->object);
+    return js_object_value(
+        &js_typed_array_derive(vm, typed, integer_argument(arguments, 1))->object);
 }
 
 js_value js_hosted_define(js_vm *vm, const js_arguments *arguments)

@@ -38,7 +38,8 @@ JS_OPERATION(select_hosted)
         return JS_UNDEFINED;
     const js_value *hosting = js_as_items(CONSTANT(4));
     if (js_identical(REGISTER(0), hosting[JS_HOSTING_NATIVE]) && js_is_callable(REGISTER(2)) &&
-        (js_has_kind(REGISTER(1), JS_KIND_ARRAY) || !js_as_boolean(hosting[JS_HOSTING_NEEDS_ARRAY])))
+        (js_has_kind(REGISTER(1), JS_KIND_ARRAY) ||
+         !js_as_boolean(hosting[JS_HOSTING_NEEDS_ARRAY])))
         REGISTER(0) = hosting[JS_HOSTING_CLOSURE];
     else
         frame->instruction->feedback |= JS_SAW_OTHER;

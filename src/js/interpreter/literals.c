@@ -79,8 +79,9 @@ JS_OPERATION(clone_object)
 
 JS_OPERATION(concatenate)
 {
-    return js_string_value(js_concatenate_four(vm, js_as_string(REGISTER(1)), js_as_string(REGISTER(2)),
-                                               js_as_string(REGISTER(3)), js_as_string(REGISTER(4))));
+    return js_string_value(js_concatenate_four(vm, js_as_string(REGISTER(1)),
+                                               js_as_string(REGISTER(2)), js_as_string(REGISTER(3)),
+                                               js_as_string(REGISTER(4))));
 }
 
 JS_OPERATION(set_prototype)

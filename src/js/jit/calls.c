@@ -255,7 +255,8 @@ js_term js_call_known(js_translator *t, const js_call_site *site, weft_guard gua
     js_term result = constructs(site) ? NO_TERM : call_forwarder(t, site, callee, guard);
     if (result.boxed.id || !t->is_open)
         return result;
-    if (callee == t->vm->intrinsics[JS_GENERATOR_NEXT] && !constructs(site) && js_may_guess(site->at))
+    if (callee == t->vm->intrinsics[JS_GENERATOR_NEXT] && !constructs(site) &&
+        js_may_guess(site->at))
         result = js_call_generator_next(t, site->at, site->receiver, argument_of(t, site, 0));
     else
         result = js_build_intrinsic(t, site, callee);

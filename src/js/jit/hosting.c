@@ -17,8 +17,10 @@ bool js_build_hosting(js_translator *t, js_instruction *at)
     const js_value *hosting = js_as_items(*js_constant_operand(at, 4));
     js_check(t, BINARY(EQ, READ(0).boxed, js_constant_term(t, hosting[JS_HOSTING_NATIVE]).boxed));
     if (js_as_boolean(hosting[JS_HOSTING_NEEDS_ARRAY]))
-        js_check(t, BINARY(EQ, js_kind_in(t, js_apply(t, NEED_OBJECT, READ(1))), I32(JS_KIND_ARRAY)));
-    js_check(t, BINARY(GE_U, js_kind_in(t, js_apply(t, NEED_OBJECT, READ(2))), I32(JS_KIND_CLOSURE)));
+        js_check(t,
+                 BINARY(EQ, js_kind_in(t, js_apply(t, NEED_OBJECT, READ(1))), I32(JS_KIND_ARRAY)));
+    js_check(t,
+             BINARY(GE_U, js_kind_in(t, js_apply(t, NEED_OBJECT, READ(2))), I32(JS_KIND_CLOSURE)));
     WRITE(0, js_constant_term(t, hosting[JS_HOSTING_CLOSURE]));
     return true;
 }
@@ -27,7 +29,8 @@ static bool rely_on_array_species(js_translator *t)
 {
     js_vm *vm = t->vm;
     js_object *array = vm->intrinsics[JS_ARRAY_CONSTRUCTOR];
-    js_term constructor = js_get_of_known(t, vm->intrinsics[JS_ARRAY_PROTOTYPE], vm->names.constructor);
+    js_term constructor =
+        js_get_of_known(t, vm->intrinsics[JS_ARRAY_PROTOTYPE], vm->names.constructor);
     uint32_t slot = js_shape_find(array->shape, vm->symbols.species);
     if (!constructor.constant.bits || js_known_object(constructor) != array ||
         !js_has_usual_species(vm, array) || !js_shape_is_unique(array->shape) ||

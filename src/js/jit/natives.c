@@ -39,7 +39,8 @@ static uint64_t put_entry(js_vm *vm, js_ordered_table *table, js_value key, js_v
     return 0;
 }
 
-js_term js_build_collection_call(js_translator *t, const js_call_site *site, const js_native *native)
+js_term js_build_collection_call(js_translator *t, const js_call_site *site,
+                                 const js_native *native)
 {
     static const js_entry absent = {.value = {JS_TAG_BITS(JS_TAG_SPECIAL)}}; /* undefined */
     weft_builder *b = t->b;

@@ -121,7 +121,8 @@ static bool assigns_plainly(const js_object *target, const js_object *source)
         if (js_kind_of(holder) != JS_KIND_OBJECT)
             return false;
         uint32_t required = holder == target ? JS_PLAIN : JS_WRITABLE;
-        for (uint32_t i = 0; js_shape_size(holder->shape) && i < js_shape_size(source->shape); i++) {
+        for (uint32_t i = 0; js_shape_size(holder->shape) && i < js_shape_size(source->shape);
+             i++) {
             uint32_t slot = js_shape_find(holder->shape, js_shape_property(source->shape, i)->key);
             if (slot != NO_INDEX &&
                 (js_shape_property(holder->shape, slot)->attributes & required) != required)

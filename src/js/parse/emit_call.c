@@ -95,9 +95,9 @@ static bool may_be_hosted(const js_emitter *e, const js_node *callee, uint32_t a
     if (callee->kind != NODE_MEMBER || callee->second->kind != NODE_CONSTANT ||
         argument_count == 0 || argument_count > 2)
         return false;
-    const js_key names[] = {vm->names.every,    vm->names.filter,        vm->names.find,
-                            vm->names.findIndex, vm->names.findLast,     vm->names.findLastIndex,
-                            vm->names.forEach,  vm->names.map,           vm->names.reduce,
+    const js_key names[] = {vm->names.every,       vm->names.filter,   vm->names.find,
+                            vm->names.findIndex,   vm->names.findLast, vm->names.findLastIndex,
+                            vm->names.forEach,     vm->names.map,      vm->names.reduce,
                             vm->names.reduceRight, vm->names.some};
     for (uint32_t i = 0; i < COUNT_OF(names); i++)
         if (names[i].bits == callee->second->value.bits)

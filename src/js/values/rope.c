@@ -13,7 +13,7 @@
 #include "js/values/vm.h"
 
 enum {
-    MIN_ROPE_LENGTH = 24, /* below this, a copy is no larger than a reference */
+    MIN_ROPE_LENGTH = 24,   /* below this, a copy is no larger than a reference */
     MAX_JOINED_LENGTH = 96, /* the same for several pieces, which would take several nodes */
     MAX_PIECE_LENGTH = 48,
     MAX_PIECES = 63, /* which is also the mask of a count */
@@ -28,7 +28,7 @@ static inline void copy_units(const js_string *target, uint32_t offset, const js
     uint32_t length = js_string_length(source);
     if (wide == js_string_is_wide(source))
         js_copy_bytes((uint8_t *)target->narrow + ((size_t)offset << wide), source->narrow,
-               (size_t)length << wide);
+                      (size_t)length << wide);
     else
         for (uint32_t i = 0; i < length; i++)
             ((uint16_t *)target->wide)[offset + i] = source->narrow[i];
