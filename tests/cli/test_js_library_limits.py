@@ -32,8 +32,8 @@ TOO_DEEP = {
 
 HUGE = "({ length: 9007199254740991 })"
 ENDLESS = {
-    "backtracking": "/(a*)*b/.test('a'.repeat(99))",
-    "searching": "/a*b/.test('a'.repeat(1e7))",
+    "backtracking": "/(a*)*[bc]/.test('a'.repeat(99))",
+    "searching": "/a*[bc]/.test('a'.repeat(1e7))",
     "compiling": "new RegExp('[\\\\0-\\\\u{1e900}]'.repeat(18000), 'iu'); for (;;);",
     "bigint_power": "3n ** 300000000n",
     "bigint_division": "((1n << 400000000n) - 1n) / ((1n << 200000000n) - 3n)",
@@ -42,7 +42,7 @@ ENDLESS = {
     "wait": "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)",
     "drop": "Iterator.from({ next: Object }).drop(Infinity).next()",
     "exec": "'a'.match(Object.assign(/a/g, { exec: Array.of.bind(0, 'a') }))",
-    "splitting": "'a'.repeat(99).split(/(a|aa)+$b/)",
+    "splitting": "'a'.repeat(99).split(/(a|aa)+$[bc]/)",
     **{method: f"[].{method}.call({HUGE}, isNaN)"
        for method in ["indexOf", "lastIndexOf", "includes", "forEach", "reduceRight", "reverse", "shift", "sort"]},
     "join": f"[].join.call({HUGE}, '')",

@@ -28,6 +28,10 @@ const ARRAYS = ["[1, 2, 3, 4]", "[0.5, 1, -0, 4e9]", "[1, , 3]", '["a", null, 2]
   "Object.freeze([5, 6, 7, 8])", ...TYPED.map((kind) => `new ${kind}Array([1, -2, 300.5, 4e9])`)];
 const FUNCTIONS = ["helper", "(v) => v + 1", "(v) => v * 0.5", "Math.abs", "adder(2)", "adder(0.5)",
   "(v) => { if (v > 2) throw v; return v; }", "helper.bind(null, 1)", "guarded", "tally(1)", "count", "rest"];
+const ITERABLES = ["s", "s", "[u, v, w]", "[u, , v]", "steps(w)", "text", "words", "pairs.keys()", "pairs.values()", "members",
+  "list.slice(0, 3).keys()", "upTo(3)", "Object.keys(o)", "Object.values(o)"];
+const CALLBACKS = ["f", "helper", "local", "Math.abs", "(x, n) => x + n + u", "(x) => (total += 1) & 1", "(x) => x > v",
+  "(x, n, all) => { if (n === total) all.length = 1; return x; }", "function (x) { return this === o || x; }"];
 const SCALARS = [INTEGERS, INTEGERS, INTEGERS, EDGES, DOUBLES, DOUBLES, STRINGS, ODDBALLS, BIGINTS];
 const CHANGES = ["Point.prototype.sum = function () { return this.x - this.y; }", "helper = (v) => v ^ 5",
   "shared.x = 0.25", "delete shared.y", "limit = 2.5", "Array.prototype[5] = 9", "Object.prototype[-1] = 4",
@@ -44,6 +48,9 @@ const CHANGES = ["Point.prototype.sum = function () { return this.x - this.y; }"
   "Twin.prototype.sum = function (k) { this.z = k; return 2; }", "figures.reverse()[0] = new Child(2)", "table[1] = table[5]",
   "Object.setPrototypeOf(Heir, Twin)", "Object.setPrototypeOf(Twin.prototype, Child.prototype)", "Object.freeze(space)",
   "space.inner = { depth: 0.5 }", "figures[2].sum = Math.abs",
+  "arrayIterators.return = () => (total += 2, {})", "arrayIterators.next = function () { total++; return step.call(this); }",
+  "Array.prototype.constructor = { [Symbol.species]: class extends Array { 1 = 'made'; } }", "Array.prototype.map = Array.prototype.filter",
+  "pairs.get = (k) => k", "members = new Map([[1, 2]])", "Object.prototype.z = 'inherited'",
   "Object.defineProperty(gauge, 'level', { value: 3, writable: true, configurable: true })"];
 
 const variable = () => pick(["a", "b", "c", "u", "v", "w", "u", "v"]);
@@ -91,6 +98,15 @@ const FORMS = [
   (e) => `(${pick(["p", "q", "o"])}.${pick(["x", "y", "z"])} = ${e()}, ${pick(["p", "q", "o"])}.${pick(["x", "y", "z"])})`,
   (e) => `((r) => (r.y ${pick(["=", "+="])} ${e()}, r.x + ${e()} + r.y))(${pick(["new Point(u, v)", "new Heir(w, 1)", "{ x: u, y: 0.5 }", "q"])})`.replace(/\((await|yield\*?) /g, "("),
   () => pick(["p.x", "q.y", "p === q", "p == o", "o != w", "p instanceof Twin", "q.sum()", "p[key]", "doubles[i & 1] * 2"]),
+  (e) => `${pick(["s", "words", `[${e()}, v, 2]`])}.${pick(["map", "filter", "some", "every", "find", "findLastIndex", "forEach"])}(${pick(CALLBACKS)}${pick(["", ", o"])})${pick(["", "?.[1]", "?.length"])}`,
+  (e) => `${pick(["s", "singles", "[u, v, w]"])}.${pick(["reduce", "reduceRight"])}((x, y) => x ${pick(["+", "^", "*"])} y${pick(["", `, ${e()}`])})`,
+  (e) => `[${e()} & 7, 5, total, 1].sort((x, y) => ${pick(["x - y", "(y & 3) - (x & 3)", "x < y ? 1 : x > y ? -0.5 : 0"])})[1]`,
+  (e) => `${pick(["count", "rest", "helper", "f", "Math.max", "relay"])}(${pick(["", `${e()}, `])}...${pick(ITERABLES)}${pick(["", ", v"])})`,
+  (e) => pick([`relay(${e()}, ${e()})`, `new ${pick(["Point", "Heir"])}(...${pick(ITERABLES)}).y`, `[${e()}, ...${pick(ITERABLES)}, u][${index(0)}]`]),
+  (e) => `${pick(["({ ...o })", `({ ...o, y: ${e()} })`, `({ z: ${e()}, ...p })`, "Object.assign({}, o, q)", "(({ x, ...others }) => others)(o)"])}.${pick(["x", "y", "z"])}`,
+  (e) => pick([`pairs.get(${e()})`, `members.has(${e()})`, `pairs.set(${e()} & 3, u).size`, `pairs.delete(${e()})`]),
+  (e) => pick([`(${pick(["'z'", "key", "i", "'length'"])} in ${pick(["o", "p", "s"])})`, `Object.hasOwn(${pick(["o", "s"])}, ${pick(["key", "i", "u"])})`]),
+  (e) => pick([`\`\${${e()}}:\${${e()}}\``, `${pick(["Number.isInteger", "Number.isNaN", "isNaN", "Math.sign"])}(${e()})`, `Math.min(${e()}, u, v)`]),
   (e) => (pauses.length ? `(${pick(pauses)} ${e()})` : e()),
   () => (pauses.includes("yield") ? `(yield* ${pick(["steps(u)", "[v, w]"])})` : variable()),
 ];
@@ -132,6 +148,10 @@ const STATEMENTS = [
   (e, body) => `{ const r = new Heir(u, 0); for (let i = 0; i < 3; i++) { r.y += ${e()}; ${body()} } v = r.both; }`,
   (e) => `for (let i = 0; i < 3; i++) w = ((n) => n + i++)(${e()});`,
   (e) => pick([`q = p;`, `delete p.z;`, `p[key] = ${e()};`, `q = new Twin(${e()}, 1);`]),
+  (e, body) => `for (${pick(["w", "const c"])} of ${pick(ITERABLES)}) { ${body()} if (${test(e)} || ++fuel > 40) ${pick(["break", "return u"])}; }`,
+  (e, body) => `for (const [i, c] of ${pick(["pairs", "words.entries()", "s.entries()", "Object.entries(o)"])}) { ${body()} if (++fuel > 40) break; }`,
+  (e) => `[${pick(["u, v", ", w", `u = ${e()}, , v`, "u, ...list"])}] = ${pick(ITERABLES)};`,
+  (e) => `${pick(["pairs", "members"])}.forEach((x, y) => { u = x + y; });`,
   (e) => `({ x: u = ${e()}, y: v } = ${pick(["o", "a"])});`,
 ];
 
@@ -191,6 +211,9 @@ function program() {
     function forward() { return ${pick(["mixed", "count", "rest"])}.apply(this, arguments); }
     function count() { return arguments.length + arguments[${below(3)}]; }
     function rest(...all) { return all.length + all[0]; }
+    function relay(a, ...others) { return ${pick(["mixed", "count", "rest"])}(...others, a); }
+    var fuel, pairs = new Map([[0, 1], ["a", 0.5], [2, 3]]), members = new Set([1, "x", 0.5]);
+    var upTo = (end, n = 0) => ({ [Symbol.iterator]() { return this; }, next: () => ({ value: n, done: n++ >= end }), return: () => (total++, {}) });
     function receiver() { return typeof this; }
     class Account { #sum = 1; x = limit; static #made = 0;
       constructor(a) { this.#sum += a; Account.#made++; }
@@ -210,8 +233,8 @@ function program() {
     for (const { 0: change, 1: kinds } of new Set([${phases.join(",\n")}])) {
       change();
       for (let turn = 0; turn < calls; turn++) {
-        const { 0: a, 1: b, 2: c, 3: o, 4: s, 5: f } = kinds.map((makers, k) => makers[(turn >> k % 3) % makers.length]());
-        total = gauge.raw = turn & 7;
+        const { 0: a, 1: b, 2: c, 3: o, 4: s, 5: f } = Array.from({ length: 6 }, (_, k) => kinds[k][(turn >> k % 3) % kinds[k].length]());
+        total = fuel = gauge.raw = turn & 7;
         if (typeof counter !== "number" || turn % 8 === 0) counter = 0;
         try { ${DRIVERS[kind]} } catch (error) { note(error instanceof Error ? error.name : error); }
         note([total, counter, gauge.raw, o && Object.keys(o).length, s[1], singles[1], words[1], bytes[1]]);
@@ -221,7 +244,7 @@ function program() {
 
 let digest;
 function spell(value) {
-  if (Array.isArray(value)) return value.map(spell).join();
+  if (Array.isArray(value)) return Array.from({ length: value.length }, (_, i) => spell(value[i])).join();
   if (typeof value === "function" || (typeof value === "object" && value)) return typeof value;
   return Object.is(value, -0) ? "-0" : typeof value + value;
 }
@@ -233,7 +256,8 @@ function note(value) {
 }
 
 const AsyncFunction = (async () => {}).constructor, generators = Object.getPrototypeOf(function* () {}).prototype;
-const { next } = generators, { values } = Array.prototype;
+const { next } = generators, { values, map } = Array.prototype;
+const arrayIterators = Object.getPrototypeOf([].keys()), step = arrayIterators.next;
 
 (async () => {
   for (let seed = Number(first); seed <= Number(last); seed++) {
@@ -241,7 +265,12 @@ const { next } = generators, { values } = Array.prototype;
     digest = globalThis.counter = 0;
     const text = program();
     if (show) print(text);
-    await new AsyncFunction("calls", "note", "generators", "next", text)(Number(calls), note, generators, next);
+    await new AsyncFunction("calls", "note", "generators", "next", "arrayIterators", "step", text)(
+      Number(calls), note, generators, next, arrayIterators, step);
+    arrayIterators.next = step;
+    delete arrayIterators.return;
+    delete Object.prototype.z;
+    Object.assign(Array.prototype, { map, constructor: Array });
     Array.prototype[Symbol.iterator] = values;
     generators.next = next;
     delete Object.prototype[-1];

@@ -22,15 +22,6 @@ js_term js_dense_element(js_translator *t, weft_value object, weft_value index)
     return js_boxed_term(element);
 }
 
-bool js_build_in(js_translator *t, js_instruction *at)
-{
-    if (js_feedback(at) != JS_SAW_DENSE || !js_may_guess(at))
-        return false;
-    js_dense_element(t, js_apply(t, NEED_OBJECT, READ(2)), js_int32_of(t, READ(1)));
-    WRITE(0, js_constant_term(t, JS_TRUE));
-    return true;
-}
-
 /* ---- Growing ---- */
 
 static js_value *grown_elements(js_vm *vm, js_object *array, uint64_t count)

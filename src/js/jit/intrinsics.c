@@ -12,9 +12,13 @@ typedef struct intrinsic intrinsic;
 typedef js_term intrinsic_builder(js_translator *t, const js_call_site *site, const intrinsic *row);
 
 typedef enum holder {
+    IN_GLOBAL,
     IN_MATH,
+    IN_NUMBER,
+    IN_OBJECT,
     IN_STRING,
     IN_ARRAY,
+    IN_OBJECT_PROTOTYPE,
     IN_STRING_PROTOTYPE,
     IN_ARRAY_PROTOTYPE
 } holder;
@@ -102,14 +106,46 @@ INTRINSIC(build_extreme)
     weft_builder *b = t->b;
     if (!takes_int32(site)) {
         js_admit_any_nan(t);
-        return number_result(
-            t, site,
-            weft_binary(b, row->op, number_argument(t, site, 0), number_argument(t, site, 1)));
+        weft_value x = number_argument(t, site, 0);
+        for (uint32_t i = 1; i < site->count; i++)
+            x = weft_binary(b, row->op, x, number_argument(t, site, i));
+        return number_result(t, site, x);
     }
-    weft_value x = js_int32_of(t, site->arguments[0]);
-    weft_value y = js_int32_of(t, site->arguments[1]);
     weft_op order = row->op == WEFT_OP_FMIN ? WEFT_OP_LT_S : WEFT_OP_GT_S;
-    return js_term_as(t, AS_INT32, SELECT(weft_binary(b, order, x, y), x, y));
+    weft_value x = js_int32_of(t, site->arguments[0]);
+    for (uint32_t i = 1; i < site->count; i++) {
+        weft_value y = js_int32_of(t, site->arguments[i]);
+        x = SELECT(weft_binary(b, order, x, y), x, y);
+    }
+    return js_term_as(t, AS_INT32, x);
+}
+
+INTRINSIC(build_sign)
+{
+    weft_builder *b = t->b;
+    weft_value x = number_argument(t, site, 0);
+    return number_result(
+        t, site,
+        SELECT(BINARY(FGT, x, F64(0)), F64(1), SELECT(BINARY(FLT, x, F64(0)), F64(-1), x)));
+}
+
+/* `isNaN`, `isFinite` and `isInteger`. What is no number is left to the library. */
+INTRINSIC(build_number_test)
+{
+    weft_builder *b = t->b;
+    if (has_seen(site, JS_GUESS_FAILED_ONCE))
+        return NO_TERM;
+    weft_value x = js_apply(t, NEED_DOUBLE, site->arguments[0]);
+    if (row->op == WEFT_OP_FNE)
+        return js_term_as(t, AS_BOOLEAN, BINARY(FNE, x, x));
+    weft_value rest = BINARY(FSUB, x, row->op == WEFT_OP_TRUNC ? UNARY(TRUNC, x) : x);
+    return js_term_as(t, AS_BOOLEAN, BINARY(FEQ, rest, F64(0)));
+}
+
+INTRINSIC(build_has_own)
+{
+    return js_build_has_own(t, site, site->count == 1 ? site->receiver : site->arguments[0],
+                            site->arguments[site->count - 1]);
 }
 
 INTRINSIC(build_power)
@@ -220,6 +256,9 @@ static const intrinsic intrinsics[] = {
     {IN_MATH, "abs", 1, build_abs, WEFT_OP_NOP, NULL},
     {IN_MATH, "min", 2, build_extreme, WEFT_OP_FMIN, NULL},
     {IN_MATH, "max", 2, build_extreme, WEFT_OP_FMAX, NULL},
+    {IN_MATH, "min", 3, build_extreme, WEFT_OP_FMIN, NULL},
+    {IN_MATH, "max", 3, build_extreme, WEFT_OP_FMAX, NULL},
+    {IN_MATH, "sign", 1, build_sign, WEFT_OP_NOP, NULL},
     {IN_MATH, "pow", 2, build_power, WEFT_OP_NOP, NULL},
     {IN_MATH, "fround", 1, build_fround, WEFT_OP_NOP, NULL},
     {IN_MATH, "imul", 2, build_imul, WEFT_OP_NOP, NULL},
@@ -232,6 +271,13 @@ static const intrinsic intrinsics[] = {
     LIBRARY_CALL(atan),
     LIBRARY_CALL(exp),
     LIBRARY_CALL(log),
+    {IN_GLOBAL, "isNaN", 1, build_number_test, WEFT_OP_FNE, NULL},
+    {IN_GLOBAL, "isFinite", 1, build_number_test, WEFT_OP_NOP, NULL},
+    {IN_NUMBER, "isNaN", 1, build_number_test, WEFT_OP_FNE, NULL},
+    {IN_NUMBER, "isFinite", 1, build_number_test, WEFT_OP_NOP, NULL},
+    {IN_NUMBER, "isInteger", 1, build_number_test, WEFT_OP_TRUNC, NULL},
+    {IN_OBJECT, "hasOwn", 2, build_has_own, WEFT_OP_NOP, NULL},
+    {IN_OBJECT_PROTOTYPE, "hasOwnProperty", 1, build_has_own, WEFT_OP_NOP, NULL},
     {IN_STRING, "fromCharCode", 1, build_from_char_code, WEFT_OP_NOP, NULL},
     {IN_STRING_PROTOTYPE, "charAt", 1, build_character, WEFT_OP_NOP, NULL},
     {IN_STRING_PROTOTYPE, "charCodeAt", 1, build_character, WEFT_OP_LOAD, NULL},
@@ -281,8 +327,14 @@ static js_object *member(js_vm *vm, js_object *object, const char *name)
 void js_find_intrinsics(js_vm *vm)
 {
     js_object *global = vm->intrinsics[JS_GLOBAL_OBJECT];
-    js_object *holders[] = {member(vm, global, "Math"), member(vm, global, "String"),
-                            member(vm, global, "Array"), vm->intrinsics[JS_STRING_PROTOTYPE],
+    js_object *holders[] = {global,
+                            member(vm, global, "Math"),
+                            member(vm, global, "Number"),
+                            member(vm, global, "Object"),
+                            member(vm, global, "String"),
+                            member(vm, global, "Array"),
+                            vm->intrinsics[JS_OBJECT_PROTOTYPE],
+                            vm->intrinsics[JS_STRING_PROTOTYPE],
                             vm->intrinsics[JS_ARRAY_PROTOTYPE]};
     for (uint32_t i = 0; i < COUNT_OF(intrinsics); i++)
         vm->jit->intrinsics[i] = member(vm, holders[intrinsics[i].holder], intrinsics[i].name);

@@ -356,7 +356,6 @@ js_term js_dense_element(js_translator *t, weft_value object, weft_value index);
  * appends, whatever its prototypes have, and gives the new length. */
 weft_value js_plain_array_length(js_translator *t, weft_value array);
 weft_value js_push(js_translator *t, js_term array, const js_term *values, uint32_t count);
-js_instruction_builder js_build_in;
 
 /* NULL unless it is an array of the usual shape, with just the elements that this code gave it. */
 const js_made_cell *js_made_array(const js_translator *t, js_term term);
@@ -413,6 +412,10 @@ js_term js_call_inline(js_translator *t, const js_call_site *site, js_code *code
 
 /* intrinsics.c. NO_TERM unless the callee is a native that has a better way than any function. */
 js_term js_build_intrinsic(js_translator *t, const js_call_site *site, const js_object *callee);
+
+/* presence.c */
+js_instruction_builder js_build_in;
+js_term js_build_has_own(js_translator *t, const js_call_site *site, js_term base, js_term key);
 
 /* Those ways, in hosting.c and natives.c. */
 typedef js_term js_native_builder(js_translator *t, const js_call_site *site,
