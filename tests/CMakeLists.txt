@@ -48,7 +48,7 @@ foreach(name malloc aligned_alloc calloc realloc reallocarray strdup asprintf va
     target_link_options(tests-exhaustion-common INTERFACE -Wl,--wrap=${name})
 endforeach()
 weft_tests(speculation weft-tools)
-weft_tests(heap tests-speculation-common)
+weft_tests(heap tests-speculation-common tests-generated-common)
 weft_tests(tools tests-reference-common)
 weft_tests(spirv_transform weft-spirv)
 weft_tests(js_api weft-js)

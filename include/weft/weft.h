@@ -70,6 +70,7 @@ typedef enum weft_trap_code {
     WEFT_TRAP_OUT_OF_MEMORY = 15,
     WEFT_TRAP_UNALIGNED = 16,
     WEFT_TRAP_UNSHARED_WAIT = 17,
+    WEFT_TRAP_WRONG_RANGE = 18, /* a fault of weft's, which checking under stress has found */
     WEFT_TRAP_USER = 256,
 } weft_trap_code;
 

@@ -167,6 +167,10 @@ static value_id fold_equality(weft_builder *b, const instruction *ins, uint64_t 
         return build_constant(b, WEFT_I32, ins->op == WEFT_OP_NE);
     if (inner.op == WEFT_OP_EXTEND_U)
         return build_with(b, ins->op, inner.operands[0], constant);
+    uint64_t count;
+    if (constant == 0 && is_with_constant(b->fn, &inner, WEFT_OP_SHR_U, &count) && count < 31)
+        return build_with(b, ins->op == WEFT_OP_EQ ? WEFT_OP_LT_U : WEFT_OP_GE_U, inner.operands[0],
+                          UINT64_C(1) << count);
     if (!is_comparison(inner.op))
         return NO_VALUE;
     if ((ins->op == WEFT_OP_NE) == (constant == 0))

@@ -81,12 +81,16 @@ static interval part_ordered(interval a, interval b, uint32_t way)
     }
 }
 
+static bool may_be_less(interval a, interval b)
+{
+    return (a.low < MIN(b.high, -1) && b.low < 0) | (MAX(a.low, 0) < b.high && a.high >= 0);
+}
+
 uint32_t possible_orderings(interval a, interval b)
 {
-    uint32_t possible = 0;
-    for_each_bit (way, ANY_ORDERING)
-        possible |= (uint32_t)!is_empty(part_ordered(a, b, 1U << way)) << way;
-    return possible;
+    return (a.low <= b.high && b.low <= a.high ? EQUAL : 0) | (may_be_less(a, b) ? LESS : 0) |
+           (may_be_less(b, a) ? GREATER : 0) | (a.low < 0 && b.high >= 0 ? FIRST_NEGATIVE : 0) |
+           (b.low < 0 && a.high >= 0 ? SECOND_NEGATIVE : 0);
 }
 
 interval interval_restricted(interval a, interval b, uint32_t orderings)
@@ -101,21 +105,19 @@ interval interval_restricted(interval a, interval b, uint32_t orderings)
 
 __extension__ typedef __int128 wide_integer;
 
-static wide_integer exactly(uint32_t op, wide_integer a, wide_integer b)
-{
-    return op == WEFT_OP_ADD ? a + b : op == WEFT_OP_SUB ? a - b : a * b;
-}
-
-/* Each of the three operations has its extremes at the corners. */
+/* A product has its extremes at the corners. */
 bool interval_arithmetic(uint32_t op, uint32_t type, interval a, interval b, interval *result)
 {
-    const wide_integer corners[] = {exactly(op, a.low, b.low), exactly(op, a.low, b.high),
-                                    exactly(op, a.high, b.low), exactly(op, a.high, b.high)};
-    wide_integer low = corners[0];
-    wide_integer high = corners[0];
-    for (uint32_t i = 1; i < COUNT_OF(corners); i++) {
-        low = MIN(low, corners[i]);
-        high = MAX(high, corners[i]);
+    wide_integer low =
+        op == WEFT_OP_SUB ? (wide_integer)a.low - b.high : (wide_integer)a.low + b.low;
+    wide_integer high =
+        op == WEFT_OP_SUB ? (wide_integer)a.high - b.low : (wide_integer)a.high + b.high;
+    if (op == WEFT_OP_MUL) {
+        const wide_integer corners[] = {(wide_integer)a.low * b.low, (wide_integer)a.low * b.high,
+                                        (wide_integer)a.high * b.low,
+                                        (wide_integer)a.high * b.high};
+        low = MIN(MIN(corners[0], corners[1]), MIN(corners[2], corners[3]));
+        high = MAX(MAX(corners[0], corners[1]), MAX(corners[2], corners[3]));
     }
     interval whole = whole_interval(type);
     *result = (interval){(int64_t)MIN(MAX(low, whole.low), whole.high),
@@ -134,7 +136,9 @@ static interval of_shift(uint32_t op, uint32_t type, interval a, interval counts
     uint32_t width = 8 * type_size(type);
     uint32_t count = (uint32_t)counts.low % width;
     if (counts.low != counts.high)
-        return a.low >= 0 && op != WEFT_OP_SHL ? (interval){0, a.high} : whole_interval(type);
+        return op == WEFT_OP_SHL || (op == WEFT_OP_SHR_U && a.low < 0)
+                   ? whole_interval(type)
+                   : (interval){MIN(a.low, 0), MAX(a.high, 0)};
     if (op == WEFT_OP_SHL) {
         int64_t factor = (int64_t)(UINT64_C(1) << count);
         return factor > 0 ? of_arithmetic(WEFT_OP_MUL, type, a, (interval){factor, factor})
@@ -145,13 +149,25 @@ static interval of_shift(uint32_t op, uint32_t type, interval a, interval counts
     return (interval){0, (int64_t)(type_mask(type) >> count)};
 }
 
-static interval of_bits(uint32_t op, uint32_t type, interval a, interval b)
+/* The least number of the form 2^n - 1 that is not below `high`, which is not negative. */
+static int64_t filled(int64_t high)
 {
+    return (int64_t)(UINT64_MAX >> __builtin_clzll((uint64_t)high | 1));
+}
+
+bool is_within_mask(interval a, interval mask)
+{
+    return mask.low == mask.high && a.low >= 0 && !(filled(a.high) & ~mask.low);
+}
+
+static interval of_bits(uint32_t op, interval a, interval b)
+{
+    if (op == WEFT_OP_AND && is_within_mask(a, b))
+        return a;
     if (op == WEFT_OP_AND && (a.low >= 0 || b.low >= 0))
         return (interval){0, MIN(a.low >= 0 ? a.high : INT64_MAX, b.low >= 0 ? b.high : INT64_MAX)};
-    if (a.low < 0 || b.low < 0)
-        return whole_interval(type);
-    return (interval){0, (int64_t)(UINT64_MAX >> __builtin_clzll((uint64_t)(a.high | b.high | 1)))};
+    int64_t most = filled(MAX(MAX(a.high, ~a.low), MAX(b.high, ~b.low)));
+    return (interval){a.low < 0 || b.low < 0 ? ~most : 0, most};
 }
 
 /* A division that gives a result at all has not divided by zero. */
@@ -160,9 +176,14 @@ static interval of_division(uint32_t op, uint32_t type, interval a, interval b)
     bool is_remainder = op == WEFT_OP_REM_U || op == WEFT_OP_REM_S;
     if (b.low < 0 || b.high == 0)
         return whole_interval(type);
+    if (is_remainder && a.low >= 0)
+        return (interval){0, MIN(a.high, b.high - 1)};
     if (is_remainder)
-        return (interval){a.low >= 0 || op == WEFT_OP_REM_U ? 0 : 1 - b.high, b.high - 1};
-    return a.low >= 0 ? (interval){0, a.high / MAX(b.low, 1)} : whole_interval(type);
+        return (interval){op == WEFT_OP_REM_U ? 0 : 1 - b.high, b.high - 1};
+    int64_t least = MAX(b.low, 1);
+    return a.low >= 0 || op == WEFT_OP_DIV_S
+               ? (interval){MIN(a.low / least, 0), MAX(a.high / least, 0)}
+               : whole_interval(type);
 }
 
 interval interval_of_result(const instruction *ins, interval a, interval b)
@@ -180,7 +201,7 @@ interval interval_of_result(const instruction *ins, interval a, interval b)
     case WEFT_OP_AND:
     case WEFT_OP_OR:
     case WEFT_OP_XOR:
-        return of_bits(ins->op, ins->type, a, b);
+        return of_bits(ins->op, a, b);
     case WEFT_OP_SELECT:
         return interval_hull(a, b);
     case WEFT_OP_CLZ:

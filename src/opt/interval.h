@@ -53,6 +53,9 @@ interval interval_restricted(interval a, interval b, uint32_t orderings);
 /* The results of an add, a sub or a mul that do not overflow. Returns whether all results fit. */
 bool interval_arithmetic(uint32_t op, uint32_t type, interval a, interval b, interval *result);
 
+/* Whether `and` with that mask leaves every value of `a` as it is. */
+bool is_within_mask(interval a, interval mask);
+
 /* What an instruction that gives an integer can give. `a` and `b` are its first two operands, where
  * those are integers. */
 interval interval_of_result(const instruction *ins, interval a, interval b);

@@ -7,7 +7,7 @@
 typedef struct knowledge {
     const function *fn;
     interval *intervals; /* by value, once it has been defined */
-    uint32_t *newest;    /* by value: its latest fact, or NO_INDEX */
+    uint32_t *newest;    /* by value and kind of fact: the latest, or NO_INDEX */
     VECTOR(struct fact) facts;
 } knowledge;
 
@@ -23,9 +23,9 @@ interval interval_of(const knowledge *known, value_id value);
 /* Gives an instruction that makes an integer its interval, and its relation to its operands. */
 void define_integer(knowledge *known, value_id value);
 
+/* The orderings that two integers of one type can have here. */
+uint32_t orderings_between(const knowledge *known, value_id a, value_id b);
+
 void learn_ordering(knowledge *known, value_id a, value_id b, uint32_t orderings);
 void learn_condition(knowledge *known, value_id condition, bool holds);
 truth decide_condition(const knowledge *known, value_id condition);
-
-/* Whether an add, a sub or a mul is sure not to overflow as signed. */
-bool is_exact(const knowledge *known, uint32_t op, value_id a, value_id b);

@@ -52,8 +52,7 @@ static uint32_t find_substitutes(function *fn, value_id *substitutes)
     return found;
 }
 
-/* Returns how often the replaced parameters are used. A constant may bring about anything. */
-static float substitute(function *fn, value_id *substitutes)
+float substitute(function *fn, value_id *substitutes)
 {
     float uses = 0;
     for (block_id id = 0; id < fn->blocks.count; id++) {

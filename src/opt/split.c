@@ -13,8 +13,7 @@
  * case. The first guard then dominates the second, and the next copy of the function folds it away.
  *
  * What is copied may be several small blocks in a row, with side exits that end the function. */
-#include "base/bitset.h"
-#include "opt/demote.h"
+#include "opt/clone.h"
 #include "opt/speculation.h"
 #include "opt/surgery.h"
 
@@ -92,9 +91,7 @@ static block_id next_on_path(const function *fn, const analysis *facts, block_id
     return predecessor_count(facts, next) == 1 ? next : NO_BLOCK;
 }
 
-/* A frame state cannot be demoted, so a path on which one is made for another block stays. */
-static bool find_path(const function *fn, const analysis *facts, bitset shared, block_id id,
-                      split_path *path)
+static bool find_path(const function *fn, const analysis *facts, block_id id, split_path *path)
 {
     uint32_t size = 0;
     for (; id != NO_BLOCK && path->count < LONGEST_PATH; id = next_on_path(fn, facts, id)) {
@@ -102,7 +99,7 @@ static bool find_path(const function *fn, const analysis *facts, bitset shared, 
         for_each_instruction (value, fn, id) {
             uint32_t op = instruction_at(fn, value)->op;
             size += op != WEFT_OP_GET && op != WEFT_OP_SET;
-            if (size > LARGEST_COPY || (op == WEFT_OP_FRAME_STATE && bitset_has(shared, value)))
+            if (size > LARGEST_COPY)
                 return false;
         }
         if (is_guard(block_terminator(fn, id)))
@@ -111,64 +108,20 @@ static bool find_path(const function *fn, const analysis *facts, bitset shared, 
     return false;
 }
 
-static bitset find_shared_values(const function *fn, const analysis *facts, const block_id *homes)
-{
-    bitset shared = bitset_new(fn->memory, fn->code.count);
-    for (uint32_t i = 0; i < facts->order.count; i++) {
-        block_id id = facts->order.preorder[i];
-        for_each_instruction (value, fn, id)
-            for_each_operand (used, fn, instruction_at(fn, value))
-                if (homes[used] != id && homes[used] != NO_BLOCK)
-                    bitset_add(shared, used);
-    }
-    return shared;
-}
-
 /* ---- Copying them ---- */
 
-static block_id add_twin(weft_builder *b, block_id id, value_id *map)
+static void split(const cloner *c, const analysis *facts, const split_path *path)
 {
-    const function *fn = b->fn;
-    uint32_t count = block_at(fn, id)->parameters.count;
-    uint8_t *types = arena_array(b->memory, uint8_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        types[i] = type_of(fn, block_parameters(fn, id)[i]);
-    block_id twin = build_block(b, types, count);
-    block_at(fn, twin)->is_cold = true;
-    for (uint32_t i = 0; i < count; i++)
-        map[block_parameters(fn, id)[i]] = block_parameters(fn, twin)[i];
-    return twin;
-}
-
-static void redirect(const function *fn, block_id source, block_id from, block_id to)
-{
-    for (uint32_t i = 0; i < block_at(fn, source)->edge_count; i++)
-        if (block_edges(fn, source)[i].target == from)
-            block_edges(fn, source)[i].target = to;
-}
-
-static block_id copy_path(weft_builder *b, const split_path *path, value_id *map)
-{
-    function *fn = b->fn;
-    block_id twins[LONGEST_PATH] = {0};
+    const function *fn = c->b->fn;
+    block_id merge = path->blocks[0];
+    block_id guard = path->blocks[path->count - 1];
+    block_id twin = clone_region(c, path->blocks, path->count);
     for (uint32_t i = 0; i < path->count; i++)
-        twins[i] = add_twin(b, path->blocks[i], map);
-    for (uint32_t i = 0; i < path->count; i++) {
-        block_id id = path->blocks[i];
-        build_begin(b, twins[i]);
-        for_each_instruction (value, fn, id)
-            map[value] = append_mapped(b, value, map);
-
-        uint32_t edge_count = block_at(fn, id)->edge_count;
-        close_block(b, fn->edges.count, edge_count);
-        vector_reserve(b->memory, &fn->edges, edge_count);
-        vector_append(b->memory, &fn->edges, block_edges(fn, id), edge_count);
-        if (i + 1 < path->count)
-            redirect(fn, twins[i], path->blocks[i + 1], twins[i + 1]);
-        else
-            replace_with_jump(b, twins[i], failure_block(fn, id), (pool_list){0});
-    }
-    return twins[0];
+        block_at(fn, c->twins[path->blocks[i]])->is_cold = true;
+    replace_with_jump(c->b, c->twins[guard], failure_block(fn, guard), (pool_list){0});
+    for_each_neighbour (predecessor, facts->flow.predecessors, merge)
+        if (block_at(fn, predecessor)->is_cold)
+            redirect(fn, predecessor, merge, twin);
 }
 
 static bool has_guards(const function *fn)
@@ -184,38 +137,27 @@ uint32_t split_guards(function *fn)
     if (!has_guards(fn))
         return 0;
     const analysis facts = *known_facts(fn);
-    const block_id *homes = find_homes(fn, &facts.order);
-    bitset shared = find_shared_values(fn, &facts, homes);
-    bitset copied = bitset_new(fn->memory, fn->blocks.count);
+    block_id *regions = arena_unset(fn->memory, block_id, fn->blocks.count);
     VECTOR(split_path) paths = {0};
     for (uint32_t i = 0; i < facts.order.count; i++) {
         block_id id = facts.order.reverse_postorder[i];
         split_path path = {0};
-        if (!is_cold_meeting_hot(fn, &facts, id) || !find_path(fn, &facts, shared, id, &path))
+        if (!is_cold_meeting_hot(fn, &facts, id) || !find_path(fn, &facts, id, &path))
             continue;
         vector_push(fn->memory, &paths, path);
         for (uint32_t k = 0; k < path.count; k++)
-            bitset_add(copied, path.blocks[k]);
+            regions[path.blocks[k]] = id;
     }
     if (paths.count == 0)
         return 0;
 
-    weft_builder *b = builder_resume(fn);
-    variable_id *variables = arena_unset(fn->memory, variable_id, fn->code.count);
-    for (value_id value = 0; value < fn->code.count; value++)
-        if (bitset_has(shared, value) && bitset_has(copied, homes[value]))
-            variables[value] = build_variable(b, type_of(fn, value));
-    demote(b, &facts.order, variables);
-
-    value_id *map = arena_zeroed(fn->memory, value_id, fn->code.count);
+    cloner c = cloner_new(fn, &facts, find_outliving_values(fn, &facts, regions));
     uint32_t copied_count = 0;
-    for (uint32_t p = 0; p < paths.count; p++) {
-        const split_path *path = &paths.items[p];
-        block_id twin = copy_path(b, path, map);
-        for_each_neighbour (predecessor, facts.flow.predecessors, path->blocks[0])
-            if (block_at(fn, predecessor)->is_cold)
-                redirect(fn, predecessor, path->blocks[0], twin);
-        copied_count += path->count;
+    for (uint32_t i = 0; i < paths.count; i++) {
+        if (regions[paths.items[i].blocks[0]] != NO_BLOCK) {
+            split(&c, &facts, &paths.items[i]);
+            copied_count += paths.items[i].count;
+        }
     }
     return copied_count;
 }

@@ -253,3 +253,45 @@ weft_value spend_call(generator *g)
     weft_store(g->b, WEFT_OP_STORE, context, offset, left, BUDGET_CLASS);
     return with_constant(g, WEFT_OP_LT_S, WEFT_I64, left, 0);
 }
+
+/* A small slot of its own, with a field in each 16 bytes, used under branches. Now and then
+ * its address escapes, or an access straddles its fields. */
+void draw_record(generator *g)
+{
+    enum { FIELD_COUNT = 3, FIELD_SIZE = 16 };
+    weft_builder *b = g->b;
+    weft_value slot = weft_slot(b, FIELD_COUNT * FIELD_SIZE);
+    weft_type types[FIELD_COUNT];
+    for (int32_t i = 0; i < FIELD_COUNT; i++) {
+        types[i] = one_in(g, 2) ? WEFT_I64 : WEFT_I32;
+        weft_store(b, WEFT_OP_STORE, slot, i * FIELD_SIZE, draw_value(g, types[i]), SLOT_CLASS);
+    }
+    for (uint32_t count = 2 + below(g, 5); count > 0; count--) {
+        uint32_t i = below(g, FIELD_COUNT);
+        place where = {slot, (int32_t)(i * FIELD_SIZE), SLOT_CLASS};
+        if (one_in(g, 3))
+            where = (place){address_of(g, where), 0, SLOT_CLASS};
+        if (one_in(g, 12)) {
+            weft_value hidden = with_constant(g, WEFT_OP_ROTL, WEFT_I64, where.address, 8);
+            where.address = with_constant(g, WEFT_OP_ROTR, WEFT_I64, hidden, 8);
+        }
+        weft_block arm = weft_block_new(b, NULL, 0);
+        weft_block join = weft_block_new(b, NULL, 0);
+        draw_branch(g, draw_condition(g), arm, join);
+        weft_begin(b, arm);
+        uint32_t known = g->scope.count;
+        weft_type type = one_in(g, 12) ? WEFT_I32 : types[i];
+        if (one_in(g, 2))
+            weft_store(b, one_in(g, 12) ? WEFT_OP_STORE8 : WEFT_OP_STORE, where.address,
+                       where.offset, draw_value(g, type), where.access);
+        else
+            observe(g, type,
+                    weft_load(b, WEFT_OP_LOAD, type, where.address, where.offset, where.access));
+        g->scope.count = known;
+        weft_jump(b, join, NULL);
+        weft_begin(b, join);
+    }
+    for (int32_t i = 0; i < FIELD_COUNT; i++)
+        observe(g, types[i],
+                weft_load(b, WEFT_OP_LOAD, types[i], slot, i * FIELD_SIZE, SLOT_CLASS));
+}

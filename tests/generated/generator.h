@@ -85,6 +85,7 @@ weft_value draw_load(generator *g, weft_type type);
 void draw_store(generator *g);
 void draw_update(generator *g);
 void draw_neighbours(generator *g);
+void draw_record(generator *g);
 void draw_masked(generator *g);
 void draw_atomic(generator *g);
 weft_value draw_buffer(generator *g);

@@ -28,19 +28,36 @@ static weft_value draw_operand(generator *g, const family *of)
     return one_in(g, 3) ? draw_edge_constant(g, of->type) : draw_member(g, of);
 }
 
+static weft_op draw_comparison(generator *g)
+{
+    static const weft_op ops[] = {
+#define X(number, name, ...) WEFT_OP_##name,
+        WEFT_INTEGER_COMPARISON_OPERATIONS(X)
+#undef X
+    };
+    return ops[below(g, COUNT_OF(ops))];
+}
+
 static void draw_relative(generator *g, family *of)
 {
-    static const weft_op ops[] = {WEFT_OP_ADD,   WEFT_OP_ADD,   WEFT_OP_ADD,   WEFT_OP_SUB,
-                                  WEFT_OP_MUL,   WEFT_OP_AND,   WEFT_OP_AND,   WEFT_OP_OR,
-                                  WEFT_OP_XOR,   WEFT_OP_SHL,   WEFT_OP_SHR_S, WEFT_OP_SHR_U,
-                                  WEFT_OP_REM_U, WEFT_OP_REM_S, WEFT_OP_DIV_U};
+    static const weft_op ops[] = {
+        WEFT_OP_ADD,   WEFT_OP_ADD,   WEFT_OP_ADD,   WEFT_OP_SUB,   WEFT_OP_MUL,    WEFT_OP_AND,
+        WEFT_OP_AND,   WEFT_OP_OR,    WEFT_OP_XOR,   WEFT_OP_SHL,   WEFT_OP_SHR_S,  WEFT_OP_SHR_U,
+        WEFT_OP_REM_U, WEFT_OP_REM_S, WEFT_OP_DIV_U, WEFT_OP_DIV_S, WEFT_OP_SELECT, WEFT_OP_SELECT};
     weft_op op = ops[below(g, COUNT_OF(ops))];
     weft_value first = draw_member(g, of);
     weft_value second = one_in(g, 2) ? draw_edge_constant(g, of->type) : draw_member(g, of);
     if (class_of(op) == CLASS_DIVISION)
         second = with_constant(g, WEFT_OP_OR, of->type, second, 1);
     uint32_t place = of->count < RELATIVE_LIMIT ? of->count++ : below(g, RELATIVE_LIMIT);
-    of->members[place] = weft_binary(g->b, op, first, second);
+    if (op == WEFT_OP_SELECT) {
+        weft_value picks = weft_binary(g->b, draw_comparison(g), first, second);
+        if (one_in(g, 2))
+            SWAP(first, second);
+        of->members[place] = weft_ternary(g->b, op, first, second, picks);
+    } else {
+        of->members[place] = weft_binary(g->b, op, first, second);
+    }
     if (of->type == WEFT_I32)
         observe(g, WEFT_I64, weft_unary(g->b, WEFT_OP_EXTEND_S, of->members[place]));
 }
@@ -91,7 +108,12 @@ static void draw_tree_of_tests(generator *g, family members, uint32_t depth)
         weft_trap_if(g->b, draw_test(g, &members), WEFT_TRAP_USER + 1);
     weft_block join = weft_block_new(g->b, NULL, 0);
     weft_block arms[] = {weft_block_new(g->b, NULL, 0), weft_block_new(g->b, NULL, 0)};
-    weft_branch(g->b, draw_test(g, &members), arms[0], arms[1]);
+    weft_value test = draw_test(g, &members);
+    if (one_in(g, 5)) {
+        weft_op joint = one_in(g, 2) ? WEFT_OP_AND : WEFT_OP_OR;
+        test = weft_binary(g->b, joint, test, draw_test(g, &members));
+    }
+    weft_branch(g->b, test, arms[0], arms[1]);
     for (uint32_t i = 0; i < COUNT_OF(arms); i++) {
         weft_begin(g->b, arms[i]);
         observe(g, WEFT_I32, weft_i32(g->b, (int32_t)(2 * depth + i)));
@@ -109,8 +131,8 @@ void draw_related_tests(generator *g)
     draw_tree_of_tests(g, members, 1 + below(g, 3));
 }
 
-/* A counter moves by a small step while a test of it holds. It may well wrap round, so fuel ends
- * the loop. */
+/* A counter moves by a small step while a test of it, or of its next value, holds. It may well wrap
+ * round, so fuel ends the loop. */
 void draw_stepping_loop(generator *g)
 {
     family members = draw_family(g);
@@ -119,7 +141,14 @@ void draw_stepping_loop(generator *g)
     weft_block body = weft_block_new(g->b, NULL, 0);
     weft_block latch = weft_block_new(g->b, NULL, 0);
     weft_block done = weft_block_new(g->b, NULL, 0);
-    weft_jump(g->b, header, (weft_value[]){draw_operand(g, &members), weft_i32(g->b, MOST_TURNS)});
+    weft_value start = draw_operand(g, &members);
+    weft_value limit = draw_operand(g, &members);
+    if (one_in(g, 2)) {
+        weft_block entering = weft_block_new(g->b, NULL, 0);
+        weft_branch(g->b, weft_binary(g->b, draw_comparison(g), start, limit), entering, done);
+        weft_begin(g->b, entering);
+    }
+    weft_jump(g->b, header, (weft_value[]){start, weft_i32(g->b, MOST_TURNS)});
 
     weft_begin(g->b, header);
     weft_value counter = weft_block_parameter(g->b, header, 0);
@@ -128,11 +157,16 @@ void draw_stepping_loop(generator *g)
                                     WEFT_OP_LT_U, WEFT_OP_NE,   WEFT_OP_ADD_OVERFLOWS};
     weft_op test = tests[below(g, COUNT_OF(tests))];
     bool leaves = test == WEFT_OP_ADD_OVERFLOWS;
-    weft_value holds = weft_binary(g->b, test, counter, leaves ? step : draw_operand(g, &members));
+    members.members[members.count++] = counter;
+    members.members[members.count++] = limit;
+    bool tests_last = !leaves && one_in(g, 2);
+    if (tests_last)
+        draw_tree_of_tests(g, members, below(g, 2));
+    weft_value tested = tests_last ? weft_binary(g->b, WEFT_OP_ADD, counter, step) : counter;
+    weft_value holds = weft_binary(g->b, test, tested, leaves ? step : limit);
     weft_branch(g->b, holds, leaves ? done : body, leaves ? body : done);
 
     weft_begin(g->b, body);
-    members.members[members.count++] = counter;
     members.members[members.count++] = counter;
     draw_tree_of_tests(g, members, below(g, 2));
     weft_value fuel =

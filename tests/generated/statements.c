@@ -163,6 +163,7 @@ static const struct {
     {draw_diamond, 3, HAS_NESTING, true},
     {draw_counted_loop, 2, HAS_NESTING | HAS_LOOPS, true},
     {draw_neighbours, 3, HAS_MEMORY, false},
+    {draw_record, 2, HAS_SLOTS, false},
     {draw_related_tests, 3, 0, false},
     {draw_stepping_loop, 2, HAS_LOOPS, false},
     {draw_guarded_loop, 2, HAS_TRAPS | HAS_LOOPS, false},

@@ -58,6 +58,15 @@ static operand slot_address(const selector *s, const instruction *slot)
     return in_frame(ADDRESS_LOCALS, s->slot_offsets[slot->immediate]);
 }
 
+bool is_read_again(const selector *s, value_id value)
+{
+    enum { MOST_USES = 8 };
+    const instruction *ins = definition(s, value);
+    return ins->op == WEFT_OP_LOAD && ins->access & WEFT_INVARIANT && !has_effect(ins) &&
+           definition(s, ins->operands[0])->op == WEFT_OP_CONTEXT &&
+           s->values[value].use_count <= MOST_USES && s->facts->loops.header[s->block] == NO_BLOCK;
+}
+
 virtual_register use(selector *s, value_id value)
 {
     const instruction *ins = definition(s, value);
@@ -75,6 +84,13 @@ virtual_register use(selector *s, value_id value)
         add_address(s, address, slot_address(s, ins));
         return address;
     }
+    case WEFT_OP_LOAD:
+        if (is_read_again(s, value)) {
+            virtual_register fresh = temporary(s, ins->type);
+            add_load(s, ins->type, fresh, address_of_access(s, value));
+            return fresh;
+        }
+        break;
     case WEFT_OP_SYMBOL:
     case WEFT_OP_FUNCTION:
         if (!s->values[value].is_wanted)

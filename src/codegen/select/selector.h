@@ -66,6 +66,10 @@ virtual_register use(selector *s, value_id value);
 /* The same for a user that ignores the upper half, and so needs no `wrap`. */
 virtual_register use_low(selector *s, value_id value);
 
+/* Whether the value is a load that each user does for itself. That is no more work than a reload,
+ * and needs neither a spill nor a register meanwhile. In a loop, a register is still better. */
+bool is_read_again(const selector *s, value_id value);
+
 virtual_register temporary(selector *s, weft_type type);
 
 /* A weft_datum stands for both halves of a v256. */

@@ -8,6 +8,8 @@ operand use_any(selector *s, value_id value)
     uint32_t op = definition(s, value)->op;
     if ((op == WEFT_OP_LOAD || op == WEFT_OP_GET) && can_move_here(s, value))
         return fold_load(s, value);
+    if (is_read_again(s, value))
+        return address_of_access(s, value);
     return in_register(use_low(s, value));
 }
 

@@ -99,6 +99,8 @@ weft_error *build_body(compile_job *job)
     if (error)
         return error;
     job->fn = b->fn;
+    job->fn->tests_ranges =
+        record->engine->options.checking == CHECK_EVERYTHING && record->engine->options.is_stressed;
     if (job->kind != CODE_QUICK)
         record->declaration.size = MAX(body_size(b->fn), 1);
     return NULL;

@@ -22,6 +22,7 @@ static const char *const trap_messages[] = {
     [WEFT_TRAP_OUT_OF_MEMORY] = "out of memory",
     [WEFT_TRAP_UNALIGNED] = "unaligned atomic",
     [WEFT_TRAP_UNSHARED_WAIT] = "expected shared memory",
+    [WEFT_TRAP_WRONG_RANGE] = "an integer is outside the range that the compiler inferred",
 };
 
 weft_error *weft_trap_error(uint32_t code)
