@@ -62,6 +62,15 @@ add_library(outside-programs OBJECT ${embeddings} ${PROJECT_SOURCE_DIR}/bench/pl
             ${PROJECT_SOURCE_DIR}/bench/calls/host.c ${PROJECT_SOURCE_DIR}/bench/run-compute.c)
 target_link_libraries(outside-programs PRIVATE weft)
 
+# So is the back end for AArch64, but for what needs that CPU's own headers.
+if(weft_cpu STREQUAL x64)
+    file(GLOB arm64_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*/arm64/*.c)
+    list(FILTER arm64_sources EXCLUDE REGEX "/faults\\.c$")
+    add_library(other-target OBJECT ${arm64_sources})
+    target_include_directories(other-target PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+    target_compile_definitions(other-target PRIVATE TARGET_ARM64 DECODER_SONAME="")
+endif()
+
 # The tutorial's language sees the public API alone.
 file(GLOB objects_sources ${PROJECT_SOURCE_DIR}/examples/objects/*.c)
 add_executable(objects ${objects_sources})

@@ -5,5 +5,14 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
+
+/* For a test of what an emulator does not imitate, such as filters of system calls, or the memory
+ * that a process has. */
+#define skip_if_emulated()           \
+    do {                             \
+        if (getenv("WEFT_EMULATOR")) \
+            skip();                  \
+    } while (0)

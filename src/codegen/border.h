@@ -29,7 +29,7 @@ typedef struct outgoing_call {
 _Static_assert(offsetof(passing_registers, vectors) == 80 && offsetof(c_call, stack) == 240 &&
                    offsetof(outgoing_call, stack) == 208 &&
                    offsetof(entry_method, result_type) == 8 &&
-                   offsetof(code_entrance, needs) == 8 &&
+                   offsetof(code_entrance, needs) == 8 && offsetof(thread_words, exit_frame) == 8 &&
                    offsetof(thread_words, direct_call) == 24 &&
                    offsetof(thread_words, float_mode) == 28 && NEEDS_STANDARD_FLOATS == 2 &&
                    DIRECT_CALL_IN_PROGRESS == 2,

@@ -88,6 +88,7 @@ static int run_without_asking_for_the_mask(void)
 static void code_that_cannot_fault_is_entered_without_a_system_call(void **state)
 {
     (void)state;
+    skip_if_emulated();
     assert_int_equal(status_in_child(run_without_asking_for_the_mask), 0);
 }
 

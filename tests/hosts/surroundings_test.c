@@ -148,6 +148,7 @@ static int64_t return_address(int64_t word)
 static void a_core_dump_holds_only_what_is_in_use(void **state)
 {
     (void)state;
+    skip_if_emulated();
     bool holds = false;
     int64_t before = dumped_kilobytes(0, &holds);
     reopen_engine(QUICK);
@@ -186,6 +187,7 @@ static int run_without_files(void)
 static void code_runs_without_proc(void **state)
 {
     (void)state;
+    skip_if_emulated();
     assert_int_equal(status_in_child(run_without_files), 0);
 }
 
@@ -247,6 +249,7 @@ static int patch_running_code(void)
 static void a_patch_of_code_that_another_thread_runs_ends_in_a_barrier(void **state)
 {
     (void)state;
+    skip_if_emulated();
     assert_int_equal(status_in_child(patch_running_code), 0);
 }
 

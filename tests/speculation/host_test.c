@@ -380,6 +380,7 @@ static size_t resident_pages(void)
 static void a_hundred_thousand_functions_come_and_go_in_steady_memory(void **state)
 {
     (void)state;
+    skip_if_emulated();
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     skip(); /* the sanitizers keep what is freed */
 #endif

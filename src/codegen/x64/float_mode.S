@@ -6,11 +6,8 @@
 
 #define STANDARD_X87 0x37f
 
-/* The fields of thread_words, with which the runtime's `this_thread` starts. */
-#define MODE 28
-#define IS_DISPLACED 29
-#define HOST_X87 30
-#define HOST_MXCSR 32
+#define HOST_X87 HOST_MODE
+#define HOST_MXCSR (HOST_MODE + 2)
 
     .section .rodata
     .p2align 2

@@ -3,44 +3,10 @@
 
     .text
 
-#define VECTORS 80         /* offsetof(passing_registers, vectors) */
-#define REGISTERS_AREA 216 /* their size, and a word that aligns the stack */
-
-/* A field of thread_words, and two of its values. */
-#define DIRECT_CALL 24
-#define ALLOWED 1
-#define IN_PROGRESS 2
-
-/* The fields of a c_call. */
-#define C_RESULT 208
-#define C_CALL_AREA 232
-
-/* The fields of an entry_method, and the types that it may name. */
-#define LOADER 0
-#define RESULT_TYPE 8
-#define F32 3
-#define F64 4
-#define V128 5
-
-/* The fields of an outgoing_call. */
-#define STACK 208
-#define ARGUMENTS_SIZE 216
-#define RESULTS_SIZE 224
-
-/* The fields of a direct_entry, and of a code_entrance. */
-#define CODE 0
-#define CONTEXT 8
-#define NEEDS 8
-#define NEEDS_STANDARD_FLOATS 2
-
-/* DWARF's numbers: for a pointer that is a distance, for rules, and within their expressions. */
-#define RELATIVE 0x1b
-#define CFA_BY_EXPRESSION 0x0f
-#define SAVED_AT_EXPRESSION 0x10
+#define REGISTERS_AREA (C_RESULT + 8) /* the passing_registers, and a word that aligns the stack */
+#define C_CALL_AREA (C_STACK - 8)
 #define RIP 16
-#define RSP_PLUS(offset) 0x77, (((offset) & 0x7f) | 0x80), ((offset) >> 7)
-#define LOAD 0x06
-#define PLUS 0x22
+#define RSP_PLUS(offset) REGISTER_PLUS(7, offset)
 
 .macro save_arguments base
     mov [\base + 8 * 1], rcx
