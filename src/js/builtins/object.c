@@ -6,6 +6,7 @@
 #include "js/builtins/proxy.h"
 #include "js/builtins/regexp.h"
 #include "js/objects/copy.h"
+#include "js/objects/shape.h"
 
 static js_object *coerced_argument(js_vm *vm, const js_arguments *arguments)
 {
@@ -200,6 +201,8 @@ static js_value object_restrict(js_vm *vm, const js_arguments *arguments)
     if (!js_is_object(value))
         return value;
     js_object *object = js_as_object(value);
+    if (js_restrict_shape(vm, object, (uint32_t)arguments->variant))
+        return value;
     js_prevent_extensions(vm, object, JS_OR_THROW);
     if (arguments->variant == INEXTENSIBLE)
         return value;

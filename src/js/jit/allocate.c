@@ -88,7 +88,7 @@ static js_term made_object(js_translator *t, weft_value object, const js_shape *
     js_term term = made_term(t, js_term_as(t, AS_OBJECT, object), made);
     js_learn(t, (js_fact){JS_FACT_SHAPES, term, .shapes = {{shape}, 1},
                           .has_inner_slots = made.capacity > 0});
-    if (shape->object_kind == JS_KIND_ARRAY || shape->object_kind == JS_KIND_ARGUMENTS)
+    if (shape->object_kind == JS_KIND_ARRAY)
         js_learn(t, (js_fact){JS_FACT_ELEMENTS, .subject = term});
     return term;
 }
@@ -103,12 +103,12 @@ static weft_value allocate_elements(js_translator *t, const js_term *elements, u
     return cell;
 }
 
-static void give_elements(js_translator *t, weft_value object, weft_value cell, uint32_t count)
+static void give_elements(js_translator *t, weft_value object, weft_value cell, weft_value count)
 {
     weft_builder *b = t->b;
     STORE(object, FIELD(js_object, elements), BINARY(ADD, cell, I64(js_item_offset(0))),
           OF_ARRAY_HEADERS);
-    STORE(object, FIELD(js_object, element_count), I32(count), OF_ARRAY_HEADERS);
+    STORE(object, FIELD(js_object, element_count), count, OF_ARRAY_HEADERS);
 }
 
 /* `items` has the terms of all its slots. */
@@ -215,7 +215,7 @@ js_term js_new_array(js_translator *t, const js_term *elements, uint32_t count)
     weft_value cell = allocate_elements(t, elements, count);
     weft_value array = allocate_object(t, t->vm->shapes[JS_SHAPE_ARRAY], 0, sizeof(js_object), 0);
     if (count) {
-        give_elements(t, array, cell, count);
+        give_elements(t, array, cell, I32(count));
         STORE(array, FIELD(js_object, array_length), I32(count), OF_ARRAY_HEADERS);
         elements = arena_copy(&t->memory, elements, count * sizeof *elements);
     }
@@ -251,21 +251,33 @@ bool js_know_arguments(js_translator *t, const js_instruction *at)
     return true;
 }
 
+static js_values *copy_arguments(js_vm *vm, const js_frame *frame)
+{
+    return js_as_cell(js_record_new(vm, frame->arguments, frame->argument_count));
+}
+
 bool js_build_arguments(js_translator *t, js_instruction *at)
 {
     weft_builder *b = t->b;
     const js_activation *f = t->now;
-    if (!js_know_arguments(t, at))
-        return false;
+    bool are_known = js_know_arguments(t, at);
     bool is_strict = js_has_strict_arguments(f->code);
     const js_shape *shape =
         t->vm->shapes[is_strict ? JS_SHAPE_STRICT_ARGUMENTS : JS_SHAPE_SLOPPY_ARGUMENTS];
-    weft_value cell = allocate_elements(t, f->arguments, f->argument_count);
+    weft_value cell = are_known ? allocate_elements(t, f->arguments, f->argument_count)
+                                : QUIET_RUNTIME(copy_arguments, t->frame);
+    js_term length =
+        are_known
+            ? js_constant_term(t, js_integer(f->argument_count))
+            : js_term_as(t, AS_INT32,
+                         LOAD(WEFT_I32, t->frame, FIELD(js_frame, argument_count), OF_FRAMES));
+    if (!are_known) /* the collector may not keep what the frame still holds */
+        t->state = NO_STATE;
     weft_value object =
         allocate_object(t, shape, 0, sizeof(js_arguments_object), js_shape_size(shape));
-    if (f->argument_count)
-        give_elements(t, object, cell, f->argument_count);
-    weft_value slots[] = {I64(js_integer(f->argument_count).bits),
+    if (cell.id)
+        give_elements(t, object, cell, length.unboxed);
+    weft_value slots[] = {length.boxed,
                           is_strict ? I64(t->vm->thrower_accessors.bits) : f->callee.boxed,
                           ADDRESS(t->vm->intrinsics[JS_ARRAY_VALUES])};
     for (uint32_t i = 0; i < COUNT_OF(slots); i++)
@@ -275,8 +287,9 @@ bool js_build_arguments(js_translator *t, js_instruction *at)
     js_term made =
         made_object(t, object, shape,
                     (js_made_cell){.elements = f->arguments, .element_count = f->argument_count});
-    js_learn(t, (js_fact){JS_FACT_PROPERTY, made, .key = t->vm->names.length.bits,
-                          js_constant_term(t, js_integer(f->argument_count))});
+    if (are_known)
+        js_learn(t, (js_fact){JS_FACT_ELEMENTS, .subject = made});
+    js_learn(t, (js_fact){JS_FACT_PROPERTY, made, .key = t->vm->names.length.bits, length});
     WRITE(0, made);
     return true;
 }

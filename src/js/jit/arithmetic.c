@@ -188,7 +188,8 @@ static js_term on_doubles(js_translator *t, const operands *both, js_opcode opco
     js_term rest = js_term_as(
         t, AS_DOUBLE,
         js_call_quietly(b, t->vm->jit->on_doubles[2], C_FUNCTION(js_remainder), VALUES(x, y)));
-    return both->feedback & JS_SAW_OVERFLOW ? rest : js_term_as(t, AS_INT32, js_int32_of(t, rest));
+    bool is_whole = !(t->now->at->feedback & (JS_SAW_OVERFLOW | JS_GUESS_FAILED_ONCE));
+    return !is_whole ? rest : js_term_as(t, AS_INT32, js_int32_of(t, rest));
 }
 
 static weft_value bits_of(js_translator *t, const operands *both, operand x)

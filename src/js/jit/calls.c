@@ -121,6 +121,8 @@ js_term js_call_code(js_translator *t, const js_call_site *site, js_code *code, 
         return js_call_inline(t, site, code, guard);
     if (code->realm != t->vm->realm)
         return js_call_unknown(t, site);
+    if (js_would_inline_if_bold(t, site, code))
+        js_count_missed_call(t);
     fill_frame(t, site, weft_i64(t->b, site->count));
     return call_through_entry(t, site, js_cell_address(t, code), js_plain_block(t, true),
                               is_as_written(site));

@@ -143,6 +143,10 @@ void js_deoptimize(const weft_frame *frames, uint32_t count, void *context, weft
     const weft_failed_check *failure = frames[0].check;
     if (unit->assumption && js_is_cautious(unit) && unit->quiet_countdown <= 0) {
         js_recover(unit);
+    } else if (unit->assumption && unit->frugal_countdown <= 0) {
+        unit->is_bold = true;
+        unit->compilations--;
+        js_discard_unit(unit);
     } else if (unit->assumption && failure->is_real) {
         count_failure(unit, failure, unit->resume_points.items[frames[0].tag].has_never_run);
     }

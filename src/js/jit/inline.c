@@ -2,7 +2,11 @@
  *
  * A function is translated in one walk, so the budget goes to calls in the order in which they are
  * met. What keeps it for those that matter is that each rank of call may fill it only so far: a
- * call that has run now and then stops early, and one that has run in every turn goes on. */
+ * call that has run now and then stops early, and one that has run in every turn goes on.
+ *
+ * Most code is never hot enough to pay for much inlining, so a unit starts out frugal. It counts
+ * the calls that it makes and that a bold unit would not, and after many it is compiled again as
+ * one. */
 
 #include "js/jit/translator.h"
 
@@ -14,42 +18,58 @@ typedef struct rank {
     uint32_t deepest;
 } rank;
 
-static const rank ranks[] = {
-    {0, 64, 9000, 10},
-    {8, 200, 7000, 8},
-    {32, 900, 1800, 5},
-    {256, 1200, 4000, 6},
-};
+enum { RANK_COUNT = 3 };
+static const rank frugal_ranks[RANK_COUNT] = {
+    {0, 64, 6000, 10}, {8, 200, 2400, 8}, {256, 900, 1400, 5}};
+static const rank bold_ranks[RANK_COUNT] = {
+    {0, 200, 12000, 10}, {2, 900, 4000, 7}, {64, 1400, 7000, 7}};
 
-static bool has_room(const js_translator *t, const js_call_site *site, uint32_t size)
+static bool has_room(const js_translator *t, const js_call_site *site, uint32_t size,
+                     const rank ranks[RANK_COUNT])
 {
     bool is_counted = js_is_call(site->at) && !js_is_eager(t->vm);
     uint32_t calls = is_counted ? js_call_count(site->at) : UINT32_MAX;
-    for (const rank *each = ranks; each < ranks + COUNT_OF(ranks); each++)
+    for (const rank *each = ranks; each < ranks + RANK_COUNT; each++)
         if (calls >= each->least_calls && size <= each->largest &&
             t->inlined_size + size <= each->budget && t->now->depth < each->deepest)
             return true;
     return false;
 }
 
-/* A function may go into itself once. */
-static bool is_recursive(const js_translator *t, const js_code *code)
+/* A function may go into itself once. Closures of one code count as different functions if both are
+ * known, as the constructors are that a library's `createClass` makes. */
+static bool is_recursive(const js_translator *t, js_term callee, const js_code *code)
 {
-    for (const js_activation *f = t->now; f; f = f->caller)
-        if (f->code == code && (f != t->now || f->caller))
+    for (const js_activation *f = t->now; f; f = f->caller) {
+        bool is_other = callee.constant.bits && f->callee.constant.bits &&
+                        !js_identical(callee.constant, f->callee.constant);
+        if (f->code == code && !is_other && (f != t->now || f->caller))
             return true;
+    }
     return false;
 }
 
-bool js_can_inline(const js_translator *t, const js_call_site *site, js_code *code)
+static bool fits(const js_translator *t, const js_call_site *site, js_code *code,
+                 const rank ranks[RANK_COUNT])
 {
     if (!t->vm->jit->inlines || !code->instructions || code->realm != t->vm->realm ||
         js_code_is_coroutine(code) || code->cell.flags & JS_CODE_CONTAINS_EVAL)
         return false;
     uint32_t end = t->now->base + js_callee_base(t, site) +
                    MAX(code->frame_size, JS_REGISTER_ARGUMENTS + site->count);
-    return end <= t->frame_limit && has_room(t, site, js_body_of(code)->size) &&
-           !is_recursive(t, code) && js_unit_of(t->vm, code, JS_INLINED);
+    return end <= t->frame_limit && has_room(t, site, js_body_of(code)->size, ranks) &&
+           !is_recursive(t, site->callee, code);
+}
+
+bool js_can_inline(const js_translator *t, const js_call_site *site, js_code *code)
+{
+    return fits(t, site, code, t->unit->is_bold ? bold_ranks : frugal_ranks) &&
+           js_unit_of(t->vm, code, JS_INLINED);
+}
+
+bool js_would_inline_if_bold(const js_translator *t, const js_call_site *site, js_code *code)
+{
+    return !t->unit->is_bold && fits(t, site, code, bold_ranks);
 }
 
 static js_term scope_of(js_translator *t, js_term callee)

@@ -34,7 +34,8 @@ static js_call_site with_callee(js_call_site site, js_term callee)
 static bool is_worth_a_guard(const js_translator *t, const js_call_site *site,
                              const js_call_target *target)
 {
-    return !target->code || js_can_inline(t, site, target->code);
+    return !target->code || js_can_inline(t, site, target->code) ||
+           js_would_inline_if_bold(t, site, target->code);
 }
 
 /* ---- Class tests ---- */

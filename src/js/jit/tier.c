@@ -24,6 +24,8 @@ enum {
     MAX_DOUBLINGS = 16,
     FIRST_QUIET_PERIOD = 1 << 20,
     STRESSED_QUIET_PERIOD = 50,
+    MISSED_CALLS = 300000,
+    STRESSED_MISSED_CALLS = 8,
     SURPRISES = 20000,
     STRESSED_SURPRISES = 4,
     MAX_UNENTERED_SIZE = 200,
@@ -166,6 +168,7 @@ static readiness optimize(js_vm *vm, js_unit *unit, js_closure *closure, const j
         unit->compilations++;
         unit->failures = 0;
         unit->failed_code = NULL;
+        unit->frugal_countdown = vm->options.stress ? STRESSED_MISSED_CALLS : MISSED_CALLS;
         unit->surprise_countdown = (int64_t)(vm->options.stress ? STRESSED_SURPRISES : SURPRISES)
                                    << MIN(unit->compilations, MAX_DOUBLINGS);
         js_forget_roots(unit);

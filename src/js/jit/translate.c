@@ -79,6 +79,11 @@ void js_count_surprise(js_translator *t)
     count_down(t, &t->unit->surprise_countdown);
 }
 
+void js_count_missed_call(js_translator *t)
+{
+    count_down(t, &t->unit->frugal_countdown);
+}
+
 /* Code that has never run is left to the interpreter. A unit that has had to be compiled again and
  * again builds it, as cold code, so that a large function need not be compiled for each part. */
 static bool leaves_for_novelty(js_translator *t)

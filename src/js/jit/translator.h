@@ -236,6 +236,7 @@ void js_count_quiet_time(js_translator *t);
 
 /* For a way that is taken to be rare. If it is not, the unit is compiled again. */
 void js_count_surprise(js_translator *t);
+void js_count_missed_call(js_translator *t); /* see inline.c */
 
 /* labels.c */
 js_instruction_builder js_build_loop;
@@ -408,6 +409,7 @@ js_term js_call_any(js_translator *t, const js_call_site *site);
 /* inline.c */
 js_instruction_builder js_build_return, js_build_frame_query;
 bool js_can_inline(const js_translator *t, const js_call_site *site, js_code *code);
+bool js_would_inline_if_bold(const js_translator *t, const js_call_site *site, js_code *code);
 js_term js_call_inline(js_translator *t, const js_call_site *site, js_code *code, weft_guard guard);
 
 /* intrinsics.c. NO_TERM unless the callee is a native that has a better way than any function. */

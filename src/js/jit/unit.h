@@ -45,6 +45,8 @@ typedef struct js_unit {
     js_dependency culprit;
     int64_t quiet_countdown;
 
+    bool is_bold;               /* in inlining */
+    int64_t frugal_countdown;   /* of the calls that it has not inlined, until it is */
     int64_t surprise_countdown; /* of the runs of its cold ways, until it is compiled again */
 
     /* Where its last guess has failed, and a digest of the profile there before it did. */

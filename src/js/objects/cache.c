@@ -281,6 +281,19 @@ static bool is_large_instance(const js_vm *vm, const js_object *object)
            shape->prototype != vm->intrinsics[JS_OBJECT_PROTOTYPE];
 }
 
+/* An object of some size that gains a key which no object like it has had, at a place that has seen
+ * many: to go on sharing its shapes would only fill the tables. Those that a loop copies from one
+ * source do not part from each other, so they keep theirs. */
+static bool is_likely_dictionary(const js_vm *vm, const js_object *object, js_key key)
+{
+    enum { LEAST_SIZE = 8 };
+    const js_shape *shape = object->shape;
+    bool is_plain = !shape->prototype || shape->prototype == vm->intrinsics[JS_OBJECT_PROTOTYPE];
+    return is_plain && !js_shape_is_unique(shape) && js_shape_size(shape) >= LEAST_SIZE &&
+           shape->table->count > js_shape_size(shape) &&
+           !js_find_shape_with(vm, shape, key, JS_PLAIN);
+}
+
 static void remember_store(js_vm *vm, js_cache *cache, js_key key, js_cache_entry entry)
 {
     if (cache)
@@ -303,6 +316,8 @@ static __attribute__((noinline)) void set_and_remember(js_vm *vm, js_cache *cach
         (entry.access != JS_ACCESS_OWN || js_note_overwrite(vm, object, entry.slot)))
         remember_store(vm, cache, key, entry);
 
+    if (adds && !cache && is_likely_dictionary(vm, object, key))
+        js_detach_shape(vm, object);
     if (adds && is_large_instance(vm, object)) {
         js_reserve_slots(vm, object, js_shape_size(entry.shape) + 1);
         JS_STORE(vm, object->shape, js_shape_with(vm, entry.shape, key, JS_PLAIN));

@@ -140,6 +140,8 @@ bool js_prevent_extensions(js_vm *vm, js_object *object, js_refusal refusal)
             js_throw_type_error(vm, "a typed array on a resizable buffer must stay extensible");
         return false;
     }
+    if (object->cell.flags & JS_OBJECT_INEXTENSIBLE)
+        return true;
     if (object->cell.flags & JS_OBJECT_LAZY)
         js_function_materialize(vm, object);
     js_detach_shape(vm, object);

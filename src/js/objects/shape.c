@@ -75,7 +75,7 @@ js_shape *js_find_shape_with(const js_vm *vm, const js_shape *shape, js_key key,
     const js_weak_entry *entry;
     for (uint32_t i = 0; (entry = js_weak_set_probe(&vm->transitions, hash, i))->cell; i++) {
         js_shape *child = (js_shape *)entry->cell;
-        if (entry->hash == hash && child->parent == shape &&
+        if (entry->hash == hash && child->parent == shape && js_shape_size(child) > slot &&
             js_key_equals(js_shape_property(child, slot)->key, key) &&
             js_shape_property(child, slot)->attributes == attributes)
             return child;
@@ -101,6 +101,56 @@ js_shape *js_shape_with(js_vm *vm, js_shape *shape, js_key key, uint32_t attribu
     child->table = table;
     js_weak_set_add(vm, &vm->transitions, &child->cell, hash_of_addition(shape, key, attributes));
     return child;
+}
+
+static uint32_t restricted(const js_property *property, uint32_t removed)
+{
+    return js_key_is_private(property->key) ? property->attributes
+                                            : property->attributes & ~removed;
+}
+
+static bool has_attributes_of(const js_shape *shape, const js_shape *origin, uint32_t removed)
+{
+    for (uint32_t slot = 0; slot < js_shape_size(origin); slot++)
+        if (js_shape_property(shape, slot)->attributes !=
+            restricted(js_shape_property(origin, slot), removed))
+            return false;
+    return true;
+}
+
+/* No cached addition applies to the result, since no extensible object ever has it. */
+static js_shape *restricted_shape(js_vm *vm, js_shape *origin, uint32_t removed)
+{
+    uint32_t hash = hash_of_addition(origin, (js_key){0}, removed);
+    const js_weak_entry *entry;
+    for (uint32_t i = 0; (entry = js_weak_set_probe(&vm->transitions, hash, i))->cell; i++) {
+        js_shape *known = (js_shape *)entry->cell;
+        if (entry->hash == hash && known->parent == origin &&
+            js_shape_size(known) == js_shape_size(origin) &&
+            has_attributes_of(known, origin, removed))
+            return known;
+    }
+    js_table *table = copy_table(vm, origin, 0);
+    for (uint32_t slot = 0; slot < table->count; slot++)
+        table->properties[slot].attributes =
+            (uint16_t)restricted(&table->properties[slot], removed);
+    js_shape *shape = shape_new(vm, origin->object_kind, origin->prototype);
+    shape->cell.length = js_shape_size(origin);
+    shape->parent = origin;
+    shape->table = table;
+    js_weak_set_add(vm, &vm->transitions, &shape->cell, hash);
+    return shape;
+}
+
+bool js_restrict_shape(js_vm *vm, js_object *object, uint32_t attributes)
+{
+    js_shape *old = object->shape;
+    if (js_kind_of(object) != JS_KIND_OBJECT || js_shape_is_unique(old) || object->element_count ||
+        has_attributes_of(old, old, attributes))
+        return false;
+    JS_STORE(vm, object->shape, restricted_shape(vm, old, attributes));
+    object->cell.flags |= JS_OBJECT_INEXTENSIBLE;
+    return true;
 }
 
 void js_detach_shape(js_vm *vm, js_object *object)

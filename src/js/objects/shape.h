@@ -37,7 +37,7 @@ enum {
 struct js_shape {
     js_cell cell; /* its length is the number of slots */
     js_object *prototype;
-    js_shape *parent; /* of a shared shape: the one without its last property */
+    js_shape *parent; /* of a shared shape: the one without its last property, or restriction */
     js_table *table;
     js_value *for_in_keys; /* of a shared shape: its enumerable string keys, or NULL */
     js_kind object_kind;
@@ -101,6 +101,11 @@ void js_add_slot(js_vm *vm, js_object *object, js_key key, uint32_t attributes, 
 void js_remove_slot(js_vm *vm, js_object *object, uint32_t slot);
 void js_change_slot(js_vm *vm, js_object *object, uint32_t slot, uint32_t attributes);
 void js_change_prototype(js_vm *vm, js_object *object, js_object *prototype);
+
+/* Makes an object inextensible, and takes `attributes` from all its properties, of which
+ * JS_WRITABLE only from data. Objects that were alike stay so. False, having done nothing, unless
+ * it is a plain object with a shared shape and only named properties, of which some change. */
+bool js_restrict_shape(js_vm *vm, js_object *object, uint32_t attributes);
 
 /* Gives the object a unique shape that no cache knows. */
 void js_detach_shape(js_vm *vm, js_object *object);
