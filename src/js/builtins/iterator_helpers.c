@@ -41,12 +41,11 @@ static const js_class helper_class = {"Iterator Helper", sizeof(helper), mark_he
 /* Of `Iterator.from`. It uses only the source. */
 static const js_class wrapper_class = {"wrapped iterator", sizeof(helper), mark_helper, NULL};
 
-/* GetIteratorFlattenable. */
-static js_iterator open_flattenable(js_vm *vm, js_value value)
+/* GetIteratorFlattenable, up to where it reads `next`. */
+static js_value flattenable(js_vm *vm, js_value value)
 {
     js_value method = js_get_method(vm, value, vm->symbols.iterator);
-    return js_iterator_direct(vm, js_is_undefined(method) ? value
-                                                          : js_call(vm, method, value, NULL, 0));
+    return js_is_undefined(method) ? value : js_call(vm, method, value, NULL, 0);
 }
 
 static js_value apply_function(js_vm *vm, helper *h, js_value value)
@@ -109,7 +108,7 @@ static js_value step_flat_map(js_vm *vm, helper *h)
         if (!js_is_object(mapped))
             js_throw_type_error(vm, "flatMap needs iterable objects, not %s",
                                 js_describe(vm, mapped));
-        JS_STORE(vm, h->inner, open_flattenable(vm, mapped));
+        JS_STORE(vm, h->inner, js_iterator_direct(vm, flattenable(vm, mapped)));
     }
     return value;
 }
@@ -211,7 +210,8 @@ static js_value check_count(js_vm *vm, helper *h)
     return JS_UNDEFINED;
 }
 
-static helper *helper_new(js_vm *vm, const js_arguments *arguments, helper_step *check)
+static helper *helper_new(js_vm *vm, const js_arguments *arguments, helper_step *check,
+                          helper_step *step)
 {
     js_value source = js_object_value(js_this_object(vm, arguments));
     helper *h =
@@ -219,8 +219,10 @@ static helper *helper_new(js_vm *vm, const js_arguments *arguments, helper_step 
     h->source = (js_iterator){source, JS_UNDEFINED, JS_FALSE};
     h->inner = (js_iterator){JS_UNDEFINED, JS_UNDEFINED, JS_TRUE};
     h->function = js_argument(arguments, 0);
+    h->step = step;
     run_step(vm, h, check);
-    JS_STORE(vm, h->source, js_iterator_direct(vm, source));
+    JS_STORE(vm, h->source,
+             step == step_drop ? js_iterator_by_calls(vm, source) : js_iterator_direct(vm, source));
     return h;
 }
 
@@ -243,8 +245,8 @@ static const struct {
 
 static js_value iterator_help(js_vm *vm, const js_arguments *arguments)
 {
-    helper *h = helper_new(vm, arguments, helpers[arguments->variant].check);
-    h->step = helpers[arguments->variant].step;
+    helper *h = helper_new(vm, arguments, helpers[arguments->variant].check,
+                           helpers[arguments->variant].step);
     return helpers[arguments->variant].is_lazy ? js_object_value(&h->instance.object)
                                                : run_step(vm, h, h->step);
 }
@@ -265,7 +267,7 @@ static void reduce_value(js_vm *vm, js_value value, void *context)
 
 static js_value iterator_reduce(js_vm *vm, const js_arguments *arguments)
 {
-    reduction r = {helper_new(vm, arguments, check_function),
+    reduction r = {helper_new(vm, arguments, check_function, NULL),
                    arguments->count > 1 ? arguments->values[1] : JS_HOLE};
     js_iterate(vm, &r.helper->source, reduce_value, &r);
     if (js_is_hole(r.total))
@@ -296,7 +298,7 @@ static js_value iterator_from(js_vm *vm, const js_arguments *arguments)
     js_value value = js_argument(arguments, 0);
     if (!js_is_object(value) && !js_is_string(value))
         js_throw_type_error(vm, "%s is not iterable", js_describe(vm, value));
-    js_iterator source = open_flattenable(vm, value);
+    js_iterator source = js_iterator_by_calls(vm, flattenable(vm, value));
     if (js_inherits_from(vm, js_as_object(source.source),
                          js_object_value(vm->intrinsics[JS_ITERATOR_PROTOTYPE])))
         return source.source;

@@ -11,7 +11,7 @@ bool js_iterates_by_index(const js_vm *vm, js_value iterable, js_value method)
                            vm->intrinsics[JS_ARRAY_ITERATOR_NEXT]);
 }
 
-static js_iterator with_next(js_vm *vm, js_value iterator)
+js_iterator js_iterator_by_calls(js_vm *vm, js_value iterator)
 {
     if (!js_is_object(iterator))
         js_throw_type_error(vm, "the iterator is not an object");
@@ -29,7 +29,7 @@ static js_value make_iterator(js_vm *vm, js_value iterable, js_value method)
 
 js_iterator js_iterator_open_by_calls(js_vm *vm, js_value iterable, js_value method)
 {
-    return with_next(vm, make_iterator(vm, iterable, method));
+    return js_iterator_by_calls(vm, make_iterator(vm, iterable, method));
 }
 
 static bool has_library_next(const js_vm *vm, const js_iterator *iterator)
@@ -44,7 +44,7 @@ static bool has_library_next(const js_vm *vm, const js_iterator *iterator)
 
 js_iterator js_iterator_direct(js_vm *vm, js_value iterator)
 {
-    js_iterator opened = with_next(vm, iterator);
+    js_iterator opened = js_iterator_by_calls(vm, iterator);
     if (has_library_next(vm, &opened))
         opened.next = JS_HOLE;
     return opened;

@@ -32,8 +32,9 @@ bool js_iterates_by_index(const js_vm *vm, js_value iterable, js_value method);
 js_object *js_require_result(js_vm *vm, js_value result);
 js_value js_value_of_result(js_vm *vm, js_value result);
 
-/* GetIteratorDirect: for what is an iterator already. */
+/* GetIteratorDirect: for what is an iterator already. After the second, `next` can be called. */
 js_iterator js_iterator_direct(js_vm *vm, js_value iterator);
+js_iterator js_iterator_by_calls(js_vm *vm, js_value iterator);
 
 /* The next value, or JS_HOLE at the end. */
 js_value js_iterator_step(js_vm *vm, js_iterator *iterator);

@@ -25,6 +25,7 @@ const small = { size: 2, has: (n) => n < 3, keys: () => [2, 1].values() };
 
 show(
   () => logged((all) => all.drop(1).filter((n) => n % 2).map((n, i) => n * 10 + i).take(2).toArray()),
+  () => [[...odd.values().drop(2)], Iterator.from(Object.setPrototypeOf(odd.keys(), { next: odd.keys().next })).next()],
   () => logged((all) => all.flatMap((n) => Array(n).fill(n)).find((n, i) => i === 2)),
   () => [logged((all) => all.some((n) => n)), logged((all) => all.every((n) => n)), logged((all) => all.take(3).reduce((a, b) => a + b))],
   () => [logged((all) => all.map(() => null.x).next()), logged((all) => all.flatMap(String).next()), logged((all) => all.map(Number).return())],
