@@ -2,16 +2,18 @@
 import math
 import os
 import random
+import re
 import struct
 import subprocess
 import sys
 from array import array
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from operator import sub
 from pathlib import Path
 
-from measure import Command, Job
+from measure import Command, Job, print_heading, print_row
 from setting import HERE, Setting
 from spirv_tables import build_lavapipe_runner
 
@@ -58,14 +60,14 @@ class Kernel:
 
 def matrix_product(shader: str, left: Format, right: Format, depth: int, rows_each: int = 4) -> Kernel:
     """With the tiles that llama.cpp gives a device whose subgroups have 8 invocations."""
-    m, n, k = WIDTH, 128, WIDTH
+    m, n, k = WIDTH, 64, WIDTH
     tiles = {0: 128, 1: 64, 2: 64, 3: depth, 4: 8, 5: 32, 6: 2, 7: rows_each, 8: 2, 10: 8, 11: 1}
     return Kernel(shader, (m // 64, n // 64), [(left, m * k), (right, n * k), (ZERO, m * n)], 2,
                   [m, n, k, k, k, m, m * k, n * k, m * n, 0, 1, k, 1, 1, 1, 1], tiles, 2e-3)
 
 
 def vector_product(shader: str, weights: Format) -> Kernel:
-    m, n, k = 11008, 8, WIDTH  # each of n vectors is a batch of its own
+    m, n, k = 11008, 4, WIDTH  # each of n vectors is a batch of its own
     return Kernel(shader, (m // 2, n), [(weights, m * k), (F32, n * k), (ZERO, m * n), UNUSED, UNUSED], 2,
                   [k, k, k, m, m * k, k, m, 0, 0, 1, n, n, 1], {0: 32, 1: 2, 2: 1}, 1e-4)
 
@@ -151,6 +153,14 @@ def disagreement(kernel: Kernel, expected: bytes, actual: bytes) -> str | None:
     return None if is_finite and error <= kernel.tolerance else f"the results differ by {error:.2g} of the largest"
 
 
+def outcome_of(setting: Setting, module: Path) -> str:
+    """With its specialization constants as they are declared."""
+    result = subprocess.run(setting.compile("optimized", 1, module), capture_output=True, text=True)
+    if result.returncode not in (0, 1):
+        setting.bench.faults.append(f"{module.stem}: status {result.returncode}")
+    return re.sub(r"%\d+", "a constant", result.stderr.partition("error: ")[2].partition(";")[0].strip()) or "it compiles"
+
+
 def kernels(setting: Setting) -> None:
     """Kernels of llama.cpp, compilation and files included"""
     os.environ["LP_NATIVE_VECTOR_WIDTH"] = "256"  # so that its subgroups are as large as ours
@@ -167,3 +177,9 @@ def kernels(setting: Setting) -> None:
                 setting.bench.faults.append(f"{kernel.shader}: {fault}")
             jobs.append(Job(kernel.shader, commands, has_output=False))
     setting.bench.tabulate(jobs, ["lavapipe"])
+
+    print()
+    print_heading(["shaders"])
+    modules = [each for each in shaders.iterdir() if setting.wants(each.stem) and b"cooperative_matrix" not in each.read_bytes()]
+    for outcome, count in Counter(outcome_of(setting, each) for each in modules).most_common():
+        print_row(outcome, [f"{count:,}"])

@@ -16,6 +16,7 @@ from pathlib import Path
 from command_tables import calls, cliffs, size, startup
 from js_tables import js, js_idioms, js_long, js_packages, pauses, specialize
 from lua_tables import lua
+from kernel_tables import kernels
 from measure import Bench
 from page import replace_tables
 from setting import HERE, Setting
@@ -27,7 +28,7 @@ TABLES = {table.__name__: table
           for table in (wasm, wasm_long, wasm3, wasm3_long, tiers, passes, restless, changing, optimizing, quick, threads,
                         startup, shapes, plugins, calls, js, js_long, js_packages, js_idioms,
                         specialize, pauses, lua, cliffs, spirv, spirv_shapes, spirv_reduce,
-                        shaders, size)}
+                        shaders, kernels, size)}
 
 
 class Echo(io.StringIO):
