@@ -59,7 +59,9 @@
     X(44, CALL_STATE, "call_state", NONE, STATE, NONE, NONE, PINNED) \
     X(45, LOOP_STATE, "loop_state", NONE, STATE, NONE, NONE, EFFECT) \
     X(46, BOX, "box", I64, ANY, NONE, NONE, PINNED) \
-    X(47, APPLY, "apply", GIVEN, I64, I64, STATE, EFFECT)
+    X(47, APPLY, "apply", GIVEN, ANY, ANY, STATE, EFFECT) \
+    X(48, BOX_PAIR, "box_pair", V128, ANY, NONE, NONE, PINNED) \
+    X(49, OPERANDS, "operands", I64, ANY, ANY, NONE, PINNED)
 
 /* The counters of a profile, which only weft itself builds. */
 #define WEFT_COUNTER_OPERATIONS(X) \

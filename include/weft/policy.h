@@ -1,9 +1,10 @@
 /* Type policies, for dynamic languages. docs/policies.md is the manual.
  *
- * A front end builds with boxed values, which are i64s, and says at each operation what it needs of
- * its operands. The `specialize` pass finds how each value is really represented, and inserts only
- * the boxes, guards and conversions that are left to do. weft knows none of the language's types:
- * they are the tables below, which must outlive the functions that use them.
+ * A front end builds with boxed values, which are i64s or pairs of words, and says at each
+ * operation what it needs of its operands. The `specialize` pass finds how each value is really
+ * represented, and inserts only the boxes, guards and conversions that are left to do. weft knows
+ * none of the language's types: they are the tables below, which must outlive the functions that
+ * use them.
  *
  * The callbacks in those tables run during that pass. So they may run on any of the engine's
  * threads, several at once, and always under WEFT_FLOATS_STANDARD, whatever the function's flags.
@@ -114,6 +115,37 @@ WEFT_API void weft_guard_loop(weft_builder *builder, weft_state state);
 /* Frame states hold values unboxed. This tells how the value `index` is represented, in a frame of
  * a function that has types. The frame's `count` includes some more values, which record this. */
 WEFT_API uint32_t weft_representation_in(const weft_frame *frame, uint32_t index);
+
+/* ---- Values of two words, and operations of three operands ----------------------------------- */
+
+typedef struct weft_extended_types {
+    weft_type_system base;
+
+    /* A boxed value is a tag and a payload. Its type is then WEFT_V128 wherever it would be
+     * WEFT_I64: in variables, parameters and results, and for the callbacks. In memory the payload
+     * comes first. Within a function, weft keeps the two words in integer registers. */
+    bool has_pairs;
+
+    /* By operation: the policy of its third operand, or NULL if it has fewer. May be NULL itself.
+     */
+    const weft_policy *const *third_policies;
+} weft_extended_types;
+
+/* In place of weft_function_set_types. */
+WEFT_API weft_error *weft_function_set_extended_types(weft_function *function,
+                                                      const weft_extended_types *types, void *data);
+
+/* The tag is an i32, and the payload an i64. A callback may use these too. */
+WEFT_API weft_value weft_pair(weft_builder *builder, weft_value tag, weft_value payload);
+WEFT_API weft_value weft_tag_of(weft_builder *builder, weft_value pair);
+WEFT_API weft_value weft_payload_of(weft_builder *builder, weft_value pair);
+
+/* A frame state holds the payload of a pair, as an i64, and this gives the tag. It serves for any
+ * v128 of a function whose types have pairs, and gives the second half. */
+WEFT_API uint64_t weft_tag_in(const weft_frame *frame, uint32_t index);
+
+WEFT_API weft_value weft_apply_ternary(weft_builder *builder, uint32_t operation, weft_value first,
+                                       weft_value second, weft_value third, weft_state state);
 
 #ifdef __cplusplus
 }

@@ -18,8 +18,9 @@ struct weft_function {
     uint32_t flags; /* weft_function_flags */
     weft_build_callback *build;
     void *data;
-    uint64_t address;                     /* of the cell that holds its current entry */
-    const struct weft_type_system *types; /* or NULL */
+    uint64_t address;                                 /* of the cell that holds its current entry */
+    const struct weft_type_system *types;             /* or NULL */
+    const struct weft_extended_types *extended_types; /* that start with `types`, or NULL */
     void *types_data;
     const struct weft_object_maker *object_maker; /* or NULL */
 

@@ -390,21 +390,40 @@ static bool check_frame_state(verifier *v, const instruction *state)
     return true;
 }
 
+static bool check_dynamic_operands(verifier *v, const instruction *apply)
+{
+    const weft_function *typed = v->fn->declaration;
+    weft_type boxed = type_represented(typed, WEFT_BOXED);
+    const instruction *rest = instruction_at(v->fn, apply->operands[1]);
+    if (!policy_of(typed, apply->dynamic_operation, 2))
+        return check_type(v, apply, 0, boxed) && check_type(v, apply, 1, boxed);
+    if (rest->op != WEFT_OP_OPERANDS)
+        return reject(v, "an operation of three operands takes the last two from `operands`");
+    return check_type(v, apply, 0, boxed) && check_type(v, rest, 0, boxed) &&
+           check_type(v, rest, 1, boxed);
+}
+
 static bool check_policy_operation(verifier *v, const instruction *ins)
 {
     const weft_type_system *types = v->fn->declaration->types;
     if (!v->fn->needs_specializing)
         return reject(v, "%s is in a function that has no types, or has been specialized",
                       name_of(ins));
-    if (ins->op == WEFT_OP_BOX)
+    if (ins->op == WEFT_OP_OPERANDS)
+        return true;
+    if (is_box(ins->op) && ins->type != type_represented(v->fn->declaration, WEFT_BOXED))
+        return reject(v, "types with pairs have box_pair, and others have box");
+    if (is_box(ins->op))
         return ins->representation != WEFT_BOXED &&
                        ins->representation < types->representation_count
-                   ? check_type(v, ins, 0, type_represented(types, ins->representation))
+                   ? check_type(v, ins, 0,
+                                type_represented(v->fn->declaration, ins->representation))
                    : reject(v, "box needs a representation that is not boxed");
     if (ins->dynamic_operation >= types->operation_count)
         return reject(v, "apply names no operation");
     weft_type result = types->operations[ins->dynamic_operation].result;
-    return ins->type == result || reject(v, "the operation gives %s", type_name(result));
+    return ins->type == result ? check_dynamic_operands(v, ins)
+                               : reject(v, "the operation gives %s", type_name(result));
 }
 
 static bool check_instruction(verifier *v, const instruction *ins)
@@ -433,6 +452,8 @@ static bool check_instruction(verifier *v, const instruction *ins)
     case WEFT_OP_FRAME_STATE:
         return check_frame_state(v, ins);
     case WEFT_OP_BOX:
+    case WEFT_OP_BOX_PAIR:
+    case WEFT_OP_OPERANDS:
     case WEFT_OP_APPLY:
         return check_policy_operation(v, ins);
     case WEFT_OP_EXCEPTION:

@@ -15,9 +15,11 @@
  *
  * Requires variables to be promoted, if it is to see through them. Leaves no box or apply. */
 #include "ir/checked.h"
+#include "ir/pairs.h"
 #include "ir/types.h"
 #include "opt/copy.h"
 #include "opt/passes.h"
+#include "opt/unpair.h"
 
 enum { UNDECIDED = WEFT_MAX_REPRESENTATIONS };
 
@@ -148,7 +150,7 @@ static bool is_fit_for_callback(weft_op op)
 {
     if (op_is(op, IS_STORE | IS_ATOMIC | IS_CALL))
         return op == WEFT_OP_CALL_C;
-    return op != WEFT_OP_GET && op != WEFT_OP_SET && op != WEFT_OP_BOX && op != WEFT_OP_APPLY;
+    return op != WEFT_OP_GET && op != WEFT_OP_SET && !is_box(op) && op != WEFT_OP_APPLY;
 }
 
 /* After a failure the copy goes on with zeros, and is then thrown away. */
@@ -177,7 +179,7 @@ static value_id close_callback(const specializer *s, callback_start start, weft_
 static weft_operand convert(const specializer *s, weft_operand x, weft_conversion *conversion,
                             policy_callback which, uint32_t to, value_id state)
 {
-    which.result = type_represented(s->types, to);
+    which.result = type_represented(s->fn->declaration, to);
     callback_start start = open_callback(s, which);
     weft_value result = conversion(s->c.b, x.value, (weft_state){state}, s->data);
     return (weft_operand){{close_callback(s, start, result)}, to};
@@ -231,17 +233,23 @@ static value_id lower_apply(specializer *s, const instruction *apply)
     weft_builder *b = s->c.b;
     const weft_dynamic_operation *wanted = &s->types->operations[apply->dynamic_operation];
     value_id state = copy_of(&s->c, apply->operands[2]);
-    weft_operand operands[2];
-    for (uint32_t i = 0; i < COUNT_OF(operands) && wanted->policies[i]; i++) {
-        operands[i] = operand_of(s, apply->operands[i]);
-        if (!apply_policy(s, wanted->policies[i], &operands[i], state)) {
+    const weft_function *typed = s->fn->declaration;
+    value_id given[MOST_DYNAMIC_OPERANDS] = {apply->operands[0], apply->operands[1]};
+    if (policy_of(typed, apply->dynamic_operation, 2))
+        memcpy(given + 1, instruction_at(s->fn, given[1])->operands, 2 * sizeof *given);
+    weft_operand operands[MOST_DYNAMIC_OPERANDS] = {0};
+    uint32_t count = 0;
+    for (const weft_policy *policy; (policy = policy_of(typed, apply->dynamic_operation, count));
+         count++) {
+        operands[count] = operand_of(s, given[count]);
+        if (!apply_policy(s, policy, &operands[count], state)) {
             value_id never = build_constant(b, WEFT_I32, false);
             build_instruction(b, (instruction){WEFT_OP_CHECK, .operands = {never, state}});
             return build_constant(b, wanted->result, 0);
         }
     }
-    callback_start start = open_callback(
-        s, (policy_callback){wanted->name, "lower", wanted->result, wanted->policies[1] ? 2 : 1});
+    callback_start start =
+        open_callback(s, (policy_callback){wanted->name, "lower", wanted->result, count});
     weft_value result = wanted->lower ? wanted->lower(b, operands, (weft_state){state}, s->data)
                                       : operands[0].value;
     return close_callback(s, start, result);
@@ -256,9 +264,26 @@ static void lower_box(specializer *s, value_id value, const instruction *ins)
         s->c.values[value] = box(s, content).value.id;
 }
 
-/* The representations follow the values, as weft_representation_in reads them. */
-static value_id lower_frame_state(specializer *s, const instruction *state)
+/* A pair that stayed whole would have to be put together in case the check fails. */
+static void list_tags(specializer *s, uint32_t count)
 {
+    weft_builder *b = s->c.b;
+    for (uint32_t i = 0; i < count; i++) {
+        value_id whole = s->list.items[i];
+        bool is_pair = type_of(b->fn, whole) == WEFT_V128;
+        value_id tag =
+            is_pair ? build_word_of_pair(b, whole, PAIR_TAG) : build_constant(b, WEFT_I64, 0);
+        if (is_pair)
+            s->list.items[i] = build_word_of_pair(b, whole, PAIR_PAYLOAD);
+        vector_push(b->memory, &s->list, tag);
+    }
+}
+
+/* Any tags and the representations follow the values, as weft_tag_in and weft_representation_in
+ * read them. */
+static value_id lower_frame_state(specializer *s, value_id value)
+{
+    const instruction *state = instruction_at(s->fn, value);
     weft_builder *b = s->c.b;
     const value_id *values = values_of_state(s->fn, state).items;
     uint32_t count = values_of_state(s->fn, state).count;
@@ -267,6 +292,8 @@ static value_id lower_frame_state(specializer *s, const instruction *state)
         value_id copy = operand_of(s, values[i]).value.id;
         vector_push(b->memory, &s->list, copy);
     }
+    if (has_pairs(s->fn->inlined_frames.items[s->fn->positions.items[value].frame].function))
+        list_tags(s, count);
     for (uint32_t word = (count + REPRESENTATIONS_PER_WORD - 1) / REPRESENTATIONS_PER_WORD;
          word-- > 0;) {
         uint64_t bits = 0;
@@ -312,11 +339,15 @@ static void lower_instruction(specializer *s, value_id value)
     const instruction *ins = instruction_at(s->fn, value);
     c->b->position = s->fn->positions.items[value];
     if (ins->op == WEFT_OP_FRAME_STATE) {
-        c->values[value] = lower_frame_state(s, ins);
+        c->values[value] = lower_frame_state(s, value);
         return;
     }
     if (ins->op == WEFT_OP_APPLY) {
         c->values[value] = lower_apply(s, ins);
+        return;
+    }
+    if (ins->op == WEFT_OP_OPERANDS) { /* which its `apply` looks into */
+        c->values[value] = build_constant(c->b, WEFT_I64, 0);
         return;
     }
     if (ins->op == WEFT_OP_JUMP)
@@ -324,7 +355,7 @@ static void lower_instruction(specializer *s, value_id value)
     for_each_operand (operand, s->fn, ins)
         if (s->representations[operand] != WEFT_BOXED)
             c->values[operand] = box(s, operand_of(s, operand)).value.id;
-    if (ins->op == WEFT_OP_BOX)
+    if (is_box(ins->op))
         lower_box(s, value, ins);
     else
         copy_instruction(c, value);
@@ -353,7 +384,7 @@ static function *apply_policies(function *fn, bool infers)
     s.is_guessed = arena_zeroed(s.fn->memory, bool, s.fn->code.count);
     s.unboxed = arena_array(s.fn->memory, value_id, s.fn->code.count);
     for (value_id value = 0; infers && value < s.fn->code.count; value++)
-        if (instruction_at(s.fn, value)->op == WEFT_OP_BOX)
+        if (is_box(instruction_at(s.fn, value)->op))
             s.representations[value] = instruction_at(s.fn, value)->representation;
     if (infers)
         infer(&s);
@@ -370,7 +401,7 @@ static function *apply_policies(function *fn, bool infers)
     }
     s.c.b->fn->needs_specializing = false;
     s.c.b->fn->error = s.c.b->error;
-    return s.c.b->fn;
+    return has_pairs(declaration) && !s.c.b->error ? split_pairs(s.c.b->fn) : s.c.b->fn;
 }
 
 function *specialize(function *fn)

@@ -96,6 +96,7 @@ static ir_export declare(arena *memory, weft_engine *engine, const weft_function
     if (!declared.function)
         arena_exhausted(memory);
     declared.function->types = declaration->types;
+    declared.function->extended_types = declaration->extended_types;
     weft_function_set_deoptimizer(declared.function, report_failed_check);
     return declared;
 }

@@ -3,6 +3,7 @@
 #include "graph/order.h"
 #include "ir/text/printer.h"
 #include "ir/text/spelling.h"
+#include "ir/types.h"
 #include "os/locale.h"
 
 #include <inttypes.h>
@@ -156,7 +157,7 @@ static void print_policy_operation(printer *p, const instruction *ins)
 {
     const weft_type_system *types = p->fn->declaration->types;
     put(p, " ");
-    if (ins->op == WEFT_OP_BOX) {
+    if (is_box(ins->op)) {
         print_representation(p, types, ins->representation);
         print_list(p, ins->operands, 1, false);
         return;
@@ -270,7 +271,7 @@ static void print_block(printer *p, block_id id)
             print_call(p, ins);
         else if (ins->op == WEFT_OP_FRAME_STATE)
             print_frame_state(p, value);
-        else if (ins->op == WEFT_OP_BOX || ins->op == WEFT_OP_APPLY)
+        else if (is_box(ins->op) || ins->op == WEFT_OP_APPLY)
             print_policy_operation(p, ins);
         else if (ins->op == WEFT_OP_ASSUME)
             print_assumption(p, ins);
@@ -356,14 +357,14 @@ void print_functions(arena *memory, text_buffer *text, const function *const *fu
                      uint32_t count)
 {
     printer p = {.memory = memory, .text = text};
-    const weft_type_system *types = NULL;
+    const weft_function *typed = NULL;
     for (uint32_t i = 0; i < count; i++) {
         const weft_function *defined = functions[i]->inlined_frames.items[0].function;
         name_in(&p, &p.functions, (uintptr_t)defined, defined->name);
-        types = functions[i]->needs_specializing ? defined->types : types;
+        typed = functions[i]->needs_specializing ? defined : typed;
     }
-    if (types)
-        print_type_system(&p, types);
+    if (typed)
+        print_type_system(&p, typed);
     for (uint32_t i = 0; i < count; i++) {
         p.fn = functions[i];
         put(&p, "%s", i ? "\n" : "");

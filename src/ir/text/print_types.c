@@ -2,6 +2,7 @@
  * exist. */
 #include "ir/text/printer.h"
 #include "ir/text/spelling.h"
+#include "ir/types.h"
 
 void print_representation(printer *p, const weft_type_system *types, uint32_t index)
 {
@@ -33,7 +34,7 @@ static void declare_representation(printer *p, const weft_type_system *types, ui
 
 static void declare_policy(printer *p, const weft_type_system *types, const weft_policy *policy)
 {
-    if (!policy || has_name(&p->policies, (uintptr_t)policy))
+    if (has_name(&p->policies, (uintptr_t)policy))
         return;
     put(p, "    policy ");
     print_name(p, &p->policies, (uintptr_t)policy, policy->name);
@@ -48,27 +49,29 @@ static void declare_policy(printer *p, const weft_type_system *types, const weft
     put(p, "\n");
 }
 
-static void declare_operation(printer *p, const weft_type_system *types, uint32_t index)
+static void declare_operation(printer *p, const weft_function *typed, uint32_t index)
 {
+    const weft_type_system *types = typed->types;
     const weft_dynamic_operation *each = &types->operations[index];
     put(p, "    operation ");
     print_dynamic_operation(p, types, index);
-    for (uint32_t i = 0; i < COUNT_OF(each->policies) && each->policies[i]; i++) {
+    for (uint32_t i = 0; policy_of(typed, index, i); i++) {
         put(p, "%s", i ? ", " : "(");
-        print_name(p, &p->policies, (uintptr_t)each->policies[i], NULL);
+        print_name(p, &p->policies, (uintptr_t)policy_of(typed, index, i), NULL);
     }
     put(p, ") -> %s%s\n", type_name(each->result), each->lower ? ", lowers" : "");
 }
 
-void print_type_system(printer *p, const weft_type_system *types)
+void print_type_system(printer *p, const weft_function *typed)
 {
-    put(p, "types {\n");
+    const weft_type_system *types = typed->types;
+    put(p, "types %s{\n", has_pairs(typed) ? "has_pairs " : "");
     for (uint32_t i = WEFT_BOXED + 1; i < types->representation_count; i++)
         declare_representation(p, types, i);
     for (uint32_t i = 0; i < types->operation_count; i++)
-        for (uint32_t k = 0; k < COUNT_OF(types->operations[i].policies); k++)
-            declare_policy(p, types, types->operations[i].policies[k]);
+        for (uint32_t k = 0; policy_of(typed, i, k); k++)
+            declare_policy(p, types, policy_of(typed, i, k));
     for (uint32_t i = 0; i < types->operation_count; i++)
-        declare_operation(p, types, i);
+        declare_operation(p, typed, i);
     put(p, "}\n\n");
 }

@@ -35,6 +35,6 @@ const char *name_in(printer *p, name_space *names, uintptr_t thing, const char *
 void print_name(printer *p, name_space *names, uintptr_t thing, const char *wanted);
 
 /* Of print_types.c. */
-void print_type_system(printer *p, const struct weft_type_system *types);
+void print_type_system(printer *p, const weft_function *typed);
 void print_representation(printer *p, const struct weft_type_system *types, uint32_t index);
 void print_dynamic_operation(printer *p, const struct weft_type_system *types, uint32_t index);

@@ -18,7 +18,9 @@ static profiled_body body_of(speculation *feedback, weft_function *callee)
     if (job->is_in_background && !(callee->flags & WEFT_FUNCTION_THREAD_SAFE))
         return (profiled_body){.refusal = VERDICT_NOT_THREAD_SAFE};
     const weft_function *own = &job->record->declaration;
-    if ((callee->types && (callee->types != own->types || callee->types_data != own->types_data)) ||
+    if ((callee->types &&
+         (callee->types != own->types || callee->extended_types != own->extended_types ||
+          callee->types_data != own->types_data)) ||
         callee->flags & ~own->flags & WEFT_FUNCTION_BOXES_REFERENCES)
         return (profiled_body){.refusal = VERDICT_OTHER_TYPES};
 

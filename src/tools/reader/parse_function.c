@@ -194,7 +194,8 @@ static void parse_definition(reader *r)
     if (token_is(r->input.next, "has_types") && !r->types)
         fail_at(&r->input, r->input.next.place, "no types have been declared before this");
     fn->needs_specializing = accept_token(&r->input, "has_types");
-    fn->declaration->types = fn->needs_specializing ? r->types : NULL;
+    fn->declaration->types = fn->needs_specializing ? &r->types->base : NULL;
+    fn->declaration->extended_types = fn->needs_specializing ? r->types : NULL;
     expect_token(&r->input, "{");
     expect_line_end(&r->input);
     while (!accept_token(&r->input, "}")) {

@@ -350,6 +350,7 @@ static form_parser *form_of(uint32_t op)
         [WEFT_OP_COUNT_TARGET] = parse_counter,
         [WEFT_OP_TICK] = parse_counter,
         [WEFT_OP_BOX] = parse_box,
+        [WEFT_OP_BOX_PAIR] = parse_box,
         [WEFT_OP_APPLY] = parse_apply,
     };
     if (op == WEFT_OP_NOP || op == WEFT_OP_PARAMETER || op == WEFT_OP_RESULT)

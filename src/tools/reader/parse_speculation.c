@@ -58,7 +58,7 @@ void parse_apply(reader *r, instruction *apply)
     apply->dynamic_operation = (uint8_t)parse_dynamic_operation(r);
     expect_token(&r->input, "(");
     apply->operands[0] = apply->operands[1] = parse_operand(r);
-    if (r->types->operations[apply->dynamic_operation].policies[1]) {
+    if (r->types->base.operations[apply->dynamic_operation].policies[1]) {
         expect_token(&r->input, ",");
         apply->operands[1] = parse_operand(r);
     }

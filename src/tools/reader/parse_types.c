@@ -1,6 +1,8 @@
 /* Parses a file's type system: its representations, then its policies, then its operations. */
 #include "tools/reader/reader.h"
 
+#include "ir/types.h"
+
 typedef struct policy_table {
     string_map indices;
     VECTOR(const weft_policy *) items;
@@ -76,8 +78,8 @@ static void parse_representations(reader *r, weft_type_system *types)
 static void parse_policy(reader *r, policy_table *policies)
 {
     weft_policy *policy = arena_zeroed(r->memory, weft_policy, 1);
-    policy->name =
-        define(r, &policies->indices, policies->items.count, 2 * WEFT_MAX_DYNAMIC_OPERATIONS);
+    policy->name = define(r, &policies->indices, policies->items.count,
+                          MOST_DYNAMIC_OPERANDS * WEFT_MAX_DYNAMIC_OPERATIONS);
     vector_push(r->memory, &policies->items, policy);
     expect_token(&r->input, "->");
     policy->target = parse_representation(r);
@@ -93,7 +95,7 @@ static void parse_policy(reader *r, policy_table *policies)
 }
 
 static weft_dynamic_operation parse_operation(reader *r, const policy_table *policies,
-                                              uint32_t index)
+                                              uint32_t index, const weft_policy **third)
 {
     weft_dynamic_operation made = {
         .name = define(r, &r->dynamic_operations, index, WEFT_MAX_DYNAMIC_OPERATIONS)};
@@ -101,8 +103,9 @@ static weft_dynamic_operation parse_operation(reader *r, const policy_table *pol
     uint32_t count = 0;
     do {
         uint32_t policy = look_up(r, &policies->indices, expect_name(r), "policy");
-        made.policies[count++] = policies->items.items[policy];
-    } while (count < COUNT_OF(made.policies) && accept_token(&r->input, ","));
+        *(count < COUNT_OF(made.policies) ? &made.policies[count] : third) =
+            policies->items.items[policy];
+    } while (++count < MOST_DYNAMIC_OPERANDS && accept_token(&r->input, ","));
     expect_token(&r->input, ")");
     expect_token(&r->input, "->");
     made.result = expect_type(&r->input);
@@ -118,7 +121,9 @@ void parse_type_system(reader *r)
     text_place place = r->input.next.place;
     if (r->types)
         fail_at(&r->input, place, "a file has at most one type system");
-    weft_type_system *types = r->types = arena_zeroed(r->memory, weft_type_system, 1);
+    r->types = arena_zeroed(r->memory, weft_extended_types, 1);
+    weft_type_system *types = &r->types->base;
+    r->types->has_pairs = accept_token(&r->input, "has_pairs");
     expect_token(&r->input, "{");
     expect_line_end(&r->input);
     parse_representations(r, types);
@@ -128,14 +133,18 @@ void parse_type_system(reader *r)
         parse_policy(r, &policies);
     weft_dynamic_operation *all =
         arena_array(r->memory, weft_dynamic_operation, WEFT_MAX_DYNAMIC_OPERATIONS);
+    const weft_policy **thirds =
+        arena_zeroed(r->memory, const weft_policy *, WEFT_MAX_DYNAMIC_OPERATIONS);
     types->operations = all;
+    r->types->third_policies = thirds;
     for (; accept_token(&r->input, "operation"); expect_line_end(&r->input)) {
-        weft_dynamic_operation made = parse_operation(r, &policies, types->operation_count);
+        weft_dynamic_operation made =
+            parse_operation(r, &policies, types->operation_count, thirds + types->operation_count);
         all[types->operation_count++] = made;
     }
     expect_token(&r->input, "}");
 
-    r->input.error = weft_function_set_types(&(weft_function){0}, types, NULL);
+    r->input.error = weft_function_set_extended_types(&(weft_function){0}, r->types, NULL);
     if (r->input.error) {
         weft_error_set_place(r->input.error, "%u:%u", place.line, place.column);
         longjmp(r->input.escape, 1);

@@ -40,7 +40,7 @@ typedef struct reader {
     string_map function_indices;
     text_module mentioned; /* one without a signature is not defined yet */
     text_module defined;
-    weft_type_system *types; /* NULL unless the file has declared them */
+    weft_extended_types *types; /* NULL unless the file has declared them */
     string_map representations;
     string_map dynamic_operations;
     VECTOR(draft) drafts;

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "ir/checked.h"
+#include "ir/types.h"
 
 /* Distinct names must not become one symbol. */
 uintptr_t stand_in_address(const char *name)
@@ -19,7 +20,7 @@ static weft_value call_stand_in(weft_builder *b, const char *role, weft_type res
     BUILDER_CALL(b, FAILED_VALUE);
     const char *owner = b->policy_callback.owner;
     const char *name = text_format(b->memory, "%s.%s", owner, role);
-    value_id list[3] = {build_symbol(b, name, stand_in_address(name))};
+    value_id list[1 + MOST_DYNAMIC_OPERANDS] = {build_symbol(b, name, stand_in_address(name))};
     uint8_t *types = arena_array(b->memory, uint8_t, count + 1);
     for (uint32_t i = 0; i < count; i++) {
         list[1 + i] = operands[i].value.id;
