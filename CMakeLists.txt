@@ -71,6 +71,13 @@ foreach(layer base graph ir opt codegen wasm)
     target_compile_options(layer-${layer} PRIVATE $<$<CONFIG:Release>:-O3 -fno-tree-slp-vectorize>)
 endforeach()
 
+# A fuzzer gains from seeing the comparisons that a parser makes. In these layers they would take half its time.
+if(WEFT_FUZZERS)
+    foreach(layer os base graph ir opt codegen runtime heap)
+        target_compile_options(layer-${layer} PRIVATE -fno-sanitize-coverage=trace-cmp)
+    endforeach()
+endif()
+
 # Each layer of JavaScript sees those before it.
 foreach(layer text regexp values objects parse interpreter builtins modules jit api)
     weft_layer(js/${layer} SEES os base graph ${js_folders})

@@ -6,6 +6,17 @@
 
 #include <stdlib.h>
 
+/* LeakSanitizer does not look into a mapping, so it would miss that a heap in use holds its lists.
+ */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define SHOW_TO_SANITIZER(heap) __lsan_register_root_region(heap, sizeof *(heap))
+#define HIDE_FROM_SANITIZER(heap) __lsan_unregister_root_region(heap, sizeof *(heap))
+#else
+#define SHOW_TO_SANITIZER(heap) ((void)0)
+#define HIDE_FROM_SANITIZER(heap) ((void)0)
+#endif
+
 /* Only the pages of cards that stand for the heap's own memory are ever touched. */
 enum { MAPPED_SIZE = WEFT_CARDS_OFFSET + CARD_COUNT };
 _Static_assert(sizeof(weft_heap) <= WEFT_CARDS_OFFSET, "the cards follow the heap");
@@ -30,6 +41,7 @@ weft_error *weft_heap_new(const weft_heap_options *options, weft_heap **result)
     weft_heap *heap = (weft_heap *)os_map_sparse(MAPPED_SIZE);
     if (!heap)
         return error_out_of_memory();
+    SHOW_TO_SANITIZER(heap);
     heap->front.allocate_or_raise = allocate_or_raise;
     heap->options = *options;
     heap->tracer.heap = heap;
@@ -60,6 +72,7 @@ void weft_heap_free(weft_heap *heap)
     free(heap->tracer.gray_ranges.items);
     free(heap->tracer.weak_ranges.items);
     free(heap->tracer.ephemerons.items);
+    HIDE_FROM_SANITIZER(heap);
     os_release((uint8_t *)heap, MAPPED_SIZE);
 }
 

@@ -98,7 +98,8 @@ def fuzz(target: str, build: Path, weft: Path, seconds: int) -> bool:
             sow(target, weft, [TESTS, corpus / "spirv", Path(unpacked)], folder / "inputs")
     with open(folder / "log", "w") as log:
         status = subprocess.call([build / f"tests/fuzzer-{target}", "inputs", f"-max_total_time={seconds}",
-                                  f"-max_len={LONGEST_INPUT}", "-timeout=30", "-rss_limit_mb=4096"],
+                                  f"-max_len={LONGEST_INPUT}", "-timeout=30", "-rss_limit_mb=4096",
+                                  "-entropic=0"],
                                  cwd=folder, stderr=log, env={**os.environ, "XDG_CACHE_HOME": str(folder)})
     verdict = f"a finding; see {folder / 'log'}" if status else (folder / "log").read_text().splitlines()[-1]
     print(f"{target}: {verdict}", flush=True)
