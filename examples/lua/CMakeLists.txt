@@ -5,12 +5,13 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS prepare.py)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 set(lua_sources ${lua_folder}/src/whole.c ${lua_folder}/src/lua.c)
-set_source_files_properties(${lua_sources} PROPERTIES COMPILE_OPTIONS "-w;-fvisibility=default")
+# Lua's own files are not held to our warnings or to UBSan, and one of them negates the least integer.
+set_source_files_properties(${lua_sources} PROPERTIES COMPILE_OPTIONS "-w;-fno-sanitize=undefined;-fwrapv;-fvisibility=default")
 
 add_executable(weft-lua ${sources} ${lua_sources})
 target_include_directories(weft-lua PRIVATE .)
 target_include_directories(weft-lua SYSTEM PRIVATE ${lua_folder}/src)
-target_compile_definitions(weft-lua PRIVATE LUA_USE_LINUX LUA_COMPAT_5_3)
+target_compile_definitions(weft-lua PRIVATE LUA_USE_LINUX LUA_COMPAT_5_3 $<$<CONFIG:Debug>:LUAI_ASSERT>)
 target_link_libraries(weft-lua PRIVATE weft::weft m dl)
 
 # C modules find Lua's API in the program.

@@ -13,10 +13,11 @@ typedef struct unit {
     weft_function *code;
     uint32_t pc;
     bool is_call; /* the code makes its own frame; otherwise it continues the interpreter's */
-    bool is_ready;
+
     uint32_t built_at; /* by the clock of the profiles */
     uint32_t failures;
-    int32_t extent; /* how many slots of the stack its frames take, inlined ones included */
+    uint32_t length; /* in instructions, inlined and copied ones included */
+    int32_t extent;  /* how many slots of the stack its frames take, inlined ones included */
 
     jit_function **inlined; /* the function itself comes first */
     uint32_t inlined_count;
@@ -26,7 +27,8 @@ typedef struct unit {
 
 /* A place where compiled code can take over: a call, a loop's header, or the return from a call. */
 typedef struct entry {
-    unit *current;
+    unit *current; /* NULL until one is ready */
+    unit *coming;  /* which is being compiled */
     int32_t arrivals;
     uint32_t version; /* how many units it has had */
 } entry;
@@ -51,7 +53,7 @@ typedef struct jit {
     weft_engine *engine;
     const weft_signature *signature; /* of all compiled code; see translate/frames.c */
     weft_function *to_interpreter;
-    bool is_stressed, is_waiting, is_checking, is_logging, is_dumping, has_statistics;
+    bool is_stressed, is_eager, is_waiting, is_checking, is_logging, is_dumping, has_statistics;
 
     uintptr_t stack_limit, stack_start; /* of the part of the C stack that compiled code may use */
     bool must_interpret;                /* the next arrival comes out of compiled code */
@@ -74,7 +76,7 @@ void jit_function_release(jit_function *function);
 /* Has the interpreter observe the function's next few arrivals. */
 void jit_watch(jit_function *function, uint32_t arrivals);
 
-/* Counts a failed check of the unit, and retires the unit if there have been many. */
+/* Counts a failed check of the unit, and has it compiled again if there have been many. */
 void jit_count_failure(unit *failed, jit_function *guessing, uint32_t pc);
 
 /* With the option `log`, writes a line about that place to standard error. */

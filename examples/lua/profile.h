@@ -48,10 +48,13 @@ typedef struct profile {
 
 /* The hash part that a constructor will fill: all keys are in place, and all values are empty. */
 typedef struct table_template {
-    uint8_t log_size;
+    uint32_t size;
     uint32_t last_free;
     Node nodes[];
 } table_template;
+
+/* Gives the value of a key that came from a template and has not been set, or NULL. */
+const TValue *find_reserved(const Table *table);
 
 /* The kinds of one register at a loop's header. */
 typedef struct loop_kinds {

@@ -4,9 +4,9 @@
 #include "translate/translate.h"
 
 #include <lopnames.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 enum { LARGEST_STACK = 256 << 20, SMALL_STACK = 1 << 20 };
 
@@ -28,6 +28,7 @@ static bool read_options(jit *self, bool *names_code)
     } options[] = {
         {"off", &is_off},
         {"stress", &self->is_stressed},
+        {"eager", &self->is_eager},
         {"wait", &self->is_waiting},
         {"check", &self->is_checking},
         {"log", &self->is_logging},
@@ -44,7 +45,7 @@ static bool read_options(jit *self, bool *names_code)
         if (i == COUNT_OF(options))
             end_on_error(weft_error_new(WEFT_INVALID,
                                         "WEFT_LUA: unknown option '%.*s'; there are off, stress, "
-                                        "wait, check, log, ir, stats and perf",
+                                        "eager, wait, check, log, ir, stats and perf",
                                         (int)length, word));
         *options[i].flag = true;
         word += length;
@@ -99,8 +100,11 @@ static bool start_engine(jit *self)
         return false;
     }
     weft_engine_set_tier(self->engine, WEFT_TIER_OPTIMIZED);
-    weft_engine_set_threads(self->engine,
-                            !self->is_waiting && sysconf(_SC_NPROCESSORS_ONLN) > 1 ? 2 : 1);
+    cpu_set_t processors;
+    self->is_waiting |=
+        self->is_eager ||
+        (sched_getaffinity(0, sizeof processors, &processors) == 0 && CPU_COUNT(&processors) == 1);
+    weft_engine_set_threads(self->engine, self->is_waiting ? 1 : 2);
     weft_engine_set_stress(self->engine, self->is_stressed);
     weft_engine_set_checking(self->engine, self->is_checking);
     return declare_convention(self);

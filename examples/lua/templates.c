@@ -4,12 +4,20 @@
  *     self.x, self.y = x, y                       return {x = x, y = y}
  *
  * Those keys are put in at once, with empty values. That is how Lua leaves a key whose value was
- * set to nil, so nothing else need know. Compiled code then makes the table by copying its nodes,
- * and the assignments find their keys. */
+ * set to nil, so lookups need know nothing of it. Compiled code then makes the table by copying its
+ * nodes, and the assignments find their keys.
+ *
+ * But the number of free nodes decides whether an integer key goes to the array, and so the order
+ * of `next` and the length of a table with holes. So before the table gets any other key, the keys
+ * that are still only reserved are taken out, and it gets the size that it would have had. */
 #include "flow.h"
 #include "jit.h"
 
-enum { FARTHEST = 200 }; /* instructions */
+enum {
+    FARTHEST = 200, /* instructions */
+    /* The tag of a reserved key's value. Its payload is the number of nodes that Lua had made. */
+    RESERVED = makevariant(LUA_TNIL, 3),
+};
 
 static bool loads_setmetatable(const Proto *proto, Instruction i, int target)
 {
@@ -36,7 +44,8 @@ static void add_keys(lua_State *L, Table *table, const Proto *proto, uint32_t st
         Instruction i = proto->code[pc];
         OpCode op = GET_OPCODE(i);
         if (op == OP_SETFIELD && GETARG_A(i) == holder) {
-            if (count++ >= (may_grow ? MOST_TEMPLATE_NODES : room))
+            if (count++ >= (may_grow ? MOST_TEMPLATE_NODES : room) ||
+                !isempty(luaH_get(table, &proto->k[GETARG_B(i)])))
                 return;
             luaH_set(L, table, &proto->k[GETARG_B(i)], &filler);
         } else if (op == OP_CALL && is_argument && GETARG_A(i) == holder - 1) {
@@ -59,7 +68,7 @@ static table_template *copy_template(const Table *table)
     size_t size = (size_t)sizenode(table) * sizeof(Node);
     table_template *template = malloc(sizeof *template + size);
     if (template) {
-        template->log_size = table->lsizenode;
+        template->size = (uint32_t)sizenode(table);
         template->last_free = (uint32_t)(table->lastfree - table->node);
         memcpy(template->nodes, table->node, size);
     }
@@ -73,11 +82,53 @@ void jit_observe_table(lua_State *L, Table *table, const Instruction *next_pc)
     if (!function || !function->is_observed || L->hookmask || sizenode(table) > MOST_TEMPLATE_NODES)
         return;
     uint32_t pc = (uint32_t)(next_pc - proto->code) - 2;
+    int own_size = allocsizenode(table);
     add_keys(L, table, proto, pc);
     if (isdummy(table))
         return;
     for (int i = 0; i < sizenode(table); i++)
-        setempty(gval(gnode(table, i)));
+        if (!keyisnil(gnode(table, i))) {
+            settt_(gval(gnode(table, i)), RESERVED);
+            gval(gnode(table, i))->value_.i = own_size;
+        }
+    table->flags |= JIT_FROM_TEMPLATE;
     if (!function->sites[pc].template)
         function->sites[pc].template = copy_template(table);
+}
+
+const TValue *find_reserved(const Table *table)
+{
+    for (int i = 0; i < sizenode(table); i++)
+        if (rawtt(gval(gnode(table, i))) == RESERVED)
+            return gval(gnode(table, i));
+    return NULL;
+}
+
+/* A key that has been removed goes on taking up a node. */
+void jit_drop_template(lua_State *L, Table *table)
+{
+    const TValue *reserved = find_reserved(table);
+    table->flags &= (lu_byte)~JIT_FROM_TEMPLATE;
+    if (!reserved)
+        return;
+    uint32_t used = 0;
+    uint32_t removed = 0;
+    for (int i = 0; i < sizenode(table); i++) {
+        const Node *node = gnode(table, i);
+        bool is_used = !keyisnil(node) && rawtt(gval(node)) != RESERVED;
+        used += is_used;
+        removed += is_used && isempty(gval(node));
+    }
+    uint32_t limit = table->alimit;
+    lu_byte flags = table->flags;
+    uint32_t own_size = (uint32_t)reserved->value_.i;
+    luaH_resize(L, table, luaH_realasize(table), used > own_size ? used : own_size);
+    table->alimit = limit;
+    table->flags = flags;
+    for (Node *node = table->node; removed > 0; node++)
+        if (keyisnil(node)) {
+            setdeadkey(node);
+            gckey(node) = NULL;
+            removed--;
+        }
 }

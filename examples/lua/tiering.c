@@ -13,21 +13,27 @@
 
 enum {
     LARGEST_FUNCTION = 20000, /* instructions */
-    SAMPLE = 16,              /* arrivals that are counted at once, while nothing is observed */
+    SAMPLE = 32,              /* arrivals that are counted at once, while nothing is observed */
     MOST_VERSIONS = 24,
-    FEWEST_FAILURES = 4, /* for which a unit is retired; this grows with its version */
+    FEWEST_FAILURES = 4,
 };
 
-/* In arrivals. */
+/* In arrivals. Compiling an instruction takes as long as interpreting it some ten thousand times.
+ */
 typedef struct thresholds {
     int32_t cold, call, turn, resumption, observed;
 } thresholds;
 
 static const thresholds *thresholds_of(const jit *self)
 {
-    static const thresholds usual = {500, 1200, 1000, 2000, 60};
+    static const thresholds with_second_thread = {1500, 5000, 8000, 10000, 100};
+    static const thresholds alone = {3000, 15000, 20000, 30000, 100};
+    static const thresholds eager = {5, 20, 20, 40, 10};
     static const thresholds stressed = {0, 2, 2, 4, 4};
-    return self->is_stressed ? &stressed : &usual;
+    return self->is_stressed  ? &stressed
+           : self->is_eager   ? &eager
+           : self->is_waiting ? &alone
+                              : &with_second_thread;
 }
 
 /* ---- The life of a function ---- */
@@ -127,47 +133,59 @@ static void start_unit(jit_function *function, entry *from, uint32_t pc)
     from->version++;
     if (!declare_unit(started))
         return;
-    from->current = started;
-    jit_log(function, pc, "compiling version %u", from->version);
+    from->coming = started;
     if (function->jit->is_dumping)
         dump(started);
 }
 
-static void direct_calls(const jit_function *function, weft_function *code)
+/* Frames that are running in the old code go on there. */
+static void replace_unit(jit_function *function, entry *at, unit *successor)
 {
-    function->proto->jit.code = code;
-    function->proto->jit.entry = weft_function_address(code ? code : function->jit->to_interpreter);
+    if (at->current)
+        weft_function_discard(at->current->code);
+    at->current = successor;
+    at->coming = NULL;
+    if (at != &function->call)
+        return;
+    jit_proto *hooks = &function->proto->jit;
+    hooks->code = successor ? successor->code : NULL;
+    hooks->entry =
+        weft_function_address(successor ? successor->code : function->jit->to_interpreter);
 }
 
 /* A function that cannot be compiled is interpreted. But a fault that the checkers find is shown.
  */
-static void poll_unit(unit *started)
+static void compile(jit_function *function, entry *from, uint32_t pc)
 {
-    if (!weft_compile_soon(started->code))
+    if (!from->coming && from->version >= MOST_VERSIONS)
+        replace_unit(function, from, NULL);
+    else if (!from->coming)
+        start_unit(function, from, pc);
+    unit *started = from->coming;
+    if (!started || !weft_compile_soon(started->code))
         return;
-    const jit *self = started->function->jit;
+    const jit *self = function->jit;
     weft_error *error = weft_compile((weft_function *[]){started->code, self->to_interpreter}, 2);
+    if (error && self->is_checking && weft_error_status(error) == WEFT_INVALID)
+        jit_abort(error);
     if (error) {
-        if (self->is_checking && weft_error_status(error) == WEFT_INVALID)
-            jit_abort(error);
-        jit_log(started->function, started->pc, "not compiled: %s", weft_error_message(error));
-        weft_error_free(error);
-        *started->entry = (entry){.version = MOST_VERSIONS};
-        return;
+        jit_log(function, pc, "not compiled: %s", weft_error_message(error));
+        from->version = MOST_VERSIONS;
+    } else {
+        jit_log(function, pc, "compiled version %u, of %u instructions", from->version,
+                started->length);
     }
-    started->is_ready = true;
-    if (started->is_call)
-        direct_calls(started->function, started->code);
+    replace_unit(function, from, error ? NULL : started);
+    weft_error_free(error);
 }
 
-static void retire(unit *failed)
+/* A failure costs about as much as a few dozen instructions of the next version will. Meanwhile the
+ * profile grows, so that fewer versions are needed. */
+static uint32_t failures_to_bear(const unit *failed)
 {
     const jit *self = failed->function->jit;
-    if (failed->is_call)
-        direct_calls(failed->function, NULL);
-    weft_function_discard(failed->code);
-    failed->entry->current = NULL;
-    failed->entry->arrivals -= thresholds_of(self)->observed;
+    uint32_t share = self->is_stressed || self->is_eager ? 0 : failed->length;
+    return (FEWEST_FAILURES + share) << failed->entry->version / 2;
 }
 
 void jit_count_failure(unit *failed, jit_function *guessing, uint32_t pc)
@@ -177,8 +195,8 @@ void jit_count_failure(unit *failed, jit_function *guessing, uint32_t pc)
     jit_log(guessing, pc, "a check failed");
     if (guessing->proto && guessing->sites[pc].changed_at <= failed->built_at)
         guessing->sites[pc].surprises++;
-    if (++failed->failures >= (uint32_t)FEWEST_FAILURES << failed->entry->version / 2)
-        retire(failed);
+    if (++failed->failures >= failures_to_bear(failed))
+        compile(failed->function, failed->entry, failed->pc);
 }
 
 /* ---- Entering ---- */
@@ -250,29 +268,22 @@ static jit_order observe(jit_function *function)
     return JIT_OBSERVE;
 }
 
+/* Gives JIT_RELOAD once there is code. */
 static jit_order warm_up(jit_function *function, entry *here, uint32_t pc, bool has_turned)
 {
     const thresholds *limits = thresholds_of(function->jit);
     int32_t limit = has_turned ? limits->turn : pc == 0 ? limits->call : limits->resumption;
-    if (!here->current && here->version < MOST_VERSIONS) {
-        if (here->arrivals >= limit) {
-            here->arrivals = limit;
-            start_unit(function, here, pc);
-        } else if (++here->arrivals + limits->observed > limit) {
-            return observe(function);
-        }
+    if (here->arrivals >= limit) {
+        compile(function, here, pc);
+        return here->current ? JIT_RELOAD : interpret(function, SAMPLE);
     }
-    if (here->current)
-        poll_unit(here->current);
-    if (here->current && here->current->is_ready)
-        return JIT_RELOAD;
-    if (function->is_observed && !has_turned && pc > 0 && !here->current)
-        return JIT_OBSERVE; /* the rest of this call or turn */
-    if (function->watch > 0)
+    if (++here->arrivals + limits->observed > limit || function->watch > 0)
         return observe(function);
-    if (function->units && !here->current)
+    if (function->is_observed && !has_turned && pc > 0)
+        return JIT_OBSERVE; /* the rest of this call or turn */
+    if (function->units)
         return interpret(function, 0); /* no arrival at code must be missed */
-    here->arrivals += function->units ? 0 : SAMPLE;
+    here->arrivals += SAMPLE;
     return interpret(function, SAMPLE);
 }
 
@@ -315,7 +326,7 @@ jit_order jit_arrive(lua_State *L, bool has_turned)
     entry *here = pc == 0 && !has_turned ? &function->call : &function->entries[pc];
     if (has_turned && function->is_observed)
         profile_turn(L, function, pc);
-    if (!here->current || !here->current->is_ready) {
+    if (!here->current) {
         jit_order order = warm_up(function, here, pc, has_turned);
         if (order != JIT_RELOAD)
             return order;

@@ -42,6 +42,11 @@ end
 local function spread(n, ...) if n <= 0 then return ... end return spread(n - 1, n, ...) end
 local function range(n) local i = 0 return function() i = i + 1 if i <= n then return i, i * 0.5 end end end
 local function closer() return setmetatable({}, {__close = function(_, e) note(e ~= nil); pause(1) end}) end
+local function shape(t)
+  note(#t, table.unpack(t))
+  for k in pairs(t) do if type(k) == "string" then return end end -- they take other nodes in each run
+  for k in pairs(t) do note(k) end
+end
 local Base = {kind = 1}
 Base.__index = Base
 function Base:get() return self.x end
@@ -95,6 +100,7 @@ end
 
 NUMBERS = ["0", "1", "2", "3", "-1", "7", "8", "63", "64", "255", "1000", "-129", "0.5", "2.0", "-0.0", "1e15", "-3.25",
            "math.maxinteger", "math.mininteger", "(1 << 53)", "2^53", "math.huge"]
+COLLECTORS = ["'incremental'", "'incremental', 100, 400, 6", "'generational'", "'generational', 2"]
 STRINGS = ['"a"', '"x"', '"y"', '""', '"12"', '"hello"', '"0x10"', '("long"):rep(12)']
 
 
@@ -282,9 +288,23 @@ class Generator:
         self.scope.append((name, "function", False))
         return text
 
+    def table_with_holes(self):
+        """Its length, and the order of its keys, depend on all that has happened to it."""
+        maybe = lambda: self.choose("1", "nil", lambda: f"({self.condition(0)} and 2 or nil)", lambda: self.late("nil", "3"))
+        key = lambda: self.choose(*"12345", lambda: f"round % {self.random.randint(2, 12)} + 1")
+        fields = [f"{name} = {maybe()}" for name in "abc"[:self.random.randrange(4)]]
+        items = [maybe() for _ in range(self.choose(0, 0, 3, 6))]
+        steps = [f"t.{name} = {maybe()}" for name in "de"[:self.random.randrange(3)]]
+        for _ in range(self.random.randint(2, 7)):
+            steps.append(self.choose(*[lambda: f"t[{key()}] = {self.choose('1', '1', maybe)}"] * 4, lambda: f"note(#t, t[{key()}])",
+                                     "t[#t + 1] = 1", "table.insert(t, 2)", "table.insert(t, 1, 3)", "note(table.remove(t))",
+                                     "for i = round % 8, 1, -1 do t[i] = i end", "for _ in ipairs(t) do end"))
+        return f"do local t = {{{', '.join(self.choose(fields + items, items + fields))}}}; {'; '.join(steps)}; shape(t) end"
+
     def statement(self, depth):
         sort = self.choose("integer", "number", "number", "string", "any", "list", "record")
         simple = [lambda: self.declare(sort, self.value_of(sort)), self.assignment] * 4 + [
+            self.table_with_holes, self.table_with_holes,
             lambda: f"{self.list()}[{self.index(1)}] = {self.number(1)}",
             lambda: f"{self.record()}.{self.field()} = {self.choose(lambda: self.number(1), lambda: self.late(self.number(0), 'nil'))}",
             lambda: f"{self.record()}[{self.string(0)}] = {self.number(0)}", lambda: f"note({self.values(1)})",
@@ -300,7 +320,7 @@ class Generator:
         return self.choose(*simple, *(nested if depth > 0 else []))
 
     def program(self) -> str:
-        parts = [f"local ROUNDS = {self.rounds}", PRELUDE, f"collectgarbage('{self.choose('incremental', 'generational')}')"]
+        parts = [f"local ROUNDS = {self.rounds}", PRELUDE, f"collectgarbage({self.choose(*COLLECTORS)})"]
         for _ in range(8):
             name = self.name("g")
             parts.append(self.function(name, self.random.randint(0, 3)))

@@ -1,5 +1,5 @@
 -- Each case runs until it is compiled, and then meets what the compiler has not seen.
-local function warm(f, ...) for _ = 1, 3000 do f(...) end end
+local function warm(f, ...) for _ = 1, 300 do f(...) end end
 local function try(f, ...) print(pcall(f, ...)) end
 local function case(f, usual, ...)
   warm(f, table.unpack(usual))
@@ -70,6 +70,17 @@ case(function(t, k) return t[k] end, {{1, 2}, 1}, {{1}, 0}, {{1}, 1.0}, {{[1.5] 
 case(function(k, v) local t = {0}; t[k] = v; return t[1], #t end, {1, 1}, {2, 1}, {1.0, 3}, {nil, 1}, {0 / 0, 1}, {1})
 case(function(x, y) local t, n = {x = x, y = y}, 0; for _ in pairs(t) do n = n + 1 end; return n, t.y end, {1, 2}, {1}, {})
 case(function(t) return getmetatable(setmetatable(t, Class)) == Class end, {{}}, {setmetatable({}, {__metatable = 1})}, {1})
+
+for _, x in ipairs{1, false} do -- Fields that stay nil must not change where integer keys go.
+  local function numbered(a, n)
+    local t, keys = {a = a, b = a}, {}
+    t.c, t.d = a, a
+    for i = n, 1, -1 do t[i * 3 % 7 + 1] = i end
+    for k in pairs(t) do keys[#keys + 1] = not a and k or nil end
+    return #t, table.concat(keys, " ")
+  end
+  case(numbered, {x or nil, 2}, {nil, 1}, {nil, 3}, {nil, 4}, {nil, 6}, {1, 5})
+end
 
 -- The library
 case(function(x) return math.floor(x), math.ceil(x), math.abs(x) end, {1.5}, {1e100}, {least}, {-0.0}, {"2.5"}, {-2^63})

@@ -37,7 +37,10 @@ typedef enum jit_order {
 
 jit_order jit_arrive(lua_State *L, bool has_turned);
 int jit_step(lua_State *L, const uint32_t *pc);
+/* See templates.c. The constant is one of a table's flags. */
+enum { JIT_FROM_TEMPLATE = 1 << 6 };
 void jit_observe_table(lua_State *L, struct Table *table, const uint32_t *next_pc);
+void jit_drop_template(lua_State *L, struct Table *table);
 
 /* These two go into luaV_execute, and use its variables. The first stands where a frame starts or
  * goes on after a call, and the second follows each jump back. */
@@ -78,6 +81,9 @@ bool jit_call(lua_State *L, union StackValue *function, int wanted);
 #define JIT_AFTER_SETJMP(status) \
     if ((status) != LUA_OK)      \
     weft_end_abandoned_runs()
+
+/* Does the work of table.sort and returns true, if its arguments allow that. */
+bool jit_sort(lua_State *L);
 
 /* Writes what "%lld" would, without the final zero, and returns the length. */
 int jit_format_integer(char *buffer, lua_Integer number);

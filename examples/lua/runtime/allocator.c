@@ -1,5 +1,8 @@
 #include "runtime/allocator.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum {
     BATCH = 4096,       /* bytes of a page that are made into blocks at once */
     FEWEST_SPARES = 64, /* empty pages that are kept; also as many as are in use */
@@ -87,7 +90,7 @@ void *allocate_slowly(allocator *heap, size_t size)
     return allocate_block(heap, size);
 }
 
-static __attribute__((noinline)) void free_large_block(allocator *heap, void *block)
+void free_large_block(allocator *heap, void *block)
 {
     if (block == heap->state) {
         free_spares(heap, 0);
@@ -96,7 +99,7 @@ static __attribute__((noinline)) void free_large_block(allocator *heap, void *bl
     free(block);
 }
 
-static __attribute__((noinline)) void reconsider_page(allocator *heap, page *in, size_t size)
+void reconsider_page(allocator *heap, page *in, size_t size)
 {
     if (!in->link)
         link_page(&heap->pages[grains_of(size)], in);
@@ -104,22 +107,7 @@ static __attribute__((noinline)) void reconsider_page(allocator *heap, page *in,
         give_up_page(heap, in);
 }
 
-static inline void release_block(allocator *heap, void *block, size_t size)
-{
-    if (size > LARGEST_SMALL_BLOCK) {
-        free_large_block(heap, block);
-        return;
-    }
-    page *in = (page *)((uintptr_t)block & -(uintptr_t)PAGE_SIZE);
-    free_block *freed = block;
-    freed->next = in->free;
-    in->free = freed;
-    if (--in->used_count == 0 || !in->link)
-        reconsider_page(heap, in, size);
-}
-
-static __attribute__((noinline)) void *resize_block(allocator *heap, void *block, size_t old_size,
-                                                    size_t size)
+void *resize_block(allocator *heap, void *block, size_t old_size, size_t size)
 {
     if (old_size > LARGEST_SMALL_BLOCK && size > LARGEST_SMALL_BLOCK)
         return realloc(block, size);
@@ -133,12 +121,7 @@ static __attribute__((noinline)) void *resize_block(allocator *heap, void *block
 
 void *allocate_for_lua(void *heap, void *block, size_t old_size, size_t size)
 {
-    if (!block)
-        return size ? allocate_block(heap, size) : NULL;
-    if (size)
-        return resize_block(heap, block, old_size, size);
-    release_block(heap, block, old_size);
-    return NULL;
+    return reallocate(heap, block, old_size, size);
 }
 
 /* A state that cannot be made has freed all its blocks. */

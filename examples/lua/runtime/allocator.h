@@ -2,7 +2,7 @@
  * size of each block that it frees. So small blocks come from pages of one size each. */
 #pragma once
 
-#include "lua_internals.h"
+#include <lstate.h>
 
 enum { GRAIN = 8, PAGE_SIZE = 32 << 10 };
 
@@ -39,6 +39,9 @@ typedef struct allocator {
 void *allocate_for_lua(void *heap, void *block, size_t old_size, size_t size);
 
 void *allocate_slowly(allocator *heap, size_t size);
+void *resize_block(allocator *heap, void *block, size_t old_size, size_t size);
+void free_large_block(allocator *heap, void *block);
+void reconsider_page(allocator *heap, page *in, size_t size); /* which was full, or is empty */
 
 static inline size_t grains_of(size_t size)
 {
@@ -55,6 +58,30 @@ static inline void *allocate_block(allocator *heap, size_t size)
     first->free = block->next;
     first->used_count++;
     return block;
+}
+
+static inline void release_block(allocator *heap, void *block, size_t size)
+{
+    if (size > LARGEST_SMALL_BLOCK) {
+        free_large_block(heap, block);
+        return;
+    }
+    page *in = (page *)((uintptr_t)block & -(uintptr_t)PAGE_SIZE);
+    free_block *freed = block;
+    freed->next = in->free;
+    in->free = freed;
+    if (--in->used_count == 0 || !in->link)
+        reconsider_page(heap, in, size);
+}
+
+static inline void *reallocate(allocator *heap, void *block, size_t old_size, size_t size)
+{
+    if (!block)
+        return size ? allocate_block(heap, size) : NULL;
+    if (size)
+        return resize_block(heap, block, old_size, size);
+    release_block(heap, block, old_size);
+    return NULL;
 }
 
 /* Gives NULL where Lua would collect, or raise an error. */

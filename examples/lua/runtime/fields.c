@@ -59,15 +59,22 @@ static inline Node *claim_node(Table *table, TString *key)
     return claimed;
 }
 
+bool has_only_fields(const Table *table)
+{
+    for (int i = 0; i < allocsizenode(table); i++)
+        if (!keyisshrstr(gnode(table, i)) || isempty(gval(gnode(table, i))))
+            return false;
+    return true;
+}
+
 /* Only for a table that has no array, and a field in every node. */
 static bool double_nodes(global_State *g, Table *table)
 {
     enum { MOST_DOUBLED = 1 << 20 };
     Node *old = table->node;
     size_t old_count = (size_t)allocsizenode(table);
-    for (size_t i = 0; i < old_count; i++)
-        if (!keyisshrstr(&old[i]) || isempty(gval(&old[i])))
-            return false;
+    if (!has_only_fields(table))
+        return false;
     size_t count = old_count ? 2 * old_count : 1;
     Node *nodes =
         table->alimit || count > MOST_DOUBLED ? NULL : try_allocate(g, 0, count * sizeof(Node));
@@ -89,6 +96,9 @@ static bool double_nodes(global_State *g, Table *table)
 
 const TValue *add_field(lua_State *L, Table *table, TString *key)
 {
+    if (table->flags & JIT_FROM_TEMPLATE && find_reserved(table))
+        return &absent_value;
+    table->flags &= (lu_byte)~JIT_FROM_TEMPLATE;
     Node *claimed = isdummy(table) ? NULL : claim_node(table, key);
     if (!claimed && double_nodes(G(L), table))
         claimed = claim_node(table, key);

@@ -66,12 +66,13 @@ void run_get(lua_State *L)
     }
 }
 
-/* Doubles an array that is full, as a rehash would after counting all keys by their sizes. */
+/* Doubles an array when it and the nodes are full, as a rehash would after counting all keys by
+ * their sizes. */
 static bool grow_array(lua_State *L, Table *table, const TValue *key)
 {
     uint32_t size = luaH_realasize(table);
-    if (!ttisinteger(key) || ivalue(key) != (lua_Integer)size + 1 || !isdummy(table) ||
-        size & (size - 1) || size >= 1U << 30)
+    if (!ttisinteger(key) || ivalue(key) != (lua_Integer)size + 1 || size & (size - 1) ||
+        size >= 1U << 30 || table->lsizenode > 4 || !has_only_fields(table))
         return false;
     for (uint32_t i = 0; i < size; i++)
         if (isempty(&table->array[i]))

@@ -16,7 +16,7 @@ static inline uint32_t wide_operand(const Instruction *code)
     return (uint32_t)high * (MAXARG_C + 1) + (uint32_t)GETARG_C(*code);
 }
 
-/* ---- Those that can run any code, collect, fail or yield (instructions.c, calls.c) ----
+/* ---- Those that can run any code, collect, fail or yield ----
  *
  * All frames are in place, and all registers are in the stack. The first group does all that an
  * instruction can do. Like the interpreter, it finds that instruction just before the saved pc. */
@@ -56,9 +56,10 @@ void store_value(lua_State *L, const TValue *object, TValue *key, TValue *stored
 /* Leaves the result in the first place. Returns false unless all are strings or integers. */
 bool concatenate(lua_State *L, StkId first, int count);
 
-/* ---- Those that need no frames, and see no registers but those they are given (leaves.c) ----
+/* ---- Those that need no frames, and see no registers but those they are given ----
  *
- * Those that allocate return NULL if memory ran out, and leave the rest to the interpreter. */
+ * None of these collects, raises an error or runs Lua code. Those that allocate return NULL if
+ * memory ran out, and leave the rest to the interpreter. */
 
 Table *new_table(lua_State *L, const table_template *template, uint32_t array_size);
 LClosure *new_closure(lua_State *L, const LClosure *outer, StkId base, int32_t index);
@@ -71,6 +72,8 @@ int32_t is_before(const TString *left, const TString *right);
  */
 const TValue *add_field(lua_State *L, Table *table, TString *key);
 
+bool has_only_fields(const Table *table); /* and no free node */
+
 /* If the callee's metamethod __call is a Lua function, puts that in front of it, and returns true.
  */
 int32_t insert_call_metamethod(lua_State *L, StkId function);
@@ -78,6 +81,7 @@ int32_t insert_call_metamethod(lua_State *L, StkId function);
 double jit_random_float(const CClosure *random);
 lua_Unsigned jit_random_up_to(const CClosure *random, lua_Unsigned most);
 
+void close_upvalues_from(lua_State *L, StkId level);
 void mark_table(lua_State *L, Table *table);
 void mark_upvalue(lua_State *L, UpVal *upvalue);
 

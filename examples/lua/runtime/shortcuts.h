@@ -6,8 +6,11 @@
 /* table_shortcuts.c */
 shortcut try_insert, try_next, try_pack, try_rawset, try_remove, try_select, try_unpack;
 
+/* search_shortcuts.c */
+shortcut try_find, try_match;
+
 /* string_shortcuts.c */
-shortcut try_concat, try_find, try_format, try_match, try_sub, try_tonumber, try_tostring;
+shortcut try_concat, try_format, try_sub, try_tonumber, try_tostring;
 
 static inline TValue *argument_at(StkId function, int index)
 {
@@ -23,6 +26,14 @@ static inline bool read_optional(StkId function, int count, int index, lua_Integ
     return ttisinteger(argument_at(function, index));
 }
 
+/* Whether the array has that element. Like any access, this moves its limit, which decides which
+ * border is found next. */
+static inline bool reach_element(Table *table, lua_Integer last)
+{
+    return (lua_Unsigned)last - 1 < table->alimit ||
+           ((lua_Unsigned)last - 1 < luaH_realasize(table) && luaH_getint(table, last));
+}
+
 /* The first argument, if it is a table whose length and elements no metamethod can change. */
 static inline Table *plain_table(lua_State *L, StkId function, int count)
 {
@@ -31,4 +42,13 @@ static inline Table *plain_table(lua_State *L, StkId function, int count)
     Table *table = hvalue(argument_at(function, 0));
     Table *metatable = table->metatable;
     return fasttm(L, metatable, TM_LEN) || fasttm(L, metatable, TM_NEWINDEX) ? NULL : table;
+}
+
+/* Returns 1, as the number of results. */
+static inline int give_string(lua_State *L, StkId target, const char *text, size_t length)
+{
+    TString *string =
+        length == 1 ? G(L)->jit->characters[(uint8_t)*text] : luaS_newlstr(L, text, length);
+    setsvalue2s(L, target, string);
+    return 1;
 }

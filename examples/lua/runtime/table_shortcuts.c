@@ -5,7 +5,7 @@
 
 static bool holds_in_array(lua_State *L, Table *table, lua_Integer last)
 {
-    return (lua_Unsigned)last <= luaH_realasize(table) && !fasttm(L, table->metatable, TM_INDEX);
+    return !fasttm(L, table->metatable, TM_INDEX) && reach_element(table, last);
 }
 
 static void read_element(TValue *target, const TValue *element)
@@ -62,8 +62,8 @@ int try_unpack(lua_State *L, StkId function, int count)
     lua_Integer last =
         count > 2 && !ttisnil(argument_at(function, 2)) ? 0 : (lua_Integer)luaH_getn(table);
     if (!read_optional(function, count, 1, &first) || !read_optional(function, count, 2, &last) ||
-        first < 1 || first > last || !holds_in_array(L, table, last) ||
-        last - first + 1 >= L->stack_last - function)
+        first < 1 || first > last || last - first + 1 >= L->stack_last - function ||
+        !holds_in_array(L, table, last))
         return DECLINED;
     int length = (int)(last - first + 1);
     for (int i = 0; i < length; i++)
@@ -120,7 +120,7 @@ int try_rawset(lua_State *L, StkId function, int count)
         return DECLINED;
     Table *table = hvalue(argument_at(function, 0));
     luaH_set(L, table, key, argument_at(function, 2));
-    table->flags &= BITRAS; /* forgets which metamethods it lacks */
+    table->flags &= (lu_byte)~maskflags; /* forgets which metamethods it lacks */
     luaC_barrierback(L, obj2gco(table), argument_at(function, 2));
     sethvalue2s(L, function, table);
     return 1;

@@ -9,7 +9,7 @@ static weft_value upvalue_at(translator *t, int index)
 
 location location_of_upvalue(translator *t, int index)
 {
-    return (location){LOAD(t, upvalue_at(t, index), UpVal, v, IN_LAYOUT), 0, IN_UPVALUES};
+    return (location){LOAD(t, upvalue_at(t, index), UpVal, v, IN_LAYOUT), 0, .alias = IN_UPVALUES};
 }
 
 void translate_get_upvalue(translator *t, Instruction i)
@@ -57,7 +57,7 @@ void close_upvalues(translator *t, int first_register)
         has_shared |= has_register(&f->function->flow[f->pc].shared, index);
     if (!has_shared)
         return;
-    CALL_C(t, ANYWHERE, NO_RESULT, luaF_closeupval, t->L,
+    CALL_C(t, ANYWHERE, NO_RESULT, close_upvalues_from, t->L,
            address_of_slot(t, f->base + first_register));
     note_effect(t);
 }

@@ -167,7 +167,7 @@ static void step_ipairs(translator *t, Instruction i, weft_value table)
 
     arrive_at(t, &outside);
     at = (location){CALL_C(t, IN_LIMITS, WEFT_I64, find_outside, table, key.payload), 0,
-                    IN_ELEMENTS};
+                    .alias = IN_ELEMENTS};
     branch_to(t, is_empty(t, at), &empty, 0.9F);
     set_variables(t, i, key, read_present(t, at, t->site->seen.result));
 

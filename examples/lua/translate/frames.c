@@ -41,7 +41,7 @@ bool declare_convention(jit *self)
 static void move_above_extra_arguments(translator *t)
 {
     for (int32_t i = 0; i <= t->frame->proto->numparams; i++) {
-        location from = {t->home, i * (int32_t)sizeof(StackValue), IN_STACK};
+        location from = {t->home, i * (int32_t)sizeof(StackValue), .alias = IN_STACK};
         set(t, i, read_known(t, from, i == 0 ? LUA_CLOSURE : ANY));
         if (i > 0)
             write_value(t, from, simple_value(NIL), UNKNOWN_TAG);

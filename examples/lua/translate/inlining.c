@@ -2,11 +2,16 @@
  * must be part of the translator's state, so that it is made only if the callee escapes. */
 #include "translate/translator.h"
 
+/* In instructions that have run. A call of compiled code is cheap, and inlining gains most where it
+ * spares the frame. So the larger limits are for a callee whose own callees can all be inlined. */
 enum {
-    SMALL_CALLEE = 24, /* instructions that have run */
-    LARGEST_CALLEE = 120,
+    TINY_CALLEE = 12,
+    SMALL_CALLEE = 40,
+    LARGEST_IN_LOOP = 160,
     MOST_NESTED = MOST_FRAMES - 1,
+    DEEPEST_ESTIMATE = 4,
     SPARE_SLOTS = 32,
+    RARE_SHARE = 8, /* a call is rare if the function runs this many times as often */
 };
 
 static int32_t length_of(const jit_function *function)
@@ -17,20 +22,43 @@ static int32_t length_of(const jit_function *function)
     return length;
 }
 
+int32_t length_with_callees(const jit_function *function, uint32_t start, uint32_t end,
+                            int32_t limit, uint32_t depth)
+{
+    int32_t length = 0;
+    for (uint32_t pc = start; pc < end && length <= limit; pc++) {
+        const profile *seen = &function->sites[pc].seen;
+        length += seen->sightings & SAW_RUN;
+        for (uint32_t i = 0; i < MOST_CALLEES && seen->callees[i]; i++) {
+            const Proto *proto = seen->callees[i]->proto;
+            if (depth == DEEPEST_ESTIMATE || seen->sightings & SAW_OTHER_CALLEE)
+                return limit + 1;
+            length += proto ? length_with_callees(seen->callees[i], 0, (uint32_t)proto->sizecode,
+                                                  limit - length, depth + 1)
+                            : 0;
+        }
+    }
+    return length;
+}
+
 bool may_inline(const translator *t, const jit_function *callee, const call *made)
 {
     if (!callee || !callee->proto || made->count == OPEN_COUNT || t->nesting >= MOST_NESTED ||
-        callee->proto->sizecode > 4 * LARGEST_CALLEE ||
+        t->now.is_cold || callee->proto->sizecode > 4 * LARGEST_IN_LOOP ||
         made->function + made->count + 2 * callee->proto->maxstacksize + SPARE_SLOTS > MOST_SLOTS)
+        return false;
+    int32_t length = length_of(callee);
+    if (length == 0 || length > t->budget ||
+        t->site->visits < t->frame->function->sites[0].visits / RARE_SHARE)
         return false;
     uint32_t recursions = 0;
     for (const frame *f = t->frame; f; f = f->caller)
         recursions += f->function == callee;
-    int32_t length = length_of(callee);
-    int32_t limit = t->now.is_cold || recursions > 1   ? 0
-                    : recursions > 0 || t->nesting > 3 ? SMALL_CALLEE
-                                                       : LARGEST_CALLEE;
-    return length > 0 && length <= limit && length <= t->budget;
+    if (recursions > 0)
+        return recursions == 1 && t->nesting == 0 && length <= SMALL_CALLEE;
+    int32_t limit = t->loop_depth > 0 ? LARGEST_IN_LOOP : SMALL_CALLEE;
+    return length <= TINY_CALLEE ||
+           length_with_callees(callee, 0, (uint32_t)callee->proto->sizecode, limit, 0) <= limit;
 }
 
 weft_value is_closure_of(translator *t, weft_value closure, const jit_function *function)

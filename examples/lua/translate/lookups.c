@@ -21,6 +21,7 @@ value read_present(translator *t, location from, kinds seen)
     seen &= ~NIL;
     if (is_single(seen))
         return read_checked(t, from, seen);
+    confirm(t, from);
     check(t, negate(t, is_empty(t, from)));
     return read_known(t, from, ANY & ~NIL);
 }
@@ -53,27 +54,29 @@ static weft_value walk_chain(translator *t, weft_value table, weft_value key, we
     return end_join(t, done, pointer(t, &absent_value));
 }
 
+/* A number or a boolean may have the bits of the key's address. The key's tag lies next to the
+ * value's, so one comparison can check both, and is left to whoever uses the location. */
 location find_field(translator *t, weft_value table, const TString *key, place expected)
 {
     if (expected.certainty != FIXED)
         return (location){walk_chain(t, table, pointer(t, key), i32(t, (int32_t)key->hash)), 0,
-                          alias_of_field(key)};
+                          .alias = alias_of_field(key)};
     if (expected.index > 0)
         check(t, WITH(t, GE_U, LOAD(t, table, Table, lsizenode, IN_LAYOUT), expected.log_size));
     location at = {LOAD(t, table, Table, node, IN_LAYOUT), expected.index * (int32_t)sizeof(Node),
-                   alias_of_field(key)};
+                   .alias = alias_of_field(key)};
     weft_value node = WITH(t, ADD, at.address, at.offset);
     check(t, BINARY(t, EQ, LOAD(t, node, Node, u.key_val, IN_LAYOUT), pointer(t, key)));
-    check(t, WITH(t, EQ, LOAD(t, node, Node, u.key_tt, IN_LAYOUT), ctb(LUA_VSHRSTR)));
+    at.is_field = true;
     return at;
 }
 
 location find_in_template(translator *t, value table, const TString *key)
 {
-    for (int32_t i = 0; table.fresh && i < 1 << table.fresh->log_size; i++)
+    for (int32_t i = 0; table.fresh && i < (int32_t)table.fresh->size; i++)
         if (keyisshrstr(&table.fresh->nodes[i]) && keystrval(&table.fresh->nodes[i]) == key)
             return (location){LOAD(t, table.payload, Table, node, IN_LAYOUT),
-                              i * (int32_t)sizeof(Node), alias_of_field(key)};
+                              i * (int32_t)sizeof(Node), alias_of_field(key), true};
     return (location){0};
 }
 
@@ -114,7 +117,7 @@ location element_at(translator *t, weft_value table, weft_value key)
 {
     weft_value array = LOAD(t, table, Table, array, IN_LAYOUT);
     return (location){BINARY(t, ADD, array, WITH(t, MUL, key, sizeof(TValue))),
-                      -(int32_t)sizeof(TValue), IN_ELEMENTS};
+                      -(int32_t)sizeof(TValue), .alias = IN_ELEMENTS};
 }
 
 location find_element(translator *t, weft_value table, weft_value key, bool may_be_outside)
@@ -135,7 +138,8 @@ location find_element(translator *t, weft_value table, weft_value key, bool may_
     weft_jump(t->builder, done, (weft_value[]){WITH(t, ADD, inside.address, inside.offset)});
     weft_begin(t->builder, elsewhere);
     weft_value found = CALL_C(t, IN_LIMITS, WEFT_I64, find_outside, table, key);
-    return (location){end_join(t, done, found), 0, IN_ELEMENTS};
+    note_effect(t); /* the limit decides which border is found next */
+    return (location){end_join(t, done, found), 0, .alias = IN_ELEMENTS};
 }
 
 location find_key(translator *t, weft_value table, value key, place expected)
@@ -145,13 +149,13 @@ location find_key(translator *t, weft_value table, value key, place expected)
     if (key.kinds == SHORT_STRING)
         return (location){
             walk_chain(t, table, key.payload, LOAD(t, key.payload, TString, hash, IN_LAYOUT)), 0,
-            ANYWHERE};
+            .alias = ANYWHERE};
     if (key.kinds == INTEGER)
         return find_element(t, table, key.payload,
                             has_seen(t, SAW_HASH) || !has_seen(t, SAW_ARRAY));
     return (location){
         CALL_C(t, IN_LIMITS, WEFT_I64, find_value, table, tag_of(t, key), bits_of(t, key)), 0,
-        key.kinds & SHORT_STRING ? ANYWHERE : IN_ELEMENTS};
+        .alias = key.kinds & SHORT_STRING ? ANYWHERE : IN_ELEMENTS};
 }
 
 /* ---- Metatables ---- */

@@ -16,27 +16,21 @@ typedef struct survey {
     int32_t length;
 } survey;
 
-static int32_t length_of_callees(const profile *seen)
-{
-    int32_t length = 0;
-    for (uint32_t i = 0; i < MOST_CALLEES && seen->callees[i]; i++)
-        length += seen->callees[i]->proto ? seen->callees[i]->proto->sizecode : 0;
-    return length;
-}
-
 static survey survey_loop(const translator *t, uint32_t header)
 {
     const frame *f = t->frame;
     survey found = {.is_innermost = true};
+    found.length = length_with_callees(f->function, header, f->function->flow[header].loop_end,
+                                       LONGEST_PEELED_LOOP, 0);
     for (uint32_t pc = header; pc < f->function->flow[header].loop_end; pc++) {
         const profile *seen = &f->function->sites[pc].seen;
         found.is_entered_inside |= pc > header && f->junctions[pc].edges;
         if (!(seen->sightings & SAW_RUN))
             continue;
         found.is_innermost &= pc == header || !f->function->flow[pc].loop_end;
-        found.length += 1 + length_of_callees(seen);
+
         found.escapes |= GET_OPCODE(f->proto->code[pc]) == OP_CONCAT ||
-                         seen->sightings & SAW_OTHER_CALLEE ||
+
                          (seen->c_callee && !is_intrinsic(t->jit, seen->c_callee));
     }
     found.escapes |= found.length > LONGEST_PEELED_LOOP;

@@ -6,7 +6,8 @@ enum { SLOT_SIZE = sizeof(StackValue) };
 static void write_at_home(translator *t, const value *values, int32_t count)
 {
     for (int32_t i = 0; i < count; i++)
-        write_value(t, (location){t->home, i * SLOT_SIZE, IN_STACK}, values[i], UNKNOWN_TAG);
+        write_value(t, (location){t->home, i * SLOT_SIZE, .alias = IN_STACK}, values[i],
+                    UNKNOWN_TAG);
 }
 
 /* Moves an open list down. The frame's slots mean nothing afterwards. */

@@ -22,7 +22,7 @@ static bool is_shared(const translator *t, int32_t index)
 location location_of_slot(translator *t, int32_t index)
 {
     return (location){t->origin, index * (int32_t)sizeof(StackValue),
-                      is_shared(t, index) ? IN_UPVALUES : IN_STACK};
+                      .alias = is_shared(t, index) ? IN_UPVALUES : IN_STACK};
 }
 
 void reach_slot(translator *t, int32_t end)
@@ -135,8 +135,9 @@ void tidy_slots(translator *t, uint32_t pc)
         slot *s = &t->slots[i];
         if (has_register(&facts->shared, i - f->base)) {
             if (!s->is_stored)
-                write_value(t, (location){t->origin, i * (int32_t)sizeof(StackValue), IN_UPVALUES},
-                            s->value, UNKNOWN_TAG);
+                write_value(
+                    t, (location){t->origin, i * (int32_t)sizeof(StackValue), .alias = IN_UPVALUES},
+                    s->value, UNKNOWN_TAG);
             *s = unknown_slot;
         } else if (!has_register(&facts->live, i - f->base) ||
                    (t->now.top >= 0 && i >= t->now.top)) {

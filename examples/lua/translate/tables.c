@@ -162,10 +162,13 @@ static void set_slowly(translator *t, Instruction i)
 static void forget_absent_metamethods(translator *t, weft_value table, value key)
 {
     const TString *name = constant_string(t, key);
-    if (!(key.kinds & SHORT_STRING) || (name && strncmp(getstr(name), "__", 2) != 0))
+    int kept = name || !(key.kinds & SHORT_STRING) ? UINT8_MAX : (uint8_t)~maskflags;
+    for (int event = 0; event <= TM_EQ; event++)
+        kept &= name == t->jit->globals->tmname[event] ? ~(1 << event) : UINT8_MAX;
+    if (kept == UINT8_MAX)
         return;
     weft_value flags = LOAD(t, table, Table, flags, ANYWHERE);
-    STORE(t, table, Table, flags, WITH(t, AND, flags, BITRAS), ANYWHERE);
+    STORE(t, table, Table, flags, WITH(t, AND, flags, kept), IN_METATABLES);
 }
 
 static void store_in_table(translator *t, value table, value key, location at, value stored,
@@ -176,8 +179,9 @@ static void store_in_table(translator *t, value table, value key, location at, v
         forget_absent_metamethods(t, table.payload, key);
     } else if (is_single(stored.kinds) && t->site->seen.result == stored.kinds) {
         old_tag = tag_of_kind(stored.kinds);
-        check(t, WITH(t, EQ, read_tag(t, at), old_tag));
+        check_kind(t, at, stored.kinds);
     } else {
+        confirm(t, at);
         check(t, negate(t, is_empty(t, at)));
     }
     write_value(t, at, stored, old_tag);
@@ -192,17 +196,35 @@ static void set_by_metamethod(translator *t, Instruction i, value table, value k
 }
 
 /* A new key may move others, even in a fresh table. */
-static location find_or_add_field(translator *t, weft_value table, value key, value stored)
+static location add_if_absent(translator *t, weft_value table, weft_value key, location at)
 {
-    check(t, is_among(t, stored, ANY & ~NIL));
-    location at = find_key(t, table, key, ANY_PLACE);
     weft_block done = new_join(t, WEFT_I64);
     join_if(t, WITH(t, NE, at.address, (intptr_t)&absent_value), done, at.address,
             t->site->seen.found ? 0.7F : 0.1F);
-    at.address =
-        end_join(t, done, CALL_C(t, ANYWHERE, WEFT_I64, add_field, t->L, table, key.payload));
+    at.address = end_join(t, done, CALL_C(t, ANYWHERE, WEFT_I64, add_field, t->L, table, key));
     for (int32_t index = 0; index < t->slot_count; index++)
         t->slots[index].value.fresh = NULL;
+    return at;
+}
+
+/* To store nil where nothing is does nothing, and goes to `done`. */
+static location find_or_add(translator *t, value table, value key, value stored, junction *done)
+{
+    location at = find_in_template(t, table, constant_string(t, key));
+    if (!at.address.id) {
+        at = find_key(t, table.payload, key,
+                      has_seen(t, SAW_NEW_KEY) ? ANY_PLACE : t->site->seen.keys[0]);
+        confirm(t, at);
+    }
+    if (stored.kinds & NIL && !(key.kinds & (NIL | FLOAT)))
+        branch_to(t, BINARY(t, AND, is_among(t, stored, NIL), is_empty(t, at)), done, 0.1F);
+    else if (stored.kinds & NIL)
+        check(t, BINARY(t, OR, is_among(t, stored, ANY & ~NIL), negate(t, is_empty(t, at))));
+    if (at.is_field)
+        return at;
+    if (key.kinds == SHORT_STRING && has_seen(t, SAW_NEW_KEY))
+        at = add_if_absent(t, table.payload, key.payload, at);
+    check(t, WITH(t, NE, read_tag(t, at), LUA_VABSTKEY));
     return at;
 }
 
@@ -226,18 +248,14 @@ static void set_quickly(translator *t, Instruction i)
         return;
     }
 
-    location at = find_in_template(t, table, constant_string(t, key));
-    bool may_be_empty = seen->missing || at.address.id;
+    bool may_be_empty = seen->missing || table.fresh;
     if (may_be_empty)
         check_no_metamethod(t, table.payload, TM_NEWINDEX);
-    if (!at.address.id) {
-        bool adds = key.kinds == SHORT_STRING && has_seen(t, SAW_NEW_KEY);
-        at = adds ? find_or_add_field(t, table.payload, key, stored)
-                  : find_key(t, table.payload, key, seen->keys[0]);
-        if (may_be_empty && (adds || !constant_string(t, key) || seen->keys[0].certainty != FIXED))
-            check(t, WITH(t, NE, read_tag(t, at), LUA_VABSTKEY));
-    }
+    junction done = {0};
+    location at = may_be_empty ? find_or_add(t, table, key, stored, &done)
+                               : find_key(t, table.payload, key, seen->keys[0]);
     store_in_table(t, table, key, at, stored, may_be_empty);
+    arrive_at(t, &done);
 }
 
 void translate_set(translator *t, Instruction i)

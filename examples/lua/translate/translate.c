@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 enum {
-    BUDGET = 1200,             /* instructions that a unit may inline or copy */
+    BUDGET = 500,              /* instructions that a unit may inline or copy */
     LONGEST_UNIT = 60000,      /* instructions in all */
     MOST_GUESSED_VERSIONS = 8, /* after which code that has never run is compiled too */
 };
@@ -160,7 +160,7 @@ void move_to(translator *t, uint32_t pc)
 static void translate_instruction(translator *t)
 {
     Instruction i = t->frame->proto->code[t->frame->pc];
-    if (++t->length > LONGEST_UNIT)
+    if (++t->unit->length > LONGEST_UNIT)
         give_up(t, "it is too long");
     if (weft_failed(t->builder))
         longjmp(t->gave_up, 1);
@@ -183,7 +183,9 @@ void translate_range(translator *t, uint32_t start, uint32_t end, uint32_t own_h
     for (uint32_t pc = start; pc < end; pc++) {
         move_to(t, pc);
         if (f->function->flow[pc].loop_end && pc != own_header) {
+            t->loop_depth++;
             translate_loop(t, pc);
+            t->loop_depth--;
             pc = f->function->flow[pc].loop_end - 1;
             continue;
         }

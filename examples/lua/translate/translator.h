@@ -94,10 +94,11 @@ typedef struct translator {
     slot slots[MOST_SLOTS];
     int32_t slot_count; /* nothing is known of those beyond */
 
-    int32_t budget;     /* instructions that may still be inlined or copied */
-    uint32_t length;    /* instructions so far */
+    int32_t budget; /* instructions that may still be inlined or copied */
+
     weft_block leaving; /* takes the number of frames, which the interpreter must finish */
-    uint32_t nesting;   /* of inlined calls, tail calls included */
+    uint32_t loop_depth;
+    uint32_t nesting; /* of inlined calls, tail calls included */
     struct allocation *memory;
     jmp_buf gave_up;
 } translator;
@@ -123,6 +124,7 @@ typedef struct location {
     weft_value address;
     int32_t offset;
     uint32_t alias;
+    bool is_field; /* in a node whose key should be a short string; see find_field */
 } location;
 
 /* ---- translate.c ---- */
@@ -155,12 +157,12 @@ weft_value is_truthy(translator *t, value v);
 /* Changes the representation, to that of more kinds, or of fewer if those are certain. */
 value convert(translator *t, value v, kinds set);
 
-/* The same as convert to fewer kinds, behind a check. */
-value narrow(translator *t, value v, kinds set);
-
 weft_value read_tag(translator *t, location from);
 value read_known(translator *t, location from, kinds set);
-value read_checked(translator *t, location from, kinds set);
+/* Each of these three also checks the tag of a field's key. */
+void confirm(translator *t, location at);
+void check_kind(translator *t, location at, kinds kind);
+value read_checked(translator *t, location from, kinds kind);
 void write_value(translator *t, location to, value v, uint8_t old_tag);
 
 /* ---- slots.c ---- */
@@ -304,6 +306,10 @@ void call_c_function(translator *t, const call *made, call_runner *run, shortcut
 /* Ends a call whose results are at hand. */
 void give_results(translator *t, const call *made, const value *results, int32_t count);
 
+/* Counts the instructions of a range that have run, with those of their callees, until that is
+ * above the limit. The depth starts at 0. */
+int32_t length_with_callees(const jit_function *function, uint32_t start, uint32_t end,
+                            int32_t limit, uint32_t depth);
 bool may_inline(const translator *t, const jit_function *callee, const call *made);
 weft_value is_closure_of(translator *t, weft_value closure, const jit_function *function);
 

@@ -77,18 +77,32 @@ value convert(translator *t, value v, kinds set)
     return converted;
 }
 
-/* If the check cannot hold, the code behind it is built all the same, and weft drops it. */
-value narrow(translator *t, value v, kinds set)
-{
-    check(t, is_among(t, v, set));
-    return convert(t, v, v.kinds & set ? v.kinds & set : set);
-}
-
 /* ---- Memory ---- */
+
+enum { TAG_OFFSET = offsetof(TValue, tt_), FIELD_TAGS = ctb(LUA_VSHRSTR) << 8 };
+_Static_assert(offsetof(Node, u.key_tt) == TAG_OFFSET + 1, "a node's two tags are one word");
+
+static weft_value read_tags(translator *t, location from)
+{
+    return load_field(t, from.address, from.offset + TAG_OFFSET, 2, from.alias);
+}
 
 weft_value read_tag(translator *t, location from)
 {
-    return load_field(t, from.address, from.offset + (int32_t)offsetof(TValue, tt_), 1, from.alias);
+    return from.is_field ? WITH(t, AND, read_tags(t, from), UINT8_MAX)
+                         : load_field(t, from.address, from.offset + TAG_OFFSET, 1, from.alias);
+}
+
+void confirm(translator *t, location at)
+{
+    if (at.is_field)
+        check(t, WITH(t, EQ, WITH(t, AND, read_tags(t, at), ~UINT8_MAX), FIELD_TAGS));
+}
+
+void check_kind(translator *t, location at, kinds kind)
+{
+    check(t, at.is_field ? WITH(t, EQ, read_tags(t, at), FIELD_TAGS | tag_of_kind(kind))
+                         : WITH(t, EQ, read_tag(t, at), tag_of_kind(kind)));
 }
 
 value read_known(translator *t, location from, kinds set)
@@ -100,17 +114,20 @@ value read_known(translator *t, location from, kinds set)
     return v;
 }
 
-value read_checked(translator *t, location from, kinds set)
+value read_checked(translator *t, location from, kinds kind)
 {
-    check(t, is_among(t, (value){.kinds = ANY, .tag = read_tag(t, from)}, set));
-    return read_known(t, from, set);
+    check_kind(t, from, kind);
+    return read_known(t, from, kind);
 }
 
+/* Both tags of a field are written, since the processor cannot forward half of what it will load.
+ */
 void write_value(translator *t, location to, value v, uint8_t old_tag)
 {
     if (v.payload.id)
         store_field(t, to.address, to.offset, sizeof(Value), v.payload, to.alias);
-    if (!is_single(v.kinds) || old_tag != tag_of_kind(v.kinds))
-        store_field(t, to.address, to.offset + (int32_t)offsetof(TValue, tt_), 1, tag_of(t, v),
-                    to.alias);
+    if (is_single(v.kinds) && old_tag == tag_of_kind(v.kinds))
+        return;
+    weft_value tags = WITH(t, OR, tag_of(t, v), to.is_field ? FIELD_TAGS : 0);
+    store_field(t, to.address, to.offset + TAG_OFFSET, to.is_field ? 2 : 1, tags, to.alias);
 }
