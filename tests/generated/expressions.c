@@ -195,8 +195,21 @@ static weft_value draw_application(generator *g, weft_op op, weft_type result,
     return is_vector_type(result) && lanes ? settled_lanes(g, lanes, value) : value;
 }
 
+/* A base plus a scaled field of bits, as an interpreter finds an operand. */
+static weft_value draw_scaled_field(generator *g, weft_type type)
+{
+    weft_value base = draw_value(g, type);
+    weft_value word = draw_value(g, type);
+    word = with_constant(g, WEFT_OP_SHR_U, type, word, below(g, 8 * type_size(type)));
+    uint64_t field = (UINT64_C(1) << below(g, 20)) - 1;
+    word = with_constant(g, WEFT_OP_AND, type, word, field << below(g, 6));
+    return weft_binary(g->b, one_in(g, 2) ? WEFT_OP_ADD : WEFT_OP_SUB, base, word);
+}
+
 weft_value draw_expression(generator *g, weft_type type)
 {
+    if (is_integer_type(type) && one_in(g, 40))
+        return draw_scaled_field(g, type);
     if (type == WEFT_REF && !one_in(g, 4))
         return weft_unary(g->b, WEFT_OP_REF_FROM_BITS, draw_value(g, WEFT_I64));
     for (;;) {
@@ -207,10 +220,21 @@ weft_value draw_expression(generator *g, weft_type type)
     }
 }
 
+static weft_value draw_joined_conditions(generator *g)
+{
+    g->nesting++;
+    weft_value first = draw_condition(g);
+    weft_value second = draw_condition(g);
+    g->nesting--;
+    return weft_binary(g->b, one_in(g, 2) ? WEFT_OP_AND : WEFT_OP_OR, first, second);
+}
+
 weft_value draw_condition(generator *g)
 {
     switch (g->nesting < NESTING_LIMIT ? below(g, 6) : 0) {
     case 0:
+        if (g->nesting < NESTING_LIMIT && one_in(g, 2))
+            return draw_joined_conditions(g);
         return draw_value(g, WEFT_I32);
     case 1: {
         weft_type type = one_in(g, 2) ? WEFT_I32 : WEFT_I64;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { PAGE_SIZE = 4096, CALL_BUDGET = 20 };
+enum { PAGE_SIZE = 64 << 10 /* the largest */, CALL_BUDGET = 20 };
 
 universe *the_universe(void)
 {

@@ -18,14 +18,15 @@ static arm64_access slot_access(const emitter *e, bool loads, uint32_t size, uin
                           (int32_t)(e->spills_offset + location_number(slot))};
 }
 
-/* Its size is 0 unless the instruction is one access. */
+/* Its size is 0 unless the instruction is one access. A slot is read whole, as it was written, so
+ * that neighbours can form a pair. */
 static arm64_access access_of(const emitter *e, const machine_instruction *ins)
 {
     if (ins->opcode == MACHINE_MOVE) {
         location_kind to = location_kind_of(ins->def);
         location_kind from = location_kind_of(ins->uses[0]);
         if (to == LOCATION_REGISTER && from == LOCATION_SLOT)
-            return slot_access(e, true, ins->size, physical_of(ins->def), ins->uses[0]);
+            return slot_access(e, true, MAX(ins->size, WORD), physical_of(ins->def), ins->uses[0]);
         if (to == LOCATION_SLOT && from == LOCATION_REGISTER)
             return slot_access(e, false, ins->size, physical_of(ins->uses[0]), ins->def);
     }

@@ -14,6 +14,7 @@
  * A proven access still traps if it faults. A reference is either null or valid as a whole, so a
  * store through one never needs a probe. */
 #include "codegen/arm64/select.h"
+#include "ir/alias.h"
 
 enum { SMALLEST_PAGE = 4096 };
 
@@ -24,12 +25,6 @@ typedef struct proof {
     uint32_t size;
 } proof;
 
-static uint32_t size_of(const selector *s, const instruction *access)
-{
-    return access_size(access->op, op_is(access->op, IS_STORE) ? type_of(s->fn, access->operands[1])
-                                                               : access->type);
-}
-
 static void prove_block(selector *s, const dominator_tree *dominators, proof *proofs, block_id id)
 {
     for_each_instruction (value, s->fn, id) {
@@ -39,7 +34,7 @@ static void prove_block(selector *s, const dominator_tree *dominators, proof *pr
         operand place = start_address(s, value);
         value_id base = strip_constants(s, ins->operands[0], &place);
         proof *known = &proofs[base];
-        proof own = {id + 1, place.displacement, size_of(s, ins)};
+        proof own = {id + 1, place.displacement, size_of_access(s->fn, ins)};
         int64_t slack = ((int64_t)known->offset + known->size) - ((int64_t)own.offset + own.size);
         bool has_run = known->block == own.block ||
                        (known->block && dominators && dominates(dominators, known->block - 1, id));
@@ -70,7 +65,7 @@ uint32_t fault_flags(const selector *s, value_id access)
     const instruction *ins = definition(s, access);
     if (s->accesses[access].is_proven)
         return IS_PROVEN;
-    bool may_tear = op_is(ins->op, IS_STORE) && size_of(s, ins) > 1 &&
+    bool may_tear = op_is(ins->op, IS_STORE) && size_of_access(s->fn, ins) > 1 &&
                     type_of(s->fn, ins->operands[0]) != WEFT_REF;
     return may_tear ? NEEDS_PROBE : 0;
 }

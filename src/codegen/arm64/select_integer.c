@@ -11,6 +11,12 @@ static value_id first_operand(const selector *s, value_id value)
     return definition(s, value)->operands[0];
 }
 
+/* How many ones a mask has at its bottom, if it has no others; else 0. */
+static uint32_t low_ones(uint64_t mask)
+{
+    return mask != UINT64_MAX && is_power_of_two(mask + 1) ? lowest_bit(mask + 1) : 0;
+}
+
 /* ---- Second operands ---- */
 
 /* A value as the last operand of an instruction takes it. */
@@ -65,6 +71,27 @@ static flexible as_addend(const selector *s, value_id value, bool may_extend)
     return shifted;
 }
 
+/* Whether the value is a field of bits that has been moved up, as an interpreter scales an operand.
+ * Then `extraction` gets the field, and `shift` how far to move it. */
+static bool is_scaled_field(selector *s, value_id value, recipe *extraction, uint32_t *shift)
+{
+    uint64_t mask;
+    uint64_t count;
+    if (!is_exclusive(s, value) || !is_with_constant(s, value, WEFT_OP_AND, &mask) || mask == 0)
+        return false;
+    value_id shifted = first_operand(s, value);
+    *shift = lowest_bit(mask);
+    uint32_t length = low_ones(mask >> *shift);
+    if (!length || !*shift || !is_exclusive(s, shifted) ||
+        !is_with_constant(s, shifted, WEFT_OP_SHR_U, &count) || count >= width_of(s, value) ||
+        count + *shift + length > width_of(s, value))
+        return false;
+    uint32_t lowest = (uint32_t)count + *shift;
+    *extraction = ROW(A64_UBFM, {use_low(s, first_operand(s, shifted))},
+                      bitfield_bits(lowest, lowest + length - 1));
+    return true;
+}
+
 recipe sum_of(selector *s, bool subtracts, bool sets_flags, value_id x, value_id y)
 {
     static const uint16_t with_constant[2][2] = {{A64_ADD_IMM, A64_ADDS_IMM},
@@ -78,6 +105,15 @@ recipe sum_of(selector *s, bool subtracts, bool sets_flags, value_id x, value_id
         uint32_t bits = arithmetic_bits((uint64_t)(number < 0 ? -(int64_t)number : number));
         if (bits != NO_ENCODING)
             return ROW(with_constant[subtracts != (number < 0)][sets_flags], {use_low(s, x)}, bits);
+    }
+    recipe extraction;
+    uint32_t shift;
+    for (uint32_t turn = 0; turn < 2U - subtracts; turn++) {
+        if (is_scaled_field(s, turn ? x : y, &extraction, &shift)) {
+            virtual_register field = compute(s, width_of(s, x) / 8, type_of(s->fn, x), extraction);
+            return ROW(with_shift[subtracts][sets_flags], {use_or_zero(s, turn ? y : x), field},
+                       shift_bits(SHIFT_LEFT, shift));
+        }
     }
     bool may_extend = with_extension[subtracts][sets_flags];
     if (!subtracts && as_addend(s, y, may_extend).source == y &&
@@ -211,12 +247,6 @@ static void select_high_product(selector *s, const instruction *ins)
 }
 
 /* ---- Bits ---- */
-
-/* How many ones a mask has at its bottom, if it has no others; else 0. */
-static uint32_t low_ones(uint64_t mask)
-{
-    return mask != UINT64_MAX && is_power_of_two(mask + 1) ? lowest_bit(mask + 1) : 0;
-}
 
 static recipe select_and(selector *s, const instruction *ins)
 {

@@ -3,16 +3,11 @@
  * An address is a base with either an offset or an index. The `scale` of an indexed one is twice
  * the index's extension, plus one if it is scaled by the size of the access. */
 #include "codegen/arm64/select.h"
+#include "ir/alias.h"
 #include "ir/counters.h"
 #include "weft/heap.h"
 
 /* ---- Addresses ---- */
-
-static uint32_t bytes_accessed(const selector *s, const instruction *ins)
-{
-    return access_size(ins->op,
-                       op_is(ins->op, IS_STORE) ? type_of(s->fn, ins->operands[1]) : ins->type);
-}
 
 static bool scales_by(const selector *s, value_id index, uint32_t size)
 {
@@ -27,9 +22,11 @@ static void add_index(selector *s, value_id index, uint32_t size, operand *memor
     if (is_scaled)
         index = definition(s, index)->operands[0];
     const instruction *ins = definition(s, index);
-    extension kind = ins->op == WEFT_OP_EXTEND_U                          ? UNSIGNED_WORD
-                     : ins->op == WEFT_OP_EXTEND_S && is_nearby(s, index) ? SIGNED_WORD
-                                                                          : WHOLE_REGISTER;
+    extension kind = WHOLE_REGISTER;
+    if (ins->op == WEFT_OP_EXTEND_S && is_nearby(s, index))
+        kind = SIGNED_WORD;
+    else if (ins->op == WEFT_OP_EXTEND_U && definition(s, ins->operands[0])->op == WEFT_OP_WRAP)
+        kind = UNSIGNED_WORD;
     memory->index = kind == WHOLE_REGISTER ? use(s, index) : use_low(s, ins->operands[0]);
     memory->scale = (uint8_t)(2 * kind + is_scaled);
 }
@@ -53,7 +50,7 @@ operand address_of_access(selector *s, value_id access)
         add_base(s, address, &memory);
         return memory;
     }
-    uint32_t size = bytes_accessed(s, ins);
+    uint32_t size = size_of_access(s->fn, ins);
     value_id base = definition(s, address)->operands[0];
     value_id index = definition(s, address)->operands[1];
     if (scales_by(s, base, size) || definition(s, base)->op == WEFT_OP_EXTEND_S)
@@ -103,7 +100,7 @@ void select_load(selector *s, const instruction *ins)
     bool is_signed =
         ins->op == WEFT_OP_LOAD8_S || ins->op == WEFT_OP_LOAD16_S || ins->op == WEFT_OP_LOAD32_S;
     operand memory = address_of_access(s, s->current);
-    uint32_t size = bytes_accessed(s, ins);
+    uint32_t size = size_of_access(s->fn, ins);
     if (ins->op == WEFT_OP_LOAD) {
         add_load(s, ins->type, s->current, memory);
     } else if (ins->type != WEFT_V128) {
@@ -126,7 +123,7 @@ void select_load(selector *s, const instruction *ins)
 void select_store(selector *s, const instruction *ins)
 {
     value_id value = ins->operands[1];
-    uint32_t size = bytes_accessed(s, ins);
+    uint32_t size = size_of_access(s->fn, ins);
     if (ins->op == WEFT_OP_STORE || type_of(s->fn, value) != WEFT_V128) {
         store_low_bytes(s, address_of_access(s, s->current), value, size);
         return;

@@ -254,12 +254,12 @@ routine \name
     .cfi_escape CFA_BY_EXPRESSION, 8, SP_PLUS(POPPED), LOAD, SP_PLUS(DETOUR_SIZE), PLUS
     .cfi_escape SAVED_AT_EXPRESSION, 30, 3, SP_PLUS(POPPED + 8)
     bl \hook
-    .cfi_undefined x30
     find_thread x27
     mov x16, x0
     move_arguments ldp, sp
     ldr x30, [sp, #POPPED + 8]
     add sp, sp, #DETOUR_SIZE
+    .cfi_undefined x30
     br x16
 end \name
 .endm
