@@ -13,7 +13,7 @@ TEST_NEEDS = build wasi test package spirv-tools lua lua-peers
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $1 --parallel $$(nproc) $(if $3,--target $3) $(if $(CI),-- -k 0)
 
-.PHONY: all aarch64 test-aarch64 demo lua package bench differ test spec test262 fresh old-glibc sanitize clang race lint fuzz clean
+.PHONY: all aarch64 test-aarch64 demo lua package bench differ test spec test262 fresh old-glibc musl sanitize clang race lint fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -30,9 +30,10 @@ lua:
 	@scripts/setup build lua
 	@$(call build,build,-DWEFT_LUA=ON,weft-lua)
 
-package: all
+# With CPU=aarch64, on another CPU, the packages are for that one and land in build-aarch64.
+package: $(or $(CPU),all)
 	@scripts/setup package
-	@cmake --build build --target package
+	@cmake --build build$(CPU:%=-%) --target package
 
 # TABLES names some of those that `bench/run.py --help` lists.
 bench: all lua
@@ -77,6 +78,10 @@ fresh:
 old-glibc:
 	@scripts/setup build wasi old-glibc
 	@scripts/old-glibc build-old-glibc $(CMAKE_FLAGS)
+
+musl:
+	@scripts/setup build wasi test musl
+	@scripts/musl build-musl $(CMAKE_FLAGS)
 
 # Assertions stay on here, and with them the IR's verifier and the register allocator's checker.
 # clang's UBSan sees more than gcc's, such as arithmetic on a null pointer.

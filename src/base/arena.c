@@ -1,7 +1,8 @@
 #include "base/arena.h"
 
+#include "os/memory.h"
+
 #include <stdlib.h>
-#include <sys/mman.h>
 
 struct arena_chunk {
     arena_chunk *next;
@@ -40,7 +41,7 @@ static bool needs_own_chunk(const arena *memory, size_t size)
     return IS_SANITIZED || size >= (memory->is_frugal ? FRUGAL_CHUNK_SIZE / 4 : LARGE_ALLOCATION);
 }
 
-/* A huge one is aligned by hand: glibc's aligned_alloc seldom finds room in what it has freed, so
+/* A huge one is aligned by hand: aligned_alloc may seldom find room in what it has freed, so
  * an arena that is filled and reset again and again would take ever more memory. */
 static arena_chunk *new_chunk(const arena *memory, size_t size)
 {
@@ -54,7 +55,7 @@ static arena_chunk *new_chunk(const arena *memory, size_t size)
     size_t gap = is_huge ? -(uintptr_t)allocation % HUGE_PAGE_SIZE : 0;
     arena_chunk *chunk = (arena_chunk *)(allocation + gap);
     if (is_huge)
-        madvise(chunk, whole, MADV_HUGEPAGE);
+        os_prefer_huge_pages((uint8_t *)chunk, whole);
     chunk->allocation = allocation;
     chunk->size = size;
     return chunk;

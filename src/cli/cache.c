@@ -5,6 +5,7 @@
 #include "cli/cache.h"
 
 #include "base/text.h"
+#include "os/memory.h"
 #include "weft/image.h"
 
 #include <dirent.h>
@@ -121,8 +122,8 @@ static void map_content(cache_entry *entry, int file)
         status.st_size < (off_t)sizeof(checksum) || status.st_size > MOST_BYTES)
         return;
     size_t size = (size_t)status.st_size;
-    uint8_t *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
-    if (bytes == MAP_FAILED)
+    uint8_t *bytes = os_map_file(file, size);
+    if (!bytes)
         return;
     if (!is_sound(entry, bytes, size - sizeof(checksum))) {
         munmap(bytes, size);

@@ -5,12 +5,12 @@
 #include "cli/report.h"
 #include "cli/script.h"
 #include "cli/words.h"
+#include "os/program.h"
 
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
 #include <sys/wait.h>
 
 enum { DEFAULT_SECONDS = 10, MOST_JOBS = 256, OPEN_FOLDERS = 8 };
@@ -71,7 +71,7 @@ static word_vector weft_run_command(const trial *test, const trial_job *job, con
     const command_line *line = test->line;
     arena *memory = line->memory;
     word_vector words = {0};
-    vector_push(memory, &words, (const char *)getauxval(AT_EXECFN)); /* whence this process came */
+    vector_push(memory, &words, os_program_path());
     vector_push(memory, &words, "run");
     vector_push(memory, &words, "--no-cache");
     for (option_id option = 0; option < OPTION_COUNT; option++) {

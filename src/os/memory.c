@@ -1,5 +1,7 @@
 #include "os/memory.h"
 
+#include "os/program.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -14,6 +16,11 @@ static uint8_t *reserve_at(uintptr_t wanted, size_t size)
     return start;
 }
 
+size_t os_page_size(void)
+{
+    return (size_t)getpagesize();
+}
+
 uint8_t *os_reserve(size_t size)
 {
     return reserve_at(0, size);
@@ -21,9 +28,7 @@ uint8_t *os_reserve(size_t size)
 
 uint8_t *os_reserve_near_code(size_t size)
 {
-    /* The linker's name for the start of the program or library that this is part of. */
-    extern const uint8_t own_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
-    uintptr_t end = (uintptr_t)own_start;
+    uintptr_t end = (uintptr_t)os_own_start();
     return reserve_at(end > size ? end - size : 0, size);
 }
 
@@ -70,6 +75,22 @@ uint8_t *os_map_aligned(size_t size, size_t alignment, bool is_resident)
     return room + lead;
 }
 
+uint8_t *os_map_lazily(size_t size)
+{
+    return map_writable(NULL, size, MAP_NORESERVE);
+}
+
+uint8_t *os_map_file(int file, size_t size)
+{
+    uint8_t *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+    return bytes == MAP_FAILED ? NULL : bytes;
+}
+
+void os_prefer_huge_pages(uint8_t *start, size_t size)
+{
+    madvise(start, size, MADV_HUGEPAGE);
+}
+
 uint8_t *os_map_huge(void)
 {
     uint8_t *start = os_map_aligned(OS_HUGE_PAGE_SIZE, OS_HUGE_PAGE_SIZE, false);
@@ -94,7 +115,7 @@ uint8_t *os_map_sparse(size_t size)
 
 void os_discard(uint8_t *start, size_t size)
 {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t page = os_page_size();
     size_t lead = -(uintptr_t)start % page;
     if (size >= lead + page)
         madvise(start + lead, (size - lead) / page * page, MADV_DONTNEED);

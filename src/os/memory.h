@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* From 4 to 64 KiB. A size that must be whole pages everywhere is a multiple of the latter. */
+size_t os_page_size(void);
+
 /* Reserves addresses that cannot be accessed yet. Returns NULL on failure. */
 uint8_t *os_reserve(size_t size);
 
@@ -30,6 +33,14 @@ uint8_t *os_map_aligned(size_t size, size_t alignment, bool is_resident);
  * one page, which the processor finds faster. */
 enum { OS_HUGE_PAGE_SIZE = 2 << 20 };
 uint8_t *os_map_huge(void);
+
+/* Zeroed pages that take no memory until they are touched. Returns NULL on failure. */
+uint8_t *os_map_lazily(size_t size);
+
+/* The start of a file, to be read from end to end. Returns NULL on failure. */
+uint8_t *os_map_file(int file, size_t size);
+
+void os_prefer_huge_pages(uint8_t *start, size_t size);
 
 /* Zeroed pages of which few will be touched. They are left out of core dumps, and never made huge.
  * Returns NULL on failure. */

@@ -1,8 +1,9 @@
 #include "os/stack.h"
 
+#include "os/program.h"
+
 #include <pthread.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,7 +14,7 @@ enum { SMALLEST_UNLIMITED_STACK = 1 << 30 };
  * to its limit. */
 static stack_bounds first_stack(void)
 {
-    const char *path = (const char *)getauxval(AT_EXECFN);
+    const char *path = os_program_path();
     uintptr_t top =
         ((uintptr_t)path + strlen(path) + sizeof(uintptr_t)) | ((uintptr_t)getpagesize() - 1);
     struct rlimit limit;
@@ -25,6 +26,12 @@ static stack_bounds first_stack(void)
 
 int os_find_stack(stack_bounds *stack)
 {
+#ifndef __GLIBC__
+    /* Of the first stack, musl reports only the part that is in use so far. */
+    *stack = first_stack();
+    if ((uintptr_t)__builtin_frame_address(0) - stack->lowest < stack->size)
+        return 0;
+#endif
     pthread_attr_t attributes;
     int failure = pthread_getattr_np(pthread_self(), &attributes);
     if (!failure) {

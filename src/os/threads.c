@@ -15,7 +15,14 @@ bool os_start_thread(pthread_t *thread, void *(*run)(void *), void *data)
     sigdelset(&blocked, SIGSEGV);
     sigdelset(&blocked, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &blocked, &former);
-    bool is_started = pthread_create(thread, NULL, run, data) == 0;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+#ifndef __GLIBC__
+    enum { USUAL_STACK_SIZE = 8 << 20 }; /* musl would give 128 KiB */
+    pthread_attr_setstacksize(&attributes, USUAL_STACK_SIZE);
+#endif
+    bool is_started = pthread_create(thread, &attributes, run, data) == 0;
+    pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &former, NULL);
     return is_started;
 }

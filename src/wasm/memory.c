@@ -4,7 +4,6 @@
 #include "wasm/instance.h"
 
 #include <inttypes.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 const char *wasm_fault_of_memory(wasm_limits pages)
@@ -21,7 +20,7 @@ const char *wasm_fault_of_memory(wasm_limits pages)
 
 static size_t room_before(size_t prefix)
 {
-    return align_up(MAX(prefix, sizeof(memory_sharing)), (size_t)getpagesize());
+    return align_up(MAX(prefix, sizeof(memory_sharing)), os_page_size());
 }
 
 /* The system often puts a reservation just below an aligned one. A round size then keeps the prefix
@@ -39,7 +38,7 @@ static void advise_on_pages(uint8_t *start, uint64_t size)
 {
     enum { LARGE_GROWTH = 8 << 20 };
     if (size >= LARGE_GROWTH)
-        madvise(start, size, MADV_HUGEPAGE);
+        os_prefer_huge_pages(start, size);
 }
 
 /* Guests may race on a shared memory. ThreadSanitizer sees what the libc and WASI do there on their

@@ -1,10 +1,10 @@
 /* Stores: what they own, the names that they define, and their interrupts. */
 #include "base/error.h"
+#include "os/files.h"
 #include "os/sleeping.h"
 #include "wasm/instance.h"
 
 #include <stdlib.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 weft_error *weft_wasm_store_new(weft_engine *engine, weft_wasm_store **store)
@@ -74,7 +74,7 @@ static void mirror_interrupt(weft_wasm_store *store)
     atomic_thread_fence(memory_order_seq_cst);
     int descriptor = store->interrupt_descriptor;
     if (descriptor >= 0 && weft_thread_is_interrupted(store->thread))
-        eventfd_write(descriptor, 1);
+        os_event_set(descriptor);
 }
 
 void weft_wasm_interrupt(weft_wasm_store *store)
@@ -87,7 +87,7 @@ void weft_wasm_interrupt(weft_wasm_store *store)
 int weft_wasm_interrupt_descriptor(weft_wasm_store *store)
 {
     if (store->interrupt_descriptor < 0) {
-        store->interrupt_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+        store->interrupt_descriptor = os_event_new();
         mirror_interrupt(store);
     }
     return store->interrupt_descriptor;
@@ -96,9 +96,8 @@ int weft_wasm_interrupt_descriptor(weft_wasm_store *store)
 void weft_wasm_resume(weft_wasm_store *store)
 {
     weft_thread_resume(store->thread);
-    eventfd_t count;
     if (store->interrupt_descriptor >= 0)
-        eventfd_read(store->interrupt_descriptor, &count);
+        os_event_clear(store->interrupt_descriptor);
     mirror_interrupt(store);
 }
 

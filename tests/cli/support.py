@@ -1,6 +1,7 @@
 """What tests of the command share. WEFT names the binary, and WEFT_CORPUS the public test sets."""
 import functools
 import os
+import platform
 import subprocess
 import tempfile
 import unittest
@@ -20,7 +21,10 @@ def needs_corpus(part):
 
 
 IS_SANITIZED = b"__asan_init" in WEFT.read_bytes()
-needs_plain_build = unittest.skipIf(IS_SANITIZED, "not for a build with sanitizers")
+IS_EMULATED = "WEFT_EMULATOR" in os.environ
+IS_ARM = IS_EMULATED or platform.machine() == "aarch64"
+needs_plain_build = unittest.skipIf(IS_SANITIZED or IS_EMULATED, "not for a build with sanitizers, or an emulated one")
+needs_real_cpu = unittest.skipIf(IS_EMULATED, "not under an emulator")
 
 
 @functools.cache

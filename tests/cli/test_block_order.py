@@ -1,7 +1,7 @@
 """What layout and jump threading leave in the machine code. tests/codegen has their rules."""
 import re
 
-from support import CommandTest
+from support import IS_ARM, CommandTest
 
 COLD_ARM = """function @f(%c: i32, %p: i64) {
     branch %c, rare, join
@@ -43,6 +43,8 @@ class BlockOrder(CommandTest):
     def outline(self, text, *options):
         """The constants that are stored, the jumps and the returns, in order. `jcc` is any conditional jump."""
         listing = self.weft("dis", "--tier=optimized", "--disable=duplicate", *options, self.write("a.weft", text)).out
+        if IS_ARM:
+            listing = re.sub(r"movz w\d+, #", "mov [], ", re.sub(r" b b", " jmp b", re.sub(r"cbn?z w\d+,", "jcc", listing)))
         words = re.findall(r"(?m)(?<=\], 0x)\w+|\bjmp\b|\bj\w+(?= b)|\bret\b", listing)
         return " ".join("jcc" if word.startswith("j") and word != "jmp" else word for word in words)
 

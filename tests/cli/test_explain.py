@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from html.parser import HTMLParser
 
-from support import PATIENCE, ROOT, CommandTest, needs_plain_build
+from support import IS_ARM, PATIENCE, ROOT, CommandTest, needs_plain_build, needs_real_cpu
 
 MODULE = """(module (memory 1)
     (type $step (func (param i32) (result i32)))
@@ -61,9 +61,9 @@ class Explain(ExplainTest):
         self.assertEqual((self.result.out, self.result.err), ("7\n", ""))
         self.assertEqual(set(page.sections), {"drive", "work", "usual", "rare"})
         self.assertEqual(page.source.count("<svg"), 4)
-        for words in "the code alone", "build", "promote", "before layout", "after layout", "call @work", "call [@work]":
+        for words in "the code alone", "build", "promote", "before layout", "after layout", "call @work", "[@work]":
             self.assertIn(words, page.sections["drive"])
-        self.assertRegex(page.sections["usual"], r"imul \w+, \w+, 0x12d687")
+        self.assertRegex(page.sections["usual"], r"movz w\d+, #0xd687" if IS_ARM else r"imul \w+, \w+, 0x12d687")
         self.assertGreater(len(set(re.findall(r'<path fill="(#\w+)"', page.source))), 1)
 
     def test_the_inlining_tree_with_its_guard_and_failures(self):
@@ -111,6 +111,7 @@ class Explain(ExplainTest):
         self.assertFalse((self.folder / "page.html").exists())
         self.refuses("explain", "cut.wasm", status=2, saying="-o OUT is missing")
 
+    @needs_real_cpu
     def test_without_graphviz_the_rest_is_there(self):
         page = self.explain("--invoke", "drive", self.wat(MODULE), 9, env={**os.environ, "PATH": str(self.folder)})
         self.assertIn("warning: cannot run Graphviz's dot", self.result.err)
@@ -168,7 +169,7 @@ class Disassembly(ExplainTest):
     def test_every_function_with_callees_blocks_and_places(self):
         text = self.weft("dis", "--disable=inline", self.wat(MODULE)).out
         self.assertCountEqual(re.findall(r"^@(\w+): ; optimized", text, re.MULTILINE), ["usual", "rare", "work", "drive", "fall"])
-        self.assertRegex(text, r"call \[@work\] +; 0x[0-9a-f]+\n")
+        self.assertRegex(text, r"(call \[@work\]|\[@work\] *(;.*)?\n.* blr x16) +; 0x[0-9a-f]+\n")
         self.assertRegex(text, r"; 0x\w+, may trap\n")
         for label in re.findall(r" j\w+ (b[\d.]+)", text):
             self.assertIn(f"\n{label}:\n", text)
@@ -183,5 +184,5 @@ class Disassembly(ExplainTest):
         cases = "abcdefgh"
         self.write("table.weft", f"function @f(%n: i32) -> i32 {{\n switch %n, [{', '.join(cases)}], a\n" +
                    "".join(f"{case}:\n return i32 {ord(case)}\n" for case in cases) + "}\n")
-        self.assertRegex(self.weft("dis", "table.weft").out, r"\ndata:\n(.*\n)*.* dq b\d")
+        self.assertRegex(self.weft("dis", "table.weft").out, r"\ndata:\n(.*\n)*.* dq " + ("0x" if IS_ARM else r"b\d"))
         self.assertNotIn("\x1b", self.weft("dis", self.hostile_ir()).out)

@@ -2,6 +2,9 @@
  * that it is said to share. */
 #include "cli/wast/player.h"
 
+#include "os/threads.h"
+
+#include <errno.h>
 #include <pthread.h>
 
 enum { DEEPEST_THREAD = 16 };
@@ -57,7 +60,7 @@ weft_error *wast_start_thread(wast_player *player, wat_token command)
     weft_error *error = wast_begin(&thread->player);
     if (error)
         return error;
-    int refusal = pthread_create(&thread->handle, NULL, play, thread);
+    int refusal = os_start_thread(&thread->handle, play, thread) ? 0 : EAGAIN;
     thread->is_running = refusal == 0;
     return refusal ? weft_error_new(WEFT_SYSTEM, "cannot start a thread: %s", strerror(refusal))
                    : NULL;

@@ -11,6 +11,7 @@
 #include "js/modules/modules.h"
 #include "js/objects/property.h"
 #include "js/parse/compile.h"
+#include "os/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -195,9 +196,8 @@ js_vm *js_vm_new(const js_options *options)
         return NULL;
     vm->options = *options;
     vm->hooks = hooks;
-    void *stack = mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (stack != MAP_FAILED) {
+    void *stack = os_map_lazily(MAPPING_SIZE);
+    if (stack) {
         vm->stack_start = stack;
         vm->shared_cache = (js_shared_cache *)((uint8_t *)stack + STACK_SIZE);
         vm->stack_end = vm->stack_start + STACK_SIZE / sizeof(js_value) - JS_STACK_SLACK;

@@ -1,27 +1,20 @@
 /* One number for all that decides what code an engine makes of a function. */
+#include "os/program.h"
 #include "runtime/engine.h"
 #include "weft/image.h"
-
-#include <link.h>
-
-/* The linker's name for the ELF header of the program or library that this is part of. */
-extern const uint8_t own_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
 static uint64_t mix(uint64_t hash, uint64_t number)
 {
     return hash_number(hash + 1) ^ number;
 }
 
-/* Among the notes is the build ID, the linker's digest of all the code. */
 static uint64_t hash_of_build(void)
 {
-    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)own_start;
-    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(own_start + header->e_phoff);
     uint64_t hash = hash_bytes(WEFT_VERSION, sizeof WEFT_VERSION);
-    for (uint32_t i = 0; i < header->e_phnum; i++) {
-        if (segments[i].p_type == PT_NOTE)
-            hash = mix(hash, hash_bytes(own_start + segments[i].p_offset, segments[i].p_filesz));
-    }
+    size_t size;
+    const uint8_t *note;
+    for (uint32_t i = 0; (note = os_own_note(i, &size)); i++)
+        hash = mix(hash, hash_bytes(note, size));
     return hash;
 }
 

@@ -15,7 +15,7 @@
 #include <sys/uio.h>
 #include <time.h>
 
-/* WASI's one error that Linux lacks; past all of the kernel's. */
+/* WASI's one error that the system lacks; past all of the kernel's. */
 enum { ENOTCAPABLE = 4096 };
 
 /* X(name, parameters), where i is an i32 and I an i64. All but proc_exit return an i32. */

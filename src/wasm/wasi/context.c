@@ -3,6 +3,7 @@
 #include "wasm/wasi/context.h"
 
 #include "base/error.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -161,7 +162,7 @@ weft_error *weft_wasi_add_directory(weft_wasi *wasi, const char *host_path, cons
                                     bool is_writable)
 {
     /* By the call that the guest's paths will need, so that its absence shows now. */
-    int host = wasi_open(AT_FDCWD, host_path, O_RDONLY | O_DIRECTORY, false);
+    int host = os_open(AT_FDCWD, host_path, O_RDONLY | O_DIRECTORY, false);
     if (host < 0 && (errno == ENOSYS || errno == EPERM))
         return weft_error_new(WEFT_SYSTEM,
                               "cannot share the directory %s: that needs openat2, "

@@ -88,10 +88,6 @@ bool wasi_reserve(void **items, size_t *capacity, size_t count, size_t item_size
 #define RESERVE(items, capacity, count) \
     wasi_reserve((void **)&(items), &(capacity), count, sizeof *(items))
 
-/* openat2, for which the C library has no function. With `is_confined`, no part of the path may
- * lead out of `folder`. */
-int wasi_open(int folder, const char *path, int flags, bool is_confined);
-
 /* ---- descriptors.c; an int result is 0 or a host's errno ---- */
 
 /* Fills in what the host knows of its descriptor, and grants all rights. */

@@ -179,7 +179,7 @@ int wasi_fd_fdstat_set_flags(wasi_call *call)
     if (call->failure)
         return call->failure;
 
-    /* As with F_SETFL on Linux, an open file stays synchronized as it was. */
+    /* As with F_SETFL, an open file stays synchronized as it was. */
     uint32_t changed = (flags ^ file->flags) & (FD_APPEND | FD_NONBLOCK);
     if (changed & FD_APPEND && file->type == FILETYPE_REGULAR_FILE) {
         if (file->is_borrowed)

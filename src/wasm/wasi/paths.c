@@ -7,6 +7,8 @@
 
 #include "wasm/wasi/call.h"
 
+#include "os/files.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -22,19 +24,6 @@ static void close_if_open(const int *host)
         close(*host);
 }
 
-/* The kernel's interface is spelled out, because headers before Linux 5.6 lack it. */
-int wasi_open(int folder, const char *path, int flags, bool is_confined)
-{
-    enum { OPENAT2 = 437, RESOLVE_NO_MAGICLINKS = 0x02, RESOLVE_BENEATH = 0x08 };
-
-    struct {
-        uint64_t flags, mode, resolve;
-    } how = {.flags = (uint32_t)(flags | O_CLOEXEC),
-             .mode = flags & O_CREAT ? DEFFILEMODE : 0,
-             .resolve = is_confined ? RESOLVE_BENEATH | RESOLVE_NO_MAGICLINKS : 0};
-    return (int)syscall(OPENAT2, folder, path, &how, sizeof how);
-}
-
 /* Like the take_ functions, this does nothing after a failure and records its own. */
 static int open_beneath(wasi_call *call, const descriptor *root, const char *path, int flags)
 {
@@ -42,7 +31,7 @@ static int open_beneath(wasi_call *call, const descriptor *root, const char *pat
         return -1;
     /* EAGAIN says that a rename raced with "..". */
     for (uint32_t tries = 0; tries < RACE_RETRIES; tries++) {
-        int host = wasi_open(root->host, path, flags, true);
+        int host = os_open(root->host, path, flags, true);
         if (host >= 0)
             return host;
         if (errno != EAGAIN && errno != EINTR)
@@ -74,12 +63,12 @@ static int open_parent(wasi_call *call, const descriptor *root, guest_path *path
     bool is_upward = end - start == 2 && strncmp(text + start, "..", 2) == 0;
     if (is_upward || text[0] == '/') {
         *name = ".";
-        return open_beneath(call, root, text, O_PATH | O_DIRECTORY);
+        return open_beneath(call, root, text, OS_NAME_ONLY | O_DIRECTORY);
     }
     *name = text + start;
     if (start > 0)
         text[start - 1] = '\0';
-    return open_beneath(call, root, start > 0 ? text : ".", O_PATH | O_DIRECTORY);
+    return open_beneath(call, root, start > 0 ? text : ".", OS_NAME_ONLY | O_DIRECTORY);
 }
 
 /* Takes a directory and a path, and does as open_parent. */
@@ -97,7 +86,7 @@ static int take_target(wasi_call *call, wasi_rights needed)
     uint32_t lookup = take_flags(call, LOOKUP_FOLLOW);
     guest_path path;
     take_path(call, &path);
-    return open_beneath(call, root, path.text, O_PATH | following(lookup));
+    return open_beneath(call, root, path.text, OS_NAME_ONLY | following(lookup));
 }
 
 /* If `name`, which ends `path`, is a link, puts the link's contents in its place. */
@@ -131,7 +120,7 @@ static int take_named_target(wasi_call *call, wasi_rights needed, guest_path *pa
         size_t length = strlen(path->text);
         if (length > 0 && path->text[length - 1] == '/') { /* any system call would follow this */
             *name = ".";
-            return open_beneath(call, root, path->text, O_PATH | O_DIRECTORY);
+            return open_beneath(call, root, path->text, OS_NAME_ONLY | O_DIRECTORY);
         }
         int parent = open_parent(call, root, path, name);
         if (call->failure || !(lookup & LOOKUP_FOLLOW) || !expand_link(call, parent, path, *name))
@@ -171,7 +160,7 @@ static int check_opening(const descriptor *root, uint32_t open_flags, wasi_right
 
 static bool is_named_pipe(wasi_call *call, const descriptor *root, const char *path)
 {
-    SCOPED int target = open_beneath(call, root, path, O_PATH);
+    SCOPED int target = open_beneath(call, root, path, OS_NAME_ONLY);
     struct stat status;
     return fstat(target, &status) == 0 && S_ISFIFO(status.st_mode);
 }
@@ -252,7 +241,7 @@ int wasi_path_readlink(wasi_call *call)
     take_path(call, &path);
     guest_buffer buffer = take_buffer(call);
     guest_u32 *used = take_pointer(call, guest_u32);
-    SCOPED int link = open_beneath(call, root, path.text, O_PATH | O_NOFOLLOW);
+    SCOPED int link = open_beneath(call, root, path.text, OS_NAME_ONLY | O_NOFOLLOW);
     if (call->failure)
         return call->failure;
 

@@ -2,8 +2,9 @@
 
 #include "wasm/wasi/call.h"
 
+#include "os/files.h"
+
 #include <sched.h>
-#include <sys/random.h>
 
 static uint64_t total_size(const string_list *list)
 {
@@ -92,7 +93,7 @@ int wasi_random_get(wasi_call *call)
 {
     guest_buffer buffer = take_buffer(call);
     for (size_t done = 0; done < buffer.size && !call->failure;) {
-        ssize_t count = getrandom(buffer.bytes + done, buffer.size - done, 0);
+        ssize_t count = os_random(buffer.bytes + done, buffer.size - done);
         if (count >= 0)
             done += (size_t)count;
         else if (errno != EINTR)

@@ -5,11 +5,11 @@
  * every store is interrupted, the first thread's too. */
 #include "os/threads.h"
 #include "base/error.h"
+#include "os/files.h"
 #include "wasm/instance.h"
 #include "wasm/wasi/call.h"
 
 #include <stdlib.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 enum { LAST_THREAD_ID = (1 << 29) - 1 };
@@ -49,7 +49,7 @@ static void begin_ending(wasi_threads *threads)
         if (each->store)
             weft_wasm_interrupt(each->store);
     }
-    eventfd_write(threads->ending_descriptor, 1);
+    os_event_set(threads->ending_descriptor);
 }
 
 /* ---- A thread's life ---- */
@@ -212,8 +212,7 @@ weft_error *weft_wasi_allow_threads(weft_wasi *wasi, const weft_wasi_thread_opti
         free(threads);
         return error_out_of_memory();
     }
-    *threads = (wasi_threads){*options, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-                              .lock = PTHREAD_MUTEX_INITIALIZER};
+    *threads = (wasi_threads){*options, os_event_new(), .lock = PTHREAD_MUTEX_INITIALIZER};
     if (threads->ending_descriptor < 0) {
         free(threads);
         return weft_error_new(WEFT_SYSTEM, "cannot prepare for threads: %s", strerror(errno));
@@ -241,7 +240,7 @@ weft_error *weft_wasi_end_threads(weft_wasi *wasi, weft_error *outcome)
     weft_error *ending = threads->ending;
     threads->ending = NULL;
     threads->is_ending = false;
-    eventfd_read(threads->ending_descriptor, &(eventfd_t){0});
+    os_event_clear(threads->ending_descriptor);
     if (!ending)
         return outcome;
     weft_wasm_resume(wasi->store);

@@ -6,6 +6,8 @@
 
 #include "wasm/wasi/call.h"
 
+#include "os/files.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -126,8 +128,7 @@ static ssize_t write_what_fits(const descriptor *file, buffer_list *buffers, uin
     if (!file->is_borrowed || file->is_seekable || buffers->total <= PIPE_BUF)
         return writev(file->host, rest, (int)count);
 
-    /* Linux has this for unnamed pipes alone, and only since 6.4. */
-    ssize_t written = pwritev2(file->host, rest, (int)count, -1, RWF_NOWAIT);
+    ssize_t written = os_write_without_waiting(file->host, rest, (int)count);
     if (written >= 0 || errno != EOPNOTSUPP)
         return written;
     return write_at_most(file->host, buffers, first, certain_room(file));
