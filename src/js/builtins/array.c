@@ -121,6 +121,8 @@ static js_object *extract(js_vm *vm, js_object *source, uint64_t start, uint64_t
     bool is_ordinary = js_is_undefined(species) || js_as_object(species) == base;
     if (is_ordinary && count > 0 && is_dense(source) && start + count <= source->array_length)
         return js_array_from(vm, source->elements + start, (uint32_t)count);
+    if (is_ordinary && count > 0 && js_has_frozen_elements(source, start + count))
+        return js_array_from(vm, source->slots + start, (uint32_t)count);
     bool is_all_there = is_ordinary && count > 0 && start + count <= source->element_count;
     for (uint64_t i = 0; i < count && is_all_there; i++)
         is_all_there = !js_is_hole(source->elements[start + i]);

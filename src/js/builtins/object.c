@@ -201,7 +201,8 @@ static js_value object_restrict(js_vm *vm, const js_arguments *arguments)
     if (!js_is_object(value))
         return value;
     js_object *object = js_as_object(value);
-    if (js_restrict_shape(vm, object, (uint32_t)arguments->variant))
+    if (js_restrict_shape(vm, object, (uint32_t)arguments->variant) ||
+        (arguments->variant == FROZEN && js_freeze_list(vm, object)))
         return value;
     js_prevent_extensions(vm, object, JS_OR_THROW);
     if (arguments->variant == INEXTENSIBLE)
@@ -220,6 +221,17 @@ static js_value object_is_extensible(js_vm *vm, const js_arguments *arguments)
     return js_boolean(js_is_object(value) && js_is_extensible(vm, js_as_object(value)));
 }
 
+/* Of one that is inextensible. False leaves it open. */
+static bool is_plainly_frozen(const js_object *object)
+{
+    if (js_kind_of(object) != JS_KIND_OBJECT || object->element_count)
+        return false;
+    for (uint32_t slot = 0; slot < js_shape_size(object->shape); slot++)
+        if (js_shape_property(object->shape, slot)->attributes & FROZEN)
+            return false;
+    return true;
+}
+
 static js_value object_is_restricted(js_vm *vm, const js_arguments *arguments)
 {
     if (!js_is_object(js_argument(arguments, 0)))
@@ -227,6 +239,8 @@ static js_value object_is_restricted(js_vm *vm, const js_arguments *arguments)
     js_object *object = js_as_object(arguments->values[0]);
     if (js_is_extensible(vm, object))
         return JS_FALSE;
+    if (object->cell.flags & JS_OBJECT_FROZEN_LIST || is_plainly_frozen(object))
+        return JS_TRUE;
     js_key_list keys = js_own_keys(vm, object, JS_STRING_KEYS | JS_SYMBOL_KEYS);
     for (uint32_t i = 0; i < keys.count; i++) {
         if (attributes_beyond(vm, object, keys.items[i], arguments->variant))

@@ -79,6 +79,8 @@ js_value js_get_element(js_vm *vm, js_value base, js_value key)
 {
     if (js_is_object(base)) {
         js_key name = key_of(vm, key);
+        if (js_key_is_index(name))
+            return js_get_index(vm, js_as_object(base), js_key_index(name));
         return is_worth_caching(js_as_object(base), name) ? js_shared_get(vm, base, name)
                                                           : js_get(vm, js_as_object(base), name);
     }

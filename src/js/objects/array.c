@@ -320,6 +320,8 @@ js_value js_get_index(js_vm *vm, js_object *object, uint64_t index)
 {
     if (has_element(object, index))
         return object->elements[index];
+    if (js_has_frozen_elements(object, index + 1))
+        return object->slots[index];
     if (has_typed_element(object, index))
         return js_element_load(vm, js_kind_of(object), js_typed_bytes((js_typed_array *)object),
                                (uint32_t)index);
@@ -348,7 +350,7 @@ void js_define_index(js_vm *vm, js_object *object, uint64_t index, js_value valu
 
 bool js_has_index(js_vm *vm, js_object *object, uint64_t index)
 {
-    return has_element(object, index) || has_typed_element(object, index) ||
+    return has_element(object, index) || has_typed_element(object, index) || js_has_frozen_elements(object, index + 1) ||
            js_has_property(vm, object, js_key_from_integer(vm, index));
 }
 

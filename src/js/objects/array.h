@@ -20,6 +20,12 @@ void js_array_push(js_vm *vm, js_object *array, js_value value);
  * runs, its elements may then be read and written directly, a JS_HOLE being an absent one. */
 bool js_array_is_dense(const js_object *object);
 
+/* Whether the elements below `end` are the object's first slots. */
+static inline bool js_has_frozen_elements(const js_object *object, uint64_t end)
+{
+    return object->cell.flags & JS_OBJECT_FROZEN_LIST && end <= object->array_length;
+}
+
 /* Sets the length of a dense array and keeps it dense; new elements are holes. Amortized O(1) for
  * each element added. It may move `elements`. */
 void js_array_resize(js_vm *vm, js_object *array, uint32_t length);

@@ -65,7 +65,7 @@ static void list_indices(js_vm *vm, js_list *keys, const js_object *object, uint
     }
     if (object->cell.flags & JS_OBJECT_SPARSE)
         list_slots(vm, keys, object->shape, JS_TAG_INT32, required);
-    if (keys->count > in_order)
+    if (keys->count > in_order && !(object->cell.flags & JS_OBJECT_FROZEN_LIST))
         qsort(keys->items, keys->count, sizeof *keys->items, compare_indices);
 }
 

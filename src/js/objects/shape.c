@@ -153,17 +153,44 @@ bool js_restrict_shape(js_vm *vm, js_object *object, uint32_t attributes)
     return true;
 }
 
+static void take_unique_shape(js_vm *vm, js_object *object, js_table *table)
+{
+    js_shape *shape = shape_new(vm, object->shape->object_kind, object->shape->prototype);
+    shape->cell.flags = JS_SHAPE_UNIQUE;
+    shape->cell.length = table->count;
+    shape->table = table;
+    JS_STORE(vm, object->shape, shape);
+}
+
 void js_detach_shape(js_vm *vm, js_object *object)
 {
     js_shape *old = object->shape;
-    if (old->cell.flags == JS_SHAPE_UNIQUE)
-        return;
-    js_table *table = js_shape_is_unique(old) ? old->table : copy_table(vm, old, 1);
-    js_shape *shape = shape_new(vm, old->object_kind, old->prototype);
-    shape->cell.flags = JS_SHAPE_UNIQUE;
-    shape->cell.length = js_shape_size(old);
-    shape->table = table;
-    JS_STORE(vm, object->shape, shape);
+    if (old->cell.flags != JS_SHAPE_UNIQUE)
+        take_unique_shape(vm, object, js_shape_is_unique(old) ? old->table : copy_table(vm, old, 1));
+}
+
+bool js_freeze_list(js_vm *vm, js_object *object)
+{
+    uint32_t count = object->element_count;
+    if (object->shape != vm->shapes[JS_SHAPE_ARRAY] || object->cell.flags & ~JS_OBJECT_SHIFTED ||
+        count == 0 || count != object->array_length)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (js_is_hole(object->elements[i]))
+            return false;
+    js_value *slots = js_allocate_values(vm, count);
+    memcpy(slots, object->elements, count * sizeof *slots);
+    js_table *table = copy_table(vm, object->shape, count);
+    for (uint32_t i = 0; i < count; i++)
+        table_append(vm, table, js_index_key(i), JS_ENUMERABLE);
+    take_unique_shape(vm, object, table);
+    JS_STORE(vm, object->slots, slots);
+    object->cell.length = count;
+    object->elements = NULL;
+    object->element_count = 0;
+    object->cell.flags = JS_OBJECT_FROZEN_LIST | JS_OBJECT_INEXTENSIBLE | JS_OBJECT_SPARSE |
+                         JS_OBJECT_FIXED_LENGTH | JS_OBJECT_OUTER_SLOTS;
+    return true;
 }
 
 void js_note_change(js_vm *vm, js_object *object, js_key key)

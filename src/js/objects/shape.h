@@ -107,6 +107,10 @@ void js_change_prototype(js_vm *vm, js_object *object, js_object *prototype);
  * it is a plain object with a shared shape and only named properties, of which some change. */
 bool js_restrict_shape(js_vm *vm, js_object *object, uint32_t attributes);
 
+/* Makes a JS_OBJECT_FROZEN_LIST. False, having done nothing, unless it is an array of the usual
+ * shape that has elements and no holes. */
+bool js_freeze_list(js_vm *vm, js_object *object);
+
 /* Gives the object a unique shape that no cache knows. */
 void js_detach_shape(js_vm *vm, js_object *object);
 

@@ -1,4 +1,4 @@
-// `in`, `hasOwnProperty` and the tests of numbers, when they meet what they have not seen.
+// `in`, `hasOwnProperty`, frozen arrays and the tests of numbers, when they meet what they have not seen.
 const symbol = Symbol("s");
 const cases = [
   [{ a: 1 }, "a"], [{ b: 1 }, "a"], [Object.create({ a: 1 }), "a"], [Object.create(null), "toString"], [{ 1: 1 }, "1"], [{ 1: 1 }, 1.0],
@@ -10,6 +10,12 @@ const cases = [
 ];
 for (const test of ["b in a", "Object.hasOwn(a, b)", "Object.prototype.hasOwnProperty.call(a, b)"])
   for (const usual of [[{ a: 1 }, "z"], [[1], 0]]) surprise(`return ${test}`, usual, cases);
+
+const frozen = [[1, 2, 3], [1, , 3], [], Object.assign([1], { named: 2 }), ((list) => (list.shift(), list))([0, 4, 5]), { 0: 1, a: 2 }];
+for (const use of ["[a[0], a[1], a[3], a[-1], a.length]", "[...a]", "a.slice(1)", "a.map((x) => x + b)", "a.concat(a)", "a.indexOf(3)",
+  "Object.keys(a)", "[Object.isFrozen(a), Object.isSealed(a)]", "a.push(b)", "a.pop()", "a.reverse()", "[a[0] = b, delete a[1], a.length = 0, a]",
+  "Object.getOwnPropertyDescriptor(a, 0)", "Object.create(a)[0]"])
+  surprise(`return ${use}`, [[1, 2], 7], frozen.map((list) => [Object.freeze(list), 7]));
 
 const numbers = [-0, -2.5, 2 ** 53, NaN, -Infinity, "1", "x", null, 1n].map((value) => [value, 2]);
 for (const call of ["isNaN(a)", "isFinite(a)", "Number.isNaN(a)", "Number.isFinite(a)", "Number.isInteger(a)", "Math.sign(a)",
