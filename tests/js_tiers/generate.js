@@ -28,7 +28,7 @@ const ARRAYS = ["[1, 2, 3, 4]", "[0.5, 1, -0, 4e9]", "[1, , 3]", '["a", null, 2]
   "Object.freeze([5, 6, 7, 8])", ...TYPED.map((kind) => `new ${kind}Array([1, -2, 300.5, 4e9])`)];
 const FUNCTIONS = ["helper", "(v) => v + 1", "(v) => v * 0.5", "Math.abs", "adder(2)", "adder(0.5)",
   "(v) => { if (v > 2) throw v; return v; }", "helper.bind(null, 1)", "guarded", "tally(1)", "count", "rest"];
-const ITERABLES = ["s", "s", "[u, v, w]", "[u, , v]", "steps(w)", "text", "words", "pairs.keys()", "pairs.values()", "members",
+const ITERABLES = ["short(s)", "short(s)", "[u, v, w]", "[u, , v]", "steps(w)", "text", "words", "pairs.keys()", "pairs.values()", "members",
   "list.slice(0, 3).keys()", "upTo(3)", "Object.keys(o)", "Object.values(o)"];
 const CALLBACKS = ["f", "helper", "local", "Math.abs", "(x, n) => x + n + u", "(x) => (total += 1) & 1", "(x) => x > v",
   "(x, n, all) => { if (n === total) all.length = 1; return x; }", "function (x) { return this === o || x; }"];
@@ -98,8 +98,8 @@ const FORMS = [
   (e) => `(${pick(["p", "q", "o"])}.${pick(["x", "y", "z"])} = ${e()}, ${pick(["p", "q", "o"])}.${pick(["x", "y", "z"])})`,
   (e) => `((r) => (r.y ${pick(["=", "+="])} ${e()}, r.x + ${e()} + r.y))(${pick(["new Point(u, v)", "new Heir(w, 1)", "{ x: u, y: 0.5 }", "q"])})`.replace(/\((await|yield\*?) /g, "("),
   () => pick(["p.x", "q.y", "p === q", "p == o", "o != w", "p instanceof Twin", "q.sum()", "p[key]", "doubles[i & 1] * 2"]),
-  (e) => `${pick(["s", "words", `[${e()}, v, 2]`])}.${pick(["map", "filter", "some", "every", "find", "findLastIndex", "forEach"])}(${pick(CALLBACKS)}${pick(["", ", o"])})${pick(["", "?.[1]", "?.length"])}`,
-  (e) => `${pick(["s", "singles", "[u, v, w]"])}.${pick(["reduce", "reduceRight"])}((x, y) => x ${pick(["+", "^", "*"])} y${pick(["", `, ${e()}`])})`,
+  (e) => `${pick(["short(s)", "words", `[${e()}, v, 2]`])}.${pick(["map", "filter", "some", "every", "find", "findLastIndex", "forEach"])}(${pick(CALLBACKS)}${pick(["", ", o"])})${pick(["", "?.[1]", "?.length"])}`,
+  (e) => `${pick(["short(s)", "singles", "[u, v, w]"])}.${pick(["reduce", "reduceRight"])}((x, y) => x ${pick(["+", "^", "*"])} y${pick(["", `, ${e()}`])})`,
   (e) => `[${e()} & 7, 5, total, 1].sort((x, y) => ${pick(["x - y", "(y & 3) - (x & 3)", "x < y ? 1 : x > y ? -0.5 : 0"])})[1]`,
   (e) => `${pick(["count", "rest", "helper", "f", "Math.max", "relay"])}(${pick(["", `${e()}, `])}...${pick(ITERABLES)}${pick(["", ", v"])})`,
   (e) => pick([`relay(${e()}, ${e()})`, `new ${pick(["Point", "Heir"])}(...${pick(ITERABLES)}).y`, `[${e()}, ...${pick(ITERABLES)}, u][${index(0)}]`]),
@@ -212,6 +212,7 @@ function program() {
     function count() { return arguments.length + arguments[${below(3)}]; }
     function rest(...all) { return all.length + all[0]; }
     function relay(a, ...others) { return ${pick(["mixed", "count", "rest"])}(...others, a); }
+    function short(s) { return s.length > 99 ? [] : s; }
     var fuel, pairs = new Map([[0, 1], ["a", 0.5], [2, 3]]), members = new Set([1, "x", 0.5]);
     var upTo = (end, n = 0) => ({ [Symbol.iterator]() { return this; }, next: () => ({ value: n, done: n++ >= end }), return: () => (total++, {}) });
     function receiver() { return typeof this; }

@@ -350,7 +350,8 @@ void js_define_index(js_vm *vm, js_object *object, uint64_t index, js_value valu
 
 bool js_has_index(js_vm *vm, js_object *object, uint64_t index)
 {
-    return has_element(object, index) || has_typed_element(object, index) || js_has_frozen_elements(object, index + 1) ||
+    return has_element(object, index) || has_typed_element(object, index) ||
+           js_has_frozen_elements(object, index + 1) ||
            js_has_property(vm, object, js_key_from_integer(vm, index));
 }
 

@@ -13,9 +13,9 @@ enum {
     JS_OBJECT_FIXED_LENGTH = 8, /* an array whose length is not writable */
     JS_OBJECT_LAZY = 16,        /* a function whose own properties are not made yet */
     JS_OBJECT_CONSTRUCTOR = 32,
-    JS_OBJECT_OUTER_SLOTS = 64, /* its slots have outgrown its cell */
-    JS_OBJECT_SHIFTED = 128,    /* elements[-1] says how far into their allocation they start */
-    JS_OBJECT_ASSUMED = 256,    /* optimized code relies on some of its properties */
+    JS_OBJECT_OUTER_SLOTS = 64,  /* its slots have outgrown its cell */
+    JS_OBJECT_SHIFTED = 128,     /* elements[-1] says how far into their allocation they start */
+    JS_OBJECT_ASSUMED = 256,     /* optimized code relies on some of its properties */
     JS_OBJECT_FROZEN_LIST = 512, /* a frozen array without holes, whose slot i is its element i */
 };
 

@@ -166,7 +166,8 @@ void js_detach_shape(js_vm *vm, js_object *object)
 {
     js_shape *old = object->shape;
     if (old->cell.flags != JS_SHAPE_UNIQUE)
-        take_unique_shape(vm, object, js_shape_is_unique(old) ? old->table : copy_table(vm, old, 1));
+        take_unique_shape(vm, object,
+                          js_shape_is_unique(old) ? old->table : copy_table(vm, old, 1));
 }
 
 bool js_freeze_list(js_vm *vm, js_object *object)
