@@ -16,3 +16,12 @@ target_link_libraries(weft-lua PRIVATE weft::weft m dl)
 
 # C modules find Lua's API in the program.
 target_link_options(weft-lua PRIVATE -Wl,--export-dynamic,--version-script=${lua_folder}/src/version-script)
+
+# Debian's lua5.4 loads this module too, so it goes without sanitizers.
+if(WEFT_TESTS)
+    add_library(lua-probe MODULE ${PROJECT_SOURCE_DIR}/tests/lua/probe.c)
+    set_target_properties(lua-probe PROPERTIES PREFIX "" OUTPUT_NAME probe LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_include_directories(lua-probe SYSTEM PRIVATE ${lua_folder}/src)
+    target_compile_options(lua-probe PRIVATE -fno-sanitize=all)
+    target_link_options(lua-probe PRIVATE -fno-sanitize=all)
+endif()

@@ -15,6 +15,7 @@ typedef struct unit {
     bool is_call; /* the code makes its own frame; otherwise it continues the interpreter's */
 
     uint32_t built_at; /* by the clock of the profiles */
+    uint32_t polls;    /* how often it was asked for while it was being compiled */
     uint32_t failures;
     uint32_t length; /* in instructions, inlined and copied ones included */
     int32_t extent;  /* how many slots of the stack its frames take, inlined ones included */

@@ -14,8 +14,10 @@
 enum {
     LARGEST_FUNCTION = 20000, /* instructions */
     SAMPLE = 32,              /* arrivals that are counted at once, while nothing is observed */
+    MOST_POLLS = 6000, /* after which code is so badly needed that the program waits for it */
     MOST_VERSIONS = 24,
     FEWEST_FAILURES = 4,
+    MOST_PATIENCE = 4, /* times as many failures, while the next version is being compiled */
 };
 
 /* In arrivals. Compiling an instruction takes as long as interpreting it some ten thousand times.
@@ -139,12 +141,11 @@ static void start_unit(jit_function *function, entry *from, uint32_t pc)
 }
 
 /* Frames that are running in the old code go on there. */
-static void replace_unit(jit_function *function, entry *at, unit *successor)
+static void set_current(jit_function *function, entry *at, unit *successor)
 {
     if (at->current)
         weft_function_discard(at->current->code);
     at->current = successor;
-    at->coming = NULL;
     if (at != &function->call)
         return;
     jit_proto *hooks = &function->proto->jit;
@@ -158,11 +159,11 @@ static void replace_unit(jit_function *function, entry *at, unit *successor)
 static void compile(jit_function *function, entry *from, uint32_t pc)
 {
     if (!from->coming && from->version >= MOST_VERSIONS)
-        replace_unit(function, from, NULL);
+        set_current(function, from, NULL);
     else if (!from->coming)
         start_unit(function, from, pc);
     unit *started = from->coming;
-    if (!started || !weft_compile_soon(started->code))
+    if (!started || (++started->polls < MOST_POLLS && !weft_compile_soon(started->code)))
         return;
     const jit *self = function->jit;
     weft_error *error = weft_compile((weft_function *[]){started->code, self->to_interpreter}, 2);
@@ -175,7 +176,8 @@ static void compile(jit_function *function, entry *from, uint32_t pc)
         jit_log(function, pc, "compiled version %u, of %u instructions", from->version,
                 started->length);
     }
-    replace_unit(function, from, error ? NULL : started);
+    from->coming = NULL;
+    set_current(function, from, error ? NULL : started);
     weft_error_free(error);
 }
 
@@ -197,6 +199,10 @@ void jit_count_failure(unit *failed, jit_function *guessing, uint32_t pc)
         guessing->sites[pc].surprises++;
     if (++failed->failures >= failures_to_bear(failed))
         compile(failed->function, failed->entry, failed->pc);
+    if (failed->entry->current == failed &&
+        failed->failures / MOST_PATIENCE >= failures_to_bear(failed))
+        set_current(failed->function, failed->entry,
+                    NULL); /* the interpreter is faster than this */
 }
 
 /* ---- Entering ---- */
@@ -231,10 +237,9 @@ static inline bool enter(lua_State *L, weft_function *code, StkId home, int coun
     return true;
 }
 
-static jit_order run(lua_State *L, const unit *ready)
+static jit_order run(lua_State *L, const Proto *proto, const unit *ready)
 {
     CallInfo *ci = L->ci;
-    const Proto *proto = ready->function->proto;
     bool is_fresh = ci->callstatus & CIST_FRESH;
     int wanted = ci->nresults;
     StkId home = ci->func;
@@ -269,7 +274,8 @@ static jit_order observe(jit_function *function)
 }
 
 /* Gives JIT_RELOAD once there is code. */
-static jit_order warm_up(jit_function *function, entry *here, uint32_t pc, bool has_turned)
+static __attribute__((noinline)) jit_order warm_up(jit_function *function, entry *here, uint32_t pc,
+                                                   bool has_turned)
 {
     const thresholds *limits = thresholds_of(function->jit);
     int32_t limit = has_turned ? limits->turn : pc == 0 ? limits->call : limits->resumption;
@@ -305,10 +311,9 @@ bool jit_call(lua_State *L, StkId function, int wanted)
     return true;
 }
 
-jit_order jit_arrive(lua_State *L, bool has_turned)
+jit_order jit_arrive(lua_State *L, Proto *proto, const Instruction *next, bool has_turned)
 {
     jit *self = G(L)->jit;
-    Proto *proto = ci_func(L->ci)->p;
     jit_function *function = proto->jit.function;
     if (!function && !(self && (function = jit_function_of(self, proto)))) {
         proto->jit.heat = INT32_MAX;
@@ -322,7 +327,7 @@ jit_order jit_arrive(lua_State *L, bool has_turned)
     if (must_interpret)
         return observe(function);
 
-    uint32_t pc = (uint32_t)(L->ci->u.l.savedpc - proto->code);
+    uint32_t pc = (uint32_t)(next - proto->code);
     entry *here = pc == 0 && !has_turned ? &function->call : &function->entries[pc];
     if (has_turned && function->is_observed)
         profile_turn(L, function, pc);
@@ -332,7 +337,7 @@ jit_order jit_arrive(lua_State *L, bool has_turned)
             return order;
     }
     function->is_observed = false;
-    return make_room(L, here->current->extent) ? run(L, here->current) : JIT_INTERPRET;
+    return make_room(L, here->current->extent) ? run(L, proto, here->current) : JIT_INTERPRET;
 }
 
 int jit_step(lua_State *L, const Instruction *pc)

@@ -15,7 +15,8 @@ HOT_LOOP = "local function f(x) return x + 1 end local n = 0 for i = 1, 1e6 do n
 class LuaTest(CommandTest):
     def lua(self, *arguments, options="", program=WEFT_LUA, status=0, **more):
         result = subprocess.run([program, *arguments], capture_output=True, text=True, errors="replace", timeout=PATIENCE,
-                                env={**os.environ, "WEFT_LUA": options}, **{"cwd": self.folder, **more})
+                                env={**os.environ, "WEFT_LUA": options, "LUA_CPATH": f"{WEFT.parent}/examples/lua/?.so;;"},
+                                **{"cwd": self.folder, **more})
         self.assertEqual(result.returncode, status, result.stderr[-2000:])
         return result
 

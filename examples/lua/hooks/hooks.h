@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct Proto;
 struct Table;
 union StackValue;
 
@@ -35,7 +36,7 @@ typedef enum jit_order {
     JIT_RETURN,  /* compiled code has finished the frame for which the interpreter was called */
 } jit_order;
 
-jit_order jit_arrive(lua_State *L, bool has_turned);
+jit_order jit_arrive(lua_State *L, struct Proto *proto, const uint32_t *pc, bool has_turned);
 int jit_step(lua_State *L, const uint32_t *pc);
 /* See templates.c. The constant is one of a table's flags. */
 enum { JIT_FROM_TEMPLATE = 1 << 6 };
@@ -44,27 +45,27 @@ void jit_drop_template(lua_State *L, struct Table *table);
 
 /* These two go into luaV_execute, and use its variables. The first stands where a frame starts or
  * goes on after a call, and the second follows each jump back. */
-#define JIT_ARRIVE()                         \
-    if (l_unlikely(--cl->p->jit.heat < 0)) { \
-        bool has_turned = false;             \
-        if (false) {                         \
-        jit_turn:                            \
-            has_turned = true;               \
-            trap = ci->u.l.trap;             \
-        }                                    \
-        ci->u.l.savedpc = pc;                \
-        switch (jit_arrive(L, has_turned)) { \
-        case JIT_INTERPRET:                  \
-            break;                           \
-        case JIT_OBSERVE:                    \
-            trap = ci->u.l.trap = 1;         \
-            break;                           \
-        case JIT_RELOAD:                     \
-            ci = L->ci;                      \
-            goto startfunc;                  \
-        case JIT_RETURN:                     \
-            return;                          \
-        }                                    \
+#define JIT_ARRIVE()                                    \
+    if (l_unlikely(--cl->p->jit.heat < 0)) {            \
+        bool has_turned = false;                        \
+        if (false) {                                    \
+        jit_turn:                                       \
+            has_turned = true;                          \
+            trap = ci->u.l.trap;                        \
+        }                                               \
+        ci->u.l.savedpc = pc;                           \
+        switch (jit_arrive(L, cl->p, pc, has_turned)) { \
+        case JIT_INTERPRET:                             \
+            break;                                      \
+        case JIT_OBSERVE:                               \
+            trap = ci->u.l.trap = 1;                    \
+            break;                                      \
+        case JIT_RELOAD:                                \
+            ci = L->ci;                                 \
+            goto startfunc;                             \
+        case JIT_RETURN:                                \
+            return;                                     \
+        }                                               \
     }
 
 #define JIT_TURN()                         \

@@ -11,8 +11,9 @@ intrinsic build_assert, build_getmetatable, build_insert, build_ipairs, build_pa
     build_rawget, build_rawlen, build_select, build_setmetatable, build_tonumber, build_type;
 
 /* intrinsics_math.c */
-intrinsic build_abs, build_ceil, build_cos, build_exp, build_floor, build_fmod, build_log,
-    build_max, build_min, build_random, build_sin, build_sqrt, build_tointeger, build_math_type;
+intrinsic build_abs, build_acos, build_asin, build_tan, build_ceil, build_cos, build_exp,
+    build_floor, build_fmod, build_log, build_max, build_min, build_random, build_sin, build_sqrt,
+    build_tointeger, build_math_type;
 
 /* intrinsics_string.c */
 intrinsic build_byte, build_char, build_len, build_sub;

@@ -22,6 +22,9 @@ static bool has_one_number(const translator *t, const call *made)
     }
 THROUGH_C(sin)
 THROUGH_C(cos)
+THROUGH_C(tan)
+THROUGH_C(asin)
+THROUGH_C(acos)
 THROUGH_C(exp)
 THROUGH_C(log)
 

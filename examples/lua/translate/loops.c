@@ -110,6 +110,23 @@ static void release_unread(translator *t, agreement *agreed, uint32_t header, co
     }
 }
 
+/* The variable of a numeric `for` starts each turn as a copy of its index. */
+static void identify_variable(translator *t, uint32_t header)
+{
+    const frame *f = t->frame;
+    uint32_t last = f->function->flow[header].loop_end - 1;
+    Instruction i = f->proto->code[last];
+    if (GET_OPCODE(i) != OP_FORLOOP || jump_target(f->proto, last) != header)
+        return;
+    for (uint32_t pc = header; pc < last; pc++)
+        if (jump_target(f->proto, pc) == header)
+            return;
+    const slot *index = &t->slots[slot_a(t, i)];
+    slot *variable = &t->slots[slot_a(t, i) + 3];
+    if (index->is_held && variable->is_held && index->value.kinds == variable->value.kinds)
+        variable->value = index->value;
+}
+
 static void close_loop(translator *t, uint32_t header, const agreement *agreed)
 {
     move_to(t, header);
@@ -143,6 +160,7 @@ void translate_loop(translator *t, uint32_t header)
         jump_as_agreed(t, &agreed);
         begin_as_agreed(t, &agreed);
         release_unread(t, &agreed, header, &loop);
+        identify_variable(t, header);
         translate_range(t, header, end, header);
         jump_to_pc(t, end);
         close_loop(t, header, &agreed);

@@ -237,6 +237,7 @@ static void build_unit(weft_builder *builder, void *data)
     t->unit = built;
     t->budget = BUDGET;
     built->built_at = t->jit->clock;
+    built->length = 0; /* a unit may be built again; its snapshots and functions then only grow */
     if (!setjmp(t->gave_up))
         translate_unit(t);
     while (t->memory) {
