@@ -524,6 +524,12 @@ class Refusals(ShaderTest):
         self.fails(shader, "--spec", "5=16", status=1, saying="is 0, and so cannot be the length of an array; it comes from "
                    "specialization constant 3 (%ROWS), specialization constant 5 (%PARTS)")
 
+    def test_what_a_constant_switches_off_is_not_refused(self):
+        shader = self.main("if (SIZE == 32u) data[0] = subgroupClusteredAdd(data[0], 32u); else data[0] = 5u;",
+                           "#extension GL_KHR_shader_subgroup_clustered : require\nlayout(constant_id = 0) const uint SIZE = 32u;")
+        self.fails(shader, status=1, saying="the size of a cluster is past the limit of 8")
+        self.assertEqual(self.result(shader, bytes(4), "--spec", "0=8"), words(5))
+
     def test_ill_typed_modules_are_errors(self):
         for line in ["%r = OpIAdd %uint %x %half", "%r = OpFAdd %uint %x %y", "%r = OpIAdd %uvec2 %pair %x",
                      "%r = OpIAdd %ulong %x %y", "%r = OpIAdd %uint %x %first", "%r = OpIEqual %uint %x %y",

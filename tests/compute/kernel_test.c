@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 
 /* Each workgroup adds a constant to its word, and then waits for as long as the word is 100. */
 static const char shader[] = "OpCapability Shader\n"
@@ -156,11 +157,60 @@ static void a_null_engine_and_unknown_flags_are_refused(void **state)
     }
 }
 
+/* Each of eight invocations writes its index into a row of 384 MiB. */
+static const char far_shader[] =
+    "OpCapability Shader OpMemoryModel Logical GLSL450\n"
+    "OpEntryPoint GLCompute %main \"main\" %index %data OpExecutionMode %main LocalSize 8 1 1\n"
+    "OpDecorate %index BuiltIn LocalInvocationIndex OpDecorate %rows ArrayStride 402653184\n"
+    "OpDecorate %Data Block OpMemberDecorate %Data 0 Offset 0\n"
+    "OpDecorate %data DescriptorSet 0 OpDecorate %data Binding 0\n"
+    "%void = OpTypeVoid %action = OpTypeFunction %void %uint = OpTypeInt 32 0\n"
+    "%rows = OpTypeRuntimeArray %uint %Data = OpTypeStruct %rows %zero = OpConstant %uint 0\n"
+    "%to_Data = OpTypePointer StorageBuffer %Data %to_word = OpTypePointer StorageBuffer %uint\n"
+    "%to_index = OpTypePointer Input %uint\n"
+    "%data = OpVariable %to_Data StorageBuffer %index = OpVariable %to_index Input\n"
+    "%main = OpFunction %void None %action %entry = OpLabel %me = OpLoad %uint %index\n"
+    "%word = OpAccessChain %to_word %data %zero %me OpStore %word %me OpReturn OpFunctionEnd\n";
+
+static void a_buffer_may_be_too_large_for_lanes(void **state)
+{
+    (void)state;
+    const size_t row = 384 << 20;
+    uint8_t *bytes = mmap(NULL, 8 * row, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    assert_ptr_not_equal(bytes, MAP_FAILED);
+    weft_spirv_kernel_free(kernel);
+    weft_spirv_free(module);
+    assert_null(weft_spirv_parse(far_shader, sizeof far_shader - 1, NULL, 0, &module));
+    assert_null(weft_spirv_kernel_new(engine, module, NULL, &kernel));
+    weft_spirv_kernel_set_lanes(kernel, WEFT_SPIRV_LANES_ALWAYS);
+
+    assert_null(weft_spirv_kernel_bind(kernel, 0, 0, bytes, 3 * row));
+    expect_failure(1, WEFT_TRAP, WEFT_TRAP_MEMORY_BOUNDS);
+    assert_int_equal(bytes[2 * row], 2);
+    assert_int_equal(bytes[3 * row], 0);
+    assert_null(weft_spirv_kernel_bind(kernel, 0, 0, bytes, 8 * row));
+    assert_null(weft_spirv_kernel_dispatch(kernel, 1, 1, 1));
+    for (size_t i = 0; i < 8; i++)
+        assert_int_equal(bytes[i * row], i);
+    munmap(bytes, 8 * row);
+}
+
+static void buffers_have_the_addresses_that_the_manual_gives(void **state)
+{
+    (void)state;
+    assert_int_equal(weft_spirv_buffer_address(1, 2), (uint64_t)(1 + 64 + 2) << 32);
+    assert_int_equal(weft_spirv_buffer_address(8, 0), 0);
+    assert_int_equal(weft_spirv_buffer_address(0, 64), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_kernel_is_specialized_and_bound_anew, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_kernel_runs_again_after_a_trap, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_buffer_may_be_too_large_for_lanes, set_up, tear_down),
+        cmocka_unit_test(buffers_have_the_addresses_that_the_manual_gives),
         cmocka_unit_test_setup_teardown(an_interrupt_ends_one_dispatch, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_null_engine_and_unknown_flags_are_refused, set_up,
                                         tear_down),

@@ -196,6 +196,7 @@ void program_end(program *p, ending how, block_id target)
     self->ending = how;
     self->place = p->place;
     vector_push(p->memory, &self->edges, (edge){target, 0});
+    p->blocks.items[target].is_targeted = true;
     p->has_barriers |= how == END_BARRIER;
 }
 

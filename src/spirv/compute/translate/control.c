@@ -183,6 +183,8 @@ static void translate_block(translator *t, uint32_t index)
     const spirv_block *source = t->activation->routine->blocks.items[index];
     const spirv_instruction *merge = spirv_merge(source);
     t->p->block = t->activation->first_block + index;
+    if (index > 0 && !t->p->blocks.items[t->p->block].is_targeted)
+        return; /* a constant has switched it off */
     if (merge && merge->opcode == SpvOpLoopMerge) {
         block_id header = t->activation->headers[index] = program_block(t->p, t->p->block);
         program_end(t->p, END_JUMP, header);
