@@ -55,8 +55,8 @@ static graph link_blocks(program *p)
     pair_vector edges = {0};
     for (block_id id = 0; id < p->blocks.count; id++) {
         const block *self = &p->blocks.items[id];
-        for (edge *each = self->edges.items; each != self->edges.items + self->edges.count;
-             each++) {
+        for (uint32_t i = 0; i < self->edges.count; i++) {
+            edge *each = &self->edges.items[i];
             block *target = &p->blocks.items[each->target];
             each->input = target->predecessors.count;
             vector_push(p->memory, &target->predecessors, id);

@@ -122,7 +122,7 @@ typedef struct block {
     float probability;  /* that a branch's selector is true; negative if it is not known */
     VECTOR(edge) edges; /* whose targets differ */
     VECTOR(switch_case) cases;
-    bool is_targeted; /* by some edge */
+    bool is_targeted;    /* by some edge */
     bool asks_to_unroll; /* its loop */
     block_id next;       /* in the structured order, until the blocks are arranged */
 
