@@ -21,6 +21,7 @@ typedef struct mapper {
     uint32_t *numbers; /* of the references' slots, by offset in words; NO_INDEX for others */
     uint32_t words;
     uint64_t *live_in; /* by block, `words` each */
+    uint64_t *written; /* likewise */
     uint64_t *live;
     int64_t budget;
 } mapper;
@@ -31,22 +32,40 @@ static uint32_t number_of(const mapper *m, location place)
                                                     : NO_INDEX;
 }
 
-static void include_block(mapper *m, block_id id)
+static bitset set_of(const mapper *m, uint64_t *sets, block_id id)
 {
-    for (uint32_t i = 0; i < m->words; i++)
-        m->live[i] |= m->live_in[(size_t)id * m->words + i];
-    m->budget -= m->words;
+    return (bitset){sets + (size_t)id * m->words};
 }
 
-static void step_back(const mapper *m, const machine_instruction *ins)
+static void find_live_out(mapper *m, block_id id)
 {
-    if (ins->flags & HAS_FIXED)
-        return;
-    if (number_of(m, ins->def) != NO_INDEX)
-        bitset_remove((bitset){m->live}, number_of(m, ins->def));
+    uint32_t count = m->fn->blocks.items[id].edge_count;
+    for (uint32_t k = 0; k < m->words; k++) {
+        uint64_t live = 0;
+        for (uint32_t i = 0; i < count; i++)
+            live |= set_of(m, m->live_in, machine_edges(m->fn, id)[i].target).words[k];
+        m->live[k] = live;
+    }
+    m->budget -= (int64_t)m->words * (count + 1);
+}
+
+static bool touches_slot(const machine_instruction *ins)
+{
+    return !(ins->flags & HAS_FIXED) & ((location_kind_of(ins->def) == LOCATION_SLOT) |
+                                        (location_kind_of(ins->uses[USE_FIRST]) == LOCATION_SLOT) |
+                                        (location_kind_of(ins->uses[USE_SECOND]) == LOCATION_SLOT));
+}
+
+static void step_back(const mapper *m, const machine_instruction *ins, bitset live, bitset written)
+{
+    uint32_t defined = number_of(m, ins->def);
+    if (defined != NO_INDEX) {
+        bitset_remove(live, defined);
+        bitset_add(written, defined);
+    }
     for (uint32_t i = USE_FIRST; i <= USE_SECOND; i++)
         if (number_of(m, ins->uses[i]) != NO_INDEX)
-            bitset_add((bitset){m->live}, number_of(m, ins->uses[i]));
+            bitset_add(live, number_of(m, ins->uses[i]));
 }
 
 /* A call that is like the one before it shares that one's map. */
@@ -70,39 +89,46 @@ static void record(mapper *m, safepoint *call, const safepoint *previous)
     }
 }
 
-/* Leaves what is live at the block's start. With `*last`, which is just past its last call, it also
- * records the maps of its calls. */
-static void walk_block(mapper *m, block_id id, safepoint **last)
+/* Records the maps of the block's calls, which are the last of the first `left` safepoints. Returns
+ * how many come before those. */
+static uint32_t record_calls(mapper *m, block_id id, uint32_t left)
 {
     const machine_function *fn = m->fn;
     const machine_block *source = &fn->blocks.items[id];
-    memset(m->live, 0, m->words * sizeof *m->live);
-    for (uint32_t i = 0; i < source->edge_count; i++)
-        include_block(m, machine_edges(fn, id)[i].target);
-    m->budget -= source->end - source->first;
-    for (uint32_t at = source->end; at-- > source->first && m->budget >= 0;) {
-        if (last && fn->code.items[at].opcode == MACHINE_CALL) {
-            bool is_first = *last == fn->frame.safepoints.items + fn->frame.safepoints.count;
-            --*last;
-            record(m, *last, is_first ? NULL : *last + 1);
-        }
-        step_back(m, &fn->code.items[at]);
+    safepoint *calls = fn->frame.safepoints.items;
+    uint32_t at = source->end;
+    for (; left > 0 && calls[left - 1].call >= source->first && m->budget >= 0; left--) {
+        if (at == source->end)
+            find_live_out(m, id);
+        while (--at > calls[left - 1].call)
+            if (touches_slot(&fn->code.items[at]))
+                step_back(m, &fn->code.items[at], (bitset){m->live}, set_of(m, m->written, id));
+        record(m, &calls[left - 1], left == fn->frame.safepoints.count ? NULL : &calls[left]);
     }
+    return left;
 }
 
-static bool find_live_slots(mapper *m)
+/* The code is read once, for what each block reads first and what it writes. */
+static void find_live_slots(mapper *m)
 {
-    size_t size = m->words * sizeof *m->live;
-    for (bool is_settled = false; !is_settled;) {
-        is_settled = true;
-        for (block_id id = m->fn->blocks.count; id-- > 0 && m->budget >= 0;) {
-            uint64_t *known = m->live_in + (size_t)id * m->words;
-            walk_block(m, id, NULL);
-            is_settled &= memcmp(known, m->live, size) == 0;
-            memcpy(known, m->live, size);
+    const machine_function *fn = m->fn;
+    for (block_id id = 0; id < fn->blocks.count; id++)
+        for (uint32_t at = fn->blocks.items[id].end; at-- > fn->blocks.items[id].first;)
+            if (touches_slot(&fn->code.items[at]))
+                step_back(m, &fn->code.items[at], set_of(m, m->live_in, id), set_of(m, m->written, id));
+
+    for (uint64_t growth = 1; growth && m->budget >= 0;) {
+        growth = 0;
+        for (block_id id = fn->blocks.count; id-- > 0;) {
+            find_live_out(m, id);
+            for (uint32_t k = 0; k < m->words; k++) {
+                uint64_t *known = &set_of(m, m->live_in, id).words[k];
+                uint64_t passed = m->live[k] & ~set_of(m, m->written, id).words[k];
+                growth |= passed & ~*known;
+                *known |= passed;
+            }
         }
     }
-    return m->budget >= 0;
 }
 
 static bool map_calls(machine_function *fn)
@@ -117,11 +143,11 @@ static bool map_calls(machine_function *fn)
         m.numbers[slots->items[i] / SLOT_SIZE] = i;
     m.live_in = arena_zeroed(fn->memory, uint64_t, (size_t)m.words * fn->blocks.count);
     m.live = arena_array(fn->memory, uint64_t, m.words);
-    if (!find_live_slots(&m))
-        return false;
-    safepoint *last = fn->frame.safepoints.items + fn->frame.safepoints.count;
+    m.written = arena_zeroed(fn->memory, uint64_t, (size_t)m.words * fn->blocks.count);
+    find_live_slots(&m);
+    uint32_t left = fn->frame.safepoints.count;
     for (block_id id = fn->blocks.count; id-- > 0 && m.budget >= 0;)
-        walk_block(&m, id, &last);
+        left = record_calls(&m, id, left);
     return m.budget >= 0;
 }
 

@@ -149,6 +149,44 @@ static void find_bodies(arena *memory, const graph *flow, const graph_order *ord
     }
 }
 
+static bool is_descendant(const graph_order *order, uint32_t node, uint32_t ancestor)
+{
+    return (order->preorder_number[node] >= order->preorder_number[ancestor]) &
+           (order->rank[node] >= order->rank[ancestor]);
+}
+
+/* In a reducible graph a body is all that lies behind its header's latches, and no edge need be
+ * hidden. Returns false on finding that the graph is not one; what it has set until then is right.
+ */
+static bool find_reducible_bodies(arena *memory, const graph *flow, const graph_order *order,
+                                  loop_forest loops, index_vector headers)
+{
+    loop_search search = {.collapsed = arena_unset(memory, uint32_t, flow->node_count)};
+    uint32_t *pending = arena_array(memory, uint32_t, flow->node_count + 1);
+    for (uint32_t i = headers.count; i-- > 0;) {
+        uint32_t header = pending[0] = headers.items[i];
+        for (uint32_t count = 1; count > 0;) {
+            uint32_t node = pending[--count];
+            for_each_neighbour (source, flow->predecessors, node) {
+                if (!is_reachable(order, source))
+                    continue;
+                if (!is_descendant(order, source, header)) {
+                    if (node != header)
+                        return false;
+                    continue;
+                }
+                uint32_t member = outermost(&search, source);
+                if (member == header)
+                    continue;
+                *(is_loop_header(&loops, member) ? &loops.parent[member] : &loops.header[member]) = header;
+                search.collapsed[member] = header;
+                pending[count++] = member;
+            }
+        }
+    }
+    return true;
+}
+
 /* Marks the headers, and lists them with each before those that it encloses. */
 static index_vector find_headers(arena *memory, const graph *flow, const graph_order *order,
                                  uint32_t *header)
@@ -179,7 +217,8 @@ loop_forest graph_loops(arena *memory, const graph *flow, const graph_order *ord
     if (headers.count == 0)
         return loops;
 
-    find_bodies(memory, flow, order, loops);
+    if (!find_reducible_bodies(memory, flow, order, loops, headers))
+        find_bodies(memory, flow, order, loops);
     number_forest(headers.items, headers.count, loops.parent, loops.enter, loops.size);
     for (uint32_t number = 0; number < order->count; number++) {
         uint32_t node = order->preorder[number];

@@ -30,8 +30,13 @@ weft_builder *builder_new(arena *memory, weft_function *declaration)
     fn->memory = memory;
     fn->declaration = declaration;
     fn->needs_specializing = declaration->types != NULL;
-    vector_reserve(memory, &fn->pool, 1);
-    vector_reserve(memory, &fn->edges, 1);
+    enum { MOST_FORESEEN = 1 << 12 };
+    uint32_t foreseen = 3 * MIN(declaration->size, MOST_FORESEEN) + 16;
+    vector_reserve(memory, &fn->code, foreseen);
+    vector_reserve(memory, &fn->positions, foreseen);
+    vector_reserve(memory, &fn->blocks, foreseen / 8);
+    vector_reserve(memory, &fn->edges, foreseen / 8);
+    vector_reserve(memory, &fn->pool, foreseen / 8);
     vector_push(memory, &fn->inlined_frames, (inlined_frame){.function = declaration});
 
     weft_builder *b = arena_zeroed(memory, weft_builder, 1);

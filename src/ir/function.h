@@ -196,6 +196,7 @@ typedef struct function {
     index_vector slot_sizes;
     VECTOR(inlined_frame) inlined_frames;
     VECTOR(call_advice) advice;   /* by rising call; a copy of the function forgets it */
+    uint32_t size;                /* as inlining reckons it, when it was built */
     uint64_t entry_count;         /* as the front end has counted, or 0; likewise */
     const struct analysis *facts; /* kept by known_facts; clear it on changing the graph */
     bool is_numbered;             /* it comes from the copier, which numbers values across blocks */

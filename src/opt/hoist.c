@@ -30,7 +30,7 @@ typedef struct hoister {
     const analysis *facts;
     const uint32_t *loop_writes;
     block_id *preheaders; /* by header; NO_BLOCK if nothing can move there */
-    block_id *homes;      /* by value: the block to which it could move, or else its own */
+    block_id *homes;      /* by value: the block to which it could move, or else its own; for one outside all loops, the entry */
     value_id *guards;     /* by header: its loop_state, if it has one */
     bool *holds_checks;   /* by block: from here on, checks stay in the loop */
     bool *holds_loads;    /* by block: something that stays has been passed, so loads stay too */
@@ -225,6 +225,8 @@ static pair_vector choose_movers(hoister *h)
     const graph_order *order = &h->facts->order;
     for (uint32_t i = 0; i < order->count; i++) {
         block_id id = order->reverse_postorder[i];
+        if (h->facts->loops.header[id] == NO_BLOCK)
+            continue;
         if (is_loop_header(&h->facts->loops, id)) {
             h->preheaders[id] = find_preheader(h, id);
             h->guards[id] = h->preheaders[id] == NO_BLOCK
@@ -283,7 +285,7 @@ function *hoist_invariants(function *fn)
             if (value + 1 == block_at(fn, c.block)->end)
                 for_each_neighbour (moved, arrivals, c.block)
                     copy_instruction(&c, moved);
-            if (h.homes[value] == c.block || !h.moves[value])
+            if (h.homes[value] == c.block || !h.moves[value] || facts->loops.header[c.block] == NO_BLOCK)
                 copy_instruction(&c, value);
         }
     }

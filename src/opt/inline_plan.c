@@ -105,8 +105,11 @@ static void survey_block(inline_body *body, block_id id)
 {
     const function *fn = body->source.fn;
     call_site next = {.block = id};
-    for_each_instruction (value, fn, id) {
+    for (value_id value = block_at(fn, id)->first; value < block_at(fn, id)->end; value++) {
         uint32_t op = instruction_at(fn, value)->op;
+        if (!(op_is(op, IS_CALL) | (class_of(op) == CLASS_SPECULATION) | (op == WEFT_OP_APPLY) |
+              (op == WEFT_OP_COUNT_TARGET)))
+            continue;
         body->has_checks |= op == WEFT_OP_CHECK || op == WEFT_OP_APPLY || op == WEFT_OP_LOOP_STATE;
         next.has_state |= op == WEFT_OP_CALL_STATE;
         if (op == WEFT_OP_COUNT_TARGET && !instruction_at(fn, value)->counts_failures)
@@ -128,7 +131,7 @@ static inline_body *survey(arena *memory, profiled_body source)
     body->source = source;
     if (!source.fn)
         return body;
-    body->size = body_size(source.fn);
+    body->size = source.fn->size;
     const graph_order *order = &known_facts(source.fn)->order;
     for (uint32_t i = 0; i < order->count; i++)
         survey_block(body, order->reverse_postorder[i]);

@@ -25,6 +25,7 @@
 #include "opt/surgery.h"
 
 enum { MOST_WALKS = 3 }; /* after which one more assumes nothing */
+#define LEAST_SHARE_OF_GUARDS 0.004F /* among the instructions that run */
 
 typedef enum change_kind {
     DROPS_GUARD,
@@ -345,26 +346,33 @@ static bool is_opaque(const function *fn, value_id value)
     return op == WEFT_OP_LOAD || op == WEFT_OP_CONST || op == WEFT_OP_RESULT;
 }
 
-/* Without such a guard there is little to gain: compilers that emit branches have done this work.
- */
-static bool guards_an_order(const function *fn)
+static bool guards_an_order(const function *fn, const instruction *guard)
 {
-    for (value_id value = 0; value < fn->code.count; value++) {
-        const instruction *ins = &fn->code.items[value];
-        if (ins->op != WEFT_OP_CHECK && ins->op != WEFT_OP_TRAP_IF)
-            continue;
-        value_id condition = ins->operands[0];
-        fold_condition(fn, &condition);
-        const instruction *test = instruction_at(fn, condition);
-        bool is_order = class_of(test->op) == CLASS_OVERFLOW ||
-                        (is_integer_comparison(test->op) && !is_equality(test->op));
-        if (is_order && !(is_opaque(fn, test->operands[0]) && is_opaque(fn, test->operands[1])))
-            return true;
+    value_id condition = guard->operands[0];
+    fold_condition(fn, &condition);
+    const instruction *test = instruction_at(fn, condition);
+    bool is_order = class_of(test->op) == CLASS_OVERFLOW ||
+                    (is_integer_comparison(test->op) && !is_equality(test->op));
+    return is_order && !(is_opaque(fn, test->operands[0]) && is_opaque(fn, test->operands[1]));
+}
+
+/* How often such guards run. Without them there is little to gain: compilers that emit branches
+ * have done this work. */
+static float count_guards(const function *fn)
+{
+    float count = 0;
+    for (block_id id = 0; id < fn->blocks.count; id++) {
+        for (value_id value = block_at(fn, id)->first; value < block_at(fn, id)->end; value++) {
+            const instruction *ins = instruction_at(fn, value);
+            if ((ins->op == WEFT_OP_CHECK || ins->op == WEFT_OP_TRAP_IF) && guards_an_order(fn, ins))
+                count += block_at(fn, id)->frequency;
+        }
     }
-    return false;
+    return count;
 }
 
 function *apply_ranges(function *fn)
 {
-    return fn->tests_ranges || guards_an_order(fn) ? infer_ranges(fn) : fn;
+    known_facts(fn);
+    return fn->tests_ranges || count_guards(fn) > LEAST_SHARE_OF_GUARDS * work_of(fn) ? infer_ranges(fn) : fn;
 }

@@ -189,7 +189,9 @@ void enter_block(allocator *a);
 void hold(allocator *a, virtual_register value, uint32_t physical, bool is_dirty);
 void release(allocator *a, uint32_t physical);
 
-/* Empties the registers, and returns what they held. */
+void empty_registers(allocator *a);
+
+/* Returns what the registers hold. */
 pool_list save_registers(allocator *a);
 
 location slot_of(allocator *a, virtual_register value);

@@ -25,14 +25,21 @@ void release(allocator *a, uint32_t physical)
     a->dirty &= ~only(physical);
 }
 
+void empty_registers(allocator *a)
+{
+    for_each_bit (physical, a->occupied)
+        a->values[a->holder[physical]].physical = NO_PHYSICAL;
+    a->occupied = a->dirty = 0;
+}
+
 pool_list save_registers(allocator *a)
 {
     uint32_t start = a->holdings.count;
-    for_each_bit (physical, a->occupied) {
-        vector_push(a->memory, &a->holdings,
-                    (holding){a->holder[physical], (uint8_t)physical, a->dirty >> physical & 1});
-        release(a, (uint32_t)physical);
-    }
+    vector_reserve(a->memory, &a->holdings, REGISTER_LIMIT);
+    holding *next = a->holdings.items + start;
+    for_each_bit (physical, a->occupied)
+        *next++ = (holding){a->holder[physical], (uint8_t)physical, a->dirty >> physical & 1};
+    a->holdings.count = (uint32_t)(next - a->holdings.items);
     return (pool_list){start, a->holdings.count - start};
 }
 
@@ -369,5 +376,6 @@ void assign_block(allocator *a, block_id id)
             assign_plain(a, ins);
     }
     a->blocks[id].exit = save_registers(a);
+    empty_registers(a);
     forget_live_out(a);
 }

@@ -22,18 +22,20 @@ static const holding *holdings_of(const allocator *a, pool_list list)
     return a->holdings.items + list.start;
 }
 
+/* The registers are empty, and these have been held before, so they are paid for. */
 static void restore_registers(allocator *a, pool_list saved)
 {
+    register_set occupied = 0;
+    register_set dirty = 0;
     for (uint32_t i = 0; i < saved.count; i++) {
         holding held = holdings_of(a, saved)[i];
-        hold(a, held.value, held.physical, held.is_dirty);
+        a->holder[held.physical] = held.value;
+        a->values[held.value].physical = held.physical;
+        occupied |= (register_set)1 << held.physical;
+        dirty |= (register_set)held.is_dirty << held.physical;
     }
-}
-
-static void empty_registers(allocator *a)
-{
-    for_each_bit (physical, a->occupied)
-        release(a, (uint32_t)physical);
+    a->occupied = occupied;
+    a->dirty = dirty;
 }
 
 /* Whether passing it to a parameter that is in memory takes no move. */
@@ -201,7 +203,6 @@ void enter_block(allocator *a)
     else
         follow_majority(a);
     a->blocks[id].entry = save_registers(a);
-    restore_registers(a, a->blocks[id].entry);
 }
 
 /* ---- Connecting the edges ----

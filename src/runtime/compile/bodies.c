@@ -104,7 +104,7 @@ weft_error *build_body(compile_job *job)
     job->fn->tests_ranges =
         record->engine->options.checking == CHECK_EVERYTHING && record->engine->options.is_stressed;
     if (job->kind != CODE_QUICK)
-        record->declaration.size = MAX(body_size(b->fn), 1);
+        record->declaration.size = job->fn->size = MAX(body_size(b->fn), 1);
     return NULL;
 }
 
