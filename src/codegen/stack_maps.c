@@ -49,11 +49,13 @@ static void find_live_out(mapper *m, block_id id)
     m->budget -= (int64_t)m->words * (count + 1);
 }
 
+/* A quick test, without branches, that rules out most instructions. */
 static bool touches_slot(const machine_instruction *ins)
 {
-    return !(ins->flags & HAS_FIXED) & ((location_kind_of(ins->def) == LOCATION_SLOT) |
-                                        (location_kind_of(ins->uses[USE_FIRST]) == LOCATION_SLOT) |
-                                        (location_kind_of(ins->uses[USE_SECOND]) == LOCATION_SLOT));
+    uint32_t kinds = 1U << location_kind_of(ins->def) |
+                     1U << location_kind_of(ins->uses[USE_FIRST]) |
+                     1U << location_kind_of(ins->uses[USE_SECOND]);
+    return kinds >> LOCATION_SLOT & 1 && !(ins->flags & HAS_FIXED);
 }
 
 static void step_back(const mapper *m, const machine_instruction *ins, bitset live, bitset written)
@@ -115,7 +117,8 @@ static void find_live_slots(mapper *m)
     for (block_id id = 0; id < fn->blocks.count; id++)
         for (uint32_t at = fn->blocks.items[id].end; at-- > fn->blocks.items[id].first;)
             if (touches_slot(&fn->code.items[at]))
-                step_back(m, &fn->code.items[at], set_of(m, m->live_in, id), set_of(m, m->written, id));
+                step_back(m, &fn->code.items[at], set_of(m, m->live_in, id),
+                          set_of(m, m->written, id));
 
     for (uint64_t growth = 1; growth && m->budget >= 0;) {
         growth = 0;

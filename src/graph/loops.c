@@ -178,7 +178,8 @@ static bool find_reducible_bodies(arena *memory, const graph *flow, const graph_
                 uint32_t member = outermost(&search, source);
                 if (member == header)
                     continue;
-                *(is_loop_header(&loops, member) ? &loops.parent[member] : &loops.header[member]) = header;
+                *(is_loop_header(&loops, member) ? &loops.parent[member] : &loops.header[member]) =
+                    header;
                 search.collapsed[member] = header;
                 pending[count++] = member;
             }

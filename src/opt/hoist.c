@@ -30,10 +30,11 @@ typedef struct hoister {
     const analysis *facts;
     const uint32_t *loop_writes;
     block_id *preheaders; /* by header; NO_BLOCK if nothing can move there */
-    block_id *homes;      /* by value: the block to which it could move, or else its own; for one outside all loops, the entry */
-    value_id *guards;     /* by header: its loop_state, if it has one */
-    bool *holds_checks;   /* by block: from here on, checks stay in the loop */
-    bool *holds_loads;    /* by block: something that stays has been passed, so loads stay too */
+    block_id *homes; /* by value: the block to which it could move, or else its own; for one outside
+                        all loops, the entry */
+    value_id *guards;   /* by header: its loop_state, if it has one */
+    bool *holds_checks; /* by block: from here on, checks stay in the loop */
+    bool *holds_loads;  /* by block: something that stays has been passed, so loads stay too */
     bool *moves;
     float saving;           /* in instructions, for each run of the function */
     pair_vector candidates; /* of a new home and a value, each after its operands */
@@ -285,7 +286,8 @@ function *hoist_invariants(function *fn)
             if (value + 1 == block_at(fn, c.block)->end)
                 for_each_neighbour (moved, arrivals, c.block)
                     copy_instruction(&c, moved);
-            if (h.homes[value] == c.block || !h.moves[value] || facts->loops.header[c.block] == NO_BLOCK)
+            if (h.homes[value] == c.block || !h.moves[value] ||
+                facts->loops.header[c.block] == NO_BLOCK)
                 copy_instruction(&c, value);
         }
     }

@@ -107,8 +107,7 @@ static void survey_block(inline_body *body, block_id id)
     call_site next = {.block = id};
     for (value_id value = block_at(fn, id)->first; value < block_at(fn, id)->end; value++) {
         uint32_t op = instruction_at(fn, value)->op;
-        if (!(op_is(op, IS_CALL) | (class_of(op) == CLASS_SPECULATION) | (op == WEFT_OP_APPLY) |
-              (op == WEFT_OP_COUNT_TARGET)))
+        if (!op_is(op, IS_CALL) && class_of(op) != CLASS_SPECULATION && op != WEFT_OP_COUNT_TARGET)
             continue;
         body->has_checks |= op == WEFT_OP_CHECK || op == WEFT_OP_APPLY || op == WEFT_OP_LOOP_STATE;
         next.has_state |= op == WEFT_OP_CALL_STATE;

@@ -24,7 +24,7 @@
 #include "opt/range_tests.h"
 #include "opt/surgery.h"
 
-enum { MOST_WALKS = 3 }; /* after which one more assumes nothing */
+enum { MOST_WALKS = 3 };             /* after which one more assumes nothing */
 #define LEAST_SHARE_OF_GUARDS 0.004F /* among the instructions that run */
 
 typedef enum change_kind {
@@ -364,7 +364,8 @@ static float count_guards(const function *fn)
     for (block_id id = 0; id < fn->blocks.count; id++) {
         for (value_id value = block_at(fn, id)->first; value < block_at(fn, id)->end; value++) {
             const instruction *ins = instruction_at(fn, value);
-            if ((ins->op == WEFT_OP_CHECK || ins->op == WEFT_OP_TRAP_IF) && guards_an_order(fn, ins))
+            if ((ins->op == WEFT_OP_CHECK || ins->op == WEFT_OP_TRAP_IF) &&
+                guards_an_order(fn, ins))
                 count += block_at(fn, id)->frequency;
         }
     }
@@ -374,5 +375,7 @@ static float count_guards(const function *fn)
 function *apply_ranges(function *fn)
 {
     known_facts(fn);
-    return fn->tests_ranges || count_guards(fn) > LEAST_SHARE_OF_GUARDS * work_of(fn) ? infer_ranges(fn) : fn;
+    return fn->tests_ranges || count_guards(fn) > LEAST_SHARE_OF_GUARDS * work_of(fn)
+               ? infer_ranges(fn)
+               : fn;
 }
