@@ -5,6 +5,8 @@ from measure import Command, Job
 from setting import HERE, NODE, NODE_SHELL, Setting
 
 NUMERIC_SCRIPTS = ["gl-matrix", "js-sha256", "octane-crypto", "octane-mandreel", "octane-navier-stokes", "octane-zlib"]
+OBJECT_SCRIPTS = ["long/octane-box2d", "long/octane-deltablue", "long/octane-earley-boyer", "long/octane-raytrace",
+                  "packages/rxjs", "packages/three", "packages/zod"]
 
 
 def engines(setting: Setting, script: Path) -> dict[str, Command]:
@@ -34,6 +36,17 @@ def js_packages(setting: Setting) -> None:
 def js_idioms(setting: Setting) -> None:
     """Small loops over JavaScript's everyday idioms"""
     whole_programs(setting, HERE / "js-idioms")
+
+
+def js_passes(setting: Setting) -> None:
+    """JavaScript programs that are made of small objects and calls, with one pass turned off"""
+    scripts = [setting.js / f"{name}.js" for name in OBJECT_SCRIPTS]
+    setting.bench.tabulate([
+        Job(script.stem,
+            {"all": setting.run(script),
+             **{f"no {name}": setting.run("--disable", name, script) for name in ("inline", "scalarize", "branches")}},
+            script.with_suffix(".out").read_bytes())
+        for script in scripts if setting.wants(script.stem)], ["all"])
 
 
 def specialize(setting: Setting) -> None:

@@ -28,7 +28,7 @@ class TierTest(CommandTest):
         self.compare("--tier", "optimized", calls=20, share=2)
 
     def test_under_stress(self):
-        self.compare("--stress", calls=40)
+        self.compare("--stress", "--verify", calls=40)
 
     def test_without_specializing(self):
         self.compare("--stress", "--disable", "specialize", calls=20, share=3)
@@ -66,6 +66,42 @@ class TierTest(CommandTest):
 
     def test_it_is_optimized_again_once_the_program_has_settled(self):
         self.assertGreater(self.compilations(20, 4000), self.compilations(20, 400))
+
+    def report(self, source, *options):
+        return self.weft("run", "--stats", "--inline-report", "--threads", "1", *options, self.write("s.js", source)).err
+
+    def test_each_target_of_a_call_is_inlined_behind_a_guard(self):
+        report = self.report("""class A { area(x) { return x + 1 } } class B { constructor() { this.b = 1 } size(x) { return x + 2 } }
+            B.prototype.area = B.prototype.size;
+            const objects = [new A, new B], functions = [function up(x) { return x + 1 }, function down(x) { return x - 1 }];
+            function step(i) { return objects[i & 1].area(i) + functions[i & 1](i) }
+            for (let i = 0; i < 5000; i++) step(i)""")
+        for callee, guard in ("area", "class"), ("size", "class"), ("up", "method"), ("down", "method"):
+            self.assertRegex(report, f"inlined {callee} into step at .* behind a {guard} test")
+
+    def test_a_function_whose_hot_path_keeps_changing_is_optimized_for_the_last(self):
+        cases = "".join(f"case {n}: return part{n}(i);" for n in range(6))
+        parts = "".join(f"function part{n}(i) {{ return i + {n} }}" for n in range(6))
+        report = self.report(f"""{parts} function step(mode, i) {{ switch (mode) {{ {cases} }} }}
+            for (let mode = 0; mode < 6; mode++) for (let i = 0; i < 2e6; i++) step(mode, i)""")
+        self.assertIn("inlined part5 into step", report)
+
+    def test_a_call_that_was_rare_is_inlined_once_it_is_hot(self):
+        source = """function mix(x) { return (x ^ x >> 3) + (x ^ x >> 5) + (x ^ x >> 7) + (x ^ x >> 9) + (x ^ x >> 11) | 0 }
+            function step(i, often) { return often || i %% 500 == 0 ? mix(i) : i }
+            for (let i = 0; i < 3000; i++) step(i, i == 0);
+            for (let i = 0; i < %d; i++) step(i, true)"""
+        self.assertNotIn("inlined mix into step", self.report(source % 3000))
+        self.assertIn("inlined mix into step", self.report(source % 1000000))
+
+    def test_objects_and_closures_that_never_leave_are_not_made(self):
+        source = """class Base { constructor(x) { this.x = x } get half() { return this.x / 2 } } class Item extends Base {}
+            const adder = n => x => x + n;
+            function step(i) { const pair = { item: new Item(i + 0.5), list: [i] }; return adder(pair.list[0])(pair.item.half) }
+            for (let i = 0; i < 1000000; i++) step(i)"""
+        kept, made = (int(re.search(r"heap\.minor: (\d+)", self.report(source, *options))[1])
+                      for options in ([], ["--disable", "scalarize"]))
+        self.assertLess(kept * 10, made)
 
     def test_a_call_into_another_realm_runs_there(self):
         source = """const other = $262.createRealm();

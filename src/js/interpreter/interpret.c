@@ -174,7 +174,7 @@ static inline js_value quick_step(js_instruction *at, js_iterator *iterator)
     return array->elements[index];
 }
 
-/* A method of a string, or the data that an older entry leads to; else NULL. */
+/* A method of a string, or the data that an older or a shared entry leads to; else NULL. */
 static inline const js_value *quick_other_property(const js_vm *vm, js_instruction *at,
                                                    js_value base)
 {
@@ -184,6 +184,13 @@ static inline const js_value *quick_other_property(const js_vm *vm, js_instructi
         at->feedback |= JS_SAW_STRING;
         return prototype->shape == cache->entry.shape ? js_entry_data(vm, &cache->entry, prototype)
                                                       : NULL;
+    }
+    if (js_is_object(base) && cache->misses >= JS_MEGAMORPHIC_MISSES) {
+        const js_object *object = js_as_object(base);
+        const js_shared_entry *entry = js_search_shared(vm, object->shape, cache->key, false);
+        if (!entry || !js_key_equals(entry->key, cache->key))
+            return NULL;
+        return &(entry->holder ? entry->holder : object)->slots[entry->slot];
     }
     if (js_is_object(base) && cache->older)
         for (uint32_t i = 0; i < JS_OLDER_ENTRIES; i++)

@@ -1,11 +1,11 @@
 /* Operators and tests.
  *
  * A sum of integers that has overflowed, or whose high bits are about to be dropped, is taken in 64
- * bits without a check, for as long as a double would hold it exactly. */
+ * bits. The check that a double would hold it exactly is one that the core's ranges remove. */
 
 #include "js/jit/translator.h"
 
-enum { MAX_EXACT_BITS = 52 };
+#define EXACT_LIMIT (INT64_C(1) << 53)
 
 /* An operand, and whether a double has been seen there. */
 typedef struct operand {
@@ -46,14 +46,9 @@ weft_value js_bits_of(js_translator *t, js_term term, js_dynamic_operation conve
     return term.low.id ? term.low : js_apply(t, conversion, term);
 }
 
-js_term js_wide_term(js_translator *t, weft_value wide, weft_value low, uint32_t magnitude)
+js_term js_wide_term(js_translator *t, weft_value wide, weft_value low)
 {
-    return (js_term){weft_box(t->b, AS_INTEGER, wide),
-                     AS_INTEGER,
-                     wide,
-                     .wide = wide,
-                     .low = low,
-                     .magnitude = magnitude};
+    return (js_term){weft_box(t->b, AS_INTEGER, wide), AS_INTEGER, wide, .wide = wide, .low = low};
 }
 
 static bool is_integer(operand x)
@@ -62,7 +57,7 @@ static bool is_integer(operand x)
         double number = js_as_double(x.term.constant);
         return number >= 1 && number <= UINT32_MAX && number == (double)(uint32_t)number;
     }
-    return x.term.wide.id ? x.term.magnitude < MAX_EXACT_BITS : !x.was_double;
+    return x.term.wide.id || !x.was_double;
 }
 
 static bool are_integers(const operands *both)
@@ -82,9 +77,9 @@ static js_term widened(js_translator *t, js_term term)
     if (term.wide.id)
         return term;
     if (js_is_double(term.constant))
-        return js_wide_term(t, I64(js_as_double(term.constant)), js_bits_of(t, term, TO_INT32), 32);
+        return js_wide_term(t, I64(js_as_double(term.constant)), js_bits_of(t, term, TO_INT32));
     weft_value low = js_int32_of(t, term);
-    return js_wide_term(t, UNARY(EXTEND_S, low), low, 31);
+    return js_wide_term(t, UNARY(EXTEND_S, low), low);
 }
 
 /* What is read from an object is seldom an int32 where doubles have been seen, and a branch is
@@ -129,10 +124,13 @@ static bool is_truncated(js_instruction *at)
 
 static js_term sum_of_integers(js_translator *t, const operands *both, weft_op op)
 {
+    weft_builder *b = t->b;
     js_term x = widened(t, both->left.term);
     js_term y = widened(t, both->right.term);
-    return js_wide_term(t, weft_binary(t->b, op, x.wide, y.wide),
-                        weft_binary(t->b, op, x.low, y.low), MAX(x.magnitude, y.magnitude) + 1);
+    weft_value sum = weft_binary(b, op, x.wide, y.wide);
+    if (both->left.term.wide.id || both->right.term.wide.id)
+        js_check(t, BINARY(LE_U, BINARY(ADD, sum, I64(EXACT_LIMIT)), I64(2 * EXACT_LIMIT)));
+    return js_wide_term(t, sum, weft_binary(b, op, x.low, y.low));
 }
 
 static js_term checked(js_translator *t, weft_op op, weft_op overflows, weft_value x, weft_value y)
@@ -211,7 +209,7 @@ static js_term on_bits(js_translator *t, js_instruction *at, const operands *bot
     js_value count = both->right.term.constant;
     if (opcode == OP_shift_right_unsigned && !(js_is_int32(count) && js_as_int32(count) & 31)) {
         if (both->feedback & JS_SAW_OVERFLOW || is_truncated(at))
-            return js_wide_term(t, UNARY(EXTEND_U, result), result, 32);
+            return js_wide_term(t, UNARY(EXTEND_U, result), result);
         js_check(t, BINARY(GE_S, result, I32(0)));
     }
     return js_term_as(t, AS_INT32, result);

@@ -130,7 +130,7 @@ static js_term access_typed(js_translator *t, const access *a, js_kind kind)
     weft_value element =
         weft_load(b, typed_kinds[row].load, typed_kinds[row].type, address, 0, OF_TYPED_ELEMENTS);
     if (kind == JS_KIND_UINT32_ARRAY)
-        return js_wide_term(t, UNARY(EXTEND_U, element), element, 32);
+        return js_wide_term(t, UNARY(EXTEND_U, element), element);
     return js_term_as(t, typed_kinds[row].representation, element);
 }
 

@@ -131,7 +131,9 @@ static weft_state state_of(js_translator *t, const uint64_t *live)
     for (uint32_t i = 0; js_needs_all_arguments(f) && i < f->argument_count; i++)
         record(t, &values, JS_REGISTER_ARGUMENTS + i, f->arguments[i]);
     for_each_register (number, &f->facts, live) {
-        record(t, &values, number, js_read(t, number));
+        if (f->caller || number != JS_REGISTER_THIS ||
+            js_read(t, number).boxed.id != t->first_this.id)
+            record(t, &values, number, js_read(t, number));
     }
     point.register_count = unit->registers.count - point.first_register;
     vector_push(&unit->memory, &unit->resume_points, point);

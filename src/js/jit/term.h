@@ -10,16 +10,15 @@ typedef struct js_term {
     bool is_loaded;    /* from memory, so that no pass will find it unboxed */
     js_value constant; /* zero bits unless it is one */
 
-    /* Of a sum that was taken without a check: all of it as an i64, and its low half. */
+    /* Of a sum that was taken in 64 bits: all of it as an i64, and its low half. */
     weft_value wide;
     weft_value low;
-    uint32_t magnitude; /* of `wide`, in bits */
 
     const struct js_made_cell *made;      /* if this code has allocated it */
     const struct js_method_table *method; /* if it is a method that its receiver's shape decides */
 } js_term;
 
-#define NO_TERM ((js_term){.magnitude = 0})
+#define NO_TERM ((js_term){.as = AS_BOXED})
 
 typedef struct js_made_cell {
     uint32_t capacity; /* of an object, in slots */

@@ -420,6 +420,8 @@ static void translate_unit(js_translator *t)
         if (bitset_has((bitset){live}, i))
             js_write(t, i,
                      js_boxed_term(LOAD(WEFT_I64, t->frame, js_register_offset(t, i), OF_FRAMES)));
+    if (bitset_has((bitset){live}, JS_REGISTER_THIS) && !js_code_is_coroutine(f->code))
+        t->first_this = js_read(t, JS_REGISTER_THIS).boxed;
     find_callee(t);
     for (uint32_t i = 0; unit->loop != NO_INDEX && i < f->code->frame_size; i++)
         if (bitset_has((bitset){live}, i) && !(f->at->feedback & JS_GUESS_FAILED_ONCE))

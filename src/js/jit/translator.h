@@ -77,6 +77,7 @@ typedef struct js_translator {
     js_activation *now;
     weft_value frame; /* the address of the outermost */
     weft_state state;
+    weft_value first_this;   /* which stays in the outermost frame, and needs no place in a state */
     weft_state unused_state; /* for an operation that cannot fail */
     const js_facts *facts;
     uint32_t effects;      /* how many have been built */
@@ -256,7 +257,7 @@ js_instruction_builder js_build_arithmetic, js_build_unary, js_build_comparison,
     js_build_to_string, js_build_type_of, js_build_bit_not, js_build_power;
 weft_value js_int32_of(js_translator *t, js_term term);
 weft_value js_bits_of(js_translator *t, js_term term, js_dynamic_operation conversion);
-js_term js_wide_term(js_translator *t, weft_value wide, weft_value low, uint32_t magnitude);
+js_term js_wide_term(js_translator *t, weft_value wide, weft_value low);
 
 /* cases.c. The data property of an object that is known, or NO_TERM. */
 js_term js_get_of_known(js_translator *t, js_object *object, js_key key);

@@ -101,34 +101,13 @@ _Static_assert(1 << JS_SHARED_GET_BITS == GROUP_SIZE * 64, "a word has a bit for
 static js_value undefined_slot = {JS_TAG_BITS(JS_TAG_SPECIAL)};
 static const js_object holder_of_absent = {.slots = &undefined_slot};
 
-static inline uint32_t shared_index(const js_shape *shape, js_key key, bool for_set)
-{
-    uint32_t hash = (uint32_t)((uintptr_t)shape ^ key.bits) * JS_SHARED_MULTIPLIER;
-    return hash >> (32 - (for_set ? JS_SHARED_SET_BITS : JS_SHARED_GET_BITS));
-}
-
-static inline js_shared_entry *shared_entries(js_shared_cache *shared, bool for_set)
-{
-    return for_set ? shared->sets : shared->gets;
-}
-
-static inline const js_shared_entry *search_shared(const js_vm *vm, const js_shape *shape,
-                                                   js_key key, bool for_set)
-{
-    const js_shared_entry *entry =
-        &shared_entries(vm->shared_cache, for_set)[shared_index(shape, key, for_set)];
-    bool is_hit = entry->shape == shape && (entry->key.bits ^ key.bits) <= JS_SHARED_ACCESSOR &&
-                  entry->last_epoch >= vm->prototype_epoch;
-    return is_hit ? entry : NULL;
-}
-
 static void share(js_vm *vm, js_key key, js_cache_entry entry, bool for_set)
 {
     js_shared_cache *shared = vm->shared_cache;
-    uint32_t index = shared_index(entry.shape, key, for_set);
+    uint32_t index = js_shared_index(entry.shape, key, for_set);
     note_reliance(&entry);
     key.bits |= entry.access == JS_ACCESS_ACCESSOR ? JS_SHARED_ACCESSOR : 0;
-    shared_entries(shared, for_set)[index] =
+    js_shared_entries(shared, for_set)[index] =
         (js_shared_entry){entry.shape,
                           key,
                           entry.access == JS_ACCESS_OWN ? UINT64_MAX : entry.epoch,
@@ -155,7 +134,7 @@ void js_trace_shared_cache(weft_tracer *tracer, js_shared_cache *shared)
 {
     for (uint32_t for_set = 0; for_set <= 1 && !weft_tracer_is_major(tracer); for_set++) {
         for_each_bit (group, shared->changed[for_set])
-            trace_group(tracer, shared_entries(shared, for_set) + group * GROUP_SIZE);
+            trace_group(tracer, js_shared_entries(shared, for_set) + group * GROUP_SIZE);
         shared->changed[for_set] = 0;
     }
 }
@@ -164,7 +143,7 @@ void js_empty_shared_cache(js_shared_cache *shared)
 {
     for (uint32_t for_set = 0; for_set <= 1; for_set++) {
         for_each_bit (group, shared->used[for_set])
-            memset(shared_entries(shared, for_set) + group * GROUP_SIZE, 0,
+            memset(js_shared_entries(shared, for_set) + group * GROUP_SIZE, 0,
                    GROUP_SIZE * sizeof(js_shared_entry));
         shared->used[for_set] = shared->changed[for_set] = 0;
     }
@@ -250,7 +229,7 @@ js_value js_shared_get(js_vm *vm, js_value base, js_key key)
     js_object *object = first_holder(vm, base, key);
     if (!object)
         return js_get_of_value(vm, base, key);
-    const js_shared_entry *entry = search_shared(vm, object->shape, key, false);
+    const js_shared_entry *entry = js_search_shared(vm, object->shape, key, false);
     if (!entry)
         return get_and_remember(vm, NULL, key, object, base);
     js_value value = *slot_of(entry->holder, object, entry->slot);
@@ -352,7 +331,7 @@ void js_shared_set(js_vm *vm, js_value base, js_key key, js_value value, js_refu
         return;
     }
     js_object *object = js_as_object(base);
-    const js_shared_entry *found = search_shared(vm, object->shape, key, true);
+    const js_shared_entry *found = js_search_shared(vm, object->shape, key, true);
     if (!found)
         set_and_remember(vm, NULL, key, object, value, refusal);
     else if (!js_key_equals(found->key, key))

@@ -65,6 +65,27 @@ typedef struct js_shared_cache {
     uint64_t changed[2]; /* since the last collection */
 } js_shared_cache;
 
+static inline uint32_t js_shared_index(const js_shape *shape, js_key key, bool for_set)
+{
+    uint32_t hash = (uint32_t)((uintptr_t)shape ^ key.bits) * JS_SHARED_MULTIPLIER;
+    return hash >> (32 - (for_set ? JS_SHARED_SET_BITS : JS_SHARED_GET_BITS));
+}
+
+static inline js_shared_entry *js_shared_entries(js_shared_cache *shared, bool for_set)
+{
+    return for_set ? shared->sets : shared->gets;
+}
+
+static inline const js_shared_entry *js_search_shared(const js_vm *vm, const js_shape *shape,
+                                                      js_key key, bool for_set)
+{
+    const js_shared_entry *entry =
+        &js_shared_entries(vm->shared_cache, for_set)[js_shared_index(shape, key, for_set)];
+    bool is_hit = entry->shape == shape && (entry->key.bits ^ key.bits) <= JS_SHARED_ACCESSOR &&
+                  entry->last_epoch >= vm->prototype_epoch;
+    return is_hit ? entry : NULL;
+}
+
 void js_trace_shared_cache(weft_tracer *tracer, js_shared_cache *shared);
 void js_empty_shared_cache(js_shared_cache *shared);
 
