@@ -48,7 +48,7 @@ const CHANGES = ["Point.prototype.sum = function () { return this.x - this.y; }"
   "Twin.prototype.sum = function (k) { this.z = k; return 2; }", "figures.reverse()[0] = new Child(2)", "table[1] = table[5]",
   "Object.setPrototypeOf(Heir, Twin)", "Object.setPrototypeOf(Twin.prototype, Child.prototype)", "Object.freeze(space)",
   "space.inner = { depth: 0.5 }", "figures[2].sum = Math.abs",
-  "arrayIterators.return = () => (total += 2, {})", "arrayIterators.next = function () { total++; return step.call(this); }",
+  "arrayIterators.return = () => (total += 2, { done: true })", "arrayIterators.next = function () { total++; return step.call(this); }",
   "Array.prototype.constructor = { [Symbol.species]: class extends Array { 1 = 'made'; } }", "Array.prototype.map = Array.prototype.filter",
   "pairs.get = (k) => k", "members = new Map([[1, 2]])", "Object.prototype.z = 'inherited'",
   "Object.defineProperty(gauge, 'level', { value: 3, writable: true, configurable: true })"];

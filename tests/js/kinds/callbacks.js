@@ -25,10 +25,10 @@ function digest(text) {
   for (let i = 0; i < text.length; i++) sum = (sum * 31 + text.charCodeAt(i)) | 0;
   return sum;
 }
-for (const call of calls)
+for (const call of calls.slice(-many(500)))
   for (const usual of call === "forEach(f)" ? ["digits", "bytes", "map", "set"] : ["digits", "bytes"]) {
     const subject = new Function("a", "f", "return a." + call);
-    for (let i = 0; i < 1500; i++) subject(receivers[usual](), callbacks.plain);
+    for (let i = 0; i < many(1500); i++) subject(receivers[usual](), callbacks.plain);
     let all = "";
     for (const make of Object.values(receivers))
       for (const f of Object.values(callbacks)) all += outcome(() => subject(make(), f)) + log.splice(0);
@@ -42,12 +42,12 @@ function named(error) {
 function caller(a, limit) {
   return a.map(function thrower(v) { return v > limit ? new Error() : v; });
 }
-for (let i = 0; i < 3000; i++) caller(digits(), i % 500 ? 9 : 3);
+for (let i = 0; i < many(3000); i++) caller(digits(), i % 500 ? 9 : 3);
 show(() => named(caller(digits(), 3)[3]));
 
 // What changes behind a hot site.
 const doubled = (a) => a.map((v) => 2 * v);
-for (let i = 0; i < 3000; i++) doubled(digits());
+for (let i = 0; i < many(3000); i++) doubled(digits());
 const species = Object.getOwnPropertyDescriptor(Array, Symbol.species);
 Object.defineProperty(Array, Symbol.species, { get: () => Stack });
 print(doubled(digits()) instanceof Stack);
@@ -60,11 +60,11 @@ delete Array.prototype[0];
 let asked;
 const byRest = (a, b) => ((asked = (asked * 31 + a * 7 + b) | 0), (a % 10) - (b % 10));
 const answers = new Set();
-for (let i = 0; i < 100; i++) {
+for (let i = 0; i < many(100); i++) {
   asked = 0;
   answers.add(Array.from({ length: 37 }, (_, i) => (i * 17) % 37).sort(byRest) + " " + asked);
 }
 show(() => answers.size, () => [...answers][0].split(" ")[0], () => [3, undefined, , 21].sort(byRest));
 const by = (answer) => (a, b) => answer ?? a - b;
-for (let i = 0; i < 1000; i++) [3, 1, 2].sort(by());
+for (let i = 0; i < many(1000); i++) [3, 1, 2].sort(by());
 show(() => [3, 1, 2].sort(by("0")), () => [3, 1, 2].sort(by(1n)), () => new Int8Array([3, -1, 2]).sort(by()));

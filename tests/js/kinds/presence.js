@@ -9,7 +9,7 @@ const cases = [
   [(function (x) { return arguments; })(1), 0], [new Error("m"), "stack"], [globalThis, "Reflect"],
 ];
 for (const test of ["b in a", "Object.hasOwn(a, b)", "Object.prototype.hasOwnProperty.call(a, b)"])
-  for (const usual of [[{ a: 1 }, "z"], [[1], 0]]) surprise(`return ${test}`, usual, cases);
+  for (const usual of [[{ a: 1 }, "z"], [[1], 0]]) surprise(`return ${test}`, usual, cases.slice(0, many(2000)));
 
 const frozen = [[1, 2, 3], [1, , 3], [], Object.assign([1], { named: 2 }), ((list) => (list.shift(), list))([0, 4, 5]), { 0: 1, a: 2 }];
 for (const use of ["[a[0], a[1], a[3], a[-1], a.length]", "[...a]", "a.slice(1)", "a.map((x) => x + b)", "a.concat(a)", "a.indexOf(3)",

@@ -7,7 +7,7 @@ const rare = [
   Object.preventExtensions({ a: 1, b: 2 }), { get a() { delete this.b; return 3; }, b: 4 }, { [symbol]: 1, a: 2 },
   Object.defineProperty({ a: 1 }, "b", { value: 2 }), Object.create({ a: 1 }), new Secret(), without({ z: 0, a: 1 }, "z"),
   JSON.parse('{"__proto__": {"x": 1}}'), new Proxy({ a: 1 }, {}), [1, , 2], "ab", 5, null, undefined,
-].map((value) => [value, 6]);
+].slice(0, many(1000)).map((value) => [value, 6]);
 const describe = "return Reflect.ownKeys(r).map((k) => String(k) + ':' + Object.values(Object.getOwnPropertyDescriptor(r, k))).join(' ')";
 const usual = [{ a: 1, b: 2 }, 5];
 for (const made of ["{ ...a }", "{ ...a, b }", "{ ...a, c: b }", "{ c: b, ...a }", "{ ...a, ...{ b, d: 1 } }",
@@ -17,7 +17,7 @@ for (const made of ["{ ...a }", "{ ...a, b }", "{ ...a, c: b }", "{ c: b, ...a }
   surprise(`const r = Object(${made}); if (b === 5) return; r.more = 1; ${describe}`, usual, rare);
 for (const list of ["keys", "values", "entries"]) surprise(`return Object.${list}(a)`, usual, rare);
 
-const lists = [[], [1, , 3], "ab", new Set([1]), Object.freeze([4]), 7].map((value) => [value, 6]);
+const lists = [[], [1, , 3], "ab", new Set([1]), Object.freeze([4]), 7].slice(0, many(1000)).map((value) => [value, 6]);
 for (const made of ["[...a, b]", "[b, ...a, , b]", "((x, ...rest) => [x, rest])(...a)", "((...all) => all)(b, ...a)",
   "Math.max(...a)", "new Array(b, ...a)", "((x, y, ...rest) => rest)(a)", "((...all) => all).apply(null, a)",
   "((x, y) => x + y)(...a)", "((...all) => Math.min(...all, ...all))(...a)", "((x, y) => [y, x]).apply(null, [, b])",
@@ -36,7 +36,7 @@ for (const [holder, key] of [["Array.prototype", "Symbol.iterator"], ["Object.ge
 
 const pieces = ["", "\u03c0", "x".repeat(95), "y".repeat(200), null, -0, 1n, symbol, { toString: () => "t", valueOf: () => "v" }];
 for (const made of ["`${a}`", "`${a}${b}`", "`${a}-${b}`", "`<${a}|${b}>`", "`${b}${a}${b = 'c'}${a}${b}.${a}!`"])
-  surprise(`const r = ${made}; return r.length + r.slice(0, 4) + r.slice(-4)`, ["a", 1], pieces.map((piece) => [piece, 2]));
+  surprise(`const r = ${made}; return r.length + r.slice(0, 4) + r.slice(-4)`, ["a", 1], pieces.slice(0, many(1000)).map((piece) => [piece, 2]));
 
 const keys = [0, -0, 1.0, 0.5, NaN, "1", "k" + "ey".repeat(20), 1n, undefined, symbol].map((key) => [key, 6]);
 surprise("const m = new Map([[0, 'z'], [NaN, 'n'], [1n, 'b']]); return [m.has(a), m.get(a), m.set(a, b).get(a), m.size]", [1, 5], keys);
