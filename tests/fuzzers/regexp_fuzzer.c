@@ -67,6 +67,8 @@ void try_input(arena *memory, const uint8_t *bytes, size_t size)
     if (regexp_compile(memory, &(regexp_host){go_on, NULL}, span_slice(all, 0, end), flags,
                        &program))
         return;
+    /* The compiler's own checks take longer than all else, so only one input in eight gets them. */
+    weft_engine_set_checking(lasting_engine(), size % 8 == 0);
     match(memory, program, span_slice(all, end, all.length));
     match(memory, program, span_of_units(arena_copy(memory, bytes, size), all.length / 2));
 }
