@@ -90,14 +90,20 @@ weft_layer(spirv SEES os base graph fuzz)
 include(cmake/spirv_grammar.cmake)
 weft_library(weft-spirv LAYERS os base graph fuzz spirv NEEDS weft SYSTEM m)
 
-weft_layer(tools SEES os base graph fuzz ir opt codegen runtime)
-weft_embed(tools src/tools/explain/style.css explain-style.h)
-add_library(weft-tools STATIC $<TARGET_OBJECTS:layer-tools> $<TARGET_OBJECTS:layer-fuzz>)
+# It has its own copy of the IR's printer, and reads the engine's records.
+weft_layer(inspect SEES os base graph ir opt codegen runtime)
+weft_embed(inspect src/inspect/explain/style.css explain-style.h)
+include(cmake/decoder.cmake)
+target_compile_definitions(layer-inspect PRIVATE WEFT_VERSION="${PROJECT_VERSION}" DECODER_SONAME="${decoder_soname}")
+weft_library(weft-inspect LAYERS os base graph ir inspect NEEDS weft SYSTEM m dl EXPORTS weft_inspect*)
+
+weft_layer(tools SEES os base graph fuzz ir opt codegen runtime inspect)
+add_library(weft-tools STATIC $<TARGET_OBJECTS:layer-tools> $<TARGET_OBJECTS:layer-inspect> $<TARGET_OBJECTS:layer-fuzz>)
 target_link_libraries(weft-tools PUBLIC weft-wasm)
 set_target_properties(weft-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
 
 # The command links its libraries statically, which keeps its start-up short.
-weft_layer(cli SEES os base fuzz wasm spirv tools)
+weft_layer(cli SEES os base fuzz wasm spirv inspect tools)
 target_compile_definitions(layer-cli PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 add_executable(weft-command $<TARGET_OBJECTS:layer-cli>)
 set_target_properties(weft-command PROPERTIES OUTPUT_NAME weft)

@@ -37,15 +37,15 @@ function(weft_embed layer file header)
     target_include_directories(layer-${layer} PRIVATE ${PROJECT_BINARY_DIR}/generated)
 endfunction()
 
-# weft_library(NAME LAYERS LAYER... [NEEDS LIBRARY...] [SYSTEM LIBRARY...]) makes three targets:
+# weft_library(NAME LAYERS LAYER... [NEEDS LIBRARY...] [SYSTEM LIBRARY...] [EXPORTS PATTERN]) makes three targets:
 #   NAME          an archive with every symbol, for the command and the tests
 #   NAME-static   libNAME.a, known to users as weft::NAME
 #   NAME-shared   libNAME.so, known as weft::NAME-shared
 # NEEDS names other libraries of weft. Only the public API leaves the last two, so that no name of
 # ours collides with an embedder's. A front end therefore lists base and graph among its own layers,
-# and keeps to itself the functions on errors that come with base.
+# and keeps to itself the functions on errors that come with base. With EXPORTS, only such names leave.
 function(weft_library name)
-    cmake_parse_arguments(PARSE_ARGV 1 library "" "" "LAYERS;NEEDS;SYSTEM")
+    cmake_parse_arguments(PARSE_ARGV 1 library "" EXPORTS "LAYERS;NEEDS;SYSTEM")
     list(TRANSFORM library_LAYERS REPLACE "(.+)" "$<TARGET_OBJECTS:layer-\\1>" OUTPUT_VARIABLE objects)
     list(TRANSFORM library_NEEDS APPEND -static OUTPUT_VARIABLE static_needs)
     list(TRANSFORM library_NEEDS APPEND -shared OUTPUT_VARIABLE shared_needs)
@@ -54,16 +54,22 @@ function(weft_library name)
     target_link_libraries(${name} PUBLIC ${library_NEEDS} ${library_SYSTEM})
     set_target_properties(${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
 
+    set(private "{ local: weft_error_*; };")
+    set(public --keep-global-symbol=weft_* --keep-global-symbol=__jit_debug_*)
+    if(library_EXPORTS)
+        set(private "{ global: ${library_EXPORTS}; local: *; };")
+        set(public --keep-global-symbol=${library_EXPORTS})
+    endif()
     if(library_NEEDS)
         set(private_in_archive --localize-symbol=weft_error_*)
-        file(CONFIGURE OUTPUT layers/${name}.map CONTENT "{ local: weft_error_*; };")
+        file(CONFIGURE OUTPUT layers/${name}.map CONTENT "${private}")
         set(private_in_shared -Wl,--version-script=${PROJECT_BINARY_DIR}/layers/${name}.map)
     endif()
 
     set(sealed ${PROJECT_BINARY_DIR}/layers/${name}.o)
     add_custom_command(OUTPUT ${sealed} DEPENDS ${name}
         COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:${name}> -o ${sealed}
-        COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=weft_* --keep-global-symbol=__jit_debug_*
+        COMMAND ${CMAKE_OBJCOPY} --wildcard ${public}
                 ${private_in_archive} ${sealed} VERBATIM)
     add_library(${name}-static STATIC ${sealed})
     target_link_libraries(${name}-static PUBLIC ${static_needs} ${library_SYSTEM})

@@ -150,8 +150,9 @@ WEFT_API const weft_signature *weft_signature_new(weft_engine *engine, const wef
                                                   uint32_t parameter_count,
                                                   const weft_type *results, uint32_t result_count);
 
-/* The callback may declare signatures and functions. It must not run, compile, discard or free any
- * function. It reports an error with weft_fail, not weft_raise. */
+/* The callback may declare signatures and functions, and reports an error with weft_fail. If it has
+ * a function of its engine compiled, or discards or frees one, that is refused, and the compilation
+ * fails. weft_raise fails it too, and leaves the callback. */
 typedef void weft_build_callback(weft_builder *builder, void *data);
 
 typedef enum weft_function_flag {
@@ -400,7 +401,8 @@ WEFT_API void weft_call_indirect(weft_builder *builder, const weft_signature *si
                                  weft_value target, weft_value context, const weft_value *arguments,
                                  weft_value *results);
 
-/* Calls a C function, which may be variadic, with at most one result. */
+/* Calls a C function, which may be variadic, with at most one result. For a result of type bool,
+ * char or short, and for structs, see weft/c_types.h. */
 WEFT_API void weft_call_c(weft_builder *builder, const weft_signature *signature, weft_value target,
                           const weft_value *arguments, weft_value *result);
 

@@ -1,9 +1,9 @@
 /* weft explain: runs a program, and writes a page of what the compiler did to it. */
 
-#include "tools/explain/explain.h"
 #include "cli/command.h"
 #include "cli/kind.h"
 #include "cli/report.h"
+#include "tools/explained_run.h"
 
 static const char *describe_outcome(arena *memory, const weft_error *error)
 {
@@ -29,7 +29,7 @@ static weft_error *write_page(const command_line *line, const input_file *input,
                                .source = input_source(line->memory, input)};
     const char *path = option_required(line, OPTION_OUTPUT);
     text_buffer page = {0};
-    weft_error *shortfall = explain_write(line->memory, &subject, &page);
+    weft_error *shortfall = explain_write(line->memory, explained_run(), &subject, &page);
     if (shortfall)
         report_warning(path, "", "%s", weft_error_message(shortfall));
     weft_error_free(shortfall);

@@ -8,6 +8,7 @@
 #include "cli/kinds/wat.h"
 #include "cli/report.h"
 #include "cli/words.h"
+#include "weft/wasm_text.h"
 
 #include <strings.h>
 
@@ -117,11 +118,20 @@ weft_error *input_perform(const command_line *line, const input_file *input, kin
     return handler(line, input);
 }
 
+static uint32_t line_in_assembly(const void *assembly, uint32_t position)
+{
+    return weft_wasm_assembly_locate(assembly, position).line;
+}
+
 source_file input_source(arena *memory, const input_file *input)
 {
     if (input->assembly)
-        return (source_file){memory, input->text, input->text_size, .unit = POSITION_LINE,
-                             .assembly = input->assembly};
+        return (source_file){memory,
+                             input->text,
+                             input->text_size,
+                             .unit = POSITION_LINE,
+                             .line_of = line_in_assembly,
+                             .map = input->assembly};
     return (source_file){memory, (const char *)input->bytes, input->size,
                          .unit = input->kind->positions};
 }

@@ -3,7 +3,7 @@
 
 #include "cli/files.h"
 #include "cli/options.h"
-#include "tools/source.h"
+#include "inspect/source.h"
 
 /* Does one command's work on one file. WEFT_EXIT carries a program's own status. */
 typedef weft_error *kind_handler(const command_line *line, const input_file *input);

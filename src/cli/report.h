@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "tools/source.h"
+#include "inspect/source.h"
 #include "weft/error.h"
 
 enum {

@@ -2,7 +2,7 @@
 
 #include "cli/kind.h"
 #include "cli/report.h"
-#include "tools/guard_name.h"
+#include "inspect/guard_name.h"
 
 #include <inttypes.h>
 #include <stdio.h>

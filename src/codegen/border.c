@@ -100,6 +100,19 @@ void target_read_c_arguments(const c_call *call, const weft_signature *signature
     }
 }
 
+void target_write_c_results(c_call *call, const weft_signature *signature,
+                            const weft_datum *results)
+{
+    const uint8_t *next_integer = convention.integer_results;
+    weft_datum *next_vector = call->registers.vectors;
+    for (uint32_t i = 0; i < signature->result_count; i++) {
+        if (registers_for_type(signature->results[i]) == target.vectors)
+            *next_vector++ = results[i];
+        else
+            call->registers.integers[*next_integer++] = (uint64_t)results[i].i64;
+    }
+}
+
 intptr_t target_thread_offset(const thread_words *words)
 {
     return (intptr_t)words - (intptr_t)__builtin_thread_pointer();

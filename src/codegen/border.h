@@ -12,8 +12,7 @@ typedef struct passing_registers {
 
 struct c_call {
     passing_registers registers;
-    weft_datum result;
-    uint64_t padding;
+    uint64_t routines_own[3];
     uintptr_t return_address;
     uint8_t stack[];
 };

@@ -28,6 +28,12 @@ typedef struct target_convention {
     uint8_t first_vector; /* of the arguments, and of the results */
     uint8_t call_target;
     uint8_t new_context;
+
+    /* How C passes a small struct. Without the first, each of its words that holds only floats
+     * takes a vector register. With it, only a struct of like floats takes any, and one for each.
+     */
+    bool spreads_floats;
+    bool closes_registers; /* of a class to later arguments, if it finds too few */
 } target_convention;
 
 extern const target_convention convention;

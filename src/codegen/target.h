@@ -225,6 +225,10 @@ typedef struct c_call c_call;
 void target_read_c_arguments(const c_call *call, const weft_signature *signature,
                              weft_datum *arguments);
 
+/* At most two of them. */
+void target_write_c_results(c_call *call, const weft_signature *signature,
+                            const weft_datum *results);
+
 /* A loader that reads a c_call, for a signature that has no arguments on the stack. */
 uintptr_t target_c_call_loader(void);
 
@@ -237,7 +241,7 @@ uintptr_t target_routine(runtime_routine routine);
 _Noreturn void runtime_trap_hook(uintptr_t *return_address);
 uintptr_t runtime_compile_hook(uintptr_t *return_address, uintptr_t cell);
 uintptr_t runtime_tick_hook(uintptr_t *return_address, uintptr_t counter);
-void runtime_c_entry_hook(uintptr_t argument, const c_call *call, weft_datum *result);
+void runtime_c_entry_hook(uintptr_t argument, c_call *call);
 void runtime_resume_hook(uintptr_t stack_pointer);
 
 /* Personalities, as the unwinder of C++ calls them: that of the routines which enter compiled code,
@@ -248,9 +252,8 @@ int runtime_detour_personality(int version, int actions);
 /* The site of an instruction that may fault is this far into it, so it is no return address. */
 enum { FAULT_SITE_OFFSET = 1 };
 
-/* For a signal handler, whose third argument is `machine_context`: where the thread stopped, and a
- * way to resume as if that instruction were a call to ROUTINE_TRAP that returns to its site. */
-uintptr_t target_fault_address(const void *machine_context);
+/* For a signal handler, whose third argument is `machine_context`: resumes as if the instruction
+ * where the thread has stopped were a call to ROUTINE_TRAP that returns to its site. */
 void target_divert_to_trap(void *machine_context, uint32_t frame_size);
 
 /* The offset by which compiled code reaches a thread-local object. */

@@ -119,6 +119,24 @@ static void require_complete(weft_builder *b)
             builder_reject(b, "block %u is entered, but was never begun", order.preorder[i]);
 }
 
+static _Thread_local running_callback *innermost_callback
+    __attribute__((tls_model("initial-exec")));
+
+running_callback *current_callback(void)
+{
+    return innermost_callback;
+}
+
+static void run_callback(weft_builder *b)
+{
+    running_callback self = {.builder = b, .frame = (uintptr_t)__builtin_frame_address(0)};
+    running_callback *outer = innermost_callback;
+    innermost_callback = &self;
+    if (!setjmp(self.abandoned))
+        b->fn->declaration->build(b, b->fn->declaration->data);
+    innermost_callback = outer;
+}
+
 weft_error *builder_run(weft_builder *b)
 {
     jmp_buf *outer = b->memory->on_exhausted;
@@ -127,7 +145,7 @@ weft_error *builder_run(weft_builder *b)
     weft_float_mode former = weft_set_float_mode(declaration->flags & WEFT_FUNCTION_STANDARD_FLOATS
                                                      ? WEFT_FLOATS_STANDARD
                                                      : WEFT_FLOATS_HOST);
-    declaration->build(b, declaration->data);
+    run_callback(b);
     weft_set_float_mode(former);
     require_complete(b);
     b->memory->on_exhausted = outer;

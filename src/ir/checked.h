@@ -18,6 +18,16 @@
 
 #define FAILED_VALUE ((weft_value){NO_VALUE})
 
+/* A build callback in progress, by which the runtime notices what such a callback must not do. */
+typedef struct running_callback {
+    weft_builder *builder;
+    uintptr_t frame; /* an address on the stack, above the callback's frames */
+    jmp_buf abandoned;
+} running_callback;
+
+/* This thread's innermost, or NULL. */
+running_callback *current_callback(void);
+
 void builder_unwound(weft_builder *b);
 
 /* Fails with WEFT_INVALID. */

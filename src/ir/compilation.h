@@ -14,6 +14,9 @@ struct observer {
 
     /* As the code is installed at `start`, under the engine's lock. */
     void (*see_code)(const compilation *job, const struct machine_code *code, uintptr_t start);
+
+    /* As the engine is freed. May be NULL. */
+    void (*release)(observer *self);
 };
 
 struct compilation {

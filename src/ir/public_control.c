@@ -95,8 +95,8 @@ static void add_checked_call(weft_builder *b, const call_request *wanted,
     const weft_signature *signature = wanted->signature;
     if (!signature)
         builder_reject_null(b, "a call's function or signature");
-    if (wanted->op == WEFT_OP_CALL_C && signature->result_count > 1)
-        builder_reject(b, "a C function has at most one result");
+    if (wanted->op == WEFT_OP_CALL_C && signature->result_count > 2)
+        builder_reject(b, "a C function has at most two results");
 
     uint32_t prefix = call_prefix(wanted->op);
     value_id *operands =

@@ -17,3 +17,7 @@ int os_handle_faults(fault_callback *on_fault);
  * that is 0, and blocks again what was blocked. The thread must have called os_handle_faults. */
 uint32_t os_unblock_faults(void);
 void os_reblock_faults(uint32_t former);
+
+/* For any signal handler, whose third argument is `machine_context`: where the thread has stopped.
+ */
+uintptr_t os_interrupted_address(const void *machine_context);

@@ -99,6 +99,8 @@ void weft_engine_free(weft_engine *engine)
     free_assumptions(engine);
     free_workspaces(engine);
     arena_free(&engine->memory);
+    if (engine->options.observer && engine->options.observer->release)
+        engine->options.observer->release(engine->options.observer);
     withdraw_unwinding(engine);
     space_close(&engine->space);
     perf_map_close(engine);

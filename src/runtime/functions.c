@@ -1,6 +1,7 @@
 #include "runtime/functions.h"
 
 #include "runtime/compile/jobs.h"
+#include "runtime/misuse.h"
 #include "runtime/profile/read.h"
 #include "runtime/stack/c_entry.h"
 #include "runtime/tiering/failures.h"
@@ -59,6 +60,7 @@ static void destroy_record(weft_engine *engine, resource *lifetime)
     free_failure_sites(record);
     stub_free(engine, record->stub);
     free_data(&engine->space.cells, cell_of(record), sizeof(function_cell));
+    free(record->own_data);
     free(record);
 }
 
@@ -108,22 +110,22 @@ void weft_function_discard(weft_function *declaration)
 {
     function_record *record = record_of(declaration);
     weft_engine *engine = record->engine;
+    if (is_refused_in_callback(engine, "discard"))
+        return;
     engine_lock(engine);
     discard_function(record);
     reclaim_when_due(engine);
     engine_unlock(engine);
 }
 
-void weft_function_free(weft_function *declaration)
+static void free_function(function_record *record)
 {
-    if (!declaration)
-        return;
-    function_record *record = record_of(declaration);
     weft_engine *engine = record->engine;
 
     engine_lock(engine);
     cell_of(record)->record = NULL;
     list_remove(&record->in_engine);
+    list_remove(&record->in_adapted);
     free_c_entries(record);
     discard_function(record);
     wait_for_builders(engine);
@@ -133,6 +135,15 @@ void weft_function_free(weft_function *declaration)
     release_resource(engine, &record->lifetime);
     reclaim_when_due(engine);
     engine_unlock(engine);
+}
+
+void weft_function_free(weft_function *declaration)
+{
+    if (!declaration || is_refused_in_callback(record_of(declaration)->engine, "free"))
+        return;
+    for_each_member (adapter, &record_of(declaration)->adapters, function_record, in_adapted)
+        free_function(adapter);
+    free_function(record_of(declaration));
 }
 
 void weft_function_set_hot(weft_function *declaration)

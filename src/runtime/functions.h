@@ -31,6 +31,9 @@ struct function_record {
     struct weft_image *image; /* may be NULL */
     uint32_t place_in_image;
     linked_list c_entries;
+    linked_list adapters; /* functions behind its typed pointers, which are freed with it */
+    list_link in_adapted;
+    void *own_data; /* of an adapter; freed with the record */
     list_link in_engine;
     list_link in_precompile_queue;
     char name[];

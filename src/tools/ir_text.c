@@ -1,8 +1,8 @@
 #include "tools/ir_text.h"
 
 #include "ir/text/print.h"
+#include "tools/ir_reader/read.h"
 #include "tools/preview.h"
-#include "tools/reader/read.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>

@@ -1,7 +1,7 @@
 #include "tools/watch.h"
 
+#include "inspect/listing.h"
 #include "runtime/engine.h"
-#include "tools/listing.h"
 
 /* ---- Totals ---- */
 
@@ -42,14 +42,7 @@ static void print_code(arena *memory, const compilation *job, const machine_code
                plain_name(memory, code->source->source->declaration->name), tier_name(job),
                code->bytes.count);
     listing lines = list_code(memory, code);
-    for (uint32_t i = 0; i < lines.count; i++) {
-        const listing_line *line = &lines.items[i];
-        const char *comment = listing_comment(memory, &lines, i, &disassembly.source);
-        if (line->label)
-            text_print(memory, &text, "%s:\n", line->label);
-        text_print(memory, &text, "%6x  %-*s%s%s\n", line->offset, *comment ? LISTING_WIDTH : 0,
-                   line->text, *comment ? " ; " : "", comment);
-    }
+    print_listing(memory, &text, &lines, &disassembly.source);
     text_append(memory, &text, "\n", 1);
     disassembly.hear(text.items, text.count);
 }

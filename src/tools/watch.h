@@ -2,7 +2,7 @@
  * runs on any thread, one call at a time. */
 #pragma once
 
-#include "tools/source.h"
+#include "inspect/source.h"
 #include "weft/weft.h"
 
 typedef void totals_callback(uint32_t function_count, uint64_t size);

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from support import PATIENCE, ROOT, WEFT, CommandTest, needs_plain_build, scratch_folder
 
-LIBRARIES = ["weft", "weft-wasm", "weft-spirv", "weft-js"]
+LIBRARIES = ["weft", "weft-wasm", "weft-spirv", "weft-js", "weft-inspect"]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 HELLO = """(module
     (import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
@@ -53,7 +53,7 @@ class AdopterTest(CommandTest):
         self.assertEqual([line for line in lines if line in expected], expected, lines)
 
     def build_and_run(self, prefix, source, *options):
-        needed = [f"weft-{name}" for name in re.findall(r"<weft/(wasm|spirv|js)\.h>", source)] or ["weft"]
+        needed = [f"weft-{name}" for name in re.findall(r"<weft/(wasm|spirv|js|inspect)\.h>", source)] or ["weft"]
         self.output("cc", "-std=c11", "-Wall", "-Werror", "-I", ROOT / "examples/embedding", self.write("host.c", source),
                     "-o", "host", *(f"-{option}" for option in options),
                     *self.flags(prefix, "--cflags", "--libs", *(f"--{option}" for option in options), *needed))

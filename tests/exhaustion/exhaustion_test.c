@@ -7,7 +7,7 @@
 #include "failing.h"
 #include "generated/program.h"
 #include "reference/interpret.h"
-#include "tools/reader/read.h"
+#include "tools/ir_reader/read.h"
 #include "weft/js.h"
 #include "weft/spirv.h"
 #include "weft/wasm.h"

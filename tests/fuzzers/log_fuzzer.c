@@ -2,8 +2,8 @@
 #include "fuzzer.h"
 
 #include "cli/files.h"
-#include "tools/fuzz/language.h"
 #include "tools/ir_text.h"
+#include "tools/ir_variants/language.h"
 
 void try_input(arena *memory, const uint8_t *bytes, size_t size)
 {

@@ -2,7 +2,7 @@
 
 #include "reference/call_c.h"
 #include "reference/interpret.h"
-#include "tools/reader/read.h"
+#include "tools/ir_reader/read.h"
 
 #include <stdio.h>
 

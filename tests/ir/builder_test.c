@@ -12,7 +12,7 @@ static weft_engine *engine;
 
 static const weft_signature *signature_giving(uint32_t count)
 {
-    return weft_signature_new(engine, NULL, 0, (weft_type[]){WEFT_I32, WEFT_I32}, count);
+    return weft_signature_new(engine, NULL, 0, (weft_type[]){WEFT_I32, WEFT_I32, WEFT_I32}, count);
 }
 
 static weft_error *compile(weft_build_callback *build, void *data)
@@ -166,7 +166,7 @@ static void values_are_shared_until_a_store_may_change_them(void **state)
     X("0 is not a trap code", weft_trap_if(b, P(INT), 0))                                          \
     X("function or signature is NULL", weft_call(b, NULL, NULL, NULL))                             \
     X("the function is NULL", weft_address_of(b, NULL))                                            \
-    X("at most one result", weft_call_c(b, signature_giving(2), P(LONG), NULL, NULL))              \
+    X("at most two results", weft_call_c(b, signature_giving(3), P(LONG), NULL, NULL))              \
     X("results are not the caller's",                                                              \
       weft_tail_call_indirect(b, signature_giving(0), P(LONG), P(LONG), NULL))                     \
     X("needs WEFT_FUNCTION_LEAVES_CONTEXT",                                                        \

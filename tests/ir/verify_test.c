@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "ir/verify.h"
-#include "tools/reader/read.h"
+#include "tools/ir_reader/read.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
  * It is the oracle for the compiler's tests. Nothing in it is meant to be fast. */
 #pragma once
 
-#include "tools/reader/read.h"
+#include "tools/ir_reader/read.h"
 
 /* A check that fails means this trap, so a deoptimizer that raises it agrees. */
 enum { TRAP_OF_FAILED_CHECK = WEFT_TRAP_USER + 100 };

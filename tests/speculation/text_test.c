@@ -2,8 +2,8 @@
 #include "ir/text/print.h"
 #include "machine.h"
 #include "support.h"
+#include "tools/ir_reader/read.h"
 #include "tools/ir_text.h"
-#include "tools/reader/read.h"
 
 #include <stdlib.h>
 

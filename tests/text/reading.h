@@ -1,7 +1,7 @@
 /* Text for the tests of this folder. */
 #pragma once
 
-#include "tools/reader/read.h"
+#include "tools/ir_reader/read.h"
 
 /* A file of this folder. */
 char *load_sample(arena *memory, const char *name);

@@ -2,8 +2,8 @@
 #include "test.h"
 
 #include "reference/interpret.h"
-#include "tools/fuzz/language.h"
-#include "tools/reader/read.h"
+#include "tools/ir_reader/read.h"
+#include "tools/ir_variants/language.h"
 
 #include <stdio.h>
 

@@ -6,8 +6,8 @@
 #include "cli/values.h"
 #include "cli/variants.h"
 #include "cli/words.h"
-#include "tools/fuzz/language.h"
 #include "tools/ir_text.h"
+#include "tools/ir_variants/language.h"
 
 enum { CONTEXT_SIZE = 4096 };
 

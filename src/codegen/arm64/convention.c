@@ -23,4 +23,6 @@ const target_convention convention = {
     .first_vector = V0,
     .call_target = X9,
     .new_context = X10,
+    .spreads_floats = true,
+    .closes_registers = true,
 };

@@ -4,11 +4,6 @@
 
 #include <ucontext.h>
 
-uintptr_t target_fault_address(const void *machine_context)
-{
-    return ((const ucontext_t *)machine_context)->uc_mcontext.pc;
-}
-
 void target_divert_to_trap(void *machine_context, uint32_t frame_size)
 {
     mcontext_t *stopped = &((ucontext_t *)machine_context)->uc_mcontext;

@@ -216,10 +216,9 @@ routine c_entry_routine
     move_arguments stp, sp
     mov x0, x17
     mov x1, sp
-    add x2, sp, #C_RESULT
     bl runtime_c_entry_hook
-    ldr x0, [sp, #C_RESULT]
-    ldr q0, [sp, #C_RESULT]
+    ldp x0, x1, [sp]
+    ldp q0, q1, [sp, #VECTORS]
     close_frame C_STACK, ret
 end c_entry_routine
 

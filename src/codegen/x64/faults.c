@@ -3,11 +3,6 @@
 
 #include <ucontext.h>
 
-uintptr_t target_fault_address(const void *machine_context)
-{
-    return (uintptr_t)((const ucontext_t *)machine_context)->uc_mcontext.gregs[REG_RIP];
-}
-
 void target_divert_to_trap(void *machine_context, uint32_t frame_size)
 {
     (void)frame_size;

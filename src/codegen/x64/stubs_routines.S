@@ -255,10 +255,11 @@ routine c_entry_routine
     save_arguments rsp
     mov rdi, r11
     mov rsi, rsp
-    lea rdx, [rsp + C_RESULT]
     call runtime_c_entry_hook@PLT
-    mov rax, [rsp + C_RESULT]
-    vmovups xmm0, [rsp + C_RESULT]
+    mov rax, [rsp + 8 * 0]
+    mov rdx, [rsp + 8 * 2]
+    vmovups xmm0, [rsp + VECTORS]
+    vmovups xmm1, [rsp + VECTORS + 16]
     add rsp, C_CALL_AREA
     .cfi_adjust_cfa_offset -C_CALL_AREA
     ret

@@ -9,6 +9,7 @@
 #include "runtime/compile/bodies.h"
 #include "runtime/compile/install.h"
 #include "runtime/compile/precompile.h"
+#include "runtime/misuse.h"
 #include "runtime/pipeline.h"
 
 /* Code that comes from an image takes the place of the first phase, and skips the next two. */
@@ -124,6 +125,9 @@ weft_error *ensure_compiled(function_record *record, bool is_in_batch)
 {
     if (cell_of(record)->entry != record->stub)
         return NULL;
+    weft_error *refusal = refuse_in_callback(record->engine, "run or compile");
+    if (refusal)
+        return refusal;
     weft_engine *engine = record->engine;
     weft_error *error = NULL;
     engine_lock(engine);

@@ -16,35 +16,36 @@ typedef struct c_entry {
 } c_entry;
 
 enum { MOST_C_PARAMETERS = 127 }; /* as many as every C compiler admits */
+enum { MOST_C_RESULTS = 2 };      /* the halves of a struct */
 
-static NEVER_INLINE weft_error *run_with_stack_arguments(const c_entry *entry, const c_call *call,
-                                                         weft_datum *result)
+static NEVER_INLINE weft_error *run_without_loader(const c_entry *entry, const c_call *call,
+                                                   weft_datum *results)
 {
     weft_datum arguments[MOST_C_PARAMETERS];
     target_read_c_arguments(call, entry->method.signature, arguments);
-    return run_by_method(NULL, entry->record, entry->direct.context, arguments, result,
+    return run_by_method(NULL, entry->record, entry->direct.context, arguments, results,
                          &entry->method);
 }
 
-void runtime_c_entry_hook(uintptr_t argument, const c_call *call, weft_datum *result)
+void runtime_c_entry_hook(uintptr_t argument, c_call *call)
 {
     const c_entry *entry = (const c_entry *)argument;
+    weft_datum results[MOST_C_RESULTS] = {0};
     weft_error *error = entry->method.loader
                             ? run_by_method(NULL, entry->record, entry->direct.context, call,
-                                            result, &entry->method)
-                            : run_with_stack_arguments(entry, call, result);
-    if (!error)
-        return;
-    *result = (weft_datum){0};
-    if (entry->on_error)
+                                            results, &entry->method)
+                            : run_without_loader(entry, call, results);
+    target_write_c_results(call, entry->method.signature, results);
+    if (error && entry->on_error)
         entry->on_error(error, entry->direct.context);
-    else
+    else if (error)
         weft_error_free(error);
 }
 
 static uintptr_t write_stub(weft_engine *engine, const c_entry *entry)
 {
-    runtime_routine routine = entry->method.loader ? ROUTINE_DIRECT_ENTRY : ROUTINE_C_ENTRY;
+    runtime_routine routine =
+        target_popped_size(entry->method.signature) ? ROUTINE_C_ENTRY : ROUTINE_DIRECT_ENTRY;
     uintptr_t stub = space_allocate_code(&engine->space, C_STUB_SIZE, NULL);
     if (!stub)
         return 0;
@@ -81,6 +82,12 @@ weft_error *weft_function_pointer(weft_function *callee, void *context,
     if (callee->signature->result_count > 1)
         return weft_error_new(WEFT_INVALID, "C cannot call %s, which has several results",
                               callee->name);
+    return make_c_entry(callee, context, on_error, pointer);
+}
+
+weft_error *make_c_entry(weft_function *callee, void *context, weft_error_callback *on_error,
+                         weft_c_function **pointer)
+{
     if (callee->signature->parameter_count > MOST_C_PARAMETERS)
         return weft_error_new(WEFT_LIMIT, "C cannot call %s, which has over %d parameters",
                               callee->name, MOST_C_PARAMETERS);
@@ -94,7 +101,9 @@ weft_error *weft_function_pointer(weft_function *callee, void *context,
     const weft_signature *signature = callee->signature;
     c_entry wanted = {
         .direct = {(_Atomic(const code_entrance *) *)&record->code, context},
-        .method = {target_popped_size(signature) ? 0 : target_c_call_loader(),
+        .method = {target_popped_size(signature) || signature->result_count > 1
+                       ? 0
+                       : target_c_call_loader(),
                    signature->result_count ? signature->results[0] : TYPE_NONE, signature},
         .record = record,
         .on_error = on_error,

@@ -5,6 +5,7 @@
  * passes in a trail, which a rethrow goes on with. */
 #include "base/error.h"
 #include "ir/checked.h"
+#include "runtime/misuse.h"
 #include "runtime/stack/walk.h"
 
 static void extend_trail(exception_trail *trail, stack_frame frame)
@@ -61,6 +62,8 @@ static _Noreturn void unwind(uint64_t exception, bool is_rethrown)
 
 void weft_throw_from_c(uint64_t exception)
 {
+    if (is_directly_in_callback())
+        abandon_callback(error_uncaught(exception));
     unwind(exception, false);
 }
 

@@ -8,6 +8,7 @@
 #include "os/signals.h"
 #include "runtime/code/foreign_unwinding.h"
 #include "runtime/compile/compile.h"
+#include "runtime/misuse.h"
 #include "runtime/signatures.h"
 #include "runtime/stack/walk.h"
 #include "runtime/tiering/tiering.h"
@@ -247,6 +248,8 @@ void abandon_run(weft_error *error, stack_frame innermost)
 
 void weft_raise(weft_error *error)
 {
+    if (is_directly_in_callback())
+        abandon_callback(error);
     abandon_run(error, calling_frame());
 }
 

@@ -1,0 +1,11 @@
+# The disassembler is loaded when it is needed, by the soname of the version whose headers we compile with.
+set(decoder_of_x64 Zydis)
+set(decoder_of_arm64 capstone)
+find_library(WEFT_DECODER ${decoder_of_${weft_cpu}})
+set(decoder_soname lib${decoder_of_${weft_cpu}}.so)
+if(WEFT_DECODER)
+    execute_process(COMMAND ${CMAKE_OBJDUMP} --private-headers ${WEFT_DECODER} OUTPUT_VARIABLE headers)
+    if(headers MATCHES "SONAME +([^\n]+)")
+        set(decoder_soname ${CMAKE_MATCH_1})
+    endif()
+endif()
