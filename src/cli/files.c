@@ -148,7 +148,7 @@ static mode_t new_file_mode(void)
 {
     mode_t mask = umask(0);
     umask(mask);
-    return DEFFILEMODE & ~mask;
+    return 0666 & ~mask;
 }
 
 /* A finished copy, to be renamed over the file or over the one that it links to. Streams and
@@ -177,7 +177,7 @@ static bool write_draft(arena *memory, const output_file *output, draft *made)
     if (file < 0)
         return false;
     made->path = copy.items;
-    fchmod(file, exists ? status.st_mode & ACCESSPERMS : new_file_mode());
+    fchmod(file, exists ? status.st_mode & 0777 : new_file_mode());
     return write_and_close(file, output->bytes, output->size);
 }
 

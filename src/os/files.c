@@ -1,7 +1,11 @@
 /* Where the interface of the kernel is spelled out, older headers or musl lack it. */
 #include "os/files.h"
 
+#include <errno.h>
+#include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/random.h>
@@ -50,4 +54,47 @@ void os_event_clear(int event)
 ssize_t os_random(void *bytes, size_t size)
 {
     return getrandom(bytes, size, 0);
+}
+
+static bool add_entry(struct dirent ***entries, size_t count, const struct dirent *entry)
+{
+    bool is_full = (count & (count - 1)) == 0;
+    struct dirent **grown =
+        is_full ? reallocarray(*entries, 2 * count + 1, sizeof(struct dirent *)) : *entries;
+    if (!grown)
+        return false;
+    *entries = grown;
+    size_t size = offsetof(struct dirent, d_name) + strlen(entry->d_name) + 1;
+    grown[count] = malloc(size);
+    return grown[count] && memcpy(grown[count], entry, size);
+}
+
+int os_list_folder(int folder, struct dirent ***entries)
+{
+    int own = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (own < 0)
+        return -1;
+    DIR *stream = fdopendir(own);
+    size_t count = 0;
+    *entries = NULL;
+    while (stream) {
+        errno = 0;
+        const struct dirent *entry = readdir(stream);
+        if (!entry || !add_entry(entries, count, entry))
+            break;
+        count++;
+    }
+
+    int failure = errno;
+    if (stream)
+        closedir(stream);
+    else
+        close(own);
+    if (!failure)
+        return (int)count;
+    while (count > 0)
+        free((*entries)[--count]);
+    free(*entries);
+    errno = failure;
+    return -1;
 }

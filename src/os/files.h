@@ -1,6 +1,7 @@
 /* What POSIX lacks for files. A call that fails returns -1, and leaves the reason in errno. */
 #pragma once
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <sys/types.h>
@@ -26,3 +27,6 @@ void os_event_clear(int event);
 
 /* Fills some of the bytes with random ones that are fit for keys, and returns how many. */
 ssize_t os_random(void *bytes, size_t size);
+
+/* Like scandir on an open folder, with no filter and in no order. */
+int os_list_folder(int folder, struct dirent ***entries);

@@ -169,7 +169,7 @@ class Disassembly(ExplainTest):
     def test_every_function_with_callees_blocks_and_places(self):
         text = self.weft("dis", "--disable=inline", self.wat(MODULE)).out
         self.assertCountEqual(re.findall(r"^@(\w+): ; optimized", text, re.MULTILINE), ["usual", "rare", "work", "drive", "fall"])
-        self.assertRegex(text, r"(call \[@work\]|\[@work\] *(;.*)?\n.* blr x16) +; 0x[0-9a-f]+\n")
+        self.assertRegex(text, r"(call|adrp x16,) \[@work\] +; 0x[0-9a-f]+\n")
         self.assertRegex(text, r"; 0x\w+, may trap\n")
         for label in re.findall(r" j\w+ (b[\d.]+)", text):
             self.assertIn(f"\n{label}:\n", text)

@@ -90,8 +90,11 @@ static bool join(const file_loader *loader, const char *specifier, const char *r
         if (rest && find_host_folder(value, &folder))
             specifier = rest;
     }
+    /* POSIX lets realpath keep two slashes at the start, and musl's does. */
+    specifier += strspn(specifier, "/");
     errno = ENAMETOOLONG;
-    return snprintf(joined->text, sizeof joined->text, "%s/%s", folder.text, specifier) < PATH_MAX;
+    return snprintf(joined->text, sizeof joined->text, "%s/%s",
+                    strcmp(folder.text, "/") == 0 ? "" : folder.text, specifier) < PATH_MAX;
 }
 
 static weft_error *resolve(weft_js *js, void *data, const char *specifier, const char *referrer,

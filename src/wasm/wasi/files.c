@@ -1,5 +1,6 @@
 /* The calls on an open file or directory that move no data: status, size, times and listings. */
 
+#include "os/files.h"
 #include "wasm/wasi/call.h"
 
 #include <fcntl.h>
@@ -95,7 +96,7 @@ static int take_snapshot(descriptor *directory)
 {
     wasi_forget_entries(directory);
     struct dirent **entries;
-    int count = scandirat(directory->host, ".", &entries, NULL, NULL);
+    int count = os_list_folder(directory->host, &entries);
     if (count < 0)
         return errno;
     directory->entries = entries;

@@ -262,7 +262,7 @@ int wasi_path_create_directory(wasi_call *call)
     guest_path path;
     const char *name = NULL;
     SCOPED int parent = take_parent(call, RIGHT_PATH_CREATE_DIRECTORY, &path, &name);
-    return call->failure ? call->failure : errno_if_negative(mkdirat(parent, name, ACCESSPERMS));
+    return call->failure ? call->failure : errno_if_negative(mkdirat(parent, name, 0777));
 }
 
 static int remove_name(wasi_call *call, wasi_rights needed, int flags)

@@ -58,8 +58,8 @@ int wasi_sock_recv(wasi_call *call)
     struct msghdr message = {0};
     size_t done = 0;
     for (uint32_t first = 0; first < buffers.count;) {
-        message =
-            (struct msghdr){.msg_iov = buffers.items + first, .msg_iovlen = buffers.count - first};
+        message = (struct msghdr){.msg_iov = buffers.items + first,
+                                  .msg_iovlen = (uint16_t)(buffers.count - first)};
         ssize_t count = recvmsg(socket->host, &message, how);
         if (count < 0) {
             int failure = errno == EAGAIN ? wasi_wait_for(call, socket, POLLIN) : errno;

@@ -122,7 +122,7 @@ static ssize_t write_what_fits(const descriptor *file, buffer_list *buffers, uin
     struct iovec *rest = buffers->items + first;
     uint32_t count = buffers->count - first;
     if (descriptor_is_socket(file))
-        return sendmsg(file->host, &(struct msghdr){.msg_iov = rest, .msg_iovlen = count},
+        return sendmsg(file->host, &(struct msghdr){.msg_iov = rest, .msg_iovlen = (uint16_t)count},
                        MSG_DONTWAIT);
     /* What we opened is non-blocking, and a device that seeks, like /dev/null, has no reader. */
     if (!file->is_borrowed || file->is_seekable || buffers->total <= PIPE_BUF)
