@@ -22,6 +22,7 @@ class Hook(NamedTuple):
 
 
 HOOKS = [
+    # What the compiler keeps in each state and each function.
     Hook("lobject.h", '#include "lua.h"', '{}\n#include "hooks/hooks.h"'),
     Hook("lobject.h", "} Proto;", "  jit_proto jit;\n{}"),
     Hook("lstate.h", "} global_State;", "  struct jit *jit;\n{}"),
@@ -29,26 +30,36 @@ HOOKS = [
     Hook("lstate.c", "luai_userstateclose(L);", "{} jit_close(L);"),
     Hook("lfunc.c", "f->source = NULL;", "{} jit_proto_init(L, &f->jit);"),
     Hook("lfunc.c", "luaM_free(L, f);", "jit_proto_free(&f->jit); {}"),
+    Hook("lua.c", '#include "lualib.h"', '{}\n#include "hooks/hooks.h"'),
+    Hook("lua.c", "luaL_openlibs(L);", "jit_open(L); {} jit_learn_library(L);"),
+
+    # Counting, observing, and entering compiled code.
     Hook("lvm.c", "/* main loop of interpreter */", "JIT_ARRIVE(); {}"),
     Hook("lvm.c", "pc -= GETARG_Bx(i);", "{{ {} JIT_TURN(); }}", times=3),
     Hook("lvm.c", "+ e; updatetrap(ci);", "{} if (GETARG_sJ(i) < 0) JIT_TURN();"),
     Hook("lvm.c", "luaG_traceexec(L, pc)", "L->hookmask ? {} : jit_step(L, pc)"),
-    Hook("lvm.c", "luaH_resize(L, t, c, b);", "{} if (trap) jit_observe_table(L, t, pc);"),
+    Hook("ldo.c", "(ci = luaD_precall(L, func, nResults))", "!JIT_CALL(L, func, nResults) && {}"),
+
+    # Leaving it: for the debug library, by longjmp, and by a yield that returns (runtime/control.c).
     Hook("ldebug.c", "setobjs2s(L, pos, L->top - 1);", "{} settraps(L->ci);"),
     Hook("ldo.c", "L->errorJmp = lj.previous;", "{} JIT_AFTER_SETJMP(lj.status);"),
-    Hook("ldo.c", "(ci = luaD_precall(L, func, nResults))", "!JIT_CALL(L, func, nResults) && {}"),
     Hook("lstate.h", "l_uint32 nCcalls;", "l_uint32 resumed_at; {}"),
     Hook("lstate.c", "L->errorJmp = NULL;", "{} L->resumed_at = UINT32_MAX;"),
     Hook("ldo.c", "L->nCcalls++;", "{} L->resumed_at = L->nCcalls;"),
     Hook("ldo.c", "while ((ci = L->ci) !=", "while (L->status == LUA_OK && (ci = L->ci) !="),
     Hook("ldo.c", "precover(L, status);", "{} if (status == LUA_OK) status = L->status;"),
+
+    # Tables that are made with their keys (templates.c).
+    Hook("lvm.c", "luaH_resize(L, t, c, b);", "{} if (trap) jit_observe_table(L, t, pc);"),
+    Hook("ltable.c", "mp = mainpositionTV(t, key);", "if (t->flags & JIT_FROM_TEMPLATE) jit_drop_template(L, t); {}"),
+    Hook("ltable.c", "setobj2t(L, cast(TValue *, slot), value);", "if (!ttisnil(value) || !isempty(slot)) {}"),
+
+    # These only make Lua's runtime faster.
     Hook("lstrlib.c", "static void reprepstate", '#include "hooks/matching.h"\n{}'),
     Hook("lstrlib.c", "match(&ms, s1, p)", "jit_match(&ms, &s1, p, anchor, NULL)"),
     Hook("lstrlib.c", "match(&gm->ms, src, gm->p)", "jit_match(&gm->ms, &src, gm->p, false, NULL)"),
     Hook("lstrlib.c", "match(&ms, src, p)", "jit_match(&ms, &src, p, anchor, &b)"),
     Hook("lmathlib.c", "static void setseed", '#include "hooks/random.h"\n{}'),
-    Hook("ltable.c", "mp = mainpositionTV(t, key);", "if (t->flags & JIT_FROM_TEMPLATE) jit_drop_template(L, t); {}"),
-    Hook("ltable.c", "setobj2t(L, cast(TValue *, slot), value);", "if (!ttisnil(value) || !isempty(slot)) {}"),
     Hook("ltablib.c", "static int sort (lua_State *L) {", "{} if (jit_sort(L)) return 0;"),
     Hook("lstring.c", "#define MAXSTRTB", '#include "hooks/hashing.h"\n{}'),
     Hook("lstring.c", "luaS_hash(str, l, g->seed)", "jit_hash(str, l, g->seed)"),
@@ -57,8 +68,6 @@ HOOKS = [
     Hook("lmem.c", "(*g->frealloc)(g->ud,", "jit_reallocate(g,", times=4),
     Hook("lobject.c", "lua_integer2str(buff, MAXNUMBER2STR,", "jit_format_integer(buff,"),
     Hook("lauxlib.c", "lua_newstate(l_alloc, NULL)", "jit_new_state(l_alloc)"),
-    Hook("lua.c", '#include "lualib.h"', '{}\n#include "hooks/hooks.h"'),
-    Hook("lua.c", "luaL_openlibs(L);", "jit_open(L); {} jit_learn_library(L);"),
 ]
 
 
@@ -114,9 +123,12 @@ def main() -> None:
         sys.exit(__doc__)
     folder = Path(sys.argv[1]).resolve()
     archives, unpacked, source = folder / "download", folder / "unpacked", folder / "src"
-    if not list(archives.glob("*.debian.tar.xz")):
-        download(archives)
-    unpack(archives, unpacked)
+    try:
+        if not list(archives.glob("*.debian.tar.xz")) or not list(archives.glob("*.orig.tar.gz")):
+            download(archives)
+        unpack(archives, unpacked)
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"prepare.py: cannot get Debian's source package {PACKAGE} into {archives}: {error}")
     add_hooks(unpacked / "src")
     join_files(unpacked / "src")
     source.mkdir(exist_ok=True)

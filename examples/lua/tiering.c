@@ -20,8 +20,7 @@ enum {
     MOST_PATIENCE = 4, /* times as many failures, while the next version is being compiled */
 };
 
-/* In arrivals. Compiling an instruction takes as long as interpreting it some ten thousand times.
- */
+/* In arrivals. To compile an instruction costs as much as to interpret it ten thousand times. */
 typedef struct thresholds {
     int32_t cold, call, turn, resumption, observed;
 } thresholds;
@@ -154,8 +153,7 @@ static void set_current(jit_function *function, entry *at, unit *successor)
         weft_function_address(successor ? successor->code : function->jit->to_interpreter);
 }
 
-/* A function that cannot be compiled is interpreted. But a fault that the checkers find is shown.
- */
+/* What cannot be compiled is interpreted. But a fault that the checkers find is shown. */
 static void compile(jit_function *function, entry *from, uint32_t pc)
 {
     if (!from->coming && from->version >= MOST_VERSIONS)
@@ -197,18 +195,18 @@ void jit_count_failure(unit *failed, jit_function *guessing, uint32_t pc)
     jit_log(guessing, pc, "a check failed");
     if (guessing->proto && guessing->sites[pc].changed_at <= failed->built_at)
         guessing->sites[pc].surprises++;
-    if (++failed->failures >= failures_to_bear(failed))
+    uint32_t limit = failures_to_bear(failed);
+    if (++failed->failures >= limit)
         compile(failed->function, failed->entry, failed->pc);
-    if (failed->entry->current == failed &&
-        failed->failures / MOST_PATIENCE >= failures_to_bear(failed))
-        set_current(failed->function, failed->entry,
-                    NULL); /* the interpreter is faster than this */
+
+    /* The interpreter is faster than code that fails this often. */
+    if (failed->entry->current == failed && failed->failures >= MOST_PATIENCE * limit)
+        set_current(failed->function, failed->entry, NULL);
 }
 
 /* ---- Entering ---- */
 
-/* Near the limit of Lua's stack the interpreter goes on, so that it overflows where it always did.
- */
+/* Near the limit of Lua's stack the interpreter goes on, so that it overflows at the same call. */
 static bool make_room(lua_State *L, int32_t extent)
 {
     StkId start = L->top > L->ci->top ? L->top : L->ci->top;

@@ -71,15 +71,18 @@ case(function(k, v) local t = {0}; t[k] = v; return t[1], #t end, {1, 1}, {2, 1}
 case(function(x, y) local t, n = {x = x, y = y}, 0; for _ in pairs(t) do n = n + 1 end; return n, t.y end, {1, 2}, {1}, {})
 case(function(t) return getmetatable(setmetatable(t, Class)) == Class end, {{}}, {setmetatable({}, {__metatable = 1})}, {1})
 
-for _, x in ipairs{1, false} do -- Fields that stay nil must not change where integer keys go.
-  local function numbered(a, n)
-    local t, keys = {a = a, b = a}, {}
-    t.c, t.d = a, a
-    for i = n, 1, -1 do t[i * 3 % 7 + 1] = i end
-    for k in pairs(t) do keys[#keys + 1] = not a and k or nil end
-    return #t, table.concat(keys, " ")
-  end
-  case(numbered, {x or nil, 2}, {nil, 1}, {nil, 3}, {nil, 4}, {nil, 6}, {1, 5})
+
+-- Fields that stay nil must not change where integer keys go.
+local function numbered(a, n, stride)
+  local t, keys = {a = a}, {}
+  t.b, t.c, t.d = a, a, a
+  for i = 1, n do t[i * stride % 7] = i end
+  for k in pairs(t) do keys[#keys + 1] = not a and k or nil end
+  return #t, table.concat(keys, " ")
+end
+warm(numbered, 1, 2, 1)
+for n = 1, 6 do
+  for stride = 1, 6 do print(numbered(nil, n, stride)) end
 end
 
 -- The library

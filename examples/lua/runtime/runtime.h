@@ -68,14 +68,12 @@ const TValue *find_outside(Table *table, lua_Integer key);
 const TValue *find_value(Table *table, uint32_t tag, int64_t payload);
 int32_t is_before(const TString *left, const TString *right);
 
-/* The key must be absent. Gives the place of its value, or the absent value if that is not simple.
- */
+/* The key must be absent. Gives the place of its value, or the absent value in a hard case. */
 const TValue *add_field(lua_State *L, Table *table, TString *key);
 
 bool has_only_fields(const Table *table); /* and no free node */
 
-/* If the callee's metamethod __call is a Lua function, puts that in front of it, and returns true.
- */
+/* If the callee's metamethod __call is a Lua function, puts that in front and returns true. */
 int32_t insert_call_metamethod(lua_State *L, StkId function);
 
 double jit_random_float(const CClosure *random);

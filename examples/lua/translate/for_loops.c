@@ -14,8 +14,7 @@ static value expect_operand(translator *t, int32_t first, int32_t index, kinds a
     return expect(t, first + index, likely ? likely : allowed);
 }
 
-/* A float limit is rounded towards the start. Beyond the integers it saturates, as for math.huge.
- */
+/* A float limit is rounded towards the start. One such as math.huge saturates. */
 static weft_value integer_limit(translator *t, value limit, weft_value is_upward)
 {
     if (limit.kinds == INTEGER)

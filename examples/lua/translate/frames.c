@@ -85,8 +85,7 @@ void enter_outermost_frame(translator *t)
         move_above_extra_arguments(t);
 }
 
-/* Without room in either stack, the call goes by way of jit_arrive, which makes room or declines.
- */
+/* Without room in either stack, the call goes to jit_arrive, which makes room or declines. */
 static void check_room(translator *t, weft_block start)
 {
     weft_builder *b = t->builder;

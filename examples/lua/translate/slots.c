@@ -125,8 +125,7 @@ void forget_slots(translator *t, int32_t first, int32_t end)
 }
 
 /* A shared register may change at any call or store through an upvalue, so the translator keeps no
- * knowledge of it from one instruction to the next. weft still finds the loads that it can spare.
- */
+ * knowledge of it from one instruction to the next. weft still drops the needless loads. */
 void tidy_slots(translator *t, uint32_t pc)
 {
     const frame *f = t->frame;

@@ -56,8 +56,7 @@ static weft_value follow_index(translator *t, weft_value metatable, uint32_t dep
     return read_checked(t, at, TABLE).payload;
 }
 
-/* The table lacks the key. Gives nil if that is the end of the chain, and goes on if it may not be.
- */
+/* The table lacks the key. Gives nil where the chain ends here, and otherwise goes on. */
 static void end_chain(translator *t, Instruction i, value object, weft_value table, bool may_go_on,
                       junction *done)
 {

@@ -26,9 +26,8 @@ enum {
 /* A value of Lua, in the IR. */
 typedef struct value {
     kinds kinds;
-    weft_value tag; /* an i32; none if there is one kind */
-    weft_value
-        payload; /* an f64 if the one kind is FLOAT, none for nil and booleans, else an i64 */
+    weft_value tag;     /* an i32; none if there is one kind */
+    weft_value payload; /* an f64 for FLOAT alone, none for nil and booleans, else an i64 */
     const table_template *fresh; /* of a table that was made since the latest escape */
 } value;
 

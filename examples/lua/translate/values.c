@@ -120,8 +120,7 @@ value read_checked(translator *t, location from, kinds kind)
     return read_known(t, from, kind);
 }
 
-/* Both tags of a field are written, since the processor cannot forward half of what it will load.
- */
+/* Both tags of a field are written, since a load of both would have to wait for a store of one. */
 void write_value(translator *t, location to, value v, uint8_t old_tag)
 {
     if (v.payload.id)
