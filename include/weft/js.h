@@ -35,8 +35,8 @@ WEFT_API size_t weft_js_memory_used(const weft_js *js);
 
 /* For calls that are made on a stack other than their system thread's own, such as a coroutine's:
  * without this they fail with WEFT_INVALID. A size of 0 goes back to the thread's. Not from a
- * callback, which must call back in on the stack that it was called on, and may yield only as
- * weft_thread_set_stack says. */
+ * callback, which must call back in on the stack that it was called on, and may yield only if no
+ * other JavaScript runs on its thread meanwhile. */
 WEFT_API void weft_js_set_stack(weft_js *js, void *lowest, size_t size);
 
 /* From any thread or a signal handler: ends what runs now, and whatever is run next, with

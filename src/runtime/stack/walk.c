@@ -5,6 +5,11 @@ static stack_frame frame_in(const code_space *space, const uintptr_t *return_add
                             uint32_t popped)
 {
     installed_code *code = space_owner(space, *return_address - 1);
+#ifdef __SANITIZE_THREAD__
+    /* The sanitizer has not seen compiled code load the cell that published this code. */
+    if (code)
+        (void)PEEK(cell_of(code->owner)->entry);
+#endif
     const code_site *site = code ? find_site(code, *return_address) : NULL;
     if (!site)
         return (stack_frame){0};
