@@ -13,6 +13,7 @@ import time
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from aarch64_tables import aarch64
 from command_tables import calls, cliffs, size, startup
 from js_tables import js, js_idioms, js_long, js_packages, js_passes, pauses, specialize
 from lua_tables import lua

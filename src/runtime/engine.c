@@ -23,7 +23,11 @@ const char *weft_version(void)
 void engine_initialize_locks(weft_engine *engine)
 {
     engine->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    engine->callback_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&engine->callback_lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
     engine->has_built = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     engine->workers = (worker_pool){.has_work = PTHREAD_COND_INITIALIZER};
 }

@@ -1,11 +1,11 @@
 #include "tools/ir_text.h"
 
 #include "ir/text/print.h"
+#include "os/program.h"
 #include "tools/ir_reader/read.h"
 #include "tools/preview.h"
 
 #include <dlfcn.h>
-#include <gnu/lib-names.h>
 
 weft_error *ir_check(arena *memory, ir_source source)
 {
@@ -13,10 +13,9 @@ weft_error *ir_check(arena *memory, ir_source source)
     return read_text(memory, source.text, source.size, &module);
 }
 
-/* A search of the mathematics library goes on into the rest of the C library. */
 static uintptr_t address_in_c_library(const char *name)
 {
-    void *library = dlopen(LIBM_SO, RTLD_LAZY);
+    void *library = dlopen(os_c_library_name(), RTLD_LAZY);
     return library ? (uintptr_t)dlsym(library, name) : 0;
 }
 

@@ -1,11 +1,11 @@
 #include "inspect/explain/drawing.h"
 
 #include "inspect/explain/outline.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <spawn.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -156,15 +156,19 @@ static weft_error *run_dot(int input, int output)
     if (cause)
         return weft_error_new(WEFT_SYSTEM, "cannot run Graphviz's dot: %s", strerror(cause));
     int status;
-    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 || status != 0)
+    pid_t ended;
+    do
+        ended = waitpid(child, &status, 0);
+    while (ended < 0 && errno == EINTR);
+    if (ended < 0 || status != 0)
         return weft_error_new(WEFT_SYSTEM, "Graphviz's dot failed");
     return NULL;
 }
 
 static weft_error *filter(arena *memory, const text_buffer *script, char **result)
 {
-    int input = memfd_create("dot", MFD_CLOEXEC);
-    int output = memfd_create("svg", MFD_CLOEXEC);
+    int input = os_memory_file("dot");
+    int output = os_memory_file("svg");
     weft_error *error =
         output >= 0 && pwrite(input, script->items, script->count, 0) == script->count
             ? run_dot(input, output)
