@@ -50,7 +50,7 @@ const CHANGES = ["Point.prototype.sum = function () { return this.x - this.y; }"
   "space.inner = { depth: 0.5 }", "figures[2].sum = Math.abs",
   "arrayIterators.return = () => (total += 2, { done: true })", "arrayIterators.next = function () { total++; return step.call(this); }",
   "Array.prototype.constructor = { [Symbol.species]: class extends Array { 1 = 'made'; } }", "Array.prototype.map = Array.prototype.filter",
-  "pairs.get = (k) => k", "members = new Map([[1, 2]])", "Object.prototype.z = 'inherited'",
+  "pairs.get = (k) => k", "members = new Map().set(1, 2)", "Object.prototype.z = 'inherited'",
   "Object.defineProperty(gauge, 'level', { value: 3, writable: true, configurable: true })"];
 
 const variable = () => pick(["a", "b", "c", "u", "v", "w", "u", "v"]);
@@ -100,7 +100,7 @@ const FORMS = [
   () => pick(["p.x", "q.y", "p === q", "p == o", "o != w", "p instanceof Twin", "q.sum()", "p[key]", "doubles[i & 1] * 2"]),
   (e) => `${pick(["short(s)", "words", `[${e()}, v, 2]`])}.${pick(["map", "filter", "some", "every", "find", "findLastIndex", "forEach"])}(${pick(CALLBACKS)}${pick(["", ", o"])})${pick(["", "?.[1]", "?.length"])}`,
   (e) => `${pick(["short(s)", "singles", "[u, v, w]"])}.${pick(["reduce", "reduceRight"])}((x, y) => x ${pick(["+", "^", "*"])} y${pick(["", `, ${e()}`])})`,
-  (e) => `[${e()} & 7, 5, total, 1].sort((x, y) => ${pick(["x - y", "(y & 3) - (x & 3)", "x < y ? 1 : x > y ? -0.5 : 0"])})[1]`,
+  (e) => `[${e()} & 7, 5, total & 7, 1].sort((x, y) => ${pick(["x - y", "(y & 3) - (x & 3)", "x < y ? 1 : x > y ? -0.5 : 0"])})[1]`,
   (e) => `${pick(["count", "rest", "helper", "f", "Math.max", "relay"])}(${pick(["", `${e()}, `])}...${pick(ITERABLES)}${pick(["", ", v"])})`,
   (e) => pick([`relay(${e()}, ${e()})`, `new ${pick(["Point", "Heir"])}(...${pick(ITERABLES)}).y`, `[${e()}, ...${pick(ITERABLES)}, u][${index(0)}]`]),
   (e) => `${pick(["({ ...o })", `({ ...o, y: ${e()} })`, `({ z: ${e()}, ...p })`, "Object.assign({}, o, q)", "(({ x, ...others }) => others)(o)"])}.${pick(["x", "y", "z"])}`,
