@@ -192,13 +192,7 @@ static uint32_t list_successors(const Proto *proto, uint32_t pc, uint32_t succes
 
 /* ---- Whole functions ---- */
 
-/* A chunk that has been stripped lists no locals, but they all lie below what these write. */
-static bool keeps_all_below(OpCode op)
-{
-    return op == OP_CALL || op == OP_TFORCALL || op == OP_NEWTABLE || op == OP_CLOSURE ||
-           op == OP_CONCAT;
-}
-
+/* A chunk that has been stripped lists no locals, so any register may be one. */
 static void add_locals(const Proto *proto, flow *facts)
 {
     for (int i = 0; i < proto->sizelocvars; i++)
@@ -208,9 +202,8 @@ static void add_locals(const Proto *proto, flow *facts)
                 word++;
             *word = *word << 1 | 1;
         }
-    for (int pc = 0; pc < proto->sizecode; pc++)
-        if (keeps_all_below(GET_OPCODE(proto->code[pc])))
-            add_range(&facts[pc].live, 0, GETARG_A(proto->code[pc]));
+    for (int pc = 0; !proto->lineinfo && pc < proto->sizecode; pc++)
+        add_range(&facts[pc].live, 0, proto->maxstacksize);
 }
 
 /* What is written on one way out only stays live on the other. */

@@ -52,6 +52,7 @@ HOOKS = [
     # Tables that are made with their keys (templates.c).
     Hook("lvm.c", "luaH_resize(L, t, c, b);", "{} if (trap) jit_observe_table(L, t, pc);"),
     Hook("ltable.c", "mp = mainpositionTV(t, key);", "if (t->flags & JIT_FROM_TEMPLATE) jit_drop_template(L, t); {}"),
+    Hook("ltable.c", "isabstkey(n)", "{} || rawtt(n) == JIT_RESERVED"),
     Hook("ltable.c", "setobj2t(L, cast(TValue *, slot), value);", "if (!ttisnil(value) || !isempty(slot)) {}"),
 
     # These only make Lua's runtime faster.

@@ -13,11 +13,7 @@
 #include "flow.h"
 #include "jit.h"
 
-enum {
-    FARTHEST = 200, /* instructions */
-    /* The tag of a reserved key's value. Its payload is the number of nodes that Lua had made. */
-    RESERVED = makevariant(LUA_TNIL, 3),
-};
+enum { FARTHEST = 200 }; /* instructions */
 
 static bool loads_setmetatable(const Proto *proto, Instruction i, int target)
 {
@@ -88,7 +84,7 @@ void jit_observe_table(lua_State *L, Table *table, const Instruction *next_pc)
         return;
     for (int i = 0; i < sizenode(table); i++)
         if (!keyisnil(gnode(table, i))) {
-            settt_(gval(gnode(table, i)), RESERVED);
+            settt_(gval(gnode(table, i)), JIT_RESERVED);
             gval(gnode(table, i))->value_.i = own_size;
         }
     table->flags |= JIT_FROM_TEMPLATE;
@@ -99,7 +95,7 @@ void jit_observe_table(lua_State *L, Table *table, const Instruction *next_pc)
 const TValue *find_reserved(const Table *table)
 {
     for (int i = 0; i < sizenode(table); i++)
-        if (rawtt(gval(gnode(table, i))) == RESERVED)
+        if (rawtt(gval(gnode(table, i))) == JIT_RESERVED)
             return gval(gnode(table, i));
     return NULL;
 }
@@ -115,7 +111,7 @@ void jit_drop_template(lua_State *L, Table *table)
     uint32_t removed = 0;
     for (int i = 0; i < sizenode(table); i++) {
         const Node *node = gnode(table, i);
-        bool is_used = !keyisnil(node) && rawtt(gval(node)) != RESERVED;
+        bool is_used = !keyisnil(node) && rawtt(gval(node)) != JIT_RESERVED;
         used += is_used;
         removed += is_used && isempty(gval(node));
     }

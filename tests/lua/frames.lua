@@ -109,3 +109,27 @@ for _, mode in ipairs{"incremental", "generational"} do
   collectgarbage()
   print(mode, finalized, weak[1], collectgarbage("count") < 20000)
 end
+
+-- A stripped function names no locals, and must keep them all the same.
+local stripped = load(string.dump(function(weak, probe, rounds)
+  local is_kept = true
+  for i = 1, rounds do
+    local held = {}
+    weak[1] = held
+    is_kept = probe[i] and is_kept
+  end
+  return is_kept
+end, true))
+local cache = setmetatable({}, {__mode = "v"})
+print(stripped(cache, setmetatable({}, {__index = function(_, i)
+  if i % 5000 == 0 then collectgarbage() end
+  return cache[1] ~= nil
+end}), 2 * ROUNDS))
+
+-- The frames of protected calls hold what the library puts there, and next knows no unset field.
+local function temporaries() local n = 0; while debug.getlocal(2, n + 1) do n = n + 1 end; return n end
+local function protected(x)
+  return select(2, pcall(temporaries, x)), select(2, xpcall(temporaries, print, x)), pcall(next, {a = x}, "a")
+end
+for _ = 1, ROUNDS do protected(1) end
+print(protected(nil))

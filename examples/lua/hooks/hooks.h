@@ -38,8 +38,12 @@ typedef enum jit_order {
 
 jit_order jit_arrive(lua_State *L, struct Proto *proto, const uint32_t *pc, bool has_turned);
 int jit_step(lua_State *L, const uint32_t *pc);
-/* See templates.c. The constant is one of a table's flags. */
-enum { JIT_FROM_TEMPLATE = 1 << 6 };
+/* See templates.c. */
+enum {
+    JIT_FROM_TEMPLATE = 1 << 6, /* among a table's flags */
+    /* The tag of a reserved key's value. Its payload is the number of nodes that Lua had made. */
+    JIT_RESERVED = LUA_TNIL | 3 << 4,
+};
 void jit_observe_table(lua_State *L, struct Table *table, const uint32_t *next_pc);
 void jit_drop_template(lua_State *L, struct Table *table);
 

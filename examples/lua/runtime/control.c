@@ -16,32 +16,27 @@ static CallInfo *push_c_frame(lua_State *L, StkId function, int wanted)
 
 /* ---- Protected calls ---- */
 
-/* After a yield, this gives the frame's results. The first `handler_count` values are none. */
-static int continue_protected_call(lua_State *L, int status, lua_KContext handler_count)
+/* As in the library's own frame, `true` stands in front of the callee, and behind `kept` values. */
+static int continue_protected_call(lua_State *L, int status, lua_KContext kept)
 {
-    bool is_ok = status == LUA_OK || status == LUA_YIELD;
-    lua_pushboolean(L, is_ok);
-    lua_insert(L, is_ok ? (int)handler_count + 1 : -2);
-    return is_ok ? lua_gettop(L) - (int)handler_count : 2;
+    if (status != LUA_OK && status != LUA_YIELD)
+        setbfvalue(s2v(L->ci->func + 1 + kept));
+    return lua_gettop(L) - (int)kept;
 }
 
-/* The callee's results land just behind the place of the first one, so nothing needs to move. */
-static void call_protected(lua_State *L, int handler_count)
+/* What is kept is nothing, or the callee and the handler. */
+static void call_protected(lua_State *L, int kept)
 {
-    int count = (int)(L->top - L->ci->func) - 1;
-    int status = lua_pcallk(L, count - 1 - handler_count, LUA_MULTRET, handler_count, handler_count,
-                            continue_protected_call);
-    if (L->hookmask) {
-        luaD_poscall(L, L->ci, continue_protected_call(L, status, handler_count));
-        return;
-    }
-    StkId function = L->ci->func;
-    int wanted = L->ci->nresults;
-    L->ci = L->ci->previous;
-    settt_(s2v(function), status == LUA_OK ? LUA_VTRUE : LUA_VFALSE);
-    if (handler_count)
-        move_values(L, function + 1, function + 2, 0);
-    fill_with_nil(function, (int)(L->top - function), wanted);
+    StkId first = L->ci->func + 1;
+    int distance = kept ? 2 : 1;
+    int count = (int)(L->top - first) - distance;
+    for (StkId moved = L->top; moved-- > first + distance;)
+        setobjs2s(L, moved + distance, moved);
+    L->top += distance;
+    setobjs2s(L, first + kept + 1, first);
+    setbtvalue(s2v(first + kept));
+    int status = lua_pcallk(L, count, LUA_MULTRET, kept, kept, continue_protected_call);
+    luaD_poscall(L, L->ci, continue_protected_call(L, status, kept));
 }
 
 void run_pcall(lua_State *L, StkId function, int32_t wanted)
@@ -59,11 +54,7 @@ void run_xpcall(lua_State *L, StkId function, int32_t wanted)
         run_call(L, function, wanted);
         return;
     }
-    TValue callee;
-    setobj(L, &callee, argument_at(function, 0));
-    setobj(L, argument_at(function, 0), argument_at(function, 1));
-    setobj(L, argument_at(function, 1), &callee);
-    call_protected(L, 1);
+    call_protected(L, 2);
 }
 
 /* ---- Coroutines ---- */
