@@ -43,8 +43,8 @@ class LuaTest(CommandTest):
         self.agrees(ROOT / "tests/lua/modules.lua", "check,eager", "stress")
 
     def test_generated_programs(self):
-        for seed in range(3):
-            self.agrees(self.write(f"{seed}.lua", generate(seed, rounds=30)), "stress,check")
+        for seed in 0, 1, 2, 304:  # in the last, each step of the collector shrinks the stack
+            self.agrees(self.write(f"{seed}.lua", generate(seed, rounds=40)), "stress,check")
         for seed in range(3, 6):
             self.agrees(self.write(f"{seed}.lua", generate(seed, rounds=200)), "eager")
 

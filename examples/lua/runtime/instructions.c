@@ -264,4 +264,10 @@ void run_collector(lua_State *L)
     L->top = decode(L, 1).a;
     luaC_step(L);
     L->ci->u.l.savedpc--;
+    if (!L->ci->u.l.trap)
+        return;
+
+    /* The stack may have shrunk. Compiled code would grow it, and so owe the collector again. */
+    jit_watch(ci_func(L->ci)->p->jit.function, 1);
+    G(L)->jit->must_interpret = true;
 }

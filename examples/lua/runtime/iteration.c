@@ -20,7 +20,9 @@ static int64_t position_after(Table *table, uint32_t size, uint32_t tag, int64_t
     if (hint < (uint64_t)sizenode(table) && has_key(gnode(table, hint), tag, payload))
         return (int64_t)(size + hint + 1);
     const TValue *found = tag == LUA_VNUMFLT ? &absent_value : find_value(table, tag, payload);
-    return isabstkey(found) || rawtt(found) == JIT_RESERVED ? -1 : size + ((const Node *)found - table->node) + 1;
+    return isabstkey(found) || rawtt(found) == JIT_RESERVED
+               ? -1
+               : size + ((const Node *)found - table->node) + 1;
 }
 
 /* The loop's fourth register is almost always nil. Its payload is then free to remember the latest
