@@ -29,7 +29,7 @@ TABLES = {table.__name__: table
           for table in (wasm, wasm_long, wasm3, wasm3_long, tiers, passes, restless, changing, optimizing, quick, threads,
                         startup, shapes, plugins, calls, js, js_long, js_packages, js_idioms,
                         js_passes, specialize, pauses, lua, cliffs, spirv, spirv_shapes, spirv_reduce,
-                        shaders, kernels, size)}
+                        shaders, kernels, size, aarch64)}
 
 
 class Echo(io.StringIO):
