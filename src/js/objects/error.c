@@ -77,13 +77,22 @@ static void append_frames(js_vm *vm, js_builder *stack, const js_frame *frame)
     }
 }
 
+/* Optimized code may have put a stand-in, which has only its code, in the place of a closure. */
+static bool is_frame_of(const js_frame *frame, js_value function)
+{
+    if (js_kind_of(&frame->callee->object) == JS_KIND_FREE &&
+        js_has_kind(function, JS_KIND_CLOSURE))
+        return frame->callee->code == ((const js_closure *)js_as_object(function))->code;
+    return &frame->callee->object == js_as_object(function);
+}
+
 js_string *js_stack_text(js_vm *vm, js_object *object, js_value skipped)
 {
     js_builder stack = {0};
     js_append_error_heading(vm, &stack, object,
                             js_inherited_text(vm, object, vm->names.message, ""));
     const js_frame *frame = vm->frame;
-    while (frame && js_is_callable(skipped) && &frame->callee->object != js_as_object(skipped))
+    while (frame && js_is_callable(skipped) && !is_frame_of(frame, skipped))
         frame = frame->caller;
     append_frames(vm, &stack, frame && js_is_callable(skipped) ? frame->caller : frame);
     return js_builder_finish(vm, &stack);
