@@ -19,7 +19,9 @@ weft_value js_shape_in(js_translator *t, weft_value object)
 weft_value js_kind_in(js_translator *t, weft_value object)
 {
     uint64_t address;
-    if (weft_is_constant(t->b, object, &address) && js_is_rooted(t, (js_value){address}))
+    /* Behind a test of its tag, in code that never runs, the constant may be any value. */
+    if (weft_is_constant(t->b, object, &address) && js_is_object((js_value){address}) &&
+        js_is_rooted(t, (js_value){address}))
         return weft_i32(t->b, (int32_t)js_kind_of(js_as_object((js_value){address})));
     return weft_load(t->b, WEFT_OP_LOAD8_U, WEFT_I32, object, FIELD(js_cell, kind), UNCHANGING);
 }
