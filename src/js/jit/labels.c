@@ -53,7 +53,7 @@ static bool may_gain_ways(const js_translator *t, uint32_t offset)
         return false;
     for (uint32_t i = f->loops.count; i-- > 0;)
         if (loop_contains(f, f->loops.items[i], offset))
-            return !label_at(f, f->loops.items[i])->header.id;
+            return !label_at(f, f->loops.items[i])->has_header;
     return false;
 }
 
@@ -103,10 +103,10 @@ static weft_block way_to(js_translator *t, uint32_t offset, weft_state state)
     js_activation *f = t->now;
     js_label_state *label = label_at(f, offset);
     js_save_registers(t, offset);
-    if (label->header.id && f->at && offset <= js_offset_of(f, f->at))
+    if (label->has_header && f->at && offset <= js_offset_of(f, f->at))
         return label->calls == t->calls ? label->header : label->wiper;
     assert(!label->is_closed);
-    if (!label->block.id) {
+    if (label->meeting.ways == 0) {
         label->block = js_plain_block(t, false);
         label->offset = offset;
         label->is_pending = true;
@@ -226,6 +226,7 @@ bool js_build_loop(js_translator *t, js_instruction *at)
     if (js_may_guess(at))
         weft_guard_loop(t->b, js_state(t));
     label->header = js_plain_block(t, false);
+    label->has_header = true;
     js_save_registers(t, offset);
     weft_jump(t->b, label->header, NULL);
     build_wiper(t, label);

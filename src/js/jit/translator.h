@@ -33,6 +33,7 @@ typedef struct js_label_state {
     uint32_t offset;
     bool is_pending;
     uint32_t loop_end; /* the offset of the last jump back to it */
+    bool has_header;   /* the block cannot tell: a builder that has failed makes none */
     bool is_closed;    /* it has been begun, and relies on having no further ways in */
     js_meeting meeting;
     const js_term **terms; /* of its live registers; NULL where the ways differ */
