@@ -169,6 +169,38 @@ static void check_operands(checker *c, block_id id, uint32_t at, const machine_i
     }
 }
 
+/* Whether the finisher opens by saving the register where the runtime will look for it. */
+static bool is_saved(const checker *c, const held_value *held)
+{
+    const machine_function *fn = c->allocated;
+    location slot = location_new(LOCATION_SLOT, fn->exits.number_slot + held->saved_at);
+    for (const machine_instruction *ins = &fn->code.items[fn->blocks.items[fn->finisher].first];
+         ins->opcode == MACHINE_MOVE && location_kind_of(ins->def) == LOCATION_SLOT; ins++)
+        if (ins->def == slot && ins->uses[0] == register_location(held->physical))
+            return true;
+    return false;
+}
+
+static void check_state(checker *c, block_id id, uint32_t at, const check_exit *exit)
+{
+    const exit_tables *tables = &c->allocated->exits;
+    for_each_state_of(state, tables, exit)
+    {
+        for_each_value_of(each, tables, state)
+        {
+            if (each->source != FROM_FRAME)
+                continue;
+            const held_value *held = find_held(tables, exit, each);
+            if (held ? !is_saved(c, held) : each->place == NO_INDEX)
+                fail(c, id, at, "the exit will not find v%u", each->value);
+            note_read(c, id, at,
+                      held ? register_location(held->physical)
+                           : location_new(LOCATION_SLOT, each->place),
+                      each->value);
+        }
+    }
+}
+
 static bool is_same_but_for_operands(const machine_instruction *a, const machine_instruction *b)
 {
     for (uint32_t i = 0; i < USE_COUNT; i++)
@@ -189,6 +221,8 @@ static void check_instruction(checker *c, block_id id, uint32_t at)
         check_fixed(c, id, at, wanted);
     else
         check_operands(c, id, at, wanted);
+    if (is_exit(wanted->opcode))
+        check_state(c, id, at, &c->allocated->exits.exits.items[wanted->exit]);
 
     if (is_machine_terminator(wanted->opcode) && at + 1 != c->allocated->blocks.items[id].end)
         fail(c, id, at, "code follows the terminator");

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "codegen/cpu.h"
+#include "codegen/exits.h"
 #include "ir/function.h"
 
 typedef uint32_t virtual_register;
@@ -88,12 +89,18 @@ typedef enum machine_opcode {
     MACHINE_CALL,
     MACHINE_TRAP_IF, /* on `condition`; `immediate` is the code */
 
+    /* Exits, which go on in the function's `finisher`. */
+    MACHINE_EXIT,            /* only a trap follows it */
+    MACHINE_EXIT_IF,         /* on `condition` */
+    MACHINE_EXIT_IF_PATCHED, /* `immediate` is the IR's `assume` */
+
     /* Terminators. A block without one falls into its only successor, if it has any. */
     MACHINE_JUMP,   /* until allocation, passes the block's `arguments` */
     MACHINE_BRANCH, /* to the first successor on `condition`, else to the second */
     MACHINE_SWITCH, /* as in the IR; `displacement` and `immediate` are its list in the IR's pool */
     MACHINE_CATCH,  /* to the first successor; the second handles the call just before it */
     MACHINE_PATCH_POINT, /* to the first successor, until patched to go to the second */
+    MACHINE_OPEN_EXITS,  /* to the first successor; the second is the `finisher` */
     MACHINE_RETURN,      /* pops `immediate` bytes of arguments */
     MACHINE_TAIL_CALL,
     MACHINE_TRAP,
@@ -148,7 +155,10 @@ typedef struct machine_instruction {
     uint32_t uses[USE_COUNT];
     int32_t displacement;
     int32_t immediate;
-    uint32_t fixed;  /* indexes `constraints` */
+    union {
+        uint32_t fixed; /* indexes `constraints` */
+        uint32_t exit;  /* of an exit: its number */
+    };
     value_id source; /* the IR instruction, for its position */
 } machine_instruction;
 
@@ -222,7 +232,9 @@ typedef struct machine_function {
     VECTOR(constraint) constraints;
     VECTOR(fixed_operand) fixed_operands;
     machine_frame frame;
-    block_id *layout; /* every block once, the entry first */
+    exit_tables exits;
+    block_id finisher; /* where they lead, with nothing live; 0 if the function has none */
+    block_id *layout;  /* every block once, the entry first */
 } machine_function;
 
 static inline edge *machine_edges(const machine_function *fn, block_id id)
@@ -238,6 +250,11 @@ static inline const fixed_operand *fixed_inputs(const machine_function *fn, cons
 static inline const fixed_operand *fixed_outputs(const machine_function *fn, const constraint *rule)
 {
     return fixed_inputs(fn, rule) + rule->input_count;
+}
+
+static inline bool is_exit(uint32_t opcode)
+{
+    return opcode >= MACHINE_EXIT && opcode <= MACHINE_EXIT_IF_PATCHED;
 }
 
 static inline bool is_machine_terminator(uint32_t opcode)

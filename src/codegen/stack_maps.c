@@ -15,6 +15,7 @@
 #include "codegen/target.h"
 
 enum { BUDGET_BASE = 1 << 14, BUDGET_PER_INSTRUCTION = 24, SLOT_SIZE = 8 };
+enum { EXIT_BUDGET_FACTOR = 8 };
 
 typedef struct mapper {
     machine_function *fn;
@@ -24,6 +25,7 @@ typedef struct mapper {
     uint64_t *written; /* likewise */
     uint64_t *live;
     int64_t budget;
+    int64_t exit_budget; /* in values of states */
 } mapper;
 
 static uint32_t number_of(const mapper *m, location place)
@@ -55,11 +57,34 @@ static bool touches_slot(const machine_instruction *ins)
     uint32_t kinds = 1U << location_kind_of(ins->def) |
                      1U << location_kind_of(ins->uses[USE_FIRST]) |
                      1U << location_kind_of(ins->uses[USE_SECOND]);
-    return kinds >> LOCATION_SLOT & 1 && !(ins->flags & HAS_FIXED);
+    return (kinds >> LOCATION_SLOT & 1 && !(ins->flags & HAS_FIXED)) | is_exit(ins->opcode);
 }
 
-static void step_back(const mapper *m, const machine_instruction *ins, bitset live, bitset written)
+static void note_exit(mapper *m, const check_exit *exit, bitset live)
 {
+    const exit_tables *tables = &m->fn->exits;
+    for_each_state_of(state, tables, exit)
+    {
+        m->exit_budget -= state->values.count + 1;
+        if (m->exit_budget < 0) {
+            m->budget = -1;
+            return;
+        }
+        for_each_value_of(each, tables, state)
+        {
+            if (each->source != FROM_FRAME || each->place == NO_INDEX)
+                continue;
+            uint32_t number = m->numbers[each->place / SLOT_SIZE];
+            if (number != NO_INDEX && !bitset_has(live, number) && !find_held(tables, exit, each))
+                bitset_add(live, number);
+        }
+    }
+}
+
+static void step_back(mapper *m, const machine_instruction *ins, bitset live, bitset written)
+{
+    if (is_exit(ins->opcode))
+        note_exit(m, &m->fn->exits.exits.items[ins->exit], live);
     uint32_t defined = number_of(m, ins->def);
     if (defined != NO_INDEX) {
         bitset_remove(live, defined);
@@ -139,6 +164,7 @@ static bool map_calls(machine_function *fn)
     const index_vector *slots = &fn->frame.reference_spills;
     mapper m = {fn, .words = (slots->count + 63) / 64,
                 .budget = BUDGET_BASE + (int64_t)BUDGET_PER_INSTRUCTION * fn->code.count};
+    m.exit_budget = EXIT_BUDGET_FACTOR * m.budget;
     if ((int64_t)m.words * fn->blocks.count > m.budget)
         return false;
     m.numbers = arena_unset(fn->memory, uint32_t, fn->frame.spill_size / SLOT_SIZE);
@@ -175,6 +201,8 @@ static void find_stale_registers(machine_function *fn)
         for (uint32_t i = 0; i < fn->blocks.items[id].edge_count; i++)
             if (machine_edges(fn, id)[i].target <= id)
                 written_before[machine_edges(fn, id)[i].target] = preserved;
+    if (fn->finisher)
+        written_before[fn->finisher] = preserved;
 
     safepoint *call = fn->frame.safepoints.items;
     for (block_id id = 0; id < fn->blocks.count; id++) {

@@ -122,6 +122,7 @@ typedef struct machine_code {
      * its length. The first holds at every call, and the others at the calls that name them. */
     index_vector references;
     VECTOR(frame_row) frame_rows; /* by rising offset, from 0 */
+    exit_tables exits;
     register_set saved;
     bool calls_compiled_code;
     bool uses_floats;

@@ -57,7 +57,8 @@ typedef struct pool_list {
  *   catch                follows a call's results; goes on at the first successor, or at the second
  *                        if that call threw
  *   frame_state          `tag`; `list` is the parent if `has_parent`, and then the values
- *   check                deoptimizes to its state if its condition is zero
+ *   check                deoptimizes to its state if its condition is zero; lowering adds those
+ *                        that have `is_stress`
  *   call_state           stands just before a call, and gives the caller's state during it
  *   assume               `bits` is the address of a byte that is 1 while the assumption holds
  *   count, count_target, `immediate` is the counter's offset, as in ir/counters.h; one that
@@ -73,6 +74,7 @@ typedef struct instruction {
         uint8_t dynamic_operation;
         uint8_t has_parent;
         uint8_t counts_failures;
+        uint8_t is_stress;
         uint8_t failure_side; /* a failure_side; a copy of the function forgets it */
         uint8_t guard;        /* the weft_guard in front of the call; likewise */
     };
@@ -196,6 +198,7 @@ typedef struct function {
     index_vector slot_sizes;
     VECTOR(inlined_frame) inlined_frames;
     VECTOR(call_advice) advice;   /* by rising call; a copy of the function forgets it */
+    block_id finisher;            /* once lowered: where its failed checks go on, or 0 */
     uint32_t size;                /* as inlining reckons it, when it was built */
     uint64_t entry_count;         /* as the front end has counted, or 0; likewise */
     const struct analysis *facts; /* kept by known_facts; clear it on changing the graph */

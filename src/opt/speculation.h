@@ -62,29 +62,6 @@ typedef struct call_site {
     uint32_t advice_count;
 } call_site;
 
-/* What a frame state says that is not in the buffer which a failed check fills. */
-typedef struct exit_state {
-    uint32_t parent; /* or NO_INDEX */
-    uint32_t frame;  /* among the inlined ones */
-    uint32_t tag;
-    uint32_t first; /* in `exit_types` and `exit_constants` */
-    uint32_t count;
-    uint32_t place; /* of its first value in the buffer, which starts with room for the results */
-} exit_state;
-
-typedef struct exit_constant {
-    uint64_t bits;
-    bool is_known; /* and so not written to the buffer */
-} exit_constant;
-
-typedef struct check_exit {
-    uint32_t state;
-    source_position position;
-} check_exit;
-
-/* Added to the number of an exit that was taken although its check held. */
-enum { EXIT_UNDER_STRESS = 1 << 30 };
-
 typedef struct speculation speculation;
 
 struct speculation {
@@ -101,16 +78,12 @@ struct speculation {
     uint32_t (*guess_targets)(speculation *self, const profiled_body *body, const call_site *site,
                               guess guesses[LONGEST_CHAIN]);
     runtime_hook on_failed_guess; /* takes nothing */
-    runtime_hook on_failed_check; /* takes the exit's number, the buffer and the context */
+    runtime_hook on_failed_check; /* takes the buffer and the context */
     runtime_hook on_stress;       /* takes nothing, and says whether a check is to fail */
 
     /* Calls that stay calls, in the form of the frames that they would have been. */
     VECTOR(inlined_frame) refusals;
     VECTOR(source_position) failure_sites;
-    VECTOR(check_exit) exits;
-    VECTOR(exit_state) exit_states;
-    byte_vector exit_types;
-    VECTOR(exit_constant) exit_constants;
 };
 
 /* What inlining takes for a function's size. */
@@ -120,5 +93,5 @@ uint32_t body_size(const function *fn);
 void inline_calls(speculation *feedback, function *fn);
 uint32_t split_guards(function *fn); /* returns how many blocks it has copied */
 
-/* Leaves no check or frame state, and gives failed guards their counters. Comes last. */
+/* Gives checks their finisher, and failed guards their counters. Comes last. */
 void lower_speculation(speculation *outcome, function *fn);

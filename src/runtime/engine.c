@@ -42,7 +42,7 @@ static bool link_to_runtime(weft_engine *engine)
     } hooks[HOOK_COUNT] = {
         [HOOK_LOOP_TICK] = {"weft.loop_tick", (uintptr_t)on_loop_tick, 1},
         [HOOK_FAILED_GUESS] = {"weft.failed_guess", (uintptr_t)on_failed_guess, 0},
-        [HOOK_FAILED_CHECK] = {"weft.failed_check", (uintptr_t)on_failed_check, 3},
+        [HOOK_FAILED_CHECK] = {"weft.failed_check", (uintptr_t)on_failed_check, 2},
         [HOOK_STRESS] = {"weft.stress", (uintptr_t)on_stress, 0},
         [HOOK_THROW] = {"weft.throw", (uintptr_t)weft_throw_from_c, 1},
         [HOOK_RETHROW] = {"weft.rethrow", (uintptr_t)runtime_rethrow_hook, 1},

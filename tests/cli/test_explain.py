@@ -128,10 +128,10 @@ class Explain(ExplainTest):
                 self.assertRegex(value if name.endswith(("href", "src")) else "#", "^(#|data:,$)")
 
     def test_a_large_graph_has_a_box_for_each_straight_run_of_checks(self):
-        sums = ["+".join(f"a[{index}]" for index in range(first, first + 20)) for first in (0, 20)]
-        script = f"""function pick(a, i) {{ return i & 1 ? {sums[0]} : {sums[1]}; }}
-                     for (let i = 0, a = Array(40).fill(1); i < 50000; i++) pick(a, i);"""
-        page = self.explain("--threads=1", "--disable=inline", "--function=pick", self.write("pick.js", script))
+        runs = ["".join(f"(if (i32.load (i32.const {4 * index})) (then unreachable))" for index in range(first, first + 45))
+                for first in (0, 45)]
+        text = f'(module (memory 1) (func (export "pick") (param i32) (if (local.get 0) (then {runs[0]}) (else {runs[1]}))))'
+        page = self.explain("--tier=optimized", "--invoke", "pick", self.write("pick.wat", text), 1)
         boxes = [1 + int(more or 0) for more in re.findall(r">b\d+(?: \+(\d+))?[^<]*×", page.source)]
         self.assertIn(len(boxes), range(3, 8))
         self.assertGreater(sum(boxes), 80)

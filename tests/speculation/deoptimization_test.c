@@ -76,6 +76,93 @@ static void a_failed_check_hands_over_values_of_every_type(void **state)
     }
 }
 
+/* More values than there are registers, which only checks want, with calls and loops in between. */
+typedef struct crowd {
+    uint32_t value_count;
+    uint32_t check_count;
+} crowd;
+
+enum { MOST_IN_CROWD = 900, FIXED_IN_CROWD = 3 };
+
+static int64_t identity(int64_t number)
+{
+    return number;
+}
+
+static weft_value member_of_crowd(weft_builder *b, uint32_t place)
+{
+    weft_value number = with(b, WEFT_OP_ADD, weft_parameter(b, 0), place);
+    weft_value narrow = weft_unary(b, WEFT_OP_WRAP, number);
+    const weft_value kinds[] = {number,
+                                narrow,
+                                weft_unary(b, WEFT_OP_EXTEND_U, narrow),
+                                weft_unary(b, WEFT_OP_TO_F64_S, number),
+                                weft_unary(b, WEFT_OP_I64X2_SPLAT, number),
+                                weft_unary(b, WEFT_OP_REF_FROM_BITS, number)};
+    return kinds[place % COUNT_OF(kinds)];
+}
+
+static void build_crowd(weft_builder *b, void *data)
+{
+    const crowd *wanted = data;
+    weft_value values[MOST_IN_CROWD] = {weft_context(b), weft_symbol(b, "seen", (uintptr_t)seen),
+                                        weft_v128(b, (const uint8_t[16]){[15] = 3})};
+    for (uint32_t i = FIXED_IN_CROWD; i < wanted->value_count; i++)
+        values[i] = member_of_crowd(b, i);
+    weft_state state = weft_frame_state(b, (weft_state){0}, 0, values, wanted->value_count);
+    weft_value x = weft_parameter(b, 0);
+    for (uint32_t i = 0; i < wanted->check_count; i++) {
+        weft_check(b, with(b, WEFT_OP_NE, x, i), state);
+        if (i % 3 == 1)
+            x = call_helper(b, identity, x);
+        if (i % 5 == 3) {
+            weft_block again = new_block(b);
+            weft_block next = new_block(b);
+            weft_jump(b, again, NULL);
+            weft_begin(b, again);
+            weft_branch(b, with(b, WEFT_OP_LT_S, call_helper(b, identity, x), 0), again, next);
+            weft_begin(b, next);
+        }
+    }
+    finish(b, weft_i64(b, -1));
+}
+
+/* Gives the argument, if every value agrees on it. */
+static void inspect_crowd(const weft_frame *frames, uint32_t count, void *context,
+                          weft_datum *results)
+{
+    const weft_datum *values = frames->values;
+    assert_int_equal(count, 1);
+    assert_int_equal(values[0].i64, (uintptr_t)context);
+    assert_int_equal(values[1].i64, (uintptr_t)seen);
+    assert_int_equal(values[2].v128[15], 3);
+    int64_t argument = (int64_t)values[FIXED_IN_CROWD].f64 - FIXED_IN_CROWD;
+    for (uint32_t i = FIXED_IN_CROWD; i < frames->count; i++) {
+        int64_t number = frames->types[i] == WEFT_F64 ? (int64_t)values[i].f64 : values[i].i64;
+        assert_int_equal(number, argument + i);
+        if (frames->types[i] == WEFT_V128)
+            assert_memory_equal(values[i].v128, values[i].v128 + 8, 8);
+    }
+    results[0].i64 = argument;
+}
+
+/* The last is past the allocator's budget for following states. */
+static void each_check_finds_its_values_wherever_they_are(void **state)
+{
+    (void)state;
+    crowd crowds[] = {{12, 7}, {60, 7}, {MOST_IN_CROWD, 500}};
+    for (const setting *chosen = QUICK; chosen <= OPTIMIZED; chosen++) {
+        reopen_engine(chosen);
+        for (crowd *each = crowds; each < crowds + COUNT_OF(crowds); each++) {
+            weft_function *f = declare("crowd", build_crowd, each);
+            weft_function_set_deoptimizer(f, inspect_crowd);
+            assert_int_equal(run(f, each->check_count), -1);
+            for (uint32_t i = 0; i < each->check_count; i += each->check_count / 7)
+                assert_int_equal(run(f, i), i);
+        }
+    }
+}
+
 static void build_checker(weft_builder *b, void *data)
 {
     (void)data;
@@ -369,6 +456,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ENGINE_TEST(a_failed_check_hands_over_values_of_every_type),
+        ENGINE_TEST(each_check_finds_its_values_wherever_they_are),
         ENGINE_TEST(states_reach_through_every_inlined_caller),
         ENGINE_TEST(a_call_without_a_state_keeps_its_callees_checks_apart),
         ENGINE_TEST(a_guess_that_keeps_failing_is_given_up),

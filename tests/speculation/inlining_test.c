@@ -58,10 +58,11 @@ static function *optimized(weft_function *declaration)
 
 typedef enum place { HOT, COLD } place;
 
+/* The entry of a function that has a finisher holds only a branch that makes no code. */
 static uint32_t count_of(const function *fn, weft_op op, place where)
 {
     uint32_t count = 0;
-    for (block_id id = 0; id < fn->blocks.count; id++)
+    for (block_id id = fn->finisher ? ENTRY_BLOCK + 1 : ENTRY_BLOCK; id < fn->blocks.count; id++)
         for_each_instruction (value, fn, id)
             count += instruction_at(fn, value)->op == op && block_at(fn, id)->is_cold == where;
     return count;
@@ -70,7 +71,7 @@ static uint32_t count_of(const function *fn, weft_op op, place where)
 static block_id only_block_ending_in(const function *fn, weft_op op)
 {
     assert_int_equal(count_of(fn, op, HOT), 1);
-    block_id id = 0;
+    block_id id = fn->finisher ? ENTRY_BLOCK + 1 : ENTRY_BLOCK;
     while (!block_at(fn, id)->end || block_at(fn, id)->is_cold ||
            block_terminator(fn, id)->op != op)
         id++;

@@ -25,6 +25,8 @@
  * 6. A value is stored where it leaves its register, or once at its birth if that is cheaper. Slots
  *    are shared by webs whose lives do not meet (rewrite.c).
  *
+ * A check's frame state asks for no register: its values need only be somewhere (exits.c).
+ *
  * The quick tier skips 2 and 3, and keeps in memory whatever outlives its block. The other does so
  * with a value that waits long for a few reads, and, in a function with too much live at once, with
  * the values past a budget, which keeps the time linear. */
@@ -37,6 +39,7 @@ machine_function *allocate_registers(const machine_function *fn, bool is_thoroug
         .memory = fn->memory,
         .fn = fn,
         .is_thorough = is_thorough,
+        .has_huge_states = has_huge_states(fn),
         .flow = machine_graph(fn->memory, fn),
         .blocks = arena_zeroed(fn->memory, block_record, fn->blocks.count),
         .operands = arena_array(fn->memory, operand_words, fn->code.count),

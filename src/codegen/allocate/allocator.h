@@ -30,8 +30,9 @@ typedef struct value_record {
     block_id block;  /* of its definition */
     block_id last_block;
     point birth;
-    point last_read;
+    point last_read;      /* by an exit too */
     point last_home_read; /* in its own block */
+    point last_home_exit; /* likewise, the last that keeps it alive */
     virtual_register web; /* the leader of the values with which it shares a slot */
     float store_cost;     /* the total frequency of the stores made where it leaves a register */
 
@@ -123,6 +124,17 @@ typedef struct allocator {
     VECTOR(holding) holdings;
     VECTOR(move) moves;
     VECTOR(move) parallel; /* waiting to be sequenced */
+
+    /* For exits. */
+    bool has_huge_states;   /* so that all their values are resident */
+    uint32_t visit;         /* a new one starts each walk back through the code */
+    uint32_t *state_visits; /* by state: the latest that has met it */
+    index_vector kept;
+    pair_vector expiring; /* of an exit and a value that dies there, the next on top */
+    VECTOR(held_value) held;
+    register_set held_at_exits;
+    VECTOR(machine_instruction) saves; /* of those registers, which open the finisher */
+
     struct location_use *location_uses;
     struct ballot_box *ballots;
     bool has_slots;
@@ -177,6 +189,19 @@ void plan_registers(allocator *a);
 void assign_block(allocator *a, block_id id);
 void connect_merge(allocator *a, block_id id);
 machine_function *rewrite_function(allocator *a);
+
+/* ---- Their parts for exits ---- */
+
+/* Whether following the state of each exit would take more than linear time. */
+bool has_huge_states(const machine_function *fn);
+
+/* The values that an exit keeps alive, but for the states that this visit has met already. */
+const index_vector *newly_kept_values(allocator *a, uint32_t at);
+void look_back_at_exit(allocator *a, uint32_t at);
+void assign_exit(allocator *a);
+
+/* `offsets` has the slot of each web. */
+void lay_out_exits(allocator *a, machine_function *out, const uint32_t *offsets);
 
 /* ---- What they call on ---- */
 

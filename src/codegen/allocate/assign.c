@@ -139,7 +139,10 @@ static void look_back(allocator *a)
     for_each_occurrence_in (here, a, a->block)
         if (here->is_live_out)
             mark_live_out(a, here->value, here->planned, here->rank);
+    a->visit++;
     for (uint32_t at = source->end; at-- > source->first;) {
+        if (UNLIKELY(is_exit(a->fn->code.items[at].opcode)))
+            look_back_at_exit(a, at);
         if (a->fn->code.items[at].flags & HAS_FIXED)
             look_back_at_fixed(a, at);
         else
@@ -374,6 +377,8 @@ void assign_block(allocator *a, block_id id)
             assign_fixed(a, ins);
         else
             assign_plain(a, ins);
+        if (UNLIKELY(is_exit(ins->opcode)))
+            assign_exit(a);
     }
     a->blocks[id].exit = save_registers(a);
     empty_registers(a);

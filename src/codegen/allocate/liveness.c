@@ -10,10 +10,12 @@ enum {
 
 enum { SHORTEST_SLEEP = 8, WORK_PER_ACCESS = 32 }; /* in blocks, and in instructions */
 
-/* The last read of a value in some block other than its own, or its passing by a jump. */
+/* The last read of a value in some block other than its own, its last exit there, or its
+ * passing by a jump. */
 typedef struct reading {
     block_id block;
     point at;
+    point exit;
     bool is_passed;
     uint32_t previous; /* of the same value */
 } reading;
@@ -73,6 +75,8 @@ static void note_reading(survey *s, virtual_register value, reading found)
         vector_push(s->a->memory, &s->readings, found);
     } else if (found.is_passed) {
         s->readings.items[*latest].is_passed = true;
+    } else if (found.exit) {
+        s->readings.items[*latest].exit = MAX(s->readings.items[*latest].exit, found.exit);
     } else {
         s->readings.items[*latest].at = found.at;
     }
@@ -102,6 +106,34 @@ static void note_argument(survey *s, virtual_register value, block_id id, point 
         record->last_read = at;
         record->last_block = id;
         note_reading(s, value, (reading){.block = s->a->blocks[id].proxy, .is_passed = true});
+    }
+}
+
+static void note_exit(survey *s, virtual_register value, block_id id, point at)
+{
+    allocator *a = s->a;
+    value_record *record = &a->values[value];
+    record->last_read = MAX(record->last_read, at);
+    record->last_block = MAX(record->last_block, id);
+    if (a->has_huge_states || (record->block != id && !a->is_thorough)) {
+        record->kind = VALUE_RESIDENT;
+    } else if (record->block == id) {
+        record->last_home_exit = MAX(record->last_home_exit, at);
+    } else {
+        record->kind = VALUE_TRACKED;
+        note_reading(s, value, (reading){.block = id, .exit = at});
+    }
+}
+
+static void survey_exits(survey *s, block_id id)
+{
+    const machine_function *fn = s->a->fn;
+    for (uint32_t at = fn->blocks.items[id].end; at-- > fn->blocks.items[id].first;) {
+        if (!is_exit(fn->code.items[at].opcode))
+            continue;
+        const index_vector *kept = newly_kept_values(s->a, at);
+        for (uint32_t i = 0; i < kept->count; i++)
+            note_exit(s, kept->items[i], id, 2 * at);
     }
 }
 
@@ -159,6 +191,9 @@ static void survey_block(survey *s, block_id id)
     }
     for (uint32_t i = 0; i < source->arguments.count; i++)
         note_argument(s, machine_list(a->fn, source->arguments)[i], id, 2 * source->end - 2);
+    a->visit++;
+    if (a->fn->finisher && !a->has_huge_states)
+        survey_exits(s, id);
 }
 
 /* ---- Occurrences ---- */
@@ -193,14 +228,15 @@ static bool track(survey *s, virtual_register value)
     allocator *a = s->a;
     const value_record *record = &a->values[value];
     uint32_t first = a->occurrences.count;
-    add_occurrence(s, (occurrence){value, record->block, record->birth,
-                                   MAX(record->birth, record->last_home_read),
-                                   .is_read = record->last_home_read != 0});
+    add_occurrence(
+        s, (occurrence){value, record->block, record->birth,
+                        MAX(record->birth, MAX(record->last_home_read, record->last_home_exit)),
+                        .is_read = record->last_home_read != 0});
     for (uint32_t i = s->latest_reading[value]; i != NO_INDEX; i = s->readings.items[i].previous) {
         const reading *found = &s->readings.items[i];
         occurrence *here = occurrence_in(s, value, found->block);
         here->is_read |= found->at != 0;
-        here->to = MAX(here->to, found->at);
+        here->to = MAX(here->to, MAX(found->at, found->exit));
         if (found->is_passed)
             make_live_out(a, here);
     }
@@ -245,7 +281,8 @@ static bool is_dormant(const survey *s, virtual_register value)
     for (uint32_t i = s->latest_reading[value]; i != NO_INDEX; i = s->readings.items[i].previous) {
         if (s->readings.items[i].is_passed)
             return false;
-        accesses += frequency_of(s->a, s->readings.items[i].block);
+        if (s->readings.items[i].at)
+            accesses += frequency_of(s->a, s->readings.items[i].block);
     }
     return accesses * WORK_PER_ACCESS <
            s->work_before[record->last_block] - s->work_before[record->block + 1];
@@ -314,6 +351,8 @@ void find_liveness(allocator *a)
         s.latest_reading = arena_unset(a->memory, uint32_t, a->fn->registers.count);
     for (block_id id = 0; id < a->fn->blocks.count; id++)
         survey_block(&s, id);
+    for (block_id id = a->has_huge_states ? a->fn->blocks.count : 0; id-- > 0;)
+        survey_exits(&s, id);
     if (a->is_thorough)
         track_values(&s);
     index_by_block(a);

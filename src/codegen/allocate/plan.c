@@ -67,10 +67,10 @@ static pressure *find_pressure_changes(const allocator *a)
     pressure *changes = arena_zeroed(a->memory, pressure, a->fn->code.count);
     for (virtual_register value = 0; value < a->fn->registers.count; value++) {
         const value_record *record = &a->values[value];
-        if (record->kind != VALUE_LOCAL || record->last_read == 0)
+        if (record->kind != VALUE_LOCAL || record->last_home_read == 0)
             continue;
         pressure *born = &changes[record->birth / 2];
-        pressure *dead = &changes[record->last_read / 2];
+        pressure *dead = &changes[record->last_home_read / 2];
         bool is_vector = registers_for_type(record->type) == target.vectors;
         *(is_vector ? &born->vectors : &born->integers) += 1;
         *(is_vector ? &dead->vectors : &dead->integers) -= 1;

@@ -188,6 +188,8 @@ static void write_block(writer *w, block_id id, uint32_t inner_move_count)
     const allocator *a = w->a;
     const machine_block *source = &a->fn->blocks.items[id];
     const block_record *record = &a->blocks[id];
+    if (id == a->fn->finisher)
+        vector_append(a->memory, &w->out->code, a->saves.items, a->saves.count);
     for (uint32_t i = 0; i < record->entry.count; i++) {
         holding held = a->holdings.items[record->entry.start + i];
         if (held.is_dirty && a->values[held.value].block == id)
@@ -227,6 +229,8 @@ machine_function *rewrite_function(allocator *a)
     for (block_id id = 0; id < fn->blocks.count; id++)
         inner_move_count -= a->blocks[id].edge_moves.count;
     writer w = {a, out, .offsets = a->has_slots ? lay_out_slots(a, &out->frame) : NULL};
+    if (fn->finisher)
+        lay_out_exits(a, out, w.offsets);
     for (block_id id = 0; id < fn->blocks.count; id++) {
         machine_block *result = &out->blocks.items[id];
         result->first = out->code.count;

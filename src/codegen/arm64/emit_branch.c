@@ -51,6 +51,12 @@ void emit_table_entry(emitter *e, uint32_t index, label goal)
     put_word(&e->as, index * ENTRY_SIZE);
 }
 
+void emit_store_number(emitter *e, uint32_t offset, uint32_t number)
+{
+    put_constant(&e->as, X17, number);
+    put_access(&e->as, A64_STR, WORD, X17, SP, offset);
+}
+
 /* ---- Routines, whose cells lie beyond the reach of a call ---- */
 
 static void go_to_routine(emitter *e, arm64_opcode opcode, uint32_t routine)

@@ -42,6 +42,12 @@ static void emit_trap(emitter *e, uint32_t code, value_id source)
     add_site(e, code_offset(&e->as), code, source);
 }
 
+static void emit_exit(emitter *e, uint32_t exit)
+{
+    emit_store_number(e, e->spills_offset + e->fn->exits.number_slot, exit);
+    emit_jump(e, e->fn->finisher);
+}
+
 /* ---- Terminators: each returns the block that must follow, or NO_BLOCK ---- */
 
 static block_id emit_branch(emitter *e, const machine_instruction *ins, const edge *edges,
@@ -97,6 +103,16 @@ static block_id emit_code_of(emitter *e, block_id id, block_id next)
         switch (ins->opcode) {
         case MACHINE_NOP:
         case MACHINE_JUMP:
+        case MACHINE_OPEN_EXITS:
+            break;
+        case MACHINE_EXIT:
+            emit_exit(e, ins->exit);
+            return NO_BLOCK;
+        case MACHINE_EXIT_IF:
+            emit_jump_if(e, ins, ins->condition, add_stub(e, (stub){.exit = ins->exit}));
+            break;
+        case MACHINE_EXIT_IF_PATCHED:
+            emit_patch_point(e, add_stub(e, (stub){.exit = ins->exit}), (value_id)ins->immediate);
             break;
         case MACHINE_TRAP_IF:
             emit_jump_if(e, ins, ins->condition,
@@ -203,9 +219,11 @@ static void emit_stubs(emitter *e)
         (next->trap == TRAP_ON_ENTRY ? note_no_frame : note_whole_frame)(e);
         if (next->trap) {
             emit_trap(e, next->trap, next->source);
-        } else {
+        } else if (next->handler) {
             emit_context_reload(e);
             emit_jump(e, next->handler);
+        } else {
+            emit_exit(e, next->exit);
         }
     }
 }
@@ -253,6 +271,8 @@ machine_code emit_code(const compilation *job, const machine_function *fn)
     vector_reserve(fn->memory, &e.as.code.bytes, (size_t)USUAL_LENGTH * fn->code.count + 64);
     new_labels(&e.as, fn->blocks.count);
     lay_out_frame(&e);
+    e.as.code.exits = fn->exits;
+    e.as.code.exits.spills_offset = e.spills_offset;
     emit_blocks(&e);
     mark(&e, (code_mark){.kind = MARK_STUBS});
     emit_stubs(&e);

@@ -9,8 +9,9 @@
 /* Code that is seldom run, and stands behind all the blocks. */
 typedef struct stub {
     label name;
-    uint32_t trap; /* the code, or 0 for the landing of an exception */
-    label handler;
+    uint32_t trap; /* the code; without it and a handler, the stub is that of `exit` */
+    label handler; /* for the landing of an exception */
+    uint32_t exit;
     value_id source;
 } stub;
 
@@ -128,6 +129,10 @@ void emit_patch_point(emitter *e, label goal, value_id assume);
 /* Jumps through the table, or to `otherwise` from the switch's last index up. */
 void emit_dispatch(emitter *e, const machine_instruction *ins, label table, label otherwise);
 void emit_table_entry(emitter *e, uint32_t index, label goal);
+
+/* Stores an i32 at an offset from the stack pointer, and changes none of the allocator's registers.
+ */
+void emit_store_number(emitter *e, uint32_t offset, uint32_t number);
 
 /* Ends with a call of ROUTINE_TRAP. */
 void emit_trap_call(emitter *e, uint32_t code);

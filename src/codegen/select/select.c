@@ -157,12 +157,13 @@ static void select_jump(selector *s, const instruction *jump, machine_block *res
     add_bare(s, MACHINE_JUMP);
 }
 
-/* Nothing between the question and the branch can have changed the answer. */
-static bool is_patch_point(const selector *s, value_id assume)
+bool is_patch_point(const selector *s, value_id condition)
 {
-    if (!is_nearby(s, assume))
+    enum { FARTHEST = 256 };
+    if (definition(s, condition)->op != WEFT_OP_ASSUME || !is_nearby(s, condition) ||
+        s->current - condition > FARTHEST)
         return false;
-    for (value_id value = assume; value < s->current; value++)
+    for (value_id value = condition; value < s->current; value++)
         if (op_is(definition(s, value)->op, IS_CALL | IS_ATOMIC))
             return false;
     return true;
@@ -172,7 +173,9 @@ static void select_branch(selector *s, const instruction *branch)
 {
     value_id condition = branch->operands[0];
     const instruction *ins = definition(s, condition);
-    if (ins->op == WEFT_OP_ASSUME && is_patch_point(s, condition)) {
+    if (s->fn->finisher && s->block == ENTRY_BLOCK) {
+        add_bare(s, MACHINE_OPEN_EXITS);
+    } else if (is_patch_point(s, condition)) {
         add_bare(s, MACHINE_PATCH_POINT)->immediate = (int32_t)condition;
     } else if (ins->op == WEFT_OP_TICK && is_exclusive(s, condition)) {
         s->values[condition].is_covered = true;
@@ -260,6 +263,12 @@ static void select_instruction(selector *s, const instruction *ins, machine_bloc
         break;
     case WEFT_OP_TRAP_IF:
         add_conditional(s, MACHINE_TRAP_IF, ins->operands[0])->immediate = (int32_t)ins->immediate;
+        break;
+    case WEFT_OP_CHECK:
+        select_check(s, ins);
+        break;
+    case WEFT_OP_FRAME_STATE:
+        select_state(s, ins);
         break;
     case WEFT_OP_CATCH:
         add_bare(s, MACHINE_CATCH);
@@ -364,6 +373,8 @@ machine_function *select_instructions(const compilation *job, const function *fn
     }
 
     reverse_from(out, 0);
+    out->finisher = numbers[fn->finisher];
+    list_exit_constants(out);
     if (boxes_references(fn))
         treat_words_as_references(out);
     for (block_id number = 0; number < out->blocks.count; number++) {

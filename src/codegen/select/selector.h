@@ -31,6 +31,7 @@ typedef struct selector {
     virtual_register context;
     block_id block;
     value_id current;
+    uint32_t *state_numbers;       /* by frame state that is wanted */
     struct access_facts *accesses; /* by value, if the target wants them */
     weft_type vector_type;         /* on which the current vector operation works */
     bool is_catching;              /* the next call to be selected has a handler */
@@ -135,7 +136,7 @@ static inline machine_instruction *add_with_flags(selector *s, uint32_t opcode, 
 /* An instruction without operands. */
 machine_instruction *add_bare(selector *s, uint32_t opcode);
 
-/* A MACHINE_BRANCH or a MACHINE_TRAP_IF, on the flags. */
+/* A MACHINE_BRANCH, MACHINE_TRAP_IF or MACHINE_EXIT_IF, on the flags. */
 machine_instruction *add_on_flags(selector *s, uint32_t opcode, uint32_t condition);
 void add_trap_if(selector *s, uint32_t condition, uint32_t code);
 
@@ -151,6 +152,12 @@ void define_current(selector *s);
 /* Gives the slots and variables their offsets. Requires the use counts. */
 void lay_out_locals(selector *s);
 
+/* Whether the condition is an `assume` whose answer nothing has been able to change since. */
+bool is_patch_point(const selector *s, value_id condition);
+
+void select_check(selector *s, const instruction *check);
+void select_state(selector *s, const instruction *state);
+void list_exit_constants(machine_function *out);
 void select_entry(selector *s);
 void select_call(selector *s, const instruction *call);
 void select_return(selector *s, const instruction *ins);
@@ -171,7 +178,7 @@ void add_address(selector *s, virtual_register def, operand memory);
 /* Defines an i32 as the low half of a word. */
 void add_wrap(selector *s, virtual_register def, virtual_register word);
 
-/* A MACHINE_BRANCH or a MACHINE_TRAP_IF that is taken if the i32 is not zero. */
+/* A MACHINE_BRANCH, MACHINE_TRAP_IF or MACHINE_EXIT_IF that is taken if the i32 is not zero. */
 machine_instruction *add_conditional(selector *s, uint32_t opcode, value_id condition);
 
 /* Adds to one of the function's counters, and returns the condition that it is then negative. */

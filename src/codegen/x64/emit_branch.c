@@ -40,6 +40,11 @@ void emit_table_entry(emitter *e, uint32_t index, label goal)
     put_address(&e->as, REFERENCE_CODE, goal);
 }
 
+void emit_store_number(emitter *e, uint32_t offset, uint32_t number)
+{
+    put_with_immediate(&e->as, X64_MOV_IMM, 4, at_stack(offset), (int32_t)number);
+}
+
 void clear_upper_halves(emitter *e)
 {
     if (e->fn->frame.has_wide_vectors)

@@ -194,8 +194,7 @@ weft_error *image_keep(compile_job *job)
     const machine_code *code = &job->code;
     byte_vector packed = {0};
     pack_number(fn->memory, &packed, job->kind);
-    if (job->assumptions.count || job->feedback.exits.count ||
-        !pack_names(record->image, fn, &packed))
+    if (job->assumptions.count || fn->finisher || !pack_names(record->image, fn, &packed))
         return NULL;
     pack_vector(fn->memory, &packed, &code->relocations);
     pack_vector(fn->memory, &packed, &code->sites);

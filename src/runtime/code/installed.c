@@ -96,12 +96,14 @@ static void place_tables(table_space *room, installed_code *code, const compile_
     code->sites = place_vector(room, job->code.sites);
     code->unwinding.rows = place_vector(room, job->code.frame_rows);
     code->references = place_vector(room, job->code.references);
-    code->exits = place_vector(room, job->feedback.exits);
-    code->exit_sites =
-        place_table(room, NULL, job->feedback.exits.count * sizeof *code->exit_sites);
-    code->exit_states = place_vector(room, job->feedback.exit_states);
-    code->exit_constants = place_vector(room, job->feedback.exit_constants);
-    code->exit_types = place_vector(room, job->feedback.exit_types);
+    const exit_tables *exits = &job->code.exits;
+    code->exits.exits.items = place_vector(room, exits->exits);
+    code->exits.states.items = place_vector(room, exits->states);
+    code->exits.values.items = place_vector(room, exits->values);
+    code->exits.types.items = place_vector(room, exits->types);
+    code->exits.held.items = place_vector(room, exits->held);
+    code->exits.constants.items = place_vector(room, exits->constants);
+    code->exit_sites = place_table(room, NULL, exits->exits.count * sizeof *code->exit_sites);
     code->code_exits = place_vector(room, job->watch.exits);
     code->patch_points = place_table(room, NULL, count_patch_points(job) * sizeof(patch_point));
     code->dependencies = place_table(room, NULL, most_dependencies * sizeof(dependency));
@@ -145,6 +147,7 @@ static installed_code *describe(const compile_job *job)
         .site_count = job->code.sites.count,
         .reference_count = job->code.references.count,
         .frame_count = job->fn->inlined_frames.count,
+        .exits = job->code.exits,
         .sentinel_count = job->watch.sentinels.count,
         .code_exit_count = job->watch.exits.count,
         .has_prelude = is_counting(job) && !job->exit,

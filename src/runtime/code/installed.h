@@ -28,11 +28,8 @@ struct installed_code {
     frame_table unwinding;
     struct debug_record *debug; /* NULL if there was no memory for it */
 
-    check_exit *exits;
+    exit_tables exits;
     _Atomic(struct failure_site *) *exit_sites; /* of each exit, or NULL until it is taken */
-    exit_state *exit_states;
-    exit_constant *exit_constants;
-    uint8_t *exit_types;
     patch_point *patch_points;
     dependency *dependencies;
     uint32_t patch_point_count;

@@ -27,7 +27,7 @@ weft_error *lower_checks(compile_job *job)
     if (job->watch.sentinels.count)
         lower_sentinels(job->fn, &job->record->engine->hooks[HOOK_SENTINEL]);
     lower_speculation(&job->feedback, job->fn);
-    if (job->feedback.exits.count && !job->feedback.can_deoptimize)
+    if (job->fn->finisher && !job->feedback.can_deoptimize)
         return weft_error_new(WEFT_INVALID, "%s has checks, but no deoptimizer", job->record->name);
     find_assumptions(job);
     return NULL;

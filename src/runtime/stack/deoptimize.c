@@ -32,7 +32,7 @@ static void count_failure(const installed_code *code, uint32_t exit)
     weft_engine *engine = code->owner->engine;
     failure_site *site = PEEK(code->exit_sites[exit]);
     if (!site) {
-        source_position position = code->exits[exit].position;
+        source_position position = code->exits.exits.items[exit].position;
         engine_lock(engine);
         site = failure_site_at(record_of(code->frames[position.frame].function), position.offset);
         engine_unlock(engine);
@@ -59,39 +59,68 @@ bool weft_has_failed_here(const weft_builder *builder)
     return has_failed;
 }
 
-static weft_frame rebuild_frame(const installed_code *code, const exit_state *state,
-                                weft_datum *buffer, const weft_failed_check *check)
+/* A frame that has taken an exit. */
+typedef struct exiting_frame {
+    const exit_tables *tables;
+    const check_exit *exit;
+    const uint8_t *spills;
+    void *context;
+} exiting_frame;
+
+static weft_datum read_value(const exiting_frame *frame, const exit_value *wanted)
 {
-    weft_datum *values = buffer + state->place;
-    const uint8_t *types = code->exit_types + state->first;
-    for (uint32_t i = 0; i < state->count; i++) {
-        exit_constant constant = code->exit_constants[state->first + i];
-        if (constant.is_known)
-            values[i].i64 = (int64_t)constant.bits;
-        else if (type_size(types[i]) == sizeof(uint32_t))
-            values[i].i64 = (uint32_t)values[i].i32;
+    const exit_tables *tables = frame->tables;
+    weft_datum datum = {0};
+    if (wanted->source == FROM_CONSTANT) {
+        datum = tables->constants.items[wanted->place];
+    } else if (wanted->source == FROM_CONTEXT) {
+        datum.i64 = (int64_t)(uintptr_t)frame->context;
+    } else {
+        const held_value *held = find_held(tables, frame->exit, wanted);
+        const uint8_t *place =
+            frame->spills + (held ? tables->number_slot + held->saved_at : wanted->place);
+        if (wanted->type == WEFT_V128)
+            memcpy(&datum, place, sizeof datum);
+        else
+            memcpy(&datum.i64, place, sizeof datum.i64);
     }
-    weft_function *owner = code->frames[state->frame].function;
-    return (weft_frame){owner, owner->data, state->tag, state->count, values, types, check};
+    if (type_size(wanted->type) == sizeof(uint32_t))
+        datum.i64 = (uint32_t)datum.i32;
+    return datum;
 }
 
-uint64_t on_failed_check(uint64_t exit_number, weft_datum *buffer, void *context)
+uint64_t on_failed_check(weft_datum *buffer, void *context)
 {
-    const installed_code *code = calling_frame().code;
-    const check_exit *exit = &code->exits[exit_number % EXIT_UNDER_STRESS];
+    stack_frame caller = calling_frame();
+    const installed_code *code = caller.code;
+    const exit_tables *tables = &code->exits;
+    const uint8_t *spills = (const uint8_t *)caller.base + tables->spills_offset;
+    uint32_t number;
+    memcpy(&number, spills + tables->number_slot, sizeof number);
+    const check_exit *exit = &tables->exits.items[number];
     code->owner->engine->statistics[STATISTIC_DEOPT_COUNT]++;
-    if (exit_number < EXIT_UNDER_STRESS)
-        count_failure(code, (uint32_t)exit_number);
+    if (!exit->is_stress)
+        count_failure(code, number);
 
     uint32_t count = 1;
-    for (uint32_t at = exit->state; (at = code->exit_states[at].parent) != NO_INDEX;)
+    for (uint32_t at = exit->state; (at = tables->states.items[at].parent) != NO_INDEX;)
         count++;
     weft_failed_check check = {code->frames[exit->position.frame].function->data,
-                               exit->position.offset, exit_number < EXIT_UNDER_STRESS};
-    weft_frame frames[count];
-    for (uint32_t i = 0, at = exit->state; i < count; i++, at = code->exit_states[at].parent)
-        frames[i] = rebuild_frame(code, &code->exit_states[at], buffer, &check);
+                               exit->position.offset, !exit->is_stress};
     const weft_function *owner = &code->owner->declaration;
+    const exiting_frame exiting = {tables, exit, spills, context};
+    weft_frame frames[count];
+    weft_frame *next = frames;
+    weft_datum *values = buffer + owner->signature->result_count;
+    for_each_state_of(state, tables, exit)
+    {
+        weft_function *inlined = code->frames[state->frame].function;
+        *next++ = (weft_frame){inlined,    inlined->data,
+                               state->tag, state->values.count,
+                               values,     tables->types.items + state->values.start,
+                               &check};
+        for_each_value_of(each, tables, state) *values++ = read_value(&exiting, each);
+    }
     uint32_t first = 0;
     for (; owner->object_maker && frames[first].tag == OBJECTS_TAG; first++)
         make_objects(owner, &frames[first], context);

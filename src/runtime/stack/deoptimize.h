@@ -4,7 +4,7 @@
 #include "weft/weft.h"
 
 /* Leaves the results at the front of the buffer. */
-uint64_t on_failed_check(uint64_t exit_number, weft_datum *buffer, void *context);
+uint64_t on_failed_check(weft_datum *buffer, void *context);
 
 /* Whether a check that holds is to fail all the same. */
 uint64_t on_stress(void);
