@@ -1,4 +1,4 @@
-/* Constant folding and algebraic rules. Each rule looks at most two instructions deep.
+/* Constant folding and algebraic rules. Each rule here looks at most two instructions deep.
  *
  * Canonical forms: a constant is the second operand, nothing subtracts a constant, and constant
  * rotations go right. Building moves the instruction array, so rules hold copies, not pointers. */
@@ -354,7 +354,9 @@ value_id fold(weft_builder *b, instruction *ins)
         return fold_with_constant(b, ins, constant);
     if (class_of(ins->op) == CLASS_SHIFT)
         drop_mask_of_count(b->fn, ins);
-    return ins->operands[0] == ins->operands[1] ? fold_same_operands(b, ins) : NO_VALUE;
+    if (ins->operands[0] == ins->operands[1])
+        return fold_same_operands(b, ins);
+    return ins->op == WEFT_OP_OR ? fold_byte_swap(b, ins) : NO_VALUE;
 }
 
 bool fold_condition(const function *fn, value_id *condition)

@@ -13,6 +13,9 @@ bool fold_condition(const function *fn, value_id *condition);
 /* Division and remainder by a constant, without dividing. NO_VALUE if the operation can trap. */
 value_id fold_division(weft_builder *b, weft_op op, value_id dividend, uint64_t divisor);
 
+/* For an `or` of integers. NO_VALUE unless it completes a swap of all bytes. */
+value_id fold_byte_swap(weft_builder *b, const instruction *ins);
+
 /* The rules for vectors. Any constant of a commutative operation is its second operand. */
 value_id fold_vector(weft_builder *b, const instruction *ins);
 
