@@ -4,9 +4,17 @@
 #include "codegen/arm64/assembler.h"
 #include "codegen/emit/emitter.h"
 
-/* Both call C at x9, and keep the thread_words up to date. The second passes on as many bytes of
- * arguments from the stack as x10 says. */
-enum { ROUTINE_CALL_C = FIRST_TARGET_ROUTINE, ROUTINE_CALL_C_WITH_STACK };
+enum {
+    ROUTINE_CALL_C = FIRST_TARGET_ROUTINE, /* at x9; keeps the thread_words up to date */
+    ROUTINE_CALL_C_WITH_STACK,             /* passes on as many bytes of arguments as x10 says */
+    ROUTINE_TRAP_IN_FRAME, /* ROUTINE_TRAP takes in x17 a return address that no frame holds */
+};
+
+/* What an optimized function leaves out, or shares; see emit_plan.c. */
+typedef struct savings {
+    bool *is_repeated;   /* by instruction */
+    label *call_veneers; /* by symbol, or 0 */
+} savings;
 
 static inline uint32_t register_or_zero(location place)
 {
@@ -20,7 +28,10 @@ const machine_instruction *emit_access(emitter *e, const machine_instruction *in
 /* Compares a register, which may be SP or x17, with the stack limit. */
 void emit_poll(emitter *e, uint32_t physical);
 
-/* Cold code calls by way of a veneer, which is shorter. */
+/* A BR or a BLR to the address in a cell. */
+void emit_through_cell(emitter *e, arm64_opcode opcode, reference_kind reference, uint32_t index);
+
+/* Quick or rare code calls by way of a veneer, which is shorter. */
 void emit_routine_call(emitter *e, uint32_t routine);
 
 void emit_enter(emitter *e, const machine_instruction *ins);

@@ -57,38 +57,41 @@ void emit_store_number(emitter *e, uint32_t offset, uint32_t number)
     put_access(&e->as, A64_STR, WORD, X17, SP, offset);
 }
 
-/* ---- Routines, whose cells lie beyond the reach of a call ---- */
+/* ---- Cells, which lie beyond the reach of a call ---- */
 
-static void go_to_routine(emitter *e, arm64_opcode opcode, uint32_t routine)
+void emit_through_cell(emitter *e, arm64_opcode opcode, reference_kind reference, uint32_t index)
 {
-    put_page(&e->as, REFERENCE_ROUTINE, routine);
-    put_in_page(&e->as, A64_LDR, X16, REFERENCE_ROUTINE, routine);
+    put_page(&e->as, reference, index);
+    put_in_page(&e->as, A64_LDR, X16, reference, index);
     put(&e->as, opcode, WORD, 0, X16, 0, 0);
 }
 
-/* The label after it is for a trap that has set x17 itself. */
 static label veneer_of(emitter *e, uint32_t routine)
 {
     if (!e->routine_labels[routine])
-        e->routine_labels[routine] = new_labels(&e->as, 2);
+        e->routine_labels[routine] = new_labels(&e->as, 1);
     return e->routine_labels[routine];
 }
 
 void emit_routine_call(emitter *e, uint32_t routine)
 {
-    if (e->is_hot)
-        go_to_routine(e, A64_BLR, routine);
+    if (e->is_hot && !is_rare_block(e->fn, e->block))
+        emit_through_cell(e, A64_BLR, REFERENCE_ROUTINE, routine);
     else
         put_branch(&e->as, CALL_WORD, veneer_of(e, routine));
 }
 
-/* The routine takes in x17 the return address of a function that has not stored it, or else 0. */
+/* Many a function has only one trap, the check of its stack, which then needs no veneer. */
 void emit_trap_call(emitter *e, uint32_t code)
 {
     bool lacks_frame = code == TRAP_ON_ENTRY || e->as.code.frame_size == 0;
+    uint32_t routine = lacks_frame ? ROUTINE_TRAP : ROUTINE_TRAP_IN_FRAME;
     if (lacks_frame)
         put_copy(&e->as, X17, LR, WORD);
-    put_branch(&e->as, CALL_WORD, veneer_of(e, ROUTINE_TRAP) + lacks_frame);
+    if (e->block == NO_BLOCK && e->stubs.count == 1 && !e->routine_labels[routine])
+        emit_through_cell(e, A64_BLR, REFERENCE_ROUTINE, routine);
+    else
+        put_branch(&e->as, CALL_WORD, veneer_of(e, routine));
 }
 
 void emit_veneers(emitter *e)
@@ -98,10 +101,13 @@ void emit_veneers(emitter *e)
         if (!e->routine_labels[routine])
             continue;
         bind_label(&e->as, e->routine_labels[routine]);
-        if (routine == ROUTINE_TRAP && e->as.code.frame_size > 0)
-            put_constant(&e->as, X17, 0);
-        bind_label(&e->as, e->routine_labels[routine] + 1);
-        go_to_routine(e, A64_BR, routine);
+        emit_through_cell(e, A64_BR, REFERENCE_ROUTINE, routine);
+    }
+    for (uint32_t callee = 0; e->savings && callee < e->fn->source->symbols.count; callee++) {
+        if (!e->savings->call_veneers[callee])
+            continue;
+        bind_label(&e->as, e->savings->call_veneers[callee]);
+        emit_through_cell(e, A64_BR, REFERENCE_SYMBOL, callee);
     }
     if (code_offset(&e->as) >= (uint32_t)reach_of(JUMP_WORD))
         arena_exhausted(e->as.memory);

@@ -145,13 +145,16 @@ static void transfer(emitter *e, arm64_opcode opcode, const machine_instruction 
     assembler *as = &e->as;
     if (ins->flags & CALL_SETS_CONTEXT)
         put_copy(as, CONTEXT_REGISTER, convention.new_context, WORD);
+    uint32_t callee = (uint32_t)ins->displacement;
     if (ins->flags & CALL_THROUGH_TARGET) {
         put_access(as, A64_LDR, WORD, X16, convention.call_target, 0);
+        put(as, opcode, WORD, 0, X16, 0, 0);
+    } else if (opcode == A64_BLR && e->savings && e->savings->call_veneers[callee] &&
+               is_rare_block(e->fn, e->block)) {
+        put_branch(as, CALL_WORD, e->savings->call_veneers[callee]);
     } else {
-        put_page(as, REFERENCE_SYMBOL, (uint32_t)ins->displacement);
-        put_in_page(as, A64_LDR, X16, REFERENCE_SYMBOL, (uint32_t)ins->displacement);
+        emit_through_cell(e, opcode, REFERENCE_SYMBOL, callee);
     }
-    put(as, opcode, WORD, 0, X16, 0, 0);
     as->code.calls_compiled_code = true;
 }
 

@@ -121,7 +121,7 @@ const machine_instruction *emit_instruction(emitter *e, const machine_instructio
         emit_poll(e, SP);
     else if (arm64_encodings[ins->opcode].sizing == BYTES)
         return emit_access(e, ins);
-    else
+    else if (!e->savings || !e->savings->is_repeated[ins - e->fn->code.items])
         emit_row(e, ins);
     return ins;
 }

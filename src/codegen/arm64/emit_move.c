@@ -42,22 +42,39 @@ static arm64_access access_of(const emitter *e, const machine_instruction *ins)
         (int32_t)offset_in_frame(e, ins->addressing, (uint32_t)ins->displacement)};
 }
 
-/* A pair faults as a whole, so its second part must be one that cannot. */
-static uint32_t pair_with_next(const emitter *e, const machine_instruction *ins, arm64_access first)
+/* Whether the two can be one instruction, with their base or with x16. */
+static bool are_neighbours(arm64_access first, arm64_access second)
 {
-    const machine_instruction *next = ins + 1;
-    if (next == e->block_end || ins->uses[USE_INDEX] || next->uses[USE_INDEX] ||
-        (next->flags & (MAY_FAULT | IS_PROVEN)) == MAY_FAULT)
-        return NO_ENCODING;
-    arm64_access second = access_of(e, next);
-    if (second.size != first.size || second.opcode != first.opcode || second.base != first.base ||
-        (is_load(first) && (first.data == first.base || first.data == second.data)))
+    int64_t distance = (int64_t)second.offset - first.offset;
+    return second.size == first.size && second.opcode == first.opcode &&
+           second.base == first.base && (distance == first.size || distance == -first.size) &&
+           !(is_load(first) && (first.data == first.base || first.data == second.data));
+}
+
+/* NO_ENCODING if the two are better off apart. A pair that is out of reach is worth its address
+ * only if either part would need that too. */
+static uint32_t reach_pair(assembler *as, arm64_access first, arm64_access second)
+{
+    if (!are_neighbours(first, second))
         return NO_ENCODING;
     if (second.offset < first.offset)
         SWAP(first, second);
-    return (int64_t)second.offset - first.offset == first.size
-               ? encode_pair(first, second.data, PAIR_AT_OFFSET)
-               : NO_ENCODING;
+    uint32_t word = encode_pair(first, second.data, PAIR_AT_OFFSET);
+    if (word != NO_ENCODING || encode_access(first) != NO_ENCODING)
+        return word;
+    arm64_access near = {first.opcode, first.size, first.data, X16, 0};
+    word = encode_pair(near, second.data, PAIR_AT_OFFSET);
+    if (word != NO_ENCODING)
+        put_sum(as, X16, first.base, first.offset);
+    return word;
+}
+
+/* A pair faults as a whole, so its second part must be one that cannot. */
+static bool may_take_next(const emitter *e, const machine_instruction *ins)
+{
+    const machine_instruction *next = ins + 1;
+    return next != e->block_end && !ins->uses[USE_INDEX] && !next->uses[USE_INDEX] &&
+           (next->flags & (MAY_FAULT | IS_PROVEN)) != MAY_FAULT;
 }
 
 static uint32_t reach(emitter *e, const machine_instruction *ins, arm64_access access)
@@ -81,11 +98,13 @@ static void emit_probe(emitter *e, const machine_instruction *ins, uint32_t stor
 const machine_instruction *emit_access(emitter *e, const machine_instruction *ins)
 {
     arm64_access access = access_of(e, ins);
-    uint32_t pair = pair_with_next(e, ins, access);
-    uint32_t word = pair == NO_ENCODING || ins->flags & NEEDS_PROBE ? reach(e, ins, access) : pair;
+    uint32_t word = ins->flags & NEEDS_PROBE ? reach(e, ins, access) : NO_ENCODING;
     if (ins->flags & NEEDS_PROBE)
         emit_probe(e, ins, word);
+    uint32_t pair =
+        may_take_next(e, ins) ? reach_pair(&e->as, access, access_of(e, ins + 1)) : NO_ENCODING;
     if (pair == NO_ENCODING) {
+        word = word == NO_ENCODING ? reach(e, ins, access) : word;
         note_fault(e, ins);
         put_word(&e->as, word);
         return ins;
@@ -93,6 +112,33 @@ const machine_instruction *emit_access(emitter *e, const machine_instruction *in
     note_fault(e, ins->flags & MAY_FAULT ? ins : ins + 1);
     put_word(&e->as, pair);
     return ins + 1;
+}
+
+/* Spills that follow each other may take any order, and so may reloads. By rising offset, more of
+ * them form pairs. Returns the last that it took. */
+static const machine_instruction *emit_slot_accesses(emitter *e, const machine_instruction *ins)
+{
+    enum { LONGEST_RUN = 32 };
+    arm64_access run[LONGEST_RUN];
+    uint32_t count = 0;
+    for (; count < LONGEST_RUN && ins < e->block_end && ins->opcode == MACHINE_MOVE; ins++) {
+        arm64_access access = access_of(e, ins);
+        bool joins = access.size && (count == 0 || is_load(access) == is_load(run[0]));
+        for (uint32_t i = 0; i < count; i++)
+            joins &= is_load(access) ? run[i].data != access.data : run[i].offset != access.offset;
+        if (!joins)
+            break;
+        uint32_t place = count++;
+        for (; place > 0 && run[place - 1].offset > access.offset; place--)
+            run[place] = run[place - 1];
+        run[place] = access;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t pair = i + 1 < count ? reach_pair(&e->as, run[i], run[i + 1]) : NO_ENCODING;
+        put_word(&e->as, pair == NO_ENCODING ? reach_access(&e->as, run[i]) : pair);
+        i += pair != NO_ENCODING;
+    }
+    return ins - 1;
 }
 
 /* ---- Moves ---- */
@@ -116,6 +162,15 @@ static uint32_t encode_float_constant(const machine_constant *constant, uint32_t
                : arm64_encode(A64_FMOV_IMM, size, (arm64_operands){def, .bits = bits});
 }
 
+/* Four instructions would take longer than a literal, and more room. */
+static bool is_long_constant(uint64_t bits)
+{
+    for (uint32_t shift = 0; shift < 64; shift += 16)
+        if ((uint16_t)(bits >> shift) == 0 || (uint16_t)(bits >> shift) == UINT16_MAX)
+            return false;
+    return logical_bits(bits, WORD) == NO_ENCODING;
+}
+
 static void load_constant(emitter *e, uint32_t def, location from, uint32_t size)
 {
     const machine_constant *constant = constant_at(e, from);
@@ -124,7 +179,7 @@ static void load_constant(emitter *e, uint32_t def, location from, uint32_t size
         is_known && def >= V0 ? encode_float_constant(constant, size, (uint8_t)def) : NO_ENCODING;
     if (word != NO_ENCODING)
         put_word(&e->as, word);
-    else if (is_known && def < V0)
+    else if (is_known && def < V0 && !is_long_constant(word_of(constant, 0)))
         put_constant(&e->as, def, word_of(constant, 0));
     else
         put_reference(&e->as, encode_literal_load(size, def), literal_label(e, from));
@@ -153,7 +208,7 @@ const machine_instruction *emit_move(emitter *e, const machine_instruction *ins)
 {
     location from = ins->uses[0];
     if (access_of(e, ins).size)
-        return emit_access(e, ins);
+        return emit_slot_accesses(e, ins);
     if (location_kind_of(ins->def) == LOCATION_SLOT)
         copy_to_slot(e, ins->def, from, ins->size);
     else if (location_kind_of(from) == LOCATION_CONSTANT)

@@ -5,8 +5,8 @@
  * some cores do write them. WebAssembly can see that after the trap. So such a store follows a
  * probe, which loads the same bytes and faults first.
  *
- * Most need none. Once an access has succeeded, the bytes before its end are taken to be accessible
- * too, for less than the smallest page, as they are in a memory that has only an upper bound:
+ * Most need none. Once an access has succeeded, the bytes from its base up to its end are taken to
+ * be accessible too, as they are in a memory that has only an upper bound and never shrinks:
  *
  *     store %p, %a, offset 12, may_fault        has a probe
  *     store %p, %b, offset 8, may_fault         is proven, and may even form a pair with the first
@@ -16,33 +16,63 @@
 #include "codegen/arm64/select.h"
 #include "ir/alias.h"
 
-enum { SMALLEST_PAGE = 4096 };
-
-/* What is known of the accesses from one address. */
+/* An access that has shown its base to be accessible up to `end`. */
 typedef struct proof {
-    block_id block; /* plus one */
-    int32_t offset;
-    uint32_t size;
+    block_id block;
+    int64_t end;
+    value_id earlier; /* the one before it from that base, or NO_VALUE */
 } proof;
 
-static void prove_block(selector *s, const dominator_tree *dominators, proof *proofs, block_id id)
+typedef struct prover {
+    selector *s;
+    const dominator_tree *dominators; /* NULL in the quick tier */
+    proof *proofs;                    /* by access */
+    number_map latest;                /* from a base to its last access */
+} prover;
+
+/* The optimizer leaves a cheap sum in each block that needs it, so a sum is known by its parts. */
+static uint64_t key_of(const selector *s, value_id base)
 {
+    const instruction *sum = definition(s, base);
+    if (sum->op != WEFT_OP_ADD)
+        return base;
+    const instruction *index = definition(s, sum->operands[1]);
+    value_id addend = index->op == WEFT_OP_EXTEND_U ? index->operands[0] : sum->operands[1];
+    return (uint64_t)sum->operands[0] << 32 | addend;
+}
+
+static bool is_proven(const prover *p, value_id earlier, proof own)
+{
+    enum { LONGEST_SEARCH = 16 };
+    for (uint32_t i = 0; earlier && i < LONGEST_SEARCH; i++) {
+        proof known = p->proofs[earlier];
+        if (known.end >= own.end &&
+            (known.block == own.block ||
+             (p->dominators && dominates(p->dominators, known.block, own.block))))
+            return true;
+        earlier = known.earlier;
+    }
+    return false;
+}
+
+static void prove_block(prover *p, block_id id)
+{
+    selector *s = p->s;
     for_each_instruction (value, s->fn, id) {
         const instruction *ins = definition(s, value);
         if (!op_is(ins->op, IS_LOAD | IS_STORE) || !(ins->access & WEFT_MAY_FAULT))
             continue;
         operand place = start_address(s, value);
         value_id base = strip_constants(s, ins->operands[0], &place);
-        proof *known = &proofs[base];
-        proof own = {id + 1, place.displacement, size_of_access(s->fn, ins)};
-        int64_t slack = ((int64_t)known->offset + known->size) - ((int64_t)own.offset + own.size);
-        bool has_run = known->block == own.block ||
-                       (known->block && dominators && dominates(dominators, known->block - 1, id));
-        if (has_run &&
-            (type_of(s->fn, base) == WEFT_REF || (slack >= 0 && slack + own.size < SMALLEST_PAGE)))
-            s->accesses[value].is_proven = true;
-        else
-            *known = own;
+        uint32_t *latest = number_map_at(s->out->memory, &p->latest, key_of(s, base));
+        int64_t end = (int64_t)place.displacement + size_of_access(s->fn, ins);
+        proof own = {id, type_of(s->fn, base) == WEFT_REF ? INT64_MAX : end,
+                     *latest == NO_INDEX ? NO_VALUE : *latest};
+        s->accesses[value].is_proven = is_proven(p, own.earlier, own);
+        if (!s->accesses[value].is_proven) {
+            p->proofs[value] = own;
+            *latest = value;
+        }
     }
 }
 
@@ -54,10 +84,20 @@ void prepare_selection(selector *s, const compilation *job)
     if (job->is_optimizing && !dominators.parent)
         dominators = graph_dominators(memory, &facts->flow, &facts->order);
     s->accesses = arena_zeroed(memory, access_facts, s->fn->code.count);
-    proof *proofs = arena_zeroed(memory, proof, s->fn->code.count);
+    prover p = {s, dominators.parent ? &dominators : NULL,
+                .proofs = arena_array(memory, proof, s->fn->code.count)};
     for (uint32_t i = 0; i < facts->order.count; i++)
-        prove_block(s, dominators.parent ? &dominators : NULL, proofs,
-                    facts->order.reverse_postorder[i]);
+        prove_block(&p, facts->order.reverse_postorder[i]);
+}
+
+/* A context that is the start of a memory is aligned to a page, so no aligned place in it straddles
+ * two. */
+static bool is_aligned_in_context(const selector *s, value_id access)
+{
+    const instruction *ins = definition(s, access);
+    operand place = start_address(s, access);
+    return definition(s, strip_constants(s, ins->operands[0], &place))->op == WEFT_OP_CONTEXT &&
+           (uint32_t)place.displacement % size_of_access(s->fn, ins) == 0;
 }
 
 uint32_t fault_flags(const selector *s, value_id access)
@@ -66,6 +106,7 @@ uint32_t fault_flags(const selector *s, value_id access)
     if (s->accesses[access].is_proven)
         return IS_PROVEN;
     bool may_tear = op_is(ins->op, IS_STORE) && size_of_access(s->fn, ins) > 1 &&
-                    type_of(s->fn, ins->operands[0]) != WEFT_REF;
+                    type_of(s->fn, ins->operands[0]) != WEFT_REF &&
+                    !is_aligned_in_context(s, access);
     return may_tear ? NEEDS_PROBE : 0;
 }

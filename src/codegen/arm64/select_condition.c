@@ -187,6 +187,11 @@ machine_instruction *add_on_register(selector *s, uint32_t opcode, arm64_conditi
 static machine_instruction *add_on_bit(selector *s, uint32_t opcode, bool if_set, value_id value,
                                        uint32_t bit)
 {
+    uint32_t op = definition(s, value)->op;
+    if ((op == WEFT_OP_EXTEND8_S || op == WEFT_OP_EXTEND16_S) && is_exclusive(s, value)) {
+        bit = MIN(bit, op == WEFT_OP_EXTEND8_S ? 7U : 15U);
+        value = definition(s, value)->operands[0];
+    }
     machine_instruction *ins = add_on_register(s, opcode, if_set ? IF_BIT_SET : IF_BIT_CLEAR,
                                                size_of(s, value), use_low(s, value));
     ins->scale = (uint8_t)bit;

@@ -84,8 +84,8 @@ static void vector_bitmask(selector *s, const instruction *ins, vector_plan plan
 {
     uint32_t size = lane_size_of(ins);
     weft_datum weights = {0};
-    for (size_t lane = 0; lane < VECTOR_SIZE / size; lane++)
-        weights.v128[lane * size] = (uint8_t)(1 << lane % 8);
+    for (uint32_t byte = 0; byte < VECTOR_SIZE; byte += size)
+        weights.v128[byte] = (uint8_t)(1 << byte / size % 8);
     virtual_register bits = packed(s, size, on_operands(s, ins, plan.opcode));
     bits = packed(s, 1, ROW(A64_AND_V, {bits, constant_register(s, WEFT_V128, weights)}));
     if (size == 1)

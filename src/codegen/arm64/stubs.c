@@ -27,10 +27,15 @@ enum { WORD = 8, PAGE_BITS = 12 };
 
 void call_c_routine(void);
 void call_c_with_stack_routine(void);
+void trap_in_frame_routine(void);
 
 uintptr_t target_own_routine(runtime_routine routine)
 {
-    return (uintptr_t)((int)routine == ROUTINE_CALL_C ? call_c_routine : call_c_with_stack_routine);
+    static void (*const routines[])(void) = {[ROUTINE_CALL_C] = call_c_routine,
+                                             [ROUTINE_CALL_C_WITH_STACK] =
+                                                 call_c_with_stack_routine,
+                                             [ROUTINE_TRAP_IN_FRAME] = trap_in_frame_routine};
+    return (uintptr_t)routines[routine];
 }
 
 /* ---- Changing code ---- */

@@ -235,6 +235,12 @@ routine trap_routine
 1:  bl runtime_trap_hook
 end trap_routine
 
+routine trap_in_frame_routine
+    .cfi_undefined x30
+    mov x17, xzr
+    b trap_routine
+end trap_in_frame_routine
+
 /* Stands between a call and its function, and goes on wherever the hook says. An unwinder expects
  * the frame to end above the function's arguments, whose size the hook stores. */
 #define POPPED C_RESULT

@@ -28,6 +28,11 @@ void bind_label(assembler *as, label name)
     as->labels.items[name] = here(as);
 }
 
+void bind_label_like(assembler *as, label name, label other)
+{
+    as->labels.items[name] = as->labels.items[other];
+}
+
 /* ---- Bytes ---- */
 
 void put_bytes(assembler *as, const uint8_t *bytes, uint32_t count)

@@ -33,6 +33,9 @@ typedef struct assembler {
 label new_labels(assembler *as, uint32_t count);
 void bind_label(assembler *as, label name);
 
+/* To the place of another, which is bound already. */
+void bind_label_like(assembler *as, label name, label other);
+
 static inline uint32_t code_offset(const assembler *as)
 {
     return as->code.bytes.count;

@@ -90,15 +90,13 @@ static void attach_handler(emitter *e, block_id handler)
     site->handler = landing + 1;
 }
 
-/* `next` is the block that will stand behind this code. */
-static block_id emit_code_of(emitter *e, block_id id, block_id next)
+/* The current block's instructions from `first` up to `end`. */
+static block_id emit_stretch(emitter *e, uint32_t first, uint32_t end, block_id next)
 {
-    const machine_block *source = &e->fn->blocks.items[id];
+    block_id id = e->block;
     const edge *edges = machine_edges(e->fn, id);
-    e->is_hot = e->job->is_optimizing && !source->is_cold;
-    e->block_end = e->fn->code.items + source->end;
-    for (const machine_instruction *ins = e->fn->code.items + source->first; ins < e->block_end;
-         ins++) {
+    e->block_end = e->fn->code.items + end;
+    for (const machine_instruction *ins = e->fn->code.items + first; ins < e->block_end; ins++) {
         mark(e, (code_mark){.kind = MARK_SOURCE, .index = ins->source});
         switch (ins->opcode) {
         case MACHINE_NOP:
@@ -136,14 +134,53 @@ static block_id emit_code_of(emitter *e, block_id id, block_id next)
             ins = emit_instruction(e, ins);
         }
     }
-    return source->edge_count > 0 ? edges[0].target : NO_BLOCK;
+    return e->fn->blocks.items[id].edge_count > 0 ? edges[0].target : NO_BLOCK;
+}
+
+/* `next` is the block that will stand behind this code. */
+static block_id emit_code_of(emitter *e, block_id id, block_id next)
+{
+    const machine_block *source = &e->fn->blocks.items[id];
+    e->block = id;
+    e->is_hot = e->job->is_optimizing && !source->is_cold;
+    if (!e->tails)
+        return emit_stretch(e, source->first, source->end, next);
+
+    shared_tail tail = e->tails->blocks[id];
+    uint32_t first = source->first;
+    uint32_t end = tail.goal ? tail.own_end : source->end;
+    for (uint32_t i = first; i < end; i++) {
+        if (!e->tails->labels[i])
+            continue;
+        emit_stretch(e, first, i, next);
+        bind_label(&e->as, e->tails->labels[i]);
+        first = i;
+    }
+    block_id follower = emit_stretch(e, first, end, next);
+    if (!tail.goal)
+        return follower;
+    emit_jump(e, tail.goal);
+    return NO_BLOCK;
 }
 
 /* ---- Blocks ---- */
 
+bool is_rare_block(const machine_function *fn, block_id id)
+{
+    const machine_block *asked = &fn->blocks.items[id];
+    float turns = asked->loop == NO_BLOCK ? 0 : fn->blocks.items[asked->loop].frequency;
+    return asked->is_cold || asked->frequency < MAX(0.25F, turns / 64);
+}
+
+static bool is_wholly_shared(const emitter *e, block_id id)
+{
+    return e->tails && e->tails->blocks[id].goal &&
+           e->tails->blocks[id].own_end == e->fn->blocks.items[id].first;
+}
+
 /* A copy in place of a jump saves a taken branch. It also turns a loop round so that its test is at
  * the bottom, and gives each handler of an interpreter a dispatch of its own. */
-static bool is_worth_copying(const emitter *e, block_id from, block_id to)
+bool is_worth_copying(const emitter *e, block_id from, block_id to)
 {
     enum { LONGEST_DISPATCH = 20, LONGEST_TEST = 6, LONGEST_RETURN = 3 };
     const machine_block *source = &e->fn->blocks.items[from];
@@ -194,12 +231,13 @@ static float *weigh_backward_jumps(const machine_function *fn)
 
 static void emit_blocks(emitter *e)
 {
-    enum { LOOP_ALIGNMENT = 16, FEWEST_TURNS = 3 };
+    enum { FEWEST_TURNS = 3 };
     const machine_function *fn = e->fn;
     const float *backward = e->job->is_optimizing ? weigh_backward_jumps(fn) : NULL;
     for (uint32_t place = 0; place < fn->blocks.count;) {
         block_id id = fn->layout[place++];
-        while (place < fn->blocks.count && fn->blocks.items[fn->layout[place]].is_skipped)
+        while (place < fn->blocks.count && (fn->blocks.items[fn->layout[place]].is_skipped ||
+                                            is_wholly_shared(e, fn->layout[place])))
             place++;
         const machine_block *current = &fn->blocks.items[id];
         if (backward && !current->is_cold &&
@@ -207,12 +245,16 @@ static void emit_blocks(emitter *e)
             put_padding(&e->as, LOOP_ALIGNMENT, LOOP_ALIGNMENT - 1);
         emit_block(e, id, place < fn->blocks.count ? fn->layout[place] : NO_BLOCK);
     }
+    for (block_id id = 0; e->tails && id < fn->blocks.count; id++)
+        if (is_wholly_shared(e, id))
+            bind_label_like(&e->as, id, e->tails->blocks[id].goal);
 }
 
 /* ---- Behind the blocks ---- */
 
 static void emit_stubs(emitter *e)
 {
+    e->block = NO_BLOCK;
     for (uint32_t i = 0; i < e->stubs.count; i++) {
         const stub *next = &e->stubs.items[i];
         bind_label(&e->as, next->name);
@@ -273,6 +315,7 @@ machine_code emit_code(const compilation *job, const machine_function *fn)
     lay_out_frame(&e);
     e.as.code.exits = fn->exits;
     e.as.code.exits.spills_offset = e.spills_offset;
+    prepare_emission(&e);
     emit_blocks(&e);
     mark(&e, (code_mark){.kind = MARK_STUBS});
     emit_stubs(&e);

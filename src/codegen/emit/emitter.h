@@ -20,12 +20,26 @@ typedef struct jump_table {
     block_id block;
 } jump_table;
 
+/* A block that has a `goal` stops at `own_end`, and jumps there for the rest. */
+typedef struct shared_tail {
+    uint32_t own_end;
+    label goal;
+} shared_tail;
+
+typedef struct tail_plan {
+    shared_tail *blocks;
+    label *labels; /* by instruction: where other blocks join its own, or 0 */
+} tail_plan;
+
 typedef struct emitter {
     assembler as;
     const compilation *job;
     const machine_function *fn;
-    const machine_instruction *block_end;
-    bool is_hot; /* the block is worth longer code that is faster */
+    block_id block;                       /* NO_BLOCK behind the last */
+    const machine_instruction *block_end; /* or the next place in it that has a label */
+    bool is_hot;                          /* the block is worth longer code that is faster */
+    tail_plan *tails;                     /* NULL unless the target has asked for one */
+    struct savings *savings;              /* the target's own */
 
     uint32_t locals_offset;
     uint32_t spills_offset;
@@ -79,6 +93,24 @@ static inline uint32_t offset_in_frame(const emitter *e, machine_addressing area
                                                 : 0);
 }
 
+/* ---- Trading jumps for size ---- */
+
+/* The fields of an instruction without fixed operands that decide its code. */
+enum { EFFECTIVE_SIZE = offsetof(machine_instruction, fixed) };
+
+static inline bool is_same_instruction(const machine_instruction *a, const machine_instruction *b)
+{
+    return memcmp(a, b, EFFECTIVE_SIZE) == 0;
+}
+
+/* Whether the block may take one more jump for the sake of shorter code. */
+bool is_rare_block(const machine_function *fn, block_id id);
+
+/* Whether the block `to` is repeated at the end of `from`, in place of a jump. */
+bool is_worth_copying(const emitter *e, block_id from, block_id to);
+
+void plan_shared_tails(emitter *e);
+
 /* ---- Frames and calls ---- */
 
 /* The runtime leaves room below the stack limit for a frame of either size. */
@@ -113,6 +145,9 @@ bool calls_in_host_mode(const emitter *e, const machine_instruction *ins);
 /* ---- What a target defines ---- */
 
 void lay_out_frame(emitter *e);
+
+/* Called once, before the first block. */
+void prepare_emission(emitter *e);
 
 /* Any instruction that has no successor to name. It may take the next one along, and returns the
  * last that it took. */

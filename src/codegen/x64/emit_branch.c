@@ -63,3 +63,9 @@ void emit_veneers(emitter *e)
 {
     (void)e;
 }
+
+/* Jumps and moves are short here, so sharing code would save little. */
+void prepare_emission(emitter *e)
+{
+    (void)e;
+}
