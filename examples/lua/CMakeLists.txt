@@ -7,6 +7,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 set(lua_sources ${lua_folder}/src/whole.c ${lua_folder}/src/lua.c)
 # Lua's own files are not held to our warnings or to UBSan, and one of them negates the least integer.
 set_source_files_properties(${lua_sources} PROPERTIES COMPILE_OPTIONS "-w;-fno-sanitize=undefined;-fwrapv;-fvisibility=default")
+# These passes of gcc merge the ends of the interpreter's instructions, and move work into all of them.
+set_property(SOURCE ${lua_sources} APPEND PROPERTY COMPILE_OPTIONS
+    "$<$<C_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-code-hoisting>")
 
 add_executable(weft-lua ${sources} ${lua_sources})
 target_include_directories(weft-lua PRIVATE .)

@@ -60,6 +60,8 @@ typedef struct jit {
     bool must_interpret;                /* the next arrival comes out of compiled code */
     uint32_t clock;                     /* counts the changes of profiles */
     uint32_t serial;
+    int32_t rounds; /* how often a function has been loaded after another was compiled */
+    bool has_compiled_since_load;
 
     lua_CFunction library[MOST_LIBRARY_FUNCTIONS]; /* by the rows of translate/library.c */
     lua_CFunction next, ipairs_step;

@@ -37,7 +37,7 @@ HOOKS = [
     Hook("lvm.c", "/* main loop of interpreter */", "JIT_ARRIVE(); {}"),
     Hook("lvm.c", "pc -= GETARG_Bx(i);", "{{ {} JIT_TURN(); }}", times=3),
     Hook("lvm.c", "+ e; updatetrap(ci);", "{} if (GETARG_sJ(i) < 0) JIT_TURN();"),
-    Hook("lvm.c", "luaG_traceexec(L, pc)", "L->hookmask ? {} : jit_step(L, pc)"),
+    Hook("lvm.c", "luaG_traceexec(L, pc)", "jit_step(L, pc)"),
     Hook("ldo.c", "(ci = luaD_precall(L, func, nResults))", "!JIT_CALL(L, func, nResults) && {}"),
 
     # Leaving it: for the debug library, by longjmp, and by a yield that returns (runtime/control.c).

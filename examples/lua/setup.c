@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
-enum { LARGEST_STACK = 256 << 20, SMALL_STACK = 1 << 20 };
+enum { LARGEST_STACK = 2 << 20, SMALL_STACK = 1 << 20 };
 
 static void end_on_error(weft_error *error)
 {

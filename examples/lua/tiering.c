@@ -16,6 +16,8 @@ enum {
     SAMPLE = 32,              /* arrivals that are counted at once, while nothing is observed */
     MOST_POLLS = 6000, /* after which code is so badly needed that the program waits for it */
     MOST_VERSIONS = 24,
+    ROUNDS_PER_DOUBLING = 4,
+    MOST_DOUBLINGS = 7,
     FEWEST_FAILURES = 4,
     MOST_PATIENCE = 4, /* times as many failures, while the next version is being compiled */
 };
@@ -39,10 +41,20 @@ static const thresholds *thresholds_of(const jit *self)
 
 /* ---- The life of a function ---- */
 
+/* Most programs load their code first, and then run it. One that goes on loading chunks which grow
+ * hot tends to drop each before its compilation has paid. So with each such round, the functions
+ * that are loaded stay cold for longer. */
+static int32_t first_heat(jit *self)
+{
+    self->rounds += self->has_compiled_since_load && self->rounds < MOST_DOUBLINGS * ROUNDS_PER_DOUBLING;
+    self->has_compiled_since_load = false;
+    return thresholds_of(self)->cold << self->rounds / ROUNDS_PER_DOUBLING;
+}
+
 void jit_proto_init(lua_State *L, jit_proto *proto)
 {
-    const jit *self = G(L)->jit;
-    *proto = (jit_proto){.heat = self ? thresholds_of(self)->cold : INT32_MAX,
+    jit *self = G(L)->jit;
+    *proto = (jit_proto){.heat = self ? first_heat(self) : INT32_MAX,
                          .entry = self ? weft_function_address(self->to_interpreter) : 0};
 }
 
@@ -135,6 +147,7 @@ static void start_unit(jit_function *function, entry *from, uint32_t pc)
     if (!declare_unit(started))
         return;
     from->coming = started;
+    function->jit->has_compiled_since_load = true;
     if (function->jit->is_dumping)
         dump(started);
 }
@@ -338,7 +351,7 @@ jit_order jit_arrive(lua_State *L, Proto *proto, const Instruction *next, bool h
     return make_room(L, here->current->extent) ? run(L, proto, here->current) : JIT_INTERPRET;
 }
 
-int jit_step(lua_State *L, const Instruction *pc)
+static __attribute__((noinline)) int observe_step(lua_State *L, const Instruction *pc)
 {
     const Proto *proto = ci_func(L->ci)->p;
     jit_function *function = proto->jit.function;
@@ -346,4 +359,15 @@ int jit_step(lua_State *L, const Instruction *pc)
         return luaG_traceexec(L, pc);
     profile_instruction(L, function, (uint32_t)(pc - proto->code));
     return true;
+}
+
+/* A count hook stops the interpreter at every instruction, and nearly always only to count it. */
+int jit_step(lua_State *L, const Instruction *pc)
+{
+    if ((L->hookmask & (LUA_MASKCOUNT | LUA_MASKLINE)) == LUA_MASKCOUNT && L->hookcount > 1) {
+        L->hookcount--;
+        L->ci->u.l.savedpc = pc + 1;
+        return true;
+    }
+    return L->hookmask ? luaG_traceexec(L, pc) : observe_step(L, pc);
 }

@@ -4,7 +4,10 @@
 
 #include <lprefix.h>
 
+#include <ldo.h>
 #include <lobject.h>
+#include <ltable.h>
+#include <lvm.h>
 
 #ifdef NDEBUG
 static inline __attribute__((always_inline)) TValue *index2value(lua_State *L, int index);
@@ -25,4 +28,12 @@ INLINED(lua_tothread);
 INLINED(lua_touserdata);
 INLINED(lua_type);
 INLINED(lua_xmove);
+
+/* And the interpreter spends much of its time in these. */
+INLINED(luaD_poscall);
+INLINED(luaD_precall);
+INLINED(luaH_getint);
+INLINED(luaH_getshortstr);
+INLINED(luaV_idiv);
+INLINED(luaV_mod);
 #endif
