@@ -17,7 +17,10 @@ static const char guest[] =
     "(module (memory 1)"
     "  (func (export \"add\") (param i32 i32) (result i32) (i32.add (local.get 0) (local.get 1)))"
     "  (func (export \"load\") (param i32 i32) (result i32)"
-    "    (i32.add (i32.add (local.get 0) (local.get 1)) (i32.load (local.get 1)))))";
+    "    (i32.add (i32.add (local.get 0) (local.get 1)) (i32.load (local.get 1))))"
+    "  (func (export \"scan\") (param i32 i32) (result i32)"
+    "    (loop (br_if 0 (i32.load (local.get 1))))"
+    "    (i32.add (local.get 0) (local.get 1))))";
 
 static weft_engine *engine;
 static integer_function *volatile integer_callee;
@@ -152,8 +155,11 @@ static void measure_core(void)
     measure("`weft_function_pointer`, if it cannot trap", through_integer_pointer);
     float_callee = (float_function *)pointer_to(WEFT_F64, build_sum);
     measure("the same, with floats", through_float_pointer);
+    weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
+    measure("the same, with floats, in the standard mode", through_float_pointer);
+    weft_set_float_mode(former);
     integer_callee = (integer_function *)pointer_to(WEFT_I32, build_checked_sum);
-    measure("the same, if it can trap", through_integer_pointer);
+    measure("`weft_function_pointer`, if it can trap", through_integer_pointer);
     callee = declare(WEFT_I32, build_checked_sum);
     measure("`weft_run`", through_run);
     callee = declare(WEFT_I32, build_caller);
@@ -175,6 +181,8 @@ static void measure_webassembly(void)
     guest_callee = weft_wasm_find_function(instance, "add");
     measure("`weft_wasm_call`", through_store);
     guest_callee = weft_wasm_find_function(instance, "load");
+    measure("the same, of a small function that loads", through_store);
+    guest_callee = weft_wasm_find_function(instance, "scan");
     measure("the same, if it can fault", through_store);
     weft_wasm_store_free(store);
     weft_wasm_module_free(module);

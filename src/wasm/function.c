@@ -184,11 +184,12 @@ static weft_error *conclude_failure(weft_wasm_store *store, weft_error *error)
 }
 
 /* A host function that was left by longjmp or a foreign exception has not closed its scope. */
-static void end_loans_of_call(weft_wasm_store *store)
+static NEVER_INLINE weft_error *conclude_call(weft_wasm_store *store, weft_error *error)
 {
     if (!weft_thread_is_running(store->thread))
         store->loans.floor = 0;
     end_loans(store);
+    return error ? conclude_failure(store, error) : NULL;
 }
 
 /* A host function too is entered through compiled code, which checks the stack: a guest can export
@@ -196,12 +197,40 @@ static void end_loans_of_call(weft_wasm_store *store)
 static inline weft_error *run(const weft_wasm_function *function, const weft_datum *arguments,
                               weft_datum *results)
 {
-    weft_wasm_store *store = function->store;
     weft_error *error =
-        weft_run(store->thread, function->code, function->context, arguments, results);
-    if (UNLIKELY(store->loans.count))
-        end_loans_of_call(store);
-    return UNLIKELY(error) ? conclude_failure(store, error) : NULL;
+        weft_run(function->store->thread, function->code, function->context, arguments, results);
+    weft_wasm_store *store = function->store;
+    return UNLIKELY(error || store->loans.count) ? conclude_call(store, error) : NULL;
+}
+
+/* Most calls pass a few scalars, and take back at most one. Their types are packed into one word,
+ * with two bits for each below a leading 1. */
+enum { MOST_SCALARS = 8, NO_SCALARS = 1 };
+
+static inline bool is_scalar(weft_wasm_type type)
+{
+    return type >= WEFT_WASM_F64 && type <= WEFT_WASM_I32;
+}
+
+static inline uint32_t pack_scalar(uint32_t packed, weft_wasm_type type)
+{
+    return packed << 2 | (type - WEFT_WASM_F64);
+}
+
+static void open_short_way(weft_wasm_function *function)
+{
+    const weft_wasm_signature *signature = function->signature;
+    if (signature->parameter_count > MOST_SCALARS || signature->result_count > 1 ||
+        (signature->result_count && !is_scalar(signature->results[0])))
+        return;
+    uint32_t packed = NO_SCALARS;
+    for (uint32_t i = 0; i < signature->parameter_count; i++) {
+        if (!is_scalar(signature->parameters[i]))
+            return;
+        packed = pack_scalar(packed, signature->parameters[i]);
+    }
+    function->scalar_parameters = packed;
+    function->scalar_result = signature->result_count ? signature->results[0] : 0;
 }
 
 static NEVER_INLINE weft_error *call_in_general(weft_wasm_function *function,
@@ -217,6 +246,8 @@ static NEVER_INLINE weft_error *call_in_general(weft_wasm_function *function,
             WEFT_INVALID, "the function has %u parameters and %u results, not %u and %u",
             signature->parameter_count, signature->result_count, argument_count, result_count);
     weft_error *error = function->code ? NULL : wasm_give_entry(function);
+    if (!error)
+        open_short_way(function);
 
     weft_datum data[argument_count + result_count + 1];
     weft_datum *returned = data + argument_count;
@@ -231,41 +262,43 @@ static NEVER_INLINE weft_error *call_in_general(weft_wasm_function *function,
     return error;
 }
 
-static inline bool is_scalar(weft_wasm_type type)
+/* Reads in halves, since a load that is wider than the host's store would have to wait for it. */
+static inline uint64_t bits_of_scalar(const weft_wasm_value *value)
 {
-    return type >= WEFT_WASM_F64;
+    const volatile int32_t *halves = &value->i32;
+    return (uint32_t)halves[0] | (uint64_t)halves[1] << 32;
 }
 
-/* Reads each at its own width, since a wider load would have to wait for the host's store. */
-static inline bool admit_scalars(const weft_wasm_type *types, const weft_wasm_value *values,
-                                 uint32_t count, weft_datum *data)
+/* Returns whether the values have the types that are packed in `wanted`. */
+static inline bool admit_scalars(const weft_wasm_value *values, uint32_t count, uint32_t wanted,
+                                 weft_datum *data)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        weft_wasm_type type = types[i];
-        if (UNLIKELY(values[i].type != type || !is_scalar(type)))
+    uint32_t packed = NO_SCALARS;
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < MOST_SCALARS; i++) {
+        if (i == count)
+            break;
+        if (UNLIKELY(!is_scalar(values[i].type)))
             return false;
-        data[i].i64 =
-            type == WEFT_WASM_I32 || type == WEFT_WASM_F32 ? values[i].i32 : values[i].i64;
+        packed = pack_scalar(packed, values[i].type);
+        data[i].i64 = (int64_t)bits_of_scalar(&values[i]);
     }
-    return true;
+    return packed == wanted;
 }
 
-/* Most calls pass a few scalars, and take back at most one. */
 weft_error *weft_wasm_call(weft_wasm_function *function, const weft_wasm_value *arguments,
                            uint32_t argument_count, weft_wasm_value *results, uint32_t result_count)
 {
-    enum { FEW = 8 };
-    weft_datum data[FEW];
-    const weft_wasm_signature *signature = function ? function->signature : NULL;
-    if (UNLIKELY(!signature || !function->code || argument_count != signature->parameter_count ||
-                 result_count != signature->result_count || argument_count > FEW ||
-                 result_count > 1 || (result_count && !is_scalar(signature->results[0])) ||
-                 !admit_scalars(signature->parameters, arguments, argument_count, data)))
+    weft_datum data[MOST_SCALARS];
+    if (UNLIKELY(!function || argument_count > MOST_SCALARS ||
+                 result_count != (function->scalar_result != 0) ||
+                 !admit_scalars(arguments, argument_count, function->scalar_parameters, data)))
         return call_in_general(function, arguments, argument_count, results, result_count);
-    if (result_count == 0)
-        return run(function, data, NULL);
-    weft_error *error = run(function, data, (weft_datum *)results->v128);
-    if (!error)
-        results->type = signature->results[0];
-    return error;
+    weft_wasm_value unwanted;
+    weft_wasm_value *result = result_count ? results : &unwanted;
+    weft_error *error = run(function, data, (weft_datum *)result->v128);
+    if (UNLIKELY(error))
+        return error;
+    result->type = (weft_wasm_type)function->scalar_result;
+    return NULL;
 }

@@ -33,6 +33,8 @@ struct weft_wasm_function {
     weft_function *code; /* NULL for a host function that no guest can reach yet */
     const weft_wasm_signature *signature;
     weft_wasm_store *store;
+    uint32_t scalar_parameters; /* for the short way of weft_wasm_call; 0 while that is closed */
+    uint32_t scalar_result;     /* its type, or 0 if there is none */
 };
 
 typedef struct host_function {

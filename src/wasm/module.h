@@ -16,6 +16,7 @@ typedef struct module_function {
     uint32_t type;       /* a number */
     context_offset slot; /* of an import's wasm_entry, or a referenced weft_wasm_function */
     bool is_referenced;  /* named outside of function bodies, so that it can become a value */
+    bool is_exported;
 } module_function;
 
 typedef struct module_memory {

@@ -181,7 +181,8 @@ static void read_export(decoder *d)
     weft_wasm_kind kind = read_kind(d->reader, "export");
     uint32_t index = read_index(d->reader, count_of_kind(module, kind), wasm_kind_name(kind));
     if (kind == WEFT_WASM_FUNCTION)
-        module->functions.items[index].is_referenced = true;
+        module->functions.items[index].is_referenced = module->functions.items[index].is_exported =
+            true;
     vector_push(d->memory, &module->exports, (weft_wasm_export){name, expose(module, kind, index)});
     vector_push(d->memory, &module->export_targets, index);
     if (kind == WEFT_WASM_MEMORY && strcmp(name.text, "memory") == 0)

@@ -1,5 +1,6 @@
 /* Loads and stores. An access is the memory's base, plus the index, plus the offset. */
 #include "wasm/translate/memory.h"
+#include "weft/speculate.h"
 
 #define MAX_DISPLACEMENT (MEMORY_GUARD - WEFT_WASM_PAGE_SIZE)
 
@@ -31,6 +32,30 @@ ir_place wasm_place_in_memory(const translator *t, uint32_t memory, weft_value i
     return (ir_place){binary(t, WEFT_OP_ADD, start.base, distance), start.offset + (int32_t)offset};
 }
 
+/* A host that enters code which can fault must first find out which signals it blocks. That costs
+ * more than all of a small export, so such a function compares its addresses with the size, up to
+ * its first loop. Stress leaves them to the guard pages, so that tests of small functions try both.
+ */
+bool wasm_is_accessor(const module_function *function)
+{
+    enum { LARGEST_BODY = 128 };
+    return function->is_exported && function->body.size <= LARGEST_BODY &&
+           !weft_engine_is_stressed(function->module->engine);
+}
+
+/* Follows wasm_place_in_memory, which has trapped if the sum could wrap around. */
+static uint32_t guard_access(const translator *t, memory_argument argument, weft_value index,
+                             uint32_t size)
+{
+    if (!t->compares_bounds)
+        return ACCESS_MEMORY;
+    weft_value end = binary(t, WEFT_OP_ADD, as_i64(t, index),
+                            weft_constant(t->builder, WEFT_I64, argument.offset + size));
+    weft_trap_if(t->builder, binary(t, WEFT_OP_GT_U, end, wasm_memory_size(t, argument.memory)),
+                 WEFT_TRAP_MEMORY_BOUNDS);
+    return ALIAS_MEMORY;
+}
+
 /* A memory never shrinks, so a constant address within its least size cannot fault. */
 static uint32_t access_at(const translator *t, memory_argument argument, weft_value index,
                           uint32_t size)
@@ -40,7 +65,7 @@ static uint32_t access_at(const translator *t, memory_argument argument, weft_va
     uint64_t constant;
     if (least > 0 && is_constant_within(t, index, argument.offset, least - size, &constant))
         return ALIAS_MEMORY | WEFT_MOVABLE;
-    return ACCESS_MEMORY;
+    return guard_access(t, argument, index, size);
 }
 
 raw_access wasm_raw_access(uint32_t size)
@@ -85,7 +110,8 @@ void wasm_translate_access(translator *t, const wasm_opcode *opcode)
                           access_at(t, argument, index, opcode->size)));
         break;
     case FORM_STORE:
-        weft_store(builder, opcode->op, place.base, place.offset, operand, ACCESS_MEMORY);
+        weft_store(builder, opcode->op, place.base, place.offset, operand,
+                   guard_access(t, argument, index, opcode->size));
         break;
     case FORM_STORE_LANE:
         store_raw(t, place, opcode->size,

@@ -58,6 +58,7 @@ control_frame *wasm_open_frame(translator *t, wasm_form form)
 static void translate_loop(translator *t)
 {
     control_frame *frame = wasm_open_frame(t, FORM_LOOP);
+    t->compares_bounds = false;
     wasm_jump_to(t, frame);
     begin_label(t, frame);
 }

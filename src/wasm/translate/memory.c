@@ -5,7 +5,7 @@
 enum { MAX_INLINE_BYTES = 128, MAX_PIECES = MAX_INLINE_BYTES / VECTOR_BYTES };
 
 /* Another thread may grow a shared memory at any time. */
-static weft_value memory_size(const translator *t, uint32_t memory)
+weft_value wasm_memory_size(const translator *t, uint32_t memory)
 {
     ir_place size = memory_header(t, memory);
     size.offset += FIELD(weft_wasm_memory, size);
@@ -60,7 +60,7 @@ static weft_value checked_address(const translator *t, range_start start, weft_v
     weft_value end = binary(t, WEFT_OP_ADD, index, length);
     if (limits_of(t, start.memory).is_64)
         trap_if_above(t, index, end);
-    trap_if_above(t, end, memory_size(t, start.memory));
+    trap_if_above(t, end, wasm_memory_size(t, start.memory));
     ir_place first = memory_start(t, start.memory);
     return address_of(t, (ir_place){binary(t, WEFT_OP_ADD, first.base, index), first.offset});
 }
@@ -131,7 +131,7 @@ static void translate_init(const translator *t, range_start target, uint32_t seg
 static weft_value page_count(const translator *t, uint32_t memory)
 {
     weft_value shift = weft_i64(t->builder, lowest_bit(WEFT_WASM_PAGE_SIZE));
-    weft_value pages = binary(t, WEFT_OP_SHR_U, memory_size(t, memory), shift);
+    weft_value pages = binary(t, WEFT_OP_SHR_U, wasm_memory_size(t, memory), shift);
     return limits_of(t, memory).is_64 ? pages : weft_unary(t->builder, WEFT_OP_WRAP, pages);
 }
 

@@ -29,6 +29,9 @@ static inline ir_place memory_header(const translator *t, uint32_t memory)
     return (ir_place){start.base, start.offset - (int32_t)sizeof(weft_wasm_memory)};
 }
 
+/* In bytes. */
+weft_value wasm_memory_size(const translator *t, uint32_t memory);
+
 /* Where an access goes. If it is out of bounds, this traps, or else the access faults. */
 ir_place wasm_place_in_memory(const translator *t, uint32_t memory, weft_value index,
                               uint64_t offset);

@@ -276,7 +276,8 @@ static void translate_or_fail(weft_builder *builder, const module_function *func
                     .module = function->module,
                     .scratch = scratch,
                     .reader = reader_of_span(&source, function->body),
-                    .is_reachable = true};
+                    .is_reachable = true,
+                    .compares_bounds = wasm_is_accessor(function)};
     scratch->on_exhausted = &failed;
     if (setjmp(failed))
         weft_fail(builder, error_out_of_memory());

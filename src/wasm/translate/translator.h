@@ -46,6 +46,7 @@ typedef struct translator {
     uint32_t position; /* of the instruction at hand */
     wasm_reader reader;
     bool is_reachable;
+    bool compares_bounds; /* in loads and stores, which otherwise fault; see accesses.c */
 
     VECTOR(weft_value) operands;
     value_type *operand_types; /* with the same capacity; they spare tests for null and for types */
@@ -62,6 +63,8 @@ typedef struct translator {
     VECTOR(weft_block) targets;
     index_vector edges;
 } translator;
+
+bool wasm_is_accessor(const module_function *function);
 
 /* Alias classes, and the accesses that are made of them. */
 enum {
