@@ -46,7 +46,8 @@ static const thresholds *thresholds_of(const jit *self)
  * that are loaded stay cold for longer. */
 static int32_t first_heat(jit *self)
 {
-    self->rounds += self->has_compiled_since_load && self->rounds < MOST_DOUBLINGS * ROUNDS_PER_DOUBLING;
+    self->rounds +=
+        self->has_compiled_since_load && self->rounds < MOST_DOUBLINGS * ROUNDS_PER_DOUBLING;
     self->has_compiled_since_load = false;
     return thresholds_of(self)->cold << self->rounds / ROUNDS_PER_DOUBLING;
 }

@@ -98,8 +98,8 @@ WEFT_API const char *weft_version(void);
 
 WEFT_API weft_error *weft_engine_new(weft_engine **engine);
 
-/* Also frees the engine's signatures, and the functions that remain. None of its code may be
- * running. */
+/* Also frees the engine's signatures, and the functions that remain. Fibers that wait in its code
+ * are given up. While any other of its code is running, this is misuse, and frees nothing. */
 WEFT_API void weft_engine_free(weft_engine *engine);
 
 WEFT_API void weft_engine_set_tier(weft_engine *engine, weft_tier tier);
@@ -188,8 +188,9 @@ WEFT_API weft_function *weft_function_new(weft_engine *engine, const char *name,
                                           const weft_signature *signature, uint32_t flags,
                                           weft_build_callback *build, void *data);
 
-/* Also frees the function's code. It must not be running, and nothing that calls it may run again.
- */
+/* Also frees the function's code, once the frames that are running in it have ended. Its callback
+ * is not called again, but the deoptimizer of such a frame still gets its `data`. From now on, a
+ * call of it from compiled code that names it fails with WEFT_INVALID. */
 WEFT_API void weft_function_free(weft_function *function);
 
 /* Gives the target for weft_call_indirect. It stays the same when the code is replaced. */
@@ -208,15 +209,16 @@ WEFT_API weft_error *weft_compile(weft_function *const *functions, uint32_t coun
  *
  * C code that compiled code has called may switch to another stack, and so suspend its fiber in the
  * middle of a run. Any number of fibers may wait like that, and be resumed in any order. weft need
- * not be told of a switch. Such code may also throw a C++ exception or a Rust panic, which passes
- * through the compiled frames and ends their runs; compiled handlers do not see it. Or it may leave
- * by longjmp; see weft_end_abandoned_runs. */
+ * not be told of a switch, but each fiber needs a stack at an address of its own: a library that
+ * copies stacks in and out may switch only between runs. Such code may also throw a C++ exception
+ * or a Rust panic, which passes through the compiled frames and ends their runs; compiled handlers
+ * do not see it. Or it may leave by longjmp; see weft_end_abandoned_runs. */
 
 /* Returns NULL if memory ran out. */
 WEFT_API weft_thread *weft_thread_new(void);
 
-/* Also ends its runs, if its fiber is suspended and will never be resumed. Do that before the
- * fiber's stack is freed. */
+/* Also ends its runs, which gives up a fiber that is suspended. Do that before the fiber's stack is
+ * freed. To free it within its own run, or to resume that fiber afterwards, is misuse. */
 WEFT_API void weft_thread_free(weft_thread *thread);
 
 /* Call this before running code on a stack other than the system thread's own, such as a fiber's,
@@ -261,6 +263,21 @@ typedef void weft_error_callback(weft_error *error, void *context);
 WEFT_API weft_error *weft_function_pointer(weft_function *function, void *context,
                                            weft_error_callback *on_error,
                                            weft_c_function **pointer);
+
+/* ---- Misuse ----------------------------------------------------------------------------------
+ *
+ * A mistake in using weft is a WEFT_INVALID error. Where no call could return that, it goes to this
+ * handler, which is the whole process's and takes the error. Set it before there are threads.
+ *
+ * weft goes on after an engine or a weft_thread has been freed within a run. These mistakes leave
+ * no place to go on from, so unless the handler ends the process, a trap instruction does:
+ * - weft_raise or weft_throw_from_c outside a run;
+ * - a return into compiled code whose run has been ended;
+ * - a longjmp out of a build callback, which weft_end_abandoned_runs finds;
+ * - use of the engine by a callback that lists failures or is told of inlining.
+ *
+ * As anywhere in C, weft cannot check a pointer or an address of something that has been freed. */
+WEFT_API void weft_set_misuse_handler(weft_error_callback *handler, void *data);
 
 /* ---- The floating-point mode -----------------------------------------------------------------
  *

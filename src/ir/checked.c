@@ -119,19 +119,28 @@ static void require_complete(weft_builder *b)
             builder_reject(b, "block %u is entered, but was never begun", order.preorder[i]);
 }
 
-static _Thread_local running_callback *innermost_callback
-    __attribute__((tls_model("initial-exec")));
+typedef struct callback_place {
+    running_callback *record;
+    uintptr_t frame;
+} callback_place;
+
+static _Thread_local callback_place innermost_callback __attribute__((tls_model("initial-exec")));
 
 running_callback *current_callback(void)
 {
-    return innermost_callback;
+    return innermost_callback.record;
+}
+
+uintptr_t callback_frame(void)
+{
+    return innermost_callback.frame;
 }
 
 static void run_callback(weft_builder *b)
 {
-    running_callback self = {.builder = b, .frame = (uintptr_t)__builtin_frame_address(0)};
-    running_callback *outer = innermost_callback;
-    innermost_callback = &self;
+    running_callback self = {.builder = b};
+    callback_place outer = innermost_callback;
+    innermost_callback = (callback_place){&self, (uintptr_t)__builtin_frame_address(0)};
     if (!setjmp(self.abandoned))
         b->fn->declaration->build(b, b->fn->declaration->data);
     innermost_callback = outer;

@@ -21,12 +21,14 @@
 /* A build callback in progress, by which the runtime notices what such a callback must not do. */
 typedef struct running_callback {
     weft_builder *builder;
-    uintptr_t frame; /* an address on the stack, above the callback's frames */
     jmp_buf abandoned;
 } running_callback;
 
 /* This thread's innermost, or NULL. */
 running_callback *current_callback(void);
+
+/* An address on the stack above that callback's frames, or 0. It outlasts a longjmp past them. */
+uintptr_t callback_frame(void);
 
 void builder_unwound(weft_builder *b);
 

@@ -7,6 +7,7 @@
 #include "runtime/code/foreign_unwinding.h"
 #include "runtime/code/perf_map.h"
 #include "runtime/fork.h"
+#include "runtime/misuse.h"
 #include "runtime/stack/deoptimize.h"
 #include "runtime/tiering/failures.h"
 #include "runtime/tiering/guesses.h"
@@ -92,6 +93,10 @@ void weft_engine_free(weft_engine *engine)
 {
     if (!engine)
         return;
+    if (is_engine_running(engine)) {
+        report_misuse("an engine was freed while its code was running");
+        return;
+    }
     fork_forget(engine);
     forget_runs_of_engine(engine);
     engine_lock(engine);

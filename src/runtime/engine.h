@@ -86,8 +86,9 @@ struct weft_engine {
     /* Held, before `lock`, around each callback that is not thread-safe. */
     pthread_mutex_t callback_lock;
 
-    /* Guards all that follows, and the engine's functions. Never held across a callback. */
+    /* Guards all that follows, and the engine's functions. Never held across a build callback. */
     pthread_mutex_t lock;
+    _Atomic(const struct system_thread *) calling_back; /* with that lock; mostly NULL */
     code_space space;
     linked_list functions;
     uint32_t declared_count;
@@ -119,9 +120,12 @@ struct weft_engine {
     list_link in_process;
 };
 
+void engine_wait_for_lock(weft_engine *engine);
+
 static inline void engine_lock(weft_engine *engine)
 {
-    pthread_mutex_lock(&engine->lock);
+    if (UNLIKELY(pthread_mutex_trylock(&engine->lock)))
+        engine_wait_for_lock(engine);
 }
 
 static inline void engine_unlock(weft_engine *engine)

@@ -50,7 +50,9 @@ function_record *function_at(const weft_engine *engine, uint32_t address)
     if (offset >= cells->used || offset % sizeof(function_cell) != 0)
         return NULL;
     const function_cell *cell = (const function_cell *)(cells->bytes + offset);
-    return (const uintptr_t *)cell < engine->routine_cells + ROUTINE_COUNT ? NULL : cell->record;
+    function_record *record =
+        (const uintptr_t *)cell < engine->routine_cells + ROUTINE_COUNT ? NULL : cell->record;
+    return record && !record->is_freed ? record : NULL;
 }
 
 /* Until now code may have compared targets with its address, so no other function could have it. */
@@ -59,6 +61,7 @@ static void destroy_record(weft_engine *engine, resource *lifetime)
     function_record *record = resource_owner(lifetime, function_record);
     free_failure_sites(record);
     stub_free(engine, record->stub);
+    cell_of(record)->record = NULL;
     free_data(&engine->space.cells, cell_of(record), sizeof(function_cell));
     free(record->own_data);
     free(record);
@@ -123,7 +126,7 @@ static void free_function(function_record *record)
     weft_engine *engine = record->engine;
 
     engine_lock(engine);
-    cell_of(record)->record = NULL;
+    record->is_freed = true;
     list_remove(&record->in_engine);
     list_remove(&record->in_adapted);
     free_c_entries(record);

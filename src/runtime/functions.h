@@ -20,7 +20,8 @@ struct function_record {
     uint64_t discarded_at; /* by the engine's clock */
     uint32_t number;       /* in the order of declaration */
     bool is_hot;
-    bool has_failed; /* to get code */
+    _Atomic bool is_freed; /* by the embedder; the record lasts while code holds or names it */
+    bool has_failed;       /* to get code */
     uint8_t reoptimizations;
     uint8_t surprises; /* that its optimized code has had */
     weft_deoptimize_callback *finish;

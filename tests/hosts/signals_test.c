@@ -1,6 +1,7 @@
 /* Hosts that block signals, or have handlers of their own. Each test runs in a child, since weft
  * installs its handler only once. */
 #include "child.h"
+#include "coroutine.h"
 #include "speculation/support.h"
 
 #include <linux/seccomp.h>
@@ -73,6 +74,55 @@ static void a_fault_is_a_trap_whenever_the_thread_blocks_signals(void **state)
     assert_int_equal(status_in_child(block_now_and_then), 0);
 }
 
+/* The tests' fibers each have a mask. This gives the effect of those that share their thread's. */
+static int64_t pause_until_blocked(int64_t argument)
+{
+    yield_coroutine();
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    return argument;
+}
+
+static void build_late_reader(weft_builder *b, void *data)
+{
+    (void)data;
+    weft_value address = call_helper(b, pause_until_blocked, weft_parameter(b, 0));
+    finish(b, weft_load(b, WEFT_OP_LOAD, WEFT_I64, address, 0, WEFT_MAY_FAULT));
+}
+
+static weft_thread *fiber_handle;
+static bool has_fiber_trapped;
+
+static void fault_after_a_pause(void)
+{
+    weft_datum datum = {.i64 = forbidden_page()};
+    weft_error *error =
+        weft_run(fiber_handle, declare("late", build_late_reader, NULL), NULL, &datum, &datum);
+    has_fiber_trapped = weft_error_code(error) == WEFT_TRAP_MEMORY_BOUNDS && is_blocked(SIGSEGV);
+    weft_error_free(error);
+}
+
+static int resume_with_signals_blocked(void)
+{
+    static _Alignas(16) uint8_t stack[1 << 20];
+    reopen_engine(OPTIMIZED);
+    fiber_handle = weft_thread_new();
+    weft_thread_set_stack(fiber_handle, stack, sizeof stack);
+    test_coroutine fiber;
+    prepare_coroutine(&fiber, fault_after_a_pause, stack, sizeof stack);
+    resume_coroutine(&fiber);
+    run(declare("adder", build_adder, NULL), 1);
+    resume_coroutine(&fiber);
+    return has_fiber_trapped ? 0 : FAILED;
+}
+
+static void a_fault_is_a_trap_in_a_fiber_that_is_resumed_with_signals_blocked(void **state)
+{
+    (void)state;
+    assert_int_equal(status_in_child(resume_with_signals_blocked), 0);
+}
+
 static int run_without_asking_for_the_mask(void)
 {
     reopen_engine(OPTIMIZED);
@@ -141,6 +191,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_a_trap_whenever_the_thread_blocks_signals),
+        cmocka_unit_test(a_fault_is_a_trap_in_a_fiber_that_is_resumed_with_signals_blocked),
         cmocka_unit_test(code_that_cannot_fault_is_entered_without_a_system_call),
         cmocka_unit_test(the_hosts_handler_keeps_its_flags_and_its_mask),
     };

@@ -44,7 +44,7 @@
     jae 1b
 .endm
 
-/* Both entries have this frame, with the callee's saved registers below rbp. Those are cleared, so
+/* Both entries have this frame, with the callee's saved registers below rbp. Those are overwritten, so
  * that no stale reference of the caller is saved in a later frame of C. */
 .macro open_entry
     .cfi_personality RELATIVE, runtime_entry_personality
@@ -58,14 +58,13 @@
     push r13
     push r14
     push r15
-    push r9
+    push rax /* aligns the stack */
     .cfi_offset rbx, -24
     .cfi_offset r12, -32
     .cfi_offset r13, -40
     .cfi_offset r14, -48
     .cfi_offset r15, -56
     mov r14, rdx
-    xor r13d, r13d
     xor r15d, r15d
 .endm
 
@@ -89,6 +88,7 @@
 routine target_call_with_loader
     open_entry
     mov [r9], rbp
+    mov r13, r9
     mov rax, rsi
     mov r10, rcx
     mov rbx, r8
@@ -103,7 +103,7 @@ routine target_call_with_loader
 .Lstore_result:
     vmovups [rbx], xmm0
 .Lno_result:
-    mov rdi, [rbp - 48]
+    mov rdi, r13
     close_entry jmp runtime_return_hook@PLT
 
 .Lvector_result:
@@ -240,10 +240,14 @@ routine direct_entry_routine
 .Lhas_needs:
     cmp dword ptr [rax + NEEDS], NEEDS_STANDARD_FLOATS
     jne .Lrefused
+    cmp byte ptr fs:[r10 + MODE], 0
+    jne .Ldirect
     stmxcsr [rsp - 4]
-    and dword ptr [rsp - 4], MXCSR_CONTROL
-    cmp dword ptr [rsp - 4], STANDARD_MXCSR
+    mov r10d, [rsp - 4]
+    and r10d, MXCSR_CONTROL
+    cmp r10d, STANDARD_MXCSR
     je .Ldirect
+    mov r10, [rip + this_thread@gottpoff]
 .Lrefused:
     mov dword ptr fs:[r10 + DIRECT_CALL], ALLOWED
     jmp c_entry_routine

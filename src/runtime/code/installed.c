@@ -89,6 +89,14 @@ static uint32_t count_patch_points(const compile_job *job)
     return count;
 }
 
+static uint32_t count_named_functions(const compile_job *job)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < job->fn->symbols.count; i++)
+        count += job->fn->symbols.items[i].function != NULL;
+    return count;
+}
+
 static void place_tables(table_space *room, installed_code *code, const compile_job *job)
 {
     size_t most_dependencies = (size_t)job->fn->inlined_frames.count + job->assumptions.count + 1;
@@ -107,6 +115,7 @@ static void place_tables(table_space *room, installed_code *code, const compile_
     code->code_exits = place_vector(room, job->watch.exits);
     code->patch_points = place_table(room, NULL, count_patch_points(job) * sizeof(patch_point));
     code->dependencies = place_table(room, NULL, most_dependencies * sizeof(dependency));
+    code->named = place_table(room, NULL, count_named_functions(job) * sizeof(function_record *));
 }
 
 uint32_t most_needs(const weft_function *declaration)
@@ -179,6 +188,13 @@ static void add_dependencies(installed_code *code, const compile_job *job)
         depend_on(code, &job->assumptions.items[i]->lifetime);
     if (code->profile)
         depend_on(code, &code->profile->lifetime);
+    for (uint32_t i = 0; i < job->fn->symbols.count; i++) {
+        function_record *named = record_of(job->fn->symbols.items[i].function);
+        if (named) {
+            code->named[code->named_count++] = named;
+            hold_resource(&named->lifetime);
+        }
+    }
 }
 
 /* ---- Code ---- */
@@ -260,6 +276,8 @@ void code_free(installed_code *code)
     debugger_remove(code->debug);
     for (uint32_t i = 0; i < code->dependency_count; i++)
         drop_dependency(engine, &code->dependencies[i]);
+    for (uint32_t i = 0; i < code->named_count; i++)
+        drop_hold(engine, &code->named[i]->lifetime);
     engine->statistics[STATISTIC_CODE_FREED] += code->size;
     if (!engine->perf_map) /* which can give an address only one name */
         space_free_code(&engine->space, code->start - prelude_size(code),

@@ -32,8 +32,10 @@ struct installed_code {
     _Atomic(struct failure_site *) *exit_sites; /* of each exit, or NULL until it is taken */
     patch_point *patch_points;
     dependency *dependencies;
+    function_record **named; /* are held, so that a call of one that has been freed is an error */
     uint32_t patch_point_count;
     uint32_t dependency_count;
+    uint32_t named_count;
 
     sentinel *sentinels;   /* in the engine's data */
     code_exit *code_exits; /* whose code is freed with this */

@@ -13,7 +13,7 @@ enum { FRAMES_PER_RETIREMENT = 32 };
 
 static void queue_if_unused(weft_engine *engine, resource *self)
 {
-    if (self->is_released && !self->dependents.first)
+    if (self->is_released && !self->dependents.first && !self->holds)
         list_add(&engine->unused, &self->in_unused);
 }
 
@@ -27,6 +27,18 @@ void drop_dependency(weft_engine *engine, dependency *link)
 {
     list_remove(&link->in_resource);
     queue_if_unused(engine, link->needed);
+}
+
+void hold_resource(resource *self)
+{
+    self->holds++;
+    list_remove(&self->in_unused);
+}
+
+void drop_hold(weft_engine *engine, resource *self)
+{
+    self->holds--;
+    queue_if_unused(engine, self);
 }
 
 void retire_code(installed_code *code)

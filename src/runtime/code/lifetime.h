@@ -13,6 +13,7 @@ struct resource {
     void (*destroy)(weft_engine *engine, resource *self);
     linked_list dependents;
     list_link in_unused;
+    uint32_t holds; /* by code that needs it only to exist */
     bool is_released;
 };
 
@@ -27,6 +28,8 @@ typedef struct dependency {
 
 void release_resource(weft_engine *engine, resource *self);
 void drop_dependency(weft_engine *engine, dependency *link);
+void hold_resource(resource *self);
+void drop_hold(weft_engine *engine, resource *self);
 
 /* Takes the code out of use. Its function, if it has no other, is compiled at its next call. */
 void retire_code(installed_code *code);

@@ -84,6 +84,8 @@ static bool is_checked(const weft_engine *engine, const function *fn)
 weft_error *build_body(compile_job *job)
 {
     function_record *record = job->record;
+    if (record->is_freed)
+        return weft_error_new(WEFT_INVALID, "the function %s has been freed", record->name);
     job->counts = counts_for(job);
     weft_builder *b = builder_new(job->memory, &record->declaration);
     b->is_counting = is_counting(job) || job->counts;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/code/assumptions.h"
 #include "runtime/code/installed.h"
+#include "runtime/misuse.h"
 #include "runtime/tiering/surprises.h"
 #include "runtime/tiering/tiering.h"
 
@@ -12,7 +13,7 @@ bool is_outdated(const compile_job *job)
         return true;
     for (uint32_t i = 0; i < job->fn->inlined_frames.count; i++) {
         const function_record *part = record_of(job->fn->inlined_frames.items[i].function);
-        if (part->discarded_at > (job->is_restored ? 0 : job->started_at) || !cell_of(part)->record)
+        if (part->discarded_at > (job->is_restored ? 0 : job->started_at) || part->is_freed)
             return true;
     }
     for (uint32_t i = 0; i < job->assumptions.count && !job->is_last_try; i++)
@@ -28,11 +29,13 @@ static void report(const compile_job *job, const inlined_frame *decision)
     const engine_options *options = &job->record->engine->options;
     const inlined_frame *caller = &job->fn->inlined_frames.items[decision->call_site.frame];
     weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_HOST);
+    set_calling_back(job->record->engine, true);
     options->report(&(weft_inlining){decision->function->name, caller->function->name,
                                      decision->call_site.offset, (weft_guard)decision->guard,
                                      decision->verdict < VERDICT_TOO_LARGE,
                                      verdict_text(decision->verdict)},
                     options->report_data);
+    set_calling_back(job->record->engine, false);
     weft_set_float_mode(former);
 }
 

@@ -7,7 +7,7 @@ enum { WORK_OF_A_SMALL_PROGRAM = 20000 }; /* in instructions */
 
 static bool needs_first_code(const function_record *record)
 {
-    return record->declaration.flags & WEFT_FUNCTION_THREAD_SAFE && cell_of(record)->record &&
+    return record->declaration.flags & WEFT_FUNCTION_THREAD_SAFE && !record->is_freed &&
            !record->code && !record->has_failed && !record->discarded_at;
 }
 

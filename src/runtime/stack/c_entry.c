@@ -30,14 +30,18 @@ static NEVER_INLINE weft_error *run_without_loader(const c_entry *entry, const c
 void runtime_c_entry_hook(uintptr_t argument, c_call *call)
 {
     const c_entry *entry = (const c_entry *)argument;
+
+    /* The entry may be freed during the run, with its function. */
+    const weft_signature *signature = entry->method.signature;
+    weft_error_callback *on_error = entry->on_error;
+    void *context = entry->direct.context;
     weft_datum results[MOST_C_RESULTS] = {0};
-    weft_error *error = entry->method.loader
-                            ? run_by_method(NULL, entry->record, entry->direct.context, call,
-                                            results, &entry->method)
-                            : run_without_loader(entry, call, results);
-    target_write_c_results(call, entry->method.signature, results);
-    if (error && entry->on_error)
-        entry->on_error(error, entry->direct.context);
+    weft_error *error = entry->method.loader ? run_by_method(NULL, entry->record, context, call,
+                                                             results, &entry->method)
+                                             : run_without_loader(entry, call, results);
+    target_write_c_results(call, signature, results);
+    if (error && on_error)
+        on_error(error, context);
     else if (error)
         weft_error_free(error);
 }

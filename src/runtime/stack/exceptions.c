@@ -64,6 +64,8 @@ void weft_throw_from_c(uint64_t exception)
 {
     if (is_directly_in_callback())
         abandon_callback(error_uncaught(exception));
+    if (!current_run())
+        stop_for_misuse("weft_throw_from_c was called outside a run");
     unwind(exception, false);
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/stack/run.h"
 
 #include "base/error.h"
+#include "ir/checked.h"
 #include "os/signals.h"
 #include "runtime/code/foreign_unwinding.h"
 #include "runtime/compile/compile.h"
@@ -59,10 +60,10 @@ static weft_error *make_room_for_run(const weft_thread *handle, uintptr_t here)
 static ALWAYS_INLINE bool begin_run(activation *run, weft_engine *engine, weft_thread *handle,
                                     uintptr_t here)
 {
-    run->entry_frame = here;
     run->outer_exit_frame = this_thread.words.exit_frame;
-    run->handle = NULL;
     POST(run->epoch, PEEK(engine->epoch));
+    run->entry_frame = here;
+    run->handle = NULL;
     POST(run->engine, engine);
     this_thread.words.exit_frame = 0;
     this_thread.innermost = run;
@@ -88,8 +89,8 @@ static NEVER_INLINE weft_error *refuse_run(activation *run)
 
 static inline uint32_t unmet_needs(uint32_t needs)
 {
-    bool is_standard = this_thread.words.float_mode == WEFT_FLOATS_STANDARD;
-    return needs & ~(NEEDS_RUN | (is_standard ? NEEDS_STANDARD_FLOATS : 0U));
+    _Static_assert(NEEDS_RUN == 1 && NEEDS_STANDARD_FLOATS == 2 * WEFT_FLOATS_STANDARD, "");
+    return needs & ~(NEEDS_RUN + 2U * this_thread.words.float_mode);
 }
 
 static NEVER_INLINE weft_error *prepare_and_call(activation *run, function_record *callee,
@@ -100,8 +101,10 @@ static NEVER_INLINE weft_error *prepare_and_call(activation *run, function_recor
     uint32_t needs = unmet_needs(code ? code->entrance.needs : most_needs(&callee->declaration));
     if (UNLIKELY(needs & NEEDS_STATISTIC))
         callee->engine->statistics[STATISTIC_OSR_ENTRIES]++;
-    if (needs & NEEDS_FAULT_SIGNALS)
+    if (needs & NEEDS_FAULT_SIGNALS) {
+        this_thread.current->may_fault = true;
         run->signal_mask = os_unblock_faults();
+    }
     if (needs & NEEDS_STANDARD_FLOATS) {
         run->leaves_host_mode = true;
         weft_set_float_mode(WEFT_FLOATS_STANDARD);
@@ -127,20 +130,28 @@ static NEVER_INLINE weft_error *run_slowly(weft_thread *thread, function_record 
 }
 
 /* Every way out of here is a tail call, so the usual run saves no register twice. */
-weft_error *run_by_method(weft_thread *thread, function_record *callee, void *context,
-                          const void *arguments, weft_datum *results, const entry_method *method)
+static ALWAYS_INLINE weft_error *run_in(activation *run, weft_thread *thread,
+                                        function_record *callee, void *context,
+                                        const void *arguments, weft_datum *results,
+                                        const entry_method *method)
 {
-    activation *run = is_on_right_stack(thread, STACK_POINTER()) ? vacant_record() : NULL;
-    if (UNLIKELY(!run))
-        return run_slowly(thread, callee, context, arguments, results, method);
     if (UNLIKELY(!begin_run(run, callee->engine, thread, STACK_POINTER())))
         return refuse_run(run);
-
     const installed_code *code = PEEK(callee->code);
     if (UNLIKELY(!code || unmet_needs(code->entrance.needs) || !method->loader))
         return prepare_and_call(run, callee, context, arguments, results, method);
     return target_call_with_loader(method, code->entrance.address, context, arguments, results,
                                    &run->entry_frame);
+}
+
+NEVER_INLINE weft_error *run_by_method(weft_thread *thread, function_record *callee, void *context,
+                                       const void *arguments, weft_datum *results,
+                                       const entry_method *method)
+{
+    activation *run = is_on_right_stack(thread, STACK_POINTER()) ? vacant_record() : NULL;
+    if (UNLIKELY(!run))
+        return run_slowly(thread, callee, context, arguments, results, method);
+    return run_in(run, thread, callee, context, arguments, results, method);
 }
 
 static NEVER_INLINE weft_error *run_first_of_signature(weft_thread *thread, weft_function *callee,
@@ -162,7 +173,16 @@ weft_error *weft_run(weft_thread *thread, weft_function *callee, void *context,
     const signature_record *known = record_of_signature(callee->signature);
     if (UNLIKELY(!PEEK(known->has_method)))
         return run_first_of_signature(thread, callee, context, arguments, results);
-    return run_by_method(thread, record_of(callee), context, arguments, results, &known->method);
+
+    /* A host that makes many short calls makes them from no other run, on the thread's own stack.
+     */
+    run_stack *own = this_thread.own;
+    if (UNLIKELY(this_thread.innermost || this_thread.current != own ||
+                 !is_surely_on_stack(STACK_POINTER()) || (thread && thread->stack.size)))
+        return run_by_method(thread, record_of(callee), context, arguments, results,
+                             &known->method);
+    return run_in(&own->first, thread, record_of(callee), context, arguments, results,
+                  &known->method);
 }
 
 /* ---- Ending ---- */
@@ -199,6 +219,8 @@ weft_error *runtime_return_hook(uintptr_t *entry_frame)
 void weft_end_abandoned_runs(void)
 {
     uintptr_t here = STACK_POINTER();
+    if (UNLIKELY(callback_frame()))
+        require_callback_above(here);
     if (is_up_to_date(here) || !move_to_stack_at(here))
         return;
     while (this_thread.innermost && this_thread.innermost->entry_frame <= here)
@@ -225,6 +247,9 @@ int runtime_detour_personality(int version, int actions)
 void runtime_resume_hook(uintptr_t stack_pointer)
 {
     catch_up(stack_pointer);
+    if (!this_thread.innermost || this_thread.words.exit_frame != stack_pointer)
+        stop_for_misuse("compiled code was resumed after its run had been ended: its weft_thread "
+                        "was freed, or another run has used its stack");
     weft_set_float_mode(WEFT_FLOATS_STANDARD);
 }
 
@@ -250,6 +275,8 @@ void weft_raise(weft_error *error)
 {
     if (is_directly_in_callback())
         abandon_callback(error);
+    if (!current_run())
+        stop_for_misuse("weft_raise was called outside a run, with: %s", weft_error_message(error));
     abandon_run(error, calling_frame());
 }
 

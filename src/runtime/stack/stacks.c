@@ -125,12 +125,22 @@ static void set_aside(run_stack *stack)
     }
 }
 
+/* While the runs waited, the end of another may have blocked the signals again. Or they go on in
+ * another thread, and must then not block what the first had blocked. */
+static void unblock_faults_again(run_stack *stack, bool has_moved)
+{
+    for (activation *run = this_thread.innermost; run && has_moved; run = run->outer)
+        run->signal_mask = 0;
+    stack->first.signal_mask |= os_unblock_faults();
+}
+
 static void make_current(run_stack *stack)
 {
     if (stack != this_thread.current) {
         if (this_thread.current)
             set_aside(this_thread.current);
         detach(stack);
+        bool has_moved = stack->thread != &this_thread;
         stack->thread = &this_thread;
         this_thread.current = stack;
         SWAP(stack->innermost, this_thread.innermost);
@@ -139,6 +149,8 @@ static void make_current(run_stack *stack)
             if (run->handle)
                 POST(run->handle->running_on, &this_thread.words);
         reset_stack_limit();
+        if (this_thread.innermost && stack->may_fault)
+            unblock_faults_again(stack, has_moved);
     }
     /* A fiber's stack may be a local array, which leaves an address in doubt. */
     this_thread.surely_from = stack->bounds.lowest;
@@ -302,7 +314,7 @@ weft_error *enter_stack(uintptr_t here, stack_bounds given)
 
 bool move_to_stack_at(uintptr_t here)
 {
-    if (here - this_thread.surely_from < PEEK(this_thread.surely_size))
+    if (is_surely_on_stack(here))
         return true;
     pthread_mutex_lock(&process.lock);
     run_stack *stack = stack_at(here);
@@ -357,6 +369,26 @@ void end_runs_of_handle(const weft_thread *handle)
             end_runs_from_handle_on(stack, handle);
     }
     pthread_mutex_unlock(&process.lock);
+}
+
+bool is_running_beneath(const weft_thread *handle)
+{
+    const activation *run = current_run();
+    while (run && run->handle != handle)
+        run = run->outer;
+    return run;
+}
+
+bool is_engine_running(const weft_engine *engine)
+{
+    const run_stack *own = current_run() ? this_thread.current : NULL;
+    bool is_running = false;
+    pthread_mutex_lock(&process.lock);
+    for_each_member (stack, &process.stacks, run_stack, in_process)
+        for (activation *run = &stack->first; run; run = run->inner)
+            is_running |= run->engine == engine && (stack == own || is_own(stack));
+    pthread_mutex_unlock(&process.lock);
+    return is_running;
 }
 
 void forget_runs_of_engine(const weft_engine *engine)

@@ -3,10 +3,15 @@
 
 #include "runtime/stack/thread.h"
 
+static inline bool is_surely_on_stack(uintptr_t here)
+{
+    return here - this_thread.surely_from < PEEK(this_thread.surely_size);
+}
+
 /* Whether `this_thread` describes the stack that holds this address, and no run below it. */
 static inline bool is_up_to_date(uintptr_t here)
 {
-    return here - this_thread.surely_from < PEEK(this_thread.surely_size) &&
+    return is_surely_on_stack(here) &&
            (!this_thread.innermost || here < this_thread.innermost->entry_frame);
 }
 
@@ -32,6 +37,11 @@ static inline activation *current_run(void)
 /* Visits each stack that this thread has left in the middle of a run. `visit` may take no lock. */
 typedef void stack_visitor(const run_stack *stack, void *data);
 void visit_suspended_stacks(stack_visitor *visit, void *data);
+
+/* Whether the handle has a run on the caller's stack; and whether the engine has one there, or on a
+ * thread's own stack. Unlike those of a fiber that waits, such runs cannot be given up. */
+bool is_running_beneath(const weft_thread *handle);
+bool is_engine_running(const weft_engine *engine);
 
 /* For a handle or an engine that is being freed, whose runs must therefore have been abandoned. */
 void end_runs_of_handle(const weft_thread *handle);

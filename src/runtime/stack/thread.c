@@ -6,6 +6,7 @@
 #include "runtime/stack/stacks.h"
 
 #include "os/threads.h"
+#include "runtime/misuse.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,8 @@ weft_thread *weft_thread_new(void)
 
 void weft_thread_free(weft_thread *thread)
 {
+    if (thread && thread->run_count && is_running_beneath(thread))
+        report_misuse("a weft_thread, or what owns one, was freed within its own run");
     if (thread && thread->run_count)
         end_runs_of_handle(thread);
     free(thread);

@@ -59,6 +59,7 @@ typedef struct run_stack {
     activation *innermost; /* these two only while it is suspended */
     uintptr_t exit_frame;
     list_link in_thread; /* likewise */
+    bool may_fault;      /* one of its runs has needed the signals for faults */
     list_link in_process;
 } run_stack;
 
@@ -109,13 +110,14 @@ static inline void clear_run(activation *run)
     run->leaves_host_mode = false;
 }
 
-/* Takes the innermost run off the current stack. */
+/* Takes the innermost run off the current stack. The loads come first: in many virtual machines, a
+ * load waits until the addresses of all earlier stores are known. */
 static inline void end_run(activation *run)
 {
-    POST(run->engine, NULL);
+    weft_thread *handle = run->handle;
     this_thread.innermost = run->outer;
     this_thread.words.exit_frame = run->outer_exit_frame;
-    weft_thread *handle = run->handle;
+    POST(run->engine, NULL);
     if (!handle)
         return;
     handle->run_count--;

@@ -1,5 +1,6 @@
 #include "runtime/tiering/failures.h"
 
+#include "runtime/misuse.h"
 #include "runtime/profile/profiles.h"
 
 #include <stdlib.h>
@@ -82,9 +83,11 @@ uint64_t count_failed_guards(weft_engine *engine)
 void weft_engine_list_failures(weft_engine *engine, weft_failure_callback *visit, void *data)
 {
     engine_lock(engine);
+    set_calling_back(engine, true);
     for_each_member (site, &engine->failure_sites, failure_site, in_engine)
         if (failed_guards(site) || site->failed_checks)
             visit(site->owner->name, site->position, failed_guards(site), site->failed_checks,
                   data);
+    set_calling_back(engine, false);
     engine_unlock(engine);
 }
