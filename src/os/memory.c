@@ -60,6 +60,7 @@ static uint8_t *map_writable(uint8_t *start, size_t size, int flags)
 
 uint8_t *os_map_aligned(size_t size, size_t alignment, bool is_resident)
 {
+    alignment = alignment < os_page_size() ? os_page_size() : alignment;
     uint8_t *room = map_writable(NULL, size + alignment, MAP_NORESERVE);
     if (!room)
         return NULL;

@@ -1,5 +1,8 @@
 #include "failing.h"
 
+#include "base/common.h"
+#include "os/memory.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -25,7 +28,6 @@ WRAPPED(munmap);
 WRAPPED(mprotect);
 WRAPPED(ftruncate);
 
-enum { PAGE_SIZE = 4096 };
 
 static _Atomic int64_t requests_left = INT64_MAX;
 static _Atomic uint64_t blocks;
@@ -120,7 +122,7 @@ void __wrap_free(void *block)
 
 static uint64_t whole_pages(size_t size)
 {
-    return (size + PAGE_SIZE - 1) / PAGE_SIZE * PAGE_SIZE;
+    return align_up(size, os_page_size());
 }
 
 void *__wrap_mmap(void *address, size_t size, int protection, int flags, int file, off_t offset)
