@@ -62,10 +62,9 @@ add_library(outside-programs OBJECT ${embeddings} ${PROJECT_SOURCE_DIR}/bench/pl
             ${PROJECT_SOURCE_DIR}/bench/calls/host.c ${PROJECT_SOURCE_DIR}/bench/run-compute.c)
 target_link_libraries(outside-programs PRIVATE weft)
 
-# So is the back end for AArch64, but for what needs that CPU's own headers.
+# So is the back end for AArch64.
 if(weft_cpu STREQUAL x64)
     file(GLOB arm64_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*/arm64/*.c)
-    list(FILTER arm64_sources EXCLUDE REGEX "/faults\\.c$")
     add_library(other-target OBJECT ${arm64_sources})
     target_include_directories(other-target PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
     target_compile_definitions(other-target PRIVATE TARGET_ARM64 DECODER_SONAME="")

@@ -15,6 +15,7 @@
 
 #ifdef TARGET_X64
 enum {
+    TARGET_NUMBER = 1,
     LARGEST_CLASS = 16, /* the span of the numbers of the integer, or the vector, registers */
     WIDEST_VECTOR = 32,
     SMALLEST_LITERAL = 16, /* since a packed instruction may read a scalar's */
@@ -26,6 +27,7 @@ enum {
 };
 #else
 enum {
+    TARGET_NUMBER = 2,
     LARGEST_CLASS = 32,
     WIDEST_VECTOR = 16,
     SMALLEST_LITERAL = 8,

@@ -146,8 +146,6 @@ void target_relocate(uint8_t *field, uint32_t kind, uintptr_t place, uintptr_t a
 /* Makes code that has been written, perhaps over older code, fit for any thread to run. */
 void target_publish_code(uintptr_t start, size_t size);
 
-extern const uint16_t target_elf_machine;
-
 /* ---- The border with C ---- */
 
 /* What code needs of an entry from C. */

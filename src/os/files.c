@@ -98,3 +98,8 @@ int os_list_folder(int folder, struct dirent ***entries)
     errno = failure;
     return -1;
 }
+
+int os_pipe_capacity(int pipe)
+{
+    return fcntl(pipe, F_GETPIPE_SZ);
+}

@@ -16,6 +16,9 @@ int os_open(int folder, const char *path, int flags, bool is_confined);
 /* Like writev on a descriptor that does not block. EOPNOTSUPP says that this file cannot do it. */
 ssize_t os_write_without_waiting(int file, const struct iovec *buffers, int count);
 
+/* How many bytes an empty pipe takes at once. */
+int os_pipe_capacity(int pipe);
+
 /* A file without a name, in memory. */
 int os_memory_file(const char *purpose);
 

@@ -54,8 +54,11 @@ void os_fence_threads(void)
     errno = former_errno;
 }
 
+/* Some sandboxes offer only the plain barrier. That interrupts each running thread too, and a core
+ * fetches anew when it returns from an interrupt. */
 void os_publish_code(void)
 {
-    registered_membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE,
-                          MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE);
+    if (!registered_membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE,
+                               MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE))
+        os_fence_threads();
 }

@@ -14,5 +14,5 @@ void os_yield(void);
 void os_fence_threads(void);
 
 /* Returns once every thread of the process has dropped the instructions that it had fetched, so
- * that none runs code as it was before a patch. */
+ * that none runs code as it was before a patch. It is also a fence, as the one above. */
 void os_publish_code(void);

@@ -1,8 +1,8 @@
 /* memory.atomic.wait and notify.
  *
- * The kernel's futex cannot stand in for them: it compares only 32 bits, wakes for no reason, and
- * knows nothing of interrupts. So a memory keeps its own list of waiters, oldest first. Each sleeps
- * on a word of its store, which both a notification and an interrupt change. */
+ * The system's sleep on a word cannot stand in for them: it compares only 32 bits, wakes for no
+ * reason, and knows nothing of interrupts. So a memory keeps its own list of waiters, oldest first.
+ * Each sleeps on a word of its store, which both a notification and an interrupt change. */
 #include "os/clock.h"
 #include "os/sleeping.h"
 #include "wasm/instance.h"

@@ -1,4 +1,4 @@
-/* The registers follow AAPCS64, as Linux has it: variadic arguments travel like any others. No
+/* The registers follow AAPCS64 without Apple's changes: variadic arguments travel like any others. No
  * vector register outlasts a call, since C keeps only the low halves of v8 to v15. */
 #include "codegen/convention.h"
 

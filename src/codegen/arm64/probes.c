@@ -5,8 +5,8 @@
  * some cores do write them. WebAssembly can see that after the trap. So such a store follows a
  * probe, which loads the same bytes and faults first.
  *
- * Most need none. Once an access has succeeded, the bytes from its base up to its end are taken to
- * be accessible too, as they are in a memory that has only an upper bound and never shrinks:
+ * Most need none. What is not accessible spans a page at least. So once an access has succeeded, no
+ * accessible memory ends within the page before its last byte:
  *
  *     store %p, %a, offset 12, may_fault        has a probe
  *     store %p, %b, offset 8, may_fault         is proven, and may even form a pair with the first
@@ -16,9 +16,12 @@
 #include "codegen/arm64/select.h"
 #include "ir/alias.h"
 
-/* An access that has shown its base to be accessible up to `end`. */
+enum { SMALLEST_PAGE = 4096 };
+
+/* An access, by the distances of its bytes from their base. */
 typedef struct proof {
     block_id block;
+    int64_t start;
     int64_t end;
     value_id earlier; /* the one before it from that base, or NO_VALUE */
 } proof;
@@ -46,7 +49,7 @@ static bool is_proven(const prover *p, value_id earlier, proof own)
     enum { LONGEST_SEARCH = 16 };
     for (uint32_t i = 0; earlier && i < LONGEST_SEARCH; i++) {
         proof known = p->proofs[earlier];
-        if (known.end >= own.end &&
+        if (known.end >= own.end && known.end - own.start < SMALLEST_PAGE &&
             (known.block == own.block ||
              (p->dominators && dominates(p->dominators, known.block, own.block))))
             return true;
@@ -65,9 +68,11 @@ static void prove_block(prover *p, block_id id)
         operand place = start_address(s, value);
         value_id base = strip_constants(s, ins->operands[0], &place);
         uint32_t *latest = number_map_at(s->out->memory, &p->latest, key_of(s, base));
-        int64_t end = (int64_t)place.displacement + size_of_access(s->fn, ins);
-        proof own = {id, type_of(s->fn, base) == WEFT_REF ? INT64_MAX : end,
-                     *latest == NO_INDEX ? NO_VALUE : *latest};
+        proof own = {id, .earlier = *latest == NO_INDEX ? NO_VALUE : *latest};
+        if (type_of(s->fn, base) != WEFT_REF) {
+            own.start = place.displacement;
+            own.end = own.start + size_of_access(s->fn, ins);
+        }
         s->accesses[value].is_proven = is_proven(p, own.earlier, own);
         if (!s->accesses[value].is_proven) {
             p->proofs[value] = own;
@@ -90,23 +95,12 @@ void prepare_selection(selector *s, const compilation *job)
         prove_block(&p, facts->order.reverse_postorder[i]);
 }
 
-/* A context that is the start of a memory is aligned to a page, so no aligned place in it straddles
- * two. */
-static bool is_aligned_in_context(const selector *s, value_id access)
-{
-    const instruction *ins = definition(s, access);
-    operand place = start_address(s, access);
-    return definition(s, strip_constants(s, ins->operands[0], &place))->op == WEFT_OP_CONTEXT &&
-           (uint32_t)place.displacement % size_of_access(s->fn, ins) == 0;
-}
-
 uint32_t fault_flags(const selector *s, value_id access)
 {
     const instruction *ins = definition(s, access);
     if (s->accesses[access].is_proven)
         return IS_PROVEN;
     bool may_tear = op_is(ins->op, IS_STORE) && size_of_access(s->fn, ins) > 1 &&
-                    type_of(s->fn, ins->operands[0]) != WEFT_REF &&
-                    !is_aligned_in_context(s, access);
+                    type_of(s->fn, ins->operands[0]) != WEFT_REF;
     return may_tear ? NEEDS_PROBE : 0;
 }

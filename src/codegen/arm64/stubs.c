@@ -5,11 +5,12 @@
  * either:
  *
  * 1. The writer cleans the data cache and invalidates the instruction caches of all cores, with
- *    barriers. That is done on the executable view. The data cache acts on physical addresses, so
- * it does not matter that the bytes were stored through the other view.
+ *    barriers. That is done on the executable view, since an instruction cache may be indexed by
+ *    virtual address. The data cache acts as if on physical addresses, so it does not matter that
+ *    the bytes were stored through the other view.
  * 2. Each core that will run the code then discards what it has already fetched. A call through a
- * cell has no such barrier, so the kernel is asked to make every running thread take one. Any other
- *    thread takes one as it is scheduled.
+ *    cell has no such barrier, so the kernel is asked to make every running thread take one. Any
+ *    other thread takes one as it is scheduled.
  *
  * Both happen before the code's address is stored where another thread can find it. That also
  * covers memory which held older code. And since the second is a full memory barrier on every

@@ -1,11 +1,7 @@
-/* AArch64's registers as DWARF and ELF know them. */
+/* AArch64's registers as DWARF knows them. */
 #include "codegen/unwinding.h"
 
 #include "codegen/arm64/instructions.h"
-
-#include <elf.h>
-
-const uint16_t target_elf_machine = EM_AARCH64;
 
 static const uint8_t numbers[LR + 1] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
                                         11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,

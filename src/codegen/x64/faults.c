@@ -1,13 +1,12 @@
 /* Turns a fault into a call of the trap routine. */
 #include "codegen/border.h"
-
-#include <ucontext.h>
+#include "os/signals.h"
 
 void target_divert_to_trap(void *machine_context, uint32_t frame_size)
 {
     (void)frame_size;
-    greg_t *registers = ((ucontext_t *)machine_context)->uc_mcontext.gregs;
-    registers[REG_RSP] -= (greg_t)sizeof(greg_t);
-    *(greg_t *)registers[REG_RSP] = registers[REG_RIP] + FAULT_SITE_OFFSET;
-    registers[REG_RIP] = (greg_t)trap_routine;
+    uintptr_t *top = (uintptr_t *)os_saved_register(machine_context, OS_STACK_POINTER) - 1;
+    *top = os_saved_register(machine_context, OS_PROGRAM_COUNTER) + FAULT_SITE_OFFSET;
+    os_set_saved_register(machine_context, OS_STACK_POINTER, (uintptr_t)top);
+    os_set_saved_register(machine_context, OS_PROGRAM_COUNTER, (uintptr_t)trap_routine);
 }

@@ -1,11 +1,7 @@
-/* x86-64's registers as DWARF and ELF know them. */
+/* x86-64's registers as DWARF knows them. */
 #include "codegen/unwinding.h"
 
 #include "codegen/x64/encode.h"
-
-#include <elf.h>
-
-const uint16_t target_elf_machine = EM_X86_64;
 
 static const uint8_t numbers[R15 + 1] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
 

@@ -22,7 +22,7 @@ static void take_sample(int number, siginfo_t *details, void *machine_context)
     (void)details;
     uint32_t index = sample_count++;
     if (index < MOST_SAMPLES)
-        samples[index] = (sample){os_interrupted_address(machine_context), epoch};
+        samples[index] = (sample){os_saved_register(machine_context, OS_PROGRAM_COUNTER), epoch};
 }
 
 weft_error *sampler_start(uint32_t first_epoch)

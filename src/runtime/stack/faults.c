@@ -9,7 +9,7 @@ bool divert_fault(void *machine_context)
     const weft_engine *engine = run ? run->engine : NULL;
     if (!engine)
         return false;
-    uintptr_t address = os_interrupted_address(machine_context);
+    uintptr_t address = os_saved_register(machine_context, OS_PROGRAM_COUNTER);
     const installed_code *code = space_owner(&engine->space, address);
     const code_site *site = code ? find_site(code, address + FAULT_SITE_OFFSET) : NULL;
     if (!site || !is_fault_trap(site->trap))

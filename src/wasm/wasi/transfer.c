@@ -112,7 +112,7 @@ static size_t certain_room(const descriptor *file)
     int unread;
     if (!file->is_pipe || ioctl(file->host, FIONREAD, &unread) != 0 || unread > 0)
         return PIPE_BUF;
-    int capacity = fcntl(file->host, F_GETPIPE_SZ);
+    int capacity = os_pipe_capacity(file->host);
     return (size_t)MAX(capacity, PIPE_BUF);
 }
 
