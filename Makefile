@@ -61,15 +61,16 @@ test262: all
 	@for mode in "" --stress; do tests/test262/run.py -- build/weft run $$mode || exit; done
 
 # On another CPU, these two build for AArch64 and run the tests under QEMU. SUITES chooses some.
+# The emulated CPU has ARMv8.2 and nothing later.
 FOR_AARCH64 = --toolchain cmake/aarch64.cmake
-QEMU = $(CURDIR)/.tools-aarch64/qemu/bin/qemu-execve-aarch64 -L /usr/aarch64-linux-gnu
+QEMU = $(CURDIR)/.tools-aarch64/qemu/bin/qemu-execve-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu
 aarch64:
 	@scripts/setup build aarch64
 	@$(call build,build-aarch64,$(FOR_AARCH64) -DWEFT_TESTS=OFF,weft-command)
 
 test-aarch64:
-	@scripts/setup $(TEST_NEEDS) aarch64
-	@$(call build,build-aarch64,$(FOR_AARCH64) -DWEFT_TESTS=ON)
+	@scripts/setup $(TEST_NEEDS) aarch64 test-qemu
+	@$(call build,build-aarch64,$(FOR_AARCH64) -DWEFT_TESTS=ON -DWEFT_LUA=ON)
 	@tests/run.py --build build-aarch64 --emulator "$(QEMU)" $(SUITES)
 
 fresh:
@@ -80,8 +81,8 @@ old-glibc:
 	@scripts/old-glibc build-old-glibc $(CMAKE_FLAGS)
 
 musl:
-	@scripts/setup build wasi test musl
-	@scripts/musl build-musl $(CMAKE_FLAGS)
+	@scripts/setup $(TEST_NEEDS) musl
+	@SUITES="$(SUITES)" scripts/musl build-musl $(CMAKE_FLAGS)
 
 # Assertions stay on here, and with them the IR's verifier and the register allocator's checker.
 # clang's UBSan sees more than gcc's, such as arithmetic on a null pointer.

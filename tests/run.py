@@ -15,6 +15,7 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
 PATIENCE = 600  # seconds for one suite
+EMULATOR_SLOWNESS = 5
 
 
 @dataclass
@@ -82,11 +83,12 @@ def execute(command: list[str]) -> tuple[int, str]:
                                    stderr=subprocess.STDOUT, errors="replace", start_new_session=True)
     except OSError as error:
         return 1, f"{error}\n"
+    patience = PATIENCE * (EMULATOR_SLOWNESS if "WEFT_EMULATOR" in os.environ else 1)
     try:
-        output = process.communicate(timeout=PATIENCE)[0]
+        output = process.communicate(timeout=patience)[0]
     except subprocess.TimeoutExpired:
         os.killpg(process.pid, signal.SIGKILL)
-        output = process.communicate()[0] + f"stopped after {PATIENCE} seconds\n"
+        output = process.communicate()[0] + f"stopped after {patience} seconds\n"
     return process.returncode, output
 
 
@@ -124,7 +126,8 @@ def main() -> int:
         return run_python_module(options.module)
 
     build = options.build.resolve()
-    os.environ.update(WEFT=str(emulated(build / "weft", options.emulator)), CMOCKA_MESSAGE_OUTPUT="TAP")
+    os.environ.update(WEFT=str(emulated(build / "weft", options.emulator)), WEFT_BUILD=str(build),
+                      CMOCKA_MESSAGE_OUTPUT="TAP")
     if options.emulator:
         os.environ["WEFT_EMULATOR"] = shlex.join(options.emulator)
     os.environ.setdefault("WEFT_CORPUS", str(TESTS.parents[1] / "shared/corpus"))

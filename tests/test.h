@@ -11,8 +11,9 @@
 
 /* For a test of what an emulator does not imitate, such as filters of system calls, or the memory
  * that a process has. */
-#define skip_if_emulated()           \
-    do {                             \
-        if (getenv("WEFT_EMULATOR")) \
-            skip();                  \
+#define is_emulated() (getenv("WEFT_EMULATOR") != NULL)
+#define skip_if_emulated() \
+    do {                   \
+        if (is_emulated()) \
+            skip();        \
     } while (0)

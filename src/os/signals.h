@@ -19,7 +19,8 @@ uint32_t os_unblock_faults(void);
 void os_reblock_faults(uint32_t former);
 
 /* For any signal handler, whose third argument is `machine_context`: the registers with which the
- * thread will go on. `which` is one of these two, or on AArch64 the number of an integer register. */
+ * thread will go on. `which` is one of these two, or on AArch64 the number of an integer register.
+ */
 enum { OS_PROGRAM_COUNTER = 32, OS_STACK_POINTER };
 uintptr_t os_saved_register(const void *machine_context, uint32_t which);
 void os_set_saved_register(void *machine_context, uint32_t which, uintptr_t value);

@@ -2,6 +2,7 @@
 import functools
 import os
 import platform
+import shlex
 import subprocess
 import tempfile
 import unittest
@@ -9,10 +10,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WEFT = Path(os.environ.get("WEFT", ROOT / "build/weft")).resolve()
+BUILD = Path(os.environ.get("WEFT_BUILD", WEFT.parent))
+EMULATOR = shlex.split(os.environ.get("WEFT_EMULATOR", ""))
 CORPUS = Path(os.environ.get("WEFT_CORPUS", ROOT / "../shared/corpus")).resolve()
 TIERS = ["quick", "optimized"]
 MODES = [*(["--tier", tier] for tier in (*TIERS, "auto")), ["--stress"]]
-PATIENCE = 120  # seconds, after which a command counts as hung
+PATIENCE = 600 if EMULATOR else 120  # seconds, after which a command counts as hung
 
 
 def needs_corpus(part):
@@ -21,10 +24,30 @@ def needs_corpus(part):
 
 
 IS_SANITIZED = b"__asan_init" in WEFT.read_bytes()
-IS_EMULATED = "WEFT_EMULATOR" in os.environ
+IS_MUSL = b"/ld-musl-" in WEFT.read_bytes()[:4096]
+IS_EMULATED = bool(EMULATOR)
 IS_ARM = IS_EMULATED or platform.machine() == "aarch64"
-needs_plain_build = unittest.skipIf(IS_SANITIZED or IS_EMULATED, "not for a build with sanitizers, or an emulated one")
+needs_plain_build = unittest.skipIf(IS_SANITIZED, "not for a build with sanitizers")
 needs_real_cpu = unittest.skipIf(IS_EMULATED, "not under an emulator")
+needs_glibc = unittest.skipIf(IS_MUSL, "Debian has no C++ or Rust for musl")
+
+
+def compiler(name):
+    """What stands for `cc` or `c++` in this build, with the places of the libraries that it borrows."""
+    if IS_EMULATED:
+        folder = ROOT / ".tools-aarch64/debian/usr/lib/aarch64-linux-gnu"
+        return ["aarch64-linux-gnu-" + {"cc": "gcc", "c++": "g++"}[name], f"-L{folder}", f"-Wl,-rpath,{folder}"]
+    if IS_MUSL and name == "cc":
+        return ["musl-gcc", f"-L{BUILD}/borrowed/lib", f"-Wl,-rpath,{BUILD}/borrowed/lib"]
+    return [name]
+
+
+def for_target(program, *arguments, folder=Path()):
+    """The command that does this for the build's CPU and libc: a compiler is replaced, and a program emulated."""
+    if program in ("cc", "c++"):
+        return [*compiler(program), *arguments]
+    is_foreign = IS_EMULATED and "/" in str(program) and (folder / program).read_bytes().startswith(b"\x7fELF")
+    return [*EMULATOR * is_foreign, program, *arguments]
 
 
 @functools.cache

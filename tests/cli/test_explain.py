@@ -145,6 +145,7 @@ class Explain(ExplainTest):
 
 
 @needs_plain_build
+@needs_real_cpu
 @unittest.skipUnless(shutil.which("chromium"), "no chromium on PATH; `scripts/setup browser` installs it")
 class Browser(ExplainTest):
     def load(self, name):

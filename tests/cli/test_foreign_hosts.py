@@ -2,11 +2,10 @@
 import shutil
 import unittest
 
-from support import ROOT, WEFT
+from support import BUILD, ROOT, needs_glibc, needs_real_cpu
 from test_installation import AdopterTest
 
 FOREIGN = ROOT / "tests/hosts/foreign"
-BUILD = WEFT.parent
 STATIC = [BUILD / "libweft-wasm.a", BUILD / "libweft.a", "-pthread", "-ldl"]
 SHARED = ["-L", BUILD, "-lweft-wasm", "-lweft", f"-Wl,-rpath,{BUILD}"]
 
@@ -21,12 +20,16 @@ class Unwinding(AdopterTest):
             with self.subTest(libraries[-1]):
                 self.check(name, compiler, "-O1", "-I", ROOT / "include", *libraries)
 
+    @needs_glibc
     def test_an_exception_of_cxx(self):
         self.check_each_linking("exceptions.cc", "c++")
 
+    @needs_glibc
     def test_a_backtrace_in_c(self):
         self.check_each_linking("backtrace.c", "cc")
 
+    @needs_glibc
+    @needs_real_cpu
     @unittest.skipUnless(shutil.which("rustc"), "needs rustc")
     def test_a_panic_of_rust(self):
         if tuple(map(int, self.output("rustc", "--version").split()[1].split(".")[:2])) < (1, 71):

@@ -3,7 +3,7 @@ import os
 import subprocess
 import sys
 
-from support import ROOT, WEFT, CommandTest
+from support import BUILD, ROOT, WEFT, CommandTest, for_target
 
 sys.path.insert(0, str(ROOT / "tests/fuzzers"))
 import fuzzing
@@ -13,7 +13,7 @@ class Replay(CommandTest):
     def replay(self, target):
         inputs = fuzzing.sow(target, WEFT, [ROOT / "tests"], self.folder / "inputs")
         self.assertTrue(inputs)
-        result = subprocess.run([WEFT.parent / f"tests/fuzzer-{target}", *inputs], capture_output=True, text=True,
+        result = subprocess.run(for_target(BUILD / f"tests/fuzzer-{target}", *inputs), capture_output=True, text=True,
                                 env={**os.environ, "XDG_CACHE_HOME": str(self.folder)})
         self.assertEqual(result.returncode, 0, result.stderr.rpartition("trying ")[2])
 

@@ -2,12 +2,13 @@
 import functools
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import unittest
 from pathlib import Path
 
-from support import PATIENCE, ROOT, WEFT, CommandTest, needs_plain_build, scratch_folder
+from support import BUILD, IS_EMULATED, IS_MUSL, PATIENCE, ROOT, CommandTest, for_target, needs_plain_build, needs_real_cpu, scratch_folder
 
 LIBRARIES = ["weft", "weft-wasm", "weft-spirv", "weft-js", "weft-inspect"]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -30,15 +31,15 @@ def is_program(listing):
 def installed():
     """A prefix that has been moved since weft was installed in it."""
     prefix = Path(scratch_folder().name, "first")
-    subprocess.run(["cmake", "--install", WEFT.parent, "--prefix", prefix], check=True, capture_output=True)
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", prefix], check=True, capture_output=True)
     return prefix.rename(prefix.with_name("moved"))
 
 
 @needs_plain_build
 class AdopterTest(CommandTest):
     def output(self, *command, stdin=b"", **variables):
-        result = subprocess.run(command, cwd=self.folder, input=stdin, capture_output=True, timeout=5 * PATIENCE,
-                                env={**os.environ, **variables})
+        result = subprocess.run(for_target(*command, folder=self.folder), cwd=self.folder, input=stdin, capture_output=True,
+                                timeout=5 * PATIENCE, env={**os.environ, **variables})
         self.assertEqual(result.returncode, 0, (result.stdout + result.stderr).decode())
         return result.stdout.decode()
 
@@ -69,7 +70,7 @@ class AdopterTest(CommandTest):
         project = f"cmake_minimum_required(VERSION 3.25)\nproject(host C)\nadd_executable(host host.c)\n{listing}"
         self.write("CMakeLists.txt", project + f"target_include_directories(host PRIVATE {ROOT}/examples/embedding)\n")
         self.write("host.c", source)
-        self.output("cmake", "-S", ".", "-B", "build", "-G", "Ninja", *options, **variables)
+        self.output("cmake", "-S", ".", "-B", "build", "-G", "Ninja", *options, **{"CC": shlex.join(for_target("cc")), **variables})
         self.output("cmake", "--build", "build", "--parallel", "2", **variables)
         self.assert_prints_what_it_says("build/host", source)
 
@@ -110,18 +111,19 @@ class Installed(AdopterTest):
         for library in LIBRARIES:
             self.assertIn(f"soname: [lib{library}.so.0]", self.output("readelf", "-d", installed() / f"lib/lib{library}.so"))
         needed = re.findall(r"Shared library: \[(.*)\]", self.output("readelf", "-d", installed() / "lib/libweft.so"))
-        self.assertLessEqual(set(needed), {"libc.so.6", "ld-linux-x86-64.so.2"})
+        self.assertEqual([name for name in needed if not name.startswith(("libc.so", "ld-linux-"))], [])
 
     def test_every_archive_that_is_linked_has_its_notice(self):
         works = {"crypto": "OpenSSL", "tommath": "LibTomMath"}
         targets = ["weft-command", *(f"{library}-shared" for library in LIBRARIES)]
-        commands = self.output("ninja", "-C", WEFT.parent, "-t", "commands", *targets).splitlines()
+        commands = self.output("ninja", "-C", BUILD, "-t", "commands", *targets).splitlines()
         links = [line for line in commands if "--gc-sections" in line]
         foreign = set(re.findall(r"(?:-l:|/)lib(?!weft)(\w+)\.a\b", " ".join(links)))
         self.assertIn("crypto", foreign)
         for name in foreign:
             self.assertIn(works.get(name, f"the notice of {name}"), (ROOT / "NOTICES").read_text().splitlines())
 
+    @unittest.skipIf(IS_MUSL, "musl's dlopen refuses weft's thread-local storage")
     def test_a_thread_ends_after_closing_a_plugin_that_has_run_code(self):
         plugin = self.write("plugin.c", listings(ROOT / "README.md", "c")[0].replace("int main(", "int work("))
         host = """#include <dlfcn.h>
@@ -148,6 +150,7 @@ class Installed(AdopterTest):
             for option in re.findall(r"--[a-z-]+", self.weft(command, "--help").out):
                 self.assertIn(option, page)
 
+    @needs_real_cpu
     def test_bash_completion(self):
         script = f"""source {installed()}/share/bash-completion/completions/weft
                      COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
@@ -160,7 +163,7 @@ class Installed(AdopterTest):
 
 class Packages(AdopterTest):
     def pack(self, generator, pattern):
-        self.output("cpack", "--config", WEFT.parent / "CPackConfig.cmake", "-G", generator, "-B", ".")
+        self.output("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", ".")
         return next(self.folder.glob(pattern))
 
     def test_the_debian_package(self):
@@ -173,6 +176,7 @@ class Packages(AdopterTest):
         self.assert_serves(self.folder / "unpacked")
 
 
+@unittest.skipIf(IS_EMULATED or IS_MUSL, "this build is not what the system's compiler makes")
 @unittest.skipUnless((ROOT / ".git").exists(), "the sources are not in a git repository")
 class Fetched(AdopterTest):
     def test_it_builds_the_core_alone_and_installs_nothing(self):

@@ -1,7 +1,7 @@
 """No built-in escapes the limits on depth, time and memory."""
 import subprocess
 
-from support import ROOT, WEFT, CommandTest
+from support import IS_EMULATED, IS_SANITIZED, ROOT, WEFT, CommandTest
 
 NESTED = "var deep = []; for (var i = 0; i < 300000; i++) deep = [deep];"
 TOO_DEEP = {
@@ -104,7 +104,7 @@ class LimitTest(CommandTest):
         result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
         self.assertEqual((result.returncode, result.stdout), (1, ""), result.stderr)
         self.assertIn("memory", result.stderr)
-        if "sanitize" not in str(WEFT):
+        if not (IS_SANITIZED or IS_EMULATED):
             self.assertLess(int(result.stderr.split()[-1]) << 10, 3 * MEMORY_LIMIT)
 
 

@@ -6,13 +6,13 @@ prelude), and must print what it does with the same work and no forced collectio
 import os
 import resource
 
-from support import IS_SANITIZED, ROOT, TIERS, CommandTest
+from support import IS_EMULATED, IS_SANITIZED, ROOT, TIERS, CommandTest
 
 SCRIPTS = ROOT / "tests/js"
 MODES = {**{tier: ["--tier", tier] for tier in TIERS}, "auto": [], "stress": ["--stress"],
          "checked": ["--stress", "--check-gc", "none"]}
 NEW_YORK = "EST5EDT,M3.2.0,M11.1.0"
-SECONDS = 60 if IS_SANITIZED else 20
+SECONDS = 200 if IS_EMULATED else 60 if IS_SANITIZED else 20
 SHRINK = 500
 FORCED_COLLECTIONS = ["minor"] if IS_SANITIZED else ["minor", "major"]
 

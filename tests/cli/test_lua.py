@@ -5,17 +5,17 @@ import subprocess
 import unittest
 
 from lua_programs import generate
-from support import CORPUS, PATIENCE, ROOT, WEFT, CommandTest, needs_corpus, needs_plain_build
+from support import BUILD, CORPUS, PATIENCE, ROOT, CommandTest, for_target, needs_corpus, needs_plain_build, needs_real_cpu
 
-WEFT_LUA = WEFT.with_name("weft-lua")
+WEFT_LUA = BUILD / "weft-lua"
 HOT_LOOP = "local function f(x) return x + 1 end local n = 0 for i = 1, 1e6 do n = f(n) end print(n)"
 
 
 @unittest.skipUnless(WEFT_LUA.exists(), "weft-lua is built only with -DWEFT_LUA=ON")
 class LuaTest(CommandTest):
     def lua(self, *arguments, options="", program=WEFT_LUA, status=0, **more):
-        result = subprocess.run([program, *arguments], capture_output=True, text=True, errors="replace", timeout=PATIENCE,
-                                env={**os.environ, "WEFT_LUA": options, "LUA_CPATH": f"{WEFT.parent}/examples/lua/?.so;;"},
+        result = subprocess.run(for_target(program, *arguments), capture_output=True, text=True, errors="replace", timeout=PATIENCE,
+                                env={**os.environ, "WEFT_LUA": options, "LUA_CPATH": f"{BUILD}/examples/lua/?.so;;"},
                                 **{"cwd": self.folder, **more})
         self.assertEqual(result.returncode, status, result.stderr[-2000:])
         return result
@@ -77,7 +77,7 @@ class LuaTest(CommandTest):
                  "local function f(n) return n < 2 and 1 or f(n - 1) + f(n - 2) end f(25) go() f(100)"]
         prelude = "local n = 0 local function go() print() io.stdout:flush() end "
         for loop in loops:
-            with self.subTest(loop), subprocess.Popen([WEFT_LUA, "-e", prelude + loop], stdout=subprocess.PIPE, text=True,
+            with self.subTest(loop), subprocess.Popen(for_target(WEFT_LUA, "-e", prelude + loop), stdout=subprocess.PIPE, text=True,
                                                       stderr=subprocess.PIPE, env={**os.environ, "WEFT_LUA": "wait"}) as process:
                 self.addCleanup(process.kill)
                 process.stdout.readline()
@@ -87,6 +87,7 @@ class LuaTest(CommandTest):
                 self.assertIn("interrupted!", process.communicate(timeout=PATIENCE)[1])
 
     @needs_plain_build
+    @needs_real_cpu
     def test_running_out_of_memory_is_an_error_of_lua(self):
         script = "print(pcall(function() local list while true do list = {next = list, f = function() return list end} end end))"
         result = self.lua("-c", 'ulimit -d 100000; exec "$0" -e "$1"', WEFT_LUA, script, program="sh", options="wait")

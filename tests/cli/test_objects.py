@@ -3,14 +3,14 @@ import re
 import subprocess
 import unittest
 
-from support import PATIENCE, ROOT, WEFT
+from support import BUILD, PATIENCE, ROOT, for_target
 
 SHAPES = (ROOT / "examples/objects/shapes.objects").read_text()
 MODES = [[], ["--quick"], ["--optimized"], ["--stress"], ["--optimized", "--stress"]]
 
 
 def objects(source, *flags):
-    return subprocess.run([WEFT.with_name("objects"), *flags], input=source, capture_output=True, text=True,
+    return subprocess.run(for_target(BUILD / "objects", *flags), input=source, capture_output=True, text=True,
                           timeout=PATIENCE)
 
 

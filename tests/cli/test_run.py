@@ -4,7 +4,7 @@ import errno
 import resource
 import struct
 
-from support import CommandTest, needs_plain_build
+from support import IS_ARM, CommandTest, needs_plain_build, needs_real_cpu
 
 MODULE = """(module (memory 1)
     (func $inner (param i32) (result i32) (i32.load (local.get 0)))
@@ -96,13 +96,15 @@ class Running(CommandTest):
                 self.refuses("run", option, "--invoke", "load", self.module, 0, status=2, saying=words)
 
     @needs_plain_build
+    @needs_real_cpu
     def test_too_little_address_space_is_named(self):
         for gigabytes in 1, 4:
             self.refuses("run", "--invoke", "load", self.module, 0, status=1, saying="ulimit -v",
                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (gigabytes << 30,) * 2))
 
+    @needs_real_cpu
     def test_a_system_call_that_a_sandbox_refuses_is_named(self):
-        for name, number in ("memfd_create", 319), ("openat2", 437):
+        for name, number in ("memfd_create", 279 if IS_ARM else 319), ("openat2", 437):
             for error in errno.ENOSYS, errno.EPERM:
                 self.refuses("run", "--dir", ".", "--invoke", "load", self.module, 0, status=2, saying=name,
                              preexec_fn=lambda: refuse_system_call(number, error))

@@ -7,7 +7,7 @@ from random import Random
 from spirv_modules import random_module
 from spirv_rules import diamond, module
 from spirv_tools import corpus_verdicts, needs_spirv_tools
-from support import CommandTest, needs_corpus, needs_plain_build
+from support import CommandTest, needs_corpus, needs_plain_build, needs_real_cpu
 
 # A type, a literal, its words, and how it is printed if that differs.
 NUMBERS = [
@@ -276,6 +276,7 @@ class BadInput(TextTest):
         self.assertFalse((self.folder / "out").exists())
 
     @needs_plain_build
+    @needs_real_cpu
     def test_the_largest_bound_takes_little_memory(self):
         binary = self.assemble(module())
         binary[3] = 0x3fffff

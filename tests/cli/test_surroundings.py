@@ -1,9 +1,9 @@
-"""The command where /proc is not mounted, and on a kernel as old as the oldest that it supports."""
+"""The command where /proc is not mounted, on the oldest kernel that it supports, and with large pages."""
 import os
 import subprocess
 import unittest
 
-from support import PATIENCE, ROOT, WEFT, CommandTest, compile_guest, needs_plain_build
+from support import BUILD, IS_EMULATED, PATIENCE, ROOT, WEFT, CommandTest, compile_guest, for_target, needs_plain_build, needs_real_cpu
 
 GUESTS = sorted(ROOT.glob("tests/guests/*.c"))
 HIDE_PROC = ["unshare", "--map-root-user", "--mount", "sh", "-c", 'mount -t tmpfs none /proc && exec "$@"', "sh"]
@@ -27,7 +27,12 @@ ssize_t pwritev2(int file, const struct iovec *buffers, int count, off_t offset,
 """
 
 
+def preloading(library):
+    return {**os.environ, **({"QEMU_SET_ENV": f"LD_PRELOAD={library}"} if IS_EMULATED else {"LD_PRELOAD": str(library)})}
+
+
 @needs_plain_build
+@needs_real_cpu
 @unittest.skipIf(subprocess.run([*HIDE_PROC, "true"], capture_output=True).returncode, "this user cannot make a mount namespace")
 class WithoutProc(CommandTest):
     def hidden(self, *arguments, status=0, stdin=subprocess.DEVNULL):
@@ -56,8 +61,9 @@ class WithoutProc(CommandTest):
 @needs_plain_build
 class OnAnOldKernel(CommandTest):
     def play(self, name, **streams):
-        subprocess.run(["cc", "-shared", "-fPIC", self.write("old.c", OLD_KERNEL), "-o", "old.so"], cwd=self.folder, check=True)
-        result = self.weft("run", "--dir=.", compile_guest(*GUESTS), name, env={**os.environ, "LD_PRELOAD": "./old.so"}, **streams)
+        subprocess.run(for_target("cc", "-shared", "-fPIC", self.write("old.c", OLD_KERNEL), "-o", "old.so"),
+                       cwd=self.folder, check=True)
+        result = self.weft("run", "--dir=.", compile_guest(*GUESTS), name, env=preloading("./old.so"), **streams)
         self.assertEqual(result.err, "ok\n")
         return result
 
@@ -67,3 +73,30 @@ class OnAnOldKernel(CommandTest):
     def test_large_writes_pass_unchanged(self):
         data = bytes(range(251)) * 4000
         self.assertEqual(self.play("copies_input", stdin=data).stdout, data)
+
+
+@needs_plain_build
+class WithLargePages(CommandTest):
+    SUITES = ["heap-collector_test", "wasm-memory_test", "wasm-saving_test", "speculation-tiering_test", "compute-kernel_test",
+              "generated-distances_test"]
+    CHURN = """const kept = [];
+        for (let i = 0; i < 3e5; i++) kept[i % 5e4] = i % 5e3 ? { text: "n" + i } : new Float64Array(i + 1).fill(1);
+        print(kept[49999].text, kept[45000].reduce((sum, each) => sum + each))"""
+
+    def check(self, size):
+        library = self.folder / "large_pages.so"
+        subprocess.run(for_target("cc", "-shared", "-fPIC", "-D_GNU_SOURCE", f"-DPAGE_SIZE={size}", "-o", library,
+                                  ROOT / "tests/hosts/foreign/large_pages.c"), check=True)
+        env = preloading(library)
+        for suite in self.SUITES:
+            result = subprocess.run(for_target(BUILD / "tests" / suite), env=env, capture_output=True, text=True, timeout=PATIENCE)
+            self.assertEqual(result.returncode, 0, suite + result.stdout + result.stderr)
+        self.assertEqual(self.weft("run", self.write("a.js", self.CHURN), env=env).out, "n299999 295001\n")
+        for _ in "compiled", "from the cache":
+            self.assertEqual(self.weft("run", compile_guest(*GUESTS), "copies_input", stdin="text", env=env).out, "text")
+
+    def test_of_16_kib(self):
+        self.check(16 << 10)
+
+    def test_of_64_kib(self):
+        self.check(64 << 10)

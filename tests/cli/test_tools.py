@@ -3,9 +3,10 @@ import os
 import pty
 import re
 import subprocess
+import time
 from pathlib import Path
 
-from support import PATIENCE, ROOT, TIERS, WEFT, CommandTest, needs_plain_build
+from support import BUILD, EMULATOR, IS_EMULATED, PATIENCE, ROOT, TIERS, WEFT, CommandTest, needs_plain_build, needs_real_cpu
 
 # `many` takes arguments on the stack, and is reached by a tail call from a function that takes none.
 CALLS = """(module
@@ -29,10 +30,25 @@ SPINS = """(module (func $busy_loop (export "run") (param i64) (result i64) (loc
 
 @needs_plain_build
 class Debugger(CommandTest):
+    def serve(self, arguments):
+        """Has the emulator wait for gdb, and returns the commands that connect to it."""
+        socket = self.folder / "socket"
+        socket.unlink(missing_ok=True)
+        emulator = self.enterContext(subprocess.Popen([*EMULATOR, "-g", socket, BUILD / "weft", *arguments], cwd=self.folder))
+        self.addCleanup(emulator.kill)
+        while not socket.exists() and emulator.poll() is None:
+            time.sleep(0.1)
+        return [f"set sysroot {EMULATOR[EMULATOR.index('-L') + 1]}", f"target remote {socket}"]
+
     def backtraces(self, commands, *options):
-        result = subprocess.run(["gdb", "-batch", "-nx", "-iex", "set debuginfod enabled off",
-                                 "-ex", "set breakpoint pending on", *(f"-ex={each}" for each in commands),
-                                 "--args", WEFT, "run", *options, "module.wasm"],
+        arguments = ["run", *options, "module.wasm"]
+        gdb, start = "gdb", []
+        if IS_EMULATED:
+            gdb, start = "gdb-multiarch", self.serve(arguments)
+            commands = ["continue" if each == "run" else each for each in commands]
+        result = subprocess.run([gdb, "-batch", "-nx", "-iex", "set debuginfod enabled off",
+                                 *(f"-ex={each}" for each in ["set breakpoint pending on", *start, *commands]),
+                                 "--args", BUILD / "weft", *arguments],
                                 cwd=self.folder, capture_output=True, text=True, timeout=PATIENCE)
         return [re.findall(r"^#\d+ +(?:0x\w+ in )?(\S+)", "#0" + trace, re.MULTILINE)
                 for trace in result.stdout.split("\n#0")[1:]]
@@ -76,6 +92,7 @@ class Perf(CommandTest):
         self.assertLessEqual({"innermost", "many", "leaves", "middle", "spills", "outermost"}, set(names))
 
     @needs_plain_build
+    @needs_real_cpu
     def test_perf_reports_the_name(self):
         record = ["perf", "record", "--no-buildid", "-o", "perf.data", "-e", "cpu-clock:u", "--"]
         if subprocess.run([*record, "true"], cwd=self.folder, capture_output=True).returncode != 0:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import unittest
 
-from support import ROOT, WEFT, CommandTest
+from support import BUILD, ROOT, WEFT, CommandTest, for_target
 
 sys.path.insert(0, str(ROOT / "tests/spec"))
 import wast
@@ -47,7 +47,7 @@ class Specification(ScriptTest):
         modules = [module for script in wast.unpack(self.folder) for module in wast.modules_of(script.read_bytes())]
         self.assertGreater(len(modules), 6000)
         names = [self.write(str(index), module) for index, module in enumerate(modules)]
-        result = subprocess.run([WEFT.parent / "tests/fuzzer-wat", *names], cwd=self.folder, capture_output=True)
+        result = subprocess.run(for_target(BUILD / "tests/fuzzer-wat", *names), cwd=self.folder, capture_output=True)
         self.assertEqual(result.returncode, 0, result.stderr.rpartition(b"trying ")[2])
 
 

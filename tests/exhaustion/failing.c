@@ -28,7 +28,6 @@ WRAPPED(munmap);
 WRAPPED(mprotect);
 WRAPPED(ftruncate);
 
-
 static _Atomic int64_t requests_left = INT64_MAX;
 static _Atomic uint64_t blocks;
 static _Atomic uint64_t mapped;

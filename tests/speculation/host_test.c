@@ -322,6 +322,8 @@ static void parent_and_child_go_on_running_and_compiling(void **state)
     skip(); /* ASan's malloc may stay locked in the child, and TSan starts no threads there */
 #endif
     for_each_setting (chosen) {
+        if (chosen->threads > 1 && is_emulated())
+            continue; /* QEMU fails an assertion when the child of two threads starts one */
         declare_shared();
         weft_function *forker = declare("forker", build_helper_caller, fork_at_turn_5000);
         pid_t child = (pid_t)run(declare("loop", build_summer, forker), 100000) - 1;

@@ -1,5 +1,5 @@
-/* The registers follow AAPCS64 without Apple's changes: variadic arguments travel like any others. No
- * vector register outlasts a call, since C keeps only the low halves of v8 to v15. */
+/* The registers follow AAPCS64 without Apple's changes: variadic arguments travel like any others.
+ * No vector register outlasts a call, since C keeps only the low halves of v8 to v15. */
 #include "codegen/convention.h"
 
 #include "codegen/arm64/instructions.h"
