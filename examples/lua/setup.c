@@ -54,7 +54,8 @@ static bool read_options(jit *self, bool *names_code)
 }
 
 /* Lua's calls take no room on the C stack, but those of compiled code do. So deep recursion goes on
- * in the interpreter, and the rest of the stack is left for C functions. */
+ * in the interpreter, and the rest of the stack is left for C functions. More than a megabyte
+ * of frames would only crowd the cache. */
 static void divide_stack(jit *self)
 {
     struct rlimit limit = {SMALL_STACK, SMALL_STACK};

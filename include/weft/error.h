@@ -1,6 +1,7 @@
 /* Failures as values. The library never exits, aborts or prints: a function that can fail returns
  * a `weft_error *`, which is NULL on success and otherwise the caller's to free. An error belongs
- * to no engine or thread. */
+ * to no engine or thread. The few mistakes that no call could return are described with
+ * weft_set_misuse_handler. */
 #ifndef WEFT_ERROR_H
 #define WEFT_ERROR_H
 

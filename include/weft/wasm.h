@@ -164,7 +164,8 @@ WEFT_API const weft_wasm_export *weft_wasm_export_at(const weft_wasm_module *mod
 
 WEFT_API weft_error *weft_wasm_store_new(weft_engine *engine, weft_wasm_store **store);
 
-/* Frees the store with all that it owns. None of its functions may be running. */
+/* Frees the store with all that it owns. That gives up a fiber that waits in a host function. To
+ * free it from within one of its own calls is misuse; see weft_set_misuse_handler. */
 WEFT_API void weft_wasm_store_free(weft_wasm_store *store);
 
 /* Caps all that the store and the threads of its guests have in memories, tables and objects,
