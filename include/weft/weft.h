@@ -99,7 +99,7 @@ WEFT_API const char *weft_version(void);
 WEFT_API weft_error *weft_engine_new(weft_engine **engine);
 
 /* Also frees the engine's signatures, and the functions that remain. Fibers that wait in its code
- * are given up. While any other of its code is running, this is misuse, and frees nothing. */
+ * are given up. If any other run of its code is in progress, this is misuse and frees nothing. */
 WEFT_API void weft_engine_free(weft_engine *engine);
 
 WEFT_API void weft_engine_set_tier(weft_engine *engine, weft_tier tier);
@@ -117,12 +117,12 @@ WEFT_API void weft_engine_set_interruptible(weft_engine *engine, bool is_interru
 WEFT_API void weft_engine_set_checking(weft_engine *engine, bool is_checking);
 
 /* By default an engine describes its frames to the process's unwinder, for C++ exceptions, Rust's
- * panics, backtrace() and profilers. That loads libgcc_s if the system has it. A program that has
+ * panics, backtrace() and in-process profilers. That loads libgcc_s if the system has it. A program that has
  * no use for them can save the time. */
 WEFT_API void weft_engine_set_unwinding(weft_engine *engine, bool is_unwinding);
 
-/* Names each function that is compiled from now on in /tmp/perf-PID.map, where perf looks. (gdb
- * needs no option.) */
+/* Names each function that is compiled from now on in /tmp/perf-PID.map, where perf looks, and
+ * gives it a frame pointer for perf's call graphs. (gdb needs no option.) */
 WEFT_API weft_error *weft_engine_write_perf_map(weft_engine *engine);
 
 /* Gives the name of each pass that can be disabled, by an index from 0, and NULL past the last. */
@@ -210,9 +210,11 @@ WEFT_API weft_error *weft_compile(weft_function *const *functions, uint32_t coun
  * C code that compiled code has called may switch to another stack, and so suspend its fiber in the
  * middle of a run. Any number of fibers may wait like that, and be resumed in any order. weft need
  * not be told of a switch, but each fiber needs a stack at an address of its own: a library that
- * copies stacks in and out may switch only between runs. Such code may also throw a C++ exception
- * or a Rust panic, which passes through the compiled frames and ends their runs; compiled handlers
- * do not see it. Or it may leave by longjmp; see weft_end_abandoned_runs. */
+ * copies stacks in and out may switch only between runs.
+ *
+ * Such C code may also throw a C++ exception or a Rust panic, which passes through the compiled
+ * frames and ends their runs; compiled handlers do not see it. Or it may leave by longjmp; see
+ * weft_end_abandoned_runs. */
 
 /* Returns NULL if memory ran out. */
 WEFT_API weft_thread *weft_thread_new(void);
@@ -257,7 +259,8 @@ WEFT_API void weft_end_abandoned_runs(void);
 /* Gives a pointer that C can cast to the function's type and call, for as long as the function
  * lives. The function has at most one result. A call that fails returns zero, and hands its error
  * to `on_error`. Once a function is optimized, and if it neither calls nor traps, a call through
- * the pointer costs little more than one in C. */
+ * the pointer costs little more than one in C. One that computes with floats also reads the
+ * floating-point mode, unless weft_set_float_mode has put the thread in the standard one. */
 typedef void weft_c_function(void);
 typedef void weft_error_callback(weft_error *error, void *context);
 WEFT_API weft_error *weft_function_pointer(weft_function *function, void *context,
@@ -269,8 +272,9 @@ WEFT_API weft_error *weft_function_pointer(weft_function *function, void *contex
  * A mistake in using weft is a WEFT_INVALID error. Where no call could return that, it goes to this
  * handler, which is the whole process's and takes the error. Set it before there are threads.
  *
- * weft goes on after an engine or a weft_thread has been freed within a run. These mistakes leave
- * no place to go on from, so unless the handler ends the process, a trap instruction does:
+ * weft goes on after it has reported an engine or a weft_thread that is freed too early. These
+ * mistakes leave no place to go on from, so unless the handler ends the process, a trap
+ * instruction does:
  * - weft_raise or weft_throw_from_c outside a run;
  * - a return into compiled code whose run has been ended;
  * - a longjmp out of a build callback, which weft_end_abandoned_runs finds;

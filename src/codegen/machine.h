@@ -208,6 +208,7 @@ typedef struct machine_frame {
     uint32_t locals_size;   /* the IR's slots and variables */
     uint32_t spill_size;
     register_set used_registers;
+    register_set frame_pointer; /* empty, unless it links the frames and so holds no values */
     bool makes_calls;
     bool has_floats; /* or vectors */
     bool has_wide_vectors;

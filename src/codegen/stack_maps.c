@@ -196,7 +196,7 @@ static register_set word_written(const machine_instruction *ins)
 static void find_stale_registers(machine_function *fn)
 {
     register_set *written_before = arena_zeroed(fn->memory, register_set, fn->blocks.count);
-    register_set preserved = fn->frame.used_registers & target.preserved;
+    register_set preserved = fn->frame.used_registers & target.preserved & ~fn->frame.frame_pointer;
     for (block_id id = 0; id < fn->blocks.count; id++)
         for (uint32_t i = 0; i < fn->blocks.items[id].edge_count; i++)
             if (machine_edges(fn, id)[i].target <= id)

@@ -22,6 +22,7 @@ struct observer {
 struct compilation {
     bool is_optimizing; /* else this is the quick tier */
     bool polls_in_loops;
+    bool links_frames;               /* by frame pointers, which only a profiler follows */
     bool duplicates_blocks;          /* the emitter may copy a small block in place of a jump */
     observer *observer;              /* mostly NULL */
     struct stage_list *stages;       /* the observer's */

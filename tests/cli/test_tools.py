@@ -22,10 +22,17 @@ CALLS = """(module
     (func $outermost (export "_start") (drop (call $middle (call $spills (i32.const 1))))))
 """.replace("ARGUMENTS", "(local.get 0) " * 10)
 
-SPINS = """(module (func $busy_loop (export "run") (param i64) (result i64) (local i64)
-    (loop (local.set 1 (i64.add (i64.mul (local.get 1) (local.get 1)) (local.get 0)))
-          (br_if 0 (i64.ne (local.tee 0 (i64.sub (local.get 0) (i64.const 1))) (i64.const 0))))
-    local.get 1))"""
+SPINS = """(module
+    (tag $oops)
+    (func $busy_loop (param i64) (result i64) (local i64)
+        (loop (local.set 1 (i64.add (i64.mul (local.get 1) (local.get 1)) (local.get 0)))
+              (br_if 0 (i64.ne (local.tee 0 (i64.sub (local.get 0) (i64.const 1))) (i64.const 0))))
+        local.get 1)
+    (func $thrower (throw $oops))
+    (func $catcher (param i64) (result i64)
+        (block (try_table (catch_all 0) (call $thrower)))
+        (i64.add (call $busy_loop (local.get 0)) (local.get 0)))
+    (func $outermost (export "run") (param i64) (result i64) (i64.add (call $catcher (local.get 0)) (local.get 0))))"""
 
 
 @needs_plain_build
@@ -91,17 +98,25 @@ class Perf(CommandTest):
         names = [re.fullmatch(r"[0-9a-f]+ [0-9a-f]+ (.+)", line)[1] for line in path.read_text().splitlines()]
         self.assertLessEqual({"innermost", "many", "leaves", "middle", "spills", "outermost"}, set(names))
 
+    def test_code_with_frame_pointers_computes_the_same(self):
+        scripts = [ROOT / "tests/wasm" / name for name in ("exceptions.wast", "gc-objects.wast", "tail-calls.wast")]
+        for tier in TIERS:
+            with subprocess.Popen([WEFT, "wast", "--perf-map", "--verify", f"--tier={tier}", *scripts], stdout=subprocess.PIPE,
+                                  text=True) as process:
+                self.forget_map(process.pid)
+                self.assertIn(" 0 failed", process.communicate()[0])
+
     @needs_plain_build
     @needs_real_cpu
-    def test_perf_reports_the_name(self):
-        record = ["perf", "record", "--no-buildid", "-o", "perf.data", "-e", "cpu-clock:u", "--"]
+    def test_perf_reports_the_names_of_a_function_and_its_callers(self):
+        record = ["perf", "record", "-g", "--no-buildid", "-o", "perf.data", "-e", "cpu-clock:u", "--"]
         if subprocess.run([*record, "true"], cwd=self.folder, capture_output=True).returncode != 0:
             self.skipTest("perf cannot record on this machine")
-        subprocess.run([*record, WEFT, "run", "--perf-map", "--invoke", "run", self.wat(SPINS), "100000000"],
-                       cwd=self.folder, capture_output=True, check=True)
+        subprocess.run([*record, WEFT, "run", "--perf-map", "--disable=inline", "--invoke", "run", self.wat(SPINS),
+                        "100000000"], cwd=self.folder, capture_output=True, check=True)
         samples = subprocess.check_output(["perf", "script", "-i", "perf.data", "-F", "pid,ip,sym"], cwd=self.folder, text=True)
         self.forget_map(samples.split()[0])
-        self.assertIn("busy_loop", samples)
+        self.assertRegex(samples, r"busy_loop\s+\w+ catcher\s+\w+ outermost\s")
 
 
 class Progress(CommandTest):

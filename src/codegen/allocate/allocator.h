@@ -141,6 +141,11 @@ typedef struct allocator {
     bool has_references;
 } allocator;
 
+static inline register_set usable_registers(const allocator *a, uint32_t type)
+{
+    return registers_for_type(type) & ~a->fn->frame.frame_pointer;
+}
+
 static inline location in_physical(uint32_t physical)
 {
     return location_new(LOCATION_REGISTER, physical);

@@ -202,7 +202,7 @@ static uint32_t choose_register(allocator *a, virtual_register value, register_s
                                 register_set shared)
 {
     const value_record *record = &a->values[value];
-    register_set allowed = registers_for_type(record->type) & ~blocked;
+    register_set allowed = usable_registers(a, record->type) & ~blocked;
     if (claim_planned(a, record, allowed))
         return record->planned;
 
@@ -226,7 +226,7 @@ static bool stays_in_memory(const allocator *a, virtual_register value, uint32_t
 {
     const value_record *record = &a->values[value];
     if (next_use == 0 || next_use >= USED_BEYOND + UNPLANNED ||
-        !(registers_for_type(record->type) & a->paid & ~a->occupied))
+        !(usable_registers(a, record->type) & a->paid & ~a->occupied))
         return true;
     return a->clobbers[a->at].call < MIN(next_use, a->fn->blocks.items[a->block].end);
 }
@@ -300,7 +300,7 @@ static void assign_plain(allocator *a, const machine_instruction *ins)
 /* A register that outlasts the instruction, or NO_PHYSICAL if the value is better off in memory. */
 static uint32_t find_refuge(allocator *a, const value_record *record, register_set safe)
 {
-    safe &= registers_for_type(record->type);
+    safe &= usable_registers(a, record->type);
     if (claim_planned(a, record, safe))
         return record->planned;
     register_set unplanned = ~a->blocks[a->block].planned;

@@ -155,7 +155,7 @@ static register_set candidates_in(const allocator *a, const ballot *paper, round
         return paper->for_plan >= paper->for_register / 4 ? only(record->planned) : 0;
     if (stage == ROUND_HEAVIEST)
         return only(paper->physical);
-    register_set spare = registers_for_type(record->type) & a->paid & ~a->occupied;
+    register_set spare = usable_registers(a, record->type) & a->paid & ~a->occupied;
     register_set best = spare & (only(record->planned) | only(record->hint));
     register_set good = spare & ~a->blocks[a->block].planned;
     return best ? best : good ? good : spare;

@@ -81,7 +81,7 @@ static void unwind_chain(allocator *a, location place, uint32_t spare)
 
 static void break_cycle(allocator *a, move *last, register_set spares)
 {
-    spares &= registers_for_type(last->type);
+    spares &= usable_registers(a, last->type);
     uint32_t parked = spares ? lowest_bit(spares) : target.scratch;
     location source = last->from;
     add_move(a, in_physical(parked), source, last->type);

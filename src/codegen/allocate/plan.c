@@ -100,7 +100,7 @@ static void measure_rooms(planner *p)
             .first_partial = NO_INDEX,
             .clobbered = {clobbered_between(a, source->first, source->end - 1, WEFT_I64),
                           clobbered_between(a, source->first, source->end - 1, WEFT_REF)},
-            .integers = room_beside(target.integers, most.integers),
+            .integers = room_beside(usable_registers(a, WEFT_I64), most.integers),
             .vectors = room_beside(target.vectors, most.vectors),
             .frequency = source->frequency,
         };
@@ -220,7 +220,7 @@ static register_set charge_obstacles(const planner *p, const piece *part, bill *
 {
     const allocator *a = p->a;
     uint32_t type = a->values[part->web].type;
-    register_set registers = registers_for_type(type);
+    register_set registers = usable_registers(a, type);
     register_set wished = 0;
     register_set run = 0;
     float run_cost = 0;
@@ -272,7 +272,7 @@ static uint32_t choose(const planner *p, const piece *part)
 {
     const allocator *a = p->a;
     const value_record *leader = &a->values[part->web];
-    register_set registers = registers_for_type(leader->type);
+    register_set registers = usable_registers(a, leader->type);
     const piece *pieces = p->pieces.items;
     bill costs = {.lowest = lowest_bit(registers)};
     float benefit = part->benefit;
@@ -297,7 +297,7 @@ static uint32_t choose(const planner *p, const piece *part)
 static void adopt(planner *p, const piece *part, uint32_t physical, uint32_t rank)
 {
     allocator *a = p->a;
-    register_set registers = registers_for_type(a->values[part->web].type);
+    register_set registers = usable_registers(a, a->values[part->web].type);
     for (uint32_t index = part->first; index != NO_INDEX; index = p->next_in_piece[index]) {
         occurrence *here = &a->occurrences.items[index];
         here->planned = (uint8_t)physical;

@@ -87,6 +87,12 @@ static void reload(emitter *e, uint32_t physical)
 
 /* ---- The entry ---- */
 
+void emit_frame_link(emitter *e)
+{
+    if (e->fn->frame.frame_pointer)
+        put_sum(&e->as, X29, SP, (int32_t)(e->as.code.frame_size - WORD));
+}
+
 void emit_poll(emitter *e, uint32_t physical)
 {
     put_access(&e->as, A64_LDR, WORD, X16, THREAD_REGISTER, offsetof(thread_words, stack_limit));
@@ -129,6 +135,7 @@ void emit_enter(emitter *e, const machine_instruction *ins)
     }
     if (size > 0)
         build_frame(e);
+    emit_frame_link(e);
     if (size <= LARGEST_UNCOUNTED_FRAME && checks_stack(e))
         check_stack(e, SP, WEFT_TRAP_STACK_EXHAUSTED, ins->source);
     if (ins->immediate > 0)

@@ -74,7 +74,7 @@
 
 /* ---- From C ---- */
 
-/* Both entries have this frame, and x29 points to its bottom. The saved registers are cleared, so
+/* Both entries have this frame, and x29 points to its top pair. The saved registers are cleared, so
  * that no stale reference of the caller is saved in a later frame of C. */
 #define ENTRY_SIZE (UNKEPT_SIZE + 80)
 
@@ -86,8 +86,8 @@
     save_pair x21, x22, 96, ENTRY_SIZE
     save_pair x23, x24, 112, ENTRY_SIZE
     save_pair x25, x26, 128, ENTRY_SIZE
-    mov x29, sp
-    .cfi_def_cfa_register x29
+    add x29, sp, #ENTRY_SIZE - 16
+    .cfi_def_cfa x29, 16
     str x29, [\entry_frame]
     find_thread x27
     mov x28, x2
@@ -97,9 +97,9 @@
 .endm
 
 .macro close_entry last:vararg
-    mov sp, x29
+    sub sp, x29, #ENTRY_SIZE - 16
     .cfi_remember_state
-    .cfi_def_cfa_register sp
+    .cfi_def_cfa sp, ENTRY_SIZE
     restore_unkept
     ldp x19, x20, [sp, #80]
     ldp x21, x22, [sp, #96]

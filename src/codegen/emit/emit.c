@@ -263,6 +263,7 @@ static void emit_stubs(emitter *e)
             emit_trap(e, next->trap, next->source);
         } else if (next->handler) {
             emit_context_reload(e);
+            emit_frame_link(e);
             emit_jump(e, next->handler);
         } else {
             emit_exit(e, next->exit);

@@ -173,5 +173,8 @@ void emit_store_number(emitter *e, uint32_t offset, uint32_t number);
 void emit_trap_call(emitter *e, uint32_t code);
 void emit_context_reload(emitter *e);
 
+/* If the function has a frame pointer, points it at the caller's, just below the return address. */
+void emit_frame_link(emitter *e);
+
 /* Whatever the code before it needs behind the stubs. */
 void emit_veneers(emitter *e);

@@ -1,5 +1,6 @@
 /* Instruction selection: the walk over a function, its blocks and edges, and its terminators. */
 #include "codegen/select/selector.h"
+#include "codegen/unwinding.h"
 
 /* ---- The survey of values ---- */
 
@@ -352,6 +353,7 @@ machine_function *select_instructions(const compilation *job, const function *fn
     machine_function *out = arena_zeroed(fn->memory, machine_function, 1);
     out->memory = fn->memory;
     out->source = fn;
+    out->frame.frame_pointer = job->links_frames ? only(target_dwarf.frame_pointer) : 0;
     selector s = {.fn = fn, .facts = facts, .out = out};
     survey(&s);
     lay_out_locals(&s);

@@ -1,4 +1,5 @@
 /* Emits what builds and leaves a frame: the entry, calls and returns. */
+#include "codegen/unwinding.h"
 #include "codegen/x64/convention.h"
 #include "codegen/x64/emit.h"
 
@@ -25,10 +26,12 @@ static void move_stack_pointer(emitter *e, x64_opcode opcode, uint32_t distance)
         put_with_immediate(&e->as, opcode, WORD, at_register(RSP), (int32_t)distance);
 }
 
-/* Registers are pushed in rising order. */
+/* As target_saved_depth has it. */
+static const uint8_t saving_order[] = {RBP, RBX, R12, R13, R14, R15};
+
 static rm_target saved_place(const emitter *e, uint32_t physical)
 {
-    return at_stack(e->saved_offset + WORD * register_count(e->saved >> physical >> 1));
+    return at_stack(e->as.code.frame_size - target_saved_depth(e->saved, physical));
 }
 
 /* ---- The entry ---- */
@@ -71,16 +74,25 @@ static void clear_locals(emitter *e, uint32_t size)
     put_jump(as, IF_NOT_EQUAL, again);
 }
 
+void emit_frame_link(emitter *e)
+{
+    if (e->fn->frame.frame_pointer)
+        put_with_register(&e->as, X64_LEA, WORD, RBP, saved_place(e, RBP));
+}
+
 void emit_enter(emitter *e, const machine_instruction *ins)
 {
     check_stack(e, ins->source);
     uint32_t size = WORD;
-    for_each_bit (physical, e->saved) {
-        put_in_opcode(&e->as, 0, PUSH, 4, (uint32_t)physical);
-        note_frame(e, size += WORD, 0);
+    for (uint32_t i = 0; i < COUNT_OF(saving_order); i++) {
+        if (e->saved & only(saving_order[i])) {
+            put_in_opcode(&e->as, 0, PUSH, 4, saving_order[i]);
+            note_frame(e, size += WORD, 0);
+        }
     }
     move_stack_pointer(e, X64_SUB_IMM, e->saved_offset);
     note_whole_frame(e);
+    emit_frame_link(e);
     if (ins->immediate > 0)
         clear_locals(e, (uint32_t)ins->immediate);
     const index_vector *references = &e->fn->frame.reference_spills;
@@ -167,10 +179,10 @@ static void tear_down(emitter *e)
 {
     uint32_t size = WORD + e->as.code.frame_size - e->saved_offset;
     move_stack_pointer(e, X64_ADD_IMM, e->saved_offset);
-    for (uint32_t physical = R15 + 1; physical-- > 0;) {
-        if (e->saved >> physical & 1) {
+    for (uint32_t i = COUNT_OF(saving_order); i-- > 0;) {
+        if (e->saved & only(saving_order[i])) {
             note_frame(e, size, FRAME_SAVED);
-            put_in_opcode(&e->as, 0, POP, 4, physical);
+            put_in_opcode(&e->as, 0, POP, 4, saving_order[i]);
             size -= WORD;
         }
     }

@@ -8,8 +8,9 @@ static const uint8_t numbers[R15 + 1] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 1
 const dwarf_registers target_dwarf = {numbers, .stack_pointer = 7, .return_address = 16,
                                       .frame_pointer = RBP};
 
-/* Registers are pushed in rising order. */
+/* The frame pointer is pushed first, and then the others in rising order. */
 uint32_t target_saved_depth(register_set saved, uint32_t physical)
 {
-    return (uint32_t)sizeof(uint64_t) * register_count(saved & (2 * only(physical) - 1));
+    register_set so_far = only(RBP) | (physical == RBP ? 0 : 2 * only(physical) - 1);
+    return (uint32_t)sizeof(uint64_t) * register_count(saved & so_far);
 }

@@ -42,6 +42,7 @@ void prepare_job(compile_job *job, code_kind kind)
     job->compilation =
         (compilation){.is_optimizing = !(kind & (CODE_QUICK | CODE_COUNTING | CODE_COUNTING_ENTRY)),
                       .polls_in_loops = options->is_interruptible || must_poll,
+                      .links_frames = engine->perf_map != NULL,
                       .observer = options->observer,
                       .speculation = &job->feedback};
     job->feedback = (speculation){
