@@ -24,6 +24,7 @@ const char *weft_version(void)
 void engine_initialize_locks(weft_engine *engine)
 {
     engine->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    engine->wait_for_lock = engine_wait_for_lock;
     pthread_mutexattr_t recursive;
     pthread_mutexattr_init(&recursive);
     pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);

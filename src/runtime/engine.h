@@ -89,6 +89,7 @@ struct weft_engine {
     /* Guards all that follows, and the engine's functions. Never held across a build callback. */
     pthread_mutex_t lock;
     _Atomic(const struct system_thread *) calling_back; /* with that lock; mostly NULL */
+    void (*wait_for_lock)(weft_engine *engine); /* a pointer, so that weft-inspect can call it */
     code_space space;
     linked_list functions;
     uint32_t declared_count;
@@ -120,12 +121,10 @@ struct weft_engine {
     list_link in_process;
 };
 
-void engine_wait_for_lock(weft_engine *engine);
-
 static inline void engine_lock(weft_engine *engine)
 {
     if (UNLIKELY(pthread_mutex_trylock(&engine->lock)))
-        engine_wait_for_lock(engine);
+        engine->wait_for_lock(engine);
 }
 
 static inline void engine_unlock(weft_engine *engine)

@@ -9,8 +9,10 @@ void report_misuse(const char *format, ...) WEFT_PRINTF(1, 2);
 /* The same, where there is no place to go on from. A debugger shows the line that stopped. */
 #define stop_for_misuse(...) (report_misuse(__VA_ARGS__), __builtin_trap())
 
-/* Stands around a callback that runs under the engine's lock, and would wait for it for ever. */
+/* The first stands around a callback that runs under the engine's lock. The second takes that lock,
+ * unless such a callback would then wait for it for ever. */
 void set_calling_back(weft_engine *engine, bool is_calling);
+void engine_wait_for_lock(weft_engine *engine);
 
 /* ---- Build callbacks ----
  *
