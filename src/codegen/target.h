@@ -126,6 +126,7 @@ typedef struct machine_code {
     register_set saved;
     bool calls_compiled_code;
     bool uses_floats;
+    bool may_fault;
 
     const machine_function *source; /* NULL for code from an image */
     VECTOR(code_mark) marks;        /* by rising offset; only if the job has an observer */

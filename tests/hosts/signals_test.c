@@ -3,6 +3,8 @@
 #include "child.h"
 #include "coroutine.h"
 #include "speculation/support.h"
+#include "weft/wasm.h"
+#include "weft/wasm_text.h"
 
 #include <linux/seccomp.h>
 #include <pthread.h>
@@ -135,11 +137,42 @@ static int run_without_asking_for_the_mask(void)
     return run(adder, 1) + run(caller, 3) != 4;
 }
 
+static bool is_in_bounds(weft_wasm_function *function, int32_t address)
+{
+    weft_error *error =
+        weft_wasm_call(function, &(weft_wasm_value){WEFT_WASM_I32, .i32 = address}, 1, NULL, 0);
+    bool has_trapped = error && weft_error_code(error) == WEFT_TRAP_MEMORY_BOUNDS;
+    weft_error_free(error);
+    return !has_trapped;
+}
+
+static int call_a_small_export_without_asking_for_the_mask(void)
+{
+    static const char text[] = "(module (memory 1) (func (export \"copy\") (param i32)"
+                               "  (i32.store8 (local.get 0) (i32.load offset=4 (local.get 0)))))";
+    weft_wasm_assembly assembly;
+    weft_wasm_module *module;
+    weft_wasm_store *store;
+    weft_wasm_instance *instance;
+    reopen_engine(OPTIMIZED);
+    if (weft_wasm_assemble(text, strlen(text), &assembly) ||
+        weft_wasm_module_new(engine, assembly.bytes, assembly.size, &module) ||
+        weft_wasm_store_new(engine, &store) || weft_wasm_instantiate(store, module, NULL, &instance))
+        return FAILED;
+    weft_wasm_function *copy = weft_wasm_find_function(instance, "copy");
+    is_in_bounds(copy, 0);
+    filter_system_call(SYS_rt_sigprocmask, SECCOMP_RET_KILL_PROCESS);
+    usleep(100);
+    return !is_in_bounds(copy, WEFT_WASM_PAGE_SIZE - 8) ||
+           is_in_bounds(copy, WEFT_WASM_PAGE_SIZE - 7) || is_in_bounds(copy, -4);
+}
+
 static void code_that_cannot_fault_is_entered_without_a_system_call(void **state)
 {
     (void)state;
     skip_if_emulated();
     assert_int_equal(status_in_child(run_without_asking_for_the_mask), 0);
+    assert_int_equal(status_in_child(call_a_small_export_without_asking_for_the_mask), 0);
 }
 
 static unsigned chosen_flags;

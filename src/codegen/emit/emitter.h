@@ -70,10 +70,11 @@ label trap_stub(emitter *e, uint32_t code, value_id source);
 /* Notes that the instruction that is emitted next may fault, if the machine instruction may. */
 static inline void note_fault(emitter *e, const machine_instruction *ins)
 {
-    if (ins->flags & MAY_FAULT)
-        add_site(e, code_offset(&e->as) + FAULT_SITE_OFFSET,
-                 fault_trap(e->fn->source, instruction_at(e->fn->source, ins->source)),
-                 ins->source);
+    if (!(ins->flags & MAY_FAULT))
+        return;
+    e->as.code.may_fault = true;
+    add_site(e, code_offset(&e->as) + FAULT_SITE_OFFSET,
+             fault_trap(e->fn->source, instruction_at(e->fn->source, ins->source)), ins->source);
 }
 
 static inline const machine_constant *constant_at(const emitter *e, location place)

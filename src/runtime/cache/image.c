@@ -205,6 +205,7 @@ weft_error *image_keep(compile_job *job)
     pack_number(fn->memory, &packed, (uint32_t)code->saved);
     pack_number(fn->memory, &packed, code->calls_compiled_code);
     pack_number(fn->memory, &packed, code->uses_floats);
+    pack_number(fn->memory, &packed, code->may_fault);
     if (is_counting(job))
         pack_profile(fn->memory, &packed, job->profile);
     add_entry(job, packed, code->bytes);
@@ -293,6 +294,7 @@ bool image_restore(compile_job *job)
     code->saved = unpack_number(&next);
     code->calls_compiled_code = unpack_number(&next);
     code->uses_floats = unpack_number(&next);
+    code->may_fault = unpack_number(&next);
     if (is_counting(job))
         unpack_profile(job, &next);
     code->bytes.items = (uint8_t *)next;

@@ -132,12 +132,10 @@ static uint32_t needs_of(const compile_job *job)
     uint32_t most = most_needs(&job->record->declaration);
     if (code->calls_compiled_code || is_counting(job))
         return most;
-    uint32_t needs = NEEDS_STATISTIC | (code->uses_floats ? NEEDS_STANDARD_FLOATS : 0);
-    for (uint32_t i = 0; i < code->sites.count; i++) {
-        uint32_t trap = code->sites.items[i].trap;
-        needs |= NEEDS_RUN | (trap ? 0 : NEEDS_STANDARD_FLOATS) |
-                 (is_fault_trap(trap) ? NEEDS_FAULT_SIGNALS : 0);
-    }
+    uint32_t needs = NEEDS_STATISTIC | (code->uses_floats ? NEEDS_STANDARD_FLOATS : 0) |
+                     (code->may_fault ? NEEDS_FAULT_SIGNALS : 0);
+    for (uint32_t i = 0; i < code->sites.count; i++)
+        needs |= NEEDS_RUN | (code->sites.items[i].trap ? 0 : NEEDS_STANDARD_FLOATS);
     return needs & most;
 }
 
