@@ -117,8 +117,8 @@ WEFT_API void weft_engine_set_interruptible(weft_engine *engine, bool is_interru
 WEFT_API void weft_engine_set_checking(weft_engine *engine, bool is_checking);
 
 /* By default an engine describes its frames to the process's unwinder, for C++ exceptions, Rust's
- * panics, backtrace() and in-process profilers. That loads libgcc_s if the system has it. A program that has
- * no use for them can save the time. */
+ * panics, backtrace() and in-process profilers. That loads libgcc_s if the system has it. A program
+ * that has no use for them can save the time. */
 WEFT_API void weft_engine_set_unwinding(weft_engine *engine, bool is_unwinding);
 
 /* Names each function that is compiled from now on in /tmp/perf-PID.map, where perf looks, and

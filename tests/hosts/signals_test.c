@@ -157,7 +157,8 @@ static int call_a_small_export_without_asking_for_the_mask(void)
     reopen_engine(OPTIMIZED);
     if (weft_wasm_assemble(text, strlen(text), &assembly) ||
         weft_wasm_module_new(engine, assembly.bytes, assembly.size, &module) ||
-        weft_wasm_store_new(engine, &store) || weft_wasm_instantiate(store, module, NULL, &instance))
+        weft_wasm_store_new(engine, &store) ||
+        weft_wasm_instantiate(store, module, NULL, &instance))
         return FAILED;
     weft_wasm_function *copy = weft_wasm_find_function(instance, "copy");
     is_in_bounds(copy, 0);

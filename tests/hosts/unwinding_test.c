@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
 #include <unwind.h>
 
 enum { MANY = 12 };
@@ -217,6 +219,31 @@ static void a_thread_that_exits_ends_its_runs(void **state)
     weft_thread_free(handle);
 }
 
+/* Gives how many of the next frame pointers each lead a little way up the stack, as perf's must. */
+static int64_t follow_frame_pointers(int64_t most)
+{
+    enum { LARGEST_FRAME = 512 };
+    int64_t count = 0;
+    for (const uintptr_t *frame = __builtin_frame_address(0);
+         count < most && *frame - (uintptr_t)frame - 1 < LARGEST_FRAME; count++)
+        frame = (const uintptr_t *)*frame;
+    return count;
+}
+
+static void frames_are_linked_for_perf(void **state)
+{
+    (void)state;
+    reopen_engine(QUICK);
+    assert_null(weft_engine_write_perf_map(engine));
+    char path[64];
+    (void)snprintf(path, sizeof path, "/tmp/perf-%d.map", (int)getpid());
+    unlink(path);
+    weft_function *inner = declare("inner", build_helper_caller, follow_frame_pointers);
+    weft_function *outer = declare("outer", build_caller, declare("middle", build_caller, inner));
+    /* There are three compiled frames and that of the entry, and each function adds 1. */
+    assert_int_equal(run(outer, 4), 4 + 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -224,6 +251,7 @@ int main(void)
         ENGINE_TEST(so_does_the_callback_at_a_first_call),
         ENGINE_TEST(a_signal_handler_sees_through_from_any_instruction),
         ENGINE_TEST(a_thread_that_exits_ends_its_runs),
+        ENGINE_TEST(frames_are_linked_for_perf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -77,7 +77,8 @@ uint32_t lay_out_areas(emitter *e)
 {
     const machine_frame *frame = &e->fn->frame;
     uint32_t alignment = frame->has_floats ? sizeof(weft_datum) : sizeof(uint64_t);
-    e->saved = (frame->used_registers & (target.preserved | only(target.context))) | frame->frame_pointer;
+    e->saved =
+        (frame->used_registers & (target.preserved | only(target.context))) | frame->frame_pointer;
     e->locals_offset = frame->outgoing_size;
     e->spills_offset = e->locals_offset + (uint32_t)align_up(frame->locals_size, alignment);
     e->as.code.uses_floats = frame->has_floats;

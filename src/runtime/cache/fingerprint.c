@@ -24,7 +24,7 @@ uint64_t weft_engine_fingerprint(const weft_engine *engine)
     const uint64_t facts[] = {
         hash_of_build(),      target_cpu_features(),   options->tier == WEFT_TIER_QUICK,
         options->layout,      options->disabled_steps, options->is_interruptible,
-        options->is_stressed, TARGET_NUMBER, engine->perf_map != NULL,
+        options->is_stressed, TARGET_NUMBER,           engine->perf_map != NULL,
     };
     return hash_bytes(facts, sizeof facts);
 }
