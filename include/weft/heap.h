@@ -129,7 +129,7 @@ WEFT_API weft_status weft_heap_failure(const weft_heap *heap);
  * setting the byte, called a card, that stands for the 512 bytes around its address. */
 enum {
     WEFT_MIN_OBJECT_SIZE = 16,
-    WEFT_MAX_INLINE_SIZE = 128,
+    WEFT_MAX_INLINE_SIZE = 256,
     WEFT_CARD_SHIFT = 9,
     WEFT_CARDS_OFFSET = 1 << 15,
 };
@@ -276,6 +276,10 @@ WEFT_API void weft_trace_weak(weft_tracer *tracer, uint64_t *word);
 /* Keeps what `value` refers to only while something else keeps the object of `key`. When that dies,
  * both words become zero. They lie where a weak word may. This suits the entry of a cache. */
 WEFT_API void weft_trace_ephemeron(weft_tracer *tracer, uint64_t *key, uint64_t *value);
+
+/* Keeps `object` only while something else keeps `owner`. Both are addresses of objects' starts,
+ * and weft_heap_is_live tells later what became of them. */
+WEFT_API void weft_trace_while(weft_tracer *tracer, const void *owner, const void *object);
 
 /* For words that may hold anything: keeps each object that one of them points at or into. */
 WEFT_API void weft_trace_ambiguous(weft_tracer *tracer, const uint64_t *words, size_t count);

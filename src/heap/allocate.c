@@ -1,12 +1,13 @@
 /* Allocation. A small object is cut from a run of zeroed cells of its size class. The next run is
- * the next stretch of a block that has no old object in it, so sweeping costs no pass of its own,
- * and a block in which all died is never read. */
+ * the next stretch of a block that has no old object in it, so sweeping costs no pass of its own. */
 #include "base/error.h"
 #include "heap/heap.h"
 
 /* Above the sizes that are allocated inline there are four classes for each doubling. */
-enum { FIRST_MAGNITUDE = 7 };
+enum { FIRST_MAGNITUDE = 8 };
 _Static_assert(WEFT_MAX_INLINE_SIZE == 1 << FIRST_MAGNITUDE, "the classes leave no gap");
+
+enum { LONGEST_RUN = 2 * MAX_SMALL_SIZE };
 
 uint32_t class_of_size(size_t size)
 {
@@ -37,38 +38,30 @@ void abandon_runs(weft_heap *heap)
     memset(heap->space.larger_runs, 0, sizeof heap->space.larger_runs);
 }
 
-/* The first old cell from `start` on, or `end`. */
-static uint8_t *find_old_cell(const weft_heap *heap, block *source, uint8_t *start, uint8_t *end)
+/* The first cell from `from` on that is old, or that is not; else the block's capacity. */
+static inline uint32_t find_cell(const weft_heap *heap, const block *source, uint32_t from, bool is_old)
 {
-    uint64_t cards = source->marked_cards | source->earlier_cards;
-    while (start < end) {
-        uint64_t ahead = cards >> card_in_block(start);
-        if (!ahead)
-            break;
-        if (!(ahead & 1)) {
-            uint32_t cell = first_cell_from(source, card_in_block(start) + lowest_bit(ahead));
-            start = block_cells(source) + (size_t)cell * source->cell_size;
-        } else if (is_old(heap, (object *)start)) {
-            return start;
-        } else {
-            start += source->cell_size;
-        }
+    for (; from < source->capacity; from += 64 - from % 64) {
+        uint64_t old = old_cells(heap, source, from / 64);
+        uint64_t ahead = (is_old ? old : ~old) >> from % 64;
+        if (ahead)
+            return from + lowest_bit(ahead);
     }
-    return end;
+    return source->capacity;
 }
 
-/* Under stress a run is one cell, so that the next allocation comes here again. */
+/* A run is short enough to stay in the fastest cache until it is used, and to be no great loss if a
+ * collection comes first. Under stress it is one cell, so that the next allocation comes here. */
 static weft_heap_run sweep_to_run(const weft_heap *heap, block *source)
 {
-    uint32_t size = source->cell_size;
-    uint8_t *end = block_cells(source) + (size_t)block_capacity(source) * size;
-    uint8_t *start = block_cells(source) + source->swept_size;
-    while (start < end && is_old(heap, (object *)start))
-        start += size;
-    uint8_t *after =
-        find_old_cell(heap, source, start, heap->stress ? MIN(start + size, end) : end);
-    source->swept_size = (uint16_t)(after - block_cells(source));
-    return (weft_heap_run){memset(start, 0, (size_t)(after - start)), after};
+    uint32_t first = find_cell(heap, source, source->swept_count, false);
+    uint32_t most = heap->stress ? 1 : (uint32_t)((uint64_t)LONGEST_RUN * source->reciprocal >> 32);
+    uint32_t end = MIN(find_cell(heap, source, first, true), first + most);
+    source->swept_count = (uint16_t)end;
+    weft_heap_run run = {(uint8_t *)cell_at(source, first), (uint8_t *)cell_at(source, end)};
+    if (!source->is_zeroed && first < end)
+        memset(run.next, 0, (size_t)(run.end - run.next));
+    return run;
 }
 
 static void start_using(space *s, uint32_t class, block *source)
@@ -78,18 +71,15 @@ static void start_using(space *s, uint32_t class, block *source)
     s->used = s->classes[class].current = source;
 }
 
-static weft_heap_run run_in_new_block(weft_heap *heap, uint32_t class)
+static block *new_block(weft_heap *heap, uint32_t class)
 {
-    block *source = take_block(heap);
-    if (!source)
-        return (weft_heap_run){0};
-    source->cell_size = (uint16_t)size_of_class(class);
-    start_using(&heap->space, class, source);
-    if (!source->is_zeroed)
-        memset(block_cells(source), 0, BLOCK_SIZE - sizeof *source);
-    source->swept_size =
-        (uint16_t)((heap->stress ? 1 : block_capacity(source)) * source->cell_size);
-    return (weft_heap_run){block_cells(source), block_cells(source) + source->swept_size};
+    block *made = take_block(heap);
+    if (!made)
+        return NULL;
+    made->cell_size = (uint16_t)size_of_class(class);
+    made->capacity = (uint16_t)((BLOCK_SIZE - sizeof *made) / made->cell_size);
+    made->reciprocal = UINT32_MAX / made->cell_size + 1;
+    return made;
 }
 
 /* Empty if there is no room. */
@@ -102,9 +92,10 @@ static weft_heap_run next_run(weft_heap *heap, uint32_t class)
         if (run.next != run.end)
             return run;
         block *source = blocks->waiting;
-        if (!source)
-            return run_in_new_block(heap, class);
-        blocks->waiting = source->next;
+        if (source)
+            blocks->waiting = source->next;
+        else if (!(source = new_block(heap, class)))
+            return run;
         start_using(&heap->space, class, source);
     }
 }

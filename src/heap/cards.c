@@ -39,36 +39,38 @@ static bool is_dirty(const weft_heap *heap, const void *start, size_t size)
 
 /* ---- Small objects ---- */
 
-static object *cell_at(block *owner, size_t index)
-{
-    return (object *)(block_cells(owner) + index * owner->cell_size);
-}
-
 static bool needs_tracing(const weft_heap *heap, const object *each)
 {
     return is_marked(&heap->tracer, each) && !heap->layouts[each->layout].is_leaf;
 }
 
-/* They become gray, and are not traced at once, lest the young objects that this marks be taken
- * for old ones on a later card. */
+static void make_gray(weft_heap *heap, block *owner, uint32_t first, uint32_t end)
+{
+    for (; first < end; first += 64 - first % 64) {
+        uint64_t marks = owner->marks[first / 64] >> first % 64;
+        for_each_bit (bit, end - first < 64 ? marks & ((UINT64_C(1) << (end - first)) - 1) : marks) {
+            object *each = cell_at(owner, first + (uint32_t)bit);
+            if (!heap->layouts[each->layout].is_leaf)
+                heap->tracer.has_overflowed |= !list_push(&heap->tracer.gray, each);
+        }
+    }
+}
+
+/* The objects are not traced at once, lest the young ones that this marks be taken for old ones on
+ * a later card. */
 static void trace_dirty_block(weft_heap *heap, block *owner)
 {
-    weft_tracer *t = &heap->tracer;
-    const uint8_t *cards = card_of(heap, owner);
-    uint64_t dirty = 0;
-    for (uint32_t card = 0; card < BLOCK_SIZE / CARD_SIZE; card++)
-        dirty |= (uint64_t)cards[card] << card;
-    uint64_t reaching = dirty; /* the cards in which a cell may start that lies on a dirty one */
-    for (uint32_t back = 1; (back - 1) * CARD_SIZE < owner->cell_size; back++)
-        reaching |= dirty >> back;
-
-    for_each_bit (card, reaching & owner->marked_cards) {
-        uint32_t end = MIN(first_cell_from(owner, (uint32_t)card + 1), block_capacity(owner));
-        for (uint32_t i = first_cell_from(owner, (uint32_t)card); i < end; i++) {
-            object *each = cell_at(owner, i);
-            uint32_t last = card_in_block((uint8_t *)each + owner->cell_size - 1);
-            if ((dirty << (63 - last)) >> (63 - last + card) && needs_tracing(heap, each))
-                t->has_overflowed |= !list_push(&t->gray, each);
+    uint32_t end = 0;
+    for (uint32_t first_card = 0; first_card < BLOCK_SIZE / CARD_SIZE; first_card += 8) {
+        uint64_t cards;
+        memcpy(&cards, card_of(heap, owner) + first_card, sizeof cards);
+        for_each_bit (bit, cards) {
+            const uint8_t *start = (uint8_t *)owner + (size_t)(first_card + bit / 8) * CARD_SIZE;
+            if (start + CARD_SIZE <= block_cells(owner))
+                continue;
+            uint32_t first = MAX(end, cell_index(owner, MAX(start, block_cells(owner))));
+            end = MIN(cell_index(owner, start + CARD_SIZE - 1) + 1, owner->capacity);
+            make_gray(heap, owner, first, end);
         }
     }
 }
@@ -76,9 +78,9 @@ static void trace_dirty_block(weft_heap *heap, block *owner)
 static void check_block(weft_heap *heap, block *owner)
 {
     weft_tracer *t = &heap->tracer;
-    for (uint32_t i = 0; i < block_capacity(owner); i++) {
+    for (uint32_t i = 0; i < owner->capacity; i++) {
         object *each = cell_at(owner, i);
-        if (needs_tracing(heap, each) && !is_dirty(heap, each, owner->cell_size)) {
+        if (has_mark(owner, i) && needs_tracing(heap, each) && !is_dirty(heap, each, owner->cell_size)) {
             t->holder = each;
             trace_object(t, each);
         }
@@ -139,7 +141,7 @@ void trace_cards(weft_heap *heap, card_choice choice)
             continue;
         }
         for_each_block (each, &all[i])
-            if (each->mark_count && (choice == CLEAN_CARDS || is_dirty(heap, each, BLOCK_SIZE)))
+            if (each->mark_count)
                 (choice == DIRTY_CARDS ? trace_dirty_block : check_block)(heap, each);
     }
     heap->tracer.holder = NULL;
@@ -167,7 +169,8 @@ void retrace_marked(weft_heap *heap)
             continue;
         }
         for_each_block (owner, each)
-            for (uint32_t k = 0; owner->mark_count && k < block_capacity(owner); k++)
-                retrace(&heap->tracer, cell_at(owner, k));
+            for (uint32_t k = 0; owner->mark_count && k < owner->capacity; k++)
+                if (has_mark(owner, k))
+                    retrace(&heap->tracer, cell_at(owner, k));
     }
 }

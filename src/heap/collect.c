@@ -26,7 +26,7 @@ enum {
     MOST_YOUNG_SIZE = 8 * MIB,
     OLD_PER_YOUNG = 4,
     LIMIT_PER_YOUNG = 8,
-    BYTES_PER_CHEAP_WORD = 32,
+    BYTES_PER_CHEAP_WORD = 128,
 
     /* Reading a word of the roots or cards is paid for by allocating so many bytes. */
     BYTES_PER_ROOT_WORD = 16,
@@ -39,14 +39,11 @@ enum {
     STEP_WORK = BYTES_BETWEEN_STEPS * MARKING_SPEED / 8,
     STRESSED_STEP_WORK = 256,
 
+    TURNOVER_MEMORY = 16, /* in major collections */
+
     /* Marking leaves addresses on the stack, which a later frame of C might pass off as its own. */
     WIPED_STACK_SIZE = 2048,
 };
-
-static bool is_marking(const weft_heap *heap)
-{
-    return heap->earlier_epoch != heap->tracer.epoch;
-}
 
 static size_t young_allowance(const weft_heap *heap)
 {
@@ -151,20 +148,25 @@ static void start_major(weft_heap *heap)
     heap->work_before_major = t->work;
     heap->step_work = heap->stress ? STRESSED_STEP_WORK : STEP_WORK;
     heap->allowance = BYTES_BETWEEN_STEPS;
-    reset_mark_counts(&heap->space);
+    set_marks_aside(&heap->space);
     trace_from_roots(heap);
 }
 
+/* Pages are dear to get again, so a program that frees as much time after time keeps them. */
 static void finish_major(weft_heap *heap, bool is_thorough)
 {
     size_t earlier_size = heap->statistics.live_size - heap->promoted;
+    size_t size_with_garbage = heap->space.size;
     finish_marking(heap);
     sweep_all(heap, is_thorough);
     heap->old_objects_churn =
         !is_thorough && heap->statistics.live_size < earlier_size + heap->old_allowance / 4;
     heap->skips_minor = false;
     schedule_collections(heap, heap->tracer.work - heap->work_before_major);
-    release_spare_blocks(&heap->space, heap->allowance + (is_thorough ? 0 : heap->old_allowance));
+    size_t kept_size = MAX(heap->allowance + heap->old_allowance, heap->turnover);
+    release_spare_blocks(&heap->space, is_thorough ? heap->allowance : kept_size);
+    heap->turnover -= heap->turnover / TURNOVER_MEMORY;
+    heap->turnover = is_thorough ? 0 : MAX(heap->turnover, size_with_garbage - heap->space.size);
     heap->tracer.is_major = false;
     heap->statistics.major_collections++;
 }

@@ -72,6 +72,7 @@ void weft_heap_free(weft_heap *heap)
     free(heap->tracer.gray_ranges.items);
     free(heap->tracer.weak_ranges.items);
     free(heap->tracer.ephemerons.items);
+    free(heap->tracer.conditions.items);
     HIDE_FROM_SANITIZER(heap);
     os_release((uint8_t *)heap, MAPPED_SIZE);
 }

@@ -55,26 +55,29 @@ enum {
     CHUNK_SIZE = 8 * BLOCK_SIZE,
     MAX_SMALL_SIZE = 4096,
     INLINE_CLASSES = WEFT_MAX_INLINE_SIZE / 8 + 1,
-    SIZE_CLASS_COUNT = INLINE_CLASSES + 20,
+    SIZE_CLASS_COUNT = INLINE_CLASSES + 16,
     CARD_SIZE = 1 << WEFT_CARD_SHIFT,
     CARD_COUNT = 1 << (32 - WEFT_CARD_SHIFT),
 };
 
+enum { BITMAP_WORDS = BLOCK_SIZE / WEFT_MIN_OBJECT_SIZE / 64 };
+
 /* The head of an aligned stretch of BLOCK_SIZE bytes, the rest of which is cells of one size. */
 typedef struct block {
     struct block *next;
-
-    /* A bit for each card in which a marked cell starts, so that sweeping and the scan of the cards
-     * can pass over the others. While a major collection marks, the old cells are in the second. */
-    uint64_t marked_cards;
-    uint64_t earlier_cards;
-    uint16_t cell_size; /* 0 while it is spare */
+    uint32_t reciprocal; /* of the cells' size, times 2^32 and rounded up */
+    uint16_t cell_size;  /* 0 while it is spare */
+    uint16_t capacity;
     uint16_t mark_count;
     uint16_t earlier_mark_count; /* as it was when allocation came to this block */
-    uint16_t
-        swept_size;   /* of the cells at its start that allocation has passed since a collection */
-    bool is_zeroed;   /* but for this head */
+    uint16_t swept_count; /* of the cells at its start that allocation has passed since a collection */
+    bool is_zeroed;   /* from `swept_count` on */
     bool is_released; /* its pages are back with the system */
+
+    /* A bit for each marked cell, so that no dead cell is ever read. While a major collection marks,
+     * the second has the cells that were marked before it. */
+    uint64_t marks[BITMAP_WORDS];
+    uint64_t earlier_marks[BITMAP_WORDS];
 } block;
 
 typedef struct size_class {
@@ -116,9 +119,13 @@ typedef struct word_pair {
     uint64_t *value;
 } word_pair;
 
+typedef struct object_pair {
+    object *key;
+    const object *value;
+} object_pair;
+
 typedef struct waiter {
-    const object *key;
-    uint64_t value;
+    object_pair pair;
     size_t next; /* in its bucket, counted from 1 */
 } waiter;
 
@@ -142,6 +149,7 @@ struct weft_tracer {
     size_t previewed_ranges;  /* how far drain_with_ephemerons has come: whole ranges, */
     uint32_t previewed_words; /* and words of the next one */
     LIST(word_pair) ephemerons;
+    LIST(object_pair) conditions; /* from weft_trace_while */
     LIST(waiter) waiters;
     size_t *buckets;
     size_t bucket_count;
@@ -167,6 +175,7 @@ struct weft_heap {
     size_t extra_young_size;
     size_t promoted;        /* bytes that have become old since the last major collection */
     size_t old_allowance;   /* how many of those start the next */
+    size_t turnover;        /* the most that recent ones have freed */
     size_t size_when_full;  /* of the space, after the last major collection */
     bool old_objects_churn; /* the last major collection freed most of what had been added */
     bool skips_minor;       /* the next collection is a major one */
@@ -194,22 +203,20 @@ static inline uint8_t *block_cells(block *owner)
     return (uint8_t *)(owner + 1);
 }
 
-static inline uint32_t block_capacity(const block *owner)
+static inline object *cell_at(block *owner, uint32_t index)
 {
-    return (uint32_t)(BLOCK_SIZE - sizeof *owner) / owner->cell_size;
+    return (object *)(block_cells(owner) + (size_t)index * owner->cell_size);
 }
 
-_Static_assert(BLOCK_SIZE / CARD_SIZE == 64, "a word has a bit for each card of a block");
-
-static inline uint32_t card_in_block(const void *place)
+/* The index of the cell around an address that lies behind the block's head. */
+static inline uint32_t cell_index(block *owner, const void *place)
 {
-    return (uint32_t)((uintptr_t)place % BLOCK_SIZE / CARD_SIZE);
+    return (uint32_t)((uint64_t)((const uint8_t *)place - block_cells(owner)) * owner->reciprocal >> 32);
 }
 
-/* The index of the first cell that starts in a card of the block, or after it. */
-static inline uint32_t first_cell_from(const block *owner, uint32_t card)
+static inline bool has_mark(const block *owner, uint32_t index)
 {
-    return card ? (card * CARD_SIZE - (uint32_t)sizeof *owner - 1) / owner->cell_size + 1 : 0;
+    return owner->marks[index / 64] >> index % 64 & 1;
 }
 
 /* Declares `each`, and runs through the blocks of a chunk. */
@@ -227,10 +234,16 @@ static inline bool is_marked(const weft_tracer *t, const object *each)
     return (each->state & STATE_EPOCH) == t->epoch;
 }
 
-/* Whether it has survived a collection, and is not known to have died since. */
-static inline bool is_old(const weft_heap *heap, const object *each)
+static inline bool is_marking(const weft_heap *heap)
 {
-    return is_marked(&heap->tracer, each) || (each->state & STATE_EPOCH) == heap->earlier_epoch;
+    return heap->earlier_epoch != heap->tracer.epoch;
+}
+
+/* A bit for each of the block's cells from `64 * word` on that has survived a collection, and is not
+ * known to have died since. */
+static inline uint64_t old_cells(const weft_heap *heap, const block *owner, uint32_t word)
+{
+    return owner->marks[word] | (is_marking(heap) ? owner->earlier_marks[word] : 0);
 }
 
 /* What a word refers to, or NULL. */
@@ -270,7 +283,8 @@ void abandon_runs(weft_heap *heap);
 
 /* ---- sweep.c ---- */
 
-void reset_mark_counts(space *s);
+/* For the start of a major collection. */
+void set_marks_aside(space *s);
 
 /* Each frees what is not marked, and updates the heap's sizes. */
 void sweep_young(weft_heap *heap);

@@ -17,8 +17,9 @@ enum { WORDS_PER_OBJECT = 6 };
 static inline void count_in_block(const object *found)
 {
     block *owner = block_of(found);
+    uint32_t index = cell_index(owner, found);
     owner->mark_count++;
-    owner->marked_cards |= UINT64_C(1) << card_in_block(found);
+    owner->marks[index / 64] |= UINT64_C(1) << index % 64;
 }
 
 static __attribute__((noinline)) void mark_unusual(weft_tracer *t, object *found)
@@ -29,12 +30,10 @@ static __attribute__((noinline)) void mark_unusual(weft_tracer *t, object *found
     t->has_overflowed |= !list_push(&t->gray, found);
 }
 
-/* True if the caller is to trace it. False if it was marked before, or is gray now. */
+/* Marks an unmarked object. True if the caller is to trace it, and false if it is gray now. */
 static inline bool mark_plainly(weft_tracer *t, object *found)
 {
-    if (is_marked(t, found))
-        return false;
-    assert(found->layout && ((found->state & STATE_EPOCH) == 0 || is_old(t->heap, found)));
+    assert(found->layout && ((found->state & STATE_EPOCH) == 0 || (found->state & STATE_EPOCH) == t->heap->earlier_epoch));
     if (UNLIKELY(found->state > STATE_EPOCH)) {
         mark_unusual(t, found);
         return false;
@@ -44,14 +43,18 @@ static inline bool mark_plainly(weft_tracer *t, object *found)
     return true;
 }
 
-static inline void mark(weft_tracer *t, object *found)
+static __attribute__((noinline)) void mark_gray(weft_tracer *t, object *found)
 {
-    if (!found || is_marked(t, found))
-        return;
     if (UNLIKELY(t->holder))
         t->heap->report_missing_barrier(t->holder, found, t->heap->options.data);
     if (mark_plainly(t, found) && !t->heap->layouts[found->layout].is_leaf)
         t->has_overflowed |= !list_push(&t->gray, found);
+}
+
+static inline void mark(weft_tracer *t, object *found)
+{
+    if (found && !is_marked(t, found))
+        mark_gray(t, found);
 }
 
 /* ---- References that are known as such ---- */
@@ -83,10 +86,11 @@ static inline void trace_words(weft_tracer *t, const uint64_t *words, size_t cou
         return;
     }
     const weft_word_format format = t->words;
-    for (const uint64_t *end = words + count; words < end; words++) {
-        const object *found = referent(&format, *words);
-        if (found)
-            *next++ = found;
+    for (size_t i = 0; i < count; i++) { /* without a branch, since none could be predicted */
+        uint64_t word = words[i];
+        uintptr_t address = word & ~format.tag_bits;
+        *next = (const void *)address;
+        next += (word < format.limit) & !(word & format.immediate_bits) & (address != 0);
     }
     t->front.next = next;
 }
@@ -183,7 +187,7 @@ static void visit_pending(weft_tracer *t, uint64_t end)
             return;
         }
         object *each = ring[left++ % DISTANCE];
-        if (mark_plainly(t, each)) {
+        if (!is_marked(t, each) && mark_plainly(t, each)) {
             t->work += WORDS_PER_OBJECT;
             trace_marked(t, &layouts[each->layout], each);
         }

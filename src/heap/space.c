@@ -234,9 +234,10 @@ object *find_object(const weft_heap *heap, const region *around, uintptr_t addre
         return around ? (object *)around->start : NULL;
 
     block *owner = block_of((const void *)address);
-    uintptr_t offset = address - (uintptr_t)block_cells(owner);
-    if (!owner->cell_size || offset >= (uintptr_t)block_capacity(owner) * owner->cell_size)
+    if (address - (uintptr_t)block_cells(owner) >= (uintptr_t)owner->capacity * owner->cell_size)
         return NULL;
-    object *cell = (object *)(address - offset % owner->cell_size);
-    return (offset < owner->swept_size ? cell->layout != 0 : is_old(heap, cell)) ? cell : NULL;
+    uint32_t index = cell_index(owner, (const void *)address);
+    object *cell = cell_at(owner, index);
+    bool is_old = old_cells(heap, owner, index / 64) >> index % 64 & 1;
+    return is_old || (index < owner->swept_count && cell->layout) ? cell : NULL;
 }

@@ -14,41 +14,32 @@ static uint32_t free_part_while_filling(const weft_heap *heap)
     return is_large ? FREE_PART_IN_LARGE_HEAP : FREE_PART_IN_SMALL_HEAP;
 }
 
-/* A dead cell keeps its epoch until a sweep comes by, and would count as marked when that epoch is
- * used again. So each major collection erases the dead cells of one block in so many. */
-enum { SCRUB_PERIOD = (STATE_EPOCH + 1) / 2 };
-
-void reset_mark_counts(space *s)
+void set_marks_aside(space *s)
 {
     for (size_t i = 0; i < s->regions.count; i++) {
         if (!s->regions.items[i].is_chunk)
             continue;
         for_each_block (each, &s->regions.items[i]) {
-            each->earlier_cards = each->marked_cards;
-            each->marked_cards = each->mark_count = 0;
+            for (uint32_t word = 0; word * 64 < each->capacity; word++) {
+                each->earlier_marks[word] = each->marks[word];
+                each->marks[word] = 0;
+            }
+            each->mark_count = 0;
         }
     }
 }
 
 static void sort_block(space *s, block *each, uint32_t free_part)
 {
-    uint32_t capacity = block_capacity(each);
-    each->earlier_cards = each->swept_size = 0;
+    uint32_t capacity = each->capacity;
+    each->swept_count = 0;
+    each->is_zeroed = false;
     if (each->mark_count == 0) {
         make_spare(s, each);
     } else if ((uint64_t)(capacity - each->mark_count) * free_part >= capacity) {
         size_class *class = &s->classes[class_of_size(each->cell_size)];
         each->next = class->waiting;
         class->waiting = each;
-    }
-}
-
-static void scrub(const weft_tracer *t, block *each)
-{
-    for (uint32_t i = 0; i < block_capacity(each); i++) {
-        object *cell = (object *)(block_cells(each) + (size_t)i * each->cell_size);
-        if (!is_marked(t, cell))
-            cell->state = 0;
     }
 }
 
@@ -100,7 +91,7 @@ void sweep_young(weft_heap *heap)
 void sweep_all(weft_heap *heap, bool is_thorough)
 {
     space *s = &heap->space;
-    size_t live_size = sweep_large(heap, is_thorough ? 0 : 2 * heap->old_allowance);
+    size_t live_size = sweep_large(heap, is_thorough ? 0 : MAX(2 * heap->old_allowance, heap->turnover));
     memset(s->classes, 0, sizeof s->classes);
     s->used = NULL;
     for (size_t i = 0; i < s->regions.count; i++) {
@@ -109,9 +100,6 @@ void sweep_all(weft_heap *heap, bool is_thorough)
         for_each_block (each, &s->regions.items[i]) {
             if (!each->cell_size)
                 continue;
-            uint64_t turn = (uintptr_t)each / BLOCK_SIZE + heap->statistics.major_collections;
-            if (each->mark_count && turn % SCRUB_PERIOD == 0)
-                scrub(&heap->tracer, each);
             live_size += (size_t)each->mark_count * each->cell_size;
             sort_block(s, each, is_thorough ? UINT32_MAX : free_part_while_filling(heap));
         }

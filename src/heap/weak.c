@@ -32,6 +32,15 @@ void weft_trace_ephemeron(weft_tracer *t, uint64_t *key, uint64_t *value)
     weft_trace_words(t, value, 1);
 }
 
+void weft_trace_while(weft_tracer *t, const void *owner, const void *start)
+{
+    if (is_marked(t, start) || (t->holder && t->is_major))
+        return;
+    if (t->holder || is_marked(t, owner) ||
+        !list_push(&t->conditions, (object_pair){(object *)owner, start}))
+        weft_trace_object(t, start);
+}
+
 /* ---- Values that wait for their keys ---- */
 
 static size_t *bucket_of(const weft_tracer *t, const object *key)
@@ -41,7 +50,7 @@ static size_t *bucket_of(const weft_tracer *t, const object *key)
 
 static void link_waiter(weft_tracer *t, size_t index)
 {
-    size_t *bucket = bucket_of(t, t->waiters.items[index].key);
+    size_t *bucket = bucket_of(t, t->waiters.items[index].pair.key);
     t->waiters.items[index].next = *bucket;
     *bucket = index + 1;
 }
@@ -63,13 +72,19 @@ static bool reserve_bucket(weft_tracer *t)
     return true;
 }
 
-static bool wait_for(weft_tracer *t, object *key, uint64_t value)
+/* Keeps the value now if the key is marked or none, and else once it is. */
+static void keep_with_key(weft_tracer *t, object_pair pair)
 {
-    if (!reserve_bucket(t) || !list_push(&t->waiters, (waiter){.key = key, .value = value}))
-        return false;
+    t->work += 2;
+    if (!pair.value || is_marked(t, pair.value))
+        return;
+    if (!pair.key || is_marked(t, pair.key) || !reserve_bucket(t) ||
+        !list_push(&t->waiters, (waiter){.pair = pair})) {
+        weft_trace_later(t, pair.value);
+        return;
+    }
     link_waiter(t, t->waiters.count - 1);
-    key->state |= STATE_AWAITED;
-    return true;
+    pair.key->state |= STATE_AWAITED;
 }
 
 /* It unlinks them, so that a key of many entries does not hold up the others of its bucket. */
@@ -77,8 +92,8 @@ void release_waiters(weft_tracer *t, const object *key)
 {
     for (size_t *link = bucket_of(t, key); *link;) {
         waiter *each = &t->waiters.items[*link - 1];
-        if (each->key == key) {
-            weft_trace_words(t, &each->value, 1);
+        if (each->pair.key == key) {
+            weft_trace_later(t, each->pair.value);
             *link = each->next;
         } else {
             link = &each->next;
@@ -105,10 +120,8 @@ static void fetch_ahead(const weft_tracer *t, word_range range, uint32_t at)
 
 static void trace_pair(weft_tracer *t, word_pair pair)
 {
-    object *key = unmarked_referent(t, *pair.key);
-    t->work += 2;
-    if (unmarked_referent(t, *pair.value) && !(key && wait_for(t, key, *pair.value)))
-        weft_trace_words(t, pair.value, 1);
+    keep_with_key(t,
+                  (object_pair){referent(&t->words, *pair.key), referent(&t->words, *pair.value)});
 }
 
 static void trace_pairs(weft_tracer *t, word_range range)
@@ -159,7 +172,10 @@ void settle_weak_ranges(weft_tracer *t)
 {
     size_t ranges_done = 0;
     size_t pairs_done = 0;
-    while (ranges_done < t->weak_ranges.count || pairs_done < t->ephemerons.count) {
+    while (ranges_done < t->weak_ranges.count || pairs_done < t->ephemerons.count ||
+           t->conditions.count) {
+        while (t->conditions.count)
+            keep_with_key(t, t->conditions.items[--t->conditions.count]);
         while (ranges_done < t->weak_ranges.count)
             trace_pairs(t, t->weak_ranges.items[ranges_done++]);
         while (pairs_done < t->ephemerons.count)

@@ -122,6 +122,29 @@ static void chain_of_ephemerons_takes_linear_work(void **state)
     assert_in_range(work_of_chain(20000), small, 11 * small);
 }
 
+/* Each object is the owner of the next, and only the first is a root. */
+static void object_is_kept_while_its_owner_lives(void **state)
+{
+    (void)state;
+    enum { LENGTH = 100 };
+    weft_heap_pause(the.heap);
+    cell *conditions = make_root(0, ARRAY, LENGTH);
+    cell *owner = make_root(1, NODE, 2);
+    for (uint32_t i = 0; i < LENGTH; i++) {
+        cell *condition = make(CONDITION, 2);
+        put(conditions, i * 37 % LENGTH, (uintptr_t)condition);
+        put(condition, 0, (uintptr_t)owner);
+        put(condition, 1, (uintptr_t)(owner = watched(make(NODE, 2))));
+    }
+    weft_heap_resume(the.heap);
+    collect(WEFT_COLLECT_MINOR);
+    collect(WEFT_COLLECT_MAJOR);
+    assert_int_equal(the.finalized, 0);
+    the.roots[1] = 0;
+    collect(WEFT_COLLECT_MAJOR);
+    assert_int_equal(the.finalized, LENGTH);
+}
+
 static void heap_works_after_its_limit(void **state)
 {
     (void)state;
@@ -133,7 +156,7 @@ static void heap_works_after_its_limit(void **state)
             the.roots[0] = (uintptr_t)node;
         }
         assert_int_equal(weft_heap_failure(the.heap), WEFT_LIMIT);
-        assert_in_range(count * sizeof(cell) * 2, 4 * MIB / 100 * 99, 4 * MIB);
+        assert_in_range(count * sizeof(cell) * 2, 4 * MIB / 100 * 98, 4 * MIB);
         assert_false(weft_heap_has_room(the.heap, MIB));
         the.roots[0] = 0;
         assert_non_null(make(BYTES, 3 * MIB / 8));
@@ -252,6 +275,7 @@ int main(void)
         WORLD_TEST(minor_collections_pause_while_they_free_nothing),
         WORLD_TEST(checker_finds_a_store_that_was_not_reported),
         WORLD_TEST(chain_of_ephemerons_takes_linear_work),
+        WORLD_TEST(object_is_kept_while_its_owner_lives),
         WORLD_TEST(heap_works_after_its_limit),
         WORLD_TEST(memory_goes_back_to_the_system),
         WORLD_TEST(large_heap_is_marked_in_steps),

@@ -13,6 +13,14 @@ static void trace_by_callback(weft_tracer *tracer, void *object, void *data)
     weft_trace_words(tracer, ((cell *)object)->words, 2);
 }
 
+static void trace_condition(weft_tracer *tracer, void *object, void *data)
+{
+    (void)data;
+    const uint64_t *words = ((cell *)object)->words;
+    if (words[0])
+        weft_trace_while(tracer, (void *)(uintptr_t)words[0], (void *)(uintptr_t)words[1]);
+}
+
 int open_world(void **state)
 {
     (void)state;
@@ -23,12 +31,13 @@ int open_world(void **state)
         [WEAK_ARRAY] = {NULL, 0, WEFT_WEAK_ITEMS, offsetof(cell, words), offsetof(cell, count)},
         [TABLE] = {NULL, 0, WEFT_EPHEMERON_ITEMS, offsetof(cell, words), offsetof(cell, count)},
         [TRACED] = {.trace = trace_by_callback},
+        [CONDITION] = {.trace = trace_condition},
     };
     the = (world){0};
     weft_heap_options options = {
         {.immediate_bits = 1, .cleared = CLEARED}, trace_roots, .data = &the};
     assert_null(weft_heap_new(&options, &the.heap));
-    for (uint32_t i = NODE; i <= TRACED; i++)
+    for (uint32_t i = NODE; i <= CONDITION; i++)
         assert_null(weft_heap_declare(the.heap, i, &layouts[i]));
     return 0;
 }
