@@ -1,5 +1,6 @@
 /* Allocation. A small object is cut from a run of zeroed cells of its size class. The next run is
- * the next stretch of a block that has no old object in it, so sweeping costs no pass of its own. */
+ * the next stretch of a block that has no old object in it, so sweeping costs no pass of its own.
+ */
 #include "base/error.h"
 #include "heap/heap.h"
 
@@ -39,7 +40,8 @@ void abandon_runs(weft_heap *heap)
 }
 
 /* The first cell from `from` on that is old, or that is not; else the block's capacity. */
-static inline uint32_t find_cell(const weft_heap *heap, const block *source, uint32_t from, bool is_old)
+static inline uint32_t find_cell(const weft_heap *heap, const block *source, uint32_t from,
+                                 bool is_old)
 {
     for (; from < source->capacity; from += 64 - from % 64) {
         uint64_t old = old_cells(heap, source, from / 64);

@@ -48,7 +48,8 @@ static void make_gray(weft_heap *heap, block *owner, uint32_t first, uint32_t en
 {
     for (; first < end; first += 64 - first % 64) {
         uint64_t marks = owner->marks[first / 64] >> first % 64;
-        for_each_bit (bit, end - first < 64 ? marks & ((UINT64_C(1) << (end - first)) - 1) : marks) {
+        for_each_bit (bit,
+                      end - first < 64 ? marks & ((UINT64_C(1) << (end - first)) - 1) : marks) {
             object *each = cell_at(owner, first + (uint32_t)bit);
             if (!heap->layouts[each->layout].is_leaf)
                 heap->tracer.has_overflowed |= !list_push(&heap->tracer.gray, each);
@@ -80,7 +81,8 @@ static void check_block(weft_heap *heap, block *owner)
     weft_tracer *t = &heap->tracer;
     for (uint32_t i = 0; i < owner->capacity; i++) {
         object *each = cell_at(owner, i);
-        if (has_mark(owner, i) && needs_tracing(heap, each) && !is_dirty(heap, each, owner->cell_size)) {
+        if (has_mark(owner, i) && needs_tracing(heap, each) &&
+            !is_dirty(heap, each, owner->cell_size)) {
             t->holder = each;
             trace_object(t, each);
         }

@@ -70,12 +70,13 @@ typedef struct block {
     uint16_t capacity;
     uint16_t mark_count;
     uint16_t earlier_mark_count; /* as it was when allocation came to this block */
-    uint16_t swept_count; /* of the cells at its start that allocation has passed since a collection */
+    uint16_t
+        swept_count;  /* of the cells at its start that allocation has passed since a collection */
     bool is_zeroed;   /* from `swept_count` on */
     bool is_released; /* its pages are back with the system */
 
-    /* A bit for each marked cell, so that no dead cell is ever read. While a major collection marks,
-     * the second has the cells that were marked before it. */
+    /* A bit for each marked cell, so that no dead cell is ever read. While a major collection
+     * marks, the second has the cells that were marked before it. */
     uint64_t marks[BITMAP_WORDS];
     uint64_t earlier_marks[BITMAP_WORDS];
 } block;
@@ -211,7 +212,8 @@ static inline object *cell_at(block *owner, uint32_t index)
 /* The index of the cell around an address that lies behind the block's head. */
 static inline uint32_t cell_index(block *owner, const void *place)
 {
-    return (uint32_t)((uint64_t)((const uint8_t *)place - block_cells(owner)) * owner->reciprocal >> 32);
+    return (uint32_t)((uint64_t)((const uint8_t *)place - block_cells(owner)) * owner->reciprocal >>
+                      32);
 }
 
 static inline bool has_mark(const block *owner, uint32_t index)
@@ -239,8 +241,8 @@ static inline bool is_marking(const weft_heap *heap)
     return heap->earlier_epoch != heap->tracer.epoch;
 }
 
-/* A bit for each of the block's cells from `64 * word` on that has survived a collection, and is not
- * known to have died since. */
+/* A bit for each of the block's cells from `64 * word` on that has survived a collection, and is
+ * not known to have died since. */
 static inline uint64_t old_cells(const weft_heap *heap, const block *owner, uint32_t word)
 {
     return owner->marks[word] | (is_marking(heap) ? owner->earlier_marks[word] : 0);

@@ -33,7 +33,8 @@ static __attribute__((noinline)) void mark_unusual(weft_tracer *t, object *found
 /* Marks an unmarked object. True if the caller is to trace it, and false if it is gray now. */
 static inline bool mark_plainly(weft_tracer *t, object *found)
 {
-    assert(found->layout && ((found->state & STATE_EPOCH) == 0 || (found->state & STATE_EPOCH) == t->heap->earlier_epoch));
+    assert(found->layout && ((found->state & STATE_EPOCH) == 0 ||
+                             (found->state & STATE_EPOCH) == t->heap->earlier_epoch));
     if (UNLIKELY(found->state > STATE_EPOCH)) {
         mark_unusual(t, found);
         return false;

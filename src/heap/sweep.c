@@ -91,7 +91,8 @@ void sweep_young(weft_heap *heap)
 void sweep_all(weft_heap *heap, bool is_thorough)
 {
     space *s = &heap->space;
-    size_t live_size = sweep_large(heap, is_thorough ? 0 : MAX(2 * heap->old_allowance, heap->turnover));
+    size_t live_size =
+        sweep_large(heap, is_thorough ? 0 : MAX(2 * heap->old_allowance, heap->turnover));
     memset(s->classes, 0, sizeof s->classes);
     s->used = NULL;
     for (size_t i = 0; i < s->regions.count; i++) {

@@ -103,6 +103,13 @@ class TierTest(CommandTest):
                       for options in ([], ["--disable", "scalarize"]))
         self.assertLess(kept * 10, made)
 
+    def test_code_outlives_the_last_instance_of_its_class(self):
+        source = """class Job { constructor(n) { this.n = n } } function size(job) { return job.n }
+            function run() { for (let i = 0; i < 5000; i++) size(new Job(i)) }
+            for (let round = 0; round < %d; round++) setTimeout(run), setTimeout($262.gc)"""
+        few, many = (re.search(r"compile\.functions: (\d+)", self.report(source % rounds, "--test262"))[1] for rounds in (8, 16))
+        self.assertEqual(few, many)
+
     def test_a_call_into_another_realm_runs_there(self):
         source = """const other = $262.createRealm();
             const [list, Box, steps] = other.evalScript("[() => [], class { x = {} }, function* () { yield [] }]");

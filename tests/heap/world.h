@@ -8,8 +8,8 @@
 
 enum { NODE = 1, ARRAY, WEAK_ARRAY, TABLE, BYTES, TRACED, CONDITION, ROOT_COUNT = 32, CLEARED = 3 };
 
-/* A node has two references in `words`, and so has what is traced by a callback. A condition keeps its
- * second while its first lives. The others have `count` words there. */
+/* A node has two references in `words`, and so has what is traced by a callback. A condition keeps
+ * its second while its first lives. The others have `count` words there. */
 typedef struct cell {
     uint32_t header;
     uint32_t count;

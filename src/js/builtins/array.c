@@ -55,6 +55,10 @@ js_object *js_array_construct(js_vm *vm, js_value constructor, uint64_t length)
 /* A constructor, or undefined. */
 static js_value species_of(js_vm *vm, js_object *original)
 {
+    if (original->shape == vm->shapes[JS_SHAPE_ARRAY] &&
+        vm->intrinsics[JS_ARRAY_PROTOTYPE]->cell.flags &
+            vm->intrinsics[JS_ARRAY_CONSTRUCTOR]->cell.flags & JS_OBJECT_INTACT)
+        return JS_UNDEFINED;
     if (js_kind_of(original) != JS_KIND_ARRAY && !js_is_array(vm, js_object_value(original)))
         return JS_UNDEFINED;
     js_value species = js_get_of_array(vm, original, vm->names.constructor);
@@ -536,4 +540,6 @@ void js_install_array(js_vm *vm)
     vm->intrinsics[JS_ARRAY_CONSTRUCTOR] = constructor;
     vm->intrinsics[JS_ARRAY_TO_STRING] = js_as_object(js_get(vm, prototype, vm->names.toString));
     vm->intrinsics[JS_ARRAY_VALUES] = js_as_object(js_get(vm, prototype, vm->symbols.iterator));
+    js_note_intact(vm, constructor);
+    js_note_intact(vm, prototype);
 }

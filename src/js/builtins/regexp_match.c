@@ -121,7 +121,14 @@ void js_install_regexp_state(js_vm *vm)
     js_object *prototype = vm->intrinsics[JS_REGEXP_PROTOTYPE];
     assert(js_shape_size(prototype->shape) == PROTOTYPE_SLOTS);
     memcpy(state->pristine_slots, prototype->slots, sizeof state->pristine_slots);
+    js_note_intact(vm, prototype);
     state->pristine_shape = shape_for(vm, prototype);
+}
+
+static bool is_restored(const regexp_state *state, const js_object *prototype)
+{
+    return js_shape_size(prototype->shape) >= PROTOTYPE_SLOTS &&
+           memcmp(prototype->slots, state->pristine_slots, sizeof state->pristine_slots) == 0;
 }
 
 bool js_is_pristine(const js_vm *vm, const js_object *object)
@@ -131,8 +138,7 @@ bool js_is_pristine(const js_vm *vm, const js_object *object)
     const regexp_state *state = state_of(vm);
     const js_object *prototype = vm->intrinsics[JS_REGEXP_PROTOTYPE];
     return object->shape == state->pristine_shape && js_is_int32(object->slots[LAST_INDEX_SLOT]) &&
-           js_shape_size(prototype->shape) >= PROTOTYPE_SLOTS &&
-           memcmp(prototype->slots, state->pristine_slots, sizeof state->pristine_slots) == 0;
+           (prototype->cell.flags & JS_OBJECT_INTACT || is_restored(state, prototype));
 }
 
 static const js_value *list_names(js_vm *vm, const regexp_program *program)

@@ -11,8 +11,6 @@
 #include "js/objects/typed_array.h"
 #include "os/stack.h"
 
-enum { MAX_INSTANCE_SLOTS = 64 };
-
 typedef struct run {
     js_frame *outermost;
     js_value result;
@@ -112,9 +110,14 @@ static js_value constructed(const js_frame *frame, js_value returned)
 {
     js_value object = js_is_object(returned) ? returned : frame->this_value;
     js_code *code = frame->callee->code;
-    uint32_t slots = js_shape_size(js_as_object(object)->shape);
-    if (slots > code->instance_slots)
-        code->instance_slots = MIN(slots, MAX_INSTANCE_SLOTS);
+    js_shape *root = frame->callee->instance_shape;
+    const js_shape *shape = js_as_object(object)->shape;
+    uint32_t slots = MIN(js_shape_size(shape), JS_MAX_INSTANCE_SLOTS);
+    code->instance_slots = MAX(code->instance_slots, slots);
+    if (root && root->prototype == shape->prototype) {
+        root->instance_slots = (uint16_t)MAX(root->instance_slots, slots);
+        root->instance_count = (uint16_t)MIN(root->instance_count + 1, JS_TRIAL_INSTANCES);
+    }
     return object;
 }
 

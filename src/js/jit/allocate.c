@@ -311,7 +311,7 @@ js_term js_new_this(js_translator *t, js_term callee, js_term new_target, js_cac
         return NO_TERM;
     const js_shape *shape = target->instance_shape;
     js_check(t, BINARY(EQ, js_address_of(prototype), ADDRESS(shape->prototype)));
-    uint32_t capacity = js_instance_capacity(closure->code, target->code);
+    uint32_t capacity = js_instance_capacity(closure->code, target);
     return made_object(t, allocate_object(t, shape, 0, sizeof(js_object), capacity), shape,
                        (js_made_cell){.capacity = capacity});
 }

@@ -30,8 +30,8 @@ static js_value *grown_elements(js_vm *vm, js_object *array, uint64_t count)
     return array->elements;
 }
 
-/* Gives its elements, with room for so many. The store tells weft that they may have moved. */
-static weft_value make_room(js_translator *t, weft_value array, weft_value count)
+/* The store tells weft that they may have moved. */
+weft_value js_elements_with_room(js_translator *t, weft_value array, weft_value count)
 {
     weft_builder *b = t->b;
     js_choice choice = js_open_choice(t, WEFT_I64);
@@ -66,7 +66,8 @@ weft_value js_push(js_translator *t, js_term array, const js_term *values, uint3
     weft_value old = js_plain_array_length(t, object);
     js_check(t, BINARY(LT_U, old, I32(INT32_MAX - count)));
     weft_value length = BINARY(ADD, old, I32(count));
-    weft_value end = js_item_address(b, make_room(t, object, length), old, sizeof(js_value));
+    weft_value end =
+        js_item_address(b, js_elements_with_room(t, object, length), old, sizeof(js_value));
     for (uint32_t i = 0; i < count; i++)
         js_store_term(t, end, (int32_t)(i * sizeof(js_value)), values[i], OF_ELEMENTS);
     STORE(object, FIELD(js_object, element_count), length, OF_ARRAY_HEADERS);

@@ -233,16 +233,13 @@ static void set_length(js_translator *t, weft_value array, weft_value length)
     note_element_store(t);
 }
 
-weft_value js_append_in_place(js_translator *t, weft_value array, js_term value,
-                              weft_block otherwise)
+weft_value js_append_densely(js_translator *t, weft_value array, js_term value,
+                             weft_block otherwise)
 {
     weft_builder *b = t->b;
     weft_value count = require_dense_array(t, array, otherwise);
-    weft_value elements = header_field(b, WEFT_I64, array, FIELD(js_object, elements));
-    js_split_to(t, BINARY(NE, elements, I64(0)), otherwise);
-    weft_value capacity =
-        header_field(b, WEFT_I32, elements, FIELD(js_cell, length) - FIELD(js_values, items));
-    js_split_to(t, BINARY(LT_S, count, capacity), otherwise);
+    js_split_to(t, BINARY(LT_U, count, I32(INT32_MAX)), otherwise);
+    weft_value elements = js_elements_with_room(t, array, BINARY(ADD, count, I32(1)));
     js_store_term(t, js_item_address(b, elements, count, sizeof(js_value)), 0, value, OF_ELEMENTS);
     set_length(t, array, BINARY(ADD, count, I32(1)));
     return BINARY(ADD, count, I32(1));
@@ -280,7 +277,7 @@ static void access_missing(js_translator *t, const access *a, js_choice *choice)
     js_join(t, choice, a->stored.boxed);
     weft_begin(b, beyond);
     js_split_to(t, BINARY(EQ, a->index, count), a->miss);
-    js_append_in_place(t, a->object, a->stored, a->miss);
+    js_append_densely(t, a->object, a->stored, a->miss);
     js_join(t, choice, a->stored.boxed);
 }
 

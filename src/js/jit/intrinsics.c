@@ -142,6 +142,24 @@ INTRINSIC(build_number_test)
     return js_term_as(t, AS_BOOLEAN, BINARY(FEQ, rest, F64(0)));
 }
 
+/* Scripts apply `parseInt` to what is mostly an integer already. */
+INTRINSIC(build_parse_int)
+{
+    weft_builder *b = t->b;
+    js_term given = site->arguments[0];
+    if (given.as == AS_INT32)
+        return given;
+    if (given.as == AS_STRING || has_seen(site, JS_SAW_DOUBLE_RESULT))
+        return NO_TERM;
+    js_choice choice = js_open_choice(t, WEFT_I64);
+    weft_block other = js_split(t, js_apply(t, IS_INT32, given), false);
+    js_join(t, &choice, given.boxed);
+    weft_begin(b, other);
+    js_term result =
+        js_call_native_directly(t, site, (const js_native *)js_known_object(site->callee));
+    return js_close_term_choice(t, &choice, result.boxed.id ? result : js_call_unknown(t, site));
+}
+
 INTRINSIC(build_has_own)
 {
     return js_build_has_own(t, site, site->count == 1 ? site->receiver : site->arguments[0],
@@ -226,7 +244,7 @@ INTRINSIC(build_push)
     js_choice choice = js_open_choice(t, WEFT_I64);
     weft_block other = js_plain_block(t, true);
     js_join(t, &choice,
-            weft_box(b, AS_INT32, js_append_in_place(t, array, site->arguments[0], other)));
+            weft_box(b, AS_INT32, js_append_densely(t, array, site->arguments[0], other)));
     weft_begin(b, other);
     return js_boxed_term(js_close_choice(t, &choice, js_call_unknown(t, site).boxed));
 }
@@ -271,6 +289,7 @@ static const intrinsic intrinsics[] = {
     LIBRARY_CALL(atan),
     LIBRARY_CALL(exp),
     LIBRARY_CALL(log),
+    {IN_GLOBAL, "parseInt", 1, build_parse_int, WEFT_OP_NOP, NULL},
     {IN_GLOBAL, "isNaN", 1, build_number_test, WEFT_OP_FNE, NULL},
     {IN_GLOBAL, "isFinite", 1, build_number_test, WEFT_OP_NOP, NULL},
     {IN_NUMBER, "isNaN", 1, build_number_test, WEFT_OP_FNE, NULL},

@@ -169,12 +169,45 @@ static bool are_methods(const js_cases *all)
     return true;
 }
 
-/* The call that follows will branch on the shape, and most often leave this value unused. */
+static bool writes_elsewhere(const js_instruction *at, int32_t number)
+{
+    bool is_single =
+        at->opcode == OP_move || at->opcode == OP_load_int || at->opcode == OP_load_constant;
+    return is_single && at->operands[0] != number;
+}
+
+/* Whether nothing that needs a frame state comes between this load and a call of what it gives. */
+static bool is_called_at_once(const js_translator *t, js_instruction *load)
+{
+    const js_activation *f = t->now;
+    for (js_instruction *at = load; load->opcode == OP_get_property;) {
+        at = js_next_instruction(at);
+        if (f->facts.is_target[js_number_at(&f->facts, js_offset_of(f, at))] ||
+            js_has_never_run(at))
+            return false;
+        if (!writes_elsewhere(at, load->operands[0]))
+            return at->opcode == OP_call && at->operands[4] == load->operands[0];
+    }
+    return false;
+}
+
+/* The call that follows will branch on the shape, and most often leave this value unused. If it
+ * follows at once, its last branch serves as the check. */
 static js_term choose_method(js_translator *t, const js_property_access *a, const js_cases *all,
                              weft_value shape)
 {
     weft_builder *b = t->b;
-    js_method_table table = {a->base, shape, .known = js_recall(t, JS_FACT_SHAPES, a->base, 0)};
+    js_method_table table = {a->base, .shape = shape};
+    if (all->coverage != JS_COVERS_POSSIBLE) {
+        if (is_called_at_once(t, a->at)) {
+            js_state(t);
+            table.unchecked = a->at;
+        } else {
+            js_check(t, js_is_one_of(t, shape, &all->shapes));
+        }
+        learn_shapes(t, a->base, &all->shapes);
+    }
+    table.known = js_recall(t, JS_FACT_SHAPES, a->base, 0);
     weft_value chosen = NO_VALUE;
     for (const js_case *each = all->items; each < all->items + all->count; each++) {
         js_term method = inherited_value(t, each, a->cache->key);
@@ -211,14 +244,13 @@ static js_term access_by_cases(js_translator *t, js_property_access a, const js_
     if (is_certain && all->count == 1)
         return build_case(t, &a, &all->items[0]);
     weft_value shape = js_shape_in(t, a.base.unboxed);
-    if (all->count == 1 || are_methods(all)) {
-        if (!is_certain) {
-            js_check(t, js_is_one_of(t, shape, &all->shapes));
-            learn_shapes(t, a.base, &all->shapes);
-        }
-        return all->count == 1 ? build_case(t, &a, &all->items[0])
-                               : choose_method(t, &a, all, shape);
+    if (all->count == 1) {
+        js_check(t, js_is_one_of(t, shape, &all->shapes));
+        learn_shapes(t, a.base, &all->shapes);
+        return build_case(t, &a, &all->items[0]);
     }
+    if (are_methods(all))
+        return choose_method(t, &a, all, shape);
     const js_case *last = &all->items[all->count - 1];
     js_choice choice = js_open_choice(t, WEFT_I64);
     try_cases(t, &choice, &a, shape, all->items, all->count - 1, js_plain_block(t, false));

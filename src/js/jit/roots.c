@@ -2,8 +2,8 @@
  *
  * Code must not keep alive what the script has let go of. In `var head = ...; for (;;) head =
  * head.next`, code that took the first `head` for a constant would hold the whole list. So a unit
- * holds objects, scopes and most shapes only while one of its frames is on the stack. If one of
- * them dies at any other time, the unit's code is discarded. */
+ * holds objects and scopes only while one of its frames is on the stack, and the shapes of a class
+ * only while that lives. If one of them dies, the unit's code is discarded. */
 
 #include "js/jit/tier.h"
 #include "js/jit/unit.h"
@@ -11,10 +11,13 @@
 static void trace_unit(js_vm *vm, const js_unit *unit)
 {
     bool holds_all = unit->is_running || !weft_tracer_is_major(vm->tracer);
-    for (uint32_t i = 0; i < unit->roots.count; i++)
-        if (holds_all ||
-            (unit->assumption && !js_is_held_weakly(vm, js_as_cell(unit->roots.items[i]))))
+    for (uint32_t i = 0; i < unit->roots.count && (holds_all || unit->assumption); i++) {
+        const js_cell *cell = js_as_cell(unit->roots.items[i]);
+        if (holds_all || !js_is_held_weakly(vm, cell))
             js_mark_value(vm, unit->roots.items[i]);
+        else
+            js_trace_if_reusable(vm, cell);
+    }
 }
 
 void js_trace_units(js_vm *vm, const js_code *code)

@@ -87,15 +87,26 @@ static js_term call_method(js_translator *t, const js_call_site *site, const cla
     return js_call_known(t, &known, WEFT_GUARD_CLASS);
 }
 
+static void set_position(js_translator *t, const js_instruction *at)
+{
+    weft_set_position(t->b, js_position_at(t->now->code, js_offset_of(t->now, at)));
+}
+
 static js_term call_by_class(js_translator *t, const js_call_site *site)
 {
+    const js_method_table *table = site->callee.method;
     class_link links[JS_MAX_SHAPES];
     uint32_t count = list_methods(site, links);
     js_choice chain = js_open_choice(t, WEFT_I64);
     for (uint32_t i = 0; i + 1 < count; i++) {
-        weft_value holds = js_is_one_of(t, site->callee.method->shape, &links[i].shapes);
+        weft_value holds = js_is_one_of(t, table->shape, &links[i].shapes);
         weft_block next = js_split(t, holds, false);
         end_link(t, &chain, call_method(t, site, &links[i]), next);
+    }
+    if (table->unchecked) {
+        set_position(t, table->unchecked);
+        js_check(t, js_is_one_of(t, table->shape, &links[count - 1].shapes));
+        set_position(t, site->at);
     }
     return js_close_term_choice(t, &chain, call_method(t, site, &links[count - 1]));
 }

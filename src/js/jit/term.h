@@ -42,6 +42,7 @@ typedef struct js_method_table {
     const struct js_fact *known; /* the fact that it has one of: */
     js_shapes shapes;
     js_value methods[JS_MAX_SHAPES];
+    const js_instruction *unchecked; /* the load, if it has left it to the call to check that */
 } js_method_table;
 
 static inline js_term js_boxed_term(weft_value boxed)

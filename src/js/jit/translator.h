@@ -303,9 +303,9 @@ js_typed_range js_typed_range_of(js_translator *t, js_term base, weft_value arra
 
 bool js_rely_on_plain_arrays(js_translator *t);
 
-/* Goes to `otherwise` unless the array can grow in place. Gives its new length. */
-weft_value js_append_in_place(js_translator *t, weft_value array, js_term value,
-                              weft_block otherwise);
+/* Goes to `otherwise` unless the array is dense and plain. Gives its new length. */
+weft_value js_append_densely(js_translator *t, weft_value array, js_term value,
+                             weft_block otherwise);
 
 /* The same for removing the last element, which it gives. */
 weft_value js_take_last(js_translator *t, weft_value array, weft_block otherwise);
@@ -359,6 +359,9 @@ js_term js_dense_element(js_translator *t, weft_value object, weft_value index);
  * appends, whatever its prototypes have, and gives the new length. */
 weft_value js_plain_array_length(js_translator *t, weft_value array);
 weft_value js_push(js_translator *t, js_term array, const js_term *values, uint32_t count);
+
+/* The elements of such an array, after it has been given room for so many. */
+weft_value js_elements_with_room(js_translator *t, weft_value array, weft_value count);
 
 /* NULL unless it is an array of the usual shape, with just the elements that this code gave it. */
 const js_made_cell *js_made_array(const js_translator *t, js_term term);

@@ -171,6 +171,14 @@ static bool is_sole_closure(const js_object *object)
            ((const js_closure *)object)->code->closure_count == 1;
 }
 
+/* By custom, as in `Direction.FORWARD`. */
+static bool names_constant(js_key key)
+{
+    js_value name = {key.bits};
+    return js_is_string(name) && js_string_length(js_as_string(name)) > 1 &&
+           js_string_at(js_as_string(name), 0) >= 'A' && js_string_at(js_as_string(name), 0) <= 'Z';
+}
+
 void js_note_namespace(js_vm *vm, const js_object *holder, uint32_t slot)
 {
     js_value value = holder->slots[slot];
@@ -184,7 +192,8 @@ void js_note_namespace(js_vm *vm, const js_object *holder, uint32_t slot)
     for (uint32_t i = 0; is_plain && !has_members && i < js_shape_size(object->shape) &&
                          i < JS_MAX_SHARED_PROPERTIES;
          i++)
-        has_members = js_is_object(object->slots[i]);
+        has_members = js_is_object(object->slots[i]) ||
+                      names_constant(js_shape_property(object->shape, i)->key);
     bool is_class = js_kind_of(object) == JS_KIND_CLOSURE && !(object->cell.flags & JS_OBJECT_LAZY);
     if ((has_members || is_class) && !js_shape_is_unique(object->shape))
         js_detach_shape(vm, object);

@@ -94,8 +94,8 @@ js_value js_shared_get(js_vm *vm, js_value base, js_key key);
 void js_shared_set(js_vm *vm, js_value base, js_key key, js_value value, js_refusal refusal);
 
 /* For a load of that slot of an object with a unique shape. If the slot has kept one function or
- * plain object, that is likely to be a class or a namespace. It gets a unique shape too, so that
- * optimized code can take its properties for constants. */
+ * plain object, that is likely to be a class, a namespace or an enumeration. It gets a unique shape
+ * too, so that optimized code can take its properties for constants. */
 void js_note_namespace(js_vm *vm, const js_object *holder, uint32_t slot);
 
 static inline js_cache *js_cache_operand(js_instruction *instruction, uint32_t operand)

@@ -49,11 +49,19 @@ static js_value *find_target(const js_vm *vm, js_value *record, js_value callee)
     return NULL;
 }
 
+/* What to note in the place of a target that has died. The same would happen to the next closure.
+ */
+static js_value successor(js_value callee)
+{
+    const js_code *code = code_of(callee);
+    return code && code->closure_count > 1 ? js_internal_value(code) : callee;
+}
+
 static void add_target(const js_vm *vm, js_instruction *call, js_value *record, js_value callee)
 {
     for (js_value *item = record; item < record + RECORD_ITEMS; item += 2) {
         if (js_is_hole(*item) || js_as_int32(item[1]) == 0) {
-            js_store(vm, item, callee);
+            js_store(vm, item, js_as_int32(item[1]) ? successor(callee) : callee);
             item[1] = js_int32(1);
             return;
         }
@@ -72,6 +80,8 @@ void js_note_callee(js_vm *vm, js_instruction *call, js_value callee)
     }
     if (js_is_hole(*profile)) {
         js_store(vm, profile, callee);
+        if (js_call_count(call) > 1 && !js_is_object(successor(callee)))
+            js_store(vm, open_record(vm, call), successor(callee));
         return;
     }
     js_value *record = is_record(*profile) ? js_as_items(*profile) : open_record(vm, call);

@@ -290,9 +290,16 @@ static inline uint16_t js_closure_flags(const js_code *code)
     return JS_OBJECT_LAZY | (constructs ? JS_OBJECT_CONSTRUCTOR : 0);
 }
 
-static inline uint32_t js_instance_capacity(const js_code *constructor, const js_code *new_target)
+/* Many classes may share their constructor's code, so that tells only until the class itself can.
+ */
+static inline uint32_t js_instance_capacity(const js_code *constructor,
+                                            const js_closure *new_target)
 {
-    return MAX(MAX(constructor->instance_slots, new_target->instance_slots), 2);
+    const js_shape *root = new_target->instance_shape;
+    return MAX(root->instance_count
+                   ? root->instance_slots
+                   : MAX(constructor->instance_slots, new_target->code->instance_slots),
+               2);
 }
 
 js_layout *js_layout_new(js_vm *vm, js_layout *parent, uint32_t count);

@@ -190,7 +190,7 @@ js_object *js_this_new(js_vm *vm, const js_code *code, js_object *new_target, js
     if (!target->instance_shape || target->instance_shape->prototype != parent)
         JS_STORE(vm, target->instance_shape, js_root_shape(vm, JS_KIND_OBJECT, parent));
     return js_object_allocate(vm, target->instance_shape, sizeof(js_object),
-                              js_instance_capacity(code, target->code));
+                              js_instance_capacity(code, target));
 }
 
 /* The bound arguments and then the given ones. */

@@ -17,6 +17,7 @@ enum {
     JS_OBJECT_SHIFTED = 128,     /* elements[-1] says how far into their allocation they start */
     JS_OBJECT_ASSUMED = 256,     /* optimized code relies on some of its properties */
     JS_OBJECT_FROZEN_LIST = 512, /* a frozen array without holes, whose slot i is its element i */
+    JS_OBJECT_INTACT = 1024,     /* see js_note_intact */
 };
 
 struct js_object {

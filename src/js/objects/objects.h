@@ -14,5 +14,9 @@
  * code should keep it alive. A shape does so by its prototype, or as that of a dictionary. */
 bool js_is_held_weakly(const js_vm *vm, const js_cell *cell);
 
+/* Of such cells, a shared shape is worth keeping for as long as its prototype lives: there may be
+ * no instance just now, but the next one will have that shape again. */
+void js_trace_if_reusable(const js_vm *vm, const js_cell *cell);
+
 /* Tells the heap what each kind of cell refers to. */
 weft_error *js_declare_layouts(weft_heap *heap);

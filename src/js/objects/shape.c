@@ -200,21 +200,44 @@ void js_note_change(js_vm *vm, js_object *object, js_key key)
         vm->hooks.break_assumptions(vm, object, key);
 }
 
+void js_note_intact(js_vm *vm, js_object *object)
+{
+    js_detach_shape(vm, object);
+    object->cell.flags |= JS_OBJECT_INTACT;
+}
+
+static void note_change_of_slot(js_vm *vm, js_object *object, uint32_t slot)
+{
+    object->cell.flags &= (uint16_t)~JS_OBJECT_INTACT;
+    js_note_change(vm, object, js_shape_property(object->shape, slot)->key);
+}
+
 bool js_note_overwrite(js_vm *vm, js_object *object, uint32_t slot)
 {
     js_property *property = js_shape_property(object->shape, slot);
     if (!js_shape_is_unique(object->shape) || property->overwrites >= JS_VOLATILE_OVERWRITES)
         return true;
-    js_note_change(vm, object, property->key);
+    note_change_of_slot(vm, object, slot);
     property->overwrites =
         js_is_undefined(object->slots[slot]) ? property->overwrites + 1 : JS_VOLATILE_OVERWRITES;
     return false;
+}
+
+/* What the first objects of a class gain after `new`, the later ones get room for. */
+static void note_growth(js_shape *shape, uint32_t count)
+{
+    while (shape->parent)
+        shape = shape->parent;
+    if (shape->instance_count < JS_TRIAL_INSTANCES)
+        shape->instance_slots = (uint16_t)MAX(shape->instance_slots, count);
 }
 
 void js_reserve_slots(js_vm *vm, js_object *object, uint32_t count)
 {
     if (count <= object->cell.length)
         return;
+    if (!(object->cell.flags & JS_OBJECT_OUTER_SLOTS) && count <= JS_MAX_INSTANCE_SLOTS)
+        note_growth(object->shape, count);
     uint32_t capacity = MAX(count + count / 2, 5);
     js_value *slots = js_allocate_values(vm, capacity);
     memcpy(slots, object->slots, js_shape_size(object->shape) * sizeof *slots);
@@ -270,7 +293,7 @@ void js_add_slot(js_vm *vm, js_object *object, js_key key, uint32_t attributes, 
 
 void js_remove_slot(js_vm *vm, js_object *object, uint32_t slot)
 {
-    js_note_change(vm, object, js_shape_property(object->shape, slot)->key);
+    note_change_of_slot(vm, object, slot);
     js_notify_watchers(vm, object);
     js_detach_shape(vm, object);
     js_table *table = object->shape->table;
@@ -291,7 +314,7 @@ void js_change_slot(js_vm *vm, js_object *object, uint32_t slot, uint32_t attrib
 {
     if (js_shape_property(object->shape, slot)->attributes == attributes)
         return;
-    js_note_change(vm, object, js_shape_property(object->shape, slot)->key);
+    note_change_of_slot(vm, object, slot);
     js_notify_watchers(vm, object);
     js_detach_shape(vm, object);
     js_shape_property(object->shape, slot)->attributes = (uint16_t)attributes;

@@ -8,7 +8,7 @@
 
 #include "js/objects/objects.h"
 
-enum { JS_MAX_SHARED_PROPERTIES = 96 };
+enum { JS_MAX_SHARED_PROPERTIES = 96, JS_MAX_INSTANCE_SLOTS = 64, JS_TRIAL_INSTANCES = 64 };
 
 typedef struct js_property {
     js_key key; /* zero bits once it is deleted */
@@ -41,6 +41,10 @@ struct js_shape {
     js_table *table;
     js_value *for_in_keys; /* of a shared shape: its enumerable string keys, or NULL */
     js_kind object_kind;
+
+    /* Of a root: how many slots the objects of its class have needed, and how many have told. */
+    uint16_t instance_slots;
+    uint16_t instance_count;
 };
 
 static inline uint32_t js_shape_size(const js_shape *shape)
@@ -124,6 +128,10 @@ void js_note_change(js_vm *vm, js_object *object, js_key key);
 /* To be called before a slot is overwritten. True once its property is known as one that changes,
  * so that a cache may overwrite it without calling this. */
 bool js_note_overwrite(js_vm *vm, js_object *object, uint32_t slot);
+
+/* Makes it JS_OBJECT_INTACT until one of its properties is overwritten, redefined or removed. Only
+ * for an object that no script has seen. */
+void js_note_intact(js_vm *vm, js_object *object);
 
 /* Tells the caches that look through `object` to a holder, or hold it, that it is changing. */
 static inline void js_notify_watchers(js_vm *vm, js_object *object)

@@ -102,12 +102,21 @@ bool js_is_held_weakly(const js_vm *vm, const js_cell *cell)
                                          shape->prototype != vm->intrinsics[JS_OBJECT_PROTOTYPE]);
 }
 
+void js_trace_if_reusable(const js_vm *vm, const js_cell *cell)
+{
+    const js_shape *shape = (const js_shape *)cell;
+    if (cell->kind == JS_KIND_SHAPE && !js_shape_is_unique(shape))
+        weft_trace_while(vm->tracer, shape->prototype, shape);
+}
+
 static void trace_site_entry(const js_vm *vm, js_cache_entry *entry, bool is_major)
 {
-    if (entry->shape && is_major && js_is_held_weakly(vm, &entry->shape->cell))
+    if (entry->shape && is_major && js_is_held_weakly(vm, &entry->shape->cell)) {
+        js_trace_if_reusable(vm, &entry->shape->cell);
         weft_trace_ephemeron(vm->tracer, (uint64_t *)&entry->shape, (uint64_t *)&entry->holder);
-    else if (entry->shape)
+    } else if (entry->shape) {
         trace_entry(vm->tracer, entry);
+    }
 }
 
 /* The profile must not keep alive what the script has let go of: a function that a call has last

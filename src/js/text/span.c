@@ -33,19 +33,37 @@ static inline word_pair compare_units(text_span text, uint32_t index, uint16_t u
     return is_wide ? (word_pair)((wide_vector)units == unit) : (word_pair)(units == (uint8_t)unit);
 }
 
-/* Compares the whole part only where its first and last units are in place. */
+/* All ones where the first and the last unit of the part are in place. */
+static inline word_pair compare_ends(text_span text, uint32_t index, text_span part, bool is_wide)
+{
+    uint32_t last = part.length - 1;
+    return compare_units(text, index, span_at(part, 0), is_wide) &
+           compare_units(text, index + last, span_at(part, last), is_wide);
+}
+
+/* The last vector overlaps the one before it, so only a short text is read unit by unit. */
 static inline __attribute__((always_inline)) uint32_t find_short(text_span text, text_span part,
                                                                  uint32_t from, bool is_wide)
 {
     uint32_t step = VECTOR_SIZE >> is_wide;
-    uint32_t last = part.length - 1;
-    uint16_t first_unit = span_at(part, 0);
-    uint16_t last_unit = span_at(part, last);
-    for (; from + last + step <= text.length; from += step) {
-        word_pair hits = compare_units(text, from, first_unit, is_wide) &
-                         compare_units(text, from + last, last_unit, is_wide);
-        if (!(hits[0] | hits[1]))
-            continue;
+    uint32_t end = text.length - part.length + 1;
+    if (end - from < step) {
+        for (; from < end; from++)
+            if ((is_wide ? text.wide[from] : text.narrow[from]) == span_at(part, 0) &&
+                span_matches_at(text, from, part))
+                return from;
+        return NO_INDEX;
+    }
+    for (; from < end; from += step) {
+        for (; from + 3 * step <= end; from += 3 * step) {
+            word_pair any = compare_ends(text, from, part, is_wide) |
+                            compare_ends(text, from + step, part, is_wide) |
+                            compare_ends(text, from + 2 * step, part, is_wide);
+            if (any[0] | any[1])
+                break;
+        }
+        from = MIN(from, end - step);
+        word_pair hits = compare_ends(text, from, part, is_wide);
         for (uint32_t half = 0; half < 2; half++) {
             uint64_t each_unit = is_wide ? 0x0001000100010001 : 0x0101010101010101;
             for_each_bit (bit, hits[half] & each_unit) {
@@ -55,10 +73,6 @@ static inline __attribute__((always_inline)) uint32_t find_short(text_span text,
             }
         }
     }
-    for (; from + last < text.length; from++)
-        if ((is_wide ? text.wide[from] : text.narrow[from]) == first_unit &&
-            span_matches_at(text, from, part))
-            return from;
     return NO_INDEX;
 }
 
@@ -108,6 +122,10 @@ uint32_t span_find(text_span text, text_span part, uint32_t from)
         return NO_INDEX;
     if (part.length == 0)
         return from;
+    if (part.length == 1 && !text.is_wide && !part.is_wide) {
+        const uint8_t *found = memchr(text.narrow + from, part.narrow[0], text.length - from);
+        return found ? (uint32_t)(found - text.narrow) : NO_INDEX;
+    }
     if (part.length <= SHORT_PART)
         return text.is_wide ? find_short(text, part, from, true)
                             : find_short(text, part, from, false);

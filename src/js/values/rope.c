@@ -8,7 +8,8 @@
  *
  * Flattening puts the units in a buffer: a string that no script sees, whose units are the part in
  * use and whose hash is the room behind them. A rope that is mostly the contents of a buffer is
- * flattened into the room around those. */
+ * flattened into the room around those. A string of modest length that gains many pieces at its end
+ * is flattened unasked, and the next pieces go straight into that room. */
 
 #include "js/values/vm.h"
 
@@ -17,6 +18,8 @@ enum {
     MAX_JOINED_LENGTH = 96, /* the same for several pieces, which would take several nodes */
     MAX_PIECE_LENGTH = 48,
     MAX_PIECES = 63, /* which is also the mask of a count */
+    MAX_RECOPIED_LENGTH = 1024,
+    MAX_BUFFERED_LENGTH = 1 << 18,
 };
 
 /* Where a rope's flags count the pieces of that edge. */
@@ -69,7 +72,7 @@ typedef struct main_leaf {
     uint32_t after;
 } main_leaf;
 
-static main_leaf find_main_leaf(const js_string *rope)
+static inline main_leaf find_main_leaf(const js_string *rope)
 {
     main_leaf found = {.leaf = rope};
     while (!found.leaf->narrow) {
@@ -93,7 +96,7 @@ static size_t room_before(const js_string *buffer)
     return units_between((const uint8_t *)buffer + JS_FLAT_HEADER_SIZE, buffer);
 }
 
-static bool has_room_around(const main_leaf *found, bool wide)
+static inline bool has_room_around(const main_leaf *found, bool wide)
 {
     const js_string *buffer = found->buffer;
     if (!buffer || js_string_is_wide(buffer) != wide)
@@ -159,13 +162,27 @@ static uint32_t pieces_along(const js_string *string, edge side)
     return string->narrow ? 0 : (uint32_t)string->cell.flags >> side & MAX_PIECES;
 }
 
+/* Each buffer is outgrown only once, or many strings with one long beginning would each copy it. */
+static bool is_cheap_to_flatten(const js_string *rope, const js_string *beginning)
+{
+    js_string *buffer = beginning->narrow ? find_main_leaf(beginning).buffer : NULL;
+    if (!buffer || buffer->cell.flags & JS_STRING_OUTGROWN ||
+        js_string_length(rope) > MAX_BUFFERED_LENGTH)
+        return js_string_length(beginning) <= MAX_RECOPIED_LENGTH;
+    buffer->cell.flags |= JS_STRING_OUTGROWN;
+    return true;
+}
+
 static __attribute__((noinline)) void gather_pieces(js_vm *vm, js_string *rope, edge side)
 {
     js_string *rest = rope;
     do
         rest = side == RIGHT_EDGE ? rest->left : rest->right;
     while (pieces_along(rest, side) > 0);
-
+    if (side == RIGHT_EDGE && is_cheap_to_flatten(rope, rest)) {
+        js_flatten_rope(vm, rope);
+        return;
+    }
     uint32_t kept = js_string_length(rest);
     js_string *leaf = js_flat_new(vm, js_string_length(rope) - kept, js_string_is_wide(rope));
     if (side == RIGHT_EDGE)
@@ -187,6 +204,20 @@ static inline void count_piece(js_vm *vm, js_string *rope, const js_string *rest
         rope->cell.flags |= (uint16_t)(count << side);
 }
 
+/* Makes `whole` flat, if there is room behind `left`. */
+static inline bool append_in_place(js_string *whole, const js_string *left, const js_string *right)
+{
+    main_leaf found = find_main_leaf(left);
+    found.after = js_string_length(right);
+    if (!right->narrow || !has_room_around(&found, js_string_is_wide(whole)))
+        return false;
+    whole->owner = found.buffer;
+    whole->narrow = left->narrow;
+    extend(found.buffer, 0, found.after);
+    copy_units(whole, js_string_length(left), right);
+    return true;
+}
+
 js_string *js_concatenate(js_vm *vm, js_string *left, js_string *right)
 {
     if (js_string_length(left) == 0)
@@ -205,6 +236,9 @@ js_string *js_concatenate(js_vm *vm, js_string *left, js_string *right)
     js_string *rope = js_take_cell(vm, JS_KIND_STRING, sizeof *rope);
     rope->cell.flags = wide ? JS_STRING_WIDE : 0;
     rope->cell.length = length;
+    if (left->narrow && js_string_length(right) <= MAX_PIECE_LENGTH &&
+        append_in_place(rope, left, right))
+        return rope;
     rope->left = left;
     rope->right = right;
     if (js_string_length(right) <= MAX_PIECE_LENGTH)

@@ -17,6 +17,7 @@ enum {
     JS_STRING_INTERNED = 2,
     JS_STRING_FORWARDED = 4,     /* `owner` is the interned string of the same units */
     JS_STRING_BUFFER = 8,        /* holds the units of flattened ropes */
+    JS_STRING_OUTGROWN = 16,     /* a buffer that has been copied to make room */
     JS_STRING_KEYWORD_SHIFT = 8, /* above here, the lexer notes which keyword it is */
 };
 
