@@ -101,7 +101,7 @@ def passes(setting: Setting) -> None:
     tabulate(["thread", "layout", "inline", "split"],
              ["zlib", "bzip2", "zstd", "lua", "duktape", "sqlite", "stb", "esbuild", "kotlin", "dispatch"])
     print()
-    tabulate(["recount", "alias", "stores", "slots", "scalarize", "ranges"], ["lua", "duktape", "sqlite", "stb", "kotlin"])
+    tabulate(["recount", "alias", "stores", "scalarize", "ranges"], ["lua", "duktape", "sqlite", "stb", "kotlin"])
 
 
 def restless(setting: Setting) -> None:

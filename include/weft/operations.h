@@ -51,12 +51,13 @@
     X(36, SET, "set", NONE, ANY, NONE, NONE, EFFECT) \
     X(37, TRAP_IF, "trap_if", NONE, I32, NONE, NONE, EFFECT)
 
-/* Frame states, checks, assumptions and the operations of type policies. */
+/* Frame states, checks, assumptions, lookups and the operations of type policies. */
 #define WEFT_SPECULATION_OPERATIONS(X) \
     X(38, FRAME_STATE, "frame_state", NONE, NONE, NONE, NONE, LIST) \
     X(39, CHECK, "check", NONE, I32, STATE, NONE, EFFECT) \
     X(40, ASSUME, "assume", I32, NONE, NONE, NONE, PINNED) \
     X(44, CALL_STATE, "call_state", NONE, STATE, NONE, NONE, PINNED) \
+    X(77, LOOKUP, "lookup", NONE, WORD, NONE, NONE, PINNED) \
     X(45, LOOP_STATE, "loop_state", NONE, STATE, NONE, NONE, EFFECT) \
     X(46, BOX, "box", I64, ANY, NONE, NONE, PINNED) \
     X(47, APPLY, "apply", GIVEN, ANY, ANY, STATE, EFFECT) \

@@ -135,6 +135,31 @@ WEFT_API void weft_call_guarded(weft_builder *builder, weft_guard guard, weft_va
                                 weft_function *callee, const weft_value *arguments, weft_block join,
                                 weft_block otherwise);
 
+/* A class, as a class test compares it: `word` itself or, if `access` is not zero, what a load with
+ * that access finds at the offset `word` from the context. */
+typedef struct weft_class {
+    int64_t word;
+    uint32_t access;
+} weft_class;
+
+#define WEFT_MAX_CLASSES 2
+
+/* Gives the classes for which a lookup is sure to find a target that runs in the caller's context,
+ * and not to trap; or 0 if there may be more. `data` is that of the function which has the lookup,
+ * and `target_data` that of the target, which may belong to another front end. This is called
+ * where the function's own callback could be. */
+typedef uint32_t weft_class_callback(void *data, uint32_t lookup, const void *target_data,
+                                     weft_class classes[WEFT_MAX_CLASSES]);
+
+/* Says that all from here to the next call, an indirect one, only finds its target, and that
+ * `class_word` alone decides which. Optimized code may then test the class for the likeliest
+ * targets, and skip the lookup. Nothing but the call's target and context may use a value that is
+ * built in between. `lookup` is any number for the callback, which must be the same for all of a
+ * function's lookups. This is ignored within another lookup, or if the block ends before the call.
+ */
+WEFT_API void weft_begin_lookup(weft_builder *builder, weft_value class_word,
+                                weft_class_callback *find_classes, uint32_t lookup);
+
 /* These two are for a front end that builds a callee into its caller itself. Between them,
  * positions and frame states are the callee's. They may nest, and the callee's own callback is not
  * called. */

@@ -5,7 +5,10 @@
  *     store (add %memory, (extend_u (add %i, 8)))             4 bytes at 8
  *
  * The inner sum may wrap round, so that difference is known only modulo 2^32. That is enough, since
- * ranges that are apart modulo 2^32 are apart. */
+ * ranges that are apart modulo 2^32 are apart.
+ *
+ * Addresses with different bases are apart if they are in different slots, or if one is in an
+ * object that was made after the other had been computed. */
 #include "ir/alias.h"
 
 typedef struct place {
@@ -50,12 +53,30 @@ static bool is_in_slot(const function *fn, place where)
     return instruction_at(fn, where.base)->op == WEFT_OP_SLOT && where.index == NO_VALUE;
 }
 
+/* In a function that is fresh from the copier, a value that dominates another comes before it. */
+static bool is_made_after(const function *fn, value_id object, place other)
+{
+    return fn->is_numbered && instruction_at(fn, object)->op == WEFT_OP_ALLOCATE &&
+           other.base < object && other.index < object;
+}
+
+bool cannot_reach(const function *fn, const instruction *access, value_id allocation)
+{
+    return is_made_after(fn, allocation, place_of(fn, access));
+}
+
+static bool is_in_newer_object(const function *fn, place where, place other)
+{
+    return where.index == NO_VALUE && is_made_after(fn, where.base, other);
+}
+
 bool are_disjoint(const function *fn, const instruction *first, const instruction *second)
 {
     place a = place_of(fn, first);
     place b = place_of(fn, second);
     if (a.base != b.base || a.index != b.index)
-        return is_in_slot(fn, a) && is_in_slot(fn, b);
+        return (is_in_slot(fn, a) && is_in_slot(fn, b)) || is_in_newer_object(fn, a, b) ||
+               is_in_newer_object(fn, b, a);
     return b.offset - a.offset >= size_of_access(fn, first) &&
            a.offset - b.offset >= size_of_access(fn, second);
 }

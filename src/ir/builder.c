@@ -315,6 +315,27 @@ static void append_guard(weft_builder *b, instruction guard)
     build_fact(b, condition, passes_if);
 }
 
+static instruction fact_of_access(value_id reference)
+{
+    return instruction_new(WEFT_OP_REF_BITS, TYPE_NONE, 0, reference, 0, 0);
+}
+
+bool is_never_null(const weft_builder *b, value_id reference)
+{
+    return instruction_at(b->fn, reference)->op == WEFT_OP_ALLOCATE ||
+           value_table_get(&b->values, fact_of_access(reference), 0) != NO_VALUE;
+}
+
+/* Only the first access through a reference can fault, and the others must stay behind it. */
+static void note_access(weft_builder *b, instruction *access)
+{
+    value_id reference = access->operands[0];
+    if (!is_never_null(b, reference))
+        value_table_put(b->memory, &b->values, fact_of_access(reference), 0, reference);
+    else if (access->access & WEFT_MAY_FAULT)
+        access->access &= (uint8_t) ~(WEFT_MAY_FAULT | WEFT_MOVABLE);
+}
+
 /* ---- Memory ---- */
 
 uint32_t classes_written(const instruction *ins)
@@ -438,6 +459,8 @@ value_id build_instruction(weft_builder *b, instruction ins)
         value_id simpler = fold(b, &ins);
         return simpler ? simpler : share(b, value_table_at(b->memory, &b->values, ins, 0), ins);
     }
+    if (op_is(ins.op, IS_LOAD | IS_STORE) && rules_out_null(b->fn, &ins))
+        note_access(b, &ins);
     if (op_is(ins.op, IS_LOAD))
         return share_load(b, ins);
     if (op_is(ins.op, IS_MASKED))

@@ -61,6 +61,7 @@ struct weft_builder {
     block_id handler;   /* where the public calls go when they throw, or NO_BLOCK */
     block_id dropped;   /* takes the code between a terminator and the next block */
     value_id call_state;
+    value_id lookup;                  /* the latest */
     VECTOR(call_advice) next_advice;  /* the front end's, for its next call */
     VECTOR(counted_edge) next_counts; /* likewise, for its next branch or switch */
     policy_callback policy_callback;
@@ -99,6 +100,9 @@ void build_clobber(weft_builder *b, uint32_t classes);
 /* Records that a condition is, or is not, zero from here on and in the blocks that this dominates.
  */
 void build_fact(weft_builder *b, value_id condition, bool holds);
+
+/* Whether the reference is that of a new object, or an access has gone through it before here. */
+bool is_never_null(const weft_builder *b, value_id reference);
 
 value_id build_constant(weft_builder *b, uint32_t type, uint64_t bits);
 value_id build_datum(weft_builder *b, uint32_t type, weft_datum datum);

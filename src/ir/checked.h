@@ -61,6 +61,11 @@ value_id *checked_list(weft_builder *b, const weft_value *values, const uint8_t 
 void take_advice(weft_builder *b, value_id call);
 void take_edge_counts(weft_builder *b, block_id source);
 
+static inline bool is_in_lookup(const weft_builder *b)
+{
+    return b->lookup != NO_VALUE && b->lookup >= block_at(b->fn, b->current)->first;
+}
+
 /* Adds a call, with its exception edge if there is a handler, and fills in `results`. */
 value_id finish_call(weft_builder *b, weft_op op, weft_function *callee,
                      const weft_signature *signature, const value_id *operands,

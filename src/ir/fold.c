@@ -314,12 +314,11 @@ static void drop_mask_of_count(const function *fn, instruction *shift)
         shift->operands[1] = count->operands[0];
 }
 
-/* A new object is not null. */
 static value_id fold_reference_equality(weft_builder *b, const instruction *ins)
 {
     uint64_t bits;
-    if (definition(b, ins->operands[0]).op == WEFT_OP_ALLOCATE &&
-        is_constant(b->fn, ins->operands[1], &bits) && bits == 0)
+    if (is_constant(b->fn, ins->operands[1], &bits) && bits == 0 &&
+        is_never_null(b, ins->operands[0]))
         return build_constant(b, WEFT_I32, ins->op == WEFT_OP_NE);
     return ins->operands[0] == ins->operands[1] ? fold_same_operands(b, ins) : NO_VALUE;
 }

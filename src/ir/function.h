@@ -15,6 +15,7 @@
 #include "graph/graph.h"
 #include "ir/declaration.h"
 #include "ir/operation.h"
+#include "weft/speculate.h"
 
 typedef uint32_t value_id;
 typedef uint32_t block_id;
@@ -60,6 +61,7 @@ typedef struct pool_list {
  *   check                deoptimizes to its state if its condition is zero; lowering adds those
  *                        that have `is_stress`
  *   call_state           stands just before a call, and gives the caller's state during it
+ *   lookup               `immediate` is the front end's number; only in a body with counters
  *   assume               `bits` is the address of a byte that is 1 while the assumption holds
  *   count, count_target, `immediate` is the counter's offset, as in ir/counters.h; one that
  *   tick                 `counts_failures` of guards has no counter until it is lowered
@@ -197,17 +199,18 @@ typedef struct function {
     byte_vector variable_types;
     index_vector slot_sizes;
     VECTOR(inlined_frame) inlined_frames;
-    VECTOR(call_advice) advice;   /* by rising call; a copy of the function forgets it */
-    block_id finisher;            /* once lowered: where its failed checks go on, or 0 */
-    uint32_t size;                /* as inlining reckons it, when it was built */
-    uint64_t entry_count;         /* as the front end has counted, or 0; likewise */
-    const struct analysis *facts; /* kept by known_facts; clear it on changing the graph */
-    bool is_numbered;             /* it comes from the copier, which numbers values across blocks */
-    bool has_frequencies;         /* that copy has kept them, so its first analysis need not */
-    bool tells_offsets_apart;     /* so its builder looks for a load beyond stores to other bytes */
-    bool tests_ranges;            /* as it runs: all that is inferred of its integers */
-    bool needs_specializing;      /* it has a type system, whose operations are not yet lowered */
-    weft_error *error;            /* set by a pass in which a callback of the embedder has failed */
+    VECTOR(call_advice) advice;        /* by rising call; a copy of the function forgets it */
+    weft_class_callback *find_classes; /* for its lookups, as it was built */
+    block_id finisher;                 /* once lowered: where its failed checks go on, or 0 */
+    uint32_t size;                     /* as inlining reckons it, when it was built */
+    uint64_t entry_count;              /* as the front end has counted, or 0; likewise */
+    const struct analysis *facts;      /* kept by known_facts; clear it on changing the graph */
+    bool is_numbered;         /* it comes from the copier, which numbers values across blocks */
+    bool has_frequencies;     /* that copy has kept them, so its first analysis need not */
+    bool tells_offsets_apart; /* so its builder looks for a load beyond stores to other bytes */
+    bool tests_ranges;        /* as it runs: all that is inferred of its integers */
+    bool needs_specializing;  /* it has a type system, whose operations are not yet lowered */
+    weft_error *error;        /* set by a pass in which a callback of the embedder has failed */
 } function;
 
 static inline bool boxes_references(const function *fn)
@@ -309,6 +312,14 @@ static inline uint32_t fault_trap(const function *fn, const instruction *access)
 {
     return type_of(fn, access->operands[0]) == WEFT_REF ? WEFT_TRAP_NULL_REFERENCE
                                                         : WEFT_TRAP_MEMORY_BOUNDS;
+}
+
+/* Whether a load or store is sure to fault if its reference is null, as no system maps that page.
+ */
+static inline bool rules_out_null(const function *fn, const instruction *access)
+{
+    enum { SMALLEST_PAGE = 4096 };
+    return type_of(fn, access->operands[0]) == WEFT_REF && access->immediate < SMALLEST_PAGE;
 }
 
 static inline bool is_fault_trap(uint32_t code)

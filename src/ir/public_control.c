@@ -51,6 +51,7 @@ value_id finish_call(weft_builder *b, weft_op op, weft_function *callee,
 {
     require_block(b);
     value_span all = {operands, call_prefix(op) + signature->parameter_count};
+    bool ends_lookup = is_in_lookup(b); /* whose values no later code may share */
     value_id call = build_call(b, op, callee, signature, all);
     if (UNLIKELY(b->next_advice.count) && op != WEFT_OP_CALL_C)
         take_advice(b, call);
@@ -59,11 +60,14 @@ value_id finish_call(weft_builder *b, weft_op op, weft_function *callee,
 
     for (uint32_t i = 0; i < signature->result_count; i++)
         results[i] = (weft_value){call + 1 + i};
-    if (b->handler != NO_BLOCK) {
+    if (b->handler != NO_BLOCK || ends_lookup) {
         block_id next = build_block(b, NULL, 0);
         if (b->current == b->dropped)
             b->dropped = next;
-        build_catch(b, next, b->handler);
+        if (b->handler != NO_BLOCK)
+            build_catch(b, next, b->handler);
+        else
+            build_jump(b, next, NULL);
         build_begin(b, next);
     }
     return call;

@@ -73,6 +73,23 @@ void weft_call_guarded(weft_builder *builder, weft_guard guard, weft_value holds
     add_guarded_call(builder, guard, callee, operands, join.id);
 }
 
+void weft_begin_lookup(weft_builder *builder, weft_value class_word,
+                       weft_class_callback *find_classes, uint32_t lookup)
+{
+    BUILDER_CALL(builder, );
+    function *fn = builder->fn;
+    value_id word = checked_value(builder, class_word);
+    if (!(RULE_WORD >> type_of(fn, word) & 1))
+        builder_reject(builder, "a class is an integer or a ref");
+    if (!find_classes || (fn->find_classes && fn->find_classes != find_classes))
+        builder_reject(builder, "the lookups of a function need one callback");
+    require_block(builder);
+    fn->find_classes = find_classes;
+    if (builder->is_counting && builder->position.frame == 0 && !is_in_lookup(builder))
+        builder->lookup = build_instruction(
+            builder, instruction_new(WEFT_OP_LOOKUP, TYPE_NONE, 0, word, 0, lookup));
+}
+
 void weft_inline_begin(weft_builder *builder, weft_function *callee, weft_guard guard)
 {
     BUILDER_CALL(builder, );

@@ -16,7 +16,7 @@
 #include "opt/unmade_objects.h"
 #include "weft/heap.h"
 
-enum { HEADER_SIZE = 8, HEAP_OWNED_BYTES = 2 };
+enum { HEADER_SIZE = 8, HEAP_OWNED_BYTES = 2, LARGEST_SLOT = 256 };
 
 /* A store of the address of `inner`. */
 typedef struct link {
@@ -43,10 +43,16 @@ static bool is_small_allocation(const function *fn, const instruction *ins)
            constant_bits(size) <= WEFT_MAX_INLINE_SIZE;
 }
 
-bool has_small_allocations(const function *fn)
+static bool is_small_slot(const function *fn, const instruction *ins)
+{
+    return ins->op == WEFT_OP_SLOT && fn->slot_sizes.items[ins->immediate] - 1 < LARGEST_SLOT;
+}
+
+bool has_small_objects(const function *fn)
 {
     for (value_id value = 0; value < fn->code.count; value++)
-        if (is_small_allocation(fn, instruction_at(fn, value)))
+        if (is_small_allocation(fn, instruction_at(fn, value)) ||
+            is_small_slot(fn, instruction_at(fn, value)))
             return true;
     return false;
 }
@@ -74,7 +80,8 @@ local_field *field_of_access(const escape_facts *e, const instruction *access)
     return NULL;
 }
 
-/* NULL unless all accesses to those bytes agree. */
+/* NULL unless all accesses to those bytes agree. A reference stays in a slot, since a collector
+ * would look at a variable but not there. */
 static local_field *claim_field(const surveyor *s, const local_address *base,
                                 const instruction *access)
 {
@@ -85,8 +92,9 @@ static local_field *claim_field(const surveyor *s, const local_address *base,
     uint32_t size = access_size(access->op, type);
     if (base->representation != WEFT_BOXED || size > MIN(object->size, sizeof(weft_datum)) ||
         offset > object->size - size || (is_vector_type(type) && size != type_size(type)) ||
-        (offset < HEADER_SIZE && (!is_integer_type(type) || offset + size > HEADER_SIZE ||
-                                  (stores && offset < HEAP_OWNED_BYTES))))
+        (object->is_slot && type == WEFT_REF) ||
+        (offset < header_size(object) && (!is_integer_type(type) || offset + size > HEADER_SIZE ||
+                                          (stores && offset < HEAP_OWNED_BYTES))))
         return NULL;
     for (uint32_t i = 0; i < object->fields.count; i++) {
         local_field *each = &object->fields.items[i];
@@ -114,7 +122,7 @@ static void note_store(surveyor *s, local_object *object, local_field *field, va
     const local_address *inner = local_address_of(s->e, stored);
     if (!inner)
         return;
-    inner->object->escapes |= field->size != sizeof(uint64_t);
+    inner->object->escapes |= field->size != sizeof(uint64_t) || inner->object->is_slot;
     vector_push(s->fn->memory, &s->links,
                 (link){object, (uint32_t)(field - object->fields.items), inner->object});
 }
@@ -198,7 +206,7 @@ static bool admits_use(surveyor *s, value_id user, uint32_t place, local_address
         return place > 0 && (type_of(fn, ins->operands[2]) == WEFT_REF || boxes_references(fn));
     case WEFT_OP_FRAME_STATE:
         s->e->holds_objects[user] = true;
-        return fn->declaration->object_maker;
+        return fn->declaration->object_maker && !used.object->is_slot;
     case WEFT_OP_REF_BITS:
         return define_address(s, user, used);
     case WEFT_OP_ADD:
@@ -226,8 +234,11 @@ static bool admits_use(surveyor *s, value_id user, uint32_t place, local_address
 
 static void add_object(const surveyor *s, value_id allocation)
 {
-    const instruction *size = instruction_at(s->fn, instruction_at(s->fn, allocation)->operands[2]);
-    local_object wanted = {allocation, s->block, .size = (uint32_t)constant_bits(size)};
+    const function *fn = s->fn;
+    const instruction *ins = instruction_at(fn, allocation);
+    local_object wanted = {allocation, s->block, .is_slot = ins->op == WEFT_OP_SLOT};
+    wanted.size = wanted.is_slot ? fn->slot_sizes.items[ins->immediate]
+                                 : (uint32_t)constant_bits(instruction_at(fn, ins->operands[2]));
     local_object *object = arena_copy(s->fn->memory, &wanted, sizeof wanted);
     vector_push(s->fn->memory, &s->e->objects, object);
     define_address(s, allocation, (local_address){.object = object});
@@ -275,6 +286,9 @@ escape_facts find_local_objects(function *fn)
         block_id id = s.facts->order.reverse_postorder[i];
         order[s.facts->dominators.enter[id]] = id;
     }
+    for (value_id value = 0; fn->slot_sizes.count > 0 && value < fn->code.count; value++)
+        if (is_small_slot(fn, instruction_at(fn, value)) && e.objects.count < MOST_UNMADE_OBJECTS)
+            add_object(&s, value);
     for (uint32_t i = 0; i < s.facts->order.count; i++) {
         s.block = order[i];
         s.checked_state = NO_VALUE;
@@ -283,6 +297,7 @@ escape_facts find_local_objects(function *fn)
     }
     spread_escapes(&s);
     for (uint32_t i = 0; i < e.objects.count; i++)
-        e.remaining += !e.objects.items[i]->escapes;
+        e.remaining += !e.objects.items[i]->escapes &&
+                       (!e.objects.items[i]->is_slot || e.objects.items[i]->fields.count > 0);
     return e;
 }

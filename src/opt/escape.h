@@ -16,9 +16,10 @@ typedef struct local_field {
 } local_field;
 
 typedef struct local_object {
-    value_id allocation;
+    value_id allocation; /* or a slot, which is an object without a header, made on entry */
     block_id block;
     uint32_t size;
+    bool is_slot;
     bool escapes;
     VECTOR(local_field) fields;
     uint32_t visit; /* for list_reachable */
@@ -43,7 +44,7 @@ typedef struct escape_facts {
     uint32_t visits;
 } escape_facts;
 
-bool has_small_allocations(const function *fn);
+bool has_small_objects(const function *fn);
 escape_facts find_local_objects(function *fn);
 
 /* NULL unless the value points at an object that is not known to escape. */
@@ -55,6 +56,11 @@ static inline const local_address *local_address_of(const escape_facts *e, value
 
 /* The field that a load or store touches, if its object is local. */
 local_field *field_of_access(const escape_facts *e, const instruction *access);
+
+static inline uint32_t header_size(const local_object *object)
+{
+    return object->is_slot ? 0 : sizeof(uint64_t);
+}
 
 /* The frame state that the instruction may deoptimize to, or NO_VALUE. */
 value_id state_of_exit(const instruction *ins);

@@ -27,7 +27,9 @@ enum { DEEPEST = 6, LEAST_BUDGET = 500, LARGEST_BUDGET = 5000, SLOT_BYTES_PER_IN
 enum { LARGEST_REQUESTED = 2000, REQUESTED_BUDGET = 10000 }; /* a budget of their own */
 enum { MOST_BODIES = 1000 }; /* that are built for a look, since each is kept to the end */
 #define RAREST_CALL 0.01F
-#define LEAST_COVERAGE 0.6F /* of an indirect call, by the targets that are inlined */
+#define LEAST_RUNS_FOR_GUARD 0.1F
+#define LEAST_COVERAGE 0.6F /* of an indirect call, by the targets whose guards gain anything */
+#define LEAST_SHARE_FOR_GUARD 0.15F /* of a target that is not inlined */
 
 typedef struct candidate {
     inline_node *caller;
@@ -55,6 +57,7 @@ static bool costs_nothing(uint32_t op)
     static const bool is_free[OPERATION_LIMIT] = {
         [WEFT_OP_GET] = true,    [WEFT_OP_SET] = true,          [WEFT_OP_JUMP] = true,
         [WEFT_OP_RESULT] = true, [WEFT_OP_COUNT_TARGET] = true, [WEFT_OP_COUNT] = true,
+        [WEFT_OP_LOOKUP] = true,
     };
     return op_is(op, IS_FLOATING) | is_free[op];
 }
@@ -111,6 +114,8 @@ static void survey_block(inline_body *body, block_id id)
             continue;
         body->has_checks |= op == WEFT_OP_CHECK || op == WEFT_OP_APPLY || op == WEFT_OP_LOOP_STATE;
         next.has_state |= op == WEFT_OP_CALL_STATE;
+        if (op == WEFT_OP_LOOKUP && !fn->is_numbered)
+            next.lookup = value;
         if (op == WEFT_OP_COUNT_TARGET && !instruction_at(fn, value)->counts_failures)
             next.counter = value;
         if (op_is(op, IS_CALL)) {
@@ -227,9 +232,25 @@ static inline_chain chain_for(planner *p, const inline_body *body, const call_si
                          ? 1
                          : p->feedback->guess_targets(p->feedback, &body->source, site, guesses);
     inline_chain chain = {arena_zeroed(p->memory, inline_link, count), count};
-    for (uint32_t i = 0; i < count; i++)
-        chain.links[i].callee = guesses[i];
+    for (uint32_t i = 0; i < count; i++) {
+        inline_link *link = &chain.links[i];
+        link->callee = guesses[i];
+        if (site->lookup && instruction_at(fn, site->call)->op == WEFT_OP_CALL_INDIRECT)
+            link->class_count =
+                fn->find_classes(fn->declaration->data, instruction_at(fn, site->lookup)->immediate,
+                                 guesses[i].target->data, link->classes);
+    }
     return chain;
+}
+
+/* A class test spares a call its lookup. A method test, in a chain that is there anyway, keeps a
+ * frequent target out of the cold block and its counters. */
+static bool deserves_guard(const planner *p, const inline_node *caller, const call_site *site,
+                           const inline_link *link)
+{
+    return link->outcome < VERDICT_TOO_LARGE ||
+           (link->outcome != VERDICT_COLD && link->callee.share >= LEAST_SHARE_FOR_GUARD &&
+            frequency_of(caller, site) >= LEAST_RUNS_FOR_GUARD * p->average_frequency);
 }
 
 static void decide(planner *p, inline_node *caller, uint32_t index)
@@ -242,17 +263,20 @@ static void decide(planner *p, inline_node *caller, uint32_t index)
     for (uint32_t l = 0; l < chain.count; l++) {
         inline_link *link = &chain.links[l];
         link->outcome = judge(p, caller, site, link->callee);
-        if (link->outcome < VERDICT_TOO_LARGE) {
-            coverage += link->callee.share;
+        link->has_guard = deserves_guard(p, caller, site, link);
+        if (link->outcome < VERDICT_TOO_LARGE)
             *budget -= body_of(p, link->callee.target)->size;
-        }
+        if (link->outcome < VERDICT_TOO_LARGE || (link->has_guard && link->class_count > 0))
+            coverage += link->callee.share;
     }
 
+    bool is_forced = coverage > 0 && (p->feedback->is_stressed || site->is_requested);
     for (uint32_t l = 0; l < chain.count; l++) {
         inline_link *link = &chain.links[l];
+        link->has_guard &= coverage >= LEAST_COVERAGE || is_forced;
         if (link->outcome >= VERDICT_TOO_LARGE)
             continue;
-        if (coverage < LEAST_COVERAGE && !p->feedback->is_stressed && !site->is_requested) {
+        if (!link->has_guard) {
             link->outcome = VERDICT_TOO_MANY_TARGETS;
             *budget = former_budget;
             continue;

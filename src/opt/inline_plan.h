@@ -18,6 +18,9 @@ typedef struct inline_link {
     guess callee;
     verdict outcome;
     inline_node *inlined; /* or NULL */
+    bool has_guard;       /* in the chain of an indirect call, even if it is not inlined */
+    uint32_t class_count; /* if not 0, that guard is a class test */
+    weft_class classes[WEFT_MAX_CLASSES];
 } inline_link;
 
 typedef struct inline_chain {

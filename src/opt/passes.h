@@ -7,7 +7,6 @@ function *thread_dispatch(function *fn);
 function *lower_switches(function *fn);
 function *promote_variables(function *fn);
 function *simplify(function *fn);
-function *promote_slots(function *fn);
 function *scalarize(function *fn);
 function *thread_branches(function *fn);
 function *hoist_invariants(function *fn);

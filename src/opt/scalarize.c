@@ -7,7 +7,8 @@
  *
  * Inlining makes such objects of boxed numbers, pairs, closures and their scopes. escape.c finds
  * them, and unmade_objects.h says how they are described to deoptimization. This comes before
- * `specialize`, so that a number which passes through a field is never boxed.
+ * `specialize`, so that a number which passes through a field is never boxed. A slot counts as an
+ * object too: front ends keep there what they pass by address.
  *
  * Requires promoted variables. A field that varies becomes a variable, which is promoted here. That
  * may free an object that was stored only in such a field, so there is a second round. */
@@ -17,7 +18,7 @@
 #include "opt/unmade_objects.h"
 #include "weft/policy.h"
 
-enum { MOST_ROUNDS = 2, HEADER_SIZE = 8 };
+enum { MOST_ROUNDS = 2 };
 
 typedef struct scalarizer {
     escape_facts e;
@@ -42,7 +43,7 @@ static value_id header_of(scalarizer *s, const local_object *object)
 static value_id first_value(scalarizer *s, const local_object *object, const local_field *field)
 {
     weft_builder *b = s->c.b;
-    if (field->offset >= HEADER_SIZE)
+    if (field->offset >= header_size(object))
         return build_constant(b, field->type, 0);
     value_id count = build_constant(b, WEFT_I64, UINT64_C(8) * field->offset);
     value_id bits = build_binary(b, WEFT_OP_SHR_U, header_of(s, object), count);
@@ -60,6 +61,13 @@ static void begin_object(scalarizer *s, local_object *object)
             s->has_variables = true;
         }
     }
+}
+
+static void begin_slots(scalarizer *s)
+{
+    for (uint32_t i = 0; i < s->e.objects.count; i++)
+        if (s->e.objects.items[i]->is_slot && !s->e.objects.items[i]->escapes)
+            begin_object(s, s->e.objects.items[i]);
 }
 
 /* Of a narrow field, this has all the bits that were stored. */
@@ -205,7 +213,7 @@ static void replace(scalarizer *s, value_id value)
 
 function *scalarize(function *fn)
 {
-    if (!has_small_allocations(fn))
+    if (!has_small_objects(fn))
         return fn;
     if (fn->needs_specializing) /* its front end will have left few parameters to remove */
         remove_dead_code(fn);
@@ -216,9 +224,12 @@ function *scalarize(function *fn)
         if (s.e.remaining == 0)
             break;
         s.c = copier_new(fn);
-        while (copy_next_block(&s.c))
+        while (copy_next_block(&s.c)) {
+            if (s.c.block == ENTRY_BLOCK)
+                begin_slots(&s);
             for_each_instruction (value, fn, s.c.block)
                 replace(&s, value);
+        }
         fn = s.c.b->fn;
         if (!s.has_variables)
             break;

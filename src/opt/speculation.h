@@ -55,6 +55,7 @@ typedef struct call_site {
     value_id call;
     block_id block;
     value_id counter; /* its count_target, or NO_VALUE */
+    value_id lookup;  /* that leads to it, or NO_VALUE */
     float frequency;  /* for each run of the body that it is in */
     bool has_state;
     bool is_requested; /* the front end wants it inlined */

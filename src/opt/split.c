@@ -12,12 +12,12 @@
  * its failure side. That is right only if the failure side ends in a call, which handles every
  * case. The first guard then dominates the second, and the next copy of the function folds it away.
  *
- * What is copied may be several small blocks in a row, with side exits that end the function. */
+ * What is copied may be several small blocks in a row, along the likelier side of each branch. */
 #include "opt/clone.h"
 #include "opt/speculation.h"
 #include "opt/surgery.h"
 
-enum { LARGEST_COPY = 32, LONGEST_PATH = 6, FARTHEST_CALL = 32 };
+enum { LARGEST_COPY = 32, LONGEST_PATH = 16, FARTHEST_CALL = 32 };
 
 typedef struct split_path {
     block_id blocks[LONGEST_PATH]; /* from the merge to the guard */
@@ -73,21 +73,17 @@ static bool is_cold_meeting_hot(const function *fn, const analysis *facts, block
     return has_cold && !block_at(fn, id)->is_cold && !is_loop_header(&facts->loops, id);
 }
 
-/* The one successor that goes on, if nothing else enters it; else NO_BLOCK. */
+/* The likeliest successor that goes on, if nothing else enters it; else NO_BLOCK. */
 static block_id next_on_path(const function *fn, const analysis *facts, block_id id)
 {
     uint32_t op = block_terminator(fn, id)->op;
     const edge *edges = block_edges(fn, id);
     if (op != WEFT_OP_JUMP && op != WEFT_OP_BRANCH)
         return NO_BLOCK;
-    block_id next = edges[0].target;
-    if (op == WEFT_OP_BRANCH) {
-        block_id exit = edges[1].target;
-        if (block_at(fn, exit)->edge_count)
-            SWAP(next, exit);
-        if (block_at(fn, exit)->edge_count)
-            return NO_BLOCK;
-    }
+    bool takes_second =
+        op == WEFT_OP_BRANCH && block_at(fn, edges[1].target)->edge_count > 0 &&
+        (edges[1].probability > edges[0].probability || !block_at(fn, edges[0].target)->edge_count);
+    block_id next = edges[takes_second].target;
     return predecessor_count(facts, next) == 1 ? next : NO_BLOCK;
 }
 
@@ -98,7 +94,7 @@ static bool find_path(const function *fn, const analysis *facts, block_id id, sp
         path->blocks[path->count++] = id;
         for_each_instruction (value, fn, id) {
             uint32_t op = instruction_at(fn, value)->op;
-            size += op != WEFT_OP_GET && op != WEFT_OP_SET;
+            size += op != WEFT_OP_GET && op != WEFT_OP_SET && op != WEFT_OP_JUMP;
             if (size > LARGEST_COPY)
                 return false;
         }

@@ -44,7 +44,6 @@ const step pipeline[] = {
     {"box",        PHASE_GENERATE, ALL_CODE,    MAKES_IR, box_everything, .after = "specialize"},
     {"simplify",   PHASE_GENERATE, OPTIMIZING,  MAKES_IR, simplify, .after = "box", OPTIONAL},
     {"branches",   PHASE_GENERATE, OPTIMIZING,  MAKES_IR, thread_branches, .after = "simplify", OPTIONAL},
-    {"slots",      PHASE_GENERATE, OPTIMIZING,  MAKES_IR, promote_slots, .after = "simplify", OPTIONAL},
     {"hoist",      PHASE_GENERATE, OPTIMIZING,  MAKES_IR, hoist_invariants, .after = "simplify", OPTIONAL},
     {"ranges",     PHASE_GENERATE, OPTIMIZING,  MAKES_IR, apply_ranges, .after = "hoist", OPTIONAL},
     {"stores",     PHASE_GENERATE, OPTIMIZING,  MAKES_IR, remove_dead_stores, .after = "ranges", OPTIONAL},

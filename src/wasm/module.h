@@ -17,6 +17,8 @@ typedef struct module_function {
     context_offset slot; /* of an import's wasm_entry, or a referenced weft_wasm_function */
     bool is_referenced;  /* named outside of function bodies, so that it can become a value */
     bool is_exported;
+    uint8_t holder_count; /* one more than `holders` has room for, if there are more */
+    uint32_t holders[6];  /* the globals whose initializers name it, in a module with objects */
 } module_function;
 
 typedef struct module_memory {

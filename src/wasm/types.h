@@ -142,6 +142,7 @@ typedef struct known_instances {
     uint32_t globals[MOST_KNOWN_INSTANCES]; /* constant ones, which hold them */
     uint8_t global_count;
     uint8_t count; /* one more than the most, if there are more */
+    bool is_made_by_code;
 } known_instances;
 
 typedef struct defined_type {

@@ -1,7 +1,7 @@
 """Exceptions and garbage-collected objects through the command: errors, limits, and what is compiled."""
 import re
 
-from support import MODES, CommandTest
+from support import MODES, ROOT, CommandTest
 from test_wasm_modules import HEADER, ModuleTest, leb, section, sized
 
 LISTS = """(module
@@ -152,6 +152,11 @@ class Compiling(CommandTest):
         self.assertRegex(result.err, r"inlined next into main at 0x\w+ behind a method test")
         self.assertRegex(result.err, r"split.blocks: [1-9]")
         self.assertRegex(result.err, r"osr.entries: [1-9]")
+
+    def test_class_tests_stand_in_for_a_lookup_through_constant_tables(self):
+        report = self.weft("wast", "--threads=1", "--inline-report", ROOT / "tests/wasm/lookups.wast").err
+        self.assertRegex(report, r"inlined add1 into twice at 0x\w+ behind a class test")
+        self.assertRegex(report, r"inlined add2 into mutable at 0x\w+ behind a method test")
 
     def test_a_second_run_takes_all_code_from_the_cache(self):
         name = self.wat(HELPERS)

@@ -139,3 +139,11 @@
 (assert_invalid (module (type (array i8)) (func (param (ref 0)) (drop (array.get 0 (local.get 0) (i32.const 0)))))
   "type mismatch")
 (assert_invalid (module (type (struct (field (ref any)))) (func (drop (struct.new_default 0)))) "type mismatch")
+
+;; Only the first access through a reference is ready to fault, so it must stay the first.
+(module
+  (type $pair (struct (field i32) (field i32)))
+  (func (export "sum") (param $pair (ref null $pair)) (result i32) (local $first i32)
+    (local.set $first (struct.get $pair 0 (local.get $pair)))
+    (i32.add (i32.popcnt (struct.get $pair 1 (local.get $pair))) (local.get $first))))
+(assert_trap (invoke "sum" (ref.null none)) "null")

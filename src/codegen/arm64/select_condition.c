@@ -147,14 +147,6 @@ static arm64_condition select_joined(selector *s, const instruction *ins)
     return condition_of(last->op);
 }
 
-/* Comparing again far away would keep two operands alive in place of one result. */
-static bool compares_here(const selector *s, value_id condition)
-{
-    const instruction *ins = definition(s, condition);
-    return is_comparison(ins->op) &&
-           (is_nearby(s, condition) || definition(s, ins->operands[1])->op == WEFT_OP_CONST);
-}
-
 arm64_condition select_condition(selector *s, value_id condition)
 {
     const instruction *ins = definition(s, condition);

@@ -73,6 +73,43 @@ void select_check(selector *s, const instruction *check)
     vector_push(s->out->memory, &tables->exits, exit);
 }
 
+/* The builder turns the subtraction of a constant into a sum. */
+static bool tests_overflow_of(const selector *s, const instruction *test, const instruction *ins)
+{
+    bool is_subtraction = test->op == WEFT_OP_SUB_OVERFLOWS;
+    if (class_of(test->op) != CLASS_OVERFLOW)
+        return false;
+    int32_t subtrahend;
+    int32_t addend;
+    if (is_subtraction && ins->op == WEFT_OP_ADD)
+        return test->operands[0] == ins->operands[0] &&
+               is_immediate(s, test->operands[1], &subtrahend) &&
+               is_immediate(s, ins->operands[1], &addend) && addend == -(int64_t)subtrahend;
+    weft_op tested = is_subtraction                      ? WEFT_OP_SUB
+                     : test->op == WEFT_OP_ADD_OVERFLOWS ? WEFT_OP_ADD
+                                                         : WEFT_OP_MUL;
+    uint32_t first = !is_subtraction && test->operands[0] != ins->operands[0];
+    return ins->op == tested && test->operands[first] == ins->operands[0] &&
+           test->operands[1 - first] == ins->operands[1];
+}
+
+bool leave_to_check(selector *s, const instruction *ins)
+{
+    value_id check = s->current - 1;
+    if (definition(s, check)->op == WEFT_OP_CONST)
+        check--;
+    if (definition(s, check)->op != WEFT_OP_CHECK || !is_nearby(s, check))
+        return false;
+    value_id holds = definition(s, check)->operands[0];
+    value_id test = holds;
+    if (!is_exclusive(s, holds) || !fold_condition(s->fn, &test) || !is_exclusive(s, test) ||
+        definition(s, holds)->operands[0] != test ||
+        !tests_overflow_of(s, definition(s, test), ins))
+        return false;
+    s->values[test].result = s->current;
+    return true;
+}
+
 /* Code with exits is never saved in an image, so the addresses of its symbols are final. */
 void list_exit_constants(machine_function *out)
 {

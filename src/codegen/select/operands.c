@@ -135,13 +135,40 @@ bool is_exclusive(const selector *s, value_id value)
     return s->values[value].use_count == 1 && is_nearby(s, value);
 }
 
+/* Comparing again far away keeps two operands alive in place of one result, but takes one
+ * instruction in place of three. Within a loop that it lies outside of, the register matters more.
+ */
+bool compares_here(const selector *s, value_id condition)
+{
+    const instruction *ins = definition(s, condition);
+    if (!is_comparison(ins->op))
+        return false;
+    if (is_nearby(s, condition) || definition(s, ins->operands[1])->op == WEFT_OP_CONST)
+        return true;
+    block_id header = s->facts->loops.header[s->block];
+    return is_integer_comparison(ins->op) &&
+           (header == NO_BLOCK || condition >= block_at(s->fn, header)->first);
+}
+
 /* ---- Memory ---- */
+
+/* Later loads may rely on this one to have trapped on null. */
+static bool protects_loads(const selector *s, value_id read)
+{
+    enum { FARTHEST = 16 };
+    if (!has_effect(definition(s, read)) || !rules_out_null(s->fn, definition(s, read)))
+        return false;
+    for (value_id value = read + 1; value < s->current; value++)
+        if (value > read + FARTHEST || op_is(definition(s, value)->op, IS_LOAD | IS_MASKED))
+            return true;
+    return false;
+}
 
 /* Its one user may have been folded into others, which then want the value too. */
 bool can_move_here(const selector *s, value_id read)
 {
     return is_exclusive(s, read) && !s->values[read].is_wanted &&
-           s->values[s->current].barrier < read;
+           s->values[s->current].barrier < read && !protects_loads(s, read);
 }
 
 bool can_fold_load(const selector *s, value_id value)

@@ -15,6 +15,7 @@
 typedef struct value_facts {
     uint32_t use_count;
     value_id barrier; /* the latest instruction before it that a load must not pass */
+    value_id result;  /* of a test of overflow: the value that it must also define, or NO_VALUE */
     bool is_wanted;   /* in a register */
     bool is_covered;  /* done by a user, so that not even its effect is left to select */
 } value_facts;
@@ -87,6 +88,9 @@ bool is_nearby(const selector *s, value_id value);
 /* Whether only one instruction uses the value, and it is computed in this block. */
 bool is_exclusive(const selector *s, value_id value);
 
+/* Whether the condition is a comparison that its user should make itself. */
+bool compares_here(const selector *s, value_id condition);
+
 /* Whether the current instruction may do a read of memory in the place of the one that does. */
 bool can_move_here(const selector *s, value_id read);
 
@@ -154,6 +158,10 @@ void lay_out_locals(selector *s);
 
 /* Whether the condition is an `assume` whose answer nothing has been able to change since. */
 bool is_patch_point(const selector *s, value_id condition);
+
+/* Whether the current instruction has just been checked for overflow. If so, the test will have it
+ * as its `result`, and there is nothing to select. */
+bool leave_to_check(selector *s, const instruction *ins);
 
 void select_check(selector *s, const instruction *check);
 void select_state(selector *s, const instruction *state);

@@ -350,8 +350,10 @@ const machine_instruction *emit_instruction(emitter *e, const machine_instructio
     case X64_GATHER:
         emit_gather(e, ins);
         break;
+    case X64_MOV:
     case X64_VMOVUPS:
-        if (ins->addressing != ADDRESS_NONE || ins->def != ins->uses[USE_SECOND])
+        if (ins->addressing != ADDRESS_NONE || ins->def != ins->uses[USE_SECOND] ||
+            (ins->opcode == X64_MOV && ins->size < WORD))
             emit_row(e, ins);
         break;
     case X64_FENCE:

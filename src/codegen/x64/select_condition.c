@@ -94,6 +94,9 @@ static x64_condition test_overflow(selector *s, const instruction *ins)
                 type, first, NO_OPERAND, immediate);
     else
         compute(s, opcodes[ins->op], type_size(type), type, first, use_low(s, ins->operands[1]), 0);
+    value_id result = s->values[ins - s->fn->code.items].result;
+    if (result)
+        vector_last(&s->out->code).def = result;
     return IF_OVERFLOW;
 }
 
@@ -128,10 +131,8 @@ x64_condition select_comparison(selector *s, const instruction *comparison, bool
 
 x64_condition select_condition(selector *s, value_id condition)
 {
-    /* Comparing again far away would keep two operands alive in place of one result. */
     const instruction *ins = definition(s, condition);
-    if (is_comparison(ins->op) &&
-        (is_nearby(s, condition) || definition(s, ins->operands[1])->op == WEFT_OP_CONST))
+    if (compares_here(s, condition))
         return select_comparison(s, ins, is_exclusive(s, condition));
     if (is_vector_test(ins->op) && is_exclusive(s, condition))
         return select_vector_test(s, ins);

@@ -255,6 +255,8 @@ void select_integer(selector *s, const instruction *ins)
         [WEFT_OP_POPCNT] = X64_POPCNT,
     };
     value_id x = ins->operands[0];
+    if (s->fn->finisher && leave_to_check(s, ins))
+        return;
     switch (ins->op) {
     case WEFT_OP_ADD:
         select_sum(s, ins);

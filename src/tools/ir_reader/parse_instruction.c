@@ -353,7 +353,8 @@ static form_parser *form_of(uint32_t op)
         [WEFT_OP_BOX_PAIR] = parse_box,
         [WEFT_OP_APPLY] = parse_apply,
     };
-    if (op == WEFT_OP_NOP || op == WEFT_OP_PARAMETER || op == WEFT_OP_RESULT)
+    if (op == WEFT_OP_NOP || op == WEFT_OP_PARAMETER || op == WEFT_OP_RESULT ||
+        op == WEFT_OP_LOOKUP)
         return NULL;
     return special_forms[op] ? special_forms[op] : parse_by_row;
 }

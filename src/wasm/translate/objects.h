@@ -90,6 +90,13 @@ void wasm_push_field(translator *t, const defined_type *type, uint32_t index, we
  * that gains anything. Else reads and builds nothing, and gives false. */
 bool wasm_translate_virtual_call(translator *t, const defined_type *type, uint32_t field);
 
+/* Tells each function which globals hold it. */
+void wasm_find_holders(weft_wasm_module *module);
+
+/* Before the immediates of a struct.get: tells the builder if that starts the lookup of a method.
+ */
+void wasm_note_lookup(translator *t);
+
 /* These three access a field or an element. `extension` is the `op` of the instruction that reads.
  */
 weft_value wasm_load_member(const translator *t, value_type field, weft_op extension,

@@ -91,6 +91,8 @@ static void translate_set(translator *t, const defined_type *type, uint32_t inde
 
 void wasm_translate_struct(translator *t, const wasm_opcode *opcode)
 {
+    if (opcode->form == FORM_STRUCT_GET)
+        wasm_note_lookup(t);
     const defined_type *type = read_defined_type(t);
     if (opcode->form == FORM_STRUCT_SET) {
         translate_set(t, type, read_u32(&t->reader));

@@ -10,11 +10,13 @@
  *
  * This needs no profile, and spares three loads in a row. A second call on the same object makes
  * the same tests, which the pass `split` then removes. The last link serves a struct that another
- * module or the host has made. Any other call_ref is left to the inliner's method tests. */
+ * module or the host has made. Any other call_ref is left to the inliner; see lookups.c. */
 #include "wasm/translate/objects.h"
 #include "weft/speculate.h"
 
 /* ---- Finding the tables ---- */
+
+enum { ANY_NUMBER = MOST_KNOWN_INSTANCES + 1 };
 
 /* Counts structs that may have the type or any of its supertypes. `global` holds it, if any does.
  */
@@ -24,6 +26,7 @@ static void add_instances(weft_wasm_module *module, uint32_t number, uint32_t co
     for (; number != NO_INDEX; number = module->types.items[number].supertype) {
         known_instances *known = &module->types.items[number].instances;
         known->count = (uint8_t)MIN(known->count + count, MOST_KNOWN_INSTANCES + 1U);
+        known->is_made_by_code |= count == ANY_NUMBER;
         if (global != NO_INDEX && known->global_count < MOST_KNOWN_INSTANCES)
             known->globals[known->global_count++] = global;
     }
@@ -46,7 +49,7 @@ void wasm_find_method_tables(weft_wasm_module *module)
 {
     for (uint32_t number = 0; number < module->types.count; number++) {
         if (module->notes.types[number] & NOTE_MADE)
-            add_instances(module, number, MOST_KNOWN_INSTANCES + 1, NO_INDEX);
+            add_instances(module, number, ANY_NUMBER, NO_INDEX);
     }
     for (uint32_t i = 0; i < module->constant_steps.count; i++) {
         constant_step step = module->constant_steps.items[i];
@@ -59,6 +62,7 @@ void wasm_find_method_tables(weft_wasm_module *module)
             add_instances(
                 module, (uint32_t)steps[module->globals.items[i].initial.count - 1].operand, 0, i);
     }
+    wasm_find_holders(module);
 }
 
 /* ---- Calling ---- */
