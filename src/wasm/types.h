@@ -143,6 +143,7 @@ typedef struct known_instances {
     uint8_t global_count;
     uint8_t count; /* one more than the most, if there are more */
     bool is_made_by_code;
+    bool is_made_by_constants;
 } known_instances;
 
 typedef struct defined_type {

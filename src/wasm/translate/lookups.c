@@ -162,7 +162,7 @@ void wasm_note_lookup(translator *t)
     const known_instances *tables =
         &wasm_read_type_index(t->module, &ahead, HEAP_STRUCT)->instances;
     const constant_step *object = NULL;
-    if (tables->global_count > 0 && !tables->is_made_by_code &&
+    if (tables->is_made_by_constants && !tables->is_made_by_code &&
         follow_lookup(t->module, t->reader, &object))
         weft_begin_lookup(t->builder, *top(t, 1), find_classes, reader_offset(&t->reader));
 }

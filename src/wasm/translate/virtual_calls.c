@@ -27,6 +27,7 @@ static void add_instances(weft_wasm_module *module, uint32_t number, uint32_t co
         known_instances *known = &module->types.items[number].instances;
         known->count = (uint8_t)MIN(known->count + count, MOST_KNOWN_INSTANCES + 1U);
         known->is_made_by_code |= count == ANY_NUMBER;
+        known->is_made_by_constants |= count == 1;
         if (global != NO_INDEX && known->global_count < MOST_KNOWN_INSTANCES)
             known->globals[known->global_count++] = global;
     }
