@@ -3,6 +3,7 @@
 #include "runtime/stack/c_entry.h"
 
 #include "base/error.h"
+#include "codegen/border.h"
 #include "runtime/code/foreign_unwinding.h"
 #include "runtime/stack/run.h"
 
@@ -18,28 +19,37 @@ typedef struct c_entry {
 enum { MOST_C_PARAMETERS = 127 }; /* as many as every C compiler admits */
 enum { MOST_C_RESULTS = 2 };      /* the halves of a struct */
 
-static NEVER_INLINE weft_error *run_without_loader(const c_entry *entry, const c_call *call,
-                                                   weft_datum *results)
+static NEVER_INLINE weft_error *run_without_loader(const c_entry *entry, c_call *call)
 {
+    const weft_signature *signature = entry->method.signature;
     weft_datum arguments[MOST_C_PARAMETERS];
-    target_read_c_arguments(call, entry->method.signature, arguments);
-    return run_by_method(NULL, entry->record, entry->direct.context, arguments, results,
-                         &entry->method);
+    weft_datum results[MOST_C_RESULTS] = {0};
+    target_read_c_arguments(call, signature, arguments);
+    weft_error *error = run_by_method(NULL, entry->record, entry->direct.context, arguments,
+                                      results, &entry->method);
+    target_write_c_results(call, signature, results);
+    return error;
 }
 
+/* The one result goes into the first register of either kind. */
+static weft_error *run_with_loader(const c_entry *entry, c_call *call)
+{
+    weft_datum result = {0};
+    weft_error *error =
+        run_by_method(NULL, entry->record, entry->direct.context, call, &result, &entry->method);
+    call->registers.integers[0] = (uint64_t)result.i64;
+    call->registers.vectors[0] = result;
+    return error;
+}
+
+/* The entry is not read after the run, which may have freed it with its function. */
 void runtime_c_entry_hook(uintptr_t argument, c_call *call)
 {
     const c_entry *entry = (const c_entry *)argument;
-
-    /* The entry may be freed during the run, with its function. */
-    const weft_signature *signature = entry->method.signature;
     weft_error_callback *on_error = entry->on_error;
     void *context = entry->direct.context;
-    weft_datum results[MOST_C_RESULTS] = {0};
-    weft_error *error = entry->method.loader ? run_by_method(NULL, entry->record, context, call,
-                                                             results, &entry->method)
-                                             : run_without_loader(entry, call, results);
-    target_write_c_results(call, signature, results);
+    weft_error *error =
+        entry->method.loader ? run_with_loader(entry, call) : run_without_loader(entry, call);
     if (error && on_error)
         on_error(error, context);
     else if (error)
