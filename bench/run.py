@@ -16,7 +16,7 @@ from pathlib import Path
 from aarch64_tables import aarch64
 from command_tables import calls, cliffs, size, startup
 from js_tables import js, js_idioms, js_long, js_packages, js_passes, pauses, specialize
-from lua_tables import lua
+from lua_tables import lua, lua_awkward
 from kernel_tables import kernels
 from measure import Bench
 from page import replace_tables
@@ -28,7 +28,7 @@ from wasm_tables import (changing, optimizing, passes, plugins, quick, restless,
 TABLES = {table.__name__: table
           for table in (wasm, wasm_long, wasm3, wasm3_long, tiers, passes, restless, changing, optimizing, quick, threads,
                         startup, shapes, plugins, calls, js, js_long, js_packages, js_idioms,
-                        js_passes, specialize, pauses, lua, cliffs, spirv, spirv_shapes, spirv_reduce,
+                        js_passes, specialize, pauses, lua, lua_awkward, cliffs, spirv, spirv_shapes, spirv_reduce,
                         shaders, kernels, size, aarch64)}
 
 

@@ -275,3 +275,16 @@ flow *analyze_flow(const Proto *proto)
         continue;
     return facts;
 }
+
+bool returns_soon(const Proto *proto, uint32_t pc)
+{
+    enum { FEW = 12 };
+    for (uint32_t at = pc; at < pc + FEW; at++) {
+        OpCode op = GET_OPCODE(proto->code[at]);
+        if (is_return(op))
+            return true;
+        if (op == OP_CALL || op == OP_TAILCALL || jump_target(proto, at) <= at)
+            break;
+    }
+    return false;
+}

@@ -33,6 +33,9 @@ bool touches_register(const Proto *proto, uint32_t pc, int index);
 /* Gives NO_TARGET unless the instruction is a jump or belongs to a `for` loop. */
 uint32_t jump_target(const Proto *proto, uint32_t pc);
 
+/* Whether a return comes within a few instructions, with no call or jump back before it. */
+bool returns_soon(const Proto *proto, uint32_t pc);
+
 static inline bool has_register(const register_set *set, int index)
 {
     return set->words[index / 64] >> (index % 64) & 1;

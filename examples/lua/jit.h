@@ -32,6 +32,7 @@ typedef struct entry {
     unit *coming;  /* which is being compiled */
     int32_t arrivals;
     uint32_t version; /* how many units it has had */
+    bool is_futile;   /* the interpreter finishes the function sooner than code could be entered */
 } entry;
 
 struct jit_function {

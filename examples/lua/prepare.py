@@ -47,6 +47,7 @@ HOOKS = [
     Hook("lstate.c", "L->errorJmp = NULL;", "{} L->resumed_at = UINT32_MAX;"),
     Hook("ldo.c", "L->nCcalls++;", "{} L->resumed_at = L->nCcalls;"),
     Hook("ldo.c", "while ((ci = L->ci) !=", "while (L->status == LUA_OK && (ci = L->ci) !="),
+    Hook("ldo.c", "luaV_finishOp(L);", "jit_join_frames(ci); {}"),
     Hook("ldo.c", "precover(L, status);", "{} if (status == LUA_OK) status = L->status;"),
 
     # Tables that are made with their keys (templates.c).

@@ -93,7 +93,7 @@ static void note_metamethod(const observer *o, const TValue *object, TMS event)
     const TValue *method = find_metamethod(o, metatable, event);
     if (ttisLclosure(method)) {
         o->seen->sightings |= SAW_METAMETHOD;
-        note_place(&o->seen->metamethods[0], metatable, method);
+        note_place(&o->seen->metamethods[o->seen->method_depth], metatable, method);
         note_lua_callee(o, method);
     } else {
         o->seen->sightings |= SAW_SLOW_CASE;
@@ -139,7 +139,9 @@ static void observe_get(const observer *o, const TValue *object, const TValue *k
             break;
         }
         const TValue *next = find_metamethod(o, metatable, TM_INDEX);
-        if (!ttistable(next) && depth == 0) {
+        if (!ttistable(next) &&
+            (depth == seen->method_depth || !(seen->sightings & SAW_METAMETHOD))) {
+            seen->method_depth = (uint8_t)depth;
             note_metamethod(o, object, TM_INDEX);
             return;
         }

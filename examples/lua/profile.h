@@ -39,8 +39,9 @@ typedef struct profile {
     lua_CFunction c_callee;
     place keys[MOST_DEPTH];
     place metamethods[MOST_DEPTH];
-    uint8_t found;   /* has a bit for each depth at which the key was found */
-    uint8_t missing; /* likewise, where the chain ended without it */
+    uint8_t found;        /* has a bit for each depth at which the key was found */
+    uint8_t missing;      /* likewise, where the chain ended without it */
+    uint8_t method_depth; /* of the table whose metamethod was called */
     uint8_t sightings;
     uint8_t count_certainty;
     uint32_t count; /* of the values that an instruction takes or gives, if that is open */

@@ -291,6 +291,10 @@ static __attribute__((noinline)) jit_order warm_up(jit_function *function, entry
 {
     const thresholds *limits = thresholds_of(function->jit);
     int32_t limit = has_turned ? limits->turn : pc == 0 ? limits->call : limits->resumption;
+    if (here->arrivals >= limit && !has_turned && pc > 0 && returns_soon(function->proto, pc)) {
+        here->is_futile = true;
+        return function->is_observed ? JIT_OBSERVE : JIT_INTERPRET;
+    }
     if (here->arrivals >= limit) {
         compile(function, here, pc);
         return here->current ? JIT_RELOAD : interpret(function, SAMPLE);
@@ -323,7 +327,8 @@ bool jit_call(lua_State *L, StkId function, int wanted)
     return true;
 }
 
-jit_order jit_arrive(lua_State *L, Proto *proto, const Instruction *next, bool has_turned)
+static __attribute__((noinline)) jit_order arrive(lua_State *L, Proto *proto,
+                                                  const Instruction *next, bool has_turned)
 {
     jit *self = G(L)->jit;
     jit_function *function = proto->jit.function;
@@ -350,6 +355,17 @@ jit_order jit_arrive(lua_State *L, Proto *proto, const Instruction *next, bool h
     }
     function->is_observed = false;
     return make_room(L, here->current->extent) ? run(L, proto, here->current) : JIT_INTERPRET;
+}
+
+/* A coroutine that goes on returns into each of its frames, and most have little left to do. */
+jit_order jit_arrive(lua_State *L, Proto *proto, const Instruction *next, bool has_turned)
+{
+    const jit_function *function = proto->jit.function;
+    if (!function || has_turned || !function->entries[next - proto->code].is_futile ||
+        function->is_observed || function->jit->must_interpret || !may_run(L))
+        return arrive(L, proto, next, has_turned);
+    proto->jit.heat = function->units ? 0 : SAMPLE;
+    return JIT_INTERPRET;
 }
 
 static __attribute__((noinline)) int observe_step(lua_State *L, const Instruction *pc)

@@ -133,3 +133,32 @@ local function protected(x)
 end
 for _ = 1, ROUNDS do protected(1) end
 print(protected(nil))
+
+-- A coroutine that has yielded from deep within compiled calls returns through all of them.
+local function descend(depth, last)
+  if depth == 0 then return last(coroutine.yield()) end
+  local guard <close> = depth == 2 and setmetatable({}, {__close = function() coroutine.yield() end}) or nil
+  return 1 + descend(depth - 1, last), depth
+end
+local through = setmetatable({}, {__index = function(_, last) return (descend(3, last)) end})
+local function finish(last, hook)
+  local co = coroutine.create(function() return descend(5, last) + through[last], pcall(descend, 4, last) end)
+  local results = {coroutine.resume(co)}
+  if hook then debug.sethook(co, hook, "r") end
+  while coroutine.status(co) == "suspended" do results = {coroutine.resume(co, 1)} end
+  return table.unpack(results)
+end
+for _ = 1, ROUNDS // 5 do finish(math.abs) end
+local returns = 0
+print(finish(math.abs, function() returns = returns + 1 end))
+print(returns, finish(function(x) return x + 0.5 end))
+print(finish(function() print(debug.traceback()) return {} end))
+
+-- A count hook is called at the same instructions.
+local lines = {}
+debug.sethook(function() lines[#lines + 1] = debug.getinfo(2, "l").currentline end, "", 7)
+for i = 1, 20 do
+  returns = returns + i
+end
+debug.sethook()
+print(table.concat(lines, " "))

@@ -42,6 +42,14 @@ case(function(collects)
 end, {}, {true})
 
 -- Tables and metatables
+local function behind(depth, last)
+  return setmetatable({depth = depth}, {__index = depth == 0 and last or behind(depth - 1, last)})
+end
+local function getter(t, key) return rawget(t, "depth") .. #t .. key end
+local far = behind(2, getter)
+case(function(t, key) return t[key], t.name end, {far, "x"}, {far, "depth"}, {behind(1, getter), 1}, {behind(3, getter), "y"},
+     {behind(2, {x = 1}), "x"}, {behind(2, function() return coroutine.isyieldable() end), "x"}, {behind(2, 5), "x"},
+     {behind(2, rawequal), "x"}, {far}, {"text", "none"})
 local Class = {}
 Class.__index = Class
 function Class:name() return "first" end

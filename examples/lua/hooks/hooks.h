@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct CallInfo;
 struct Proto;
 struct Table;
 union StackValue;
@@ -86,6 +87,9 @@ bool jit_call(lua_State *L, union StackValue *function, int wanted);
 #define JIT_AFTER_SETJMP(status) \
     if ((status) != LUA_OK)      \
     weft_end_abandoned_runs()
+
+/* For the innermost frame of a coroutine that goes on after a yield. */
+void jit_join_frames(struct CallInfo *ci);
 
 /* Does the work of table.sort and returns true, if its arguments allow that. */
 bool jit_sort(lua_State *L);

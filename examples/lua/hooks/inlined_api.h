@@ -10,7 +10,8 @@
 #include <lvm.h>
 
 #ifdef NDEBUG
-static inline __attribute__((always_inline)) TValue *index2value(lua_State *L, int index);
+#define FRAMELESS static inline __attribute__((always_inline))
+FRAMELESS TValue *index2value(lua_State *L, int index);
 
 #define INLINED(name) extern __attribute__((always_inline)) __typeof__(name) name
 INLINED(lua_checkstack);
@@ -36,4 +37,11 @@ INLINED(luaH_getint);
 INLINED(luaH_getshortstr);
 INLINED(luaV_idiv);
 INLINED(luaV_mod);
+
+/* These lie between a coroutine and the one that it resumes. Where that nests deeply, the processor
+ * mispredicts every return. */
+FRAMELESS int auxresume(lua_State *L, lua_State *co, int narg);
+FRAMELESS void ccall(lua_State *L, StkId func, int nResults, int inc);
+FRAMELESS int precallC(lua_State *L, StkId func, int nresults, lua_CFunction f);
+FRAMELESS void unroll(lua_State *L, void *ud);
 #endif

@@ -74,3 +74,13 @@ void run_yield(lua_State *L, StkId function, int32_t wanted)
     L->ci->u2.nyield = (int)(L->top - function) - 1;
     L->status = LUA_YIELD;
 }
+
+/* Compiled code marks its callees as fresh, so that the interpreter returns to it. After a yield it
+ * is gone, and the interpreter can go straight from one of those frames to the next. */
+void jit_join_frames(CallInfo *ci)
+{
+    for (; ci->callstatus & CIST_FRESH && isLua(ci->previous) &&
+           GET_OPCODE(ci->previous->u.l.savedpc[-1]) == OP_CALL;
+         ci = ci->previous)
+        ci->callstatus &= (uint16_t)~CIST_FRESH;
+}

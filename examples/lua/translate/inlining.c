@@ -121,8 +121,8 @@ static value expect_metamethod(translator *t, value table, TMS event)
 {
     weft_value metatable = metatable_of(t, table.payload);
     check(t, WITH(t, NE, metatable, 0));
-    location at =
-        find_field(t, metatable, t->jit->globals->tmname[event], t->site->seen.metamethods[0]);
+    location at = find_field(t, metatable, t->jit->globals->tmname[event],
+                             t->site->seen.metamethods[t->site->seen.method_depth]);
     return read_checked(t, at, LUA_CLOSURE);
 }
 

@@ -75,6 +75,7 @@ static void look_up(translator *t, Instruction i, value object, value key)
     const profile *seen = &t->site->seen;
     junction done = {0};
     weft_value table = object.payload;
+    uint32_t call_depths = (uint32_t)has_seen(t, SAW_METAMETHOD) << seen->method_depth;
     uint32_t depth = 0;
     if (object.kinds & STRING)
         table = follow_index(
@@ -82,8 +83,8 @@ static void look_up(translator *t, Instruction i, value object, value key)
             depth++);
 
     for (;; depth++) {
-        bool calls = depth == 0 && has_seen(t, SAW_METAMETHOD);
-        bool goes_deeper = (seen->found | seen->missing) >> (depth + 1);
+        bool calls = call_depths >> depth & 1;
+        bool goes_deeper = (seen->found | seen->missing | call_depths) >> (depth + 1);
         bool may_end = seen->missing >> depth & 1;
         if (!calls && !goes_deeper && !may_end) {
             value result =
@@ -106,7 +107,8 @@ static void look_up(translator *t, Instruction i, value object, value key)
             break;
         value result;
         if (calls && !goes_deeper && GET_OPCODE(i) != OP_SELF &&
-            inline_metamethod(t, TM_INDEX, (value[]){object, key}, 2, 0, &result)) {
+            inline_metamethod(t, TM_INDEX, (value[]){typed_value(TABLE, table), key}, 2, 0,
+                              &result)) {
             if (t->is_reachable)
                 set(t, slot_a(t, i), result);
             break;

@@ -257,7 +257,8 @@ bool declare_unit(unit *declared)
     if (proto->source)
         luaO_chunkid(source, getstr(proto->source), tsslen(proto->source));
     snprintf(name, sizeof name, "%s:%d+%u", source, proto->linedefined, declared->pc);
-    uint32_t flags = CODE_FLAGS | (declared->is_call ? 0 : WEFT_FUNCTION_ENTERS_LOOP);
+    bool enters_loop = !declared->is_call && declared->function->sites[declared->pc].loop;
+    uint32_t flags = CODE_FLAGS | (enters_loop ? WEFT_FUNCTION_ENTERS_LOOP : 0);
     declared->code =
         weft_function_new(self->engine, name, self->signature, flags, build_unit, declared);
     if (!declared->code)
