@@ -101,10 +101,10 @@ JS_OPERATION(iterator_rest)
 static uint16_t feedback_of_spread(const js_vm *vm, const js_iterator *iterator)
 {
     const js_object *array = js_as_object(iterator->source);
-    return js_is_int32(iterator->next) && array->shape == vm->shapes[JS_SHAPE_ARRAY] &&
-                   array->array_length < lowest_bit(JS_SAW_MANY_ARGUMENTS)
-               ? (uint16_t)(1 << array->array_length)
-               : JS_SAW_MANY_ARGUMENTS;
+    if (js_is_int32(iterator->next) && array->shape == vm->shapes[JS_SHAPE_ARRAY] &&
+        array->array_length < lowest_bit(JS_SAW_MANY_ARGUMENTS))
+        return (uint16_t)(1 << array->array_length);
+    return JS_SAW_MANY_ARGUMENTS;
 }
 
 JS_OPERATION(append_spread)
