@@ -44,7 +44,7 @@ def js_passes(setting: Setting) -> None:
     setting.bench.tabulate([
         Job(script.stem,
             {"all": setting.run(script),
-             **{f"no {name}": setting.run("--disable", name, script) for name in ("inline", "scalarize", "branches")}},
+             **{f"no {name}": setting.run("--disable", name, script) for name in ("inline", "scalarize")}},
             script.with_suffix(".out").read_bytes())
         for script in scripts if setting.wants(script.stem)], ["all"])
 

@@ -20,14 +20,15 @@ from lua_tables import lua, lua_awkward
 from kernel_tables import kernels
 from measure import Bench
 from page import replace_tables
+from pass_tables import pass_counts, passes
 from setting import HERE, Setting
 from spirv_tables import shaders, spirv, spirv_reduce, spirv_shapes
-from wasm_tables import (changing, optimizing, passes, plugins, quick, restless, shapes, threads, tiers, wasm, wasm3,
+from wasm_tables import (changing, optimizing, plugins, quick, restless, shapes, threads, tiers, wasm, wasm3,
                          wasm3_long, wasm_long)
 
 TABLES = {table.__name__: table
-          for table in (wasm, wasm_long, wasm3, wasm3_long, tiers, passes, restless, changing, optimizing, quick, threads,
-                        startup, shapes, plugins, calls, js, js_long, js_packages, js_idioms,
+          for table in (wasm, wasm_long, wasm3, wasm3_long, tiers, passes, pass_counts, restless, changing, optimizing, quick,
+                        threads, startup, shapes, plugins, calls, js, js_long, js_packages, js_idioms,
                         js_passes, specialize, pauses, lua, lua_awkward, cliffs, spirv, spirv_shapes, spirv_reduce,
                         shaders, kernels, size, aarch64)}
 

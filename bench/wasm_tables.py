@@ -11,8 +11,6 @@ from setting import HERE, NODE, RUN_WASI, Setting, Workload, growth
 TURBOFAN = ["--no-liftoff", "--no-wasm-dynamic-tiering"]
 LIFTOFF = ["--liftoff", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering"]
 EAGERLY = ["--no-wasm-lazy-compilation", "--single-threaded", "--wasm-num-compilation-tasks=0"]
-PASS_SCRIPTS = ["gl-matrix", "js-sha256", "pako", "octane-crypto", "octane-deltablue", "octane-navier-stokes",
-                "octane-raytrace", "octane-richards"]
 SHAPE_SIZES = {"nest": 20_000, "chain": 100_000, "table": 60_000, "live": 20_000, "loops": 20_000,
                "rows": 20_000, "ifs": 20_000, "exits": 20_000, "stack": 20_000, "calls": 20_000,
                "stores": 20_000, "states": 20_000, "breaks": 20_000, "edges": 20_000, "cases": 20_000,
@@ -82,26 +80,6 @@ def tiers(setting: Setting) -> None:
     jobs = setting.workloads(setting.wasm / "workloads.tsv", lambda each: {
         tier: setting.run("--tier", tier, each.module) for tier in ("quick", "optimized", "auto")})
     setting.bench.tabulate(jobs, ["optimized"])
-
-
-def passes(setting: Setting) -> None:
-    """WebAssembly and JavaScript programs with one pass turned off"""
-    def tabulate(names: list[str], modules: list[str]) -> None:
-        def commands(program: Path) -> dict[str, Command]:
-            return {"all": setting.run(program),
-                    **{f"no {name}": setting.run("--disable", name, program) for name in names}}
-
-        jobs = [job for folder in (setting.wasm, setting.wasm3)
-                for job in setting.workloads(folder / "workloads.tsv", lambda each: commands(each.module))
-                if job.name in modules]
-        scripts = [setting.js / f"{name}.js" for name in PASS_SCRIPTS if setting.wants(name)]
-        jobs += [Job(script.stem, commands(script), script.with_suffix(".out").read_bytes()) for script in scripts]
-        setting.bench.tabulate(jobs, ["all"])
-
-    tabulate(["thread", "layout", "inline", "split"],
-             ["zlib", "bzip2", "zstd", "lua", "duktape", "sqlite", "stb", "esbuild", "kotlin", "dispatch"])
-    print()
-    tabulate(["recount", "alias", "stores", "scalarize", "ranges"], ["lua", "duktape", "sqlite", "stb", "kotlin"])
 
 
 def restless(setting: Setting) -> None:

@@ -208,6 +208,7 @@ typedef struct function {
     bool is_numbered;         /* it comes from the copier, which numbers values across blocks */
     bool has_frequencies;     /* that copy has kept them, so its first analysis need not */
     bool tells_offsets_apart; /* so its builder looks for a load beyond stores to other bytes */
+    bool sinks_allocations;   /* so `scalarize` also takes objects that seldom escape */
     bool tests_ranges;        /* as it runs: all that is inferred of its integers */
     bool needs_specializing;  /* it has a type system, whose operations are not yet lowered */
     weft_error *error;        /* set by a pass in which a callback of the embedder has failed */

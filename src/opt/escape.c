@@ -34,7 +34,7 @@ typedef struct surveyor {
     value_id checked_state; /* in this block, and since the last store */
 } surveyor;
 
-static bool is_small_allocation(const function *fn, const instruction *ins)
+bool is_small_allocation(const function *fn, const instruction *ins)
 {
     if (ins->op != WEFT_OP_ALLOCATE)
         return false;

@@ -44,6 +44,7 @@ typedef struct escape_facts {
     uint32_t visits;
 } escape_facts;
 
+bool is_small_allocation(const function *fn, const instruction *ins);
 bool has_small_objects(const function *fn);
 escape_facts find_local_objects(function *fn);
 

@@ -7,6 +7,7 @@ function *thread_dispatch(function *fn);
 function *lower_switches(function *fn);
 function *promote_variables(function *fn);
 function *simplify(function *fn);
+function *allow_sinking(function *fn);
 function *scalarize(function *fn);
 function *thread_branches(function *fn);
 function *hoist_invariants(function *fn);
@@ -24,6 +25,9 @@ function *box_everything(function *fn);
 /* Replaces each use of a value that has a substitute, which dominates it. Returns how often those
  * uses run, and infinity if one has become a constant, which may bring about anything. */
 float substitute(function *fn, value_id *substitutes);
+
+/* Gives an object that escapes only on rare paths a twin there, in place. */
+void sink_allocations(function *fn);
 
 /* Turns unused instructions into no-ops and drops unused parameters, leaving the graph as it is. */
 void remove_dead_code(function *fn);

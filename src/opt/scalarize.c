@@ -220,6 +220,8 @@ function *scalarize(function *fn)
     else
         fn = simplify(fn);
     for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
+        if (fn->sinks_allocations)
+            sink_allocations(fn);
         scalarizer s = {.e = find_local_objects(fn)};
         if (s.e.remaining == 0)
             break;

@@ -39,6 +39,7 @@ const step pipeline[] = {
     {"peel",       PHASE_GENERATE, OPTIMIZING,  MAKES_IR, lower_switches, .after = "dispatch", OPTIONAL},
     {"alias",      PHASE_GENERATE, OPTIMIZING,  MAKES_IR, tell_offsets_apart, OPTIONAL},
     {"promote",    PHASE_GENERATE, OPTIMIZING,  MAKES_IR, promote_variables, .after = "split", OPTIONAL},
+    {"sink",       PHASE_GENERATE, OPTIMIZING,  MAKES_IR, allow_sinking, OPTIONAL},
     {"scalarize",  PHASE_GENERATE, OPTIMIZING,  MAKES_IR, scalarize, .after = "promote", OPTIONAL},
     {"specialize", PHASE_GENERATE, ALL_CODE,    MAKES_IR, specialize, .after = "promote", OPTIONAL},
     {"box",        PHASE_GENERATE, ALL_CODE,    MAKES_IR, box_everything, .after = "specialize"},

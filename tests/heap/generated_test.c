@@ -94,13 +94,53 @@ static void draw_escape(author *a)
         observe(a, weft_unary(b, WEFT_OP_EXTEND_U, weft_binary(b, WEFT_OP_EQ, node, any_node(a))));
 }
 
+static void touch_name(author *a, weft_value node)
+{
+    weft_builder *b = a->b;
+    uint32_t access = below(a, 2) ? WEFT_MAY_FAULT : 0;
+    if (below(a, 2))
+        observe(a, weft_load(b, WEFT_OP_LOAD, WEFT_I64, node, offsetof(cell, name), access));
+    else
+        weft_store(b, below(a, 8) ? WEFT_OP_STORE : WEFT_OP_STORE16, node, offsetof(cell, name),
+                   below(a, 3) ? weft_get(b, a->sum) : weft_i64(b, 0), access);
+}
+
+/* A node that escapes only in a cold arm, which may come round again; some are used after that. */
+static void draw_rare_escape(author *a)
+{
+    weft_builder *b = a->b;
+    weft_value node = new_node(a);
+    weft_block arms[] = {cold_block(b), new_block(b)};
+    weft_block done = new_block(b);
+    for (uint32_t count = below(a, 3); count > 0; count--)
+        touch_name(a, below(a, 3) ? node : any_node(a));
+    weft_branch(b, with(b, WEFT_OP_EQ, with(b, WEFT_OP_AND, weft_get(b, a->sum), 4), 0), arms[0],
+                arms[1]);
+
+    weft_begin(b, arms[0]);
+    touch_name(a, node);
+    weft_store(b, WEFT_OP_STORE, address_of(b, the.roots), 0, node, 0);
+    observe(a, call_helper(b, meddle, weft_get(b, a->sum)));
+    touch_name(a, node);
+    weft_value sum = weft_get(b, a->sum);
+    weft_value again = with(b, WEFT_OP_EQ, with(b, WEFT_OP_AND, sum, 0x300), 0x100);
+    weft_branch(b, below(a, 4) ? weft_i32(b, 0) : again, arms[0], below(a, 4) ? done : arms[1]);
+
+    weft_begin(b, arms[1]);
+    touch_name(a, node);
+    weft_jump(b, done, NULL);
+    weft_begin(b, done);
+    if (below(a, 4) == 0)
+        touch_name(a, node);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static void draw_statement(author *a, uint32_t depth)
 {
     weft_builder *b = a->b;
     weft_variable holder = a->holders[below(a, HOLDER_COUNT)];
     weft_value node = any_node(a);
-    switch (below(a, 10)) {
+    switch (below(a, 12)) {
     case 0:
         weft_set(b, holder, below(a, 4) ? new_node(a) : node);
         break;
@@ -121,6 +161,12 @@ static void draw_statement(author *a, uint32_t depth)
     case 6:
         if (depth < DEEPEST)
             draw_nested(a, depth);
+        break;
+    case 7:
+        draw_rare_escape(a);
+        break;
+    case 8:
+        touch_name(a, node);
         break;
     default:
         observe(a, weft_load(b, WEFT_OP_LOAD, WEFT_I64, node, offsetof(cell, name), 0));

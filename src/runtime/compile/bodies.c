@@ -89,7 +89,7 @@ weft_error *build_body(compile_job *job)
         return weft_error_new(WEFT_INVALID, "the function %s has been freed", record->name);
     job->counts = counts_for(job);
     weft_builder *b = builder_new(job->memory, &record->declaration);
-    b->is_counting = is_counting(job) || job->counts;
+    b->is_counting = is_counting(job) || job->counts || job->has_room_for_counters;
     b->is_literal = job->is_literal;
     bool locks = !(record->declaration.flags & WEFT_FUNCTION_THREAD_SAFE);
     if (locks)

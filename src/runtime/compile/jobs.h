@@ -47,9 +47,10 @@ typedef struct compile_job {
     arena *scratch; /* if not NULL, each pass may empty it */
     code_kind kind;
     compilation compilation;
-    bool is_checking; /* verifies what each step leaves */
-    bool is_literal;  /* builds just what the callback says, for a tool */
-    bool is_restored; /* from the function's image, and not compiled */
+    bool is_checking;           /* verifies what each step leaves */
+    bool has_room_for_counters; /* in its body, although it has no counts */
+    bool is_literal;            /* builds just what the callback says, for a tool */
+    bool is_restored;           /* from the function's image, and not compiled */
 
     /* What the steps leave for each other. */
     function *fn; /* NULL until it has been built */
