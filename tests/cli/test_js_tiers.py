@@ -104,7 +104,7 @@ class TierTest(CommandTest):
         self.assertLess(kept * 10, made)
 
     def test_code_outlives_the_last_instance_of_its_class(self):
-        source = """class Job { constructor(n) { this.n = n } } function size(job) { return job.n }
+        source = """class Job { constructor(n) { Object.assign(this, { n }) } } function size(job) { return job.n }
             function run() { for (let i = 0; i < 5000; i++) size(new Job(i)) }
             for (let round = 0; round < %d; round++) setTimeout(run), setTimeout($262.gc)"""
         few, many = (re.search(r"compile\.functions: (\d+)", self.report(source % rounds, "--test262"))[1] for rounds in (8, 16))
