@@ -10,7 +10,7 @@
 #include "js/objects/call_profile.h"
 #include "js/parse/liveness.h"
 
-enum { TOLERATED_FAILURES = 6, FORGIVEN_COMPILATIONS = 8 };
+enum { TOLERATED_FAILURES = 6, BYTES_PER_TOLERATED_FAILURE = 24, FORGIVEN_COMPILATIONS = 8 };
 
 static void *allocate_now(uint64_t header, size_t size, void *context)
 {
@@ -102,12 +102,18 @@ static uint64_t extent_of_profile(js_instruction *instruction)
     return misses << 16 | instruction->feedback;
 }
 
+/* Failures may cost a fraction of what it takes to compile again, and each teaches the profile. */
+static uint32_t tolerated_failures(const js_unit *unit)
+{
+    return TOLERATED_FAILURES + (js_is_eager(unit->vm) ? 0 : unit->size / BYTES_PER_TOLERATED_FAILURE);
+}
+
 /* A guess is blamed only if the interpreter has learned nothing from its failures. */
 static void count_failure(js_unit *unit, const weft_failed_check *failure, bool has_never_run)
 {
     const js_code *code = ((const js_unit *)failure->data)->code;
     bool is_repeated = code == unit->failed_code && failure->position == unit->failed_position;
-    bool is_last = ++unit->failures > TOLERATED_FAILURES;
+    bool is_last = ++unit->failures > tolerated_failures(unit);
     if (!has_never_run && !is_repeated) {
         unit->failed_code = code;
         unit->failed_position = failure->position;

@@ -71,6 +71,7 @@ static void spell_name(const js_code *code, char name[MAX_NAME_SIZE])
 void js_charge_unit(js_unit *unit, uint32_t bytecode_size)
 {
     size_t size = FOOTPRINT_OF_COMPILATION + (size_t)bytecode_size * FOOTPRINT_PER_BYTE;
+    unit->size = bytecode_size;
     unit->footprint += size;
     unit->vm->jit->footprint += size;
 }

@@ -35,7 +35,8 @@ typedef struct js_unit {
     const js_frame *sample;      /* while it is built for a loop: the frame that waits for it */
     js_closure *closure;         /* while it is built */
     uint32_t compilations;
-    uint32_t failures; /* of its present code */
+    uint32_t size;     /* of the bytecode in its present code, with what is inlined */
+    uint32_t failures; /* of that code */
     bool is_refused;   /* a compilation has failed */
 
     /* A unit that is invalidated again and again is compiled to rely on nothing. That code counts
