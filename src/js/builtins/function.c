@@ -32,6 +32,10 @@ static js_object *this_function(js_vm *vm, const js_arguments *arguments)
 
 void js_list_arguments(js_vm *vm, js_object *array_like, js_argument_list *list)
 {
+    list->values = list->few;
+    list->count = js_copy_short_list(vm, array_like, list->few, COUNT_OF(list->few));
+    if (list->count != NO_INDEX)
+        return;
     uint64_t count = js_length_of(vm, array_like);
     if (count > JS_MAX_ARGUMENTS)
         js_throw_range_error(vm, "a call cannot have more than %u arguments", JS_MAX_ARGUMENTS);

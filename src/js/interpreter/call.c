@@ -10,7 +10,7 @@ js_value js_call_closure(js_vm *vm, js_closure *closure, js_value this_value,
         return js_call_in_realm(
             vm, &closure->object,
             &(js_arguments){this_value, values, count, .new_target = new_target});
-    bool is_optimized = --code->countdown < 0 && vm->hooks.prepare_call(vm, closure);
+    bool is_optimized = js_count_call(vm, closure);
     if (UNLIKELY(vm->is_wipe_due)) /* the loop may be that of a native function */
         js_wipe_for_loop(vm);
     js_value *top = js_stack_top(vm);

@@ -568,7 +568,7 @@ enter : {
     }
     js_closure *closure = (js_closure *)js_as_object(callee);
     js_code *code = closure->code;
-    bool is_optimized = UNLIKELY(--code->countdown < 0) && vm->hooks.prepare_call(vm, closure);
+    bool is_optimized = js_count_call(vm, closure);
     if (UNLIKELY(js_registers(inner) + code->frame_size > vm->stack_end))
         js_stack_limit_reached(vm);
     for (; UNLIKELY(count < code->parameter_count); count++)

@@ -89,6 +89,19 @@ static inline bool js_is_local_closure(const js_vm *vm, js_value value)
            ((const js_closure *)js_as_object(value))->code->realm == vm->realm;
 }
 
+/* Counts a call from outside optimized code, and says whether it is to enter that. */
+static inline bool js_count_call(js_vm *vm, js_closure *callee)
+{
+    js_code *code = callee->code;
+    if (!UNLIKELY(--code->countdown < 0))
+        return false;
+    if (!code->entry || !(code->cell.flags & JS_CODE_IS_WORTH_ENTERING))
+        return vm->hooks.prepare_call(vm, callee);
+    code->countdown = 0;
+    js_poll(vm);
+    return true;
+}
+
 /* Calls what is no closure of this realm, with the arguments in the frame that would have been its.
  */
 js_value js_call_other(js_vm *vm, js_value callee, js_frame *inner);

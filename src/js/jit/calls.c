@@ -149,26 +149,9 @@ static js_term call_by_call(js_translator *t, const js_call_site *site, weft_gua
     return js_call_known(t, &direct, guard);
 }
 
-/* Puts the elements of a plain array or arguments object into the frame, and gives their number; or
- * else more than there may be. */
 static uint64_t spread_into(const js_vm *vm, js_frame *frame, js_value list)
 {
-    if (!js_is_object(list))
-        return UINT64_MAX;
-    const js_object *object = js_as_object(list);
-    uint32_t count = object->element_count;
-    bool is_plain = object->shape == vm->shapes[JS_SHAPE_SLOPPY_ARGUMENTS] ||
-                            object->shape == vm->shapes[JS_SHAPE_STRICT_ARGUMENTS]
-                        ? js_identical(object->slots[0], js_integer(count))
-                        : js_kind_of(object) == JS_KIND_ARRAY && object->array_length == count;
-    if (!is_plain || count > JS_MAX_FORWARDED_ARGUMENTS)
-        return UINT64_MAX;
-    for (uint32_t i = 0; i < count; i++)
-        if (js_is_hole(object->elements[i]))
-            return UINT64_MAX;
-    for (uint32_t i = 0; i < count; i++)
-        frame->arguments[i] = object->elements[i];
-    return count;
+    return js_is_object(list) ? js_copy_short_list(vm, js_as_object(list), frame->arguments, JS_MAX_FORWARDED_ARGUMENTS) : NO_INDEX;
 }
 
 js_term js_call_with_list(js_translator *t, const js_call_site *site, js_term list,

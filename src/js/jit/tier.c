@@ -237,10 +237,9 @@ static __attribute__((noinline)) js_value run(js_vm *vm, const js_unit *unit, js
 static bool is_worth_entering(const js_vm *vm, js_code *code)
 {
     uint32_t size = js_body_of(code)->size;
-    if (code->cell.flags & JS_CODE_IS_WORTH_ENTERING || size > MAX_UNENTERED_SIZE ||
-        js_is_eager(vm))
-        return true;
-    for (uint32_t offset = 0; offset < size;) {
+    if (size > MAX_UNENTERED_SIZE || js_is_eager(vm))
+        code->cell.flags |= JS_CODE_IS_WORTH_ENTERING;
+    for (uint32_t offset = 0; offset < size && !(code->cell.flags & JS_CODE_IS_WORTH_ENTERING);) {
         const js_instruction *each = js_instruction_at(code->instructions, (int32_t)offset);
         if (js_is_call(each))
             code->cell.flags |= JS_CODE_IS_WORTH_ENTERING;

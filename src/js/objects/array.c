@@ -368,6 +368,29 @@ bool js_has_own_data(const js_object *object, js_key key, const js_object *expec
     return slot != NO_INDEX && js_identical(object->slots[slot], js_object_value(expected));
 }
 
+static js_value plain_element(const js_object *list, uint32_t index)
+{
+    const js_value *variable = js_is_hole(list->elements[index]) ? js_mapped_variable(list, index) : NULL;
+    return variable ? *variable : list->elements[index];
+}
+
+uint32_t js_copy_short_list(const js_vm *vm, const js_object *list, js_value *target, uint32_t room)
+{
+    uint32_t count = list->element_count;
+    bool is_plain = list->shape == vm->shapes[JS_SHAPE_SLOPPY_ARGUMENTS] ||
+                            list->shape == vm->shapes[JS_SHAPE_STRICT_ARGUMENTS]
+                        ? js_identical(list->slots[0], js_integer(count))
+                        : js_kind_of(list) == JS_KIND_ARRAY && list->array_length == count;
+    if (!is_plain || count > room)
+        return NO_INDEX;
+    for (uint32_t i = 0; i < count; i++)
+        if (js_is_hole(plain_element(list, i)))
+            return NO_INDEX;
+    for (uint32_t i = 0; i < count; i++)
+        target[i] = plain_element(list, i);
+    return count;
+}
+
 js_value js_get_of_array(js_vm *vm, js_object *object, js_key key)
 {
     if (object->shape != vm->shapes[JS_SHAPE_ARRAY])

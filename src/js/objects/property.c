@@ -85,14 +85,11 @@ static own_property find_exotic_index(js_vm *vm, js_object *object, uint32_t ind
         if (index < js_string_length(string))
             return computed(IN_STRING, JS_ENUMERABLE,
                             js_string_value(js_string_from_unit(vm, js_string_at(string, index))));
-    } else if (kind == JS_KIND_ARGUMENTS) {
-        const js_arguments_object *arguments = (js_arguments_object *)object;
-        const js_value *mapping = arguments->mapping;
-        if (mapping && index < js_values_of(mapping)->cell.length && js_is_int32(mapping[index])) {
-            uint32_t bits = (uint32_t)js_as_int32(mapping[index]);
-            js_value *variable = &js_as_items(arguments->scope)[bits >> 3];
-            return stored(IN_SCOPE, bits & JS_PLAIN, variable, bits >> 3);
-        }
+    }
+    js_value *variable = js_mapped_variable(object, index);
+    if (variable) {
+        uint32_t bits = (uint32_t)js_as_int32(((js_arguments_object *)object)->mapping[index]);
+        return stored(IN_SCOPE, bits & JS_PLAIN, variable, bits >> 3);
     }
     return (own_property){.storage = ABSENT};
 }

@@ -16,6 +16,16 @@ static inline js_value js_mapping(uint32_t scope_slot, uint32_t attributes)
     return js_int32((int32_t)(scope_slot << 3 | attributes));
 }
 
+/* The variable that an element stands for, or NULL. The object may be of any kind. */
+static inline js_value *js_mapped_variable(const js_object *object, uint32_t index)
+{
+    const js_arguments_object *arguments = (const js_arguments_object *)object;
+    const js_value *mapping = js_kind_of(object) == JS_KIND_ARGUMENTS ? arguments->mapping : NULL;
+    if (!mapping || index >= js_values_of(mapping)->cell.length || !js_is_int32(mapping[index]))
+        return NULL;
+    return &js_as_items(arguments->scope)[(uint32_t)js_as_int32(mapping[index]) >> 3];
+}
+
 /* The items of the internal value in an accessor's slot. */
 enum { JS_GETTER_ITEM, JS_SETTER_ITEM };
 

@@ -58,6 +58,22 @@ static inline js_string *find_interned(js_vm *vm, const js_string *flat, uint32_
     return NULL;
 }
 
+static bool parse_index(const js_string *flat, uint32_t *index)
+{
+    uint32_t length = js_string_length(flat);
+    if (length == 0 || length > MAX_INDEX_DIGITS || (length > 1 && js_string_at(flat, 0) == '0'))
+        return false;
+    uint64_t value = 0;
+    for (uint32_t i = 0; i < length; i++) {
+        uint32_t digit = (uint32_t)js_string_at(flat, i) - '0';
+        if (digit > 9)
+            return false;
+        value = value * 10 + digit;
+    }
+    *index = (uint32_t)value;
+    return value <= JS_MAX_INDEX;
+}
+
 /* An interned string owns its units, so that it keeps no larger one alive. */
 static js_string *add_interned(js_vm *vm, js_string *flat, uint32_t start, uint32_t length,
                                uint32_t hash)
@@ -69,6 +85,8 @@ static js_string *add_interned(js_vm *vm, js_string *flat, uint32_t start, uint3
         js_weak_set_add(vm, &vm->interned, &string->cell, hash);
         string->hash = hash;
         string->cell.flags |= JS_STRING_INTERNED;
+        if (parse_index(string, &(uint32_t){0}))
+            string->cell.flags |= JS_STRING_INDEX;
     }
     return string;
 }
@@ -103,22 +121,6 @@ js_string *js_intern(js_vm *vm, js_string *string)
         string->cell.flags |= JS_STRING_FORWARDED;
     }
     return interned;
-}
-
-static bool parse_index(const js_string *flat, uint32_t *index)
-{
-    uint32_t length = js_string_length(flat);
-    if (length == 0 || length > MAX_INDEX_DIGITS || (length > 1 && js_string_at(flat, 0) == '0'))
-        return false;
-    uint64_t value = 0;
-    for (uint32_t i = 0; i < length; i++) {
-        uint32_t digit = (uint32_t)js_string_at(flat, i) - '0';
-        if (digit > 9)
-            return false;
-        value = value * 10 + digit;
-    }
-    *index = (uint32_t)value;
-    return value <= JS_MAX_INDEX;
 }
 
 js_key js_key_from_string(js_vm *vm, js_string *string)

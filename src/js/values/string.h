@@ -18,6 +18,7 @@ enum {
     JS_STRING_FORWARDED = 4,     /* `owner` is the interned string of the same units */
     JS_STRING_BUFFER = 8,        /* holds the units of flattened ropes */
     JS_STRING_OUTGROWN = 16,     /* a buffer that has been copied to make room */
+    JS_STRING_INDEX = 32,        /* an interned one that spells an index */
     JS_STRING_KEYWORD_SHIFT = 8, /* above here, the lexer notes which keyword it is */
 };
 
@@ -62,11 +63,10 @@ static inline uint16_t js_string_at(const js_string *flat, uint32_t index)
     return js_string_is_wide(flat) ? flat->wide[index] : flat->narrow[index];
 }
 
-/* A quick test for a string that is its own key: it is interned, and spells no index. */
+/* Whether a string is its own key. */
 static inline bool js_string_is_name(const js_string *string)
 {
-    return string->cell.flags & JS_STRING_INTERNED && js_string_length(string) &&
-           js_string_at(string, 0) > '9';
+    return (string->cell.flags & (JS_STRING_INTERNED | JS_STRING_INDEX)) == JS_STRING_INTERNED;
 }
 
 static inline text_span js_span(const js_string *flat)

@@ -63,6 +63,18 @@ function classesOfOneConstructor() {
   return classes.map((Class) => Object.keys(hot((i) => Object.assign(new Class(), { late: i, later: i }))).length);
 }
 
+function mappedArguments() {
+  const list = (...all) => all.join();
+  function forward(change, a, b) { change(arguments); a = a + 1; return list.apply(null, [].slice.call(arguments, 1)) + list.apply(null, arguments).slice(-5); }
+  const changes = [(all) => (all[2] = "w"), (all) => delete all[1], (all) => (all.length = 2), (all) => Object.defineProperty(all, 2, { get: () => "g" }), Object.freeze];
+  return changes.map((change) => (hot(() => forward(Object, 1, 2, 3)), forward(change, 1, 2, 3)));
+}
+
+function keysThatLookLikeIndices() {
+  const table = { " ": 1, "": 2, "01": 3, 4294967295: 4, 7: 5, "-1": 6 }, read = (key) => [table[key], key in table];
+  return hot(() => [" ", "", "01", "4294967295", "7", "-1", "1"].map(read));
+}
+
 function libraryChanges() {
   const cut = (list) => list.slice(1), swap = (text) => text.replace(/a/, "b"), { exec } = RegExp.prototype;
   Array.prototype.added = RegExp.prototype.added = 1;
@@ -79,4 +91,4 @@ function libraryChanges() {
 surprise("return parseInt(a)", [5], [[-7], [2.5], [-0], [-0.5], [1e21], [1e-7], ["0x10"], [null], [{ toString: () => "3" }]]);
 surprise("a[a.length] = b; return a.length > 2 || a", [[], 1], [[[], 2], [[1], 2], [Object.freeze([1]), 2], [[, ], 3], [{ length: 1 }, 2]]);
 show(() => classThatNoTestKnows(), () => enumerationChanges(), () => stringsWithOneBeginning(), () => partsAtEveryPlace(),
-  () => classesOfOneConstructor(), () => libraryChanges());
+  () => classesOfOneConstructor(), () => mappedArguments(), () => keysThatLookLikeIndices(), () => libraryChanges());
