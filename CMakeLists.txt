@@ -71,13 +71,6 @@ foreach(layer base graph ir opt codegen wasm)
     target_compile_options(layer-${layer} PRIVATE $<$<CONFIG:Release>:-O3 -fno-tree-slp-vectorize>)
 endforeach()
 
-# A fuzzer gains from seeing the comparisons that a parser makes. In these layers they would take half its time.
-if(WEFT_FUZZERS)
-    foreach(layer os base graph ir opt codegen runtime heap)
-        target_compile_options(layer-${layer} PRIVATE -fno-sanitize-coverage=trace-cmp)
-    endforeach()
-endif()
-
 # Each layer of JavaScript sees those before it.
 foreach(layer text regexp values objects parse interpreter builtins modules jit api)
     weft_layer(js/${layer} SEES os base graph ${js_folders})
@@ -85,6 +78,13 @@ foreach(layer text regexp values objects parse interpreter builtins modules jit 
     list(APPEND js_layers js-${layer})
 endforeach()
 weft_library(weft-js LAYERS os base graph ${js_layers} NEEDS weft SYSTEM tommath m)
+
+# A fuzzer gains from seeing the comparisons that a parser makes. In these layers they would take half its time.
+if(WEFT_FUZZERS)
+    foreach(layer os base graph ir opt codegen runtime heap js-values js-objects js-interpreter js-jit)
+        target_compile_options(layer-${layer} PRIVATE -fno-sanitize-coverage=trace-cmp)
+    endforeach()
+endif()
 
 weft_layer(spirv SEES os base graph fuzz)
 include(cmake/spirv_grammar.cmake)

@@ -13,7 +13,7 @@ TEST_NEEDS = build wasi test package spirv-tools lua lua-peers
 build = cmake -S . -B $1 --log-level=WARNING $2 $(CMAKE_FLAGS) >/dev/null && \
         cmake --build $1 --parallel $$(nproc) $(if $3,--target $3) $(if $(CI),-- -k 0)
 
-.PHONY: all aarch64 test-aarch64 demo lua package bench differ test spec test262 fresh old-glibc musl sanitize clang race lint fuzz clean
+.PHONY: all aarch64 test-aarch64 demo lua package bench differ differ-js test spec test262 fresh old-glibc musl sanitize clang race lint fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -48,6 +48,10 @@ bench: all lua
 differ: all
 	@scripts/setup wasi differ binaryen peers
 	@tests/differential/differ.py $(DIFFER)
+
+differ-js: all
+	@scripts/setup peers
+	@tests/differential/scripts.py $(DIFFER)
 
 test:
 	@scripts/setup $(TEST_NEEDS)

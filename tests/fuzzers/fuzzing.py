@@ -19,6 +19,8 @@ sys.path.insert(0, str(TESTS / "spec"))
 import wast
 
 LONGEST_INPUT = 8192
+# To note where each block was allocated takes a tenth of the time. Running the target on a finding shows it.
+SANITIZERS = {"ASAN_OPTIONS": "malloc_context_size=2"}
 REGEXPS = [rb"(a|b*?)+c{2,5}$" b"\nabbcc", rb"^(?=(\w+))\1\b[^\d\s-z]" b"\nword!", rb"(?!x)(?:\u00e9|\x41|\cJ|.)*" b"\nA"]
 
 
@@ -100,7 +102,7 @@ def fuzz(target: str, build: Path, weft: Path, seconds: int) -> bool:
         status = subprocess.call([build / f"tests/fuzzer-{target}", "inputs", f"-max_total_time={seconds}",
                                   f"-max_len={LONGEST_INPUT}", "-timeout=30", "-rss_limit_mb=4096",
                                   "-entropic=0"],
-                                 cwd=folder, stderr=log, env={**os.environ, "XDG_CACHE_HOME": str(folder)})
+                                 cwd=folder, stderr=log, env={**SANITIZERS, **os.environ, "XDG_CACHE_HOME": str(folder)})
     verdict = f"a finding; see {folder / 'log'}" if status else (folder / "log").read_text().splitlines()[-1]
     print(f"{target}: {verdict}", flush=True)
     return status == 0

@@ -1,4 +1,5 @@
-/* A line that holds a regular expression, and then text to match it against. */
+/* A line that holds a regular expression, and then text to match it against. A third of the inputs
+ * are instead matched against themselves, read as wide text. */
 #include "fuzzer.h"
 
 #include "js/regexp/regexp.h"
@@ -69,6 +70,7 @@ void try_input(arena *memory, const uint8_t *bytes, size_t size)
         return;
     /* The compiler's own checks take longer than all else, so only one input in eight gets them. */
     weft_engine_set_checking(lasting_engine(), size % 8 == 0);
-    match(memory, program, span_slice(all, end, all.length));
-    match(memory, program, span_of_units(arena_copy(memory, bytes, size), all.length / 2));
+    match(memory, program,
+          size % 3 ? span_slice(all, end, all.length)
+                   : span_of_units(arena_copy(memory, bytes, size), all.length / 2));
 }

@@ -151,7 +151,9 @@ static js_term call_by_call(js_translator *t, const js_call_site *site, weft_gua
 
 static uint64_t spread_into(const js_vm *vm, js_frame *frame, js_value list)
 {
-    return js_is_object(list) ? js_copy_short_list(vm, js_as_object(list), frame->arguments, JS_MAX_FORWARDED_ARGUMENTS) : NO_INDEX;
+    return js_is_object(list) ? js_copy_short_list(vm, js_as_object(list), frame->arguments,
+                                                   JS_MAX_FORWARDED_ARGUMENTS)
+                              : NO_INDEX;
 }
 
 js_term js_call_with_list(js_translator *t, const js_call_site *site, js_term list,

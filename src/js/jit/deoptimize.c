@@ -105,7 +105,8 @@ static uint64_t extent_of_profile(js_instruction *instruction)
 /* Failures may cost a fraction of what it takes to compile again, and each teaches the profile. */
 static uint32_t tolerated_failures(const js_unit *unit)
 {
-    return TOLERATED_FAILURES + (js_is_eager(unit->vm) ? 0 : unit->size / BYTES_PER_TOLERATED_FAILURE);
+    return TOLERATED_FAILURES +
+           (js_is_eager(unit->vm) ? 0 : unit->size / BYTES_PER_TOLERATED_FAILURE);
 }
 
 /* A guess is blamed only if the interpreter has learned nothing from its failures. */

@@ -370,7 +370,8 @@ bool js_has_own_data(const js_object *object, js_key key, const js_object *expec
 
 static js_value plain_element(const js_object *list, uint32_t index)
 {
-    const js_value *variable = js_is_hole(list->elements[index]) ? js_mapped_variable(list, index) : NULL;
+    const js_value *variable =
+        js_is_hole(list->elements[index]) ? js_mapped_variable(list, index) : NULL;
     return variable ? *variable : list->elements[index];
 }
 

@@ -42,7 +42,8 @@ uint64_t js_length_of(js_vm *vm, js_object *array_like);
 
 /* Copies the elements of an array or an arguments object, and gives their number. It writes nothing
  * and gives NO_INDEX if they exceed `room`, or if reading them might run a script. */
-uint32_t js_copy_short_list(const js_vm *vm, const js_object *list, js_value *target, uint32_t room);
+uint32_t js_copy_short_list(const js_vm *vm, const js_object *list, js_value *target,
+                            uint32_t room);
 
 /* Whether a slot of the object holds just that. */
 bool js_has_own_data(const js_object *object, js_key key, const js_object *expected);
