@@ -60,8 +60,8 @@ static weft_error *make_room_for_run(const weft_thread *handle, uintptr_t here)
 static ALWAYS_INLINE bool begin_run(activation *run, weft_engine *engine, weft_thread *handle,
                                     uintptr_t here)
 {
-    run->outer_exit_frame = this_thread.words.exit_frame;
     POST(run->epoch, PEEK(engine->epoch));
+    run->outer_exit_frame = this_thread.words.exit_frame;
     run->entry_frame = here;
     run->handle = NULL;
     POST(run->engine, engine);
@@ -130,13 +130,10 @@ static NEVER_INLINE weft_error *run_slowly(weft_thread *thread, function_record 
 }
 
 /* Every way out of here is a tail call, so the usual run saves no register twice. */
-static ALWAYS_INLINE weft_error *run_in(activation *run, weft_thread *thread,
-                                        function_record *callee, void *context,
-                                        const void *arguments, weft_datum *results,
-                                        const entry_method *method)
+static ALWAYS_INLINE weft_error *call_in(activation *run, function_record *callee, void *context,
+                                         const void *arguments, weft_datum *results,
+                                         const entry_method *method)
 {
-    if (UNLIKELY(!begin_run(run, callee->engine, thread, STACK_POINTER())))
-        return refuse_run(run);
     const installed_code *code = PEEK(callee->code);
     if (UNLIKELY(!code || unmet_needs(code->entrance.needs) || !method->loader))
         return prepare_and_call(run, callee, context, arguments, results, method);
@@ -151,7 +148,9 @@ NEVER_INLINE weft_error *run_by_method(weft_thread *thread, function_record *cal
     activation *run = is_on_right_stack(thread, STACK_POINTER()) ? vacant_record() : NULL;
     if (UNLIKELY(!run))
         return run_slowly(thread, callee, context, arguments, results, method);
-    return run_in(run, thread, callee, context, arguments, results, method);
+    if (UNLIKELY(!begin_run(run, callee->engine, thread, STACK_POINTER())))
+        return refuse_run(run);
+    return call_in(run, callee, context, arguments, results, method);
 }
 
 static NEVER_INLINE weft_error *run_first_of_signature(weft_thread *thread, weft_function *callee,
@@ -165,24 +164,30 @@ static NEVER_INLINE weft_error *run_first_of_signature(weft_thread *thread, weft
     return run_by_method(thread, record_of(callee), context, arguments, results, &known->method);
 }
 
+static inline const entry_method *method_of(const weft_function *callee)
+{
+    return &record_of_signature(callee->signature)->method;
+}
+
 weft_error *weft_run(weft_thread *thread, weft_function *callee, void *context,
                      const weft_datum *arguments, weft_datum *results)
 {
     if (UNLIKELY(!callee))
         return missing_function_error();
-    const signature_record *known = record_of_signature(callee->signature);
-    if (UNLIKELY(!PEEK(known->has_method)))
+    if (UNLIKELY(!PEEK(record_of_signature(callee->signature)->has_method)))
         return run_first_of_signature(thread, callee, context, arguments, results);
 
     /* A host that makes many short calls makes them from no other run, on the thread's own stack.
      */
-    run_stack *own = this_thread.own;
-    if (UNLIKELY(this_thread.innermost || this_thread.current != own ||
-                 !is_surely_on_stack(STACK_POINTER()) || (thread && thread->stack.size)))
+    if (UNLIKELY(!is_surely_on_stack(STACK_POINTER()) || this_thread.innermost ||
+                 this_thread.current != this_thread.own) ||
+        (thread && UNLIKELY(thread->stack.size)))
         return run_by_method(thread, record_of(callee), context, arguments, results,
-                             &known->method);
-    return run_in(&own->first, thread, record_of(callee), context, arguments, results,
-                  &known->method);
+                             method_of(callee));
+    activation *run = &this_thread.own->first;
+    if (UNLIKELY(!begin_run(run, record_of(callee)->engine, thread, STACK_POINTER())))
+        return refuse_run(run);
+    return call_in(run, record_of(callee), context, arguments, results, method_of(callee));
 }
 
 /* ---- Ending ---- */
