@@ -48,7 +48,7 @@ typedef struct weft_c_prototype {
 } weft_c_prototype;
 
 /* As weft_call_c. There is an argument for each field of the parameters, and a result for each
- * field of the result. On AArch64 a result of three or four floats is WEFT_UNSUPPORTED. */
+ * field of the result. */
 WEFT_API void weft_call_c_typed(weft_builder *builder, const weft_c_prototype *prototype,
                                 weft_value target, const weft_value *arguments,
                                 weft_value *results);

@@ -163,8 +163,6 @@ weft_error *plan_c_call(const weft_c_prototype *prototype, c_plan *plan)
     if (error)
         return error;
     classify(&result);
-    if (piece_count(&result) > RESULTS_OF_A_CLASS)
-        return weft_error_new(WEFT_UNSUPPORTED, "a result of over two floats, on this processor");
     place(&plan->results, &result);
     return plan_arguments(prototype, &plan->arguments);
 }

@@ -19,12 +19,12 @@ typedef struct passing_cursor {
     uint32_t stack_size;
 } passing_cursor;
 
-enum { STACK_ALIGNMENT = 16, VECTOR_ARGUMENT_COUNT = 8, RESULTS_OF_A_CLASS = 2 };
+enum { STACK_ALIGNMENT = 16, VECTOR_ARGUMENT_COUNT = 8, INTEGER_RESULT_COUNT = 2 };
 enum { MOST_REGISTER_ARGUMENTS = INTEGER_ARGUMENT_COUNT + VECTOR_ARGUMENT_COUNT };
 
 typedef struct target_convention {
     uint8_t integer_arguments[INTEGER_ARGUMENT_COUNT];
-    uint8_t integer_results[RESULTS_OF_A_CLASS];
+    uint8_t integer_results[INTEGER_RESULT_COUNT];
     uint8_t first_vector; /* of the arguments, and of the results */
     uint8_t call_target;
     uint8_t new_context;

@@ -20,6 +20,7 @@ enum {
     WIDEST_VECTOR = 32,
     SMALLEST_LITERAL = 16, /* since a packed instruction may read a scalar's */
     INTEGER_ARGUMENT_COUNT = 6,
+    VECTOR_RESULT_COUNT = 2,
     TARGET_ROUTINE_COUNT = 0,
     LOOP_ALIGNMENT = 16,
     STUB_SIZE = 16,
@@ -32,6 +33,7 @@ enum {
     WIDEST_VECTOR = 16,
     SMALLEST_LITERAL = 8,
     INTEGER_ARGUMENT_COUNT = 8,
+    VECTOR_RESULT_COUNT = 4,
     TARGET_ROUTINE_COUNT = 3,
     LOOP_ALIGNMENT = 8,
     STUB_SIZE = 20,

@@ -225,7 +225,7 @@ typedef struct c_call c_call;
 void target_read_c_arguments(const c_call *call, const weft_signature *signature,
                              weft_datum *arguments);
 
-/* At most two of them. */
+/* They all have registers. */
 void target_write_c_results(c_call *call, const weft_signature *signature,
                             const weft_datum *results);
 

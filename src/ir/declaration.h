@@ -11,6 +11,21 @@ struct weft_signature {
     const uint8_t *results;
 };
 
+/* C returns a small struct in two registers. On AArch64, each of up to four floats has its own. */
+enum { MOST_C_RESULTS = 4 };
+
+static inline bool c_can_return(const weft_signature *signature)
+{
+#ifdef __aarch64__
+    uint32_t floats = 0;
+    while (floats < signature->result_count && signature->results[floats] == WEFT_F32)
+        floats++;
+    if (floats == signature->result_count && floats <= MOST_C_RESULTS)
+        return true;
+#endif
+    return signature->result_count <= 2;
+}
+
 /* The runtime keeps a function's code in a larger record that starts with this one. */
 struct weft_function {
     const char *name;

@@ -99,7 +99,7 @@ static void add_checked_call(weft_builder *b, const call_request *wanted,
     const weft_signature *signature = wanted->signature;
     if (!signature)
         builder_reject_null(b, "a call's function or signature");
-    if (wanted->op == WEFT_OP_CALL_C && signature->result_count > 2)
+    if (wanted->op == WEFT_OP_CALL_C && !c_can_return(signature))
         builder_reject(b, "a C function has at most two results");
 
     uint32_t prefix = call_prefix(wanted->op);

@@ -258,7 +258,7 @@ static bool check_call(verifier *v, const instruction *call)
     if (signature->parameter_count > 0 &&
         memchr(signature->parameters, WEFT_V256, signature->parameter_count))
         return reject(v, "a call takes a v256 as its two halves");
-    if (call->op == WEFT_OP_CALL_C && signature->result_count > 2)
+    if (call->op == WEFT_OP_CALL_C && !c_can_return(signature))
         return reject(v, "a C function has at most two results");
     if (!is_tail_call(call->op))
         return check_results(v, signature);

@@ -114,7 +114,7 @@ void weft_call_c_typed(weft_builder *builder, const weft_c_prototype *prototype,
     if (weft_failed(builder))
         return;
     weft_value sent[MOST_PIECES];
-    weft_value received[RESULTS_OF_A_CLASS] = {0};
+    weft_value received[MOST_C_RESULTS] = {0};
     pack(builder, &plan.arguments, arguments, sent);
     weft_call_c(builder, signature_of(record_of(builder->fn->declaration)->engine, &plan), address,
                 sent, received);

@@ -159,6 +159,7 @@ routine enter_routine
 
     stp x0, x1, [x19]
     stp q0, q1, [x19, #VECTORS]
+    stp q2, q3, [x19, #VECTORS + 32]
     copy x20, sp, x21
     mov x0, xzr
 .Lleave:
@@ -219,6 +220,7 @@ routine c_entry_routine
     bl runtime_c_entry_hook
     ldp x0, x1, [sp]
     ldp q0, q1, [sp, #VECTORS]
+    ldp q2, q3, [sp, #VECTORS + 32]
     close_frame C_STACK, ret
 end c_entry_routine
 

@@ -17,7 +17,6 @@ typedef struct c_entry {
 } c_entry;
 
 enum { MOST_C_PARAMETERS = 127 }; /* as many as every C compiler admits */
-enum { MOST_C_RESULTS = 2 };      /* the halves of a struct */
 
 static NEVER_INLINE weft_error *run_without_loader(const c_entry *entry, c_call *call)
 {
