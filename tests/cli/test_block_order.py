@@ -44,7 +44,7 @@ class BlockOrder(CommandTest):
         """The constants that are stored, the jumps and the returns, in order. `jcc` is any conditional jump."""
         listing = self.weft("dis", "--tier=optimized", "--disable=duplicate", *options, self.write("a.weft", text)).out
         if IS_ARM:
-            listing = re.sub(r"movz w\d+, #", "mov [], ", re.sub(r" b b", " jmp b", re.sub(r"cbn?z w\d+,", "jcc", listing)))
+            listing = re.sub(r"movz w\d+, #", "mov [], ", re.sub(r" b (b|0x)", " jmp b", re.sub(r"cbn?z w\d+,", "jcc", listing)))
         words = re.findall(r"(?m)(?<=\], 0x)\w+|\bjmp\b|\bj\w+(?= b)|\bret\b", listing)
         return " ".join("jcc" if word.startswith("j") and word != "jmp" else word for word in words)
 

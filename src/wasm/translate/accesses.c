@@ -111,7 +111,7 @@ void wasm_translate_access(translator *t, const wasm_opcode *opcode)
         break;
     case FORM_STORE:
         weft_store(builder, opcode->op, place.base, place.offset, operand,
-                   guard_access(t, argument, index, opcode->size));
+                   access_at(t, argument, index, opcode->size) & ~(uint32_t)WEFT_MOVABLE);
         break;
     case FORM_STORE_LANE:
         store_raw(t, place, opcode->size,
