@@ -25,7 +25,8 @@ passing_place place_argument(passing_cursor *cursor, uint32_t type)
 
 passing_place place_result(passing_cursor *cursor, uint32_t type)
 {
-    return place(cursor, type, convention.integer_results, INTEGER_RESULT_COUNT, VECTOR_RESULT_COUNT);
+    return place(cursor, type, convention.integer_results, INTEGER_RESULT_COUNT,
+                 VECTOR_RESULT_COUNT);
 }
 
 uint32_t stack_arguments_size(const weft_signature *signature)

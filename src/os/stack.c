@@ -26,12 +26,6 @@ static stack_bounds first_stack(void)
 
 int os_find_stack(stack_bounds *stack)
 {
-#ifndef __GLIBC__
-    /* Of the first stack, musl reports only the part that is in use so far. */
-    *stack = first_stack();
-    if ((uintptr_t)__builtin_frame_address(0) - stack->lowest < stack->size)
-        return 0;
-#endif
     pthread_attr_t attributes;
     int failure = pthread_getattr_np(pthread_self(), &attributes);
     if (!failure) {
@@ -39,6 +33,12 @@ int os_find_stack(stack_bounds *stack)
         pthread_attr_getstack(&attributes, &lowest, &stack->size);
         pthread_attr_destroy(&attributes);
         stack->lowest = (uintptr_t)lowest;
+#ifndef __GLIBC__
+        /* Of the first stack, musl reports only the part that is in use so far. */
+        stack_bounds first = first_stack();
+        if (stack->lowest + stack->size - 1 - first.lowest < first.size)
+            *stack = first;
+#endif
         return 0;
     }
 

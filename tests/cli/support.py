@@ -38,7 +38,7 @@ def compiler(name):
         folder = ROOT / ".tools-aarch64/debian/usr/lib/aarch64-linux-gnu"
         return ["aarch64-linux-gnu-" + {"cc": "gcc", "c++": "g++"}[name], f"-L{folder}", f"-Wl,-rpath,{folder}"]
     if IS_MUSL and name == "cc":
-        return ["musl-gcc", f"-L{BUILD}/borrowed/lib", f"-Wl,-rpath,{BUILD}/borrowed/lib"]
+        return ["musl-gcc", f"-L{BUILD}/borrowed/lib", f"-Wl,-rpath,{BUILD}/borrowed/lib,--allow-shlib-undefined"]
     return [name]
 
 

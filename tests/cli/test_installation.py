@@ -81,7 +81,8 @@ class Installed(AdopterTest):
 
     def test_each_example_with_shared_and_static_libraries(self):
         for example in sorted(ROOT.glob("examples/embedding/*.c")):
-            for options in [], ["static"]:
+            loads_a_library = IS_MUSL and example.stem == "inspect"  # which a static program cannot do there
+            for options in [[]] if loads_a_library else [[], ["static"]]:
                 with self.subTest(example.name, options=options):
                     self.build_and_run(installed(), example.read_text(), *options)
 
@@ -104,7 +105,8 @@ class Installed(AdopterTest):
         for suffix, table in ("so", "--dynamic"), ("a", "--extern-only"):
             found = [f"{library} {symbol}" for library in LIBRARIES
                      for symbol in self.output("nm", table, "--defined-only", "--just-symbols",
-                                               installed() / f"lib/lib{library}.{suffix}").split()]
+                                               installed() / f"lib/lib{library}.{suffix}").split()
+                     if not (IS_MUSL and symbol in ("_init", "_fini"))]
             self.assertCountEqual(found, listed)
 
     def test_sonames_and_that_the_core_needs_only_libc(self):

@@ -4,7 +4,6 @@
 #include "weft/spirv.h"
 #include "weft/wasm.h"
 
-#include <fpu_control.h>
 #include <stdlib.h>
 
 #ifdef __aarch64__
@@ -19,14 +18,14 @@ static const uint32_t modes[] = {
 
 static uint32_t current_mode(void)
 {
-    fpu_control_t word;
-    _FPU_GETCW(word);
-    return word;
+    uint64_t word;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(word));
+    return (uint32_t)word;
 }
 
 static void set_mode(uint32_t mode)
 {
-    _FPU_SETCW(mode);
+    __asm__ volatile("msr fpcr, %0" : : "r"((uint64_t)mode));
 }
 #else
 #include <xmmintrin.h>
@@ -43,16 +42,16 @@ static const uint32_t modes[] = {
 
 static uint32_t current_mode(void)
 {
-    fpu_control_t word;
-    _FPU_GETCW(word);
+    uint16_t word;
+    __asm__ volatile("fnstcw %0" : "=m"(word));
     return (uint32_t)word << 16 | (_mm_getcsr() & 0xffc0);
 }
 
 static void set_mode(uint32_t mode)
 {
-    fpu_control_t word = (fpu_control_t)(mode >> 16);
+    uint16_t word = (uint16_t)(mode >> 16);
     __asm__ volatile("fnclex");
-    _FPU_SETCW(word);
+    __asm__ volatile("fldcw %0" : : "m"(word));
     _mm_setcsr(mode & 0xffff);
 }
 #endif

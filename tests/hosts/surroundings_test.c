@@ -74,6 +74,9 @@ static int print_with_a_decimal_comma(void)
 static void text_has_decimal_points_in_any_locale(void **state)
 {
     (void)state;
+#ifndef __GLIBC__
+    skip(); /* musl has a decimal point in every locale */
+#endif
     in_folder("printf 'CHARMAP\\n<U0000>..<U007F> \\\\x00\\nEND CHARMAP\\n' > map && "
               "printf 'LC_NUMERIC\\ndecimal_point \"<U002C>\"\\nthousands_sep \"\"\\ngrouping -1\\n"
               "END LC_NUMERIC\\n' > source && localedef --quiet -c -f ./map -i ./source ./comma");

@@ -4,7 +4,10 @@
 #define SAVED(place) 40 + 8 * place(%rdi)
 
     .text
-    .globl getcontext, setcontext, makecontext
+    .irp name, getcontext, setcontext, makecontext
+    .globl \name
+    .type \name, @function
+    .endr
 
 getcontext:
     mov (%rsp), %rax
