@@ -3,13 +3,6 @@
 #include "js/objects/code.h"
 #include "js/objects/property.h"
 
-static inline void trace_values(weft_tracer *t, const js_value *values, uint32_t count)
-{
-    for (const js_value *end = values + count; values < end; values++)
-        if (js_tag_of(*values) <= JS_TAG_INTERNAL && values->bits & JS_ADDRESS_MASK)
-            weft_trace_later(t, (const void *)(uintptr_t)(values->bits & JS_ADDRESS_MASK));
-}
-
 static void trace_payload(js_vm *vm, js_object *object)
 {
     js_kind kind = js_kind_of(object);
@@ -51,7 +44,7 @@ static void trace_object(weft_tracer *t, void *cell, void *data)
     if (object->cell.flags & JS_OBJECT_OUTER_SLOTS)
         weft_trace_later(t, js_values_of(object->slots));
     else if (object->cell.length)
-        trace_values(t, object->slots, js_shape_size(object->shape));
+        weft_trace_words(t, &object->slots->bits, js_shape_size(object->shape));
     if (object->cell.flags & JS_OBJECT_SHIFTED)
         weft_trace_later(t, js_values_of(object->elements - js_as_int32(object->elements[-1])));
     else if (object->elements)
@@ -130,7 +123,7 @@ static void trace_body(weft_tracer *t, void *cell, void *data)
         if (is_major && js_is_callable(body->constants[i]))
             weft_trace_weak(t, &body->constants[i].bits);
         else
-            trace_values(t, &body->constants[i], 1);
+            weft_trace_words(t, &body->constants[i].bits, 1);
     }
     js_vm *vm = js_begin_marking(data, t);
     for (js_cache *cache = body->caches; cache < body->caches + body->cache_count; cache++) {
