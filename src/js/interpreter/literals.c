@@ -12,6 +12,7 @@ JS_OPERATION(new_object)
 
 JS_OPERATION(new_literal)
 {
+    frame->instruction->feedback |= JS_HAS_RUN;
     uint32_t count = (uint32_t)OPERAND(2);
     js_object *object =
         js_object_allocate(vm, js_as_cell(CONSTANT(3)), sizeof *object, js_literal_capacity(count));
@@ -22,6 +23,7 @@ JS_OPERATION(new_literal)
 
 JS_OPERATION(new_array)
 {
+    frame->instruction->feedback |= JS_HAS_RUN;
     return js_object_value(js_array_from(vm, &REGISTER(1), (uint32_t)OPERAND(2)));
 }
 

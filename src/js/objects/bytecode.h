@@ -203,6 +203,7 @@ enum {
     JS_SAW_MANY_ARGUMENTS = 1 << 13,
 
     JS_SAW_HOT_LOOP = 1,
+    JS_HAS_RUN = 1, /* of a literal */
 
     /* Iteration, besides JS_SAW_OTHER. An array that goes by index is JS_SAW_DENSE. */
     JS_SAW_METHOD = 1,     /* a `next` that is called */

@@ -171,6 +171,8 @@ bool js_has_never_run(js_instruction *instruction)
     case OP_iterator_close:
     case OP_jump_true:
     case OP_jump_false:
+    case OP_new_literal:
+    case OP_new_array:
         return true;
     default:
         return false;
