@@ -2,6 +2,7 @@
 
 #include "os/memory.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -65,7 +66,7 @@ bool os_pose_as_anonymous(code_views *views)
     views->dumped = 0;
     void *alias = mremap(views->executable, 0, size, MREMAP_MAYMOVE);
     if (alias == MAP_FAILED)
-        return false;
+        return errno == EFAULT; /* QEMU's answer, under which perf could not use the map anyway */
     bool is_shown = mmap(views->executable, size, PROT_READ | PROT_EXEC,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
     int flags = MREMAP_MAYMOVE | MREMAP_FIXED;
