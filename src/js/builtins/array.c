@@ -7,6 +7,8 @@
 #include "js/objects/realm.h"
 #include "js/objects/shape.h"
 
+enum { FEW_ARGUMENTS = 16 };
+
 static bool is_dense(const js_object *object)
 {
     return js_kind_of(object) == JS_KIND_ARRAY && js_array_is_dense(object);
@@ -132,6 +134,10 @@ static js_object *extract(js_vm *vm, js_object *source, uint64_t start, uint64_t
         is_all_there = !js_is_hole(source->elements[start + i]);
     if (is_all_there)
         return js_array_from(vm, source->elements + start, (uint32_t)count);
+    js_value few[FEW_ARGUMENTS];
+    uint32_t listed = is_ordinary ? js_copy_short_list(vm, source, few, FEW_ARGUMENTS) : NO_INDEX;
+    if (listed != NO_INDEX && start + count <= listed)
+        return js_array_from(vm, few + start, (uint32_t)count);
     js_object *result = js_array_construct(vm, species, count);
     copy_elements(vm, result, 0, source, start, count);
     set_length(vm, result, count);
@@ -247,10 +253,14 @@ static js_value array_from(js_vm *vm, const js_arguments *arguments)
         for (uint64_t i = 0; i < items.length; i++)
             gather(vm, js_element(vm, items.object, i), &g);
     } else {
-        g.array.object = js_is_constructor(constructor)
-                             ? js_construct(vm, constructor, NULL, 0, NULL)
-                             : js_array_new(vm);
+        bool is_plain = !js_is_constructor(constructor) ||
+                        js_as_object(constructor) == vm->intrinsics[JS_ARRAY_CONSTRUCTOR];
+        g.array.object = is_plain ? js_array_new(vm) : js_construct(vm, constructor, NULL, 0, NULL);
         js_iterator iterator = js_iterator_open_with(vm, source, method);
+        if (is_plain && js_is_undefined(g.mapper)) {
+            js_iterator_drain(vm, &iterator, g.array.object);
+            return js_object_value(g.array.object);
+        }
         js_iterate(vm, &iterator, gather, &g);
     }
     set_length(vm, g.array.object, g.array.length);

@@ -63,19 +63,26 @@ static js_value map_group_by(js_vm *vm, const js_arguments *arguments)
 typedef struct filling {
     js_value target;
     js_value adder;
+    js_ordered_table *table; /* if the adder is the library's, and so need not be called */
 } filling;
 
 static void add_value(js_vm *vm, js_value value, void *context)
 {
     const filling *f = context;
-    js_call(vm, f->adder, f->target, &value, 1);
+    if (f->table)
+        js_ordered_put(vm, f->table, value, JS_UNDEFINED);
+    else
+        js_call(vm, f->adder, f->target, &value, 1);
 }
 
 static void add_pair(js_vm *vm, js_value pair, void *context)
 {
     const filling *f = context;
     js_entry entry = js_read_entry(vm, pair);
-    js_call(vm, f->adder, f->target, (js_value[]){entry.key, entry.value}, 2);
+    if (f->table)
+        js_ordered_put(vm, f->table, entry.key, entry.value);
+    else
+        js_call(vm, f->adder, f->target, (js_value[]){entry.key, entry.value}, 2);
 }
 
 static js_value collection_construct(js_vm *vm, const js_arguments *arguments)
@@ -87,7 +94,10 @@ static js_value collection_construct(js_vm *vm, const js_arguments *arguments)
     if (js_is_nullish(js_argument(arguments, 0)))
         return js_object_value(object);
     js_key adder = is_map(family) ? vm->names.set : vm->names.add;
-    filling f = {js_object_value(object), js_get(vm, object, adder)};
+    filling f = {js_object_value(object), js_get(vm, object, adder), NULL};
+    if (js_is_native(f.adder, js_collection_put) &&
+        (uint32_t)((js_native *)js_as_object(f.adder))->variant == family)
+        f.table = &((js_collection *)object)->table;
     if (!js_is_callable(f.adder))
         js_throw_type_error(vm, "`%s` of the new %s is not a function", js_key_to_utf8(vm, adder),
                             js_collection_classes[family].name);

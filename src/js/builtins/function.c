@@ -79,13 +79,13 @@ static js_value function_bind(js_vm *vm, const js_arguments *arguments)
     js_object *bound = js_bound_new(vm, target, js_argument(arguments, 0),
                                     count > 0 ? arguments->values + 1 : NULL, count);
     double length = length_after_binding(vm, target, count);
-    js_define(vm, bound, vm->names.length, js_number(length + 0.0), JS_CONFIGURABLE);
+    js_add_slot(vm, bound, vm->names.length, JS_CONFIGURABLE, js_number(length + 0.0));
 
     js_value target_name = js_get(vm, target, vm->names.name);
     js_string *name = js_string_from_text(vm, "bound ");
     if (js_is_string(target_name))
         name = js_concatenate(vm, name, js_as_string(target_name));
-    js_define(vm, bound, vm->names.name, js_string_value(name), JS_CONFIGURABLE);
+    js_add_slot(vm, bound, vm->names.name, JS_CONFIGURABLE, js_string_value(name));
     return js_object_value(bound);
 }
 

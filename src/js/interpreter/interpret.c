@@ -116,7 +116,7 @@ static js_value constructed(const js_frame *frame, js_value returned)
     code->instance_slots = MAX(code->instance_slots, slots);
     if (root && root->prototype == shape->prototype) {
         root->instance_slots = (uint16_t)MAX(root->instance_slots, slots);
-        root->instance_count = (uint16_t)MIN(root->instance_count + 1, JS_TRIAL_INSTANCES);
+        js_count_instance(root);
     }
     return object;
 }

@@ -355,10 +355,19 @@ bool js_has_index(js_vm *vm, js_object *object, uint64_t index)
            js_has_property(vm, object, js_key_from_integer(vm, index));
 }
 
+static bool is_usual_arguments(const js_vm *vm, const js_object *object)
+{
+    return (object->shape == vm->shapes[JS_SHAPE_SLOPPY_ARGUMENTS] ||
+            object->shape == vm->shapes[JS_SHAPE_STRICT_ARGUMENTS]) &&
+           js_identical(object->slots[0], js_integer(object->element_count));
+}
+
 uint64_t js_length_of(js_vm *vm, js_object *array_like)
 {
     if (js_kind_of(array_like) == JS_KIND_ARRAY)
         return array_like->array_length;
+    if (is_usual_arguments(vm, array_like))
+        return array_like->element_count;
     return js_to_length(vm, js_get(vm, array_like, vm->names.length));
 }
 
@@ -378,10 +387,8 @@ static js_value plain_element(const js_object *list, uint32_t index)
 uint32_t js_copy_short_list(const js_vm *vm, const js_object *list, js_value *target, uint32_t room)
 {
     uint32_t count = list->element_count;
-    bool is_plain = list->shape == vm->shapes[JS_SHAPE_SLOPPY_ARGUMENTS] ||
-                            list->shape == vm->shapes[JS_SHAPE_STRICT_ARGUMENTS]
-                        ? js_identical(list->slots[0], js_integer(count))
-                        : js_kind_of(list) == JS_KIND_ARRAY && list->array_length == count;
+    bool is_plain = js_kind_of(list) == JS_KIND_ARRAY ? list->array_length == count
+                                                      : is_usual_arguments(vm, list);
     if (!is_plain || count > room)
         return NO_INDEX;
     for (uint32_t i = 0; i < count; i++)

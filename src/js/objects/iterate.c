@@ -95,7 +95,8 @@ static js_value step_by_index(js_vm *vm, js_iterator *iterator)
     if (index >= array->array_length)
         return JS_HOLE;
     iterator->next = js_int32((int32_t)(index + 1));
-    return js_get_index(vm, array, index);
+    bool is_there = index < array->element_count && !js_is_hole(array->elements[index]);
+    return is_there ? array->elements[index] : js_get_index(vm, array, index);
 }
 
 js_value js_iterator_step(js_vm *vm, js_iterator *iterator)

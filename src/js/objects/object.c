@@ -14,7 +14,11 @@ js_object *js_object_new(js_vm *vm)
 js_object *js_object_with_prototype(js_vm *vm, js_object *prototype)
 {
     js_shape *shape = js_root_shape(vm, JS_KIND_OBJECT, prototype);
-    return js_object_allocate(vm, shape, sizeof(js_object), DEFAULT_SLOTS);
+    if (!prototype || shape == vm->shapes[JS_SHAPE_OBJECT])
+        return js_object_allocate(vm, shape, sizeof(js_object), DEFAULT_SLOTS);
+    js_count_instance(shape);
+    return js_object_allocate(vm, shape, sizeof(js_object),
+                              MAX(shape->instance_slots, DEFAULT_SLOTS));
 }
 
 js_object *js_wrapper_new(js_vm *vm, js_object *prototype, js_value primitive)

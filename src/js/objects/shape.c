@@ -224,8 +224,10 @@ bool js_note_overwrite(js_vm *vm, js_object *object, uint32_t slot)
 }
 
 /* What the first objects of a class gain after `new`, the later ones get room for. */
-static void note_growth(js_shape *shape, uint32_t count)
+static void note_growth(const js_vm *vm, js_shape *shape, uint32_t count)
 {
+    if (!shape->prototype || shape->prototype == vm->intrinsics[JS_OBJECT_PROTOTYPE])
+        return;
     while (shape->parent)
         shape = shape->parent;
     if (shape->instance_count < JS_TRIAL_INSTANCES)
@@ -237,7 +239,7 @@ void js_reserve_slots(js_vm *vm, js_object *object, uint32_t count)
     if (count <= object->cell.length)
         return;
     if (!(object->cell.flags & JS_OBJECT_OUTER_SLOTS) && count <= JS_MAX_INSTANCE_SLOTS)
-        note_growth(object->shape, count);
+        note_growth(vm, object->shape, count);
     uint32_t capacity = MAX(count + count / 2, 5);
     js_value *slots = js_allocate_values(vm, capacity);
     memcpy(slots, object->slots, js_shape_size(object->shape) * sizeof *slots);

@@ -80,6 +80,11 @@ static inline uint32_t js_shape_find(const js_shape *shape, js_key key)
     return NO_INDEX;
 }
 
+static inline void js_count_instance(js_shape *root)
+{
+    root->instance_count = (uint16_t)MIN(root->instance_count + 1, JS_TRIAL_INSTANCES);
+}
+
 js_shape *js_root_shape(js_vm *vm, js_kind object_kind, js_object *prototype);
 
 /* The shared shape that has one more property, which `shape` lacks. */
