@@ -309,9 +309,12 @@ static void append_guard(weft_builder *b, instruction guard)
     value_id condition = guard.operands[0];
     bool passes_if = (guard.op == WEFT_OP_CHECK) != fold_condition(b->fn, &condition);
     bool holds;
-    if (is_decided(b, condition, &holds) && holds == passes_if)
+    bool is_known = is_decided(b, condition, &holds);
+    if (is_known && holds == passes_if)
         return;
-    append(b, guard);
+    value_id made = append(b, guard);
+    if (is_known)
+        b->fatal_guard = made;
     build_fact(b, condition, passes_if);
 }
 

@@ -8,7 +8,7 @@
  *
  * `yes` is built with its dominator's table of values and its versions of memory, so %b is found to
  * be %a. The edge into `yes` has recorded that %a holds, so the second branch becomes a jump, and
- * `never` is not copied at all. At a merge, an alias class keeps its version only if all edges
+ * `never` is not copied at all. Nor is what lies beyond a block whose check is sure to fail. At a merge, an alias class keeps its version only if all edges
  * agree on it. At a loop's header, every class that the loop writes gets a new one. */
 #include "opt/copy.h"
 
@@ -316,6 +316,12 @@ void copy_instruction(copier *c, value_id value)
     weft_builder *b = c->b;
     instruction ins = *instruction_at(c->from, value);
     b->position = c->from->positions.items[value];
+    if (UNLIKELY(b->fatal_guard) && b->fatal_guard >= block_at(b->fn, b->current)->first &&
+        op_is(ins.op, IS_TERMINATOR) && block_at(c->from, c->block)->edge_count > 0) {
+        c->foreseen = 0;
+        build_trap(b, WEFT_TRAP_UNREACHABLE);
+        return;
+    }
     switch (ins.op) {
     case WEFT_OP_JUMP:
         jump_to(c, block_edges(c->from, c->block)[0].target, pool_items(c->from, ins.list));
