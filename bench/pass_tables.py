@@ -43,6 +43,10 @@ def count_instructions(command: Command) -> tuple[int, bytes]:
         return sum(map(int, re.findall(r"^fn=\?\?\?\n0 (\d+)", counts.read(), re.MULTILINE))), done.stdout
 
 
+def percentage(ratio: float) -> str:
+    return f"{ratio - 1:+z.2%}"
+
+
 def pass_counts(setting: Setting) -> None:
     """Instructions that compiled code runs, and how many more it runs with one pass turned off"""
     kotlin = setting.wasm3 / "wasm/kotlin-jobs.wasm"
@@ -59,5 +63,5 @@ def pass_counts(setting: Setting) -> None:
             if len(set(outputs)) > 1:
                 setting.bench.faults.append(f"{program}: the outputs differ")
             rows.append([count / counts[0] for count in counts[1:]])
-            print_row(program, [f"{counts[0] / 1e6:.1f} M", *(f"{ratio - 1:+.2%}" for ratio in rows[-1])])
-    print_row("**mean**", ["", *(f"{geometric_mean(column) - 1:+.2%}" for column in zip(*rows))])
+            print_row(program, [f"{counts[0] / 1e6:.1f} M", *(percentage(ratio) for ratio in rows[-1])])
+    print_row("**mean**", ["", *(percentage(geometric_mean(column)) for column in zip(*rows))])

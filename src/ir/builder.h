@@ -61,7 +61,7 @@ struct weft_builder {
     block_id handler;   /* where the public calls go when they throw, or NO_BLOCK */
     block_id dropped;   /* takes the code between a terminator and the next block */
     value_id call_state;
-    value_id fatal_guard; /* the latest check or trap_if that is known to fail */
+    value_id fatal_guard;             /* the latest check or trap_if that is known to fail */
     value_id lookup;                  /* the latest */
     VECTOR(call_advice) next_advice;  /* the front end's, for its next call */
     VECTOR(counted_edge) next_counts; /* likewise, for its next branch or switch */

@@ -8,8 +8,9 @@
  *
  * `yes` is built with its dominator's table of values and its versions of memory, so %b is found to
  * be %a. The edge into `yes` has recorded that %a holds, so the second branch becomes a jump, and
- * `never` is not copied at all. Nor is what lies beyond a block whose check is sure to fail. At a merge, an alias class keeps its version only if all edges
- * agree on it. At a loop's header, every class that the loop writes gets a new one. */
+ * `never` is not copied at all. Nor is what lies beyond a block whose check is sure to fail. At a
+ * merge, an alias class keeps its version only if all edges agree on it. At a loop's header, every
+ * class that the loop writes gets a new one. */
 #include "opt/copy.h"
 
 #define LEAST_FORESEEN 0.2F /* so that no frequency is more than five times too low */

@@ -17,10 +17,10 @@
 #include "opt/speculation.h"
 #include "opt/surgery.h"
 
-enum { LARGEST_COPY = 32, LONGEST_PATH = 16, FARTHEST_CALL = 32 };
+enum { LARGEST_COPY = 32, LONGEST_PATH = 20, FARTHEST_CALL = 32 };
 
 typedef struct split_path {
-    block_id blocks[LONGEST_PATH]; /* from the merge to the guard */
+    block_id blocks[LONGEST_PATH]; /* from the merge to the last guard */
     uint32_t count;
 } split_path;
 
@@ -87,21 +87,38 @@ static block_id next_on_path(const function *fn, const analysis *facts, block_id
     return predecessor_count(facts, next) == 1 ? next : NO_BLOCK;
 }
 
-static bool find_path(const function *fn, const analysis *facts, block_id id, split_path *path)
+/* Adds blocks up to the next guard, and returns whether it has come to one that can be dropped. */
+static bool extend_path(const function *fn, const analysis *facts, block_id id, split_path *path)
 {
     uint32_t size = 0;
-    for (; id != NO_BLOCK && path->count < LONGEST_PATH; id = next_on_path(fn, facts, id)) {
-        path->blocks[path->count++] = id;
+    for (uint32_t count = path->count; id != NO_BLOCK && count < LONGEST_PATH;
+         id = next_on_path(fn, facts, id)) {
+        path->blocks[count++] = id;
         for_each_instruction (value, fn, id) {
             uint32_t op = instruction_at(fn, value)->op;
             size += op != WEFT_OP_GET && op != WEFT_OP_SET && op != WEFT_OP_JUMP;
             if (size > LARGEST_COPY)
                 return false;
         }
-        if (is_guard(block_terminator(fn, id)))
-            return ends_in_call(fn, failure_block(fn, id));
+        if (!is_guard(block_terminator(fn, id)))
+            continue;
+        if (!ends_in_call(fn, failure_block(fn, id)))
+            return false;
+        path->count = count;
+        return true;
     }
     return false;
+}
+
+/* It goes on through the further links of a chain, or the cold path would join a hot one there. */
+static bool find_path(const function *fn, const analysis *facts, block_id id, split_path *path)
+{
+    while (extend_path(fn, facts, id, path)) {
+        id = failure_block(fn, path->blocks[path->count - 1]);
+        if (block_at(fn, id)->is_cold || predecessor_count(facts, id) > 1)
+            break;
+    }
+    return path->count > 0;
 }
 
 /* ---- Copying them ---- */
@@ -110,11 +127,13 @@ static void split(const cloner *c, const analysis *facts, const split_path *path
 {
     const function *fn = c->b->fn;
     block_id merge = path->blocks[0];
-    block_id guard = path->blocks[path->count - 1];
     block_id twin = clone_region(c, path->blocks, path->count);
-    for (uint32_t i = 0; i < path->count; i++)
-        block_at(fn, c->twins[path->blocks[i]])->is_cold = true;
-    replace_with_jump(c->b, c->twins[guard], failure_block(fn, guard), (pool_list){0});
+    for (uint32_t i = 0; i < path->count; i++) {
+        block_id id = path->blocks[i];
+        block_at(fn, c->twins[id])->is_cold = true;
+        if (is_guard(block_terminator(fn, id)))
+            replace_with_jump(c->b, c->twins[id], failure_block(fn, c->twins[id]), (pool_list){0});
+    }
     for_each_neighbour (predecessor, facts->flow.predecessors, merge)
         if (block_at(fn, predecessor)->is_cold)
             redirect(fn, predecessor, merge, twin);
