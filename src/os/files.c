@@ -28,7 +28,11 @@ int os_open(int folder, const char *path, int flags, bool is_confined)
 ssize_t os_write_without_waiting(int file, const struct iovec *buffers, int count)
 {
     enum { AT_CURRENT_OFFSET = -1, NO_WAITING = 0x08 };
-    return syscall(SYS_pwritev2, file, buffers, count, (long)AT_CURRENT_OFFSET, 0L, NO_WAITING);
+    ssize_t written =
+        syscall(SYS_pwritev2, file, buffers, count, (long)AT_CURRENT_OFFSET, 0L, NO_WAITING);
+    if (written < 0 && errno == ENOSYS) /* as under QEMU */
+        errno = EOPNOTSUPP;
+    return written;
 }
 
 int os_memory_file(const char *purpose)

@@ -12,6 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 WEFT = Path(os.environ.get("WEFT", ROOT / "build/weft")).resolve()
 BUILD = Path(os.environ.get("WEFT_BUILD", WEFT.parent))
 EMULATOR = shlex.split(os.environ.get("WEFT_EMULATOR", ""))
+ARM_LIBRARIES = ROOT / ".tools-aarch64/debian/usr/lib/aarch64-linux-gnu"
 CORPUS = Path(os.environ.get("WEFT_CORPUS", ROOT / "../shared/corpus")).resolve()
 TIERS = ["quick", "optimized"]
 MODES = [*(["--tier", tier] for tier in (*TIERS, "auto")), ["--stress"]]
@@ -35,8 +36,7 @@ needs_glibc = unittest.skipIf(IS_MUSL, "Debian has no C++ or Rust for musl")
 def compiler(name):
     """What stands for `cc` or `c++` in this build, with the places of the libraries that it borrows."""
     if IS_EMULATED:
-        folder = ROOT / ".tools-aarch64/debian/usr/lib/aarch64-linux-gnu"
-        return ["aarch64-linux-gnu-" + {"cc": "gcc", "c++": "g++"}[name], f"-L{folder}", f"-Wl,-rpath,{folder}"]
+        return ["aarch64-linux-gnu-" + {"cc": "gcc", "c++": "g++"}[name], f"-L{ARM_LIBRARIES}", f"-Wl,-rpath-link,{ARM_LIBRARIES}"]
     if IS_MUSL and name == "cc":
         return ["musl-gcc", f"-L{BUILD}/borrowed/lib", f"-Wl,-rpath,{BUILD}/borrowed/lib,--allow-shlib-undefined"]
     return [name]
@@ -47,7 +47,7 @@ def for_target(program, *arguments, folder=Path()):
     if program in ("cc", "c++"):
         return [*compiler(program), *arguments]
     is_foreign = IS_EMULATED and "/" in str(program) and (folder / program).read_bytes().startswith(b"\x7fELF")
-    return [*EMULATOR * is_foreign, program, *arguments]
+    return [*[*EMULATOR, "-E", f"LD_LIBRARY_PATH={ARM_LIBRARIES}"] * is_foreign, program, *arguments]
 
 
 @functools.cache

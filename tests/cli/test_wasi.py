@@ -8,7 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import PATIENCE, ROOT, WEFT, CommandTest, compile_guest
+from support import PATIENCE, ROOT, WEFT, CommandTest, compile_guest, needs_real_cpu
 
 SOURCES = sorted(ROOT.glob("tests/guests/*.c"))
 
@@ -134,6 +134,7 @@ class Streams(WasiTest):
         time.sleep(0.1)
         self.assertEqual(guest.communicate(timeout=PATIENCE)[1], bytes(4 << 16) + b"ok\n")
 
+    @needs_real_cpu
     def test_a_large_write_is_one_system_call(self):
         os.mkfifo(self.folder / "queue")
         named = self.enterContext(open(self.folder / "queue", "r+b", 0))
