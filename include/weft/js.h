@@ -18,6 +18,9 @@ typedef struct weft_js weft_js;
 
 /* `engine` compiles what grows hot, under its own options. With NULL, all is interpreted. */
 WEFT_API weft_error *weft_js_new(weft_engine *engine, weft_js **js);
+
+/* From one of its own callbacks, this ends the script. The context is then freed as the outermost
+ * call into it returns, with WEFT_INTERRUPTED. */
 WEFT_API void weft_js_free(weft_js *js);
 
 /* Adds what packages take for granted beyond the language, and that reaches nothing outside:

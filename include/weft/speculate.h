@@ -277,8 +277,8 @@ WEFT_API weft_value weft_caught(weft_builder *builder, weft_type type);
 WEFT_API void weft_throw(weft_builder *builder, weft_value exception);
 
 /* Does the same with the exception that this function has caught last. If nothing catches it in the
- * end, and the run has a weft_thread, the backtrace begins where it was first thrown. So the
- * functions that it has left must not be freed in between. */
+ * end, and the run has a weft_thread, the backtrace begins where it was first thrown, unless
+ * a function has been freed in between. */
 WEFT_API void weft_rethrow(weft_builder *builder, weft_value exception);
 
 /* Throws from C code that compiled code has called. The frames of that C code are abandoned. */

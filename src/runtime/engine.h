@@ -93,6 +93,7 @@ struct weft_engine {
     code_space space;
     linked_list functions;
     uint32_t declared_count;
+    _Atomic uint32_t destroyed_count; /* of functions; it may wrap around */
     linked_list assumptions;
     linked_list failure_sites;
     uint64_t clock; /* advances with each discard, and each wait for the builders */

@@ -59,6 +59,7 @@ function_record *function_at(const weft_engine *engine, uint32_t address)
 static void destroy_record(weft_engine *engine, resource *lifetime)
 {
     function_record *record = resource_owner(lifetime, function_record);
+    engine->destroyed_count++;
     free_failure_sites(record);
     stub_free(engine, record->stub);
     cell_of(record)->record = NULL;

@@ -138,6 +138,44 @@ static void a_function_that_is_freed_while_it_runs_comes_to_its_end(void **state
     }
 }
 
+static void build_thrower(weft_builder *b, void *data)
+{
+    (void)data;
+    weft_set_position(b, 1);
+    weft_throw(b, weft_parameter(b, 0));
+}
+
+/* Its cleanup frees the victim if what that has thrown is 0. */
+static void build_cleaner(weft_builder *b, void *data)
+{
+    weft_block cleanup = new_block(b);
+    weft_set_handler(b, cleanup);
+    weft_set_position(b, 2);
+    finish(b, call_address(b, load_word(b, data), weft_parameter(b, 0)));
+    weft_begin(b, cleanup);
+    weft_clear_handler(b);
+    weft_value exception = weft_caught(b, WEFT_I64);
+    weft_set_position(b, 3);
+    call_helper(b, free_in_first_turn, exception);
+    weft_rethrow(b, exception);
+}
+
+static void a_backtrace_names_no_function_that_is_gone(void **state)
+{
+    (void)state;
+    reopen_engine(QUICK);
+    victim = declare("victim", build_thrower, NULL);
+    uintptr_t address = weft_function_address(victim);
+    weft_function *cleaner = declare("cleaner", build_cleaner, &address);
+    weft_thread *thread = weft_thread_new();
+    weft_datum result;
+    assert_backtrace(weft_run(thread, cleaner, NULL, &(weft_datum){.i64 = 1}, &result),
+                     "victim:1 cleaner:2");
+    assert_backtrace(weft_run(thread, cleaner, NULL, &(weft_datum){.i64 = 0}, &result),
+                     "cleaner:3");
+    weft_thread_free(thread);
+}
+
 static void build_recursive(weft_builder *b, void *data)
 {
     (void)data;
@@ -316,6 +354,7 @@ int main(void)
         ENGINE_TEST(each_mistake_fails_the_compilation),
         ENGINE_TEST(calling_a_freed_function_is_an_error),
         ENGINE_TEST(a_function_that_is_freed_while_it_runs_comes_to_its_end),
+        ENGINE_TEST(a_backtrace_names_no_function_that_is_gone),
         ENGINE_TEST(such_a_function_cannot_call_itself),
         ENGINE_TEST(an_engine_is_not_freed_while_it_runs),
         ENGINE_TEST(a_mistake_with_no_way_on_stops_the_process),

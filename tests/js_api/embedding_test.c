@@ -348,6 +348,26 @@ static void a_coroutine_runs_scripts_once_its_stack_is_known(void **state)
     gives(*state, "[found, sum, caught]", "100000,1000000,RangeError");
 }
 
+CALLBACK(quit)
+{
+    weft_js_free(js);
+    return NULL;
+}
+
+static void a_callback_may_free_its_context(void **state)
+{
+    (void)state;
+    const char *scripts[] = {"quit(); 'text'",
+                             "for (;;) try { [1].map(quit) } finally { continue }",
+                             "for (let i = 0; ; i++) if (i > 1e5) quit()"};
+    for (size_t i = 0; i < sizeof scripts / sizeof *scripts; i++) {
+        weft_js *js;
+        ok(weft_js_new(engine, &js));
+        define(js, "quit", quit, NULL);
+        fails(run(js, scripts[i]), WEFT_INTERRUPTED, "a callback has freed the script's context");
+    }
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -366,6 +386,7 @@ int main(void)
         TEST(a_stack_that_a_message_quotes_gives_no_frames),
         TEST(recursion_through_c_is_an_exception),
         TEST(values_live_while_they_are_held),
+        TEST(a_callback_may_free_its_context),
         TEST(memory_is_limited),
         TEST(what_met_the_limit_is_freed),
         TEST(another_thread_interrupts),

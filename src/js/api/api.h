@@ -14,6 +14,7 @@ struct weft_js {
 
     weft_js_loader loader;
     bool ignores_rejections;
+    bool is_to_be_freed; /* once the outermost call has returned */
     char *failed_script; /* from malloc, or NULL */
 };
 

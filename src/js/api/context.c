@@ -58,7 +58,13 @@ weft_error *js_serve(js_service *service, js_request *request, weft_js_value *re
     weft_float_mode former = weft_set_float_mode(WEFT_FLOATS_STANDARD);
     js_enter(request->js->vm, answer, &call);
     weft_set_float_mode(former);
-    return call.error;
+    if (!request->js->is_to_be_freed)
+        return call.error;
+    weft_error_free(call.error);
+    weft_js_free(request->js);
+    if (result)
+        *result = weft_js_undefined();
+    return weft_error_new(WEFT_INTERRUPTED, "a callback has freed the script's context");
 }
 
 /* ---- Holding values ---- */
@@ -200,6 +206,11 @@ void weft_js_free(weft_js *js)
 {
     if (!js)
         return;
+    if (js->vm->catcher && js_is_on_its_stack(js->vm)) {
+        js->is_to_be_freed = true;
+        js_interrupt(js->vm);
+        return;
+    }
     js_vm_free(js->vm);
     free(js->failed_script);
     free(js);

@@ -162,11 +162,13 @@ static uint32_t pieces_along(const js_string *string, edge side)
     return string->narrow ? 0 : (uint32_t)string->cell.flags >> side & MAX_PIECES;
 }
 
-/* Each buffer is outgrown only once, or many strings with one long beginning would each copy it. */
+/* Only the string that has filled a buffer may outgrow it, and only once. Otherwise many strings
+ * with one long beginning would each copy that. */
 static bool is_cheap_to_flatten(const js_string *rope, const js_string *beginning)
 {
     js_string *buffer = beginning->narrow ? find_main_leaf(beginning).buffer : NULL;
-    if (!buffer || buffer->cell.flags & JS_STRING_OUTGROWN ||
+    if (!buffer || buffer->cell.flags & JS_STRING_OUTGROWN || buffer->hash >= MAX_PIECE_LENGTH ||
+        js_string_length(beginning) != js_string_length(buffer) ||
         js_string_length(rope) > MAX_BUFFERED_LENGTH)
         return js_string_length(beginning) <= MAX_RECOPIED_LENGTH;
     buffer->cell.flags |= JS_STRING_OUTGROWN;

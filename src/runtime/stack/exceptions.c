@@ -38,8 +38,9 @@ static _Noreturn void unwind(uint64_t exception, bool is_rethrown)
     stack_frame thrower = calling_frame();
     weft_thread *handle = this_thread.innermost->handle;
     exception_trail *trail = handle ? &handle->trail : NULL;
-    bool goes_on =
-        is_rethrown && trail && trail->exception == exception && trail->catcher == thrower.base;
+    uint32_t destroyed_count = PEEK(PEEK(this_thread.innermost->engine)->destroyed_count);
+    bool goes_on = is_rethrown && trail && trail->exception == exception &&
+                   trail->catcher == thrower.base && trail->destroyed_count == destroyed_count;
     uint32_t inherited = goes_on ? trail->count : 0;
     if (trail)
         trail->count = inherited;
@@ -52,6 +53,7 @@ static _Noreturn void unwind(uint64_t exception, bool is_rethrown)
         if (trail) {
             trail->exception = exception;
             trail->catcher = frame.base;
+            trail->destroyed_count = destroyed_count;
         }
         this_thread.words.exception = exception;
         weft_set_float_mode(WEFT_FLOATS_STANDARD);

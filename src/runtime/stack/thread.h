@@ -16,7 +16,8 @@ enum { LONGEST_TRAIL = 32 };
 /* The innermost frames that the latest exception has been in, up to the one that caught it. */
 typedef struct exception_trail {
     uint64_t exception;
-    uintptr_t catcher; /* the base of that frame, or 0 if there is no trail */
+    uintptr_t catcher;        /* the base of that frame, or 0 if there is no trail */
+    uint32_t destroyed_count; /* the engine's at that time: these functions exist while it stays */
     uint32_t count;
     struct {
         const weft_function *function;
