@@ -15,7 +15,7 @@ SHAPE_SIZES = {"nest": 20_000, "chain": 100_000, "table": 60_000, "live": 20_000
                "rows": 20_000, "ifs": 20_000, "exits": 20_000, "stack": 20_000, "calls": 20_000,
                "stores": 20_000, "states": 20_000, "breaks": 20_000, "edges": 20_000, "cases": 20_000,
                "scopes": 20_000, "invariants": 20_000, "fan": 40_000, "tries": 20_000, "clauses": 20_000,
-               "guarded": 20_000, "group": 20_000}
+               "guarded": 20_000, "group": 20_000, "escapes": 20_000}
 
 
 def engines(setting: Setting, module: Path) -> dict[str, Command]:

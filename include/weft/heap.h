@@ -182,7 +182,8 @@ WEFT_API bool weft_heap_add_finalizer(weft_heap *heap, void *object, weft_finali
  * is no room, the run ends with an error.
  *
  * An object that never leaves its function may not be made at all. Its fields are then values, so
- * a reference in one must have the type WEFT_REF too, unless the function boxes references. */
+ * a reference in one must have the type WEFT_REF too, unless the function boxes references.
+ * Unless it does, an object that seldom leaves may be made later, on the path where it does. */
 WEFT_API weft_value weft_allocate(weft_builder *builder, weft_type type, weft_value heap,
                                   weft_value header, weft_value size);
 

@@ -11,7 +11,11 @@
  * a call, so without this no argument of a guarded call could be replaced.
  *
  * The twin takes over in all blocks that the rare one dominates. Nothing can tell the two apart as
- * long as the original has not escaped before, and no path from there on leads to a use of it. */
+ * long as the original has not escaped before, and no path from there on leads to a use of it.
+ *
+ * A twin may collect where the front end has not reckoned with that. So none is made while an
+ * address within any object is live, nor in a function that boxes references, whose language may
+ * have to make its roots known before each allocation. */
 #include "ir/alias.h"
 #include "opt/escape.h"
 #include "opt/passes.h"
@@ -46,8 +50,9 @@ typedef struct sinker {
     function *fn;
     analysis facts;
     VECTOR(candidate *) candidates;
-    uint32_t *used_in; /* by block: the latest walk for whose object it has a use */
-    uint32_t *seen_in; /* by block: the latest walk that has come to it */
+    uint32_t *used_in;   /* by block: the latest walk for whose object it has a use */
+    uint32_t *seen_in;   /* by block: the latest walk that has come to it */
+    bool *takes_address; /* by block: it uses one from `ref_bits` that another block has computed */
     uint32_t walk;
     int64_t budget;
 } sinker;
@@ -102,6 +107,26 @@ static void survey(sinker *s, origin *origins, block_id id, value_id value)
     }
 }
 
+/* `sources` has for each value that may be such an address its block, counted from 1. */
+static void follow_addresses(sinker *s, block_id *sources, block_id id, value_id value)
+{
+    const function *fn = s->fn;
+    const instruction *ins = instruction_at(fn, value);
+    value_span operands = operands_of(fn, ins);
+    bool has_address = false;
+    for (uint32_t place = 0; place < operands.count; place++) {
+        block_id source = sources[operands.items[place]];
+        has_address |= source != 0;
+        s->takes_address[id] |= source && source != id + 1;
+        if (source && ins->op == WEFT_OP_JUMP)
+            sources[pool_items(fn, block_at(fn, block_edges(fn, id)->target)->parameters)[place]] =
+                source;
+    }
+    if (ins->op == WEFT_OP_REF_BITS ||
+        (has_address && op_is(ins->op, IS_PURE) && type_of(fn, value) == WEFT_I64))
+        sources[value] = id + 1;
+}
+
 /* ---- Places for twins ---- */
 
 /* The one that takes over in this block, or NO_BLOCK. */
@@ -124,7 +149,7 @@ static bool is_handler(const sinker *s, block_id id)
 }
 
 /* Whether a path from the twin's block can come back to it, or to a use of the original, without
- * passing the allocation. When in doubt, it can. */
+ * passing the allocation; or to the use of an address from before. When in doubt, it can. */
 static bool meets_original(sinker *s, const candidate *object, block_id twin)
 {
     const dominator_tree *dominators = &s->facts.dominators;
@@ -133,6 +158,8 @@ static bool meets_original(sinker *s, const candidate *object, block_id twin)
         s->used_in[object->uses.items[i].block] = s->walk;
     block_id pending[LONGEST_WALK] = {twin};
     for (uint32_t next = 0, count = 1; next < count; next++) {
+        if (s->takes_address[pending[next]])
+            return true;
         for_each_neighbour (id, s->facts.flow.successors, pending[next]) {
             if (--s->budget < 0 || id == twin || count == LONGEST_WALK)
                 return true;
@@ -215,7 +242,7 @@ static void make_twin(const sinker *s, weft_builder *b, const candidate *object,
 
 function *allow_sinking(function *fn)
 {
-    fn->sinks_allocations = true;
+    fn->sinks_allocations = !(fn->declaration->flags & WEFT_FUNCTION_BOXES_REFERENCES);
     return fn;
 }
 
@@ -226,12 +253,18 @@ void sink_allocations(function *fn)
         .facts = *known_facts(fn),
         .used_in = arena_zeroed(fn->memory, uint32_t, fn->blocks.count),
         .seen_in = arena_zeroed(fn->memory, uint32_t, fn->blocks.count),
+        .takes_address = arena_zeroed(fn->memory, bool, fn->blocks.count),
         .budget = LONGEST_WALK + (int64_t)WALKS_PER_BLOCK * fn->blocks.count,
     };
     origin *origins = arena_zeroed(fn->memory, origin, fn->code.count);
-    for (uint32_t i = 0; i < s.facts.order.count; i++)
-        for_each_instruction (value, fn, s.facts.order.reverse_postorder[i])
-            survey(&s, origins, s.facts.order.reverse_postorder[i], value);
+    block_id *sources = arena_zeroed(fn->memory, block_id, fn->code.count);
+    for (uint32_t i = 0; i < s.facts.order.count; i++) {
+        block_id id = s.facts.order.reverse_postorder[i];
+        for_each_instruction (value, fn, id) {
+            survey(&s, origins, id, value);
+            follow_addresses(&s, sources, id, value);
+        }
+    }
 
     for (uint32_t i = 0; i < s.candidates.count; i++)
         if (!place_twins(&s, s.candidates.items[i]))
