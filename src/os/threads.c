@@ -4,6 +4,8 @@
 #include <linux/membarrier.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdint.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -54,11 +56,36 @@ void os_fence_threads(void)
     errno = former_errno;
 }
 
-/* Some sandboxes offer only the plain barrier. That interrupts each running thread too, and a core
- * fetches anew when it returns from an interrupt. */
+/* To run on a processor is to have put off it whichever thread was there. */
+static bool visit_each_processor(void)
+{
+    cpu_set_t former;
+    cpu_set_t all;
+    memset(&all, UINT8_MAX, sizeof all);
+    if (sched_getaffinity(0, sizeof former, &former) != 0 ||
+        sched_setaffinity(0, sizeof all, &all) != 0)
+        return false;
+    sched_getaffinity(0, sizeof all, &all);
+    for (size_t processor = 0; processor < CPU_SETSIZE; processor++) {
+        if (!CPU_ISSET(processor, &all))
+            continue;
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(processor, &one);
+        sched_setaffinity(0, sizeof one, &one);
+    }
+    sched_setaffinity(0, sizeof former, &former);
+    return true;
+}
+
+/* Sandboxes forbid some of these. Each of the first three takes every running thread through the
+ * kernel, and a core fetches anew when it returns from there. */
 void os_publish_code(void)
 {
     if (!registered_membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE,
-                               MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE))
+                               MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE) &&
+        !registered_membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED,
+                               MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
+        !visit_each_processor())
         os_fence_threads();
 }

@@ -235,6 +235,7 @@ static int patch_running_code(void)
     filter_system_call(SYS_membarrier, SECCOMP_RET_TRAP);
     weft_assumption *idle = weft_assumption_new(engine);
     assert_null(weft_compile((weft_function *[]){declare("idle", build_waiter, idle)}, 1));
+    barriers = 0; /* AArch64 has one for all new code */
     weft_assumption_invalidate(idle);
     if (barriers)
         return 2;
@@ -244,6 +245,7 @@ static int patch_running_code(void)
     pthread_create(&thread, NULL, run_waiter, declare("busy", build_waiter, busy));
     while (!has_started)
         sched_yield();
+    barriers = 0;
     weft_assumption_invalidate(busy);
     pthread_join(thread, NULL);
     return barriers == 0;
