@@ -69,6 +69,12 @@ static void compare_with_zero(selector *s, value_id value)
                                   : ROW(A64_SUBS_IMM, {use_low(s, value)}));
 }
 
+/* What a test of overflow must also define, or NO_OPERAND; see leave_to_check. */
+static virtual_register result_of(const selector *s, const instruction *test)
+{
+    return s->values[test - s->fn->code.items].result;
+}
+
 /* The product fits if its high half repeats the sign of its low half, or without a sign is zero. */
 static void compare_product(selector *s, const instruction *ins)
 {
@@ -79,6 +85,8 @@ static void compare_product(selector *s, const instruction *ins)
     if (size_of(s, ins->operands[0]) == 4) {
         virtual_register whole =
             compute(s, 8, WEFT_I64, ROW(is_signed ? A64_SMADDL : A64_UMADDL, {x, y}));
+        if (result_of(s, ins))
+            add_wrap(s, result_of(s, ins), whole);
         comparison = ROW(A64_SUBS_EXT, {whole, whole},
                          extension_bits(is_signed ? SIGNED_WORD : UNSIGNED_WORD, 0));
     } else {
@@ -86,6 +94,8 @@ static void compare_product(selector *s, const instruction *ins)
             compute(s, 8, WEFT_I64, ROW(is_signed ? A64_SMULH : A64_UMULH, {x, y}));
         virtual_register low =
             is_signed ? compute(s, 8, WEFT_I64, ROW(A64_MADD, {x, y})) : NO_OPERAND;
+        if (result_of(s, ins))
+            low = vector_last(&s->out->code).def = result_of(s, ins);
         comparison = ROW(A64_SUBS, {high, low}, shift_bits(SHIFT_RIGHT_SIGNED, 63));
     }
     add_row(s, 8, NO_OPERAND, comparison);
@@ -107,7 +117,7 @@ static arm64_condition select_comparison(selector *s, const instruction *ins)
         compare_with_zero(s, x);
     } else {
         bool adds = ins->op == WEFT_OP_ADD_OVERFLOWS || ins->op == WEFT_OP_ADD_OVERFLOWS_U;
-        add_row(s, size_of(s, x), NO_OPERAND, sum_of(s, !adds, true, x, y));
+        add_row(s, size_of(s, x), result_of(s, ins), sum_of(s, !adds, true, x, y));
     }
     return condition_of(ins->op);
 }

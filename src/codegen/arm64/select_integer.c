@@ -370,6 +370,8 @@ void select_sign_extension(selector *s, const instruction *ins, uint32_t from_si
 
 void select_integer(selector *s, const instruction *ins)
 {
+    if (s->fn->finisher && leave_to_check(s, ins))
+        return;
     if (ins->op == WEFT_OP_ADD || ins->op == WEFT_OP_SUB)
         select_sum(s, ins);
     else if (ins->op == WEFT_OP_MUL_HIGH_S || ins->op == WEFT_OP_MUL_HIGH_U)
