@@ -180,6 +180,9 @@ typedef enum weft_function_flag {
     WEFT_FUNCTION_BOXES_REFERENCES = 128,
     /* Its loops poll for weft_thread_interrupt, even if the engine's do not. */
     WEFT_FUNCTION_INTERRUPTIBLE = 256,
+    /* Its accesses fault only past the end of a memory, and never before the start. On AArch64,
+     * fewer stores then need a load ahead of them to make sure that they write all or nothing. */
+    WEFT_FUNCTION_BOUNDED_ABOVE = 512,
 } weft_function_flag;
 
 /* Copies the name. Returns NULL if memory ran out, if `signature` is NULL, or if a flag is unknown.

@@ -315,11 +315,12 @@ static inline uint32_t fault_trap(const function *fn, const instruction *access)
                                                         : WEFT_TRAP_MEMORY_BOUNDS;
 }
 
+enum { SMALLEST_PAGE = 4096 };
+
 /* Whether a load or store is sure to fault if its reference is null, as no system maps that page.
  */
 static inline bool rules_out_null(const function *fn, const instruction *access)
 {
-    enum { SMALLEST_PAGE = 4096 };
     return type_of(fn, access->operands[0]) == WEFT_REF && access->immediate < SMALLEST_PAGE;
 }
 

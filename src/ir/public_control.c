@@ -100,7 +100,7 @@ static void add_checked_call(weft_builder *b, const call_request *wanted,
     if (!signature)
         builder_reject_null(b, "a call's function or signature");
     if (wanted->op == WEFT_OP_CALL_C && !c_can_return(signature))
-        builder_reject(b, "a C function has at most two results");
+        builder_reject(b, "a C function has at most two results, or on AArch64 four f32s");
 
     uint32_t prefix = call_prefix(wanted->op);
     value_id *operands =

@@ -259,7 +259,7 @@ static bool check_call(verifier *v, const instruction *call)
         memchr(signature->parameters, WEFT_V256, signature->parameter_count))
         return reject(v, "a call takes a v256 as its two halves");
     if (call->op == WEFT_OP_CALL_C && !c_can_return(signature))
-        return reject(v, "a C function has at most two results");
+        return reject(v, "a C function has at most two results, or on AArch64 four f32s");
     if (!is_tail_call(call->op))
         return check_results(v, signature);
     return has_same_results(signature, fn->declaration->signature) ||

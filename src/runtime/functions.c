@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-#define KNOWN_FLAGS (2U * WEFT_FUNCTION_INTERRUPTIBLE - 1)
+#define KNOWN_FLAGS (2U * WEFT_FUNCTION_BOUNDED_ABOVE - 1)
 
 uintptr_t stub_new(weft_engine *engine, runtime_routine routine, uintptr_t argument)
 {

@@ -2,6 +2,7 @@
  * of instructions, and stores that run past the end of memory. */
 #include "test.h"
 
+#include "os/memory.h"
 #include "program.h"
 
 #include <pthread.h>
@@ -149,9 +150,8 @@ static void build_stores(weft_builder *b, void *data)
     weft_return(b, (weft_value[]){weft_i64(b, 0)});
 }
 
-static void a_store_past_the_end_writes_nothing(void **state)
+static void check_stores_past_the_end(void)
 {
-    (void)state;
     uint8_t *end = (uint8_t *)(the_universe() + 1);
     for (weft_type type = WEFT_I32; type <= WEFT_V256; type++) {
         weft_function *stores = declare(build_stores, &type);
@@ -167,11 +167,45 @@ static void a_store_past_the_end_writes_nothing(void **state)
     }
 }
 
+/* Two stores of ones, of which the second lies lower. */
+static void build_falling_stores(weft_builder *b, void *data)
+{
+    (void)data;
+    for (int32_t offset = sizeof(int64_t); offset >= 0; offset -= (int32_t)sizeof(int64_t))
+        weft_store(b, WEFT_OP_STORE, weft_context(b), offset, weft_i64(b, -1), WEFT_MAY_FAULT);
+    weft_return(b, (weft_value[]){weft_i64(b, 0)});
+}
+
+static void check_stores_before_the_start(void)
+{
+    size_t page = os_page_size();
+    uint8_t *start = os_reserve(2 * page) + page;
+    assert_true(os_commit(start, page));
+    weft_function *stores = declare(build_falling_stores, NULL);
+    for (uint32_t outside = 1; outside <= 8; outside++) {
+        memset(start, 0, 16);
+        weft_error *error =
+            weft_run(NULL, stores, start - outside, &(weft_datum){0}, &(weft_datum){0});
+        assert_int_equal(weft_error_code(error), WEFT_TRAP_MEMORY_BOUNDS);
+        weft_error_free(error);
+        for (uint32_t i = 0; i < 16 - outside; i++)
+            assert_int_equal(start[i], i + outside >= 8 ? UINT8_MAX : 0);
+    }
+    os_release(start - page, 2 * page);
+}
+
+static void a_store_that_faults_writes_nothing(void **state)
+{
+    (void)state;
+    check_stores_past_the_end();
+    check_stores_before_the_start();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         /* This is first, since cmocka replaces the handler of faults after each test. */
-        cmocka_unit_test(a_store_past_the_end_writes_nothing),
+        cmocka_unit_test(a_store_that_faults_writes_nothing),
         cmocka_unit_test(branches_reach_across_a_long_function),
         cmocka_unit_test(accesses_reach_across_a_large_frame),
     };

@@ -86,7 +86,7 @@ static mistake mistakes[] = {
     {BODY("call_indirect %i, %l()\nreturn %i"),
      "2:1: operand 1 of call_indirect is i32, but must be i64"},
     {BODY("%x: i32, %y: i32, %z: i32 = call_c %l()\nreturn %x"),
-     "2:29: a C function has at most two results"},
+     "2:29: a C function has at most two results, or on AArch64 four f32s"},
     {BODY("tail_call @g()") "declare @g()",
      "2:1: the callee of a tail call must have the results of its caller"},
     {BODY("%x = clz %y\n%y = clz %i\nreturn %x"),

@@ -5,8 +5,9 @@
  * some cores do write them. WebAssembly can see that after the trap. So such a store follows a
  * probe, which loads the same bytes and faults first.
  *
- * Most need none. What is not accessible spans a page at least. So once an access has succeeded, no
- * accessible memory ends within the page before its last byte:
+ * A store needs none if an earlier access has touched all its bytes. In a function that is declared
+ * with WEFT_FUNCTION_BOUNDED_ABOVE, the page before the last of those bytes will do too, since no
+ * memory can end there:
  *
  *     store %p, %a, offset 12, may_fault        has a probe
  *     store %p, %b, offset 8, may_fault         is proven, and may even form a pair with the first
@@ -15,8 +16,6 @@
  * store through one never needs a probe. */
 #include "codegen/arm64/select.h"
 #include "ir/alias.h"
-
-enum { SMALLEST_PAGE = 4096 };
 
 /* An access, by the distances of its bytes from their base. */
 typedef struct proof {
@@ -44,18 +43,25 @@ static uint64_t key_of(const selector *s, value_id base)
     return (uint64_t)sum->operands[0] << 32 | addend;
 }
 
-static bool is_proven(const prover *p, value_id earlier, proof own)
+static bool is_proven(const prover *p, value_id earlier, proof own, bool is_bounded_above)
 {
     enum { LONGEST_SEARCH = 16 };
     for (uint32_t i = 0; earlier && i < LONGEST_SEARCH; i++) {
         proof known = p->proofs[earlier];
-        if (known.end >= own.end && known.end - own.start < SMALLEST_PAGE &&
+        int64_t start = is_bounded_above ? known.end - SMALLEST_PAGE + 1 : known.start;
+        if (own.start >= start && own.end <= known.end &&
             (known.block == own.block ||
              (p->dominators && dominates(p->dominators, known.block, own.block))))
             return true;
         earlier = known.earlier;
     }
     return false;
+}
+
+/* Those of the function that the instruction comes from. */
+static uint32_t flags_at(const function *fn, value_id value)
+{
+    return fn->inlined_frames.items[fn->positions.items[value].frame].function->flags;
 }
 
 static void prove_block(prover *p, block_id id)
@@ -73,7 +79,7 @@ static void prove_block(prover *p, block_id id)
             own.start = place.displacement;
             own.end = own.start + size_of_access(s->fn, ins);
         }
-        s->accesses[value].is_proven = is_proven(p, own.earlier, own);
+        s->accesses[value].is_proven = is_proven(p, own.earlier, own, flags_at(s->fn, value) & WEFT_FUNCTION_BOUNDED_ABOVE);
         if (!s->accesses[value].is_proven) {
             p->proofs[value] = own;
             *latest = value;
