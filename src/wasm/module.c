@@ -21,8 +21,8 @@ static void declare_function(weft_wasm_module *module, uint32_t index)
         name = number;
     }
 
-    uint32_t flags =
-        WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED | WEFT_FUNCTION_STANDARD_FLOATS | WEFT_FUNCTION_BOUNDED_ABOVE;
+    uint32_t flags = WEFT_FUNCTION_THREAD_SAFE | WEFT_FUNCTION_TRUSTED |
+                     WEFT_FUNCTION_STANDARD_FLOATS | WEFT_FUNCTION_BOUNDED_ABOVE;
     if (module->has_shared_memory) /* another thread may end this one */
         flags |= WEFT_FUNCTION_INTERRUPTIBLE;
     if (module->notes.functions[index] & NOTE_MAKES_TAIL_CALL)

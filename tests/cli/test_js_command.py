@@ -2,7 +2,7 @@
 import os
 import re
 
-from support import CommandTest, needs_plain_build
+from support import IS_EMULATED, CommandTest, needs_plain_build
 
 MODES = [["--tier", "quick"], ["--tier", "optimized"], ["--stress"]]
 
@@ -137,7 +137,8 @@ class ScriptCommandTest(CommandTest):
         for source in RUNAWAYS:
             for mode in MODES:
                 with self.subTest(source=source, mode=mode):
-                    result = self.run_script("print('before');" + source, "--timeout", "0.1", *mode, status=124)
+                    result = self.run_script("print('before');" + source, "--timeout", 1 if IS_EMULATED else 0.1, *mode,
+                                             status=124)
                     self.assertEqual(result.out, "before\n")
                     self.assertIn("interrupted after", result.err)
 

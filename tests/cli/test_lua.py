@@ -5,7 +5,7 @@ import subprocess
 import unittest
 
 from lua_programs import generate
-from support import BUILD, CORPUS, IS_EMULATED, PATIENCE, ROOT, CommandTest, for_target, needs_corpus, needs_plain_build, needs_real_cpu
+from support import BUILD, CORPUS, PATIENCE, ROOT, CommandTest, for_target, needs_corpus, needs_plain_build, needs_real_cpu
 
 WEFT_LUA = BUILD / "weft-lua"
 HOT_LOOP = "local function f(x) return x + 1 end local n = 0 for i = 1, 1e6 do n = f(n) end print(n)"
@@ -20,8 +20,8 @@ class LuaTest(CommandTest):
         self.assertEqual(result.returncode, status, result.stderr[-2000:])
         return result
 
-    def agrees(self, script, *all_options, reference="lua5.4"):
-        expected = self.lua(script, program=reference, options="off").stdout
+    def agrees(self, script, *all_options):
+        expected = self.lua(script, program="lua5.4").stdout
         self.assertTrue(expected)
         for options in all_options:
             with self.subTest(script=script, options=options):
@@ -39,9 +39,9 @@ class LuaTest(CommandTest):
     def test_the_faster_library_functions_agree(self):
         self.agrees(ROOT / "tests/lua/library.lua", "eager")
 
+    @needs_real_cpu  # for which Debian's modules are installed
     def test_c_modules_work(self):
-        self.agrees(ROOT / "tests/lua/modules.lua", "check,eager", "stress",
-                    reference=WEFT_LUA if IS_EMULATED else "lua5.4")  # which cannot load a module for another CPU
+        self.agrees(ROOT / "tests/lua/modules.lua", "check,eager", "stress")
 
     def test_generated_programs(self):
         for seed in 0, 1, 2, 304:  # in the last, each step of the collector shrinks the stack

@@ -79,7 +79,8 @@ static void prove_block(prover *p, block_id id)
             own.start = place.displacement;
             own.end = own.start + size_of_access(s->fn, ins);
         }
-        s->accesses[value].is_proven = is_proven(p, own.earlier, own, flags_at(s->fn, value) & WEFT_FUNCTION_BOUNDED_ABOVE);
+        s->accesses[value].is_proven =
+            is_proven(p, own.earlier, own, flags_at(s->fn, value) & WEFT_FUNCTION_BOUNDED_ABOVE);
         if (!s->accesses[value].is_proven) {
             p->proofs[value] = own;
             *latest = value;
