@@ -378,11 +378,12 @@ void profile_instruction(lua_State *L, jit_function *function, uint32_t pc)
 {
     site *here = &function->sites[pc];
     const Instruction *code = &function->proto->code[pc];
-    profile before = here->seen;
+    uint8_t before[sizeof(profile)]; /* with its padding, which stays zero */
+    memcpy(before, &here->seen, sizeof before);
     here->seen.sightings |= SAW_RUN;
     here->visits++;
     observe(&(observer){L, function->jit, &here->seen, L->ci->func + 1}, ci_func(L->ci), code);
-    if (memcmp(&before, &here->seen, sizeof before) != 0)
+    if (memcmp(before, (const uint8_t *)&here->seen, sizeof before) != 0)
         note_change(function, here);
     if (here->loop)
         observe_registers(L, function, here, false);
